@@ -1,0 +1,62 @@
+# Each target installs what it needs: Debian packages, and Python packages under build/.
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+VENV := build/venv
+PYTEST := $(VENV)/bin/python -m pytest
+NEED := scripts/need-packages
+
+BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libexpat1
+TEST_PACKAGES := git python3-dev python3-venv libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev
+
+FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
+
+.PHONY: run release dev test test-asan test-install lint format clean
+
+run: release  ## show the status and a pick
+	@gpudibs=build/release/bin/gpudibs; \
+	if ! $$gpudibs pick >/dev/null; then echo "So this is the built-in example machine:"; demo=--demo; fi; \
+	echo; echo "\$$ gpudibs status $$demo"; $$gpudibs status $$demo && \
+	echo && echo "\$$ gpudibs pick --explain $$demo" && $$gpudibs pick --explain $$demo
+
+release:
+	@$(NEED) $(BUILD_PACKAGES)
+	cmake --preset release >/dev/null
+	cmake --build --preset release -j $(JOBS)
+
+$(VENV)/%.installed: requirements-%.txt
+	@$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet -r $<
+	touch $@
+
+dev: $(VENV)/dev.installed
+	cmake --preset dev >/dev/null
+	cmake --build --preset dev -j $(JOBS)
+
+test: dev  ## the C++, command and Python tests, on the simulated driver
+	ctest --preset dev -j $(JOBS)
+	$(PYTEST) -q -n $(JOBS)
+
+test-asan: $(VENV)/dev.installed  ## the C++ tests under ASan and UBSan
+	cmake --preset asan >/dev/null
+	cmake --build --preset asan -j $(JOBS) --target unit_tests
+	ctest --preset asan -j $(JOBS)
+
+test-install: dev  ## wheel, sdist, git+file:// and cmake --install
+	@$(NEED) ccache
+	$(PYTEST) -q tests/install
+
+lint: dev $(VENV)/lint.installed
+	$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy
+	printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/dev
+
+format: $(VENV)/lint.installed
+	$(VENV)/bin/clang-format -i $(CXX_FILES)
+	$(VENV)/bin/ruff check --fix-only --quiet
+	$(VENV)/bin/ruff format --quiet
+
+clean:
+	rm -rf build

@@ -1,0 +1,93 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "gpudibs/errors.hpp"
+#include "gpudibs/probe.hpp"
+#include "gpudibs/request.hpp"
+
+namespace gpudibs::cli {
+
+inline constexpr int exit_yes = 0;
+inline constexpr int exit_no = 1;
+inline constexpr int exit_bad_input = 2;
+inline constexpr int exit_broken_driver = 3;
+inline constexpr int exit_not_granted = 124;
+inline constexpr int exit_own_failure = 125;
+
+struct Option {
+  std::string_view name;
+  std::string_view value;  ///< its placeholder, or its choices joined by `|`; empty for a switch
+  std::string_view help;
+  char letter = '\0';
+};
+
+struct Command;
+
+/// A parsed command line.
+struct Invocation {
+  const Command* command = nullptr;
+  std::vector<std::pair<std::string_view, std::string>> given{};  ///< by long name, in order
+  std::vector<std::string> operands{};
+  std::vector<std::string> job{};  ///< the command to run
+
+  [[nodiscard]] bool has(std::string_view option) const { return value(option).has_value(); }
+  [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
+  [[nodiscard]] std::vector<std::string> values(std::string_view option) const;
+
+  /// An option's value through a parser that throws InputError, whose message then names the option.
+  template <class Parse>
+  auto parsed(std::string_view option, Parse parse) const -> std::optional<decltype(parse(""))> {
+    const std::optional<std::string> text = value(option);
+    if (!text) return std::nullopt;
+    try {
+      return parse(*text);
+    } catch (const InputError& error) {
+      throw InputError("--" + std::string(option) + ": " + error.what());
+    }
+  }
+
+  [[nodiscard]] Request request() const;
+  [[nodiscard]] Options options() const;
+
+  /// Throws if both were given.
+  void refuse_together(std::string_view first, std::string_view second) const;
+};
+
+/// What may follow a command's options.
+enum class Takes : std::uint8_t {
+  nothing,
+  operands,
+  job,              ///< the first word that is no option begins a command to run
+  operands_or_job,  ///< a command to run follows `--`
+};
+
+/// One row of the table from which parsing, help, completions and the manual page all come.
+struct Command {
+  std::string_view name;
+  std::string_view synopsis;
+  std::string_view summary;  ///< empty for a command that is not for people
+  std::string_view description{};
+  std::span<const Option> options{};
+  bool takes_request = false;
+  Takes takes = Takes::nothing;
+  int (*run)(const Invocation&) = nullptr;
+};
+
+std::span<const Command* const> commands();
+std::span<const Option> request_options();
+std::span<const Option> common_options();
+std::vector<Option> all_options(const Command& command);
+
+inline constexpr Option json_option{"json", "", "print JSON"};
+inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json, print a line each time",
+                                     'w'};
+inline constexpr Option interval_option{"interval", "T", "the time between refreshes (default 1s)"};
+
+}  // namespace gpudibs::cli

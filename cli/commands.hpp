@@ -1,0 +1,16 @@
+#pragma once
+
+#include "command.hpp"
+
+// Each is defined in the file of its name, and listed in table.cpp.
+namespace gpudibs::cli {
+
+extern const Command status_command;
+extern const Command pick_command;
+extern const Command snapshot_command;
+extern const Command help_command;
+extern const Command completions_command;
+extern const Command manual_command;
+extern const Command cuda_order_command;
+
+}  // namespace gpudibs::cli

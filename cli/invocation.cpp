@@ -1,0 +1,44 @@
+#include <algorithm>
+
+#include "command.hpp"
+#include "terminal.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs::cli {
+
+std::vector<std::string> Invocation::values(std::string_view option) const {
+  std::vector<std::string> found;
+  for (const auto& [name, text] : given) {
+    if (name == option) found.push_back(text);
+  }
+  return found;
+}
+
+std::optional<std::string> Invocation::value(std::string_view option) const {
+  const std::vector<std::string> found = values(option);
+  return found.empty() ? std::nullopt : std::optional(found.back());
+}
+
+Request Invocation::request() const {
+  Request request;
+  for (const auto& [name, text] : given) {
+    if (std::ranges::count(request_options(), name, &Option::name) == 0) continue;
+    try {
+      set_option(request, name, text);
+    } catch (const InputError& error) {
+      throw InputError(text::format("--{}: {}", name, error.what()));
+    }
+  }
+  return request;
+}
+
+Options Invocation::options() const {
+  refuse_together("demo", "from");
+  return {.from = has("demo") ? std::string(demo_machine) : value("from"), .on_wait = say};
+}
+
+void Invocation::refuse_together(std::string_view first, std::string_view second) const {
+  if (has(first) && has(second)) throw InputError(text::format("give --{} or --{}, not both", first, second));
+}
+
+}  // namespace gpudibs::cli

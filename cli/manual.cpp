@@ -1,0 +1,69 @@
+#include "commands.hpp"
+#include "gpudibs/version.hpp"
+#include "help.hpp"
+#include "terminal.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::string_view closing_sections = R"(.SH VALUES
+A SIZE is like 20G, 1.5GiB, 512M or 50% of usable memory. Units are binary in any spelling.
+A time T is like 90, 30s, 10m or 2h.
+.SH ENVIRONMENT
+.TP
+.B CUDA_VISIBLE_DEVICES
+Nothing outside it is picked or handed to a job.
+.TP
+.B GPUDIBS_FROM
+A saved machine, as with \-\-from.
+.TP
+.B GPUDIBS_DRIVER_TIMEOUT
+How long the driver may take; 30 seconds by default.
+.TP
+.B GPUDIBS_SYSROOT
+Where sys/, proc/meminfo and dev/ are looked up.
+.TP
+.B NO_COLOR
+Turns colour off.
+.SH EXIT STATUS
+0 yes, 1 no, 2 bad usage or input, 3 the driver is broken.)";
+
+std::string roff(std::string_view text) {
+  std::string escaped = "\\&";
+  for (const char c : text) {
+    if (c == '-' || c == '\\') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+std::string entries(std::span<const Option> options) {
+  std::string lines;
+  for (const Option& option : options)
+    lines += text::format(".TP\n.B {}\n{}\n", roff(spelling(option)), roff(option.help));
+  return lines;
+}
+
+int run(const Invocation& /*invocation*/) {
+  std::string page = text::format(
+      ".TH GPUDIBS 1 \"\" \"gpudibs {}\"\n.SH NAME\ngpudibs \\- {}\n.SH SYNOPSIS\n.B gpudibs\n[COMMAND] "
+      "[OPTIONS]\n.SH COMMANDS\n",
+      version, tagline);
+  for (const Command* command : commands()) {
+    if (command->summary.empty()) continue;
+    page += text::format(".SS {} {}\n{}\n{}", roff(command->name), roff(command->synopsis),
+                         roff(command->description.empty() ? command->summary : command->description),
+                         entries(command->options));
+  }
+  print(page + ".SH REQUEST\n" + entries(request_options()) + ".SH OPTIONS FOR EVERY COMMAND\n" +
+        entries(common_options()) + std::string(closing_sections));
+  return exit_yes;
+}
+
+}  // namespace
+
+/// The build installs what this prints as gpudibs(1).
+constexpr Command manual_command{.name = "manual", .synopsis = "", .summary = "", .run = run};
+
+}  // namespace gpudibs::cli

@@ -1,0 +1,167 @@
+#include "status_table.hpp"
+
+#include <algorithm>
+
+#include "terminal.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::size_t bar_width = 10;
+constexpr std::size_t memory_width = 11;
+constexpr std::size_t readings_width = 17;
+
+std::string short_name(const Device& device) {
+  std::string name = device.name.value_or("unknown");
+  if (const std::size_t profile = name.find("MIG "); device.slice)
+    return profile == std::string::npos ? "MIG slice" : name.substr(profile);
+  for (const std::string_view brand : {"NVIDIA ", "GeForce ", "AMD ", "Instinct "}) {
+    if (name.starts_with(brand)) name.erase(0, brand.size());
+  }
+  return name;
+}
+
+std::string reading(std::optional<double> value, std::string_view unit, std::size_t width) {
+  return right(value ? text::format("{:.0f}{}", *value, unit) : "-", width);
+}
+
+std::string memory_cells(const Memory& memory) {
+  const Bytes usable = memory.usable().value_or(0);
+  if (usable == 0 || !memory.used) return left("unknown", bar_width + 1 + memory_width);
+  const double fraction = static_cast<double>(*memory.used) / static_cast<double>(usable);
+  Style style = fraction < 0.5 ? Style::green : Style::yellow;
+  if (fraction >= 0.85) style = Style::red;
+  const auto gibibytes = [](Bytes bytes) { return static_cast<double>(bytes) / 1_GiB; };
+  return bar(fraction, bar_width, style) + ' ' +
+         right(text::format("{:.1f}/{:.1f}", gibibytes(*memory.used), gibibytes(usable)), memory_width);
+}
+
+/// Who computes here, largest first; a desktop's many small processes are one word.
+std::string users(const Device& device) {
+  std::vector<Process> processes = device.processes;
+  std::ranges::stable_sort(processes, std::greater(), &Process::memory);
+  std::vector<std::string> names;
+  for (const Process& process : processes) {
+    std::string name = process.name.value_or(process.pid ? text::format("pid {}", *process.pid) : "?");
+    name = process.user.value_or(name.substr(name.find_last_of("/\\") + 1));
+    if (process.kind == ProcessKind::graphics) name = "(graphics)";
+    if (std::ranges::count(names, name) == 0) names.push_back(name);
+    if (names.size() == 8) break;
+  }
+  if (names.empty() && !device.mig && !device.memory.unified && device.memory.used > 1_GiB)
+    return "(not listed)";
+  return text::join(names, ", ");
+}
+
+bool same_device(const Device& first, const Device& second) {
+  return first.index == second.index && first.slice == second.slice;
+}
+
+class Table {
+ public:
+  Table(const Status& status, std::size_t width) : status_(status), width_(std::max<std::size_t>(width, 80)) {
+    for (const Device& gpu : status.machine.devices) {
+      rows_.push_back(&gpu);
+      for (const Device& slice : gpu.slices) rows_.push_back(&slice);
+    }
+    for (const Device* device : rows_) {
+      label_width_ = std::max(label_width_, label(device->index, device->slice).size());
+      name_width_ = std::max(name_width_, text::width(short_name(*device)));
+    }
+    name_width_ = std::min(name_width_, 18 + ((width_ - 80) / 2));
+  }
+
+  [[nodiscard]] std::string draw() const {
+    std::string lines = heading();
+    for (const Device* device : rows_) lines += '\n' + row(*device) + notes(*device);
+    return lines;
+  }
+
+ private:
+  [[nodiscard]] std::size_t indent() const { return 2 + label_width_ + 2; }
+
+  [[nodiscard]] std::string heading() const {
+    return paint(
+        text::format("  {}  {}  {} {} UTIL  POWER  TEMP  USERS", right("GPU", label_width_),
+                     left("NAME", name_width_), left("MEMORY", bar_width), right("USED GiB", memory_width)),
+        Style::bold);
+  }
+
+  [[nodiscard]] std::string row(const Device& device) const {
+    const bool picked = status_.next_pick && same_device(status_.next_pick.picked.front().device, device);
+    const std::size_t taken =
+        indent() + name_width_ + 2 + bar_width + 1 + memory_width + 1 + readings_width + 2;
+    const Style style = device.visibility.visible ? Style::plain : Style::dim;
+    const std::string who = device.visibility.visible ? users(device) : "(hidden)";
+    const std::string line =
+        text::format("{} {}  {}  {} {}{}{}", picked ? paint(">", Style::green) : " ",
+                     paint(right(label(device.index, device.slice), label_width_), style),
+                     paint(left(short_name(device), name_width_), style), memory_cells(device.memory),
+                     reading(device.utilization, "%", 4), reading(device.power, " W", 7),
+                     reading(device.temperature, "°C", 6));
+    return who.empty() ? line
+                       : line + "  " + paint(text::shorten(who, width_ - std::min(taken, width_)), style);
+  }
+
+  [[nodiscard]] std::string note(std::string_view words, Style style) const {
+    return '\n' + std::string(indent(), ' ') + paint(wrap(words, indent(), width_), style);
+  }
+
+  [[nodiscard]] std::string notes(const Device& device) const {
+    std::string lines;
+    if (device.memory.unified) lines += note("unified memory: the figures are the host's", Style::dim);
+    for (const PassedOver& one : status_.next_pick.passed_over) {
+      const bool serious = one.reason == Reason::faulty || one.reason == Reason::unavailable;
+      if (serious && same_device(one.device, device)) {
+        lines += note(text::format("{}: {}", to_string(one.reason), one.detail),
+                      one.reason == Reason::faulty ? Style::red : Style::yellow);
+      }
+    }
+    return lines;
+  }
+
+  const Status& status_;
+  std::size_t width_;
+  std::vector<const Device*> rows_;
+  std::size_t label_width_ = 3;
+  std::size_t name_width_ = 4;
+};
+
+std::string title_line(const Machine& machine) {
+  std::vector<std::string> parts{text::count_of(machine.devices.size(), "GPU")};
+  if (machine.driver.version) parts.push_back("driver " + *machine.driver.version);
+  if (machine.driver.cuda) parts.push_back("CUDA " + *machine.driver.cuda);
+  if (machine.mask) parts.push_back(*machine.mask);
+  if (machine.origin == Origin::live) return text::join(parts, ", ");
+  return (machine.origin == Origin::demo ? "Example machine: " : "Saved machine: ") + text::join(parts, ", ");
+}
+
+std::string verdict(const Decision& decision) {
+  if (!decision) return "No GPU can be picked; `gpudibs pick` says why.";
+  const Picked& best = decision.picked.front();
+  return text::format("A pick would take GPU {}: {}.", label(best.device.index, best.device.slice),
+                      best.detail);
+}
+
+}  // namespace
+
+std::string status_table(const Status& status, std::size_t width, bool with_warnings) {
+  const Machine& machine = status.machine;
+  if (machine.devices.empty()) {
+    return wrap(text::format("No GPU found: {}. `gpudibs --demo` shows an example machine.",
+                             machine.absent.value_or("")),
+                0, width);
+  }
+  std::string lines = text::format("{}\n\n{}\n\n{}", text::shorten(title_line(machine), width),
+                                   Table(status, width).draw(), wrap(verdict(status.next_pick), 0, width));
+  if (with_warnings) {
+    for (const std::string& warning : machine.warnings)
+      lines += '\n' + paint(wrap("Warning: " + warning, 0, width), Style::yellow);
+  }
+  return lines;
+}
+
+}  // namespace gpudibs::cli

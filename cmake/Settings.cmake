@@ -1,0 +1,35 @@
+# How our own targets are compiled and linked.
+include(CheckCXXSourceCompiles)
+
+option(GPUDIBS_WERROR "Treat warnings as errors" OFF)
+option(GPUDIBS_STATIC_RUNTIME "Link the C++ runtime into the command and the extension, which halves start-up" ON)
+
+if(GPUDIBS_STATIC_RUNTIME AND CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Fedora and its kin ship libstdc++.a separately.
+  set(CMAKE_REQUIRED_LINK_OPTIONS -static-libstdc++ -static-libgcc)
+  check_cxx_source_compiles("#include <string>\nint main() { return std::stoi(\"0\"); }" GPUDIBS_HAS_STATIC_RUNTIME)
+  unset(CMAKE_REQUIRED_LINK_OPTIONS)
+endif()
+
+function(gpudibs_compile target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF CXX_VISIBILITY_PRESET hidden
+                                             VISIBILITY_INLINES_HIDDEN ON CXX_SCAN_FOR_MODULES OFF)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wconversion -ffunction-sections
+                                           -fdata-sections $<$<BOOL:${GPUDIBS_WERROR}>:-Werror>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # g++ 12 raises these falsely on std::optional and std::string.
+    target_compile_options(${target} PRIVATE -Wno-maybe-uninitialized -Wno-restrict)
+  endif()
+  target_include_directories(${target} PRIVATE "${PROJECT_SOURCE_DIR}/src")
+  target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:gpudibs_headers>)
+endfunction()
+
+function(gpudibs_link_lean target)
+  if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+    target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed)
+  endif()
+  if(GPUDIBS_STATIC_RUNTIME AND GPUDIBS_HAS_STATIC_RUNTIME)
+    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+  endif()
+endfunction()

@@ -1,0 +1,15 @@
+#pragma once
+
+// All of gpudibs. The library never prints, exits or aborts, installs no signal handler, and is safe across
+// threads and after fork.
+
+#include "gpudibs/decision.hpp"
+#include "gpudibs/errors.hpp"
+#include "gpudibs/json.hpp"
+#include "gpudibs/machine.hpp"
+#include "gpudibs/pick.hpp"
+#include "gpudibs/probe.hpp"
+#include "gpudibs/request.hpp"
+#include "gpudibs/status.hpp"
+#include "gpudibs/units.hpp"
+#include "gpudibs/version.hpp"

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "gpudibs/decision.hpp"
+#include "gpudibs/machine.hpp"
+#include "gpudibs/status.hpp"
+
+// What the command prints under --json. A negative `indent` gives one line.
+namespace gpudibs {
+
+/// A snapshot. It holds no user or process names.
+std::string to_json(const Machine& machine, int indent = 2);
+std::string to_json(const Decision& decision, int indent = 2);
+std::string to_json(const Status& status, int indent = 2);
+
+}  // namespace gpudibs

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpudibs/machine.hpp"
+#include "gpudibs/units.hpp"
+
+namespace gpudibs {
+
+/// How many GPUs: as many as fit up to `most`, or none if fewer than `least` do.
+struct Count {
+  constexpr Count(int exactly) : least(exactly), most(exactly) {}
+  constexpr Count(int at_least, int at_most) : least(at_least), most(at_most) {}
+
+  /// Every GPU that fits, and at least one.
+  static constexpr Count all() { return {1, std::numeric_limits<int>::max()}; }
+
+  int least;
+  int most;
+
+  bool operator==(const Count&) const = default;
+};
+
+/// What makes one GPU better than another: the most free memory, or the lowest reading.
+enum class Criterion : std::uint8_t { memory, power, utilization, temperature };
+
+/// What a job needs. Each field is the command's option of the same name.
+struct Request {
+  Count count = 1;
+  std::optional<Criterion> by{};
+  std::optional<Size> mem{};  ///< free on each GPU
+  bool idle = false;
+  Size tolerate = 1_GiB;  ///< memory in use that still counts as idle
+  std::optional<double> max_power{};
+  std::optional<double> max_utilization{};
+  std::optional<double> max_temperature{};
+  std::optional<Size> min_total{};
+  std::optional<Capability> min_capability{};
+  std::optional<std::string> name{};   ///< part of the name, in any letter case
+  std::vector<std::string> only{};     ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
+  std::vector<std::string> exclude{};  ///< likewise
+};
+
+/// Sets a field from the text of its option, as in `set_option(request, "max-power", "250")`.
+void set_option(Request& request, std::string_view option, std::string_view value);
+
+Criterion parse_criterion(std::string_view text);
+std::string_view to_string(Criterion criterion);
+
+}  // namespace gpudibs

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace gpudibs {
+
+using Bytes = std::uint64_t;
+using Seconds = std::chrono::duration<double>;
+
+inline namespace literals {
+constexpr Bytes operator""_KiB(unsigned long long count) {
+  return count << 10U;
+}
+constexpr Bytes operator""_MiB(unsigned long long count) {
+  return count << 20U;
+}
+constexpr Bytes operator""_GiB(unsigned long long count) {
+  return count << 30U;
+}
+}  // namespace literals
+
+/// An amount of GPU memory: bytes, or a share of each GPU's usable memory.
+class Size {
+ public:
+  constexpr Size(Bytes bytes) : bytes_(bytes) {}
+
+  /// Throws InputError outside 0 to 100.
+  static Size percent(double percent);
+
+  /// The amount on a GPU with this much usable memory. A share of an unknown amount is unknown.
+  [[nodiscard]] std::optional<Bytes> of(std::optional<Bytes> usable) const;
+
+  bool operator==(const Size&) const = default;
+
+ private:
+  Bytes bytes_;
+  std::optional<double> percent_;
+};
+
+/// A CUDA compute capability.
+struct Capability {
+  int major = 0;
+  int minor = 0;
+
+  auto operator<=>(const Capability&) const = default;
+};
+
+/// Reads `20G`, `1.5 GiB`, `512mb` or `50%`. Units are binary in any spelling; a bare number is refused.
+Size parse_size(std::string_view text);
+
+/// Reads `90` (seconds), `250ms`, `30s`, `10m`, `2h` or `1d`.
+Seconds parse_duration(std::string_view text);
+
+/// Reads `8.6`, `8` or `sm_86`.
+Capability parse_capability(std::string_view text);
+
+/// `512 MiB`, `79.2 GiB`.
+std::string format_size(Bytes bytes);
+
+/// `45s`, `3m 20s`, `2h 05m`.
+std::string format_duration(Seconds duration);
+
+/// `8.6`.
+std::string to_string(Capability capability);
+
+}  // namespace gpudibs

@@ -1,0 +1,24 @@
+find_package(Python 3.10 REQUIRED COMPONENTS Interpreter Development.Module)
+execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VARIABLE nanobind_ROOT
+                OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
+nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN gpudibs ${binding_sources})
+gpudibs_compile(_core)
+gpudibs_link_lean(_core)
+target_link_libraries(_core PRIVATE gpudibs)
+
+if(SKBUILD)
+  install(TARGETS _core DESTINATION gpudibs)
+else()
+  # An importable package in the build tree: PYTHONPATH=<build>/python.
+  set(package "${CMAKE_CURRENT_BINARY_DIR}/gpudibs")
+  set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
+  file(MAKE_DIRECTORY "${package}")
+  file(GLOB package_files CONFIGURE_DEPENDS gpudibs/*.py gpudibs/*.pyi gpudibs/py.typed)
+  foreach(file IN LISTS package_files)
+    cmake_path(GET file FILENAME name)
+    file(CREATE_LINK "${file}" "${package}/${name}" SYMBOLIC)
+  endforeach()
+endif()

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/vector.h>
+
+#include "gpudibs/gpudibs.hpp"
+
+namespace gpudibs::python {
+
+namespace nb = nanobind;
+
+void bind_machine(nb::module_& module);
+void bind_pick(nb::module_& module);
+
+/// Options under which a wait answers Ctrl-C.
+Options interruptible();
+
+/// Runs a call that may block, with the GIL released.
+template <class Call>
+auto blocking(Call call) {
+  const nb::gil_scoped_release released;
+  return call(interruptible());
+}
+
+/// A request from keywords that are named as the command's options are.
+Request to_request(const nb::dict& keywords);
+
+/// The properties that name a device, for a class that is or holds one.
+template <class Class>
+void bind_identity(nb::class_<Class>& bound, const Device& (*device_of)(const Class&)) {
+  bound.def_prop_ro("index", [=](const Class& self) { return device_of(self).index; })
+      .def_prop_ro("slice",
+                   [=](const Class& self) {
+                     const std::optional<Slice>& slice = device_of(self).slice;
+                     return slice ? std::optional(slice->number) : std::nullopt;
+                   })
+      .def_prop_ro("ordinal", [=](const Class& self) { return device_of(self).visibility.ordinal; })
+      .def_prop_ro("uuid", [=](const Class& self) { return device_of(self).uuid; })
+      .def_prop_ro("device", [=](const Class& self) { return device_string(device_of(self)); })
+      .def_prop_ro("name", [=](const Class& self) { return device_of(self).name; });
+}
+
+inline nb::dict to_dict(const Environment& variables) {
+  nb::dict dict;
+  for (const auto& [name, value] : variables) dict[name.c_str()] = value;
+  return dict;
+}
+
+/// Raises each as a UserWarning, attributed to the caller of the package's function.
+void warn(const std::vector<std::string>& warnings);
+
+}  // namespace gpudibs::python

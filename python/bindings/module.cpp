@@ -1,0 +1,59 @@
+#include "bindings.hpp"
+
+namespace gpudibs::python {
+namespace {
+
+template <class Exception>
+nb::handle add_error(nb::module_& module, const char* name, const nb::tuple& bases, const char* doc) {
+  const std::string qualified = std::string("gpudibs.") + name;
+  PyObject* type = PyErr_NewExceptionWithDoc(qualified.c_str(), doc, bases.ptr(), nullptr);
+  if (type == nullptr) throw nb::python_error();
+  module.attr(name) = nb::handle(type);
+  nb::register_exception_translator(
+      [](const std::exception_ptr& thrown, void* python_type) {
+        try {
+          std::rethrow_exception(thrown);
+        } catch (const Exception& error) {
+          PyErr_SetString(static_cast<PyObject*>(python_type), error.what());
+        }
+      },
+      type);
+  return type;
+}
+
+void bind_errors(nb::module_& module) {
+  const nb::handle base = add_error<Error>(module, "Error", nb::make_tuple(nb::handle(PyExc_Exception)),
+                                           "The base of gpudibs's errors.");
+  const auto also = [&](PyObject* standard) { return nb::make_tuple(base, nb::handle(standard)); };
+  add_error<InputError>(module, "InputError", also(PyExc_ValueError), "A bad argument, variable or file.");
+  add_error<DriverError>(module, "DriverError", also(PyExc_RuntimeError),
+                         "A GPU driver is installed but does not work.");
+  add_error<NoDeviceError>(module, "NoDeviceError", also(PyExc_RuntimeError), "No device meets the request.");
+  add_error<WaitTimeout>(module, "WaitTimeout", also(PyExc_TimeoutError), "A claim was not granted in time.");
+}
+
+}  // namespace
+
+Options interruptible() {
+  return {.on_tick = [] {
+    const nb::gil_scoped_acquire held;
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  }};
+}
+
+void warn(const std::vector<std::string>& warnings) {
+  for (const std::string& warning : warnings) {
+    if (PyErr_WarnEx(PyExc_UserWarning, warning.c_str(), 2) != 0) throw nb::python_error();
+  }
+}
+
+}  // namespace gpudibs::python
+
+NB_MODULE(_core, module) {  // NOLINT: the macro's own code
+  using namespace gpudibs::python;
+  nb::set_leak_warnings(false);  // the library never prints
+  module.attr("__version__") = gpudibs::version;
+  bind_errors(module);
+  bind_machine(module);
+  bind_pick(module);
+}

@@ -1,0 +1,110 @@
+#include <algorithm>
+
+#include "bindings.hpp"
+
+namespace gpudibs::python {
+namespace {
+
+using namespace nb::literals;
+
+std::string to_text(nb::handle value) {
+  return nb::str(value).c_str();
+}
+
+/// A Python value as the text of the option, so that the command's own parser judges it.
+std::string option_text(std::string_view option, nb::handle value) {
+  if (nb::isinstance<nb::str>(value)) return to_text(value);
+  if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
+  if (nb::isinstance<nb::iterable>(value)) {
+    const bool is_pair = option == "count" || option == "min-capability";
+    const nb::str separator(option == "count" ? "-"
+                            : is_pair         ? "."
+                                              : ",");  // NOLINT(*-nested-conditional-operator)
+    nb::list parts;
+    for (const nb::handle part : value) parts.append(nb::str(part));
+    return to_text(separator.attr("join")(parts));
+  }
+  // A large int is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
+  const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
+  Bytes bytes = 0;
+  const bool in_bytes = is_size && nb::try_cast(value, bytes) && (bytes == 0 || bytes >= 1_MiB);
+  return to_text(value) + (in_bytes ? "B" : "");
+}
+
+std::vector<std::string> call_auto_cuda(std::string_view criteria, int n, bool fallback,
+                                        std::vector<int> exclude, std::optional<double> power,
+                                        std::optional<double> utilization, std::optional<double> temperature,
+                                        std::optional<Bytes> min_free, nb::handle before) {
+  AutoCuda arguments{.criteria = parse_criterion(criteria),
+                     .n = n,
+                     .fallback = fallback,
+                     .exclude = std::move(exclude),
+                     .max_power = power,
+                     .max_utilization = utilization,
+                     .max_temperature = temperature,
+                     .min_free = min_free};
+  if (!before.is_none()) {
+    arguments.before = [before](const Device& first, const Device& second) {
+      const nb::gil_scoped_acquire held;
+      return nb::cast<bool>(before(Device(first), Device(second)));
+    };
+  }
+  Placement placement = blocking([&](const Options& options) { return auto_cuda(arguments, options); });
+  warn(placement.warnings);
+  return std::move(placement.devices);
+}
+
+}  // namespace
+
+Request to_request(const nb::dict& keywords) {
+  Request request;
+  for (const auto& [key, value] : keywords) {
+    if (value.is_none()) continue;
+    const std::string keyword = to_text(key);
+    std::string option = keyword;
+    std::ranges::replace(option, '_', '-');
+    try {
+      set_option(request, option, option_text(option, value));
+    } catch (const InputError& error) {
+      throw InputError(keyword + ": " + error.what());
+    }
+  }
+  return request;
+}
+
+void bind_pick(nb::module_& module) {
+  nb::class_<Picked> picked(module, "Picked", "A device that was picked.");
+  bind_identity<Picked>(picked, [](const Picked& self) -> const Device& { return self.device; });
+  picked.def_ro("detail", &Picked::detail).def("__repr__", [](nb::handle self) {
+    return nb::str("Picked(index={0.index}, device={0.device!r}, detail={0.detail!r})").format(self);
+  });
+
+  nb::class_<PassedOver> passed_over(module, "PassedOver", "A device that was not picked, and why.");
+  bind_identity<PassedOver>(passed_over, [](const PassedOver& self) -> const Device& { return self.device; });
+  passed_over.def_prop_ro("reason", [](const PassedOver& self) { return to_string(self.reason); })
+      .def_ro("detail", &PassedOver::detail)
+      .def("__repr__", [](nb::handle self) {
+        return nb::str("PassedOver(index={0.index}, reason={0.reason!r}, detail={0.detail!r})").format(self);
+      });
+
+  nb::class_<Decision>(module, "Decision",
+                       "The answer to a request. It is false if nothing was picked; str() explains it.")
+      .def_ro("picked", &Decision::picked)
+      .def_ro("passed_over", &Decision::passed_over)
+      .def_ro("warnings", &Decision::warnings)
+      .def_prop_ro("env", [](const Decision& self) { return to_dict(environment(self)); })
+      .def("__bool__", [](const Decision& self) { return static_cast<bool>(self); })
+      .def("__str__", &explain)
+      .def("__repr__", [](const Decision& self) { return "<Decision: " + self.summary + ">"; });
+
+  module.def("pick", [](const nb::dict& keywords) {
+    const Request request = to_request(keywords);
+    Decision decision = blocking([&](const Options& options) { return pick(request, options); });
+    warn(decision.warnings);
+    return decision;
+  });
+  module.def("auto_cuda", &call_auto_cuda, "criteria"_a, "n"_a, "fallback"_a, "exclude"_a, "power"_a.none(),
+             "utilization"_a.none(), "temperature"_a.none(), "min_free"_a.none(), "before"_a.none());
+}
+
+}  // namespace gpudibs::python

@@ -1,0 +1,120 @@
+"""Pick the right GPU, hold it, and know that the job will work there."""
+
+# Importing this package loads the extension and nothing else: `typing` alone takes ten times as long.
+from . import _core
+from ._core import (
+    Decision,
+    Device,
+    DriverError,
+    Error,
+    InputError,
+    Memory,
+    NoDeviceError,
+    PassedOver,
+    Picked,
+    Process,
+    WaitTimeout,
+    __version__,
+    devices,
+    is_mps_available,
+    snapshot,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Mapping
+    from typing import Any, Literal, overload
+
+    from typing_extensions import Unpack
+
+    from ._request import Request
+
+    _Ordinals = Iterable[int] | None
+    _Thresholds = Mapping[str, float] | None
+    _SortFn = Callable[[dict[str, Any]], Any] | None
+
+__all__ = [
+    "Decision",
+    "Device",
+    "DriverError",
+    "Error",
+    "InputError",
+    "Memory",
+    "NoDeviceError",
+    "PassedOver",
+    "Picked",
+    "Process",
+    "WaitTimeout",
+    "__version__",
+    "auto_cuda",
+    "devices",
+    "is_mps_available",
+    "pick",
+    "snapshot",
+]
+
+if TYPE_CHECKING:
+
+    @overload
+    def auto_cuda(  # type: ignore[overload-overlap]
+        criteria: str = ...,
+        n: Literal[1] = ...,
+        fallback: bool = ...,
+        exclude: _Ordinals = ...,
+        thresholds: _Thresholds = ...,
+        sort_fn: _SortFn = ...,
+    ) -> str: ...
+
+    @overload
+    def auto_cuda(
+        criteria: str = ...,
+        n: int = ...,
+        fallback: bool = ...,
+        exclude: _Ordinals = ...,
+        thresholds: _Thresholds = ...,
+        sort_fn: _SortFn = ...,
+    ) -> list[str]: ...
+
+
+def auto_cuda(
+    criteria: str = "memory",
+    n: int = 1,
+    fallback: bool = True,
+    exclude: "_Ordinals" = None,
+    thresholds: "_Thresholds" = None,
+    sort_fn: "_SortFn" = None,
+) -> str | list[str]:
+    """Return the best device, as 'cuda:N', 'mps' or 'cpu'; for n > 1, a list of them, best first.
+
+    criteria: 'memory' for the most free, or 'power', 'utilization' or 'temperature' for the lowest.
+    n: how many. If fewer are suitable, the list is shorter, with a UserWarning.
+    fallback: with nothing suitable, return 'cpu' with a UserWarning. If false, raise a RuntimeError.
+    exclude: ordinals to pass over.
+    thresholds: maxima for 'power', 'utilization' and 'temperature', and a minimum 'memory_free' in MiB.
+    sort_fn: given a dict for each device, returns a key; the lowest ranks first.
+    """
+    limits = dict(thresholds or ())
+    known = ("power", "utilization", "temperature", "memory_free")
+    for key in limits.keys() - known:
+        raise InputError(f"{key!r} is not a threshold: choose from {', '.join(known)}")
+    power, utilization, temperature, mebibytes = map(limits.get, known)
+    min_free = None if mebibytes is None or mebibytes <= 0 else int(min(mebibytes, 2**40) * 2**20)
+
+    before = None
+    if sort_fn is not None:
+        from ._sort_fn import comparison
+
+        before = comparison(sort_fn)
+    ordinals = [] if exclude is None else list(exclude)
+    chosen = _core.auto_cuda(
+        str(criteria), n, bool(fallback), ordinals, power, utilization, temperature, min_free, before
+    )
+    return chosen[0] if n == 1 else chosen
+
+
+def pick(**request: "Unpack[Request]") -> Decision:
+    """Choose GPUs, and claim nothing. The keywords are the options of `gpudibs pick`.
+
+    For example: pick(count=2, mem="20G", exclude=[0]). `only` and `exclude` take indices or UUIDs.
+    """
+    return _core.pick(request)

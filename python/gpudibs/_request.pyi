@@ -1,0 +1,17 @@
+from collections.abc import Iterable
+from typing import Literal, TypedDict
+
+class Request(TypedDict, total=False):
+    count: int | str | tuple[int, int]
+    by: Literal["memory", "power", "utilization", "temperature"] | None
+    mem: str | int | None
+    idle: bool
+    tolerate: str | int
+    max_power: float | None
+    max_utilization: float | None
+    max_temperature: float | None
+    min_total: str | int | None
+    min_capability: str | float | tuple[int, int] | None
+    name: str | None
+    only: str | int | Iterable[int | str] | None
+    exclude: str | int | Iterable[int | str] | None

@@ -1,0 +1,135 @@
+#include "gpudibs/json.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "model/machine.hpp"
+
+namespace gpudibs {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+enum class Privacy : std::uint8_t { no_names, with_names };
+
+template <class Value>
+Json or_null(const std::optional<Value>& value) {
+  return value ? Json(*value) : Json();
+}
+
+template <class Value>
+Json name_or_null(const std::optional<Value>& value) {
+  return value ? Json(to_string(*value)) : Json();
+}
+
+/// 26, not 26.0.
+Json reading(const std::optional<double>& value) {
+  const bool whole = value && *value == std::floor(*value) && std::abs(*value) < 1e15;
+  return whole ? Json(static_cast<long long>(*value)) : or_null(value);
+}
+
+template <class Values, class Convert>
+Json list(const Values& values, Convert convert) {
+  Json array = Json::array();
+  for (const auto& value : values) array.push_back(convert(value));
+  return array;
+}
+
+std::string dump(const Json& json, int indent) {
+  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+Json identity(const Device& device) {
+  Json json{{"index", device.index}};
+  if (device.slice) json["slice"] = device.slice->number;
+  json["uuid"] = or_null(device.uuid);
+  return json;
+}
+
+Json describe(const Process& process, Privacy privacy) {
+  Json json{
+      {"pid", or_null(process.pid)}, {"type", to_string(process.kind)}, {"memory", or_null(process.memory)}};
+  if (privacy == Privacy::with_names)
+    json.update({{"name", or_null(process.name)}, {"user", or_null(process.user)}});
+  return json;
+}
+
+Json describe(const Device& device, Privacy privacy) {
+  const Memory& memory = device.memory;
+  Json json = identity(device);
+  if (device.slice) {
+    json.update({{"gpu_instance", or_null(device.slice->gpu_instance)},
+                 {"compute_instance", or_null(device.slice->compute_instance)}});
+  }
+  json.update({
+      {"vendor", to_string(device.vendor)},
+      {"name", or_null(device.name)},
+      {"pci_bus_id", or_null(device.pci_bus_id)},
+      {"compute_capability", name_or_null(device.compute_capability)},
+      {"memory",
+       {{"total", or_null(memory.total)},
+        {"free", or_null(memory.free)},
+        {"used", or_null(memory.used)},
+        {"reserved", or_null(memory.reserved)},
+        {"unified", memory.unified}}},
+      {"utilization", reading(device.utilization)},
+      {"power", reading(device.power)},
+      {"power_limit", reading(device.power_limit)},
+      {"temperature", reading(device.temperature)},
+      {"compute_mode", name_or_null(device.compute_mode)},
+      {"display", or_null(device.display)},
+      {"accessible", device.accessible},
+      {"visible", device.visibility.visible},
+      {"ordinal", or_null(device.visibility.ordinal)},
+      {"mig", device.mig},
+      {"problems", device.problems},
+      {"processes", list(device.processes, [&](const Process& one) { return describe(one, privacy); })},
+      {"slices", list(device.slices, [&](const Device& one) { return describe(one, privacy); })},
+  });
+  return json;
+}
+
+Json describe(const Machine& machine, Privacy privacy) {
+  return {{"format", snapshot_format},
+          {"version", snapshot_version},
+          {"origin", to_string(machine.origin)},
+          {"driver", {{"version", or_null(machine.driver.version)}, {"cuda", or_null(machine.driver.cuda)}}},
+          {"devices", list(machine.devices, [&](const Device& one) { return describe(one, privacy); })}};
+}
+
+Json describe(const Decision& decision) {
+  const auto picked = [](const Picked& one) {
+    Json json = identity(one.device);
+    json.update({{"ordinal", or_null(one.device.visibility.ordinal)},
+                 {"device", or_null(device_string(one.device))},
+                 {"name", or_null(one.device.name)},
+                 {"detail", one.detail}});
+    return json;
+  };
+  const auto passed_over = [](const PassedOver& one) {
+    Json json = identity(one.device);
+    json.update({{"reason", to_string(one.reason)}, {"detail", one.detail}});
+    return json;
+  };
+  return {{"picked", list(decision.picked, picked)},
+          {"passed_over", list(decision.passed_over, passed_over)},
+          {"summary", decision.summary},
+          {"warnings", decision.warnings}};
+}
+
+}  // namespace
+
+std::string to_json(const Machine& machine, int indent) {
+  return dump(describe(machine, Privacy::no_names), indent);
+}
+
+std::string to_json(const Decision& decision, int indent) {
+  return dump(describe(decision), indent);
+}
+
+std::string to_json(const Status& status, int indent) {
+  Json json = describe(status.machine, Privacy::with_names);
+  json["warnings"] = status.machine.warnings;
+  return dump(json, indent);
+}
+
+}  // namespace gpudibs

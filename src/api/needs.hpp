@@ -1,0 +1,17 @@
+#pragma once
+
+#include "gpudibs/request.hpp"
+#include "probe/needs.hpp"
+
+namespace gpudibs {
+
+/// The readings that deciding on a request takes, and no more.
+inline Needs needs_of(const Request& request) {
+  return {.utilization = request.by == Criterion::utilization || request.max_utilization || request.idle,
+          .power = request.by == Criterion::power || request.max_power,
+          .temperature = request.by == Criterion::temperature || request.max_temperature,
+          .capability = request.min_capability.has_value(),
+          .processes = request.idle};
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,35 @@
+#include "gpudibs/probe.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "model/machine.hpp"
+#include "probe/probe.hpp"
+
+namespace gpudibs {
+
+Machine probe(const Options& options) {
+  return read_machine(Needs::all(), options);
+}
+
+std::vector<Device> devices(const Options& options) {
+  const Machine machine = probe(options);
+  std::vector<Device> visible;
+  for (const Device* device : candidates(machine)) {
+    if (device->visibility.visible) visible.push_back(*device);
+  }
+  std::ranges::stable_sort(visible, {}, [](const Device& device) {
+    return std::pair(device.vendor, device.visibility.ordinal.value_or(std::numeric_limits<int>::max()));
+  });
+  return visible;
+}
+
+bool is_mps_available(const Options& options) {
+  try {
+    return std::ranges::count(read_machine({}, options).devices, Vendor::apple, &Device::vendor) > 0;
+  } catch (const DriverError&) {
+    return false;
+  }
+}
+
+}  // namespace gpudibs

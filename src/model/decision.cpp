@@ -1,0 +1,33 @@
+#include "gpudibs/decision.hpp"
+
+#include <algorithm>
+
+#include "model/machine.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+
+std::string_view to_string(Reason reason) {
+  constexpr Names<Reason, 16> names{
+      "reason",
+      {"hidden", "excluded", "faulty", "unavailable", "claimed", "busy", "memory", "power", "utilization",
+       "temperature", "capability", "name", "vendor", "topology", "binary", "outranked"}};
+  return names.of(reason);
+}
+
+std::string explain(const Decision& decision) {
+  std::size_t title_width = 0;
+  for (const Picked& one : decision.picked) title_width = std::max(title_width, title(one.device).size());
+  for (const PassedOver& one : decision.passed_over)
+    title_width = std::max(title_width, title(one.device).size());
+
+  std::string lines = decision.summary;
+  const auto add = [&](const Device& device, std::string_view verdict, const std::string& detail) {
+    lines += text::format("\n  {:<{}}  {:<11}  {}", title(device), title_width, verdict, detail);
+  };
+  for (const Picked& one : decision.picked) add(one.device, "picked", one.detail);
+  for (const PassedOver& one : decision.passed_over) add(one.device, to_string(one.reason), one.detail);
+  return lines;
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,55 @@
+// How picked devices are named to a child process.
+
+#include <algorithm>
+
+#include "gpudibs/decision.hpp"
+#include "model/machine.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs {
+namespace {
+
+using Numbering = std::optional<int> Visibility::*;
+
+std::optional<std::string> numbers(const Decision& decision, Numbering numbering) {
+  std::vector<std::string> names;
+  for (const Picked& picked : decision.picked) {
+    const std::optional<int> number = picked.device.visibility.*numbering;
+    if (!number) return std::nullopt;
+    names.push_back(std::to_string(*number));
+  }
+  return text::join(names, ",");
+}
+
+std::string uuids(const Decision& decision) {
+  std::vector<std::string> names;
+  for (const Picked& picked : decision.picked) {
+    if (!picked.device.uuid) {
+      throw InputError(title(picked.device) +
+                       " can only be named by its UUID here, and the saved machine has none. Save it with "
+                       "`gpudibs snapshot` or `nvidia-smi -q -x`, or ask for --format index");
+    }
+    names.push_back(*picked.device.uuid);
+  }
+  return text::join(names, ",");
+}
+
+}  // namespace
+
+std::string visible_devices(const Decision& decision) {
+  const std::optional<std::string> certain = numbers(decision, &Visibility::number);
+  return certain ? *certain : uuids(decision);
+}
+
+Environment environment(const Decision& decision, Naming naming) {
+  constexpr const char* mask = "CUDA_VISIBLE_DEVICES";
+  if (!decision) return {{mask, ""}};
+  if (decision.picked.front().device.vendor == Vendor::apple) return {};
+  if (naming == Naming::uuids) return {{mask, uuids(decision)}};
+  if (const std::optional<std::string> by_bus = numbers(decision, &Visibility::bus_number)) {
+    return {{mask, *by_bus}, {"CUDA_DEVICE_ORDER", "PCI_BUS_ID"}};
+  }
+  return {{mask, visible_devices(decision)}};
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,82 @@
+#include "model/machine.hpp"
+
+#include "text/strings.hpp"
+
+namespace gpudibs {
+namespace {
+
+template <class Pointer, class Devices>
+std::vector<Pointer> flatten(Devices& devices) {
+  std::vector<Pointer> found;
+  found.reserve(devices.size());
+  for (auto& device : devices) {
+    if (device.slices.empty()) found.push_back(&device);
+    for (auto& slice : device.slices) found.push_back(&slice);
+  }
+  return found;
+}
+
+}  // namespace
+
+std::optional<Bytes> Memory::usable() const {
+  if (!total) return std::nullopt;
+  return minus(*total, reserved.value_or(0));
+}
+
+std::vector<const Device*> candidates(const Machine& machine) {
+  return flatten<const Device*>(machine.devices);
+}
+
+std::vector<Device*> candidates(Machine& machine) {
+  return flatten<Device*>(machine.devices);
+}
+
+std::string label(int index, const std::optional<Slice>& slice) {
+  return std::to_string(index) + (slice ? ':' + std::to_string(slice->number) : "");
+}
+
+std::string title(const Device& device) {
+  return "GPU " + label(device.index, device.slice);
+}
+
+std::string key_of(const Device& device) {
+  return device.uuid ? *device.uuid : label(device.index, device.slice);
+}
+
+std::optional<std::string> device_string(const Device& device) {
+  if (!device.visibility.ordinal) return std::nullopt;
+  return device.vendor == Vendor::apple ? "mps" : "cuda:" + std::to_string(*device.visibility.ordinal);
+}
+
+std::optional<int> branch_of(const Driver& driver) {
+  if (!driver.version) return std::nullopt;
+  std::string_view version = *driver.version;
+  return text::to_integer(text::take_until(version, '.'));
+}
+
+bool allows_several_slices(const Driver& driver) {
+  return branch_of(driver).value_or(0) >= 570;
+}
+
+bool share_memory(const Device& first, const Device& second) {
+  return first.index == second.index && first.slice && second.slice && first.slice->gpu_instance &&
+         first.slice->gpu_instance == second.slice->gpu_instance;
+}
+
+std::string_view to_string(Vendor vendor) {
+  return vendor_names.of(vendor);
+}
+
+std::string_view to_string(ComputeMode mode) {
+  return compute_mode_names.of(mode);
+}
+
+std::string_view to_string(ProcessKind kind) {
+  return process_kind_names.of(kind);
+}
+
+std::string_view to_string(Origin origin) {
+  return Names<Origin, 3>{"origin", {"live", "saved", "demo"}}.of(origin);
+}
+
+}  // namespace gpudibs

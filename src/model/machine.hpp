@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/machine.hpp"
+#include "model/names.hpp"
+
+namespace gpudibs {
+
+inline constexpr Names<Vendor, 3> vendor_names{"vendor", {"nvidia", "amd", "apple"}};
+inline constexpr Names<ComputeMode, 3> compute_mode_names{"compute mode",
+                                                          {"default", "exclusive", "prohibited"}};
+inline constexpr Names<ProcessKind, 3> process_kind_names{"process type", {"compute", "graphics", "mixed"}};
+
+inline constexpr std::size_t max_devices = 1024;
+inline constexpr std::string_view snapshot_format = "gpudibs-snapshot";
+inline constexpr int snapshot_version = 1;
+
+constexpr Bytes minus(Bytes amount, Bytes taken) {
+  return amount > taken ? amount - taken : 0;
+}
+
+/// What can take a job: each GPU, or its slices if it has any.
+std::vector<const Device*> candidates(const Machine& machine);
+std::vector<Device*> candidates(Machine& machine);
+
+/// `GPU 3`, `GPU 3:1`.
+std::string title(const Device& device);
+
+/// The device's identity in shared state: its UUID or, in a saved file that has none, its label.
+std::string key_of(const Device& device);
+
+/// 580 for driver 580.65.06.
+std::optional<int> branch_of(const Driver& driver);
+
+/// Whether one process can use several MIG slices, as it can from R570.
+bool allows_several_slices(const Driver& driver);
+
+/// Whether two devices are compute instances of one GPU instance, and so share their memory.
+bool share_memory(const Device& first, const Device& second);
+
+}  // namespace gpudibs

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string_view>
+
+#include "gpudibs/machine.hpp"
+#include "gpudibs/request.hpp"
+
+namespace gpudibs {
+
+/// Throws InputError for a request that means nothing on any machine.
+void validate(const Request& request);
+
+/// Whether a valid entry of `only` or `exclude` names this device. A GPU's index names its slices too.
+bool names_device(std::string_view entry, const Device& device);
+
+bool is_uuid_entry(std::string_view entry);
+
+}  // namespace gpudibs

@@ -1,0 +1,131 @@
+#include "os/child.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <thread>
+
+#include "gpudibs/errors.hpp"
+#include "os/system.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::os {
+namespace {
+
+constexpr std::size_t output_limit = 64_MiB;
+
+/// Kills a child that is given up on, and reaps it if it dies promptly.
+class ChildGuard {
+ public:
+  explicit ChildGuard(pid_t pid) : pid_(pid) {}
+  ChildGuard(const ChildGuard&) = delete;
+  ChildGuard& operator=(const ChildGuard&) = delete;
+  ~ChildGuard() {
+    if (status()) return;
+    ::kill(pid_, SIGKILL);
+    for (int tries = 0; tries < 50 && !status(); ++tries)
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+
+  std::optional<int> status() {
+    if (status_) return status_;
+    int wait_status = 0;
+    // Where the host program ignores SIGCHLD the status is lost, and the output has to speak for itself.
+    if (::waitpid(pid_, &wait_status, WNOHANG) != 0) status_ = exit_status(wait_status);
+    return status_;
+  }
+
+ private:
+  pid_t pid_;
+  std::optional<int> status_;
+};
+
+Output collect(pid_t pid, Pipe pipe, Deadline& deadline, const std::string& awaited) {
+  ChildGuard child(pid);
+  pipe.write = Fd();
+  Output output;
+  std::array<char, 16384> buffer;
+  while (!deadline.passed() && output.text.size() <= output_limit) {
+    pollfd readable{pipe.read.get(), POLLIN, 0};
+    const int patience =
+        pipe.read ? milliseconds_until(std::min(deadline.end(), after(Deadline::tick_period))) : 1;
+    if (::poll(&readable, 1, patience) > 0) {
+      const ssize_t count = ::read(readable.fd, buffer.data(), buffer.size());
+      if (count > 0) {
+        output.text.append(buffer.data(), static_cast<std::size_t>(count));
+        continue;
+      }
+      if (count == 0) pipe.read = Fd();
+    }
+    // A grandchild may hold the pipe open, so an exit ends the wait too, once the pipe is drained.
+    if (child.status() && (!pipe.read || ::poll(&readable, 1, 0) <= 0)) {
+      output.status = child.status();
+      break;
+    }
+    deadline.tick(awaited);
+  }
+  return output;
+}
+
+}  // namespace
+
+Output capture(const std::vector<std::string>& arguments, Deadline& deadline, const std::string& awaited) {
+  Pipe pipe = make_pipe();
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_adddup2(&actions, pipe.write.get(), STDOUT_FILENO);
+  ::posix_spawn_file_actions_adddup2(&actions, pipe.write.get(), STDERR_FILENO);
+  ::posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+  pid_t pid = 0;
+  const int error = ::posix_spawn(&pid, arguments.front().c_str(), &actions, nullptr,
+                                  c_strings(arguments).data(), variables());
+  ::posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) return {"can't run " + text::quote(arguments.front()) + ": " + error_text(error), 127};
+  return collect(pid, std::move(pipe), deadline, awaited);
+}
+
+Output capture_forked(const std::function<std::string()>& body, Deadline& deadline,
+                      const std::string& awaited) {
+  Pipe pipe = make_pipe();
+  const pid_t pid = ::fork();
+  if (pid < 0) return {"can't fork: " + error_text(), 127};
+  if (pid > 0) return collect(pid, std::move(pipe), deadline, awaited);
+
+  // A child that gets stuck must not hold the caller's streams and locks.
+  keep_only({pipe.write.get()});
+  try {
+    ::_exit(write_all(pipe.write.get(), body()) ? 0 : 1);
+  } catch (const std::exception& error) {
+    static_cast<void>(write_all(pipe.write.get(), error.what()));
+  }
+  ::_exit(1);
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  const std::string path = variable("PATH").value_or("/usr/bin:/bin");
+  for (const std::string_view folder : text::words(path, ":")) {
+    std::string file = std::string(folder) + '/' + name;
+    if (::access(file.c_str(), X_OK) == 0 && !is_directory(file)) return file;
+  }
+  return std::nullopt;
+}
+
+int exit_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+}  // namespace gpudibs::os

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "os/deadline.hpp"
+#include "os/file.hpp"
+
+namespace gpudibs::os {
+
+struct Output {
+  std::string text;  ///< standard output and standard error together
+  /// The exit status, or 128 plus the signal. Absent if the child was killed at the deadline.
+  std::optional<int> status;
+};
+
+/// Runs a program, given by its path, with no input. A child that overruns is killed and not waited for,
+/// since one that is stuck in a driver can't die.
+Output capture(const std::vector<std::string>& arguments, Deadline& deadline, const std::string& awaited);
+
+/// The same for a function that runs in a forked child and returns the child's text.
+Output capture_forked(const std::function<std::string()>& body, Deadline& deadline,
+                      const std::string& awaited);
+
+/// Looks along PATH.
+std::optional<std::string> find_program(const std::string& name);
+
+/// A wait status as a shell reports it.
+int exit_status(int wait_status);
+
+/// The null-terminated array that exec wants. It points into `strings`.
+std::vector<char*> c_strings(const std::vector<std::string>& strings);
+
+}  // namespace gpudibs::os

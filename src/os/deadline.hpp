@@ -1,0 +1,63 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <string>
+
+#include "gpudibs/probe.hpp"
+#include "gpudibs/units.hpp"
+
+namespace gpudibs::os {
+
+using Clock = std::chrono::steady_clock;
+using Instant = Clock::time_point;
+
+inline Instant after(Seconds delay) {
+  constexpr Seconds for_ever(1e9);  // more would overflow the clock
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(delay, for_ever));
+}
+
+/// The time until `instant` for poll(), rounded up.
+inline int milliseconds_until(Instant instant) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(instant - Clock::now()).count();
+  return static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000));
+}
+
+/// A wait with an end, during which the caller's callbacks are served.
+class Deadline {
+ public:
+  static constexpr Seconds tick_period{0.1};
+
+  /// `options` must outlive it.
+  Deadline(Seconds allowance, const Options& options)
+      : allowance_(allowance), end_(after(allowance)), options_(&options) {}
+
+  [[nodiscard]] Seconds allowance() const { return allowance_; }
+  [[nodiscard]] Instant end() const { return end_; }
+  [[nodiscard]] bool passed() const { return Clock::now() >= end_; }
+
+  /// The same, ending in `allowance` if that is sooner.
+  [[nodiscard]] Deadline within(Seconds allowance) const {
+    Deadline shorter = *this;
+    shorter.end_ = std::min(end_, after(allowance));
+    return shorter;
+  }
+
+  /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
+  void tick(const std::string& awaited) {
+    if (options_->on_tick) options_->on_tick();
+    if (!options_->on_wait || Clock::now() < speak_at_ || awaited == announced_) return;
+    announced_ = awaited;
+    options_->on_wait("waiting for " + awaited);
+  }
+
+ private:
+  Seconds allowance_;
+  Instant end_;
+  Instant speak_at_ = after(Seconds(2));
+  const Options* options_;
+  std::string announced_;
+};
+
+}  // namespace gpudibs::os

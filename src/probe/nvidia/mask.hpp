@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpudibs/machine.hpp"
+
+// The grammar of CUDA_VISIBLE_DEVICES. Pure.
+namespace gpudibs {
+
+struct MaskReading {
+  std::vector<Device*> shown{};       ///< by ordinal; null for a GPU that a saved file leaves out
+  bool by_number = false;             ///< the entries are numbers, so their meaning depends on CUDA's order
+  std::optional<std::string> flaw{};  ///< why the mask shows less than it seems to name
+};
+
+/// What CUDA shows under `mask`, or with none. `numbered[N]` is the GPU that N names, or null for a gap.
+MaskReading read_cuda_mask(const std::optional<std::string>& mask, const std::vector<Device*>& numbered,
+                           const Driver& driver);
+
+}  // namespace gpudibs

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+
+#include "gpudibs/machine.hpp"
+#include "os/deadline.hpp"
+#include "probe/needs.hpp"
+
+namespace gpudibs {
+
+/// This machine's NVIDIA GPUs, from the first source that is there. Throws DriverError if that one is broken.
+Machine read_nvidia(const Needs& needs, os::Deadline& deadline);
+
+/// From NVML. With no usable library, `driver.library` is empty and `absent` says why.
+Machine read_nvml(const Needs& needs, os::Deadline& deadline);
+
+/// From the nvidia-smi on PATH, if there is one.
+std::optional<Machine> read_nvidia_smi(const Needs& needs, os::Deadline& deadline);
+
+/// A Jetson's GPU from its device tree, for releases that have no NVML.
+std::optional<Machine> read_tegra();
+
+/// The message for a driver that is not done at the deadline.
+std::string overdue(const std::string& what, const os::Deadline& deadline);
+
+}  // namespace gpudibs

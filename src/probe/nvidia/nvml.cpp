@@ -1,0 +1,208 @@
+// Starts NVML once per process, and reads each GPU under a watchdog.
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "gpudibs/errors.hpp"
+#include "model/machine.hpp"
+#include "os/file.hpp"
+#include "os/per_process.hpp"
+#include "os/watchdog.hpp"
+#include "probe/nvidia/faults.hpp"
+#include "probe/nvidia/nvidia.hpp"
+#include "probe/nvidia/nvml_device.hpp"
+#include "probe/unified.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+namespace {
+
+using nvml::Status;
+
+constexpr Seconds device_allowance{5};
+
+/// What this process knows of the driver. NVML is never shut down: starting it can take seconds.
+class Session {
+ public:
+  struct Started {
+    nvml::Api api;
+    Driver driver{};
+    unsigned count = 0;
+  };
+
+  std::shared_ptr<const Started> started() {
+    const std::scoped_lock lock(mutex_);
+    return started_;
+  }
+
+  void set_started(Started started) {
+    const std::scoped_lock lock(mutex_);
+    if (started_) return;
+    identities_.resize(started.count);
+    stuck_.resize(started.count + 1);
+    started_ = std::make_shared<const Started>(std::move(started));
+  }
+
+  nvml::Identity identity(unsigned index) {
+    const std::scoped_lock lock(mutex_);
+    return identities_.at(index);
+  }
+
+  void set_identity(unsigned index, const nvml::Identity& identity) {
+    const std::scoped_lock lock(mutex_);
+    identities_.at(index) = identity;
+  }
+
+  /// A step whose last call has not returned is not tried again, or each probe would lose a thread to it.
+  bool is_stuck(std::size_t step) {
+    const std::scoped_lock lock(mutex_);
+    return !stuck_.at(step).expired();
+  }
+
+  void set_stuck(std::size_t step, os::StuckCall call) {
+    const std::scoped_lock lock(mutex_);
+    stuck_.at(step) = std::move(call);
+  }
+
+ private:
+  std::mutex mutex_;
+  std::shared_ptr<const Started> started_;
+  std::vector<nvml::Identity> identities_;
+  std::vector<os::StuckCall> stuck_{1};  // step 0 starts the driver; step N + 1 reads GPU N
+};
+
+Driver describe_driver(const nvml::Api& api) {
+  Driver driver{.library = api.library().file_of(nvml::init.name).value_or("libnvidia-ml.so.1")};
+  std::array<char, nvml::text_size + 1> version{};
+  if (api(nvml::driver_version, version.data(), nvml::text_size) == Status::success) {
+    driver.version = text::printable(version.data());
+  }
+  int cuda = 0;
+  if (api(nvml::cuda_version, &cuda) == Status::success)
+    driver.cuda = text::format("{}.{}", cuda / 1000, cuda % 1000 / 10);
+  return driver;
+}
+
+/// Starts the session, or says why there is no NVML to start.
+std::optional<std::string> start(Session& session) {
+  if (session.started()) return std::nullopt;
+  const nvml::Api api(os::Library::load({"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1"}));
+  if (!api.library()) {
+    if (text::contains(api.library().error(), "libnvidia-ml.so.1: cannot open"))
+      return "no NVIDIA driver is installed";
+    return "NVIDIA's libnvidia-ml.so.1 can't be loaded: " + api.library().error();
+  }
+
+  unsigned count = 0;
+  Status status = api(nvml::init);
+  if (status == Status::success) status = api(nvml::count, &count);
+  if (status == Status::gpu_not_found) return "the NVIDIA driver finds no GPU";
+  if (status != Status::success) {
+    const std::string file = api.library().file_of(nvml::init.name).value_or("");
+    if (text::contains(os::real_path(file).value_or(file), "/stubs/")) {
+      return file + " is the CUDA toolkit's stub, not a driver; take its folder off LD_LIBRARY_PATH";
+    }
+    if (status == Status::driver_not_loaded && read_tegra()) return "this Jetson's NVML is a stub";
+    throw DriverError(nvml::driver_fault(status));
+  }
+  session.set_started({api, describe_driver(api), std::min<unsigned>(count, max_devices)});
+  return std::nullopt;
+}
+
+nvml::Reading unanswered(Session& session, unsigned index, const std::string& problem) {
+  nvml::Reading reading{session.identity(index).device};
+  reading.device.index = static_cast<int>(index);
+  reading.device.problems = {problem};
+  return reading;
+}
+
+nvml::Reading hung(Session& session, unsigned index) {
+  return unanswered(session, index, "it is hung: the driver does not answer for it; see `dmesg`");
+}
+
+nvml::Reading read_gpu(Session& session, unsigned index, const Needs& needs) {
+  const auto started = session.started();
+  nvml::Identity identity = session.identity(index);
+  if (!identity.device.uuid || !identity.device.problems.empty()) {
+    identity = nvml::identify(started->api, index);
+    session.set_identity(index, identity);  // kept at once, to name the GPU if the next call hangs
+  }
+  return nvml::read_device(started->api, identity, needs);
+}
+
+/// WSL2 shares each GPU with the Windows desktop, whose processes it can't see.
+bool is_wsl() {
+  return os::exists(system_path("dev/dxg"));
+}
+
+}  // namespace
+
+Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
+  Session& session = os::per_process<Session>();
+  if (session.is_stuck(0)) throw DriverError(overdue("the NVIDIA driver", deadline));
+
+  Machine machine;
+  std::vector<nvml::Reading> readings;
+  std::size_t gpus = 0;
+  std::size_t answered = 0;
+  const auto run = [&, needs, known = &session](std::size_t step) -> os::Publish {
+    if (step > 0) {
+      const auto index = static_cast<unsigned>(step - 1);
+      const bool stuck = known->is_stuck(step);
+      return [&, stuck, reading = stuck ? hung(*known, index) : read_gpu(*known, index, needs)]() mutable {
+        answered += stuck ? 0U : 1U;
+        readings.push_back(std::move(reading));
+      };
+    }
+    return [&, absent = start(*known)] {
+      machine.absent = absent;
+      if (absent) return;
+      machine.driver = session.started()->driver;
+      gpus = session.started()->count;
+      readings.reserve(gpus);
+    };
+  };
+  os::run_watched(
+      {.run = run,
+       .count = [&] { return gpus + 1; },
+       // One hung GPU must leave time for the others, however short the deadline.
+       .allowance =
+           [&](std::size_t step) {
+             return step == 0 ? deadline.allowance() : std::min(device_allowance, deadline.allowance() / 2);
+           },
+       .describe =
+           [](std::size_t step) {
+             return step == 0 ? "the NVIDIA driver to start" : text::format("GPU {} to answer", step - 1);
+           },
+       .abandoned =
+           [&](std::size_t step, os::StuckCall call) {
+             session.set_stuck(step, std::move(call));
+             if (step > 0) readings.push_back(hung(session, static_cast<unsigned>(step - 1)));
+           }},
+      deadline);
+
+  if (machine.absent) return machine;
+  if (!machine.driver.library) throw DriverError(overdue("the NVIDIA driver", deadline));
+  if (gpus > 0 && answered == 0)
+    throw DriverError("the NVIDIA driver is hung: it did not answer for any GPU; see `dmesg`");
+  while (readings.size() < gpus) {
+    readings.push_back(unanswered(session, static_cast<unsigned>(readings.size()),
+                                  "time ran out before it was read; raise GPUDIBS_DRIVER_TIMEOUT"));
+  }
+  if (readings.empty()) machine.absent = "the NVIDIA driver finds no GPU";
+  for (const Status fatal : {Status::unknown, Status::function_not_found}) {
+    const auto failed = [&](const nvml::Reading& reading) { return reading.status == fatal; };
+    if (gpus > 0 && std::ranges::all_of(readings, failed)) throw DriverError(nvml::driver_fault(fatal));
+  }
+
+  const bool wsl = needs.processes && is_wsl();
+  machine.devices.reserve(gpus);
+  for (nvml::Reading& reading : readings) {
+    if (wsl && !reading.device.display) reading.device.display = true;
+    machine.devices.push_back(std::move(reading.device));
+  }
+  return machine;
+}
+
+}  // namespace gpudibs

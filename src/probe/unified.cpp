@@ -1,0 +1,37 @@
+#include "probe/unified.hpp"
+
+#include <algorithm>
+
+#include "model/machine.hpp"
+#include "os/file.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs {
+
+std::string system_path(std::string_view path) {
+  return os::setting("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
+}
+
+bool has_unified_name(const Device& device) {
+  if (!device.name) return false;
+  return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
+    return word == "GB10" || word == "(nvgpu)" || word == "Orin" || word == "Thor" || word == "Tegra";
+  });
+}
+
+// MemAvailable, not MemFree: the page cache gives way to a job.
+Memory host_memory() {
+  Memory memory{.unified = true};
+  const std::string meminfo = os::read_file(system_path("proc/meminfo")).value_or("");
+  for (const std::string_view line : text::split(meminfo, '\n')) {
+    const std::vector<std::string_view> fields = text::words(line);
+    const std::optional<Bytes> kibibytes =
+        fields.size() >= 2 ? text::to_integer<Bytes>(fields[1]) : std::nullopt;
+    if (kibibytes && fields[0] == "MemTotal:") memory.total = *kibibytes * 1_KiB;
+    if (kibibytes && fields[0] == "MemAvailable:") memory.free = *kibibytes * 1_KiB;
+  }
+  if (memory.total && memory.free) memory.used = minus(*memory.total, *memory.free);
+  return memory;
+}
+
+}  // namespace gpudibs

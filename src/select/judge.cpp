@@ -1,0 +1,124 @@
+#include "select/judge.hpp"
+
+#include <algorithm>
+
+#include "model/machine.hpp"
+#include "model/request.hpp"
+#include "select/usage.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+namespace {
+
+using Verdict = std::optional<Objection>;
+
+template <class... Arguments>
+Verdict object(Reason reason, fmt::format_string<const Arguments&...> pattern,
+               const Arguments&... arguments) {
+  return Objection{reason, text::format(pattern, arguments...)};
+}
+
+/// A GPU's UUID names its slices too.
+bool is_listed(const std::vector<std::string>& entries, const Machine& machine, const Device& device) {
+  return std::ranges::any_of(entries, [&](const std::string& entry) {
+    if (names_device(entry, device)) return true;
+    return device.slice &&
+           names_device(entry, *std::ranges::find(machine.devices, device.index, &Device::index));
+  });
+}
+
+Verdict judge_scope(const Machine& machine, const Device& device, const Request& request,
+                    const Situation& situation) {
+  if (!device.accessible) return object(Reason::hidden, "this process has no permission to open it");
+  if (!device.visibility.visible)
+    return object(Reason::hidden, "it is outside {}", machine.mask.value_or("the mask"));
+  if (!request.only.empty() && !is_listed(request.only, machine, device))
+    return object(Reason::excluded, "it is not in --only");
+  if (is_listed(request.exclude, machine, device)) return object(Reason::excluded, "it is in --exclude");
+  const std::optional<int> ordinal = device.visibility.ordinal;
+  if (ordinal && std::ranges::count(situation.excluded_ordinals, *ordinal) > 0) {
+    return object(Reason::excluded, "its ordinal, {}, is in exclude", *ordinal);
+  }
+  return std::nullopt;
+}
+
+Verdict judge_health(const Device& device, const Situation& situation) {
+  if (!device.problems.empty()) return Objection{Reason::faulty, text::join(device.problems, "; ")};
+  if (device.mig) {
+    return object(Reason::unavailable,
+                  "it is in MIG mode with no slices listed (CSV never lists them; XML does)");
+  }
+  if (device.compute_mode == ComputeMode::prohibited)
+    return object(Reason::unavailable, "its compute mode is Prohibited");
+  if (situation.for_this_process && !device.visibility.ordinal) {
+    return object(Reason::unavailable,
+                  "CUDA does not show it to this process; `gpudibs run` can hand it to a new one");
+  }
+  return std::nullopt;
+}
+
+Verdict judge_hardware(const Device& device, const Request& request) {
+  if (request.name && !text::contains(text::lower(device.name.value_or("")), text::lower(*request.name))) {
+    return object(Reason::name, "its name, {}, does not contain {}", device.name.value_or("unknown"),
+                  text::quote(*request.name));
+  }
+  if (request.min_capability && device.compute_capability < request.min_capability) {
+    return object(Reason::capability, "its compute capability is {}, and {} is needed",
+                  device.compute_capability ? to_string(*device.compute_capability) : "unknown",
+                  to_string(*request.min_capability));
+  }
+  const std::optional<Bytes> usable = device.memory.usable();
+  const std::optional<Bytes> min_total = request.min_total ? request.min_total->of(usable) : std::nullopt;
+  if (min_total && device.memory.total < min_total) {
+    return object(Reason::memory, "its total memory is {}, and {} is needed",
+                  device.memory.total ? format_size(*device.memory.total) : "unknown",
+                  format_size(*min_total));
+  }
+  if (!request.mem) return std::nullopt;
+  const std::optional<Bytes> wanted = request.mem->of(usable);
+  if (!wanted || !device.memory.free) return object(Reason::memory, "its free memory is unknown");
+  if (usable && *wanted > *usable) {
+    return object(Reason::memory, "it has only {} even when empty, and {} is needed", format_size(*usable),
+                  format_size(*wanted));
+  }
+  return std::nullopt;
+}
+
+Verdict judge_room(const Device& device, const Request& request, const Situation& situation) {
+  if (device.compute_mode == ComputeMode::exclusive && has_compute_process(device, situation.self)) {
+    return object(Reason::unavailable, "its compute mode admits one process, and it has one");
+  }
+  const Bytes wanted = request.mem ? request.mem->of(device.memory.usable()).value_or(0) : 0;
+  if (const Bytes free = device.memory.free.value_or(0); wanted > free) {
+    return object(Reason::memory, "{} is free, and {} is needed", format_size(free), format_size(wanted));
+  }
+  if (request.idle) {
+    if (std::optional<std::string> why = why_busy(device, request.tolerate))
+      return Objection{Reason::busy, *why};
+  }
+  return std::nullopt;
+}
+
+Verdict judge_limit(Reason reason, std::optional<double> reading, std::optional<double> limit,
+                    std::string_view unit) {
+  if (!reading || !limit || *reading <= *limit) return std::nullopt;
+  return object(reason, "its {0} is {1:g}{3}, above the limit of {2:g}{3}", to_string(reason), *reading,
+                *limit, unit);
+}
+
+}  // namespace
+
+Verdict judge(const Machine& machine, const Device& device, const Request& request,
+              const Situation& situation) {
+  Verdict verdict = judge_scope(machine, device, request, situation);
+  if (!verdict) verdict = judge_health(device, situation);
+  if (!verdict) verdict = judge_hardware(device, request);
+  if (!verdict) verdict = judge_room(device, request, situation);
+  if (!verdict) verdict = judge_limit(Reason::power, device.power, request.max_power, " W");
+  if (!verdict) verdict = judge_limit(Reason::utilization, device.utilization, request.max_utilization, "%");
+  if (!verdict)
+    verdict = judge_limit(Reason::temperature, device.temperature, request.max_temperature, " °C");
+  return verdict;
+}
+
+}  // namespace gpudibs

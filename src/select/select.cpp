@@ -1,0 +1,133 @@
+#include "select/select.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+#include "model/machine.hpp"
+#include "model/request.hpp"
+#include "select/judge.hpp"
+#include "select/rank.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+namespace {
+
+/// Why one job can't use both devices, if it can't.
+std::optional<Objection> why_apart(const Device& device, const Device& other, const Driver& driver) {
+  if (device.vendor != other.vendor)
+    return Objection{Reason::vendor, "one job can't use it with " + title(other) + ", of another vendor"};
+  if (!device.slice && !other.slice) return std::nullopt;
+  if (!device.slice || !other.slice)
+    return Objection{Reason::topology, "MIG slices and whole GPUs are not mixed"};
+  if (!allows_several_slices(driver))
+    return Objection{Reason::topology, "before driver 570 a process can use only one MIG slice"};
+  if (share_memory(device, other))
+    return Objection{Reason::topology, "it shares its GPU instance with " + title(other)};
+  return std::nullopt;
+}
+
+std::optional<Objection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
+  for (const Device* other : group) {
+    if (auto objection = why_apart(device, *other, driver)) return objection;
+    if (!device.slice) break;  // whole GPUs that go with one go with all
+  }
+  return std::nullopt;
+}
+
+/// The best-ranked devices that can work together and are enough, or else the most that can.
+DeviceList working_group(const DeviceList& ranked, std::size_t needed, const Driver& driver) {
+  DeviceList largest;
+  for (DeviceList rest = ranked; !rest.empty() && largest.size() < needed;) {
+    DeviceList group;
+    DeviceList others;
+    for (const Device* device : rest) (why_apart(*device, group, driver) ? others : group).push_back(device);
+    if (group.size() > largest.size()) largest = std::move(group);
+    rest = std::move(others);
+  }
+  return largest;
+}
+
+/// A typo in a list must not pass in silence: `--exclude 9` would protect nothing.
+void check_entries(const Machine& machine, const std::vector<std::string>& entries, std::string_view option,
+                   Decision& decision) {
+  for (const std::string& entry : entries) {
+    std::size_t matches = 0;
+    for (const Device& gpu : machine.devices) {
+      matches += names_device(entry, gpu) ? 1U : 0U;
+      for (const Device& slice : gpu.slices) matches += names_device(entry, slice) ? 1U : 0U;
+    }
+    if (matches > 1 && is_uuid_entry(entry)) {
+      throw InputError(text::format("{} {} matches {} devices: give more of the UUID", option,
+                                    text::quote(entry), matches));
+    }
+    if (matches == 0 && !machine.devices.empty()) {
+      decision.warnings.push_back(
+          text::format("{} {} names no GPU of this machine", option, text::quote(entry)));
+    }
+  }
+}
+
+std::string summarise(const Machine& machine, const Request& request, const Decision& decision,
+                      std::size_t fitting) {
+  if (machine.devices.empty()) return "no GPU found: " + machine.absent.value_or("the machine has none");
+  if (!decision) {
+    if (fitting == 0) return "no GPU fits";
+    return text::format("{} GPUs are needed, and only {} {}", request.count.least, fitting,
+                        fitting == 1 ? "fits" : "fit");
+  }
+  std::vector<std::string> labels;
+  labels.reserve(decision.picked.size());
+  for (const Picked& picked : decision.picked)
+    labels.push_back(label(picked.device.index, picked.device.slice));
+  return text::format("picked GPU{} {}", labels.size() > 1 ? "s" : "", text::join(labels, ", "));
+}
+
+}  // namespace
+
+Decision select(const Machine& machine, const Request& request, const Situation& situation) {
+  validate(request);
+  Decision decision{.warnings = machine.warnings};
+  check_entries(machine, request.only, "--only", decision);
+  check_entries(machine, request.exclude, "--exclude", decision);
+
+  DeviceList all = candidates(machine);
+  std::ranges::sort(
+      all, {}, [](const Device* one) { return std::pair(one->index, one->slice ? one->slice->number : 0); });
+  std::vector<std::optional<Objection>> objections;
+  DeviceList ranked;
+  for (const Device* device : all) {
+    objections.push_back(judge(machine, *device, request, situation));
+    if (!objections.back()) ranked.push_back(device);
+  }
+  rank(ranked, request, situation);
+
+  const auto least = static_cast<std::size_t>(request.count.least);
+  const DeviceList group = working_group(ranked, least, machine.driver);
+  DeviceList chosen = group.size() >= least ? group : DeviceList();
+  chosen.resize(std::min(chosen.size(), static_cast<std::size_t>(request.count.most)));
+
+  for (const Device* device : chosen)
+    decision.picked.push_back({*device, ranking_figures(*device, request, situation)});
+  decision.passed_over.reserve(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Device& device = *all[i];
+    if (std::ranges::count(chosen, &device) > 0) continue;
+    std::optional<Objection>& objection = objections[i];
+    const bool wants_several = request.count.most > 1;
+    if (!objection && wants_several && std::ranges::count(group, &device) == 0)
+      objection = why_apart(device, group, machine.driver);
+    if (!objection) {
+      const std::string figures = ranking_figures(device, request, situation);
+      objection = {Reason::outranked, chosen.empty() ? "it fits (" + figures + "), but too few do" : figures};
+    }
+    decision.passed_over.push_back({device, objection->reason, std::move(objection->detail)});
+  }
+  decision.summary = summarise(machine, request, decision, group.size());
+  return decision;
+}
+
+Decision select(const Machine& machine, const Request& request) {
+  return select(machine, request, {});
+}
+
+}  // namespace gpudibs

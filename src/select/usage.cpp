@@ -1,0 +1,72 @@
+#include "select/usage.hpp"
+
+#include <algorithm>
+
+#include "model/machine.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+namespace {
+
+constexpr double idle_utilization = 10;
+
+/// About the smallest CUDA context. More than this that no listed process accounts for is a process that we
+/// can't see, as in a container.
+constexpr Bytes hidden_context = 256_MiB;
+
+bool drives_display(const Device& device) {
+  const auto is_graphics = [](const Process& process) { return process.kind == ProcessKind::graphics; };
+  return device.display.value_or(false) ||
+         (!device.display && std::ranges::any_of(device.processes, is_graphics));
+}
+
+/// Browsers and compositors have both kinds of context, but so does a simulator on a headless server.
+bool is_desktop(const Process& process, const Device& device) {
+  return process.kind == ProcessKind::graphics ||
+         (process.kind == ProcessKind::mixed && device.display == true);
+}
+
+Bytes listed_memory(const Device& device, bool of_desktop) {
+  Bytes sum = 0;
+  for (const Process& process : device.processes) {
+    if (is_desktop(process, device) == of_desktop) sum += process.memory.value_or(0);
+  }
+  return sum;
+}
+
+Bytes unattributed_memory(const Device& device) {
+  return minus(device.memory.used.value_or(0), listed_memory(device, true) + listed_memory(device, false));
+}
+
+}  // namespace
+
+Bytes desktop_memory(const Device& device) {
+  if (device.memory.unified) return device.memory.used.value_or(0);
+  return listed_memory(device, true) + (drives_display(device) ? unattributed_memory(device) : 0);
+}
+
+bool has_compute_process(const Device& device, std::optional<int> self) {
+  const auto is_others = [&](const Process& process) {
+    return !is_desktop(process, device) && (!self || process.pid != self);
+  };
+  if (std::ranges::any_of(device.processes, is_others)) return true;
+  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB.
+  const Bytes slack = hidden_context + (device.memory.reserved ? 0 : 768_MiB);
+  return device.processes.empty() && minus(device.memory.used.value_or(0), desktop_memory(device)) > slack;
+}
+
+std::optional<std::string> why_busy(const Device& device, Size tolerate) {
+  const Bytes used =
+      std::max(minus(device.memory.used.value_or(0), desktop_memory(device)), listed_memory(device, false));
+  const std::optional<Bytes> allowed = tolerate.of(device.memory.usable());
+  if (!device.memory.unified && allowed && used > *allowed) {
+    return text::format("{} is in use, and idle means at most {} (--tolerate)", format_size(used),
+                        format_size(*allowed));
+  }
+  if (device.utilization > idle_utilization && has_compute_process(device, std::nullopt)) {
+    return text::format("a compute process keeps it at {:g}% utilization", device.utilization.value_or(0));
+  }
+  return std::nullopt;
+}
+
+}  // namespace gpudibs

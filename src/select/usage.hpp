@@ -1,0 +1,20 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "gpudibs/machine.hpp"
+
+// What a device's readings say about who is using it.
+namespace gpudibs {
+
+/// Memory that belongs to a desktop, which an idle GPU may have.
+Bytes desktop_memory(const Device& device);
+
+/// Why the device is not idle, leaving claims aside; nothing if it is.
+std::optional<std::string> why_busy(const Device& device, Size tolerate);
+
+/// Whether a process other than `self` has, or seems to have, a compute context.
+bool has_compute_process(const Device& device, std::optional<int> self);
+
+}  // namespace gpudibs

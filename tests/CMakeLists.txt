@@ -1,0 +1,32 @@
+enable_language(C)
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# NVIDIA's real headers, from the wheels in requirements-dev.txt or from a toolkit.
+file(GLOB nvidia_wheels "${PROJECT_SOURCE_DIR}/build/venv/lib/python*/site-packages/nvidia/cu13/include")
+find_path(GPUDIBS_NVIDIA_INCLUDE nvml.h HINTS ${nvidia_wheels} "$ENV{CUDA_HOME}/include" REQUIRED NO_CMAKE_FIND_ROOT_PATH)
+
+function(simulated_library target name)
+  add_library(${target} SHARED sim/scenario.c ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.1 C_VISIBILITY_PRESET hidden
+                                             LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+  target_include_directories(${target} SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-deprecated-declarations $<$<BOOL:${GPUDIBS_WERROR}>:-Werror>)
+endfunction()
+
+simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_processes.c)
+simulated_library(simulated_cuda cuda sim/cuda.c)
+
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit_tests ${unit_sources})
+gpudibs_compile(unit_tests)
+# Optimising the tests themselves would triple their build time.
+target_compile_options(unit_tests PRIVATE -O0)
+target_include_directories(unit_tests PRIVATE unit)
+target_include_directories(unit_tests SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
+target_link_libraries(unit_tests PRIVATE gpudibs GTest::gmock GTest::gtest_main rapidcheck)
+target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
+add_dependencies(unit_tests simulated_nvml simulated_cuda)
+
+add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
+set_tests_properties(unit_tests PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")

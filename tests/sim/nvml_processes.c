@@ -1,0 +1,69 @@
+// The simulated NVML: the lists of processes, in each of their layouts.
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+#include "nvml_sim.h"
+
+static bool runs_on(const Record* process, const Record* device) {
+  if (!is_kind(process, "process") || strcmp(text_of(process, "on"), text_of(device, "uuid")) != 0)
+    return false;
+  return text_of(process, "alive") == NULL || kill((pid_t)number_of(process, "pid", 0), 0) == 0 ||
+         errno == EPERM;
+}
+
+unsigned long long allocated_on(const Scenario* now, const Record* device) {
+  unsigned long long sum = 0;
+  for (const Record* record = now->gpus[now->gpu_count - 1] + 1; record->kind != NULL; ++record) {
+    if (runs_on(record, device) && text_of(record, "alive") != NULL)
+      sum += (unsigned long long)number_of(record, "memory", 0);
+  }
+  return sum;
+}
+
+static nvmlReturn_t list(const Scenario* now, const Record* device, bool graphics, size_t size,
+                         unsigned* count, void* buffer) {
+  const unsigned room = *count;
+  *count = 0;
+  for (const Record* record = now->gpus[now->gpu_count - 1] + 1; record->kind != NULL; ++record) {
+    if (!runs_on(record, device) || (text_of(record, "graphics") != NULL) != graphics ||
+        text_of(record, "unlisted") != NULL)
+      continue;
+    if (++*count > room) continue;
+    const nvmlProcessInfo_v1_t head = {(unsigned)number_of(record, "listed_pid", number_of(record, "pid", 0)),
+                                       (unsigned long long)number_of(record, "memory", -1)};
+    char* entry = (char*)buffer + ((*count - 1) * size);
+    memset(entry, 0xFF, size);
+    memcpy(entry, &head, sizeof head);
+  }
+  return *count > room ? NVML_ERROR_INSUFFICIENT_SIZE : NVML_SUCCESS;
+}
+
+#define NVML_PROCESSES(name, type, graphics, size)                             \
+  NVML(name, nvmlDevice_t handle, unsigned* count, __typeof__(type)* buffer) { \
+    ENTER_DEVICE();                                                            \
+    return list(now, device, graphics, size, count, buffer);                   \
+  }
+
+#define SIZE_V3 (size_t)number_of(now->driver, "process_size", sizeof *buffer)
+
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses, nvmlProcessInfo_v1_t, false, sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v2, nvmlProcessInfo_v2_t, false, sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v3, nvmlProcessInfo_t, false, SIZE_V3)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses, nvmlProcessInfo_v1_t, true, sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v2, nvmlProcessInfo_v2_t, true, sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v3, nvmlProcessInfo_t, true, SIZE_V3)
+
+// Callers only look for these two, to tell an early R535 driver.
+NVML(nvmlDeviceGetConfComputeMemSizeInfo, nvmlDevice_t handle, nvmlConfComputeMemSizeInfo_t* info) {
+  (void)info;
+  ENTER_DEVICE();
+  return NVML_ERROR_NOT_SUPPORTED;
+}
+
+NVML(nvmlDeviceGetRunningProcessDetailList, nvmlDevice_t handle, nvmlProcessDetailList_t* details) {
+  (void)details;
+  ENTER_DEVICE();
+  return NVML_ERROR_NOT_SUPPORTED;
+}
