@@ -43,18 +43,17 @@ test-asan: $(VENV)/dev.installed  ## the C++ tests under ASan and UBSan
 	ctest --preset asan -j $(JOBS)
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
-	@$(NEED) ccache
-	$(PYTEST) -q tests/install
+	$(PYTEST) -q --timeout 1800 tests/install
 
 lint: dev $(VENV)/lint.installed
-	$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
+	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/dev
+	@printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/dev
 
 format: $(VENV)/lint.installed
-	$(VENV)/bin/clang-format -i $(CXX_FILES)
+	@$(VENV)/bin/clang-format -i $(CXX_FILES)
 	$(VENV)/bin/ruff check --fix-only --quiet
 	$(VENV)/bin/ruff format --quiet
 

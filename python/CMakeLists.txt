@@ -8,6 +8,10 @@ nanobind_add_module(_core NB_STATIC NB_SUPPRESS_WARNINGS NB_DOMAIN gpudibs ${bin
 gpudibs_compile(_core)
 gpudibs_link_lean(_core)
 target_link_libraries(_core PRIVATE gpudibs)
+if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  # Our copy of the C++ runtime must not mix with a framework's.
+  target_link_options(_core PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+endif()
 
 if(SKBUILD)
   install(TARGETS _core DESTINATION gpudibs)

@@ -23,6 +23,7 @@ gpudibs_compile(unit_tests)
 # Optimising the tests themselves would triple their build time.
 target_compile_options(unit_tests PRIVATE -O0)
 target_include_directories(unit_tests PRIVATE unit)
+target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_include_directories(unit_tests SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
 target_link_libraries(unit_tests PRIVATE gpudibs GTest::gmock GTest::gtest_main rapidcheck)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)

@@ -1,0 +1,46 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from simulator import ROOT
+
+
+def call(*arguments, env=None, **options):
+    """Runs a build tool in the real environment, which knows the package index."""
+    clean = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"} | (env or {})
+    result = subprocess.run(list(map(str, arguments)), env=clean, text=True, capture_output=True, **options)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout + result.stderr
+
+
+@pytest.fixture(scope="session")
+def tool():
+    return call
+
+
+@pytest.fixture(scope="session")
+def repository(tmp_path_factory):
+    """The working tree as a git repository outside the checkout."""
+    folder = tmp_path_factory.mktemp("repository")
+    files = call("git", "ls-files", "--cached", "--others", "--exclude-standard", cwd=ROOT).splitlines()
+    call("cp", "--parents", *(name for name in files if (ROOT / name).exists()), folder, cwd=ROOT)
+    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
+    for step in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        call("git", *step, cwd=folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def wheel(repository, tmp_path_factory):
+    """Built by pip from the sdist, with build isolation, as `pip install` of the sdist does."""
+    folder = tmp_path_factory.mktemp("dist")
+    call(sys.executable, "-m", "build", "--sdist", "--outdir", folder, repository)
+    call(sys.executable, "-m", "pip", "wheel", "--no-cache-dir", "-w", folder, *folder.glob("*.tar.gz"))
+    return next(folder.glob("*.whl"))
+
+
+@pytest.fixture
+def venv(tmp_path):
+    call(sys.executable, "-m", "venv", tmp_path / "venv")
+    return tmp_path / "venv"

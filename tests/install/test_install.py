@@ -1,0 +1,44 @@
+from simulator import BUILD, ROOT, used
+
+
+def check_installed(sim, venv):
+    sim.set(used(9, 1, 5))
+    env = {"PATH": f"{venv}/bin", "PYTHONPATH": ""}
+    assert (venv / "bin/gpudibs").read_bytes().startswith(b"\x7fELF")
+    assert sim.execute(["gpudibs", "pick"], env=env).stdout == "1\n"
+    assert (
+        sim.execute(["python", "-c", "import gpudibs; print(gpudibs.auto_cuda())"], env=env).stdout
+        == "cuda:1\n"
+    )
+    for path in ("man/man1/gpudibs.1", "bash-completion/completions/gpudibs", "zsh/site-functions/_gpudibs"):
+        assert "pick" in (venv / "share" / path).read_text()
+    assert list(venv.glob("lib/*/site-packages/gpudibs/py.typed"))
+    assert not list(venv.rglob("libnvidia*"))
+
+
+def test_sdist_and_wheel(sim, venv, wheel, tool):
+    tool(venv / "bin/pip", "install", wheel)
+    check_installed(sim, venv)
+
+
+def test_git(sim, venv, repository, tool):
+    quickly = "--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"
+    tool(venv / "bin/pip", "install", "--no-cache-dir", quickly, f"git+file://{repository}")
+    check_installed(sim, venv)
+
+
+def test_cmake_package(sim, tmp_path, tool):
+    tool("cmake", "--install", BUILD, "--prefix", tmp_path / "prefix")
+    tool(
+        "cmake",
+        "-S",
+        ROOT / "examples/cpp",
+        "-B",
+        tmp_path / "build",
+        f"-DCMAKE_PREFIX_PATH={tmp_path}/prefix",
+    )
+    tool("cmake", "--build", tmp_path / "build", "-j", "2")
+    sim.set(used(70, 1, 5))
+    output = sim.execute([tmp_path / "build/pick"]).stdout
+    assert output.startswith("picked GPUs 1, 2\n")
+    assert output.endswith("auto_cuda: cuda:1\n")

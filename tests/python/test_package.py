@@ -1,0 +1,71 @@
+import sys
+
+import pytest
+from simulator import BUILD, GIB, ROOT, USABLE, used, uuid
+
+
+def test_pick(sim):
+    sim.set(used(70, 10, 0))
+    script = f"""
+        decision = gpudibs.pick(count=2, mem="20G")
+        assert [(one.index, one.device, one.uuid) for one in decision.picked] == [(2, "cuda:2", "{uuid(2)}"), (1, "cuda:1", "{uuid(1)}")]
+        assert [(one.index, one.reason) for one in decision.passed_over] == [(0, "memory")]
+        assert decision.env["CUDA_VISIBLE_DEVICES"] == "2,1"
+        assert len(gpudibs.pick(count=(1, 3), mem=20 * 2**30, exclude=[2], min_capability=(8, 0)).picked) == 1
+        assert not gpudibs.pick(count=4)
+        print(decision)
+    """
+    assert "GPU 0  memory       9.2 GiB is free" in sim.python(script).stdout
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"), [("mem=20", "mem: '20' has no unit"), ("memory='1G'", "is not an option")]
+)
+def test_a_bad_keyword(sim, keywords, words):
+    assert words in sim.python(f"gpudibs.pick({keywords})", code=1).stderr
+
+
+def test_devices_are_those_inside_the_mask(sim):
+    sim.set(used(0, 1, 2))
+    listed, _ = sim.evaluate(
+        "[[d.index, d.ordinal, d.memory.free] for d in gpudibs.devices()]",
+        env={"CUDA_VISIBLE_DEVICES": "2,0"},
+    )
+    assert listed == [[2, 0, USABLE - 2 * GIB], [0, 1, USABLE]]
+
+
+def test_errors_are_also_standard_ones(sim):
+    pairs = {
+        "InputError": "ValueError",
+        "DriverError": "RuntimeError",
+        "NoDeviceError": "RuntimeError",
+        "WaitTimeout": "TimeoutError",
+    }
+    for ours, standard in pairs.items():
+        assert sim.evaluate(f"[issubclass(gpudibs.{ours}, base) for base in ({standard}, gpudibs.Error)]")[
+            0
+        ] == [True, True]
+
+
+def test_import_loads_only_the_extension(sim):
+    script = "import atexit, sys; before = set(sys.modules); import gpudibs; print(sorted(set(sys.modules) - before))"
+    assert sim.execute([sys.executable, "-S", "-c", script]).stdout == "['gpudibs', 'gpudibs._core']\n"
+    assert sim.calls() == []
+
+
+def test_the_extension_exports_one_symbol(sim):
+    (extension,) = (BUILD / "python/gpudibs").glob("_core*.so")
+    assert sim.execute(["nm", "-D", "--defined-only", "-j", extension]).stdout.split() == ["PyInit__core"]
+
+
+def test_the_stubs_match_the_extension(sim):
+    stubtest = [sys.executable, "-m", "mypy.stubtest", "gpudibs._core", "--concise"]
+    findings = sim.execute(stubtest, env={"MYPYPATH": str(ROOT / "python")}, code=1).stdout.splitlines()
+    true_of_all_nanobind = (
+        "metaclass differs",
+        "__init__ is inconsistent",
+        "is not a function",
+        "disjoint base",
+    )
+    assert findings
+    assert [line for line in findings if not any(words in line for words in true_of_all_nanobind)] == []

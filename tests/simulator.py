@@ -1,0 +1,195 @@
+"""A simulated machine for the real command and the real package. tests/sim/scenario.h gives the fields."""
+
+import contextlib
+import json
+import os
+import signal
+import subprocess
+import sys
+import textwrap
+import time
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
+MIB = 2**20
+GIB = 2**30
+HANG = -1
+
+# NVML's statuses.
+NOT_SUPPORTED, NO_PERMISSION, NOT_LOADED, LOST, MISMATCH, UNKNOWN = 3, 4, 9, 15, 18, 999
+
+H100 = {
+    "name": "NVIDIA H100 80GB HBM3",
+    "total": 81559 * MIB,
+    "reserved": 479 * MIB,
+    "utilization": 0,
+    "power": 70_000,
+    "power_limit": 700_000,
+    "temperature": 30,
+    "major": 9,
+    "minor": 0,
+    "mode": 0,
+    "display": 0,
+    "recovery": 0,
+}
+USABLE = H100["total"] - H100["reserved"]
+
+
+def uuid(index, kind="GPU"):
+    return f"{kind}-{(index + 1) * 0x9E3779B1 % 2**32:08x}-aaaa-bbbb-cccc-{index:012x}"
+
+
+def gpu(fail=None, delay=None, **fields):
+    """An idle H100 with these changes; None removes a reading. `fail` and `delay` are by function."""
+    rules = {f"fail.{name}": status for name, status in (fail or {}).items()}
+    rules |= {f"delay.{name}": micros for name, micros in (delay or {}).items()}
+    return H100 | fields | rules
+
+
+def used(*gibibytes):
+    return [gpu(used=int(amount * GIB)) for amount in gibibytes]
+
+
+def line(kind, fields):
+    return (
+        kind + "\t" + "".join(f"{key}={value}\t" for key, value in fields.items() if value is not None) + "\n"
+    )
+
+
+def eventually(condition, seconds=30):
+    """Waits for what another process is about to do. The limit only turns a hang into a failure."""
+    end = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < end, "it never happened"
+        time.sleep(0.01)
+    return result
+
+
+class Simulator:
+    def __init__(self, folder, build=BUILD):
+        self.folder = Path(folder)
+        self.scenario = self.folder / "scenario"
+        self.log = self.folder / "calls"
+        self.claims = self.folder / "claims"
+        self.sysroot = self.folder / "sysroot"
+        self.sysroot.mkdir(exist_ok=True)
+        self.command = str(build / "bin/gpudibs")
+        self.started = []
+        self.env = {
+            "PATH": f"{build}/bin:/usr/bin:/bin",
+            "HOME": str(self.folder),
+            "LD_LIBRARY_PATH": str(build / "sim"),
+            "PYTHONPATH": str(build / "python"),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "SIM_SCENARIO": str(self.scenario),
+            "GPUDIBS_DIR": str(self.claims),
+            "GPUDIBS_SYSROOT": str(self.sysroot),
+        }
+        self.set([gpu()] * 8)
+
+    def set(self, gpus, slices=(), processes=(), fail=None, delay=None, **driver):
+        fields = {"version": "580.65.06", "cuda": 13000, "log": self.log} | driver
+        fields |= {f"fail.{name}": status for name, status in (fail or {}).items()}
+        fields |= {f"delay.{name}": micros for name, micros in (delay or {}).items()}
+        text = line("driver", fields)
+        text += "".join(line("gpu", {"uuid": uuid(index)} | one) for index, one in enumerate(gpus))
+        text += "".join(line("slice", one) for one in slices)
+        text += "".join(line("process", one) for one in processes)
+        fresh = self.scenario.with_suffix(".new")
+        fresh.write_bytes(text.encode(errors="surrogateescape"))
+        fresh.replace(self.scenario)
+
+    def allocate(self, index, pid, memory, **fields):
+        """Gives a live process memory on a GPU, until it ends."""
+        with self.scenario.open("a") as scenario:
+            scenario.write(
+                line("process", {"on": uuid(index), "pid": pid, "memory": memory, "alive": 1} | fields)
+            )
+
+    def write_system(self, files):
+        for path, content in files.items():
+            (self.sysroot / path).parent.mkdir(parents=True, exist_ok=True)
+            (self.sysroot / path).write_text(content)
+
+    def remove_driver(self):
+        del self.env["LD_LIBRARY_PATH"]
+
+    def calls(self):
+        """(pid, function) for each call into the driver."""
+        lines = self.log.read_text().splitlines() if self.log.exists() else []
+        return [(int(pid), function) for pid, function in map(str.split, lines)]
+
+    def execute(self, arguments, code=0, env=None, **options):
+        options = {"cwd": self.folder, "timeout": 120, "encoding": "utf-8"} | options
+        result = subprocess.run(
+            list(map(str, arguments)), env=self.env | (env or {}), capture_output=True, **options
+        )
+        assert code is None or result.returncode == code, (
+            f"exit {result.returncode}\n{result.stdout}\n{result.stderr}"
+        )
+        return result
+
+    def run(self, *arguments, **options):
+        return self.execute([self.command, *arguments], **options)
+
+    def out(self, *arguments, **options):
+        return self.run(*arguments, **options).stdout.removesuffix("\n")
+
+    def json(self, *arguments, **options):
+        return json.loads(self.out(arguments[0], "--json", *arguments[1:], **options))
+
+    def reasons(self, *arguments, **options):
+        decision = self.json("pick", *arguments, code=None, **options)
+        return {one["index"]: one["reason"] for one in decision["passed_over"]}
+
+    def python(self, source, **options):
+        """Runs a script in a fresh interpreter that has imported gpudibs. A warning is an error."""
+        script = "import gpudibs\n" + textwrap.dedent(source)
+        return self.execute([sys.executable, "-W", "error", "-c", script], **options)
+
+    def evaluate(self, expression, **options):
+        """The value of an expression, and the texts of its warnings."""
+        script = f"""
+            import json, warnings
+            with warnings.catch_warnings(record=True) as caught:
+                warnings.simplefilter("always")
+                value = {expression}
+            print(json.dumps([value, [str(one.message) for one in caught]]))
+        """
+        return tuple(json.loads(self.python(script, **options).stdout))
+
+    def spawn(self, arguments, env=None, **options):
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        options = pipes | {"cwd": self.folder, "encoding": "utf-8", "start_new_session": True} | options
+        self.started.append(
+            subprocess.Popen(list(map(str, arguments)), env=self.env | (env or {}), **options)
+        )
+        return self.started[-1]
+
+    def start(self, *arguments, **options):
+        return self.spawn([self.command, *arguments], **options)
+
+    def start_python(self, source, **options):
+        return self.spawn(
+            [sys.executable, "-u", "-c", "import gpudibs\n" + textwrap.dedent(source)], **options
+        )
+
+    def on_terminal(self, *arguments, env=None, stop_at=None):
+        """What the command draws on an 80-column terminal, until it ends or has drawn `stop_at`."""
+        ours, theirs = os.openpty()
+        process = self.start(*arguments, env=env, stdout=theirs, stderr=theirs)
+        os.close(theirs)
+        drawn = b""
+        with open(ours, "rb", buffering=0) as terminal, contextlib.suppress(OSError):
+            while not (stop_at and stop_at(drawn.decode(errors="replace"))):
+                drawn += terminal.read(65536)
+        process.kill()
+        return drawn.decode(errors="replace")
+
+    def stop_all(self):
+        for process in self.started:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            with contextlib.suppress(BrokenPipeError), process:
+                pass
