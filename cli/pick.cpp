@@ -25,7 +25,7 @@ constexpr std::array options{
 };
 
 std::string name_of(const Device& device, std::string_view format) {
-  const std::string index = label(device.index, device.slice);
+  std::string index = label(device.index, device.slice);
   if (format == "index") return index;
   if (format == "uuid") {
     if (device.uuid) return *device.uuid;
