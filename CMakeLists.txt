@@ -8,7 +8,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
-option(GPUDIBS_PYTHON "Build the Python extension" ${SKBUILD})
+option(GPUDIBS_PYTHON "Build the Python extension" OFF)
 option(GPUDIBS_TESTS "Build the tests and the simulated driver" OFF)
 
 include(cmake/Dependencies.cmake)

@@ -56,6 +56,9 @@ struct Invocation {
   [[nodiscard]] Request request() const;
   [[nodiscard]] Options options() const;
 
+  /// From --timeout and --no-wait.
+  [[nodiscard]] std::optional<Seconds> timeout() const;
+
   /// Throws if both were given.
   void refuse_together(std::string_view first, std::string_view second) const;
 };
@@ -88,6 +91,9 @@ std::vector<Option> all_options(const Command& command);
 inline constexpr Option json_option{"json", "", "print JSON"};
 inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json, print a line each time",
                                      'w'};
+inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};
+inline constexpr Option no_wait_option{"no-wait", "", "give up if not granted at once"};
+inline constexpr Option uuid_option{"uuid", "", "name the GPUs to the job by UUID"};
 inline constexpr Option interval_option{"interval", "T", "the time between refreshes (default 1s)"};
 
 }  // namespace gpudibs::cli

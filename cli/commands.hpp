@@ -7,6 +7,9 @@ namespace gpudibs::cli {
 
 extern const Command status_command;
 extern const Command pick_command;
+extern const Command run_command;
+extern const Command hold_command;
+extern const Command release_command;
 extern const Command snapshot_command;
 extern const Command help_command;
 extern const Command completions_command;

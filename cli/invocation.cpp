@@ -37,6 +37,11 @@ Options Invocation::options() const {
   return {.from = has("demo") ? std::string(demo_machine) : value("from"), .on_wait = say};
 }
 
+std::optional<Seconds> Invocation::timeout() const {
+  refuse_together("timeout", "no-wait");
+  return has("no-wait") ? Seconds(0) : parsed("timeout", parse_duration);
+}
+
 void Invocation::refuse_together(std::string_view first, std::string_view second) const {
   if (has(first) && has(second)) throw InputError(text::format("give --{} or --{}, not both", first, second));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "claims_table.hpp"
 #include "terminal.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
@@ -156,7 +157,8 @@ std::string status_table(const Status& status, std::size_t width, bool with_warn
                 0, width);
   }
   std::string lines = text::format("{}\n\n{}\n\n{}", text::shorten(title_line(machine), width),
-                                   Table(status, width).draw(), wrap(verdict(status.next_pick), 0, width));
+                                   Table(status, width).draw() + claims_table(status, width),
+                                   wrap(verdict(status.next_pick), 0, width));
   if (with_warnings) {
     for (const std::string& warning : machine.warnings)
       lines += '\n' + paint(wrap("Warning: " + warning, 0, width), Style::yellow);

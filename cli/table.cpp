@@ -6,8 +6,8 @@ namespace gpudibs::cli {
 
 std::span<const Command* const> commands() {
   static constexpr std::array table{
-      &status_command,      &pick_command,   &snapshot_command,   &help_command,
-      &completions_command, &manual_command, &cuda_order_command,
+      &status_command,   &pick_command, &run_command,         &hold_command,   &release_command,
+      &snapshot_command, &help_command, &completions_command, &manual_command, &cuda_order_command,
   };
   return table;
 }
@@ -18,6 +18,7 @@ std::span<const Option> request_options() {
       Option{"by", "memory|power|utilization|temperature",
              "rank by most free memory (the default), or by the lowest reading"},
       Option{"mem", "SIZE", "memory needed on each GPU: 20G, 512M or 50%"},
+      Option{"per-gpu", "K", "one Kth of each GPU, so that K such jobs share it"},
       Option{"idle", "", "only GPUs that nobody is using"},
       Option{"tolerate", "SIZE", "memory in use that still counts as idle (default 1G)"},
       Option{"max-power", "W", "pass over GPUs that draw more"},
@@ -28,6 +29,7 @@ std::span<const Option> request_options() {
       Option{"name", "TEXT", "only GPUs whose name contains TEXT, in any letter case"},
       Option{"only", "LIST", "only these: indices (0,2 or 0-3), slices (0:1) or UUIDs"},
       Option{"exclude", "LIST", "not these"},
+      Option{"nvlink", "", "only GPUs that NVLink joins to each other"},
   };
   return options;
 }

@@ -81,6 +81,21 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   return lines;
 }
 
+std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width) {
+  std::vector<std::size_t> widths(rows.front().size());
+  for (const auto& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], text::width(row[i]));
+  }
+  std::vector<std::string> lines;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t i = 0; i < row.size(); ++i) line += "  " + left(row[i], widths[i]);
+    line.erase(line.find_last_not_of(' ') + 1);
+    lines.push_back(paint(text::shorten(line, width), lines.empty() ? Style::bold : Style::plain));
+  }
+  return text::join(lines, "\n");
+}
+
 std::string bar(double fraction, std::size_t width, Style style, Stream stream) {
   const auto filled =
       static_cast<std::size_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)));

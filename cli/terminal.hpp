@@ -38,6 +38,9 @@ std::string right(std::string_view text, std::size_t width);
 /// Broken into lines at blanks. The caller has used `indent` columns of the first; the others get that many.
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width);
 
+/// Rows of cells in aligned columns, under a bold first row. The last column is cut to fit `width`.
+std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width);
+
 /// `width` columns, of which `fraction` are filled.
 std::string bar(double fraction, std::size_t width, Style style, Stream stream = Stream::out);
 

@@ -17,6 +17,9 @@ endfunction()
 simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_processes.c)
 simulated_library(simulated_cuda cuda sim/cuda.c)
 
+add_library(no_locks MODULE sim/no_locks.c)
+set_target_properties(no_locks PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit_tests ${unit_sources})
 gpudibs_compile(unit_tests)

@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -64,6 +65,32 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < end, "it never happened"
         time.sleep(0.01)
     return result
+
+
+def user(name):
+    return {"env": {"GPUDIBS_USER": name}}
+
+
+class Job:
+    def __init__(self, process):
+        self.process = process
+        self.pid = process.pid
+        self.granted = None
+
+    def gpus(self, seconds=30):
+        """Its mask once it has started, or None if it has not within that time."""
+        if self.granted is None and select.select([self.process.stdout], [], [], seconds)[0]:
+            line = self.process.stdout.readline()
+            assert line, self.process.stderr.read()
+            self.granted = line.strip()
+        return self.granted
+
+    def waits(self):
+        return self.gpus(0.3) is None
+
+    def end(self):
+        self.process.kill()
+        self.process.wait()
 
 
 class Simulator:
@@ -175,6 +202,24 @@ class Simulator:
             [sys.executable, "-u", "-c", "import gpudibs\n" + textwrap.dedent(source)], **options
         )
 
+    def job(self, *request, **options):
+        """Starts a `run` whose job lasts until it is ended."""
+        script = 'echo "$CUDA_VISIBLE_DEVICES"; exec cat'
+        return Job(self.start("run", *request, "--", "sh", "-c", script, **options))
+
+    def running(self, *request, **options):
+        job = self.job(*request, **options)
+        assert job.gpus() is not None
+        return job
+
+    def waiting(self, *request, **options):
+        job = self.job(*request, **options)
+        eventually(lambda: job.pid in [one["pid"] for one in self.json("status")["queue"]])
+        return job
+
+    def held(self):
+        return self.json("status")["claims"]
+
     def on_terminal(self, *arguments, env=None, stop_at=None):
         """What the command draws on an 80-column terminal, until it ends or has drawn `stop_at`."""
         ours, theirs = os.openpty()
@@ -193,3 +238,7 @@ class Simulator:
                 os.killpg(process.pid, signal.SIGKILL)
             with contextlib.suppress(BrokenPipeError), process:
                 pass
+        for record in self.claims.glob("claim-*"):
+            if record.is_file() and not record.is_symlink():
+                with contextlib.suppress(FileNotFoundError):
+                    record.chmod(0o444)  # ends a hold, and its keeper

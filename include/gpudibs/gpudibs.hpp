@@ -3,6 +3,7 @@
 // All of gpudibs. The library never prints, exits or aborts, installs no signal handler, and is safe across
 // threads and after fork.
 
+#include "gpudibs/claim.hpp"
 #include "gpudibs/decision.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/json.hpp"
@@ -10,6 +11,7 @@
 #include "gpudibs/pick.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
+#include "gpudibs/run.hpp"
 #include "gpudibs/status.hpp"
 #include "gpudibs/units.hpp"
 #include "gpudibs/version.hpp"

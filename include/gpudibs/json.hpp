@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gpudibs/claim.hpp"
 #include "gpudibs/decision.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/status.hpp"
@@ -13,5 +14,6 @@ namespace gpudibs {
 std::string to_json(const Machine& machine, int indent = 2);
 std::string to_json(const Decision& decision, int indent = 2);
 std::string to_json(const Status& status, int indent = 2);
+std::string to_json(const Hold& hold, int indent = 2);
 
 }  // namespace gpudibs

@@ -52,6 +52,19 @@ struct Slice {
   bool operator==(const Slice&) const = default;
 };
 
+/// What two GPUs have to go through to meet over PCIe, nearest first.
+enum class PciePath : std::uint8_t { board, one_switch, switches, host_bridge, numa_node, system };
+
+/// How a GPU is connected to another.
+struct Link {
+  int peer = 0;     ///< an index
+  int nvlinks = 0;  ///< direct or through NVSwitch; AMD's XGMI counts too
+  bool nvswitch = false;
+  std::optional<PciePath> pcie{};
+
+  bool operator==(const Link&) const = default;
+};
+
 /// Where a device stands in the calling process's environment.
 struct Visibility {
   bool visible = true;              ///< inside the mask
@@ -86,6 +99,7 @@ struct Device {
   std::vector<std::string> problems{};  ///< a device with any is never picked
   std::vector<Process> processes{};     ///< an empty list does not prove that there are none
   std::vector<Device> slices{};
+  std::vector<Link> links{};
 
   Visibility visibility{};
 
@@ -123,5 +137,6 @@ std::string_view to_string(Vendor vendor);
 std::string_view to_string(ComputeMode mode);
 std::string_view to_string(ProcessKind kind);
 std::string_view to_string(Origin origin);
+std::string_view to_string(PciePath path);
 
 }  // namespace gpudibs

@@ -33,7 +33,8 @@ enum class Criterion : std::uint8_t { memory, power, utilization, temperature };
 struct Request {
   Count count = 1;
   std::optional<Criterion> by{};
-  std::optional<Size> mem{};  ///< free on each GPU
+  std::optional<Size> mem{};     ///< free on each GPU
+  std::optional<int> per_gpu{};  ///< one Kth of each GPU
   bool idle = false;
   Size tolerate = 1_GiB;  ///< memory in use that still counts as idle
   std::optional<double> max_power{};
@@ -44,6 +45,7 @@ struct Request {
   std::optional<std::string> name{};   ///< part of the name, in any letter case
   std::vector<std::string> only{};     ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
   std::vector<std::string> exclude{};  ///< likewise
+  bool nvlink = false;                 ///< NVLink must join all the GPUs
 };
 
 /// Sets a field from the text of its option, as in `set_option(request, "max-power", "250")`.

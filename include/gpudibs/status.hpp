@@ -1,17 +1,64 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
 #include "gpudibs/decision.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/probe.hpp"
 
 namespace gpudibs {
 
+enum class ClaimKind : std::uint8_t {
+  job,      ///< from `run`, `claim` or a sweep
+  hold,     ///< kept for a user, for a time
+  process,  ///< a hold on the GPUs of a process that already ran
+};
+
+/// Who is behind a claim or a place in the queue.
+struct Owner {
+  std::string user{};
+  std::string command{};
+  std::optional<int> pid{};  ///< absent if it has none in this container
+};
+
+struct HeldGpu {
+  std::optional<int> index{};  ///< absent if this process does not see the GPU
+  std::optional<Slice> slice{};
+  std::optional<std::string> uuid{};
+  std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
+};
+
+struct ClaimStatus {
+  std::string id{};
+  ClaimKind kind = ClaimKind::job;
+  Owner owner{};
+  std::vector<HeldGpu> gpus{};
+  std::optional<std::string> parent{};  ///< the claim that it is nested in
+  Time since{};
+  std::optional<Time> until{};
+};
+
+struct WaiterStatus {
+  Owner owner{};
+  int count = 1;
+  std::string wants{};  ///< the request, in words
+  Time since{};
+};
+
 /// All that `gpudibs status` shows.
 struct Status {
   Machine machine{};
-  Decision next_pick{};  ///< what a plain `pick` would take
+  std::vector<ClaimStatus> claims{};  ///< oldest first
+  std::vector<WaiterStatus> queue{};  ///< in the order in which they stand now
+  Decision next_pick{};               ///< what a plain `pick` would take
 };
 
 Status status(const Options& options = {});
+
+std::string_view to_string(ClaimKind kind);
 
 }  // namespace gpudibs

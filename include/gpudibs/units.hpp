@@ -11,6 +11,7 @@ namespace gpudibs {
 
 using Bytes = std::uint64_t;
 using Seconds = std::chrono::duration<double>;
+using Time = std::chrono::system_clock::time_point;
 
 inline namespace literals {
 constexpr Bytes operator""_KiB(unsigned long long count) {

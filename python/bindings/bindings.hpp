@@ -14,6 +14,7 @@ namespace nb = nanobind;
 
 void bind_machine(nb::module_& module);
 void bind_pick(nb::module_& module);
+void bind_claim(nb::module_& module);
 
 /// Options under which a wait answers Ctrl-C.
 Options interruptible();

@@ -56,4 +56,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_errors(module);
   bind_machine(module);
   bind_pick(module);
+  bind_claim(module);
 }

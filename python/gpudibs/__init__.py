@@ -3,6 +3,7 @@
 # Importing this package loads the extension and nothing else: `typing` alone takes ten times as long.
 from . import _core
 from ._core import (
+    Claim,
     Decision,
     Device,
     DriverError,
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
 __all__ = [
+    "Claim",
     "Decision",
     "Device",
     "DriverError",
@@ -47,6 +49,7 @@ __all__ = [
     "WaitTimeout",
     "__version__",
     "auto_cuda",
+    "claim",
     "devices",
     "is_mps_available",
     "pick",
@@ -118,3 +121,12 @@ def pick(**request: "Unpack[Request]") -> Decision:
     For example: pick(count=2, mem="20G", exclude=[0]). `only` and `exclude` take indices or UUIDs.
     """
     return _core.pick(request)
+
+
+def claim(*, timeout: float | str | None = None, **request: "Unpack[Request]") -> Claim:
+    """Wait for GPUs and hold them: whole and idle ones, unless `mem` or `per_gpu` is given.
+
+    The keywords are those of `pick`. Use it in a `with` block, or keep the result: dropping it releases the GPUs.
+    Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
+    """
+    return _core.claim(request, _core.parse_duration(timeout) if isinstance(timeout, str) else timeout)

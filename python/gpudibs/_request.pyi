@@ -5,6 +5,8 @@ class Request(TypedDict, total=False):
     count: int | str | tuple[int, int]
     by: Literal["memory", "power", "utilization", "temperature"] | None
     mem: str | int | None
+    per_gpu: int | None
+    nvlink: bool
     idle: bool
     tolerate: str | int
     max_power: float | None

@@ -1,10 +1,11 @@
 #include <unistd.h>
 
 #include "api/needs.hpp"
+#include "api/scene.hpp"
+#include "claim/hints.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/pick.hpp"
 #include "model/request.hpp"
-#include "probe/probe.hpp"
 #include "select/select.hpp"
 #include "text/format.hpp"
 
@@ -25,16 +26,48 @@ Request request_of(const AutoCuda& arguments) {
   return request;
 }
 
+Decision choose(const Scene& scene, const Request& request, const AutoCuda& arguments) {
+  Situation situation = scene.situation(claims::Purpose::auto_cuda);
+  situation.for_this_process = true;
+  situation.excluded_ordinals = arguments.exclude;
+  situation.before = arguments.before;
+  if (scene.machine.origin == Origin::live) situation.self = ::getpid();
+  if (scene.folder) claims::count_hints(situation.commitments, *scene.folder, scene.names);
+  return select(scene.machine, request, situation);
+}
+
+/// Callers take turns, so that each sees the hints of those before it.
+Decision choose_and_hint(Scene& scene, const Request& request, const AutoCuda& arguments) {
+  const claims::Place place = claims::place_of(scene.machine);
+  if (claims::has_hint()) {
+    Decision again = choose(scene, request, arguments);
+    if (!again || claims::renew_hint(place, again)) return again;
+  }
+  std::optional<claims::Turn> turn;
+  try {
+    if (!scene.folder) scene.folder = claims::Folder::create(place);
+    turn.emplace(*scene.folder);
+    scene.rescan();
+  } catch (const Error&) {
+    scene.folder.reset();
+  }
+  Decision decision = choose(scene, request, arguments);
+  try {
+    if (decision && scene.folder) claims::leave_hint(place, decision);
+  } catch (const Error&) {
+    return decision;  // a hint is only a courtesy
+  }
+  return decision;
+}
+
 Decision decide(const AutoCuda& arguments, const Options& options) {
   const Request request = request_of(arguments);
   Needs needs = needs_of(request);
   needs.ordinals = true;
   if (arguments.before) needs.utilization = needs.power = needs.temperature = needs.capability = true;
-  const Machine machine = read_machine(needs, options);
-  Situation situation{
-      .for_this_process = true, .excluded_ordinals = arguments.exclude, .before = arguments.before};
-  if (machine.origin == Origin::live) situation.self = ::getpid();
-  return select(machine, request, situation);
+  Scene scene = look(needs, options);
+  return scene.machine.devices.empty() ? choose(scene, request, arguments)
+                                       : choose_and_hint(scene, request, arguments);
 }
 
 template <class Failure>

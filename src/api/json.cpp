@@ -27,6 +27,10 @@ Json reading(const std::optional<double>& value) {
   return whole ? Json(static_cast<long long>(*value)) : or_null(value);
 }
 
+Json unix_time(Time time) {
+  return Seconds(time.time_since_epoch()).count();
+}
+
 template <class Values, class Convert>
 Json list(const Values& values, Convert convert) {
   Json array = Json::array();
@@ -51,6 +55,13 @@ Json describe(const Process& process, Privacy privacy) {
   if (privacy == Privacy::with_names)
     json.update({{"name", or_null(process.name)}, {"user", or_null(process.user)}});
   return json;
+}
+
+Json describe(const Link& link) {
+  return {{"peer", link.peer},
+          {"nvlinks", link.nvlinks},
+          {"nvswitch", link.nvswitch},
+          {"pcie", name_or_null(link.pcie)}};
 }
 
 Json describe(const Device& device, Privacy privacy) {
@@ -83,6 +94,7 @@ Json describe(const Device& device, Privacy privacy) {
       {"mig", device.mig},
       {"problems", device.problems},
       {"processes", list(device.processes, [&](const Process& one) { return describe(one, privacy); })},
+      {"links", list(device.links, [](const Link& one) { return describe(one); })},
       {"slices", list(device.slices, [&](const Device& one) { return describe(one, privacy); })},
   });
   return json;
@@ -116,6 +128,33 @@ Json describe(const Decision& decision) {
           {"warnings", decision.warnings}};
 }
 
+Json describe(const Owner& owner, Time since) {
+  return {{"user", owner.user},
+          {"command", owner.command},
+          {"pid", or_null(owner.pid)},
+          {"since", unix_time(since)}};
+}
+
+Json describe(const ClaimStatus& claim) {
+  const auto gpu = [](const HeldGpu& one) {
+    Json json{{"index", or_null(one.index)}, {"uuid", or_null(one.uuid)}, {"memory", or_null(one.memory)}};
+    if (one.slice) json["slice"] = one.slice->number;
+    return json;
+  };
+  Json json{{"id", claim.id}, {"kind", to_string(claim.kind)}};
+  json.update(describe(claim.owner, claim.since));
+  json.update({{"until", claim.until ? unix_time(*claim.until) : Json()},
+               {"parent", or_null(claim.parent)},
+               {"gpus", list(claim.gpus, gpu)}});
+  return json;
+}
+
+Json describe(const WaiterStatus& waiter) {
+  Json json = describe(waiter.owner, waiter.since);
+  json.update({{"count", waiter.count}, {"wants", waiter.wants}});
+  return json;
+}
+
 }  // namespace
 
 std::string to_json(const Machine& machine, int indent) {
@@ -128,7 +167,15 @@ std::string to_json(const Decision& decision, int indent) {
 
 std::string to_json(const Status& status, int indent) {
   Json json = describe(status.machine, Privacy::with_names);
+  json["claims"] = list(status.claims, [](const ClaimStatus& one) { return describe(one); });
+  json["queue"] = list(status.queue, [](const WaiterStatus& one) { return describe(one); });
   json["warnings"] = status.machine.warnings;
+  return dump(json, indent);
+}
+
+std::string to_json(const Hold& hold, int indent) {
+  Json json{{"id", hold.id}};
+  json.update(describe(hold.decision));
   return dump(json, indent);
 }
 

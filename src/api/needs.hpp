@@ -11,7 +11,8 @@ inline Needs needs_of(const Request& request) {
           .power = request.by == Criterion::power || request.max_power,
           .temperature = request.by == Criterion::temperature || request.max_temperature,
           .capability = request.min_capability.has_value(),
-          .processes = request.idle};
+          .processes = request.idle || request.per_gpu,
+          .links = request.count.most > 1 && (!request.by || request.nvlink)};
 }
 
 }  // namespace gpudibs

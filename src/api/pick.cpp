@@ -3,9 +3,8 @@
 #include <unistd.h>
 
 #include "api/needs.hpp"
-#include "gpudibs/status.hpp"
+#include "api/scene.hpp"
 #include "model/request.hpp"
-#include "probe/probe.hpp"
 #include "select/select.hpp"
 
 namespace gpudibs {
@@ -15,10 +14,11 @@ Decision decide(const Request& request, const Options& options, bool ordinals) {
   validate(request);
   Needs needs = needs_of(request);
   needs.ordinals = ordinals;
-  const Machine machine = read_machine(needs, options);
-  Situation situation;
-  if (ordinals && machine.origin == Origin::live) situation.self = ::getpid();
-  return select(machine, request, situation);
+  Scene scene = look(needs, options);
+  if (scene.trouble) scene.machine.warnings.push_back("claims are not counted, since " + *scene.trouble);
+  Situation situation = scene.situation(claims::Purpose::pick);
+  if (ordinals && scene.machine.origin == Origin::live) situation.self = ::getpid();
+  return select(scene.machine, request, situation);
 }
 
 }  // namespace
@@ -29,12 +29,6 @@ Decision pick(const Request& request, const Options& options) {
 
 Decision pick_for_child(const Request& request, const Options& options) {
   return decide(request, options, false);
-}
-
-Status status(const Options& options) {
-  Status status{.machine = probe(options)};
-  status.next_pick = select(status.machine, {});
-  return status;
 }
 
 }  // namespace gpudibs

@@ -75,6 +75,10 @@ std::string_view to_string(ProcessKind kind) {
   return process_kind_names.of(kind);
 }
 
+std::string_view to_string(PciePath path) {
+  return pcie_path_names.of(path);
+}
+
 std::string_view to_string(Origin origin) {
   return Names<Origin, 3>{"origin", {"live", "saved", "demo"}}.of(origin);
 }

@@ -15,6 +15,9 @@ inline constexpr Names<ComputeMode, 3> compute_mode_names{"compute mode",
                                                           {"default", "exclusive", "prohibited"}};
 inline constexpr Names<ProcessKind, 3> process_kind_names{"process type", {"compute", "graphics", "mixed"}};
 
+inline constexpr Names<PciePath, 6> pcie_path_names{
+    "PCIe path", {"board", "switch", "switches", "host-bridge", "numa-node", "system"}};
+
 inline constexpr std::size_t max_devices = 1024;
 inline constexpr std::string_view snapshot_format = "gpudibs-snapshot";
 inline constexpr int snapshot_version = 1;

@@ -27,6 +27,12 @@ Count parse_count(std::string_view text) {
   throw InputError(text::quote(text) + " is not a count: write a number from 1, a range like 2-4, or all");
 }
 
+int parse_per_gpu(std::string_view text) {
+  const std::optional<int> jobs = text::to_integer(text);
+  if (jobs && *jobs >= 1) return *jobs;
+  throw InputError(text::quote(text) + " is not a number of jobs: write a whole number from 1");
+}
+
 double parse_limit(std::string_view text, std::string_view unit) {
   std::string_view rest = text::trim(text);
   const std::optional<double> number = text::take_decimal(rest);
@@ -74,11 +80,25 @@ void validate(const Request& request) {
   if (request.count.least < 1 || request.count.most < request.count.least) {
     throw InputError("the count must be at least 1, and a range must not run backwards");
   }
+  if (request.per_gpu && *request.per_gpu < 1) throw InputError("per_gpu must be at least 1");
   for (const auto& limit : {request.max_power, request.max_utilization, request.max_temperature}) {
     if (limit && std::isnan(*limit)) throw InputError("a limit must be a number, not NaN");
   }
   for (const std::string& entry : request.only) validate_entry(entry);
   for (const std::string& entry : request.exclude) validate_entry(entry);
+}
+
+std::string describe(const Request& request) {
+  const auto [least, most] = request.count;
+  std::string gpus = text::count_of(static_cast<std::size_t>(least), "GPU");
+  if (most > least) gpus = "at least " + gpus;
+  if (request.nvlink && most > 1) gpus += " on NVLink";
+  if (request.mem) {
+    const std::optional<Bytes> bytes = request.mem->of(std::nullopt);
+    if (bytes) return format_size(*bytes) + " on " + gpus;
+    return text::format("{}% of {}", request.mem->of(100).value_or(0), gpus);
+  }
+  return request.per_gpu ? text::format("1/{} of {}", *request.per_gpu, gpus) : gpus;
 }
 
 void set_option(Request& request, std::string_view option, std::string_view value) {
@@ -88,6 +108,10 @@ void set_option(Request& request, std::string_view option, std::string_view valu
     request.by = parse_criterion(value);
   } else if (option == "mem") {
     request.mem = parse_size(value);
+  } else if (option == "per-gpu") {
+    request.per_gpu = parse_per_gpu(value);
+  } else if (option == "nvlink") {
+    request.nvlink = parse_switch(value);
   } else if (option == "idle") {
     request.idle = parse_switch(value);
   } else if (option == "tolerate") {

@@ -15,4 +15,12 @@ bool names_device(std::string_view entry, const Device& device);
 
 bool is_uuid_entry(std::string_view entry);
 
+/// Whether a claim for it shares its GPUs.
+inline bool is_sized(const Request& request) {
+  return request.mem || request.per_gpu;
+}
+
+/// `2 GPUs`, `20.0 GiB on 1 GPU`.
+std::string describe(const Request& request);
+
 }  // namespace gpudibs

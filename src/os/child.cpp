@@ -6,6 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <thread>
@@ -105,6 +106,54 @@ Output capture_forked(const std::function<std::string()>& body, Deadline& deadli
     static_cast<void>(write_all(pipe.write.get(), error.what()));
   }
   ::_exit(1);
+}
+
+int fork_to(const std::function<void()>& body) {
+  const pid_t pid = ::fork();
+  if (pid < 0) throw Error("can't start a process: " + error_text() + ". Check `ulimit -u`");
+  if (pid > 0) return pid;
+  try {
+    body();
+  } catch (...) {
+    ::_exit(1);
+  }
+  ::_exit(0);
+}
+
+void reset_signals() {
+  for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) static_cast<void>(std::signal(number, SIG_DFL));
+  sigset_t none;
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+std::vector<std::string> environment_with(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char** entry = variables(); *entry != nullptr; ++entry) {
+    std::string_view rest = *entry;
+    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
+  return entries;
+}
+
+int execute(const std::vector<std::string>& command, const Environment& changes) {
+  const std::string& name = command.front();
+  const std::string path = text::contains(name, "/") ? name : find_program(name).value_or("");
+  const std::vector<std::string> environment = environment_with(changes);
+  ::execve(path.c_str(), c_strings(command).data(), c_strings(environment).data());
+  if (errno != ENOEXEC) return errno;
+  std::vector<std::string> script{"/bin/sh", path};  // one with no #! line
+  script.insert(script.end(), command.begin() + 1, command.end());
+  ::execve("/bin/sh", c_strings(script).data(), c_strings(environment).data());
+  return errno;
+}
+
+int why_not_executable(const std::string& program) {
+  if (!text::contains(program, "/")) return find_program(program) ? 0 : ENOENT;
+  if (is_directory(program)) return EISDIR;
+  return ::access(program.c_str(), X_OK) == 0 ? 0 : errno;
 }
 
 std::optional<std::string> find_program(const std::string& name) {

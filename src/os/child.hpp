@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "gpudibs/decision.hpp"
 #include "os/deadline.hpp"
 #include "os/file.hpp"
 
@@ -23,6 +24,21 @@ Output capture(const std::vector<std::string>& arguments, Deadline& deadline, co
 /// The same for a function that runs in a forked child and returns the child's text.
 Output capture_forked(const std::function<std::string()>& body, Deadline& deadline,
                       const std::string& awaited);
+
+/// Runs `body` in a forked child, which then exits: with 1 if it throws. Gives the child's pid.
+int fork_to(const std::function<void()>& body);
+
+/// Removes the handlers and the blocks that a forked child has from its parent.
+void reset_signals();
+
+/// This process's environment with some variables replaced, as `NAME=value`.
+std::vector<std::string> environment_with(const Environment& changes);
+
+/// Replaces this process with a command, looked up as a shell would. Returns errno if it can't.
+int execute(const std::vector<std::string>& command, const Environment& changes);
+
+/// Why `execute` would not find or could not run a program, as an errno; 0 if it could.
+int why_not_executable(const std::string& program);
 
 /// Looks along PATH.
 std::optional<std::string> find_program(const std::string& name);

@@ -70,6 +70,17 @@ std::optional<std::string> real_path(const std::string& path) {
   return buffer.data();
 }
 
+std::string absolute_path(const std::string& path) {
+  return path.starts_with('/') ? path : real_path(".").value_or(".") + '/' + path;
+}
+
+bool make_directories(const std::string& path) {
+  if (is_directory(path)) return true;
+  const std::string parent = parent_of(path);
+  if (parent != path && !make_directories(parent)) return false;
+  return ::mkdir(path.c_str(), 0777) == 0 || (errno == EEXIST && is_directory(path));
+}
+
 std::vector<std::string> list_directory(const std::string& path) {
   std::vector<std::string> names;
   const std::unique_ptr<DIR, int (*)(DIR*)> folder(::opendir(path.c_str()), ::closedir);
@@ -82,6 +93,12 @@ std::vector<std::string> list_directory(const std::string& path) {
 
 std::string_view base_name(std::string_view path) {
   return path.substr(path.rfind('/') + 1);
+}
+
+std::string parent_of(std::string_view path) {
+  const std::size_t slash = path.rfind('/');
+  if (slash == std::string_view::npos) return ".";
+  return slash == 0 ? "/" : std::string(path.substr(0, slash));
 }
 
 std::optional<std::string> variable(const char* name) {

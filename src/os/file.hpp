@@ -52,10 +52,19 @@ bool is_directory(const std::string& path);
 /// Absolute, with links resolved.
 std::optional<std::string> real_path(const std::string& path);
 
+/// Against the working directory. The path need not exist.
+std::string absolute_path(const std::string& path);
+
+/// As `mkdir -p`. On failure errno says why.
+bool make_directories(const std::string& path);
+
 /// The names in a folder, in no order; none if it can't be read.
 std::vector<std::string> list_directory(const std::string& path);
 
 std::string_view base_name(std::string_view path);
+
+/// All but the last part; `.` if there is only one.
+std::string parent_of(std::string_view path);
 
 /// A variable's value. Set but empty is not unset.
 std::optional<std::string> variable(const char* name);

@@ -30,6 +30,26 @@ bool may_be_loaded(std::string_view name);
 
 std::optional<std::string> own_executable();
 
+/// Makes a descriptor that becomes readable when the process ends; none on a system that can't.
+Fd watch_process(int pid);
+
+/// What `ps` calls this process.
+void set_process_name(const char* name);
+
+/// The folder in which users can share files that end with the boot.
+std::string shared_memory_folder();
+
+bool is_network_file_system(int descriptor);
+
+/// Whether a folder in a container seems to be on a file system that the host does not share.
+bool seems_private_to_container(const std::string& folder);
+
+/// The pid that a process knows itself by, which differs if it is in a container and we are not.
+int innermost_pid(int pid);
+
+/// Whether every process of the machine has a pid here.
+bool sees_all_processes();
+
 struct ProcessInfo {
   std::string name;
   int parent = 0;

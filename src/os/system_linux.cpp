@@ -1,6 +1,8 @@
 #include <fcntl.h>
 #include <link.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -16,6 +18,13 @@ namespace gpudibs::os {
 namespace {
 
 constexpr std::uint64_t host_pid_namespace = 4026531836;  // fixed by the kernel
+
+constexpr std::uint64_t host_ipc_namespace = 4026531839;
+
+std::uint64_t inode_of(const char* path) {
+  struct stat info{};
+  return ::stat(path, &info) == 0 ? info.st_ino : 0;
+}
 
 std::string proc(int pid, const char* file) {
   return "/proc/" + std::to_string(pid) + '/' + file;
@@ -67,6 +76,56 @@ std::optional<std::string> own_executable() {
   return real_path("/proc/self/exe");
 }
 
+Fd watch_process(int pid) {
+  constexpr long pidfd_open_call = 434;
+  return above_standard(Fd(static_cast<int>(::syscall(pidfd_open_call, pid, 0))));
+}
+
+void set_process_name(const char* name) {
+  ::prctl(PR_SET_NAME, name);
+}
+
+std::string shared_memory_folder() {
+  return "/dev/shm";
+}
+
+bool is_network_file_system(int descriptor) {
+  // NFS, SMB in three forms, Ceph, Lustre, GPFS, BeeGFS and AFS.
+  constexpr std::array<std::uint32_t, 9> kinds{0x6969,     0x517B,     0xFF534D42, 0xFE534D42, 0x00C36400,
+                                               0x0BD00BD0, 0x47504653, 0x19830326, 0x5346414F};
+  struct statfs info{};
+  return ::fstatfs(descriptor, &info) == 0 &&
+         std::ranges::count(kinds, static_cast<std::uint32_t>(info.f_type)) > 0;
+}
+
+bool seems_private_to_container(const std::string& folder) {
+  if (folder.starts_with("/dev/shm/") && inode_of("/proc/self/ns/ipc") == host_ipc_namespace) return false;
+  // A line is "id parent device root mount-point ...". A folder bound in from the host has a root below "/".
+  const std::string mounts = read_file("/proc/self/mountinfo").value_or("");
+  std::size_t longest = 0;
+  bool whole_file_system = false;
+  for (const std::string_view line : text::split(mounts, '\n')) {
+    const std::vector<std::string_view> fields = text::words(line, " ");
+    if (fields.size() < 5 || fields[4].size() < longest) continue;
+    if (fields[4] != "/" && !(folder + '/').starts_with(std::string(fields[4]) + '/')) continue;
+    longest = fields[4].size();
+    whole_file_system = fields[3] == "/" || fields[4] == "/";
+  }
+  return whole_file_system;
+}
+
+int innermost_pid(int pid) {
+  const std::string status = read_file(proc(pid, "status")).value_or("");
+  const std::size_t at = status.find("\nNSpid:");
+  if (at == std::string::npos) return pid;
+  std::string_view rest = std::string_view(status).substr(at + 1);
+  return text::to_integer(text::words(text::take_until(rest, '\n')).back()).value_or(pid);
+}
+
+bool sees_all_processes() {
+  return pid_namespace() == host_pid_namespace;
+}
+
 std::optional<ProcessInfo> process_info(int pid) {
   // "pid (name) state parent ...", where the name can hold anything.
   const std::string line = read_file(proc(pid, "stat")).value_or("");
@@ -87,12 +146,11 @@ std::optional<unsigned> process_owner(int pid) {
 }
 
 std::uint64_t pid_namespace() {
-  struct stat info{};
-  return ::stat("/proc/self/ns/pid", &info) == 0 ? info.st_ino : 0;
+  return inode_of("/proc/self/ns/pid");
 }
 
 bool is_local_gpu_process(int pid) {
-  if (pid_namespace() == host_pid_namespace) return true;
+  if (sees_all_processes()) return true;
   // Newer drivers give a container its own pids. A process that has the driver loaded bears that out.
   return text::contains(read_file(proc(pid, "maps"), 1U << 24U).value_or(""), "/libcuda.so");
 }

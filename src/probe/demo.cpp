@@ -48,6 +48,13 @@ Machine example_machine() {
   add_gpu(machine, 0xAB, 0, 72.6, 31, {});
   add_gpu(machine, 0xBA, 34, 236.5, 47, {job(61581, "robotics", "python", 23950)});
   add_gpu(machine, 0xDB, 0, 69.8, 27, {});
+  for (Device& gpu : machine.devices) {
+    for (int peer = 0; peer < 8; ++peer) {
+      const PciePath path = peer / 4 == gpu.index / 4 ? PciePath::numa_node : PciePath::system;
+      if (peer != gpu.index)
+        gpu.links.push_back({.peer = peer, .nvlinks = 18, .nvswitch = true, .pcie = path});
+    }
+  }
   return machine;
 }
 

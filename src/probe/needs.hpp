@@ -10,6 +10,7 @@ struct Needs {
   bool temperature = false;
   bool capability = false;
   bool processes = false;
+  bool links = false;
   bool details = false;  ///< for people: bus ids, and the names of processes and their users
 
   static constexpr Needs all() {
@@ -19,6 +20,7 @@ struct Needs {
             .temperature = true,
             .capability = true,
             .processes = true,
+            .links = true,
             .details = true};
   }
 };

@@ -4,7 +4,7 @@
 
 #include "model/machine.hpp"
 #include "model/request.hpp"
-#include "select/usage.hpp"
+#include "select/room.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -32,6 +32,8 @@ Verdict judge_scope(const Machine& machine, const Device& device, const Request&
   if (!device.accessible) return object(Reason::hidden, "this process has no permission to open it");
   if (!device.visibility.visible)
     return object(Reason::hidden, "it is outside {}", machine.mask.value_or("the mask"));
+  if (situation.inside_job && !situation.on(device).enclosing)
+    return object(Reason::hidden, "it is outside this job's claim");
   if (!request.only.empty() && !is_listed(request.only, machine, device))
     return object(Reason::excluded, "it is not in --only");
   if (is_listed(request.exclude, machine, device)) return object(Reason::excluded, "it is in --exclude");
@@ -80,21 +82,6 @@ Verdict judge_hardware(const Device& device, const Request& request) {
   if (usable && *wanted > *usable) {
     return object(Reason::memory, "it has only {} even when empty, and {} is needed", format_size(*usable),
                   format_size(*wanted));
-  }
-  return std::nullopt;
-}
-
-Verdict judge_room(const Device& device, const Request& request, const Situation& situation) {
-  if (device.compute_mode == ComputeMode::exclusive && has_compute_process(device, situation.self)) {
-    return object(Reason::unavailable, "its compute mode admits one process, and it has one");
-  }
-  const Bytes wanted = request.mem ? request.mem->of(device.memory.usable()).value_or(0) : 0;
-  if (const Bytes free = device.memory.free.value_or(0); wanted > free) {
-    return object(Reason::memory, "{} is free, and {} is needed", format_size(free), format_size(wanted));
-  }
-  if (request.idle) {
-    if (std::optional<std::string> why = why_busy(device, request.tolerate))
-      return Objection{Reason::busy, *why};
   }
   return std::nullopt;
 }

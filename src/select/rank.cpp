@@ -4,6 +4,8 @@
 #include <limits>
 #include <tuple>
 
+#include "model/machine.hpp"
+#include "select/room.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -20,12 +22,36 @@ std::optional<double> cost(const Device& device, Criterion criterion, std::optio
   return free ? std::optional(-static_cast<double>(*free)) : std::nullopt;
 }
 
-auto sort_key(const Device& device, Criterion criterion, const Situation& /*situation*/) {
+double range_of(const Device& device, Criterion criterion) {
+  switch (criterion) {
+    case Criterion::power: return device.power_limit.value_or(300);
+    case Criterion::utilization: return 100;
+    case Criterion::temperature: return 70;
+    case Criterion::memory: break;
+  }
+  return static_cast<double>(device.memory.usable().value_or(0));
+}
+
+/// A tenth of the range for one hint. More hints count for more, but never for much.
+double hint_penalty(const Device& device, Criterion criterion, int hints) {
+  return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
+}
+
+int tier(const Commitment& commitment) {
+  if (commitment.shunned) return 1;
+  return commitment.ours ? -1 : 0;
+}
+
+auto sort_key(const Device& device, Criterion criterion, const Situation& situation) {
   constexpr double last = std::numeric_limits<double>::infinity();
-  const std::optional<Bytes> free = device.memory.free;
-  return std::tuple(cost(device, criterion, free).value_or(last),
-                    cost(device, Criterion::memory, free).value_or(last), device.index,
-                    device.slice ? device.slice->number : 0);
+  const Commitment& commitment = situation.on(device);
+  std::optional<Bytes> free = available_memory(device, commitment);
+  if (free) free = minus(*free, commitment.discount);
+  return std::tuple(
+      tier(commitment),
+      cost(device, criterion, free).value_or(last) + hint_penalty(device, criterion, commitment.hints),
+      cost(device, Criterion::memory, free).value_or(last), commitment.hints, device.index,
+      device.slice ? device.slice->number : 0);
 }
 
 }  // namespace
@@ -41,17 +67,25 @@ void rank(DeviceList& devices, const Request& request, const Situation& situatio
   if (!situation.before) return;
 
   // An insertion sort stays in bounds even if the caller's order is not a consistent one.
+  const auto before = [&](const Device& first, const Device& second) {
+    return tier(situation.on(first)) == tier(situation.on(second)) && situation.before(first, second);
+  };
   for (std::size_t sorted = 1; sorted < devices.size(); ++sorted) {
-    for (std::size_t at = sorted; at > 0 && situation.before(*devices[at], *devices[at - 1]); --at) {
+    for (std::size_t at = sorted; at > 0 && before(*devices[at], *devices[at - 1]); --at) {
       std::swap(devices[at], devices[at - 1]);
     }
   }
 }
 
-std::string ranking_figures(const Device& device, const Request& request, const Situation& /*situation*/) {
+std::string ranking_figures(const Device& device, const Request& request, const Situation& situation) {
+  const Commitment& commitment = situation.on(device);
   std::string figures =
       device.memory.free ? format_size(*device.memory.free) + " free" : "free memory unknown";
   if (device.memory.unified) figures += " (unified memory)";
+  if (commitment.unallocated > 0)
+    figures += ", of which " + format_size(commitment.unallocated) + " is promised";
+  if (commitment.ours) figures += ", held for you";
+  if (commitment.shunned) figures += ", held by another job of yours";
   const Criterion criterion = request.by.value_or(Criterion::memory);
   if (criterion == Criterion::memory) return figures;
   const std::optional<double> reading = cost(device, criterion, std::nullopt);

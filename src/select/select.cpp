@@ -7,6 +7,7 @@
 #include "model/request.hpp"
 #include "select/judge.hpp"
 #include "select/rank.hpp"
+#include "select/topology.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -47,6 +48,30 @@ DeviceList working_group(const DeviceList& ranked, std::size_t needed, const Dri
   return largest;
 }
 
+/// As many of the group as the request can take.
+DeviceList choose(const DeviceList& group, const Request& request, const Situation& situation) {
+  DeviceList chosen;
+  std::size_t count = std::min(group.size(), static_cast<std::size_t>(request.count.most));
+  for (; chosen.empty() && std::cmp_greater_equal(count, request.count.least); --count) {
+    chosen = best_connected(group, count, request, situation);
+  }
+  return chosen;
+}
+
+/// For a device that fits, and could work with the others.
+Objection why_left(const Device& device, const DeviceList& group, const DeviceList& chosen,
+                   const Request& request, const Situation& situation) {
+  const std::string figures = ranking_figures(device, request, situation);
+  if (chosen.empty() && std::cmp_less(group.size(), request.count.least))
+    return {Reason::outranked, "it fits (" + figures + "), but too few do"};
+  if (chosen.empty())
+    return {Reason::topology, "it fits (" + figures + "), but NVLink joins it to too few that do"};
+  const bool outranks_one = std::ranges::find(group, &device) < std::ranges::find(group, chosen.back());
+  if (outranks_one || std::cmp_less(chosen.size(), request.count.most))
+    return {Reason::topology, figures + ", but the picked GPUs are better connected"};
+  return {Reason::outranked, figures};
+}
+
 /// A typo in a list must not pass in silence: `--exclude 9` would protect nothing.
 void check_entries(const Machine& machine, const std::vector<std::string>& entries, std::string_view option,
                    Decision& decision) {
@@ -72,6 +97,8 @@ std::string summarise(const Machine& machine, const Request& request, const Deci
   if (machine.devices.empty()) return "no GPU found: " + machine.absent.value_or("the machine has none");
   if (!decision) {
     if (fitting == 0) return "no GPU fits";
+    if (std::cmp_greater_equal(fitting, request.count.least))
+      return text::format("no {} GPUs that fit are known to be joined by NVLink", request.count.least);
     return text::format("{} GPUs are needed, and only {} {}", request.count.least, fitting,
                         fitting == 1 ? "fits" : "fit");
   }
@@ -83,6 +110,13 @@ std::string summarise(const Machine& machine, const Request& request, const Deci
 }
 
 }  // namespace
+
+const Commitment& Situation::on(const Device& device) const {
+  static const Commitment& none = *new Commitment;  // outlives threads that pick while the process exits
+  if (commitments.empty()) return none;
+  const auto found = commitments.find(key_of(device));
+  return found == commitments.end() ? none : found->second;
+}
 
 Decision select(const Machine& machine, const Request& request, const Situation& situation) {
   validate(request);
@@ -103,8 +137,7 @@ Decision select(const Machine& machine, const Request& request, const Situation&
 
   const auto least = static_cast<std::size_t>(request.count.least);
   const DeviceList group = working_group(ranked, least, machine.driver);
-  DeviceList chosen = group.size() >= least ? group : DeviceList();
-  chosen.resize(std::min(chosen.size(), static_cast<std::size_t>(request.count.most)));
+  const DeviceList chosen = choose(group, request, situation);
 
   for (const Device* device : chosen)
     decision.picked.push_back({*device, ranking_figures(*device, request, situation)});
@@ -116,10 +149,7 @@ Decision select(const Machine& machine, const Request& request, const Situation&
     const bool wants_several = request.count.most > 1;
     if (!objection && wants_several && std::ranges::count(group, &device) == 0)
       objection = why_apart(device, group, machine.driver);
-    if (!objection) {
-      const std::string figures = ranking_figures(device, request, situation);
-      objection = {Reason::outranked, chosen.empty() ? "it fits (" + figures + "), but too few do" : figures};
-    }
+    if (!objection) objection = why_left(device, group, chosen, request, situation);
     decision.passed_over.push_back({device, objection->reason, std::move(objection->detail)});
   }
   decision.summary = summarise(machine, request, decision, group.size());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -8,12 +9,39 @@
 
 namespace gpudibs {
 
+/// What claims mean for one GPU, from where the asker stands.
+struct Commitment {
+  std::vector<std::string> holders{};  ///< of the claims that the asker must respect
+  bool exclusive = false;              ///< one of those takes the whole GPU
+  double portions = 0;                 ///< the sum of their 1/K
+  Bytes promised = 0;
+  Bytes unallocated = 0;  ///< the part of `promised` that does not show as used yet
+  Bytes outsiders = 0;    ///< memory used by work that has no claim
+  std::optional<std::string> earmarked_for{};
+
+  bool enclosing = false;         ///< the asker runs inside a job that holds it
+  std::optional<Bytes> budget{};  ///< that job's promise, if it shares the GPU
+
+  // These only affect the rank.
+  bool ours = false;     ///< held for the asker
+  bool shunned = false;  ///< all of it is held by another job of the asker's user
+  Bytes discount = 0;    ///< promised to such jobs
+  int hints = 0;
+};
+
+/// By `key_of`.
+using Commitments = std::map<std::string, Commitment>;
+
 /// What bears on a choice besides the machine and the request.
 struct Situation {
   std::optional<int> self{};      ///< a pid whose own context does not make a GPU unavailable
   bool for_this_process = false;  ///< only devices with an ordinal will do
   std::vector<int> excluded_ordinals{};
   std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own ranking
+  Commitments commitments{};
+  bool inside_job = false;  ///< only the enclosing job's GPUs will do
+
+  [[nodiscard]] const Commitment& on(const Device& device) const;
 };
 
 Decision select(const Machine& machine, const Request& request, const Situation& situation);

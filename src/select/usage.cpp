@@ -45,14 +45,18 @@ Bytes desktop_memory(const Device& device) {
   return listed_memory(device, true) + (drives_display(device) ? unattributed_memory(device) : 0);
 }
 
+bool has_unlisted_process(const Device& device) {
+  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB.
+  const Bytes slack = hidden_context + (device.memory.reserved ? 0 : 768_MiB);
+  return minus(device.memory.used.value_or(0), desktop_memory(device) + listed_memory(device, false)) > slack;
+}
+
 bool has_compute_process(const Device& device, std::optional<int> self) {
   const auto is_others = [&](const Process& process) {
     return !is_desktop(process, device) && (!self || process.pid != self);
   };
   if (std::ranges::any_of(device.processes, is_others)) return true;
-  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB.
-  const Bytes slack = hidden_context + (device.memory.reserved ? 0 : 768_MiB);
-  return device.processes.empty() && minus(device.memory.used.value_or(0), desktop_memory(device)) > slack;
+  return device.processes.empty() && has_unlisted_process(device);
 }
 
 std::optional<std::string> why_busy(const Device& device, Size tolerate) {

@@ -14,6 +14,9 @@ Bytes desktop_memory(const Device& device);
 /// Why the device is not idle, leaving claims aside; nothing if it is.
 std::optional<std::string> why_busy(const Device& device, Size tolerate);
 
+/// Whether more memory is in use than the listed processes and a desktop explain.
+bool has_unlisted_process(const Device& device);
+
 /// Whether a process other than `self` has, or seems to have, a compute context.
 bool has_compute_process(const Device& device, std::optional<int> self);
 

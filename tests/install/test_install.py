@@ -42,3 +42,4 @@ def test_cmake_package(sim, tmp_path, tool):
     output = sim.execute([tmp_path / "build/pick"]).stdout
     assert output.startswith("picked GPUs 1, 2\n")
     assert output.endswith("auto_cuda: cuda:1\n")
+    assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(1)\n"

@@ -78,6 +78,13 @@ SAME_NVML_CALL(max_slices, nvmlDeviceGetMaxMigDeviceCount);
 SAME_NVML_CALL(slice_by_index, nvmlDeviceGetMigDeviceHandleByIndex);
 SAME_NVML_CALL(gpu_instance, nvmlDeviceGetGpuInstanceId);
 SAME_NVML_CALL(compute_instance, nvmlDeviceGetComputeInstanceId);
+SAME_NVML_CALL(nvlink_state, nvmlDeviceGetNvLinkState);
+SAME_NVML_CALL(nvlink_remote_type, nvmlDeviceGetNvLinkRemoteDeviceType);
+SAME_NVML_CALL(nvlink_remote, nvmlDeviceGetNvLinkRemotePciInfo_v2);
+SAME_NVML_CALL(common_ancestor, nvmlDeviceGetTopologyCommonAncestor);
+static_assert(nvml::max_nvlinks >= NVML_NVLINK_MAX_LINKS &&
+              nvml::remote_switch == NVML_NVLINK_DEVICE_TYPE_SWITCH);
+static_assert(NVML_TOPOLOGY_SINGLE == 10 && NVML_TOPOLOGY_NODE == 40 && NVML_TOPOLOGY_SYSTEM == 50);
 SAME_NVML_CALL(compute_processes.v1, nvmlDeviceGetComputeRunningProcesses);
 SAME_NVML_CALL(compute_processes.v2, nvmlDeviceGetComputeRunningProcesses_v2);
 SAME_NVML_CALL(compute_processes.v3, nvmlDeviceGetComputeRunningProcesses_v3);

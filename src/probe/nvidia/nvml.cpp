@@ -12,6 +12,7 @@
 #include "probe/nvidia/faults.hpp"
 #include "probe/nvidia/nvidia.hpp"
 #include "probe/nvidia/nvml_device.hpp"
+#include "probe/nvidia/nvml_links.hpp"
 #include "probe/unified.hpp"
 #include "text/format.hpp"
 
@@ -40,7 +41,7 @@ class Session {
     const std::scoped_lock lock(mutex_);
     if (started_) return;
     identities_.resize(started.count);
-    stuck_.resize(started.count + 1);
+    stuck_.resize(started.count + 2);
     started_ = std::make_shared<const Started>(std::move(started));
   }
 
@@ -65,11 +66,24 @@ class Session {
     stuck_.at(step) = std::move(call);
   }
 
+  /// Links never change, so they are read again only if other GPUs can be asked.
+  nvml::Topology topology(const std::vector<nvml::Handle>& handles) {
+    std::unique_lock lock(mutex_);
+    if (handles == linked_) return topology_;
+    lock.unlock();
+    nvml::Topology fresh = nvml::read_topology(started()->api, handles);
+    lock.lock();
+    linked_ = handles;
+    return topology_ = std::move(fresh);
+  }
+
  private:
   std::mutex mutex_;
+  std::vector<nvml::Handle> linked_;
+  nvml::Topology topology_;
   std::shared_ptr<const Started> started_;
   std::vector<nvml::Identity> identities_;
-  std::vector<os::StuckCall> stuck_{1};  // step 0 starts the driver; step N + 1 reads GPU N
+  std::vector<os::StuckCall> stuck_{1};  // step 0 starts the driver, N + 1 reads GPU N, the last their links
 };
 
 Driver describe_driver(const nvml::Api& api) {
@@ -129,6 +143,31 @@ nvml::Reading read_gpu(Session& session, unsigned index, const Needs& needs) {
     session.set_identity(index, identity);  // kept at once, to name the GPU if the next call hangs
   }
   return nvml::read_device(started->api, identity, needs);
+}
+
+/// Asked of healthy GPUs only, after all else, so that a fault here costs nothing but the links.
+void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
+  std::vector<nvml::Handle> handles;
+  for (const Device& gpu : machine.devices) {
+    const bool askable = gpu.problems.empty() && !gpu.mig;
+    handles.push_back(askable ? session.identity(static_cast<unsigned>(gpu.index)).handle : nullptr);
+  }
+  const std::size_t slot = handles.size() + 1;
+  bool answered = false;
+  const auto run = [&, handles, known = &session](std::size_t /*step*/) -> os::Publish {
+    return [&, topology = known->topology(handles)]() mutable {
+      answered = true;
+      for (std::size_t i = 0; i < topology.size(); ++i) machine.devices[i].links = std::move(topology[i]);
+    };
+  };
+  os::run_watched({.run = run,
+                   .count = [&] { return session.is_stuck(slot) ? 0U : 1U; },
+                   .allowance = [](std::size_t /*step*/) { return device_allowance; },
+                   .describe = [](std::size_t /*step*/) { return "the GPUs' links"; },
+                   .abandoned = [&](std::size_t /*step*/,
+                                    os::StuckCall call) { session.set_stuck(slot, std::move(call)); }},
+                  deadline);
+  if (!answered) machine.warnings.emplace_back("the driver did not say in time how the GPUs are linked");
 }
 
 /// WSL2 shares each GPU with the Windows desktop, whose processes it can't see.
@@ -202,6 +241,7 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
     if (wsl && !reading.device.display) reading.device.display = true;
     machine.devices.push_back(std::move(reading.device));
   }
+  if (needs.links && gpus > 1) add_links(session, machine, deadline);
   return machine;
 }
 

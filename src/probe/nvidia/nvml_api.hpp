@@ -82,6 +82,8 @@ inline constexpr unsigned field_recovery_action = 230;
 inline constexpr int compute_mode_prohibited = 2;
 inline constexpr int compute_mode_exclusive = 3;
 inline constexpr unsigned text_size = 96;
+inline constexpr unsigned max_nvlinks = 36;
+inline constexpr int remote_switch = 2;
 
 /// A symbol that a driver may lack. It is looked up on each call, since a run makes few of them.
 template <class... Arguments>
@@ -113,6 +115,11 @@ inline constexpr Function<Handle, unsigned*> max_slices{"nvmlDeviceGetMaxMigDevi
 inline constexpr Function<Handle, unsigned, Handle*> slice_by_index{"nvmlDeviceGetMigDeviceHandleByIndex"};
 inline constexpr Function<Handle, unsigned*> gpu_instance{"nvmlDeviceGetGpuInstanceId"};
 inline constexpr Function<Handle, unsigned*> compute_instance{"nvmlDeviceGetComputeInstanceId"};
+
+inline constexpr Function<Handle, unsigned, int*> nvlink_state{"nvmlDeviceGetNvLinkState"};
+inline constexpr Function<Handle, unsigned, int*> nvlink_remote_type{"nvmlDeviceGetNvLinkRemoteDeviceType"};
+inline constexpr Function<Handle, unsigned, PciInfo*> nvlink_remote{"nvmlDeviceGetNvLinkRemotePciInfo_v2"};
+inline constexpr Function<Handle, Handle, int*> common_ancestor{"nvmlDeviceGetTopologyCommonAncestor"};
 
 using ListProcesses = Function<Handle, unsigned*, void*>;
 

@@ -127,6 +127,13 @@ Device read_device(const Node& node, int position) {
          .name = process["name"].string(),
          .user = process["user"].string()});
   });
+  node["links"].for_each([&](const Node& link) {
+    const std::optional<int> peer = link["peer"].integer();
+    if (!peer) throw link["peer"].wrong("an index");
+    device.links.push_back({*peer, link["nvlinks"].integer().value_or(0),
+                            link["nvswitch"].boolean().value_or(false),
+                            link["pcie"].one_of(pcie_path_names)});
+  });
   return device;
 }
 

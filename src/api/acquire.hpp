@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "claim/waiter.hpp"
+#include "gpudibs/probe.hpp"
+
+// What `claim`, `hold`, `run` and sweeps share.
+namespace gpudibs {
+
+/// An applicant for this process's user, in the job that it may be running in.
+claims::Applicant apply_for(Request request, claims::Purpose purpose, std::string command);
+
+/// `options` must outlive the waiter.
+claims::Waiter make_waiter(claims::Applicant applicant, const Options& options);
+
+/// Waits for a grant, telling `options.on_wait` of the place in the queue. Throws WaitTimeout.
+claims::Grant acquire(claims::Applicant applicant, std::optional<Seconds> timeout, const Options& options);
+
+/// What a child needs to see the same machine and the same claims as we do.
+Environment inherited_settings(const claims::Place& place, const Options& options);
+
+/// All the variables that a job gets with a claim.
+Environment job_environment(const Decision& decision, const std::string& id, Naming naming,
+                            const Environment& inherited);
+
+}  // namespace gpudibs

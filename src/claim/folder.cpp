@@ -1,0 +1,130 @@
+#include "claim/folder.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <thread>
+
+#include "model/machine.hpp"
+#include "os/deadline.hpp"
+#include "os/system.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+constexpr const char* mutex_name = "mutex";
+
+os::Fd create_mutex(int directory, const std::string& name) {
+  os::Fd mutex(::openat(directory, name.c_str(), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
+  if (mutex) ::fchmod(mutex.get(), 0644);
+  return mutex;
+}
+
+/// Built aside and moved into place, so that nobody meets it with the mode that a umask gave it. The move
+/// can't replace a folder that a rival made, since that holds a mutex.
+void make_folder(const Place& place) {
+  std::string draft = place.path + ".XXXXXX";
+  if (!os::make_directories(os::parent_of(place.path)) || ::mkdtemp(draft.data()) == nullptr)
+    throw unusable(place, errno);
+  const std::string mutex = draft + '/' + mutex_name;
+  ::chmod(draft.c_str(), place.shared ? 01777 : 0700);
+  create_mutex(AT_FDCWD, mutex);
+  if (::rename(draft.c_str(), place.path.c_str()) == 0) return;
+  ::unlink(mutex.c_str());
+  ::rmdir(draft.c_str());
+}
+
+}  // namespace
+
+Place place_of(const Machine& machine) {
+  if (std::optional<std::string> chosen = os::setting("GPUDIBS_DIR")) {
+    while (chosen->size() > 1 && chosen->ends_with('/')) chosen->pop_back();
+    return {.path = os::absolute_path(*chosen), .chosen = true};
+  }
+  const std::string path = os::shared_memory_folder() + "/gpudibs";
+  if (machine.origin == Origin::live) return {.path = path};
+  std::string identity;
+  for (const Device& gpu : machine.devices) identity += key_of(gpu) + gpu.name.value_or("");
+  return {.path = text::format("{}-{}-{:016x}", path, ::geteuid(), text::hash(identity)), .shared = false};
+}
+
+Error unusable(const Place& place, int error) {
+  const std::string path = text::printable(place.path);
+  std::string remedy = "Set GPUDIBS_DIR to a local folder that all who share these GPUs can write";
+  if ((error == EACCES || error == EPERM) && place.shared && os::is_directory(place.path))
+    remedy = text::format("Have its owner run `chmod 1777 {}`", path);
+  if (error == ENOTDIR || error == ELOOP)
+    remedy = "Have what stands in its place removed, or set GPUDIBS_DIR";
+  if (error == ENOSPC || error == EDQUOT) remedy = "Free some space there";
+  if (error == EMFILE) remedy = "Raise `ulimit -n`";
+  return Error{
+      text::format("the claims folder {} can't be used: {}. {}", path, os::error_text(error), remedy)};
+}
+
+std::optional<Folder> Folder::open(const Place& place) {
+  os::Fd directory = os::above_standard(os::Fd(
+      ::open(place.path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | (place.chosen ? 0 : O_NOFOLLOW))));
+  if (!directory && errno == ENOENT) return std::nullopt;
+  if (!directory) throw unusable(place, errno);
+  struct stat info{};
+  if (!place.shared && (::fstat(directory.get(), &info) != 0 || info.st_uid != ::geteuid()))
+    throw unusable(place, EPERM);
+  if (place.chosen && os::is_network_file_system(directory.get())) {
+    throw Error(
+        text::format("the claims folder {} is on a network file system, whose locks and listings lag. Set "
+                     "GPUDIBS_DIR to a local folder",
+                     text::printable(place.path)));
+  }
+  return Folder(place, std::move(directory));
+}
+
+Folder Folder::create(const Place& place) {
+  std::optional<Folder> folder = open(place);
+  if (!folder) {
+    make_folder(place);
+    folder = open(place);
+  }
+  if (!folder) throw unusable(place, ENOENT);
+  if (::faccessat(folder->descriptor(), ".", W_OK, 0) != 0) throw unusable(place, errno);
+  ::flock(folder->descriptor(), LOCK_SH | LOCK_NB);  // tells systemd-tmpfiles not to age it
+  return std::move(*folder);
+}
+
+Place Folder::queue() const {
+  struct stat info{};
+  const bool junk = ::fstatat(descriptor(), "queue", &info, AT_SYMLINK_NOFOLLOW) == 0 &&
+                    (!S_ISDIR(info.st_mode) || (place_.shared && (info.st_mode & 0777U) != 0777U));
+  return junk ? place_ : Place{.path = place_.path + "/queue", .shared = place_.shared};
+}
+
+os::Fd Folder::open_entry(const std::string& name) const {
+  os::Fd entry(
+      ::openat(descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
+  // To take a claim that we failed to open for one that is not there would be unsafe.
+  if (!entry && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) throw unusable(place_, errno);
+  return entry;
+}
+
+Turn::Turn(const Folder& folder, Seconds allowance) : mutex_(folder.open_entry(mutex_name)) {
+  if (!mutex_) mutex_ = create_mutex(folder.descriptor(), mutex_name);
+  if (!mutex_) mutex_ = folder.open_entry(mutex_name);
+  const os::Instant end = os::after(allowance);
+  for (std::chrono::microseconds pause(50); mutex_;
+       pause = std::min(pause * 2, std::chrono::microseconds(4000))) {
+    held_ = ::flock(mutex_.get(), LOCK_EX | LOCK_NB) == 0;
+    if (held_ || errno != EWOULDBLOCK || os::Clock::now() >= end) return;
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+// Closing would not be enough if another thread has forked meanwhile.
+Turn::~Turn() {
+  if (held_) ::flock(mutex_.get(), LOCK_UN);
+}
+
+}  // namespace gpudibs::claims

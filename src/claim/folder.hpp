@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/errors.hpp"
+#include "gpudibs/machine.hpp"
+#include "os/file.hpp"
+
+namespace gpudibs::claims {
+
+/// Where a machine's claims are kept.
+struct Place {
+  std::string path;     ///< absolute
+  bool shared = true;   ///< between users; else it must be this user's alone
+  bool chosen = false;  ///< by GPUDIBS_DIR, so it may be a link
+
+  bool operator==(const Place&) const = default;
+};
+
+Place place_of(const Machine& machine);
+
+/// An open claims folder.
+class Folder {
+ public:
+  /// Nothing if it is not there. Both throw an Error that says how to mend a folder that can't be used.
+  static std::optional<Folder> open(const Place& place);
+  static Folder create(const Place& place);
+
+  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] int descriptor() const { return directory_.get(); }
+  [[nodiscard]] std::vector<std::string> names() const { return os::list_directory(place_.path); }
+
+  /// Where tickets are kept, apart, so that a long queue does not slow a pick.
+  [[nodiscard]] Place queue() const;
+
+  /// Opens an entry to read. It follows no link, and does not hang on a FIFO.
+  [[nodiscard]] os::Fd open_entry(const std::string& name) const;
+
+ private:
+  Folder(Place place, os::Fd directory) : place_(std::move(place)), directory_(std::move(directory)) {}
+
+  Place place_;
+  os::Fd directory_;
+};
+
+Error unusable(const Place& place, int error);
+
+/// The folder's mutex, if it can be had in time. It only saves retries: no claim's safety rests on it.
+class Turn {
+ public:
+  static constexpr Seconds patience{0.25};
+
+  explicit Turn(const Folder& folder, Seconds allowance = patience);
+  Turn(const Turn&) = delete;
+  Turn& operator=(const Turn&) = delete;
+  ~Turn();
+
+  explicit operator bool() const { return held_; }
+
+ private:
+  os::Fd mutex_;
+  bool held_ = false;
+};
+
+}  // namespace gpudibs::claims

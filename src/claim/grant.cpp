@@ -1,0 +1,58 @@
+#include "claim/grant.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "model/machine.hpp"
+#include "select/room.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+Record record_for(const Applicant& applicant, const Records& claims, const Situation& situation,
+                  const Decision& decision) {
+  Record record = applicant.draft;
+  record.parent = scope_of(applicant.asker.parent, claims);
+  record.per_gpu = applicant.request.per_gpu.value_or(0);
+  record.since = now();
+  if (applicant.during)
+    record.until = record.since + std::chrono::duration_cast<std::chrono::microseconds>(*applicant.during);
+  for (const Picked& picked : decision.picked) {
+    const Commitment& commitment = situation.on(picked.device);
+    record.gpus.push_back(
+        {key_of(picked.device), promise_of(picked.device, applicant.request, commitment),
+         commitment.holders.empty() ? picked.device.memory.used.value_or(0) : commitment.outsiders});
+  }
+  return record;
+}
+
+}  // namespace
+
+Situation situation_of(const Applicant& applicant, const Machine& machine, const Records& claims) {
+  Situation situation = applicant.situation;
+  account(situation, machine, claims, applicant.asker, lineage_on(machine));
+  return situation;
+}
+
+std::optional<Grant> publish_and_verify(const Folder& folder, const Applicant& applicant,
+                                        const Machine& machine, const Records& claims,
+                                        const Situation& situation, Decision decision) {
+  Posting posting(folder.place(), claim_topic(), record_for(applicant, claims, situation, decision));
+  Records latest = live_claims(Folder::create(folder.place()));
+  std::erase_if(latest, [&](const Record& claim) { return claim.id == posting.record().id; });
+  if (latest != claims) {
+    const Situation changed = situation_of(applicant, machine, latest);
+    const auto lacks_room = [&](const Picked& picked) {
+      return judge_room(picked.device, applicant.request, changed).has_value();
+    };
+    if (std::ranges::any_of(decision.picked, lacks_room)) return std::nullopt;
+  }
+  return Grant{std::move(posting), std::move(decision)};
+}
+
+void back_off(int failures) {
+  const std::uint64_t window = 1000ULL << static_cast<unsigned>(std::min(failures, 7));
+  std::this_thread::sleep_for(std::chrono::microseconds(random_number() % window));
+}
+
+}  // namespace gpudibs::claims

@@ -1,0 +1,48 @@
+#include "claim/keeper.hpp"
+
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "os/child.hpp"
+#include "os/system.hpp"
+#include "os/wait.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+void keep(Posting claim, std::optional<int> pid, const os::Fd& watch) {
+  claim.take_over();
+  const std::optional<Time> until = claim.record().until;
+  const bool must_poll = pid && !watch;
+  while (!claim.revoked() && (!until || now() < *until) && (!must_poll || os::process_exists(*pid))) {
+    Seconds pause = must_poll ? Seconds(0.05) : refresh_period;
+    if (until) pause = std::min<Seconds>(pause, *until - now());
+    // Its own bell is rung only to end it.
+    if (!os::wait_for_any({watch.get(), claim.bell()}, os::after(pause)).empty()) return;
+    claim.refresh();
+  }
+}
+
+}  // namespace
+
+// It is forked twice, so that the job has no child that it does not know of.
+void start_keeper(Posting& claim, std::optional<int> pid) {
+  const os::Fd watch = pid ? os::watch_process(*pid) : os::Fd();
+  const pid_t middle = os::fork_to([&] {
+    ::setsid();
+    std::vector<int> kept = claim.descriptors();
+    kept.push_back(watch.get());
+    os::keep_only(kept);
+    os::fork_to([&] {
+      os::set_process_name("gpudibs-keeper");
+      os::reset_signals();
+      if (::chdir("/") == 0) keep(std::move(claim), pid, watch);
+    });
+  });
+  int status = 0;
+  while (::waitpid(middle, &status, 0) < 0 && errno == EINTR) continue;
+  if (status != 0) throw Error("can't start the process that keeps the claim. Check `ulimit -u`");
+  claim.leave();
+}
+
+}  // namespace gpudibs::claims

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <optional>
+
+#include "claim/posting.hpp"
+
+namespace gpudibs::claims {
+
+/// How soon a record that was deleted comes back.
+inline constexpr Seconds refresh_period{0.5};
+
+/// Hands a claim to a small detached process, which keeps it until process `pid` ends, its time is up, or it
+/// is revoked. The caller's copy of the lock stays open for as long as `claim` lives.
+void start_keeper(Posting& claim, std::optional<int> pid);
+
+}  // namespace gpudibs::claims

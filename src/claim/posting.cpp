@@ -1,0 +1,194 @@
+#include "claim/posting.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "os/deadline.hpp"
+#include "os/lock.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+constexpr std::size_t longest_id = 64;
+
+std::string bell_name(std::string_view id) {
+  return "bell-" + std::string(id);
+}
+
+/// What follows the last dash of a file's name.
+std::string_view id_in(std::string_view name) {
+  return name.substr(name.rfind('-') + 1);
+}
+
+bool is_id(std::string_view id) {
+  return !id.empty() && id.size() <= longest_id &&
+         std::ranges::all_of(id, [](char c) { return text::is_digit(c) || text::is_letter(c); });
+}
+
+os::Fd if_fifo(os::Fd file) {
+  struct stat info{};
+  if (!file || ::fstat(file.get(), &info) != 0 || !S_ISFIFO(info.st_mode)) return {};
+  return os::above_standard(std::move(file));
+}
+
+os::Fd hold_bell(const Folder& folder, std::string_view id) {
+  return if_fifo(os::Fd(
+      ::openat(folder.descriptor(), bell_name(id).c_str(), O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)));
+}
+
+/// Closing a bell rings it too, but not while a forked child has a copy.
+void ring(const os::Fd& bell) {
+  if (bell) static_cast<void>(os::write_all(bell.get(), "!"));
+}
+
+void remove_files(const Folder& folder, const std::string& name) {
+  ::unlinkat(folder.descriptor(), bell_name(id_in(name)).c_str(), 0);
+  ::unlinkat(folder.descriptor(), name.c_str(), 0);
+}
+
+bool is_revoked(const struct stat& info) {
+  return (info.st_mode & S_IWUSR) == 0;
+}
+
+bool has_ended(const Record& record) {
+  if (record.until && *record.until <= now()) return true;
+  // A leftover child of the holder may still have the lock.
+  const std::optional<int> pid = record.process ? os::local_pid(*record.process) : std::nullopt;
+  return pid && !os::process_exists(*pid);
+}
+
+}  // namespace
+
+std::uint64_t random_number() {
+  static constinit std::atomic<unsigned> calls = 0;
+  const unsigned call = ++calls;
+  // The address differs between containers in which the pid and the clock could agree.
+  return text::hash(text::format("{} {} {} {}", os::Clock::now().time_since_epoch().count(), ::getpid(),
+                                 static_cast<const void*>(&call), call));
+}
+
+Posting::Posting(const Place& place, Topic topic, Record record)
+    : folder_(Folder::create(place)),
+      topic_(std::move(topic)),
+      record_(std::move(record)),
+      owner_(::getpid()) {
+  for (int tries = 0; tries < 100; ++tries) {
+    record_.id = text::format("{:010x}", random_number() >> 24U);
+    if (publish()) return;
+  }
+  throw unusable(place, EBUSY);
+}
+
+Posting::~Posting() {
+  if (!file_ || owner_ != ::getpid()) return;
+  remove_files(folder_, name());
+  os::set_lock(file_.get(), F_UNLCK);  // also frees the copies that the job's leftovers have
+  ring(bell_);
+}
+
+/// False if the name is taken, or a cleaner took the file for dead before it was locked.
+bool Posting::publish() {
+  const int directory = folder_.descriptor();
+  os::Fd file = os::above_standard(
+      os::Fd(::openat(directory, name().c_str(), O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600)));
+  if (!file && errno == EEXIST) return false;
+  if (!file) throw unusable(place(), errno);
+  const auto failure = [&] {
+    const int error = errno;
+    remove_files(folder_, name());
+    return unusable(place(), error);
+  };
+  if (!os::set_lock(file.get(), F_WRLCK)) {
+    if (errno == EAGAIN || errno == EACCES) return false;
+    throw failure();
+  }
+  struct stat info{};
+  if (::fstat(file.get(), &info) != 0 || info.st_nlink == 0) return false;
+  if (topic_.has_bell) {
+    const std::string bell = place().path + '/' + bell_name(record_.id);
+    ::unlink(bell.c_str());
+    if (::mkfifo(bell.c_str(), 0600) == 0) bell_ = hold_bell(folder_, record_.id);
+    if (bell_) ::fchmod(bell_.get(), 0644);
+  }
+  if (::fchmod(file.get(), 0644) != 0 || !os::write_all(file.get(), to_text(record_))) throw failure();
+  file_ = std::move(file);
+  return true;
+}
+
+void Posting::refresh() {
+  struct stat ours{};
+  struct stat listed{};
+  const std::string path = place().path + '/' + name();
+  if (::fstat(file_.get(), &ours) == 0 && ::lstat(path.c_str(), &listed) == 0 &&
+      ours.st_ino == listed.st_ino) {
+    if (topic_.lifetime) ::futimens(file_.get(), nullptr);
+    return;
+  }
+  try {
+    folder_ = Folder::create(place());
+    ::unlink(path.c_str());
+    publish();
+  } catch (const Error&) {
+    return;  // the next refresh tries again
+  }
+}
+
+void Posting::tie_to(const os::ProcessId& process) {
+  record_.process = process;
+  static_cast<void>(os::write_all(file_.get(), process_line(process)));  // without it, the lock still tells
+}
+
+bool Posting::revoked() const {
+  struct stat info{};
+  return ::fstat(file_.get(), &info) == 0 && is_revoked(info);
+}
+
+void Posting::take_over() {
+  owner_ = ::getpid();
+}
+
+std::optional<Record> read_live(const Folder& folder, const Topic& topic, const std::string& name) {
+  const os::Fd file = folder.open_entry(name);
+  struct stat info{};
+  if (!file || !is_id(id_in(name)) || ::fstat(file.get(), &info) != 0 || !S_ISREG(info.st_mode))
+    return std::nullopt;
+  if (!os::is_write_locked(file.get())) {
+    // With the read lock held, a publisher that is about to lock this file fails, and starts again.
+    if (info.st_uid == ::geteuid() && os::set_lock(file.get(), F_RDLCK)) remove_files(folder, name);
+    return std::nullopt;
+  }
+  const Seconds untouched = now() - std::chrono::system_clock::from_time_t(info.st_mtime);
+  if (is_revoked(info) || (topic.lifetime && untouched > *topic.lifetime)) return std::nullopt;
+  std::optional<Record> record = parse_record(os::read_all(file.get(), record_limit).value_or(""));
+  if (!record || has_ended(*record)) return std::nullopt;
+  record->id = id_in(name);
+  return record;
+}
+
+Records read_all_live(const Folder& folder, const Topic& topic, const std::vector<std::string>& names) {
+  Records records;
+  for (const std::string& name : names) {
+    if (!name.starts_with(topic.prefix)) continue;
+    if (std::optional<Record> record = read_live(folder, topic, name)) records.push_back(std::move(*record));
+  }
+  std::ranges::sort(records, {}, [](const Record& record) { return std::tie(record.since, record.id); });
+  return records;
+}
+
+os::Fd listen_to(const Folder& folder, const std::string& id) {
+  return if_fifo(folder.open_entry(bell_name(id)));
+}
+
+bool revoke(const Folder& folder, const std::string& id) {
+  const os::Fd file = folder.open_entry(claim_topic().prefix + id);
+  if (!file || ::fchmod(file.get(), 0444) != 0) return false;
+  ring(hold_bell(folder, id));
+  return true;
+}
+
+}  // namespace gpudibs::claims

@@ -1,0 +1,88 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "claim/folder.hpp"
+#include "claim/record.hpp"
+
+// Records as files. A record is alive while its file is write-locked, so it ends with its holder, however
+// that ends. Beside it stands its bell: a FIFO that the holder keeps open, and that others poll to hear of
+// the end.
+namespace gpudibs::claims {
+
+/// A kind of file, named by its prefix and then an id.
+struct Topic {
+  std::string prefix;
+  std::optional<Seconds> lifetime{};  ///< it is ignored if not touched for so long
+  bool has_bell = true;
+};
+
+inline Topic claim_topic() {
+  return {"claim-"};
+}
+
+/// A record that this process has published, and withdraws on destruction. A forked child's copy does not.
+class Posting {
+ public:
+  /// Gives the record a fresh id. Throws Error.
+  Posting(const Place& place, Topic topic, Record record);
+  Posting(Posting&&) noexcept = default;
+  Posting& operator=(Posting&&) = delete;
+  ~Posting();
+
+  [[nodiscard]] const Record& record() const { return record_; }
+  [[nodiscard]] const Place& place() const { return folder_.place(); }
+  [[nodiscard]] std::string name() const { return topic_.prefix + record_.id; }
+  [[nodiscard]] int lock() const { return file_.get(); }
+  [[nodiscard]] int bell() const { return bell_.get(); }
+  [[nodiscard]] std::vector<int> descriptors() const {
+    return {file_.get(), bell_.get(), folder_.descriptor()};
+  }
+
+  /// Renews its lifetime, and publishes it again if it was deleted.
+  void refresh();
+
+  /// Makes it end with this process, for a record that was published with none.
+  void tie_to(const os::ProcessId& process);
+
+  /// Whether `revoke` has ended it.
+  [[nodiscard]] bool revoked() const;
+
+  /// After a fork, the child takes it over and the parent leaves it.
+  void take_over();
+  void leave() { owner_ = 0; }
+
+ private:
+  bool publish();
+
+  Folder folder_;
+  Topic topic_;
+  Record record_;
+  os::Fd file_;
+  os::Fd bell_;
+  int owner_;
+};
+
+/// The record in a file, if it is alive. A dead file of our own is removed.
+std::optional<Record> read_live(const Folder& folder, const Topic& topic, const std::string& name);
+
+/// The live records of a topic among `names`, oldest first.
+Records read_all_live(const Folder& folder, const Topic& topic, const std::vector<std::string>& names);
+
+inline Records live_claims(const Folder& folder) {
+  return read_all_live(folder, claim_topic(), folder.names());
+}
+
+/// A descriptor that becomes ready when the record ends. If the holder has lost its bell, it never does.
+os::Fd listen_to(const Folder& folder, const std::string& id);
+
+/// Ends a claim that another process of this user keeps. On failure errno says why.
+bool revoke(const Folder& folder, const std::string& id);
+
+/// Unpredictable, and different in a forked child.
+std::uint64_t random_number();
+
+}  // namespace gpudibs::claims

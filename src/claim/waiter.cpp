@@ -1,0 +1,177 @@
+#include "claim/waiter.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "claim/fairness.hpp"
+#include "model/machine.hpp"
+#include "model/request.hpp"
+#include "os/wait.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+constexpr Seconds slowest_poll{1};  // outsiders ring no bell
+constexpr Seconds fastest_poll{0.001};
+constexpr std::size_t most_bells = 400;  // well within the usual limit on descriptors
+
+}  // namespace
+
+Waiter::Waiter(Applicant applicant, ReadMachine read_machine)
+    : applicant_(std::move(applicant)), read_machine_(std::move(read_machine)), machine_(read_machine_()) {
+  const Place place = place_of(machine_);
+  const bool nested = !applicant_.asker.parent.empty() && !machine_.devices.empty();
+  const Records claims = nested ? live_claims(Folder::create(place)) : Records();
+  const std::vector<std::string> eligible = eligible_gpus(applicant_, machine_, claims);
+  applicant_.draft.parent = scope_of(applicant_.asker.parent, claims);
+  folder_ = Folder::create(place);
+  line_.emplace(*folder_, text::format("{} {} {}", applicant_.asker.user, applicant_.draft.parent,
+                                       text::join(eligible, " ")));
+}
+
+Record Waiter::waiting_record() const {
+  Record record = applicant_.draft;
+  record.process = os::identify_process(::getpid());
+  record.since = front_ ? front_->record().since : now();
+  record.count = applicant_.request.count.least;
+  record.wants = describe(applicant_.request);
+  return record;
+}
+
+Records Waiter::fronts_ahead(const std::vector<std::string>& names, const Records& claims) const {
+  Records fronts = read_all_live(*folder_, front_topic(), names);
+  const std::string scope = scope_of(applicant_.asker.parent, claims);
+  const Record own =
+      front_ ? front_->record() : Record{.user = applicant_.asker.user, .parent = scope, .since = now()};
+  std::erase_if(fronts, [&](const Record& front) {
+    return front.id == own.id || scope_of(front.parent, claims) != scope;
+  });
+  fronts.push_back(own);
+  order_fronts(fronts, claims, now());
+  fronts.erase(std::ranges::find(fronts, own.id, &Record::id), fronts.end());
+  return fronts;
+}
+
+void Waiter::listen(const Folder& folder, const std::string& id) {
+  if (bells_.size() < most_bells && !rung_.contains(id)) bells_.push_back({id, listen_to(folder, id)});
+}
+
+/// A bell can ring a moment before the lock goes, and the memory after that, so attempts thin out from here.
+void Waiter::hurry() {
+  poll_period_ = fastest_poll;
+  due_ = os::Clock::now();
+}
+
+/// Whether someone of our own line is before us.
+bool Waiter::stand_behind(bool queueing) {
+  std::optional<std::string> ahead = line_->ahead();
+  if (!ahead || !queueing) return ahead.has_value();
+  front_.reset();
+  line_->stand(waiting_record());
+  ahead = line_->ahead();
+  if (!ahead) return false;
+  listen(line_->folder(), *ahead);
+  if (line_->ahead() != ahead) hurry();  // it left before we listened
+  return true;
+}
+
+void Waiter::stand_at_front(const Records& claims, const Records& ahead, const Situation& situation) {
+  Record record = waiting_record();
+  line_->stand(record);
+  record.gpus = reach_.update(applicant_, machine_, claims, situation);
+  if (front_ && front_->record().gpus == record.gpus) {
+    front_->refresh();
+  } else {
+    Posting fresh(folder_->place(), front_topic(), record);
+    front_.emplace(std::move(fresh));
+  }
+
+  std::erase_if(rung_,
+                [&](const std::string& id) { return !find_record(claims, id) && !find_record(ahead, id); });
+  for (const Record& front : ahead) listen(*folder_, front.id);
+  for (const Record& claim : claims) listen(*folder_, claim.id);
+  // Some may have ended before we listened.
+  const std::vector<std::string> names = folder_->names();
+  const Records latest = read_all_live(*folder_, claim_topic(), names);
+  if (latest != claims || fronts_ahead(names, latest) != ahead) hurry();
+}
+
+std::optional<Grant> Waiter::attempt(bool queueing) {
+  bells_.clear();
+  const bool fresh = std::exchange(machine_is_fresh_, false);
+  due_ = os::after(poll_period_);
+  poll_period_ = std::min(poll_period_ * 2, slowest_poll);
+  if (stand_behind(queueing)) {
+    if (poll_period_ == slowest_poll) due_ = os::after(heartbeat);
+    return std::nullopt;
+  }
+  if (!fresh) {
+    machine_ = read_machine_();
+    folder_ = Folder::create(folder_->place());
+  }
+  for (int failures = 0;; back_off(++failures)) {
+    const Turn turn(*folder_, mutex_patience_);
+    mutex_patience_ = turn ? Turn::patience : Seconds(0.01);  // its holder may be stopped
+    const std::vector<std::string> names = folder_->names();
+    const Records claims = read_all_live(*folder_, claim_topic(), names);
+    const Records ahead = fronts_ahead(names, claims);
+    Situation situation = situation_of(applicant_, machine_, claims);
+    earmark(situation.commitments, ahead, claims);
+    Decision decision = select(machine_, applicant_.request, situation);
+    if (!decision) {
+      if (queueing) stand_at_front(claims, ahead, situation);
+      return std::nullopt;
+    }
+    if (std::optional<Grant> grant =
+            publish_and_verify(*folder_, applicant_, machine_, claims, situation, std::move(decision))) {
+      leave();
+      return grant;
+    }
+  }
+}
+
+bool Waiter::pause(os::Instant until, const std::vector<int>& others) {
+  std::vector<int> descriptors;
+  descriptors.reserve(bells_.size() + others.size());
+  for (const Bell& bell : bells_) descriptors.push_back(bell.descriptor.get());
+  descriptors.insert(descriptors.end(), others.begin(), others.end());
+  for (const std::size_t ready : os::wait_for_any(descriptors, std::min(until, due_))) {
+    if (ready >= bells_.size()) continue;
+    rung_.insert(bells_[ready].id);
+    hurry();
+  }
+  return os::Clock::now() >= due_;
+}
+
+void Waiter::leave() {
+  front_.reset();
+  line_->leave();
+  bells_.clear();
+  rung_.clear();
+}
+
+std::size_t Waiter::place() {
+  return 1 + line_->length_ahead() +
+         std::ranges::count_if(
+             fronts_ahead(folder_->names(), live_claims(*folder_)), [&](const Record& front) {
+               return front_ ||
+                      front.user != applicant_.asker.user;  // our own front is counted with its line
+             });
+}
+
+std::string Waiter::obstacles() {
+  const Records claims = live_claims(*folder_);
+  Situation situation = situation_of(applicant_, machine_, claims);
+  earmark(situation.commitments, fronts_ahead(folder_->names(), claims), claims);
+  Decision decision = select(machine_, applicant_.request, situation);
+  if (decision) return "\n  an earlier request of yours goes first";
+  std::erase_if(decision.passed_over, [](const PassedOver& one) {
+    return one.reason == Reason::hidden || one.reason == Reason::excluded;
+  });
+  decision.summary.clear();
+  return explain(decision);
+}
+
+}  // namespace gpudibs::claims

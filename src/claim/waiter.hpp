@@ -1,0 +1,71 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "claim/line.hpp"
+#include "claim/reach.hpp"
+
+namespace gpudibs::claims {
+
+/// One applicant's way through the queue. It never blocks unless told to, so a sweep can do other work
+/// between attempts. After a grant it can be used again.
+class Waiter {
+ public:
+  using ReadMachine = std::function<Machine()>;
+
+  /// Throws NoDeviceError if the machine can never meet the request, and Error if the folder can't be used.
+  Waiter(Applicant applicant, ReadMachine read_machine);
+
+  /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
+  /// queue.
+  std::optional<Grant> attempt(bool queueing);
+
+  /// Sleeps until `until`, one of `others` is ready, or another attempt is due. True in the last case.
+  bool pause(os::Instant until, const std::vector<int>& others = {});
+
+  /// Gives up the place in the queue.
+  void leave();
+
+  /// 1 for the next to be served.
+  std::size_t place();
+
+  /// A line for each GPU that is in the way.
+  std::string obstacles();
+
+  [[nodiscard]] const Applicant& applicant() const { return applicant_; }
+  [[nodiscard]] const Machine& machine() const { return machine_; }
+
+ private:
+  struct Bell {
+    std::string id;
+    os::Fd descriptor;
+  };
+
+  [[nodiscard]] Record waiting_record() const;
+  [[nodiscard]] Records fronts_ahead(const std::vector<std::string>& names, const Records& claims) const;
+  bool stand_behind(bool queueing);
+  void stand_at_front(const Records& claims, const Records& ahead, const Situation& situation);
+  void listen(const Folder& folder, const std::string& id);
+  void hurry();
+
+  Applicant applicant_;
+  ReadMachine read_machine_;
+  Machine machine_;
+  bool machine_is_fresh_ = true;
+  std::optional<Folder> folder_;
+  std::optional<Line> line_;
+  std::optional<Posting> front_;
+  Reach reach_;
+  Seconds mutex_patience_ = Turn::patience;
+
+  std::vector<Bell> bells_;
+  std::set<std::string> rung_;  // each bell is heard once, in case it is stuck
+  Seconds poll_period_{1};
+  os::Instant due_;
+};
+
+}  // namespace gpudibs::claims

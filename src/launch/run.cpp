@@ -1,0 +1,54 @@
+#include "gpudibs/run.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "api/acquire.hpp"
+#include "claim/keeper.hpp"
+#include "os/child.hpp"
+
+namespace gpudibs {
+namespace {
+
+std::error_code as_code(int error) {
+  return {error, std::generic_category()};
+}
+
+std::error_code run_without_gpu(const Run& job, const Error& why) {
+  const Decision nothing{.summary = why.what()};
+  if (job.on_start) job.on_start(nothing);
+  return as_code(os::execute(job.command, environment(nothing)));
+}
+
+std::error_code run_with(claims::Grant grant, const Run& job, const Options& options) {
+  claims::Posting& claim = grant.posting;
+  const Environment variables = job_environment(grant.decision, claim.record().id, job.naming,
+                                                inherited_settings(claim.place(), options));
+  if (job.on_start) job.on_start(grant.decision);
+  claims::start_keeper(claim, ::getpid());
+  // The job gets the lock too, in case the keeper is killed. The number is above those that scripts redirect.
+  const os::Fd inherited(::fcntl(claim.lock(), F_DUPFD, 10));
+  const int error = os::execute(job.command, variables);
+  claim.take_over();  // withdrawing it ends the keeper
+  return as_code(error);
+}
+
+}  // namespace
+
+std::error_code run(const Request& request, const Run& job, const Options& options) {
+  if (job.command.empty()) throw InputError("there is no command to run");
+  // A typo should not wait its turn.
+  if (const int error = os::why_not_executable(job.command.front())) return as_code(error);
+  claims::Applicant applicant = apply_for(request, claims::Purpose::job, claims::command_label(job.command));
+  applicant.draft.process = os::identify_process(::getpid());
+  try {
+    return run_with(acquire(std::move(applicant), job.timeout, options), job, options);
+  } catch (const Error& error) {
+    const bool no_gpu = dynamic_cast<const NoDeviceError*>(&error) ||
+                        dynamic_cast<const DriverError*>(&error) || dynamic_cast<const WaitTimeout*>(&error);
+    if (!job.fallback || !no_gpu) throw;
+    return run_without_gpu(job, error);
+  }
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "select/judge.hpp"
+
+// Whether a GPU has room for a request now, beside its claims and its other work.
+namespace gpudibs {
+
+/// The memory that a claim for this request would be promised; nothing if it takes the whole GPU.
+std::optional<Bytes> promise_of(const Device& device, const Request& request, const Commitment& commitment);
+
+/// Free memory that is promised to nobody.
+std::optional<Bytes> available_memory(const Device& device, const Commitment& commitment);
+
+std::optional<Objection> judge_room(const Device& device, const Request& request, const Situation& situation);
+
+/// The device as it would be if only `used` bytes were in use, and nothing computed.
+Device quietened(Device device, Bytes used);
+
+}  // namespace gpudibs

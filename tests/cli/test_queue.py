@@ -1,0 +1,87 @@
+"""The order in which waiters are served."""
+
+import signal
+
+from simulator import GIB, eventually, gpu, used, user
+
+
+def test_one_users_jobs_are_served_in_order(sim):
+    sim.set([gpu()])
+    current = sim.running()
+    waiters = [sim.waiting() for _ in range(5)]
+    assert [one["pid"] for one in sim.json("status")["queue"]] == [one.pid for one in waiters]
+    assert "place 5 in the queue" in waiters[4].process.stderr.readline()
+    for waiter in waiters:
+        current.end()
+        assert waiter.gpus() == "0"
+        current = waiter
+
+
+def test_whoever_holds_the_fewest_goes_first(sim):
+    sim.set([gpu()] * 3)
+    jobs = [sim.running(**user("heavy")) for _ in range(3)]
+    heavy, light = sim.waiting(**user("heavy")), sim.waiting(**user("light"))
+    jobs[0].end()
+    assert light.gpus() == "0"
+    assert heavy.waits()
+    jobs[1].end()
+    assert heavy.gpus() == "1"
+
+
+def test_a_stream_of_small_jobs_does_not_starve_a_large_one(sim):
+    sim.set([gpu()] * 5)
+    jobs = [sim.running(**user("small")) for _ in range(5)]
+    large = sim.waiting("-n", "4", **user("large"))
+    stream = [sim.waiting(**user(name)) for name in ("small", "newcomer")]
+    for job in jobs[:3]:
+        job.end()
+        assert all(one.waits() for one in stream)
+    assert "kept for large" in sim.run("run", "--no-wait", "true", code=124, **user("other")).stderr
+    jobs[3].end()
+    assert large.gpus() == "0,1,2,3"
+    jobs[4].end()
+    assert stream[0].gpus() == "4"
+
+
+def test_nothing_is_kept_idle_for_a_request_that_outsiders_block(sim):
+    sim.set(used(0, 30))
+    sim.waiting("-n", "2", **user("large"))
+    assert sim.running("--no-wait", **user("small")).gpus() == "0"
+
+
+def test_a_waiter_for_other_gpus_is_not_in_the_way(sim):
+    sim.running("--only", "0")
+    sim.waiting("--only", "0")
+    assert sim.running("--no-wait").gpus() == "1"
+
+
+def test_killed_and_stopped_waiters_are_passed(sim):
+    sim.set([gpu()])
+    job = sim.running()
+    killed, *stopped, last = (sim.waiting() for _ in range(4))
+    killed.end()
+    for waiter in stopped:
+        waiter.process.send_signal(signal.SIGSTOP)
+    job.end()
+    assert last.gpus() == "0"
+    stopped[0].process.send_signal(signal.SIGCONT)
+    assert stopped[0].waits()
+    last.end()
+    assert stopped[0].gpus() == "0"
+
+
+def test_a_gpu_that_an_outsider_frees_is_noticed(sim):
+    sim.set([gpu()])
+    outsider = sim.spawn(["cat"])
+    sim.allocate(0, outsider.pid, 30 * GIB)
+    waiter = sim.waiting()
+    outsider.communicate()
+    assert waiter.gpus() == "0"
+
+
+def test_only_the_front_of_a_line_keeps_asking_the_driver(sim):
+    sim.set(used(30))
+    front, behind = sim.waiting(), sim.waiting()
+    sim.log.unlink()
+    eventually(lambda: sim.calls().count((front.pid, "nvmlDeviceGetMigMode")) >= 2)
+    assert behind.pid not in dict(sim.calls())
