@@ -10,6 +10,8 @@ extern const Command pick_command;
 extern const Command run_command;
 extern const Command hold_command;
 extern const Command release_command;
+extern const Command pressure_command;
+extern const Command features_command;
 extern const Command snapshot_command;
 extern const Command help_command;
 extern const Command completions_command;

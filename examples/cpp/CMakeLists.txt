@@ -5,7 +5,7 @@ project(gpudibs_examples CXX)
 
 find_package(gpudibs REQUIRED)
 
-foreach(example pick claim)
+foreach(example pick claim runtime)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE gpudibs::gpudibs)
 endforeach()

@@ -4,7 +4,9 @@
 
 #include "gpudibs/claim.hpp"
 #include "gpudibs/decision.hpp"
+#include "gpudibs/features.hpp"
 #include "gpudibs/machine.hpp"
+#include "gpudibs/pressure.hpp"
 #include "gpudibs/status.hpp"
 
 // What the command prints under --json. A negative `indent` gives one line.
@@ -15,5 +17,7 @@ std::string to_json(const Machine& machine, int indent = 2);
 std::string to_json(const Decision& decision, int indent = 2);
 std::string to_json(const Status& status, int indent = 2);
 std::string to_json(const Hold& hold, int indent = 2);
+std::string to_json(const PressureReport& report, int indent = 2);
+std::string to_json(const std::vector<Feature>& features, int indent = 2);
 
 }  // namespace gpudibs

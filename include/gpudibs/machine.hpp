@@ -52,6 +52,18 @@ struct Slice {
   bool operator==(const Slice&) const = default;
 };
 
+/// What never changes about a GPU's size and speed.
+struct Hardware {
+  std::optional<int> multiprocessors{};
+  std::optional<int> clock{};         ///< MHz, at most
+  std::optional<int> memory_clock{};  ///< likewise
+  std::optional<int> bus_width{};     ///< of the memory, in bits
+  std::optional<std::string> gfx{};   ///< AMD's target, such as `gfx942`
+  bool integrated = false;            ///< part of the CPU's package
+
+  bool operator==(const Hardware&) const = default;
+};
+
 /// What two GPUs have to go through to meet over PCIe, nearest first.
 enum class PciePath : std::uint8_t { board, one_switch, switches, host_bridge, numa_node, system };
 
@@ -85,6 +97,7 @@ struct Device {
   std::optional<std::string> name{};
   std::optional<std::string> pci_bus_id{};
   std::optional<Capability> compute_capability{};
+  Hardware hardware{};
 
   Memory memory{};
   std::optional<double> utilization{};  ///< percent

@@ -21,6 +21,10 @@ struct Options {
   std::function<void(const std::string&)> on_wait{};
   /// Called about ten times a second during a wait. Throw from it to give up.
   std::function<void()> on_tick{};
+  /// Told, during a long scan, how far it is (0 to 1) and at which file.
+  std::function<void(double, const std::string&)> on_progress{};
+  /// Where Python packages are, as `sys.path`. Default: those of the active environment.
+  std::vector<std::string> python_path{};
 };
 
 /// Every reading of every device, with those that the mask hides. Throws DriverError or InputError.

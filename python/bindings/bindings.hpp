@@ -15,6 +15,7 @@ namespace nb = nanobind;
 void bind_machine(nb::module_& module);
 void bind_pick(nb::module_& module);
 void bind_claim(nb::module_& module);
+void bind_runtime(nb::module_& module);
 
 /// Options under which a wait answers Ctrl-C.
 Options interruptible();
@@ -24,6 +25,23 @@ template <class Call>
 auto blocking(Call call) {
   const nb::gil_scoped_release released;
   return call(interruptible());
+}
+
+/// `sys.path`.
+std::vector<std::string> python_path();
+
+/// As `blocking`, for a call that looks for installed packages.
+template <class Call>
+auto searching(Call call) {
+  return blocking([&, folders = python_path()](Options options) {
+    options.python_path = folders;
+    return call(options);
+  });
+}
+
+/// From `os.fsencode`.
+inline std::string to_path(const nb::bytes& encoded) {
+  return {encoded.c_str(), encoded.size()};
 }
 
 /// A request from keywords that are named as the command's options are.

@@ -1,4 +1,7 @@
 #include "bindings.hpp"
+#include "gpudibs/build_features.hpp"
+
+GPUDIBS_EMBED_FEATURES();
 
 namespace gpudibs::python {
 namespace {
@@ -41,6 +44,16 @@ Options interruptible() {
   }};
 }
 
+std::vector<std::string> python_path() {
+  const nb::object encode = nb::module_::import_("os").attr("fsencode");
+  std::vector<std::string> folders;
+  for (const nb::handle entry : nb::module_::import_("sys").attr("path")) {
+    const std::string folder = to_path(nb::borrow<nb::bytes>(encode(entry)));
+    folders.push_back(folder.empty() ? "." : folder);
+  }
+  return folders;
+}
+
 void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) {
     if (PyErr_WarnEx(PyExc_UserWarning, warning.c_str(), 2) != 0) throw nb::python_error();
@@ -57,4 +70,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_machine(module);
   bind_pick(module);
   bind_claim(module);
+  bind_runtime(module);
 }

@@ -28,20 +28,52 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
+    from ._features import Feature, Features, feature_list
+    from ._frameworks import select_device
+    from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
+    from ._pressure import DeviceProperties, MemoryInfo, MemoryPressureSnapshot, memory_pressure
     from ._request import Request
 
     _Ordinals = Iterable[int] | None
     _Thresholds = Mapping[str, float] | None
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
+_LOADED_ON_USE = {
+    "_features": ("Feature", "Features", "feature_list"),
+    "_frameworks": ("select_device",),
+    "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
+    "_pressure": ("DeviceProperties", "MemoryInfo", "MemoryPressureSnapshot", "memory_pressure"),
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _LOADED_ON_USE.items():
+            if name in names:
+                return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
 __all__ = [
     "Claim",
     "Decision",
     "Device",
+    "DevicePolicy",
+    "DeviceProperties",
     "DriverError",
     "Error",
+    "Feature",
+    "Features",
     "InputError",
     "Memory",
+    "MemoryInfo",
+    "MemoryPressureSnapshot",
     "NoDeviceError",
     "PassedOver",
     "Picked",
@@ -50,16 +82,23 @@ __all__ = [
     "__version__",
     "auto_cuda",
     "claim",
+    "device_policy",
     "devices",
+    "feature_list",
+    "get_device_policy",
     "is_mps_available",
+    "memory_pressure",
     "pick",
+    "resolve_device",
+    "select_device",
+    "set_device_policy",
     "snapshot",
 ]
 
 if TYPE_CHECKING:
 
     @overload
-    def auto_cuda(  # type: ignore[overload-overlap]
+    def auto_cuda(
         criteria: str = ...,
         n: Literal[1] = ...,
         fallback: bool = ...,

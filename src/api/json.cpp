@@ -76,6 +76,12 @@ Json describe(const Device& device, Privacy privacy) {
       {"name", or_null(device.name)},
       {"pci_bus_id", or_null(device.pci_bus_id)},
       {"compute_capability", name_or_null(device.compute_capability)},
+      {"gfx", or_null(device.hardware.gfx)},
+      {"multiprocessors", or_null(device.hardware.multiprocessors)},
+      {"clock", or_null(device.hardware.clock)},
+      {"memory_clock", or_null(device.hardware.memory_clock)},
+      {"bus_width", or_null(device.hardware.bus_width)},
+      {"integrated", device.hardware.integrated},
       {"memory",
        {{"total", or_null(memory.total)},
         {"free", or_null(memory.free)},
@@ -171,6 +177,35 @@ std::string to_json(const Status& status, int indent) {
   json["queue"] = list(status.queue, [](const WaiterStatus& one) { return describe(one); });
   json["warnings"] = status.machine.warnings;
   return dump(json, indent);
+}
+
+std::string to_json(const PressureReport& report, int indent) {
+  const auto describe_one = [](const GpuPressure& one) {
+    const std::optional<MemoryInfo>& memory = one.memory;
+    Json json = identity(one.device);
+    json.update({{"ordinal", or_null(one.device.visibility.ordinal)},
+                 {"name", or_null(one.device.name)},
+                 {"free", memory ? Json(memory->free_bytes) : Json()},
+                 {"total", memory ? Json(memory->total_bytes) : Json()},
+                 {"free_ratio", memory ? Json(memory->free_ratio()) : Json()},
+                 {"under_pressure", one.under_pressure},
+                 {"problems", one.device.problems},
+                 {"processes", list(one.device.processes, [](const Process& user) {
+                    return describe(user, Privacy::with_names);
+                  })}});
+    return json;
+  };
+  return dump({{"time", unix_time(report.time)},
+               {"devices", list(report.gpus, describe_one)},
+               {"warnings", report.warnings}},
+              indent);
+}
+
+std::string to_json(const std::vector<Feature>& features, int indent) {
+  const auto describe_one = [](const Feature& one) {
+    return Json{{"name", one.name}, {"enabled", one.enabled}, {"detail", one.detail}};
+  };
+  return dump({{"features", list(features, describe_one)}}, indent);
 }
 
 std::string to_json(const Hold& hold, int indent) {

@@ -13,11 +13,11 @@ Machine probe(const Options& options) {
 }
 
 std::vector<Device> devices(const Options& options) {
-  const Machine machine = probe(options);
+  Needs needs = Needs::all();
+  needs.links = false;
+  const Machine machine = read_machine(needs, options);
   std::vector<Device> visible;
-  for (const Device* device : candidates(machine)) {
-    if (device->visibility.visible) visible.push_back(*device);
-  }
+  for (const Device* device : visible_candidates(machine)) visible.push_back(*device);
   std::ranges::stable_sort(visible, {}, [](const Device& device) {
     return std::pair(device.vendor, device.visibility.ordinal.value_or(std::numeric_limits<int>::max()));
   });

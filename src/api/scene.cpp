@@ -64,8 +64,7 @@ Scene look(Needs needs, const Options& options) {
 std::vector<std::string> claim_caveats(const Scene& scene) {
   std::vector<std::string> caveats;
   if (scene.trouble) caveats.push_back(*scene.trouble);
-  const auto visible = std::ranges::count_if(candidates(scene.machine),
-                                             [](const Device* one) { return one->visibility.visible; });
+  const std::size_t visible = visible_candidates(scene.machine).size();
   if (scene.machine.origin != Origin::live || visible == 0) return caveats;
   const std::string path = claims::place_of(scene.machine).path;
   if (in_container() && os::seems_private_to_container(path)) {

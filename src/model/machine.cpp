@@ -1,5 +1,7 @@
 #include "model/machine.hpp"
 
+#include <algorithm>
+
 #include "text/strings.hpp"
 
 namespace gpudibs {
@@ -29,6 +31,31 @@ std::vector<const Device*> candidates(const Machine& machine) {
 
 std::vector<Device*> candidates(Machine& machine) {
   return flatten<Device*>(machine.devices);
+}
+
+std::vector<const Device*> visible_candidates(const Machine& machine) {
+  std::vector<const Device*> devices = candidates(machine);
+  std::erase_if(devices, [](const Device* device) { return !device->visibility.visible; });
+  return devices;
+}
+
+std::vector<const Device*> by_ordinal(const Machine& machine) {
+  std::vector<const Device*> numbered;
+  const std::vector<const Device*> visible = visible_candidates(machine);
+  if (visible.empty()) return numbered;
+  const Vendor vendor = std::ranges::min(visible, {}, &Device::vendor)->vendor;
+  for (const Device* device : visible) {
+    if (device->vendor != vendor || !device->visibility.ordinal) continue;
+    const auto ordinal = static_cast<std::size_t>(*device->visibility.ordinal);
+    numbered.resize(std::max(numbered.size(), ordinal + 1));
+    numbered[ordinal] = device;
+  }
+  return numbered;
+}
+
+std::string why_none_visible(const Machine& machine) {
+  if (machine.devices.empty()) return machine.absent.value_or("the machine has no GPU");
+  return machine.mask ? *machine.mask + " hides every GPU" : "this process may not open any GPU";
 }
 
 std::string label(int index, const std::optional<Slice>& slice) {

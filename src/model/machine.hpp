@@ -30,6 +30,15 @@ constexpr Bytes minus(Bytes amount, Bytes taken) {
 std::vector<const Device*> candidates(const Machine& machine);
 std::vector<Device*> candidates(Machine& machine);
 
+/// The candidates inside the mask.
+std::vector<const Device*> visible_candidates(const Machine& machine);
+
+/// What `cuda:0`, `cuda:1` and so on are, of the first vendor that has any. Null stands for a gap.
+std::vector<const Device*> by_ordinal(const Machine& machine);
+
+/// Why a machine has no visible device.
+std::string why_none_visible(const Machine& machine);
+
 /// `GPU 3`, `GPU 3:1`.
 std::string title(const Device& device);
 

@@ -11,7 +11,7 @@ struct Needs {
   bool capability = false;
   bool processes = false;
   bool links = false;
-  bool details = false;  ///< for people: bus ids, and the names of processes and their users
+  bool details = false;  ///< for people: bus ids, hardware, and the names of processes and their users
 
   static constexpr Needs all() {
     return {.ordinals = true,

@@ -1,5 +1,7 @@
 #include "probe/probe.hpp"
 
+#include <algorithm>
+
 #include "gpudibs/errors.hpp"
 #include "model/machine.hpp"
 #include "os/file.hpp"
@@ -47,6 +49,26 @@ Machine read_live(const Needs& needs, os::Deadline& deadline) {
 }
 
 }  // namespace
+
+std::optional<Memory> reread_memory(const Device& device, const Options& options) {
+  if (device.vendor != Vendor::nvidia) return std::nullopt;
+  os::Deadline deadline(driver_timeout(), options);
+  const std::optional<Device> gpu = reread_nvml(device.index, deadline);
+  if (!gpu || !gpu->problems.empty()) return std::nullopt;
+  if (gpu->memory.unified) return host_memory();
+  if (!device.slice && !gpu->mig) return gpu->memory;
+  const auto slice = std::ranges::find(gpu->slices, device.uuid, &Device::uuid);
+  return slice == gpu->slices.end() ? std::nullopt : std::optional(slice->memory);
+}
+
+std::string numbering_signature(const Options& options) {
+  std::string signature = saved_source(options).value_or("");
+  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ROCR_VISIBLE_DEVICES",
+                           "HIP_VISIBLE_DEVICES", "GPUDIBS_SYSROOT"}) {
+    signature += '\n' + os::variable(name).value_or("\t");
+  }
+  return signature;
+}
 
 std::optional<std::string> saved_source(const Options& options) {
   return options.from ? options.from : os::setting("GPUDIBS_FROM");

@@ -1,9 +1,17 @@
 #include "text/strings.hpp"
 
+#include <cstring>
+
 #include <algorithm>
 #include <cmath>
 
 namespace gpudibs::text {
+
+std::size_t find(std::string_view text, std::string_view part) {
+  const void* hit = text.empty() ? nullptr : ::memmem(text.data(), text.size(), part.data(), part.size());
+  return hit == nullptr ? std::string_view::npos
+                        : static_cast<std::size_t>(static_cast<const char*>(hit) - text.data());
+}
 
 std::string_view trim(std::string_view text) {
   constexpr std::string_view blanks = " \t\r\n";

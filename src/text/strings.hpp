@@ -23,6 +23,9 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+/// As `text.find(part)`, and much quicker on large binary data.
+std::size_t find(std::string_view text, std::string_view part);
+
 std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);

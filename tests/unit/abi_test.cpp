@@ -1,14 +1,16 @@
-// Holds our own declarations against the real headers of NVML, CUDA and expat. It passes by compiling.
+// Holds our own declarations against the real headers of NVML, CUDA, expat and zlib. It passes by compiling.
 
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <cuda.h>
 #include <expat.h>
 #include <nvml.h>
+#include <zlib.h>
 
 #include <cstddef>
 #include <string_view>
 #include <type_traits>
 
+#include "binary/zlib_api.hpp"
 #include "probe/nvidia/cuda_api.hpp"
 #include "probe/nvidia/nvml_api.hpp"
 #include "probe/saved/expat_api.hpp"
@@ -54,6 +56,16 @@ static_assert(!alike<int*, long*>() && !alike<long, long*>());
   static_assert(offsetof(nvml::ours, field) == offsetof(theirs, their_field))
 #define SAME_STATUS(ours, theirs) static_assert(static_cast<int>(nvml::Status::ours) == (theirs))
 
+SAME_CALL(zlib::Init, inflateInit2_);
+SAME_CALL(zlib::Inflate, inflate);
+SAME_CALL(zlib::Copy, inflateCopy);
+SAME_CALL(zlib::End, inflateEnd);
+SAME_CALL(zlib::Crc, crc32);
+static_assert(offsetof(zlib::State, input_left) == offsetof(z_stream, avail_in) &&
+              offsetof(zlib::State, output) == offsetof(z_stream, next_out) &&
+              offsetof(zlib::State, output_left) == offsetof(z_stream, avail_out) &&
+              zlib::stream_end == Z_STREAM_END);
+
 SAME_NVML_CALL(init, nvmlInit_v2);
 SAME_NVML_CALL(driver_version, nvmlSystemGetDriverVersion);
 SAME_NVML_CALL(cuda_version, nvmlSystemGetCudaDriverVersion);
@@ -63,6 +75,10 @@ SAME_NVML_CALL(uuid, nvmlDeviceGetUUID);
 SAME_NVML_CALL(name, nvmlDeviceGetName);
 SAME_NVML_CALL(pci_info, nvmlDeviceGetPciInfo_v3);
 SAME_NVML_CALL(capability, nvmlDeviceGetCudaComputeCapability);
+SAME_NVML_CALL(cores, nvmlDeviceGetNumGpuCores);
+SAME_NVML_CALL(bus_width, nvmlDeviceGetMemoryBusWidth);
+SAME_NVML_CALL(max_clock, nvmlDeviceGetMaxClockInfo);
+static_assert(nvml::clock_sm == NVML_CLOCK_SM && nvml::clock_memory == NVML_CLOCK_MEM);
 SAME_NVML_CALL(memory_v1, nvmlDeviceGetMemoryInfo);
 SAME_NVML_CALL(memory_v2, nvmlDeviceGetMemoryInfo_v2);
 SAME_NVML_CALL(utilization, nvmlDeviceGetUtilizationRates);

@@ -14,6 +14,9 @@ Machine read_nvidia(const Needs& needs, os::Deadline& deadline);
 /// From NVML. With no usable library, `driver.library` is empty and `absent` says why.
 Machine read_nvml(const Needs& needs, os::Deadline& deadline);
 
+/// One GPU's memory and health again. Nothing if NVML has not been started, or does not answer.
+std::optional<Device> reread_nvml(int index, os::Deadline& deadline);
+
 /// From the nvidia-smi on PATH, if there is one.
 std::optional<Machine> read_nvidia_smi(const Needs& needs, os::Deadline& deadline);
 

@@ -145,6 +145,19 @@ nvml::Reading read_gpu(Session& session, unsigned index, const Needs& needs) {
   return nvml::read_device(started->api, identity, needs);
 }
 
+/// Runs one step, known to the session as `slot`.
+void watch_one(Session& session, std::size_t slot, const char* awaited,
+               std::function<os::Publish(std::size_t)> run, os::Deadline& deadline) {
+  if (session.is_stuck(slot)) return;
+  os::run_watched({.run = std::move(run),
+                   .count = [] { return 1U; },
+                   .allowance = [](std::size_t /*step*/) { return device_allowance; },
+                   .describe = [=](std::size_t /*step*/) { return awaited; },
+                   .abandoned = [&](std::size_t /*step*/,
+                                    os::StuckCall call) { session.set_stuck(slot, std::move(call)); }},
+                  deadline);
+}
+
 /// Asked of healthy GPUs only, after all else, so that a fault here costs nothing but the links.
 void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
   std::vector<nvml::Handle> handles;
@@ -152,7 +165,6 @@ void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
     const bool askable = gpu.problems.empty() && !gpu.mig;
     handles.push_back(askable ? session.identity(static_cast<unsigned>(gpu.index)).handle : nullptr);
   }
-  const std::size_t slot = handles.size() + 1;
   bool answered = false;
   const auto run = [&, handles, known = &session](std::size_t /*step*/) -> os::Publish {
     return [&, topology = known->topology(handles)]() mutable {
@@ -160,13 +172,7 @@ void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
       for (std::size_t i = 0; i < topology.size(); ++i) machine.devices[i].links = std::move(topology[i]);
     };
   };
-  os::run_watched({.run = run,
-                   .count = [&] { return session.is_stuck(slot) ? 0U : 1U; },
-                   .allowance = [](std::size_t /*step*/) { return device_allowance; },
-                   .describe = [](std::size_t /*step*/) { return "the GPUs' links"; },
-                   .abandoned = [&](std::size_t /*step*/,
-                                    os::StuckCall call) { session.set_stuck(slot, std::move(call)); }},
-                  deadline);
+  watch_one(session, handles.size() + 1, "the GPUs' links", run, deadline);
   if (!answered) machine.warnings.emplace_back("the driver did not say in time how the GPUs are linked");
 }
 
@@ -176,6 +182,19 @@ bool is_wsl() {
 }
 
 }  // namespace
+
+std::optional<Device> reread_nvml(int index, os::Deadline& deadline) {
+  Session& session = os::per_process<Session>();
+  std::optional<Device> device;
+  const auto gpu = static_cast<unsigned>(index);
+  const auto started = session.started();
+  if (!started || gpu >= started->count) return device;
+  const auto run = [&, gpu, known = &session](std::size_t /*step*/) -> os::Publish {
+    return [&, reading = read_gpu(*known, gpu, {})]() mutable { device = std::move(reading.device); };
+  };
+  watch_one(session, gpu + 1, "the GPU to answer", run, deadline);
+  return device;
+}
 
 Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
   Session& session = os::per_process<Session>();

@@ -84,6 +84,8 @@ inline constexpr int compute_mode_exclusive = 3;
 inline constexpr unsigned text_size = 96;
 inline constexpr unsigned max_nvlinks = 36;
 inline constexpr int remote_switch = 2;
+inline constexpr int clock_sm = 1;
+inline constexpr int clock_memory = 2;
 
 /// A symbol that a driver may lack. It is looked up on each call, since a run makes few of them.
 template <class... Arguments>
@@ -100,6 +102,9 @@ inline constexpr Function<Handle, char*, unsigned> uuid{"nvmlDeviceGetUUID"};
 inline constexpr Function<Handle, char*, unsigned> name{"nvmlDeviceGetName"};
 inline constexpr Function<Handle, PciInfo*> pci_info{"nvmlDeviceGetPciInfo_v3"};
 inline constexpr Function<Handle, int*, int*> capability{"nvmlDeviceGetCudaComputeCapability"};
+inline constexpr Function<Handle, unsigned*> cores{"nvmlDeviceGetNumGpuCores"};
+inline constexpr Function<Handle, unsigned*> bus_width{"nvmlDeviceGetMemoryBusWidth"};
+inline constexpr Function<Handle, int, unsigned*> max_clock{"nvmlDeviceGetMaxClockInfo"};
 inline constexpr Function<Handle, MemoryV1*> memory_v1{"nvmlDeviceGetMemoryInfo"};
 inline constexpr Function<Handle, MemoryV2*> memory_v2{"nvmlDeviceGetMemoryInfo_v2"};
 inline constexpr Function<Handle, Utilization*> utilization{"nvmlDeviceGetUtilizationRates"};

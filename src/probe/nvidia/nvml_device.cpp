@@ -11,6 +11,14 @@
 namespace gpudibs::nvml {
 namespace {
 
+/// NVML gives cores, not multiprocessors. Nothing for a generation whose ratio we don't know.
+std::optional<int> multiprocessors(int all_cores, Capability generation) {
+  if (generation.major < 5 || generation.major > 12) return std::nullopt;
+  const bool narrow =
+      generation.major == 7 || generation == Capability{6, 0} || generation == Capability{8, 0};
+  return all_cores / (narrow ? 64 : 128);
+}
+
 /// Takes readings from one handle into one Device, noting any status that condemns the device.
 class Reader {
  public:
@@ -76,6 +84,18 @@ class Reader {
     }
     if (needs.details) {
       if (const auto pci = read(pci_info)) device_.pci_bus_id = to_text(pci->bus_id);
+      hardware();
+    }
+  }
+
+  void hardware() {
+    Hardware& found = device_.hardware;
+    unsigned value = 0;
+    if (call(max_clock, clock_sm, &value) == Status::success) found.clock = value;
+    if (call(max_clock, clock_memory, &value) == Status::success) found.memory_clock = value;
+    if (call(bus_width, &value) == Status::success) found.bus_width = value;
+    if (device_.compute_capability && call(cores, &value) == Status::success) {
+      found.multiprocessors = multiprocessors(static_cast<int>(value), *device_.compute_capability);
     }
   }
 

@@ -1,0 +1,67 @@
+#include "gpudibs/features.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "commands.hpp"
+#include "gpudibs/build_features.hpp"
+#include "gpudibs/json.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+GPUDIBS_EMBED_FEATURES();
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::array options{Option{"require", "LIST", "exit 1 unless all of these are on: CUDA,CPU_AVX2"},
+                             json_option};
+
+std::string render(const std::vector<Feature>& features) {
+  std::size_t width = 0;
+  for (const Feature& feature : features) width = std::max(width, text::width(to_string(feature)));
+  std::vector<std::string> lines;
+  lines.reserve(features.size());
+  for (const Feature& feature : features)
+    lines.push_back(paint(left(to_string(feature), width), feature.enabled ? Style::green : Style::dim) +
+                    "  " + feature.detail);
+  return text::join(lines, "\n");
+}
+
+std::vector<Feature> list(const Invocation& invocation) {
+  if (invocation.operands.size() > 1) throw InputError("features takes one file");
+  if (invocation.operands.empty()) return feature_list(invocation.options());
+  ProgressLine progress;
+  return feature_list_of(invocation.operands.front(), progress.attached_to(invocation.options()));
+}
+
+int run(const Invocation& invocation) {
+  const std::vector<Feature> features = list(invocation);
+  std::vector<std::string> missing;
+  const std::string required = text::upper(text::join(invocation.values("require"), ","));
+  for (const std::string_view name : text::words(required, ", ")) {
+    if (!is_enabled(features, name))
+      missing.push_back(
+          text::format("{} is missing: {}", name, std::ranges::find(features, name, &Feature::name)->detail));
+  }
+  print(invocation.has("json") ? to_json(features) : render(features));
+  for (const std::string& message : missing) say(message);
+  return missing.empty() ? exit_yes : exit_no;
+}
+
+}  // namespace
+
+constexpr Command features_command{.name = "features",
+                                   .synopsis = "[FILE] [OPTIONS]",
+                                   .summary = "list what is usable here, or what FILE was built with",
+                                   .description =
+                                       "FILE can be a library, a program, a wheel, a folder, or the name of "
+                                       "an installed Python package. It is not loaded.",
+                                   .options = options,
+                                   .takes = Takes::operands,
+                                   .run = run};
+
+}  // namespace gpudibs::cli

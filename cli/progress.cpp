@@ -1,0 +1,31 @@
+#include "progress.hpp"
+
+#include <algorithm>
+#include <cstdio>
+#include <utility>
+
+#include "terminal.hpp"
+#include "text/format.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::cli {
+
+void ProgressLine::show(double fraction, const std::string& words) {
+  if (!is_terminal(Stream::err)) return;
+  constexpr std::size_t taken = 20 + 7;
+  const std::size_t room = std::max(columns(Stream::err), taken + 1) - taken;
+  write(Stream::err, text::format("\r{} {:3.0f}% {}\x1B[K", bar(fraction, 20, Style::green, Stream::err),
+                                  fraction * 100, text::shorten(words, room)));
+  shown_ = true;
+}
+
+void ProgressLine::wipe() noexcept {
+  if (std::exchange(shown_, false)) static_cast<void>(std::fputs("\r\x1B[K", stderr));
+}
+
+Options ProgressLine::attached_to(Options options) {
+  options.on_progress = [this](double fraction, const std::string& file) { show(fraction, file); };
+  return options;
+}
+
+}  // namespace gpudibs::cli

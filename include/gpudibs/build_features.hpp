@@ -1,0 +1,117 @@
+#pragma once
+
+// Records what a library was compiled with, inside the library. It needs C++11 and no linking. In one source
+// file:
+//
+//   GPUDIBS_EMBED_FEATURES();
+//   GPUDIBS_EMBED_FEATURES(GPUDIBS_FEATURE(FLASH, USE_FLASH) GPUDIBS_FEATURE(JPEG, 0));   // or with names of
+//   your own
+//
+// `gpudibs features FILE` reads the record, and the library itself can call gpudibs::built_with("CUDA").
+
+// NOLINTBEGIN(modernize-*): it must compile as C++11
+
+/// A feature that is on as `#if value` would be, or if `value` is an empty macro. A version is shown as its
+/// detail.
+#define GPUDIBS_FEATURE(name, value) #name "=" GPUDIBS_DETAIL_TEXT(value) "\n"
+
+#define GPUDIBS_EMBED_FEATURES(own)                                                                         \
+  GPUDIBS_DETAIL_RECORD(GPUDIBS_DETAIL_STANDARD own);                                                       \
+  extern "C" __attribute__((visibility("hidden"), used)) const char* gpudibs_embedded_features() noexcept { \
+    return gpudibs_feature_record.text;                                                                     \
+  }                                                                                                         \
+  static_assert(true, "")
+
+#define GPUDIBS_DETAIL_TEXT(...) #__VA_ARGS__
+
+// An ELF note, which both `strip` and --gc-sections keep.
+#ifdef __APPLE__
+#define GPUDIBS_DETAIL_SECTION "__DATA,__gpudibs"
+#else
+#define GPUDIBS_DETAIL_SECTION ".note.gpudibs"
+#endif
+#define GPUDIBS_DETAIL_RECORD(lines)                                                       \
+  __attribute__((section(GPUDIBS_DETAIL_SECTION), used, aligned(4))) static const struct { \
+    unsigned owner_size, text_size, version;                                               \
+    char owner[8];                                                                         \
+    char text[(sizeof(lines) + 3) / 4 * 4];                                                \
+  } gpudibs_feature_record = {8, (sizeof(lines) + 3) / 4 * 4, 1, "gpudibs", lines}
+
+#ifdef NDEBUG
+#define GPUDIBS_DETAIL_DEBUG "DEBUG=0\n"
+#else
+#define GPUDIBS_DETAIL_DEBUG "DEBUG=1\n"
+#endif
+#if __cplusplus >= 201402L
+#define GPUDIBS_DETAIL_CXX14 GPUDIBS_FEATURE(CXX14, __cplusplus)
+#else
+#define GPUDIBS_DETAIL_CXX14 "CXX14=0\n"
+#endif
+
+// clang-format off
+#define GPUDIBS_DETAIL_STANDARD                             \
+  GPUDIBS_FEATURE(CUDA, WITH_CUDA)                          \
+  GPUDIBS_FEATURE(CPU_SSE, __SSE__)                         \
+  GPUDIBS_FEATURE(CPU_SSE2, __SSE2__)                       \
+  GPUDIBS_FEATURE(CPU_SSE3, __SSE3__)                       \
+  GPUDIBS_FEATURE(CPU_SSE4_1, __SSE4_1__)                   \
+  GPUDIBS_FEATURE(CPU_SSE4_2, __SSE4_2__)                   \
+  GPUDIBS_FEATURE(CPU_SSE4A, __SSE4A__)                     \
+  GPUDIBS_FEATURE(CPU_AVX, __AVX__)                         \
+  GPUDIBS_FEATURE(CPU_AVX2, __AVX2__)                       \
+  GPUDIBS_FEATURE(OPENMP, _OPENMP)                          \
+  GPUDIBS_FEATURE(SSE, __SSE__)                             \
+  GPUDIBS_FEATURE(F16C, __F16C__)                           \
+  GPUDIBS_FEATURE(CPU_FMA, __FMA__)                         \
+  GPUDIBS_FEATURE(CPU_AVX512F, __AVX512F__)                 \
+  GPUDIBS_FEATURE(CPU_AVX512BW, __AVX512BW__)               \
+  GPUDIBS_FEATURE(CPU_AVX512VL, __AVX512VL__)               \
+  GPUDIBS_FEATURE(CPU_AVX512_VNNI, __AVX512VNNI__)          \
+  GPUDIBS_FEATURE(CPU_AMX, __AMX_TILE__)                    \
+  GPUDIBS_FEATURE(CPU_NEON, __ARM_NEON)                     \
+  GPUDIBS_FEATURE(CPU_SVE, __ARM_FEATURE_SVE)               \
+  GPUDIBS_FEATURE(ROCM, __HIP_PLATFORM_AMD__)               \
+  GPUDIBS_DETAIL_CXX14                                      \
+  GPUDIBS_DETAIL_DEBUG
+// clang-format on
+
+extern "C" __attribute__((visibility("hidden"))) const char* gpudibs_embedded_features() noexcept;
+
+namespace gpudibs {
+namespace detail {
+
+inline char upper(char c) {
+  return c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+}
+
+/// What follows `word` at the start of `text`, in any letter case; null if it is not there.
+inline const char* after_word(const char* text, const char* word) {
+  for (; *word != '\0'; ++text, ++word) {
+    if (upper(*text) != upper(*word)) return nullptr;
+  }
+  return text;
+}
+
+/// A macro that was not defined is recorded as its name.
+inline bool is_on(const char* value) {
+  if (after_word(value, "true\n") != nullptr) return true;
+  const bool is_name = *value == '_' || (upper(*value) >= 'A' && upper(*value) <= 'Z');
+  return !is_name && after_word(value, "0\n") == nullptr;
+}
+
+}  // namespace detail
+
+/// Whether the calling library's record has this feature on. The name can be in any letter case.
+__attribute__((visibility("hidden"))) inline bool built_with(const char* name) {
+  bool on = false;
+  for (const char* line = gpudibs_embedded_features(); *line != '\0'; ++line) {
+    const char* rest = detail::after_word(line, name);
+    if (rest != nullptr && *rest == '=') on = detail::is_on(rest + 1);  // the last line for a name counts
+    while (*line != '\n') ++line;
+  }
+  return on;
+}
+
+}  // namespace gpudibs
+
+// NOLINTEND(modernize-*)

@@ -1,0 +1,78 @@
+// The policy, pressure and features. Their Python classes are plain values, so tuples cross the boundary.
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+
+#include "bindings.hpp"
+
+namespace gpudibs::python {
+namespace {
+
+using namespace nb::literals;
+using FeatureTuple = std::tuple<std::string, bool, std::string>;
+
+nb::tuple capture_pressure(int ordinal) {
+  const MemoryPressureSnapshot snapshot =
+      blocking([&](const Options& options) { return memory_pressure(ordinal, options); });
+  const DeviceProperties& it = snapshot.device_properties;
+  return nb::make_tuple(
+      snapshot.memory_info.free_bytes, snapshot.memory_info.total_bytes,
+      nb::make_tuple(it.name, it.major, it.minor, it.total_memory, it.multiprocessors, it.clock_mhz,
+                     it.memory_clock_mhz, it.bus_width_bits, it.integrated, it.uuid, it.pci_bus_id));
+}
+
+std::vector<FeatureTuple> list_features(const std::optional<nb::bytes>& target) {
+  const std::optional<std::string> path = target ? std::optional(to_path(*target)) : std::nullopt;
+  const std::vector<Feature> features = searching(
+      [&](const Options& options) { return path ? feature_list_of(*path, options) : feature_list(options); });
+  std::vector<FeatureTuple> tuples;
+  tuples.reserve(features.size());
+  for (const Feature& feature : features) tuples.emplace_back(feature.name, feature.enabled, feature.detail);
+  return tuples;
+}
+
+}  // namespace
+
+void bind_runtime(nb::module_& module) {
+  module.def("get_device_policy", [] {
+    const DevicePolicy policy = get_device_policy();
+    return std::pair(policy.gpu, policy.idx);
+  });
+  module.def(
+      "set_device_policy", [](bool gpu, std::optional<int> idx) { set_device_policy({gpu, idx}); }, "gpu"_a,
+      "idx"_a.none());
+  module.def(
+      "resolve_device",
+      [](bool gpu, std::optional<int> idx) {
+        const Placement placement =
+            blocking([&](const Options& options) { return resolve_device({gpu, idx}, options); });
+        return std::pair(placement.devices.front(), placement.warnings);
+      },
+      "gpu"_a, "idx"_a.none());
+
+  module.def("memory_pressure", &capture_pressure);
+  module.def("used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
+  module.def("free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
+  module.def("used_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_ratio(); });
+  module.def("is_below_free_ratio", [](Bytes free, Bytes total, double minimum) {
+    return MemoryInfo{free, total}.is_below_free_ratio(minimum);
+  });
+  module.def(
+      "describe_pressure",
+      [](int ordinal, Bytes free, Bytes total, std::optional<int> major, std::optional<int> minor) {
+        return to_string(MemoryPressureSnapshot{ordinal, {free, total}, {.major = major, .minor = minor}});
+      },
+      "ordinal"_a, "free"_a, "total"_a, "major"_a.none(), "minor"_a.none());
+
+  module.def("feature_list", &list_features, "target"_a.none());
+  module.def("describe_feature",
+             [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
+  module.def("is_enabled", [](const std::vector<std::pair<std::string, bool>>& pairs, std::string_view name) {
+    std::vector<Feature> features;
+    features.reserve(pairs.size());
+    for (const auto& [known, enabled] : pairs) features.push_back({known, enabled});
+    return is_enabled(features, name);
+  });
+}
+
+}  // namespace gpudibs::python

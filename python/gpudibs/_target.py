@@ -1,0 +1,18 @@
+"""What `check` and `Features` can be asked about."""
+
+import os
+from types import ModuleType
+
+from . import _core
+
+Target = str | os.PathLike[str] | ModuleType
+
+
+def encoded(target: Target) -> bytes:
+    """A path or a package's name, for C++. Of an imported package, it is the folder."""
+    if not isinstance(target, ModuleType):
+        return os.fsencode(target)
+    path = next(iter(getattr(target, "__path__", ())), None) or getattr(target, "__file__", None)
+    if path is None:
+        raise _core.InputError(f"module {target.__name__} has no file")
+    return os.fsencode(path)

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "binary/reader.hpp"
+
+// Files that hold other files.
+namespace gpudibs::binary {
+
+using VisitMember = std::function<void(const std::string& name, Reader content)>;
+
+inline bool is_zip(const Reader& file) {
+  return file.starts_with("PK\3\4") || file.starts_with("PK\5\6");
+}
+
+inline bool is_archive(const Reader& file) {
+  return file.starts_with("!<arch>\n") || file.starts_with("!<thin>\n");
+}
+
+/// The members of a zip whose names are `wanted`. `progress` is told how far it is, from 0 to 1.
+void for_each_in_zip(const Reader& zip, const std::function<bool(std::string_view)>& wanted,
+                     const VisitMember& visit, const std::function<void(double)>& progress);
+
+/// The members of a static library.
+void for_each_in_archive(const Reader& archive, const VisitMember& visit);
+
+/// Runs `read`, and puts the name before the message of any InputError.
+void naming_errors(const std::string& name, const std::function<void()>& read);
+
+}  // namespace gpudibs::binary

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <compare>
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "binary/elf.hpp"
+#include "gpudibs/architecture.hpp"
+
+// CUDA's fat binaries. NVIDIA does not document the layout; docs/formats.md has what we rely on.
+namespace gpudibs::binary {
+
+enum class ImageKind : std::uint8_t { cubin, ptx, lto };
+
+struct Image {
+  ImageKind kind = ImageKind::cubin;
+  Architecture architecture{};
+  int ptx_version = 0;  ///< 87 for ISA 8.7
+  bool zstd = false;
+
+  auto operator<=>(const Image&) const = default;
+};
+
+enum class Placing : std::uint8_t {
+  fatbin,     ///< in .nv_fatbin, which is all that cuobjdump lists
+  prelink,    ///< in __nv_relfatbin: input to a device link
+  elsewhere,  ///< loaded by the library's own code
+};
+
+/// One translation unit: the same kernels, built for each of several targets. It runs if any image does.
+struct Unit {
+  std::vector<Image> images{};
+  Placing placing = Placing::fatbin;
+  bool empty = false;  ///< it has no kernel, like the stub that linking through nvcc adds
+  int toolkit = 0;     ///< the major version that built it; 0 if unknown
+
+  auto operator<=>(const Unit&) const = default;
+};
+
+/// How many there are of each.
+using Units = std::map<Unit, std::size_t>;
+
+bool is_fatbin(const Reader& file);
+
+/// Adds the units that stand back to back in `bytes`. Throws InputError for anything else.
+void read_units(Units& units, const Reader& bytes, Placing placing);
+
+/// Adds those that can be found among other data.
+void search_units(Units& units, const Reader& bytes);
+
+/// A bare cubin file.
+Unit unit_of_cubin(const Elf& cubin);
+
+}  // namespace gpudibs::binary

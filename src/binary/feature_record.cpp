@@ -1,0 +1,71 @@
+#include "binary/feature_record.hpp"
+
+#include "gpudibs/build_features.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::binary {
+namespace {
+
+constexpr std::string_view note_owner{"gpudibs\0", 8};
+constexpr std::size_t note_header_size = 12;
+constexpr Offset largest_record = 64_KiB;
+
+Feature feature_from(std::string name, const std::string& value) {
+  const bool on = detail::is_on((value + '\n').c_str());
+  std::string detail = "compiled in";
+  if (on && value.size() > 1 && value != "true") detail += ": " + value;
+  if (!on)
+    detail = value == "0" || value == "false" ? "not compiled in"
+                                              : "not compiled in: " + value + " was not defined";
+  return {std::move(name), on, std::move(detail)};
+}
+
+}  // namespace
+
+void FeatureRecord::merge(const FeatureRecord& other) {
+  for (const auto& [name, feature] : other.features) {
+    if (Feature& own = features[name]; !own.enabled) own = feature;
+  }
+  if (!reason) reason = other.reason;
+}
+
+FeatureRecord parse_feature_lines(std::string_view lines) {
+  FeatureRecord record;
+  for (std::string_view line : text::words(lines, "\n")) {
+    if (line.starts_with("reason: ")) {
+      record.reason = text::printable(line.substr(8));
+    } else if (text::contains(line, "=")) {
+      const std::string name = text::upper(text::printable(text::take_until(line, '=')));
+      record.features[name] = feature_from(name, text::printable(line));
+    }
+  }
+  return record;
+}
+
+void search_feature_records(std::optional<FeatureRecord>& record, const Reader& bytes) {
+  for (Offset at = note_header_size; bytes.holds(at, note_owner.size());) {
+    const std::string_view window = bytes.some(at, note_owner.size());
+    const std::size_t hit = text::find(window, note_owner);
+    if (hit == std::string_view::npos) {
+      at += window.size() - note_owner.size() + 1;
+      continue;
+    }
+    const std::string_view header =
+        bytes.bytes(at + hit - note_header_size, note_header_size, "a feature record");
+    const Offset size = field(header, 4, 4);
+    const std::uint64_t version = field(header, 8, 4);
+    at += hit + note_owner.size();
+    if (field(header, 0, 4) != note_owner.size() || size > largest_record) continue;
+    if (version != 1)
+      throw InputError(text::format(
+          "its feature record has version {}, and this gpudibs reads 1. Upgrade gpudibs", version));
+    std::string_view lines = bytes.bytes(at, size, "a feature record");
+    if (!record) record.emplace();
+    record->merge(parse_feature_lines(text::take_until(lines, '\0')));
+    at += size;
+  }
+}
+
+}  // namespace gpudibs::binary

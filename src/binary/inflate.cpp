@@ -1,0 +1,149 @@
+#include "binary/inflate.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <vector>
+
+#include "binary/zlib_api.hpp"
+#include "gpudibs/units.hpp"
+#include "os/library.hpp"
+#include "os/per_process.hpp"
+
+namespace gpudibs::binary {
+namespace {
+
+struct Zlib {
+  Zlib() {
+    const os::Library library = os::Library::load({"libz.so.1", "libz.1.dylib"});
+    library.bind(init, "inflateInit2_");
+    library.bind(inflate, "inflate");
+    library.bind(copy, "inflateCopy");
+    library.bind(end, "inflateEnd");
+    library.bind(crc, "crc32");
+  }
+
+  zlib::Init* init = nullptr;
+  zlib::Inflate* inflate = nullptr;
+  zlib::Copy* copy = nullptr;
+  zlib::End* end = nullptr;
+  zlib::Crc* crc = nullptr;
+};
+
+struct Unpackers {
+  Unpackers() {
+    os::Library::load({"libzstd.so.1", "libzstd.1.dylib"}).bind(zstd, "ZSTD_decompress");
+    os::Library::load({"liblz4.so.1", "liblz4.1.dylib"}).bind(lz4, "LZ4_decompress_safe");
+  }
+
+  std::size_t (*zstd)(void* into, std::size_t room, const void* from, std::size_t count) = nullptr;
+  int (*lz4)(const char* from, char* into, int count, int room) = nullptr;
+};
+
+/// A place in a deflated stream. It can't move, since zlib keeps its address.
+struct Cursor {
+  explicit Cursor(const Zlib& library, Cursor* from = nullptr) : zlib(library) {
+    const int status = from != nullptr ? zlib.copy(&state, &from->state)
+                                       : zlib.init(&state, zlib::raw_deflate, "1", sizeof state);
+    if (status != zlib::ok) throw std::bad_alloc();
+    if (from != nullptr) std::tie(consumed, position) = std::tie(from->consumed, from->position);
+  }
+  Cursor(const Cursor&) = delete;
+  Cursor& operator=(const Cursor&) = delete;
+  ~Cursor() { zlib.end(&state); }
+
+  const Zlib& zlib;
+  zlib::State state{};
+  Offset consumed = 0;
+  Offset position = 0;
+};
+
+/// An ELF file's tables are at its end, so reading must go back. It does so from a few hundred saved cursors.
+class Inflater {
+ public:
+  Inflater(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick)
+      : deflated_(deflated),
+        size_(size),
+        spacing_(std::max(1_MiB, size / 256)),
+        expected_crc_(crc),
+        tick_(std::move(tick)) {
+    if (zlib_.init == nullptr)
+      throw InputError("reading a wheel needs zlib (libz.so.1), which is not installed");
+    cursor_ = std::make_unique<Cursor>(zlib_);
+  }
+
+  void read(Offset offset, char* into, std::size_t count) {
+    const auto beyond =
+        std::ranges::upper_bound(saved_, offset, {}, [](const auto& one) { return one->position; });
+    Cursor* nearest = beyond == saved_.begin() ? nullptr : (beyond - 1)->get();
+    if (offset < cursor_->position || (nearest != nullptr && nearest->position > cursor_->position))
+      cursor_ = std::make_unique<Cursor>(zlib_, nearest);
+    std::string skipped(std::min<Offset>(offset - cursor_->position, 64_KiB), '\0');
+    while (cursor_->position < offset)
+      advance(skipped.data(), std::min<Offset>(skipped.size(), offset - cursor_->position));
+    advance(into, count);
+  }
+
+ private:
+  void advance(char* into, std::size_t count) {
+    zlib::State& state = cursor_->state;
+    state.output = into;
+    state.output_left = static_cast<unsigned>(count);
+    while (state.output_left > 0) {
+      const std::string_view input = deflated_.some(cursor_->consumed, 1);
+      state.input = input.data();
+      state.input_left = static_cast<unsigned>(input.size());
+      const int status = zlib_.inflate(&state, 0);
+      cursor_->consumed += input.size() - state.input_left;
+      if (status != zlib::ok && (status != zlib::stream_end || state.output_left > 0))
+        throw damaged("it does not inflate");
+    }
+    cursor_->position += count;
+    note_progress({into, count});
+  }
+
+  void note_progress(std::string_view latest) {
+    if (cursor_->position > frontier_) {
+      latest.remove_prefix(latest.size() - (cursor_->position - frontier_));
+      crc_ = zlib_.crc(crc_, latest.data(), static_cast<unsigned>(latest.size()));
+      frontier_ = cursor_->position;
+      if (frontier_ == size_ && crc_ != expected_crc_) throw damaged("its checksum is wrong");
+      if (frontier_ >= (saved_.empty() ? 0 : saved_.back()->position) + spacing_)
+        saved_.push_back(std::make_unique<Cursor>(zlib_, cursor_.get()));
+    }
+    tick_(frontier_);
+  }
+
+  const Zlib& zlib_ = os::per_process<Zlib>();
+  Reader deflated_;
+  Offset size_;
+  Offset spacing_;
+  unsigned long expected_crc_;
+  std::function<void(Offset)> tick_;
+  std::unique_ptr<Cursor> cursor_;
+  std::vector<std::unique_ptr<Cursor>> saved_;
+  Offset frontier_ = 0;
+  unsigned long crc_ = 0;
+};
+
+}  // namespace
+
+Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick) {
+  return {size, [inflater = std::make_shared<Inflater>(deflated, size, crc, std::move(tick))](
+                    Offset offset, char* into, std::size_t count) { inflater->read(offset, into, count); }};
+}
+
+std::optional<std::string> unpack(std::string_view packed, Packing packing, std::size_t size) {
+  if (packing == Packing::none) return std::string(packed);
+  const auto& library = os::per_process<Unpackers>();
+  std::string plain(size, '\0');
+  if (packing == Packing::zstd && library.zstd != nullptr &&
+      library.zstd(plain.data(), size, packed.data(), packed.size()) == size)
+    return plain;
+  const int room = static_cast<int>(size);
+  if (packing == Packing::lz4 && library.lz4 != nullptr &&
+      library.lz4(packed.data(), plain.data(), static_cast<int>(packed.size()), room) == room)
+    return plain;
+  return std::nullopt;
+}
+
+}  // namespace gpudibs::binary

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+#include "binary/reader.hpp"
+
+// Decompression, by libraries of the system that are loaded on first use.
+namespace gpudibs::binary {
+
+/// A deflated stream of `size` bytes as a Source. It checks `crc` when it first reaches the end, and calls
+/// `tick` with how far it has come.
+Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick);
+
+enum class Packing : std::uint8_t { none, lz4, zstd };
+
+/// A small block. Nothing if it is corrupt, or the library is not installed.
+std::optional<std::string> unpack(std::string_view packed, Packing packing, std::size_t size);
+
+}  // namespace gpudibs::binary

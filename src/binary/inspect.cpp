@@ -1,0 +1,136 @@
+#include "binary/inspect.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "binary/containers.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs::binary {
+namespace {
+
+void search_markers(Binary& binary, const Reader& strings, const Inspection& inspection) {
+  constexpr std::size_t overlap = 64;
+  for (Offset at = 0; !inspection.markers.empty() && at < strings.size();) {
+    const std::string_view window = strings.some(at, 16_KiB);
+    for (const std::string_view marker : inspection.markers) {
+      if (text::find(window, marker) != std::string_view::npos) binary.markers.emplace(marker);
+    }
+    at += at + window.size() == strings.size() ? window.size() : window.size() - overlap;
+  }
+}
+
+/// For Mach-O, PE, and ELF that we can't take apart.
+void search_whole(Binary& binary, const Reader& file) {
+  search_units(binary.units, file);
+  search_feature_records(binary.record, file);
+}
+
+void inspect_section(Binary& binary, const Elf& elf, const Section& section, const Inspection& inspection) {
+  if (section.name == ".nv_fatbin") {
+    read_units(binary.units, elf.content(section), Placing::fatbin);
+  } else if (section.name == "__nv_relfatbin") {
+    read_units(binary.units, elf.content(section), Placing::prelink);
+  } else if (section.name.starts_with(".note")) {  // a linker script may merge notes
+    search_feature_records(binary.record, elf.content(section));
+  } else if (section.name == ".dynstr" || section.name == ".shstrtab") {
+    search_markers(binary, elf.content(section), inspection);
+  } else if (section.is_data()) {
+    search_units(binary.units, elf.content(section));
+  }
+}
+
+void inspect_elf(Binary& binary, const Reader& file, const Inspection& inspection) {
+  Elf elf = read_elf(file);
+  if (elf.machine == machine_cuda) {
+    ++binary.units[unit_of_cubin(elf)];
+    return;
+  }
+  binary.machine = elf.machine;
+  if (elf.sections.empty()) search_whole(binary, file);
+  for (std::string& library : needed_libraries(elf)) binary.needed.push_back(std::move(library));
+
+  constexpr std::uint64_t no_bits = 8;
+  std::erase_if(elf.sections, [](const Section& section) {
+    return section.type == 0 || section.type == no_bits || section.size == 0;
+  });
+  std::ranges::stable_sort(elf.sections, {}, &Section::offset);
+  Offset end = 0;
+  for (const Section& section : elf.sections) {
+    if (section.offset < end) continue;  // overlapping sections would make us read the same bytes without end
+    end = section.offset + elf.content(section).size();
+    inspect_section(binary, elf, section, inspection);
+  }
+}
+
+bool is_foreign(const Reader& file) {
+  if (is_elf(file) || file.starts_with("\xCF\xFA\xED\xFE") || file.starts_with("\xCA\xFE\xBA\xBE"))
+    return true;
+  return file.starts_with("MZ") && file.holds(0, 64) &&
+         file.some(field(file.some(0, 64), 60, 4), 4).starts_with({"PE\0\0", 4});
+}
+
+bool inspect_object(Binary& binary, const Reader& file, const Inspection& inspection) {
+  if (is_elf64(file)) {
+    inspect_elf(binary, file, inspection);
+  } else if (is_fatbin(file)) {
+    read_units(binary.units, file, Placing::fatbin);
+  } else if (is_foreign(file)) {
+    std::ignore = file.part(0, 52, "its header");
+    search_whole(binary, file);
+  } else {
+    return false;
+  }
+  return true;
+}
+
+std::optional<Binary> inspect_binary(const Reader& file, const std::string& name,
+                                     const Inspection& inspection) {
+  Binary binary{name};
+  if (is_archive(file)) {
+    for_each_in_archive(file, [&](const std::string& /*member*/, Reader content) {
+      inspect_object(binary, content, inspection);
+    });
+  } else if (!inspect_object(binary, file, inspection)) {
+    return std::nullopt;
+  }
+  std::ignore = file.some(file.size() - 1, 1);  // in a zip, reaching the end checks the checksum
+  return binary;
+}
+
+}  // namespace
+
+std::optional<FeatureRecord> merged_record(const std::vector<Binary>& binaries) {
+  std::optional<FeatureRecord> merged;
+  for (const Binary& binary : binaries) {
+    if (!binary.record) continue;
+    if (!merged) merged.emplace();
+    merged->merge(*binary.record);
+  }
+  return merged;
+}
+
+bool is_surely_not_binary(std::string_view name) {
+  constexpr std::array<std::string_view, 12> endings{".py",  ".pyc", ".pyi", ".h",    ".hpp", ".cuh",
+                                                     ".cpp", ".cu",  ".txt", ".json", ".md",  ".debug"};
+  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
+}
+
+std::optional<std::vector<Binary>> inspect_file(const Reader& file, const std::string& name,
+                                                const Inspection& inspection,
+                                                const std::function<void(double)>& progress) {
+  std::vector<Binary> binaries;
+  const auto add = [&](const std::string& member, Reader content) {
+    if (std::optional<Binary> binary = inspect_binary(content, member, inspection))
+      binaries.push_back(std::move(*binary));
+  };
+  if (is_zip(file)) {
+    for_each_in_zip(
+        file, [](std::string_view member) { return !is_surely_not_binary(member); }, add, progress);
+    return binaries;
+  }
+  add(name, file);
+  return binaries.empty() ? std::nullopt : std::optional(std::move(binaries));
+}
+
+}  // namespace gpudibs::binary

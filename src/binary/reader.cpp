@@ -1,0 +1,61 @@
+#include "binary/reader.hpp"
+
+#include <algorithm>
+
+#include "gpudibs/units.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs::binary {
+namespace {
+
+constexpr std::size_t window_size = 16_KiB;
+constexpr Offset largest_table = 32_MiB;
+
+}  // namespace
+
+Source::Source(std::string_view bytes)
+    : Source(bytes.size(),
+             [bytes](Offset offset, char* into, std::size_t count) { bytes.copy(into, count, offset); }) {}
+
+std::string_view Source::window(Offset offset, std::size_t least) {
+  const bool starts_inside = offset >= start_ && offset - start_ <= window_.size();
+  if (!starts_inside || offset - start_ + least > window_.size()) {
+    // What overlaps is kept, so that reading forward never makes a deflated source go back.
+    std::string next = std::move(window_);
+    window_.clear();
+    next.erase(0, starts_inside ? offset - start_ : next.size());
+    const std::size_t kept = next.size();
+    next.resize(std::min<Offset>(std::max(least, window_size), size_ - offset));
+    fill_(offset + kept, next.data() + kept, next.size() - kept);
+    start_ = offset;
+    window_ = std::move(next);
+  }
+  return std::string_view(window_).substr(offset - start_);
+}
+
+Reader Reader::part(Offset offset, Offset count, std::string_view what) const {
+  if (!holds(offset, count))
+    throw InputError(text::format("it is cut off or corrupt: {} reaches past the end", what));
+  Reader inner = *this;
+  inner.start_ += offset;
+  inner.size_ = count;
+  return inner;
+}
+
+std::string_view Reader::bytes(Offset offset, Offset count, std::string_view what) const {
+  const Reader inner = part(offset, count, what);
+  if (count > largest_table)
+    throw InputError(text::format("{} is larger than {}, the limit", what, format_size(largest_table)));
+  return inner.some(0, count);
+}
+
+std::string_view Reader::some(Offset offset, std::size_t least) const {
+  if (offset >= size_) return {};
+  return source_->window(start_ + offset, std::min<Offset>(least, size_ - offset)).substr(0, size_ - offset);
+}
+
+InputError damaged(std::string_view how) {
+  return InputError{text::format("it is corrupt: {}", how)};
+}
+
+}  // namespace gpudibs::binary

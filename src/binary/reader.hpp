@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "gpudibs/errors.hpp"
+
+namespace gpudibs::binary {
+
+using Offset = std::uint64_t;
+
+/// Bytes that can be read in any order through a small window, whether they are in a file or deflated in a
+/// zip.
+class Source {
+ public:
+  /// Copies `count` bytes from an offset, or throws InputError.
+  using Fill = std::function<void(Offset offset, char* into, std::size_t count)>;
+
+  Source(Offset size, Fill fill) : size_(size), fill_(std::move(fill)) {}
+
+  /// `bytes` must outlive it.
+  explicit Source(std::string_view bytes);
+
+  [[nodiscard]] Offset size() const { return size_; }
+
+  /// At least `least` bytes, which must exist. They are valid until the next call.
+  std::string_view window(Offset offset, std::size_t least);
+
+ private:
+  Offset size_;
+  Fill fill_;
+  Offset start_ = 0;
+  std::string window_;
+};
+
+/// A range of a Source. Whatever would leave it throws an InputError that says what was being read.
+class Reader {
+ public:
+  explicit Reader(Source& source) : source_(&source), size_(source.size()) {}
+
+  [[nodiscard]] Offset size() const { return size_; }
+  [[nodiscard]] bool holds(Offset offset, Offset count) const {
+    return offset <= size_ && count <= size_ - offset;
+  }
+  [[nodiscard]] Reader part(Offset offset, Offset count, std::string_view what) const;
+
+  /// Valid until the next read from the same Source.
+  [[nodiscard]] std::string_view bytes(Offset offset, Offset count, std::string_view what) const;
+
+  /// As much from `offset` on as is at hand, and at least `least` bytes unless it ends sooner.
+  [[nodiscard]] std::string_view some(Offset offset, std::size_t least) const;
+
+  [[nodiscard]] bool starts_with(std::string_view magic) const {
+    return some(0, magic.size()).starts_with(magic);
+  }
+
+ private:
+  Source* source_;
+  Offset start_ = 0;
+  Offset size_;
+};
+
+/// A little-endian field of `width` bytes.
+inline std::uint64_t field(std::string_view bytes, std::size_t offset, std::size_t width) {
+  std::uint64_t value = 0;
+  for (std::size_t i = width; i-- > 0;)
+    value = (value << 8U) | static_cast<unsigned char>(bytes.at(offset + i));
+  return value;
+}
+
+InputError damaged(std::string_view how);
+
+}  // namespace gpudibs::binary

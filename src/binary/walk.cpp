@@ -1,0 +1,131 @@
+// From what the user named to the files in it.
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "binary/containers.hpp"
+#include "binary/inspect.hpp"
+#include "binary/package.hpp"
+#include "os/deadline.hpp"
+#include "os/file.hpp"
+#include "os/installed.hpp"
+#include "text/format.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::binary {
+namespace {
+
+struct FoundFile {
+  std::string path;
+  Offset size;
+};
+
+/// Each file once, however many links lead to it.
+class Collector {
+ public:
+  void add(const std::string& path, bool named) {
+    struct stat info{};
+    if (!named && (is_surely_not_binary(path) ||
+                   (::lstat(path.c_str(), &info) == 0 && S_ISLNK(info.st_mode) && os::is_directory(path))))
+      return;
+    if (::stat(path.c_str(), &info) != 0 || !seen_.emplace(info.st_dev, info.st_ino).second) return;
+    if (S_ISREG(info.st_mode)) files.push_back({path, static_cast<Offset>(info.st_size)});
+    if (!S_ISDIR(info.st_mode)) return;
+    if (::access(path.c_str(), R_OK | X_OK) != 0)
+      throw InputError(text::format("can't read {}: {}", text::printable(path), os::error_text()));
+    for (const std::string& entry : os::entries_of(path)) add(entry, false);
+  }
+
+  std::vector<FoundFile> files;
+
+ private:
+  std::set<std::pair<dev_t, ino_t>> seen_;
+};
+
+class Progress {
+ public:
+  Progress(const std::vector<FoundFile>& files, const Options& options) : options_(options) {
+    for (const FoundFile& file : files) total_ += static_cast<double>(file.size);
+  }
+
+  void within(const FoundFile& file, double share) {
+    if (os::Clock::now() < next_) return;
+    next_ = os::after(os::Deadline::tick_period);
+    if (options_.on_tick) options_.on_tick();
+    if (options_.on_progress)
+      options_.on_progress((done_ + (share * static_cast<double>(file.size))) / total_,
+                           text::printable(os::base_name(file.path)));
+  }
+
+  void finish(const FoundFile& file) { done_ += static_cast<double>(file.size); }
+
+ private:
+  const Options& options_;
+  double total_ = 1;
+  double done_ = 0;
+  os::Instant next_ = os::after(Seconds(0.3));
+};
+
+void read_at(int descriptor, Offset offset, char* into, std::size_t count) {
+  for (std::size_t done = 0; done < count;) {
+    const ssize_t got = ::pread(descriptor, into + done, count - done, static_cast<off_t>(offset + done));
+    if (got == 0) throw InputError("it shrank while it was read");
+    if (got < 0 && errno != EINTR) throw InputError("can't read it: " + os::error_text());
+    if (got > 0) done += static_cast<std::size_t>(got);
+  }
+}
+
+std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool named,
+                                                const Inspection& inspection, Progress& progress) {
+  const os::Fd descriptor(::open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!descriptor) throw InputError("can't read it: " + os::error_text());
+  std::optional<double> share_of_zip;
+  Offset bytes_read = 0;
+  Source source(file.size, [&](Offset offset, char* into, std::size_t count) {
+    read_at(descriptor.get(), offset, into, count);
+    bytes_read = std::min(bytes_read + count, file.size);
+    progress.within(file,
+                    share_of_zip.value_or(static_cast<double>(bytes_read) / static_cast<double>(file.size)));
+  });
+  // Checkpoints and data sets are zips too.
+  if (!named && is_zip(Reader(source)) && !file.path.ends_with(".whl")) return std::nullopt;
+  return inspect_file(Reader(source), text::printable(file.path), inspection, [&](double share) {
+    share_of_zip = share;
+    progress.within(file, share);
+  });
+}
+
+}  // namespace
+
+std::vector<Binary> inspect(const std::string& target, const Inspection& inspection, const Options& options) {
+  const bool on_disk = os::exists(target);
+  const std::string why_not = os::error_text();
+  const std::vector<std::string> paths = on_disk ? std::vector{target} : package_paths(target, options);
+  if (paths.empty())
+    throw InputError(text::format("can't read {}: {}, and no installed Python package has that name",
+                                  text::printable(target), why_not));
+  Collector collector;
+  for (const std::string& path : paths) collector.add(path, on_disk || os::is_directory(path));
+  const bool one_file = on_disk && !os::is_directory(target);
+  if (one_file && collector.files.empty())
+    throw InputError(text::printable(target) + " is not a regular file");
+
+  std::vector<Binary> binaries;
+  Progress progress(collector.files, options);
+  for (const FoundFile& file : collector.files) {
+    naming_errors(file.path, [&] {
+      std::optional<std::vector<Binary>> found = inspect_path(file, one_file, inspection, progress);
+      if (found)
+        binaries.insert(binaries.end(), std::move_iterator(found->begin()), std::move_iterator(found->end()));
+      if (!found && one_file)
+        throw InputError(file.size == 0
+                             ? "it is empty"
+                             : "it is not a library, program, object, static archive, fat binary or wheel");
+    });
+    progress.finish(file);
+  }
+  return binaries;
+}
+
+}  // namespace gpudibs::binary
