@@ -10,7 +10,7 @@ TEST_PACKAGES := git python3-dev python3-venv libgtest-dev libgmock-dev librapid
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
-.PHONY: run release dev test test-asan test-install lint format clean
+.PHONY: run release dev test test-asan test-install test-frameworks lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -44,6 +44,13 @@ test-asan: $(VENV)/dev.installed  ## the C++ tests under ASan and UBSan
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
 	$(PYTEST) -q --timeout 1800 tests/install
+
+build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
+	scripts/fetch-frameworks $(@D)
+	touch $@
+
+test-frameworks: dev build/frameworks/fetched  ## real frameworks, real nvcc and real CUDA libraries
+	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
 
 lint: dev $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)

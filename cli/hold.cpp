@@ -34,6 +34,7 @@ int run(const Invocation& invocation) {
                            : hold_process(pid.value_or(0), invocation.request(), invocation.options());
   warn(held.decision.warnings);
   std::vector<std::string> gpus;
+  gpus.reserve(held.decision.picked.size());
   for (const Picked& picked : held.decision.picked)
     gpus.push_back(label(picked.device.index, picked.device.slice));
   say(text::format("holding GPU {} {}; `gpudibs release {}` ends it sooner", text::join(gpus, ", "),

@@ -6,9 +6,9 @@ namespace gpudibs::cli {
 
 std::span<const Command* const> commands() {
   static constexpr std::array table{
-      &status_command,  &pick_command,        &run_command,      &hold_command,
-      &release_command, &pressure_command,    &features_command, &snapshot_command,
-      &help_command,    &completions_command, &manual_command,   &cuda_order_command,
+      &status_command,   &pick_command,     &run_command,         &hold_command,   &release_command,
+      &pressure_command, &features_command, &build_plan_command,  &check_command,  &doctor_command,
+      &snapshot_command, &help_command,     &completions_command, &manual_command, &cuda_order_command,
   };
   return table;
 }
@@ -31,6 +31,7 @@ std::span<const Option> request_options() {
       Option{"only", "LIST", "only these: indices (0,2 or 0-3), slices (0:1) or UUIDs"},
       Option{"exclude", "LIST", "not these"},
       Option{"nvlink", "", "only GPUs that NVLink joins to each other"},
+      Option{"for", "PATH", "pass over GPUs on which this binary or package won't run"},
   };
   return options;
 }

@@ -23,6 +23,7 @@ install(EXPORT gpudibs_targets NAMESPACE gpudibs:: FILE gpudibsTargets.cmake DES
 configure_package_config_file(cmake/gpudibsConfig.cmake.in gpudibsConfig.cmake INSTALL_DESTINATION "${package_dir}")
 write_basic_package_version_file(gpudibsConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES "${PROJECT_BINARY_DIR}/gpudibsConfig.cmake" "${PROJECT_BINARY_DIR}/gpudibsConfigVersion.cmake"
+              cmake/gpudibsOptionalCuda.cmake
         DESTINATION "${package_dir}")
 
 # The command prints its own manual page and completions, so they need a build that runs here.

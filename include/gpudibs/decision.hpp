@@ -51,7 +51,8 @@ struct Decision {
   explicit operator bool() const { return !picked.empty(); }
 };
 
-/// Chooses among a machine's devices. Pure: it reads no driver, variable or claim.
+/// Chooses among a machine's devices. Pure: it reads no driver, variable, claim or file, so it refuses
+/// `binaries`.
 Decision select(const Machine& machine, const Request& request);
 
 /// The summary, then a line for each device.

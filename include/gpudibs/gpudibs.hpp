@@ -3,8 +3,11 @@
 // All of gpudibs. The library never prints, exits or aborts, installs no signal handler, and is safe across
 // threads and after fork.
 
+#include "gpudibs/build.hpp"
+#include "gpudibs/check.hpp"
 #include "gpudibs/claim.hpp"
 #include "gpudibs/decision.hpp"
+#include "gpudibs/doctor.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/features.hpp"
 #include "gpudibs/json.hpp"

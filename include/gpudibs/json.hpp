@@ -2,8 +2,11 @@
 
 #include <string>
 
+#include "gpudibs/build.hpp"
+#include "gpudibs/check.hpp"
 #include "gpudibs/claim.hpp"
 #include "gpudibs/decision.hpp"
+#include "gpudibs/doctor.hpp"
 #include "gpudibs/features.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/pressure.hpp"
@@ -17,6 +20,9 @@ std::string to_json(const Machine& machine, int indent = 2);
 std::string to_json(const Decision& decision, int indent = 2);
 std::string to_json(const Status& status, int indent = 2);
 std::string to_json(const Hold& hold, int indent = 2);
+std::string to_json(const BuildPlan& plan, int indent = 2);
+std::string to_json(const std::vector<CheckReport>& reports, int indent = 2);
+std::string to_json(const std::vector<Finding>& findings, int indent = 2);
 std::string to_json(const PressureReport& report, int indent = 2);
 std::string to_json(const std::vector<Feature>& features, int indent = 2);
 

@@ -42,10 +42,11 @@ struct Request {
   std::optional<double> max_temperature{};
   std::optional<Size> min_total{};
   std::optional<Capability> min_capability{};
-  std::optional<std::string> name{};   ///< part of the name, in any letter case
-  std::vector<std::string> only{};     ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
-  std::vector<std::string> exclude{};  ///< likewise
-  bool nvlink = false;                 ///< NVLink must join all the GPUs
+  std::optional<std::string> name{};    ///< part of the name, in any letter case
+  std::vector<std::string> only{};      ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
+  std::vector<std::string> exclude{};   ///< likewise
+  bool nvlink = false;                  ///< NVLink must join all the GPUs
+  std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
 };
 
 /// Sets a field from the text of its option, as in `set_option(request, "max-power", "250")`.

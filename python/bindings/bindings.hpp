@@ -16,13 +16,14 @@ void bind_machine(nb::module_& module);
 void bind_pick(nb::module_& module);
 void bind_claim(nb::module_& module);
 void bind_runtime(nb::module_& module);
+void bind_diagnose(nb::module_& module);
 
 /// Options under which a wait answers Ctrl-C.
 Options interruptible();
 
 /// Runs a call that may block, with the GIL released.
 template <class Call>
-auto blocking(Call call) {
+auto blocking(const Call& call) {
   const nb::gil_scoped_release released;
   return call(interruptible());
 }
@@ -32,7 +33,7 @@ std::vector<std::string> python_path();
 
 /// As `blocking`, for a call that looks for installed packages.
 template <class Call>
-auto searching(Call call) {
+auto searching(const Call& call) {
   return blocking([&, folders = python_path()](Options options) {
     options.python_path = folders;
     return call(options);

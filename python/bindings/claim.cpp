@@ -24,7 +24,7 @@ void bind_claim(nb::module_& module) {
       [](const nb::dict& keywords, std::optional<double> seconds) {
         const Request request = to_request(keywords);
         const auto timeout = seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
-        Claim granted = blocking([&](const Options& options) { return claim(request, timeout, options); });
+        Claim granted = searching([&](const Options& options) { return claim(request, timeout, options); });
         warn(granted.decision().warnings);
         return granted;
       },

@@ -33,6 +33,7 @@ void bind_machine(nb::module_& module) {
       });
 
   nb::class_<Device> device(module, "Device", "A GPU or a MIG slice. A reading of None is unknown.");
+  // NOLINTNEXTLINE(bugprone-return-const-ref-from-parameter): Python keeps it alive
   bind_identity<Device>(device, [](const Device& self) -> const Device& { return self; });
   device.def_prop_ro("vendor", [](const Device& self) { return to_string(self.vendor); })
       .def_ro("pci_bus_id", &Device::pci_bus_id)

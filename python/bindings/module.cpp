@@ -71,4 +71,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_pick(module);
   bind_claim(module);
   bind_runtime(module);
+  bind_diagnose(module);
 }

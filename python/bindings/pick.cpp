@@ -16,13 +16,11 @@ std::string option_text(std::string_view option, nb::handle value) {
   if (nb::isinstance<nb::str>(value)) return to_text(value);
   if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
   if (nb::isinstance<nb::iterable>(value)) {
-    const bool is_pair = option == "count" || option == "min-capability";
-    const nb::str separator(option == "count" ? "-"
-                            : is_pair         ? "."
-                                              : ",");  // NOLINT(*-nested-conditional-operator)
+    const char* separator = option == "count" ? "-" : ",";
+    if (option == "min-capability") separator = ".";
     nb::list parts;
     for (const nb::handle part : value) parts.append(nb::str(part));
-    return to_text(separator.attr("join")(parts));
+    return to_text(nb::str(separator).attr("join")(parts));
   }
   // A large int is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
   const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
@@ -62,6 +60,7 @@ Request to_request(const nb::dict& keywords) {
     if (value.is_none()) continue;
     const std::string keyword = to_text(key);
     std::string option = keyword;
+    if (option == "for_") option.pop_back();
     std::ranges::replace(option, '_', '-');
     try {
       set_option(request, option, option_text(option, value));
@@ -94,12 +93,13 @@ void bind_pick(nb::module_& module) {
       .def_ro("warnings", &Decision::warnings)
       .def_prop_ro("env", [](const Decision& self) { return to_dict(environment(self)); })
       .def("__bool__", [](const Decision& self) { return static_cast<bool>(self); })
-      .def("__str__", &explain)
+      .def("__str__", [](const Decision& self) { return explain(self); })
       .def("__repr__", [](const Decision& self) { return "<Decision: " + self.summary + ">"; });
 
   module.def("pick", [](const nb::dict& keywords) {
     const Request request = to_request(keywords);
-    Decision decision = blocking([&](const Options& options) { return pick(request, options); });
+    const auto call = [&](const Options& options) { return pick(request, options); };
+    Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
     warn(decision.warnings);
     return decision;
   });

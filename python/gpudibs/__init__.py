@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
     from typing_extensions import Unpack
 
+    from . import build
+    from ._check import CheckedGpu, CheckReport, check
     from ._features import Feature, Features, feature_list
     from ._frameworks import select_device
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
 _LOADED_ON_USE = {
+    "_check": ("CheckedGpu", "CheckReport", "check"),
     "_features": ("Feature", "Features", "feature_list"),
     "_frameworks": ("select_device",),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
@@ -50,6 +53,8 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         from importlib import import_module
 
+        if name == "build":
+            return import_module(".build", __name__)
         for module, names in _LOADED_ON_USE.items():
             if name in names:
                 return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
@@ -61,6 +66,8 @@ def __dir__() -> list[str]:
 
 
 __all__ = [
+    "CheckReport",
+    "CheckedGpu",
     "Claim",
     "Decision",
     "Device",
@@ -81,6 +88,8 @@ __all__ = [
     "WaitTimeout",
     "__version__",
     "auto_cuda",
+    "build",
+    "check",
     "claim",
     "device_policy",
     "devices",

@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from os import PathLike
 from typing import Literal, TypedDict
 
 class Request(TypedDict, total=False):
@@ -7,6 +8,7 @@ class Request(TypedDict, total=False):
     mem: str | int | None
     per_gpu: int | None
     nvlink: bool
+    for_: str | PathLike[str] | None
     idle: bool
     tolerate: str | int
     max_power: float | None

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "api/needs.hpp"
+#include "diagnose/check.hpp"
 #include "model/request.hpp"
 #include "probe/probe.hpp"
 #include "text/format.hpp"
@@ -56,6 +57,7 @@ claims::Applicant apply_for(Request request, claims::Purpose purpose, std::strin
 
 claims::Waiter make_waiter(claims::Applicant applicant, const Options& options) {
   Needs needs = needs_of(applicant.request);
+  applicant.situation.why_unfit = binary_filter(applicant.request, options);
   needs.processes = true;
   needs.ordinals = applicant.situation.for_this_process;
   return {std::move(applicant), [needs, &options] { return read_machine(needs, options); }};

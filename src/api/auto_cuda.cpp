@@ -71,7 +71,8 @@ Decision decide(const AutoCuda& arguments, const Options& options) {
 }
 
 template <class Failure>
-Placement fall_back(const AutoCuda& arguments, std::vector<std::string> notes, const std::string& why) {
+Placement fall_back(const AutoCuda& arguments, const std::vector<std::string>& notes,
+                    const std::string& why) {
   std::string message =
       text::format("{}{}: {}", nothing_suitable, arguments.fallback ? ", so using the CPU" : "", why);
   for (const std::string& note : notes) message += "\nNote: " + note;

@@ -155,6 +155,49 @@ Json describe(const ClaimStatus& claim) {
   return json;
 }
 
+template <class Value>
+Json names(const std::vector<Value>& values) {
+  return list(values, [](const Value& one) { return to_string(one); });
+}
+
+Json describe(const Toolkit& toolkit) {
+  return {{"root", toolkit.root},
+          {"nvcc", toolkit.nvcc},
+          {"version", toolkit.version},
+          {"found_by", toolkit.found_by},
+          {"host_compiler", toolkit.host_compiler},
+          {"include_dirs", toolkit.include_dirs},
+          {"library_dirs", toolkit.library_dirs},
+          {"capabilities", names(toolkit.capabilities)}};
+}
+
+Json describe(const CheckReport& report) {
+  const auto images = [](const Images& one) {
+    return Json{{"kind", to_string(one.kind)},
+                {"architecture", to_string(one.architecture)},
+                {"placing", to_string(one.placing)},
+                {"stub", one.stub},
+                {"count", one.count}};
+  };
+  const auto file = [&](const CheckedFile& one) {
+    return Json{{"name", one.name}, {"images", list(one.images, images)}};
+  };
+  const auto gpu = [](const CheckedGpu& one) {
+    return Json{{"index", or_null(one.index)},
+                {"name", or_null(one.name)},
+                {"compute_capability", name_or_null(one.compute_capability)},
+                {"verdict", to_string(one.fit)},
+                {"detail", one.detail}};
+  };
+  return {{"target", report.target},
+          {"ok", report.ok()},
+          {"gpus", list(report.gpus, gpu)},
+          {"files", list(report.files, file)},
+          {"build_reason", or_null(report.build_reason)},
+          {"missing_cpu_features", report.missing_cpu_features},
+          {"warnings", report.warnings}};
+}
+
 Json describe(const WaiterStatus& waiter) {
   Json json = describe(waiter.owner, waiter.since);
   json.update({{"count", waiter.count}, {"wants", waiter.wants}});
@@ -206,6 +249,34 @@ std::string to_json(const std::vector<Feature>& features, int indent) {
     return Json{{"name", one.name}, {"enabled", one.enabled}, {"detail", one.detail}};
   };
   return dump({{"features", list(features, describe_one)}}, indent);
+}
+
+std::string to_json(const BuildPlan& plan, int indent) {
+  return dump({{"cuda", plan.cuda},
+               {"reason", plan.reason},
+               {"toolkit", plan.toolkit ? describe(*plan.toolkit) : Json()},
+               {"architectures", names(plan.architectures)},
+               {"defines", plan.defines},
+               {"compile_flags", plan.compile_flags},
+               {"nvcc_flags", plan.nvcc_flags},
+               {"link_flags", plan.link_flags},
+               {"warnings", plan.warnings},
+               {"feature_source", feature_source(plan)}},
+              indent);
+}
+
+std::string to_json(const std::vector<CheckReport>& reports, int indent) {
+  return dump({{"targets", list(reports, [](const CheckReport& one) { return describe(one); })}}, indent);
+}
+
+std::string to_json(const std::vector<Finding>& findings, int indent) {
+  const auto describe_one = [](const Finding& one) {
+    return Json{{"area", one.area},
+                {"severity", to_string(one.severity)},
+                {"evidence", one.evidence},
+                {"remedy", one.remedy.empty() ? Json() : Json(one.remedy)}};
+  };
+  return dump({{"findings", list(findings, describe_one)}}, indent);
 }
 
 std::string to_json(const Hold& hold, int indent) {

@@ -10,7 +10,7 @@ inline Needs needs_of(const Request& request) {
   return {.utilization = request.by == Criterion::utilization || request.max_utilization || request.idle,
           .power = request.by == Criterion::power || request.max_power,
           .temperature = request.by == Criterion::temperature || request.max_temperature,
-          .capability = request.min_capability.has_value(),
+          .capability = request.min_capability || !request.binaries.empty(),
           .processes = request.idle || request.per_gpu,
           .links = request.count.most > 1 && (!request.by || request.nvlink)};
 }

@@ -27,7 +27,4 @@ struct Scene {
 
 Scene look(Needs needs, const Options& options);
 
-/// The ways in which claims protect less here than they seem to.
-std::vector<std::string> claim_caveats(const Scene& scene);
-
 }  // namespace gpudibs

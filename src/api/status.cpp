@@ -4,6 +4,7 @@
 
 #include "api/scene.hpp"
 #include "claim/line.hpp"
+#include "diagnose/setting.hpp"
 #include "model/machine.hpp"
 
 namespace gpudibs {
@@ -37,7 +38,9 @@ Status status(const Options& options) {
   const Scene scene = look(Needs::all(), options);
   Status status{.machine = scene.machine,
                 .next_pick = select(scene.machine, {}, scene.situation(claims::Purpose::pick))};
-  for (std::string& caveat : claim_caveats(scene)) status.machine.warnings.push_back(std::move(caveat));
+  if (scene.trouble) status.machine.warnings.push_back(*scene.trouble);
+  for (const Finding& caveat : claim_caveats(scene.machine))
+    status.machine.warnings.push_back(caveat.evidence + ". " + caveat.remedy);
   for (const claims::Record& claim : scene.claims) status.claims.push_back(status_of(claim, scene.machine));
   if (!scene.folder) return status;
   for (const claims::Record& waiter : claims::whole_queue(*scene.folder, scene.claims)) {

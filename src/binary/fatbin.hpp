@@ -6,12 +6,10 @@
 #include <vector>
 
 #include "binary/elf.hpp"
-#include "gpudibs/architecture.hpp"
+#include "gpudibs/check.hpp"
 
 // CUDA's fat binaries. NVIDIA does not document the layout; docs/formats.md has what we rely on.
 namespace gpudibs::binary {
-
-enum class ImageKind : std::uint8_t { cubin, ptx, lto };
 
 struct Image {
   ImageKind kind = ImageKind::cubin;
@@ -20,12 +18,6 @@ struct Image {
   bool zstd = false;
 
   auto operator<=>(const Image&) const = default;
-};
-
-enum class Placing : std::uint8_t {
-  fatbin,     ///< in .nv_fatbin, which is all that cuobjdump lists
-  prelink,    ///< in __nv_relfatbin: input to a device link
-  elsewhere,  ///< loaded by the library's own code
 };
 
 /// One translation unit: the same kernels, built for each of several targets. It runs if any image does.

@@ -29,22 +29,21 @@ Bytes attribute(const Device& device, std::vector<Promise>& promises, const Line
   Bytes of_claims = 0;
   bool transparent = !device.memory.unified && !has_unlisted_process(device);
   for (const Process& process : device.processes) {
-    const std::vector<os::ProcessId> line =
-        process.pid ? lineage(*process.pid) : std::vector<os::ProcessId>();
+    const auto line = process.pid ? lineage(process.pid.value_or(0)) : std::vector<os::ProcessId>();
     if (line.empty() || !process.memory) {
       transparent = transparent && process.kind == ProcessKind::graphics;
       continue;
     }
-    Bytes left = *process.memory;
+    Bytes left = process.memory.value_or(0);
     bool claimed = false;
     for (Promise& promise : promises) {
-      if (!promise.claim->process || !os::is_in_lineage(*promise.claim->process, line)) continue;
+      if (!os::is_in_lineage(promise.claim->process.value_or(os::ProcessId()), line)) continue;
       const Bytes taken = std::min(left, promise.unallocated);
       promise.unallocated -= taken;
       left -= taken;
       promise.attributed = claimed = true;
     }
-    if (claimed) of_claims += *process.memory;
+    if (claimed) of_claims += process.memory.value_or(0);
   }
   // Where all that runs is in plain sight, a claim with no process there has allocated nothing.
   for (Promise& promise : promises)

@@ -46,7 +46,7 @@ Place place_of(const Machine& machine) {
     while (chosen->size() > 1 && chosen->ends_with('/')) chosen->pop_back();
     return {.path = os::absolute_path(*chosen), .chosen = true};
   }
-  const std::string path = os::shared_memory_folder() + "/gpudibs";
+  const std::string path = std::string(os::shared_memory_folder()) + "/gpudibs";
   if (machine.origin == Origin::live) return {.path = path};
   std::string identity;
   for (const Device& gpu : machine.devices) identity += key_of(gpu) + gpu.name.value_or("");

@@ -17,19 +17,24 @@ constexpr Seconds slowest_poll{1};  // outsiders ring no bell
 constexpr Seconds fastest_poll{0.001};
 constexpr std::size_t most_bells = 400;  // well within the usual limit on descriptors
 
+/// Settles which job the applicant is nested in, and gives the key of its line.
+std::string admit(Applicant& applicant, const Machine& machine) {
+  const bool nested = !applicant.asker.parent.empty() && !machine.devices.empty();
+  const Records claims = nested ? live_claims(Folder::create(place_of(machine))) : Records();
+  applicant.draft.parent = scope_of(applicant.asker.parent, claims);
+  return text::format("{} {} {}", applicant.asker.user, applicant.draft.parent,
+                      text::join(eligible_gpus(applicant, machine, claims), " "));
+}
+
 }  // namespace
 
 Waiter::Waiter(Applicant applicant, ReadMachine read_machine)
-    : applicant_(std::move(applicant)), read_machine_(std::move(read_machine)), machine_(read_machine_()) {
-  const Place place = place_of(machine_);
-  const bool nested = !applicant_.asker.parent.empty() && !machine_.devices.empty();
-  const Records claims = nested ? live_claims(Folder::create(place)) : Records();
-  const std::vector<std::string> eligible = eligible_gpus(applicant_, machine_, claims);
-  applicant_.draft.parent = scope_of(applicant_.asker.parent, claims);
-  folder_ = Folder::create(place);
-  line_.emplace(*folder_, text::format("{} {} {}", applicant_.asker.user, applicant_.draft.parent,
-                                       text::join(eligible, " ")));
-}
+    : applicant_(std::move(applicant)),
+      read_machine_(std::move(read_machine)),
+      machine_(read_machine_()),
+      line_key_(admit(applicant_, machine_)),
+      folder_(Folder::create(place_of(machine_))),
+      line_(folder_, line_key_) {}
 
 Record Waiter::waiting_record() const {
   Record record = applicant_.draft;
@@ -41,7 +46,7 @@ Record Waiter::waiting_record() const {
 }
 
 Records Waiter::fronts_ahead(const std::vector<std::string>& names, const Records& claims) const {
-  Records fronts = read_all_live(*folder_, front_topic(), names);
+  Records fronts = read_all_live(folder_, front_topic(), names);
   const std::string scope = scope_of(applicant_.asker.parent, claims);
   const Record own =
       front_ ? front_->record() : Record{.user = applicant_.asker.user, .parent = scope, .since = now()};
@@ -66,35 +71,35 @@ void Waiter::hurry() {
 
 /// Whether someone of our own line is before us.
 bool Waiter::stand_behind(bool queueing) {
-  std::optional<std::string> ahead = line_->ahead();
+  std::optional<std::string> ahead = line_.ahead();
   if (!ahead || !queueing) return ahead.has_value();
   front_.reset();
-  line_->stand(waiting_record());
-  ahead = line_->ahead();
+  line_.stand(waiting_record());
+  ahead = line_.ahead();
   if (!ahead) return false;
-  listen(line_->folder(), *ahead);
-  if (line_->ahead() != ahead) hurry();  // it left before we listened
+  listen(line_.folder(), *ahead);
+  if (line_.ahead() != ahead) hurry();  // it left before we listened
   return true;
 }
 
 void Waiter::stand_at_front(const Records& claims, const Records& ahead, const Situation& situation) {
   Record record = waiting_record();
-  line_->stand(record);
+  line_.stand(record);
   record.gpus = reach_.update(applicant_, machine_, claims, situation);
   if (front_ && front_->record().gpus == record.gpus) {
     front_->refresh();
   } else {
-    Posting fresh(folder_->place(), front_topic(), record);
+    Posting fresh(folder_.place(), front_topic(), record);
     front_.emplace(std::move(fresh));
   }
 
   std::erase_if(rung_,
                 [&](const std::string& id) { return !find_record(claims, id) && !find_record(ahead, id); });
-  for (const Record& front : ahead) listen(*folder_, front.id);
-  for (const Record& claim : claims) listen(*folder_, claim.id);
+  for (const Record& front : ahead) listen(folder_, front.id);
+  for (const Record& claim : claims) listen(folder_, claim.id);
   // Some may have ended before we listened.
-  const std::vector<std::string> names = folder_->names();
-  const Records latest = read_all_live(*folder_, claim_topic(), names);
+  const std::vector<std::string> names = folder_.names();
+  const Records latest = read_all_live(folder_, claim_topic(), names);
   if (latest != claims || fronts_ahead(names, latest) != ahead) hurry();
 }
 
@@ -109,13 +114,13 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   }
   if (!fresh) {
     machine_ = read_machine_();
-    folder_ = Folder::create(folder_->place());
+    folder_ = Folder::create(folder_.place());
   }
   for (int failures = 0;; back_off(++failures)) {
-    const Turn turn(*folder_, mutex_patience_);
+    const Turn turn(folder_, mutex_patience_);
     mutex_patience_ = turn ? Turn::patience : Seconds(0.01);  // its holder may be stopped
-    const std::vector<std::string> names = folder_->names();
-    const Records claims = read_all_live(*folder_, claim_topic(), names);
+    const std::vector<std::string> names = folder_.names();
+    const Records claims = read_all_live(folder_, claim_topic(), names);
     const Records ahead = fronts_ahead(names, claims);
     Situation situation = situation_of(applicant_, machine_, claims);
     earmark(situation.commitments, ahead, claims);
@@ -125,7 +130,7 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
       return std::nullopt;
     }
     if (std::optional<Grant> grant =
-            publish_and_verify(*folder_, applicant_, machine_, claims, situation, std::move(decision))) {
+            publish_and_verify(folder_, applicant_, machine_, claims, situation, std::move(decision))) {
       leave();
       return grant;
     }
@@ -147,24 +152,22 @@ bool Waiter::pause(os::Instant until, const std::vector<int>& others) {
 
 void Waiter::leave() {
   front_.reset();
-  line_->leave();
+  line_.leave();
   bells_.clear();
   rung_.clear();
 }
 
 std::size_t Waiter::place() {
-  return 1 + line_->length_ahead() +
-         std::ranges::count_if(
-             fronts_ahead(folder_->names(), live_claims(*folder_)), [&](const Record& front) {
-               return front_ ||
-                      front.user != applicant_.asker.user;  // our own front is counted with its line
-             });
+  return 1 + line_.length_ahead() +
+         std::ranges::count_if(fronts_ahead(folder_.names(), live_claims(folder_)), [&](const Record& front) {
+           return front_ || front.user != applicant_.asker.user;  // our own front is counted with its line
+         });
 }
 
 std::string Waiter::obstacles() {
-  const Records claims = live_claims(*folder_);
+  const Records claims = live_claims(folder_);
   Situation situation = situation_of(applicant_, machine_, claims);
-  earmark(situation.commitments, fronts_ahead(folder_->names(), claims), claims);
+  earmark(situation.commitments, fronts_ahead(folder_.names(), claims), claims);
   Decision decision = select(machine_, applicant_.request, situation);
   if (decision) return "\n  an earlier request of yours goes first";
   std::erase_if(decision.passed_over, [](const PassedOver& one) {

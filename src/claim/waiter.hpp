@@ -56,8 +56,9 @@ class Waiter {
   ReadMachine read_machine_;
   Machine machine_;
   bool machine_is_fresh_ = true;
-  std::optional<Folder> folder_;
-  std::optional<Line> line_;
+  std::string line_key_;
+  Folder folder_;
+  Line line_;
   std::optional<Posting> front_;
   Reach reach_;
   Seconds mutex_patience_ = Turn::patience;

@@ -39,7 +39,7 @@ std::optional<std::string> evidence_in(const Binary& file, const KnownFeature& k
   return std::nullopt;
 }
 
-std::string why_not_shown(const KnownFeature& known, bool has_record) {
+std::string_view why_not_shown(const KnownFeature& known, bool has_record) {
   if (known.ground == Ground::gpu) return "it describes a machine, not a build";
   if (has_record) return "not in its feature record, and nothing shows it";
   if (known.ground == Ground::cpu || known.ground == Ground::build)
@@ -49,7 +49,7 @@ std::string why_not_shown(const KnownFeature& known, bool has_record) {
 
 Feature feature_in(const std::vector<Binary>& files, const std::optional<binary::FeatureRecord>& record,
                    const KnownFeature& known) {
-  Feature feature{std::string(known.name), false, why_not_shown(known, record.has_value())};
+  Feature feature{std::string(known.name), false, std::string(why_not_shown(known, record.has_value()))};
   const bool recorded = record && record->features.contains(feature.name);
   if (recorded) feature = record->features.at(feature.name);
   if (known.name == "CUDA" && record && record->reason) feature.detail = *record->reason;

@@ -10,6 +10,11 @@
 namespace gpudibs {
 namespace {
 
+template <class Kind>
+bool is(const Error& error) {
+  return dynamic_cast<const Kind*>(&error) != nullptr;
+}
+
 std::error_code as_code(int error) {
   return {error, std::generic_category()};
 }
@@ -44,8 +49,7 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
   try {
     return run_with(acquire(std::move(applicant), job.timeout, options), job, options);
   } catch (const Error& error) {
-    const bool no_gpu = dynamic_cast<const NoDeviceError*>(&error) ||
-                        dynamic_cast<const DriverError*>(&error) || dynamic_cast<const WaitTimeout*>(&error);
+    const bool no_gpu = is<NoDeviceError>(error) || is<DriverError>(error) || is<WaitTimeout>(error);
     if (!job.fallback || !no_gpu) throw;
     return run_without_gpu(job, error);
   }

@@ -112,6 +112,8 @@ void set_option(Request& request, std::string_view option, std::string_view valu
     request.per_gpu = parse_per_gpu(value);
   } else if (option == "nvlink") {
     request.nvlink = parse_switch(value);
+  } else if (option == "for") {
+    request.binaries.emplace_back(value);
   } else if (option == "idle") {
     request.idle = parse_switch(value);
   } else if (option == "tolerate") {

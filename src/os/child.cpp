@@ -129,7 +129,7 @@ void reset_signals() {
 
 std::vector<std::string> environment_with(const Environment& changes) {
   std::vector<std::string> entries;
-  for (char** entry = variables(); *entry != nullptr; ++entry) {
+  for (char* const* entry = variables(); *entry != nullptr; ++entry) {
     std::string_view rest = *entry;
     if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
       entries.emplace_back(*entry);

@@ -46,7 +46,7 @@ bool cpu_supports(std::string_view flag) {
   };
   const auto* const found = std::ranges::find(bits, flag, &Bit::flag);
   if (found == bits.end() || !has(found->leaf, found->word, found->bit)) return false;
-  unsigned saved = 0;
+  unsigned saved = 0;  // NOLINT(misc-const-correctness): the instruction writes it
   if (has(1, 2, 27)) __asm__ volatile("xgetbv" : "=a"(saved) : "c"(0) : "edx");
   return (saved & found->saved_state) == found->saved_state;
 }

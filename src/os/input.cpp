@@ -51,7 +51,7 @@ std::string input_name(const std::string& path) {
 
 std::string read_input(const std::string& path, std::size_t limit, std::string_view noun,
                        const Options& options) {
-  Streams& streams = per_process<Streams>();
+  auto& streams = per_process<Streams>();
   {
     const std::scoped_lock lock(streams.mutex);
     if (const auto kept = streams.contents.find(path); kept != streams.contents.end()) return kept->second;
@@ -66,7 +66,7 @@ std::string read_input(const std::string& path, std::size_t limit, std::string_v
                             : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
   struct stat info{};
   if (!file || ::fstat(file.get(), &info) != 0) throw unreadable();
-  if (S_ISREG(info.st_mode) && static_cast<std::size_t>(info.st_size) > limit) throw too_large();
+  if (S_ISREG(info.st_mode) && std::cmp_greater(info.st_size, limit)) throw too_large();
 
   std::optional<std::string> content = read_stream(file.get(), limit, name, options);
   if (!content) throw unreadable();

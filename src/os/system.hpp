@@ -37,7 +37,7 @@ Fd watch_process(int pid);
 void set_process_name(const char* name);
 
 /// The folder in which users can share files that end with the boot.
-std::string shared_memory_folder();
+const char* shared_memory_folder();
 
 bool is_network_file_system(int descriptor);
 

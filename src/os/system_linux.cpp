@@ -85,7 +85,7 @@ void set_process_name(const char* name) {
   ::prctl(PR_SET_NAME, name);
 }
 
-std::string shared_memory_folder() {
+const char* shared_memory_folder() {
   return "/dev/shm";
 }
 

@@ -79,7 +79,7 @@ std::thread start_thread(std::function<void()> body) {
 }
 
 // The worker is joined, not kept: a process with an idle thread can't fork without a warning from Python.
-void run_watched(Steps steps, Deadline& deadline) {
+void run_watched(const Steps& steps, Deadline& deadline) {
   for (std::size_t step = 0; step < steps.count() && !deadline.passed(); ++step) {
     const auto shift = std::make_shared<Shift>();
     shift->run = steps.run;

@@ -32,7 +32,7 @@ struct Steps {
 
 /// Runs the steps in order on one worker thread. A step that overruns is left behind with its thread, and a
 /// new one takes the rest. Returns at the deadline at the latest, and rethrows what a step throws.
-void run_watched(Steps steps, Deadline& deadline);
+void run_watched(const Steps& steps, Deadline& deadline);
 
 /// A thread with all signals blocked, so that it never takes one meant for the host program.
 std::thread start_thread(std::function<void()> body);

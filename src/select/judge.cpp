@@ -100,6 +100,10 @@ Verdict judge(const Machine& machine, const Device& device, const Request& reque
   Verdict verdict = judge_scope(machine, device, request, situation);
   if (!verdict) verdict = judge_health(device, situation);
   if (!verdict) verdict = judge_hardware(device, request);
+  if (!verdict && situation.why_unfit) {
+    if (std::optional<std::string> why = situation.why_unfit(machine, device))
+      verdict = {Reason::binary, std::move(*why)};
+  }
   if (!verdict) verdict = judge_room(device, request, situation);
   if (!verdict) verdict = judge_limit(Reason::power, device.power, request.max_power, " W");
   if (!verdict) verdict = judge_limit(Reason::utilization, device.utilization, request.max_utilization, "%");

@@ -157,6 +157,7 @@ Decision select(const Machine& machine, const Request& request, const Situation&
 }
 
 Decision select(const Machine& machine, const Request& request) {
+  if (!request.binaries.empty()) throw InputError("select() reads no binaries: use pick()");
   return select(machine, request, {});
 }
 

@@ -32,12 +32,16 @@ struct Commitment {
 /// By `key_of`.
 using Commitments = std::map<std::string, Commitment>;
 
+/// Why the job's code can't run on a device, if it can't.
+using WhyUnfit = std::function<std::optional<std::string>(const Machine&, const Device&)>;
+
 /// What bears on a choice besides the machine and the request.
 struct Situation {
   std::optional<int> self{};      ///< a pid whose own context does not make a GPU unavailable
   bool for_this_process = false;  ///< only devices with an ordinal will do
   std::vector<int> excluded_ordinals{};
   std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own ranking
+  WhyUnfit why_unfit{};
   Commitments commitments{};
   bool inside_job = false;  ///< only the enclosing job's GPUs will do
 

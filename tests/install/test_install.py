@@ -1,3 +1,4 @@
+import pytest
 from simulator import BUILD, ROOT, used
 
 
@@ -19,6 +20,20 @@ def check_installed(sim, venv):
 def test_sdist_and_wheel(sim, venv, wheel, tool):
     tool(venv / "bin/pip", "install", wheel)
     check_installed(sim, venv)
+
+
+@pytest.mark.parametrize("example", ["setuptools", "cmake"])
+def test_as_a_build_requirement(sim, venv, wheel, repository, tool, example):
+    tool(
+        venv / "bin/pip",
+        "install",
+        "--find-links",
+        wheel.parent,
+        repository / "examples" / example,
+        env={"FORCE_CPU": "1"},
+    )
+    sim.execute([venv / "bin/python", "-c", "import squares; assert squares.total(3) == (14, 'cpu')"])
+    assert "FORCE_CPU=1 is set" in sim.out("check", "squares", env={"VIRTUAL_ENV": str(venv)})
 
 
 def test_git(sim, venv, repository, tool):

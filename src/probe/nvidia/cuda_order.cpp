@@ -105,7 +105,7 @@ std::optional<CudaOrder> latched_cuda_order() {
 }
 
 CudaAnswer ask_cuda_order(const std::string& circumstances, os::Deadline& deadline) {
-  LastAnswer& last = os::per_process<LastAnswer>();
+  auto& last = os::per_process<LastAnswer>();
   std::unique_lock lock(last.mutex);
   if (last.circumstances == circumstances) return last.answer;
   lock.unlock();

@@ -121,7 +121,7 @@ class Placer {
     return std::ranges::any_of(reading_.shown, is_sick);
   }
 
-  [[nodiscard]] std::string doubt() const {
+  [[nodiscard]] std::string_view doubt() const {
     if (reordered_) return "the GPUs are of different models, which CUDA numbers fastest first";
     return any_sick_ ? "a GPU is faulty, which can shift CUDA's numbers" : "MIG can shift CUDA's numbers";
   }

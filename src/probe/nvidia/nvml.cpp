@@ -181,10 +181,31 @@ bool is_wsl() {
   return os::exists(system_path("dev/dxg"));
 }
 
+/// One GPU's fault is its own, but the same fault on all of them is the driver's.
+void check_driver(const std::vector<nvml::Reading>& readings, std::size_t answered) {
+  if (answered == 0)
+    throw DriverError("the NVIDIA driver is hung: it did not answer for any GPU; see `dmesg`");
+  for (const Status fatal : {Status::unknown, Status::function_not_found}) {
+    const auto failed = [&](const nvml::Reading& reading) { return reading.status == fatal; };
+    if (std::ranges::all_of(readings, failed)) throw DriverError(nvml::driver_fault(fatal));
+  }
+}
+
+std::vector<Device> devices_of(std::vector<nvml::Reading> readings, const Needs& needs) {
+  const bool wsl = needs.processes && is_wsl();
+  std::vector<Device> devices;
+  devices.reserve(readings.size());
+  for (nvml::Reading& reading : readings) {
+    if (wsl && !reading.device.display) reading.device.display = true;
+    devices.push_back(std::move(reading.device));
+  }
+  return devices;
+}
+
 }  // namespace
 
 std::optional<Device> reread_nvml(int index, os::Deadline& deadline) {
-  Session& session = os::per_process<Session>();
+  auto& session = os::per_process<Session>();
   std::optional<Device> device;
   const auto gpu = static_cast<unsigned>(index);
   const auto started = session.started();
@@ -197,7 +218,7 @@ std::optional<Device> reread_nvml(int index, os::Deadline& deadline) {
 }
 
 Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
-  Session& session = os::per_process<Session>();
+  auto& session = os::per_process<Session>();
   if (session.is_stuck(0)) throw DriverError(overdue("the NVIDIA driver", deadline));
 
   Machine machine;
@@ -242,24 +263,14 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
 
   if (machine.absent) return machine;
   if (!machine.driver.library) throw DriverError(overdue("the NVIDIA driver", deadline));
-  if (gpus > 0 && answered == 0)
-    throw DriverError("the NVIDIA driver is hung: it did not answer for any GPU; see `dmesg`");
+
   while (readings.size() < gpus) {
     readings.push_back(unanswered(session, static_cast<unsigned>(readings.size()),
                                   "time ran out before it was read; raise GPUDIBS_DRIVER_TIMEOUT"));
   }
-  if (readings.empty()) machine.absent = "the NVIDIA driver finds no GPU";
-  for (const Status fatal : {Status::unknown, Status::function_not_found}) {
-    const auto failed = [&](const nvml::Reading& reading) { return reading.status == fatal; };
-    if (gpus > 0 && std::ranges::all_of(readings, failed)) throw DriverError(nvml::driver_fault(fatal));
-  }
-
-  const bool wsl = needs.processes && is_wsl();
-  machine.devices.reserve(gpus);
-  for (nvml::Reading& reading : readings) {
-    if (wsl && !reading.device.display) reading.device.display = true;
-    machine.devices.push_back(std::move(reading.device));
-  }
+  if (gpus == 0) machine.absent = "the NVIDIA driver finds no GPU";
+  if (gpus > 0) check_driver(readings, answered);
+  machine.devices = devices_of(std::move(readings), needs);
   if (needs.links && gpus > 1) add_links(session, machine, deadline);
   return machine;
 }

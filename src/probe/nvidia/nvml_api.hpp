@@ -10,7 +10,7 @@
 // tests/unit/abi_test.cpp holds them against NVIDIA's header.
 namespace gpudibs::nvml {
 
-using Handle = struct Opaque*;
+using Handle = struct OpaqueDevice*;
 
 enum class Status : int {
   success = 0,

@@ -20,7 +20,7 @@ class Smi {
 
   std::string run(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), path_);
-    os::Output output = os::capture(arguments, deadline_, "nvidia-smi");
+    const os::Output output = os::capture(arguments, deadline_, "nvidia-smi");
     if (!output.status) throw DriverError(overdue("nvidia-smi", deadline_));
     last_ = output.text;
     return output.text;

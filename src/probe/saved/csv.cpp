@@ -118,7 +118,7 @@ Header read_header(std::string_view line) {
 }
 
 bool has_unit(std::string_view cell) {
-  return read_memory(cell) ? cell.ends_with("B") : read_number(cell) && !text::is_digit(cell.back());
+  return read_memory(cell) ? cell.ends_with('B') : read_number(cell) && !text::is_digit(cell.back());
 }
 
 class Reader {

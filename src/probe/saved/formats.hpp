@@ -38,6 +38,6 @@ std::optional<int> lost_gpu_index(std::string_view line);
 void add_lost_gpu(Machine& machine, std::string_view line);
 
 /// Throws the error that a text in none of the formats deserves, or gives the empty machine that it states.
-Machine explain_unreadable(std::string_view text);
+Machine explain_unreadable(std::string_view content);
 
 }  // namespace gpudibs::saved

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "gpudibs/probe.hpp"
 #include "model/machine.hpp"
@@ -95,7 +96,7 @@ void finish(Machine& machine) {
   std::set<std::string> uuids;
   std::set<std::string> labels;
   const auto finish_device = [&](Device& device) {
-    if (device.index < 0 || static_cast<std::size_t>(device.index) >= max_devices) {
+    if (device.index < 0 || std::cmp_greater_equal(device.index, max_devices)) {
       throw InputError(
           text::format("the index {} is outside the limit of {} devices", device.index, max_devices));
     }
@@ -110,10 +111,9 @@ void finish(Machine& machine) {
     for (Device& slice : gpu.slices) {
       slice.index = gpu.index;
       // XML gives a slice no UUID, but CUDA takes this older name too.
-      if (!slice.uuid && gpu.uuid && slice.slice && slice.slice->gpu_instance &&
-          slice.slice->compute_instance) {
-        slice.uuid = text::format("MIG-{}/{}/{}", *gpu.uuid, *slice.slice->gpu_instance,
-                                  *slice.slice->compute_instance);
+      const Slice part = slice.slice.value_or(Slice());
+      if (!slice.uuid && gpu.uuid && part.gpu_instance && part.compute_instance) {
+        slice.uuid = text::format("MIG-{}/{}/{}", *gpu.uuid, *part.gpu_instance, *part.compute_instance);
       }
       finish_device(slice);
     }

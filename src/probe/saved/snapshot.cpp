@@ -60,7 +60,7 @@ class Node {
 
   /// Applies a parser that throws InputError, and adds the path to its message.
   template <class Parse>
-  auto parsed(Parse parse) const -> std::optional<decltype(parse(""))> {
+  [[nodiscard]] auto parsed(Parse parse) const -> std::optional<decltype(parse(""))> {
     const std::optional<std::string> content = version();
     if (!content) return std::nullopt;
     try {
@@ -82,7 +82,7 @@ class Node {
 
  private:
   template <class Integer>
-  std::optional<Integer> whole(double limit, std::string_view expected) const {
+  [[nodiscard]] std::optional<Integer> whole(double limit, std::string_view expected) const {
     if (!*this) return std::nullopt;
     const double value = value_->is_number() ? value_->get<double>() : -1;
     if (value < 0 || value >= limit || value != std::floor(value)) throw wrong(expected);

@@ -15,7 +15,7 @@ using Words = std::vector<std::string_view>;
 
 /// The text from the start of one word to the end of another.
 std::string_view span(std::string_view first, std::string_view last) {
-  return {first.data(), static_cast<std::size_t>(last.data() - first.data()) + last.size()};
+  return {&first.front(), &last.back() + 1};
 }
 
 std::optional<std::string> version_after(std::string_view line, std::string_view caption) {

@@ -1,0 +1,50 @@
+#include <array>
+
+#include "commands.hpp"
+#include "gpudibs/build.hpp"
+#include "gpudibs/json.hpp"
+#include "terminal.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::array options{json_option};
+
+std::string render(const BuildPlan& plan) {
+  std::string lines = plan.reason;
+  const auto add = [&](std::string_view key, const std::string& value) {
+    lines += text::format("\n  {:<13}  {}", key, text::printable(value));
+  };
+  if (!plan.toolkit) return lines;
+  add("toolkit", text::format("{}, found by {}", plan.toolkit->root, plan.toolkit->found_by));
+  if (!plan.cuda) return lines;
+  add("compile flags", text::join(plan.compile_flags, " "));
+  add("nvcc flags", text::join(plan.nvcc_flags, " "));
+  add("link flags", text::join(plan.link_flags, " "));
+  return lines;
+}
+
+int run(const Invocation& invocation) {
+  const BuildPlan plan = build_plan(std::nullopt, invocation.options());
+  warn(plan.warnings);
+  print(invocation.has("json") ? to_json(plan) : render(plan));
+  return exit_yes;
+}
+
+}  // namespace
+
+constexpr Command build_plan_command{
+    .name = "build-plan",
+    .synopsis = "[OPTIONS]",
+    .summary = "decide whether and how to build with CUDA",
+    .description =
+        "With a working toolkit, it builds for the visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or "
+        "CUDAARCHS. FORCE_CUDA=1 needs no GPU, and makes a missing toolkit exit 1. FORCE_CPU=1 always gives "
+        "a CPU build.",
+    .options = options,
+    .run = run};
+
+}  // namespace gpudibs::cli

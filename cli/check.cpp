@@ -1,0 +1,54 @@
+#include "gpudibs/check.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "commands.hpp"
+#include "gpudibs/json.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::array options{
+    Option{"gpu", "LIST", "check against these compute capabilities, not this machine: 8.6,9.0"},
+    Option{"driver", "VERSION", "and this driver: 535.54.03, or 535 for any release of that branch"},
+    json_option,
+};
+
+int run(const Invocation& invocation) {
+  if (invocation.operands.empty())
+    throw InputError("check needs a path, or the name of an installed package");
+  Deployment deployment{.driver = invocation.value("driver")};
+  for (const std::string& list : invocation.values("gpu")) {
+    for (const std::string_view word : text::split(list, ','))
+      deployment.gpus.push_back(parse_capability(word));
+  }
+  std::vector<CheckReport> reports;
+  for (const std::string& target : invocation.operands) {
+    ProgressLine progress;
+    reports.push_back(check(target, deployment, progress.attached_to(invocation.options())));
+    progress.wipe();
+    if (!invocation.has("json")) print(explain(reports.back()));
+  }
+  if (invocation.has("json")) print(to_json(reports));
+  warn(reports.front().warnings);
+  return std::ranges::all_of(reports, &CheckReport::ok) ? exit_yes : exit_no;
+}
+
+}  // namespace
+
+constexpr Command check_command{
+    .name = "check",
+    .synopsis = "PATH... [OPTIONS]",
+    .summary = "say whether these binaries run on these GPUs",
+    .description =
+        "PATH can be a library, a program, an object, a static archive, a wheel, a folder, or the name of an "
+        "installed Python package. Nothing is loaded. It exits 1 only if one won't run.",
+    .options = options,
+    .takes = Takes::operands,
+    .run = run};
+
+}  // namespace gpudibs::cli

@@ -1,0 +1,52 @@
+#include "gpudibs/doctor.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "commands.hpp"
+#include "gpudibs/json.hpp"
+#include "progress.hpp"
+#include "terminal.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::array options{json_option};
+
+std::string render(const Finding& finding) {
+  constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
+  constexpr std::size_t indent = 22;
+  const std::size_t width = std::max<std::size_t>(columns(Stream::out), 80);
+  std::string lines =
+      paint(left(to_string(finding.severity), 9), styles.at(static_cast<std::size_t>(finding.severity))) +
+      left(finding.area, 13) + wrap(finding.evidence, indent, width);
+  if (!finding.remedy.empty())
+    lines += '\n' + std::string(indent - 2, ' ') + "→ " + wrap(finding.remedy, indent, width);
+  return lines;
+}
+
+int run(const Invocation& invocation) {
+  ProgressLine progress;
+  const std::vector<Finding> findings = doctor(progress.attached_to(invocation.options()));
+  progress.wipe();
+  if (invocation.has("json")) {
+    print(to_json(findings));
+  } else {
+    for (const Finding& finding : findings) print(render(finding));
+  }
+  return std::ranges::count(findings, Severity::error, &Finding::severity) == 0 ? exit_yes : exit_no;
+}
+
+}  // namespace
+
+constexpr Command doctor_command{.name = "doctor",
+                                 .synopsis = "[OPTIONS]",
+                                 .summary = "say what is wrong with this machine's set-up, and the remedy",
+                                 .description =
+                                     "Examines the driver, the devices, the mask, the container or Slurm "
+                                     "job, the claims folder, toolkits, compilers, and the installed torch, "
+                                     "jax and cupy. It exits 1 only for what would stop a GPU job.",
+                                 .options = options,
+                                 .run = run};
+
+}  // namespace gpudibs::cli

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpudibs/probe.hpp"
+
+namespace gpudibs {
+
+enum class Severity : std::uint8_t {
+  ok,
+  note,
+  warning,
+  error,  ///< it would stop a GPU job
+};
+
+struct Finding {
+  std::string
+      area{};  ///< driver, devices, mask, environment, claims, toolkit, compiler, or a framework's name
+  Severity severity = Severity::ok;
+  std::string evidence{};
+  std::string remedy{};  ///< empty if there is nothing to mend
+};
+
+/// Goes down the chain from the driver to the installed frameworks. It imports none of them.
+std::vector<Finding> doctor(const Options& options = {});
+
+std::string_view to_string(Severity severity);
+
+}  // namespace gpudibs

@@ -1,0 +1,31 @@
+// Plans and reports cross the boundary as the command's JSON, and become dataclasses in Python.
+
+#include <nanobind/stl/pair.h>
+
+#include "bindings.hpp"
+
+namespace gpudibs::python {
+
+void bind_diagnose(nb::module_& module) {
+  using namespace nb::literals;
+
+  module.def(
+      "build_plan",
+      [](std::optional<int> cuda_major) {
+        return searching([&](const Options& options) { return to_json(build_plan(cuda_major, options)); });
+      },
+      "cuda_major"_a.none());
+  module.def(
+      "check",
+      [](const nb::bytes& target, const std::vector<std::string>& gpus, std::optional<std::string> driver) {
+        Deployment deployment{.driver = std::move(driver)};
+        for (const std::string& gpu : gpus) deployment.gpus.push_back(parse_capability(gpu));
+        const std::string path = to_path(target);
+        const CheckReport report =
+            searching([&](const Options& options) { return check(path, deployment, options); });
+        return std::pair(to_json(std::vector{report}), explain(report));
+      },
+      "target"_a, "gpus"_a, "driver"_a.none());
+}
+
+}  // namespace gpudibs::python

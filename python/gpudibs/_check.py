@@ -1,0 +1,61 @@
+"""Whether a binary runs on a GPU."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from . import _core
+from ._target import Target, editable_location, encoded
+
+
+@dataclass(frozen=True)
+class CheckedGpu:
+    """The verdict for one GPU. `index` is None for one that was only described."""
+
+    index: int | None
+    name: str | None
+    compute_capability: str | None
+    verdict: Literal["native", "jit", "partial", "wont-run", "no-gpu-code", "unknown"]
+    detail: str
+
+
+@dataclass(frozen=True)
+class CheckReport:
+    """It has the keys of `gpudibs check --json`. It is false only if the target won't run; str() explains."""
+
+    target: str
+    ok: bool
+    gpus: list[CheckedGpu]
+    files: list[dict[str, Any]] = field(repr=False)
+    build_reason: str | None
+    missing_cpu_features: list[str]
+    warnings: list[str]
+    _text: str = field(repr=False)
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return self._text
+
+
+def check(
+    target: Target, *, gpu: str | float | Iterable[str | float] = (), driver: str | int | None = None
+) -> CheckReport:
+    """Say whether a file, a folder or an installed package runs on the GPUs, without loading it.
+
+    gpu: compute capabilities to check against, in place of this machine's.
+    driver: likewise '535.54.03', or 535 for any release of that branch.
+    """
+    gpus = [str(gpu)] if isinstance(gpu, str | float | int) else [str(one) for one in gpu]
+    version = None if driver is None else str(driver)
+    try:
+        encoded_report, text = _core.check(encoded(target), gpus, version)
+    except _core.InputError:
+        if (location := editable_location(target)) is None:
+            raise
+        encoded_report, text = _core.check(location, gpus, version)
+    (report,) = json.loads(encoded_report)["targets"]
+    report["gpus"] = [CheckedGpu(**one) for one in report["gpus"]]
+    return CheckReport(**report, _text=text)

@@ -1,0 +1,45 @@
+"""Build an extension with CUDA where the plan says so, and for the CPU where not."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ._plan import Plan, Toolkit, plan
+
+if TYPE_CHECKING:
+    from setuptools import Extension
+
+__all__ = ["Plan", "Toolkit", "cmdclass", "extension", "get_include", "plan"]
+
+
+def get_include() -> str:
+    """Return the folder that holds <gpudibs/build_features.hpp>."""
+    return os.path.join(os.path.dirname(__file__), "include")
+
+
+def extension(
+    name: str,
+    sources: Iterable[str | os.PathLike[str]],
+    *,
+    torch: bool = False,
+    extra_compile_args: Sequence[str] | Mapping[str, Sequence[str]] = (),
+    **options: Any,
+) -> "Extension":
+    """Return a setuptools Extension that has the .cu sources and WITH_CUDA only if the plan says CUDA.
+
+    torch: make it a PyTorch extension.
+    extra_compile_args: for the C++ compiler, or a mapping with 'cxx' and 'nvcc' lists.
+    options: those of Extension.
+    """
+    from ._setuptools import make_extension
+
+    flags = extra_compile_args if isinstance(extra_compile_args, Mapping) else {"cxx": extra_compile_args}
+    options["include_dirs"] = [*options.get("include_dirs", ()), get_include()]
+    return make_extension(name, [os.fspath(source) for source in sources], torch, flags, options)
+
+
+def cmdclass() -> dict[str, Any]:
+    """Return the `cmdclass` for setup() that builds these extensions."""
+    from ._setuptools import BuildExtensions
+
+    return {"build_ext": BuildExtensions}

@@ -1,0 +1,91 @@
+#include "model/cuda_release.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "model/architecture.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+
+namespace gpudibs {
+namespace {
+
+using DriverNumber = std::array<int, 3>;
+
+struct Release {
+  int number;
+  DriverNumber first_driver;
+};
+
+// From the toolkits' release notes.
+constexpr auto releases = std::to_array<Release>({
+    {102, {440, 33}},     {110, {450, 51, 5}}, {111, {455, 23}},    {112, {460, 27, 3}}, {113, {465, 19, 1}},
+    {114, {470, 42, 1}},  {115, {495, 29, 5}}, {116, {510, 39, 1}}, {117, {515, 43, 4}}, {118, {520, 61, 5}},
+    {120, {525, 60, 13}}, {121, {530, 30, 2}}, {122, {535, 54, 3}}, {123, {545, 23, 6}}, {124, {550, 54, 14}},
+    {125, {555, 42, 2}},  {126, {560, 28, 3}}, {127, {565}},        {128, {570, 26}},    {129, {575, 51, 3}},
+    {130, {580, 65, 6}},  {131, {590, 44, 1}}, {132, {595, 45, 4}}, {133, {610}},        {134, {615}},
+});
+
+std::optional<int> release_by_version(std::string_view version) {
+  DriverNumber number{};
+  for (int& part : number) part = text::to_integer(text::take_until(version, '.')).value_or(9999);
+  if (number[0] > releases.back().first_driver[0]) return std::nullopt;
+  const auto* const beyond = std::ranges::upper_bound(releases, number, {}, &Release::first_driver);
+  return beyond == releases.begin() ? 101 : (beyond - 1)->number;
+}
+
+}  // namespace
+
+std::optional<int> cuda_release_of(const Driver& driver) {
+  const std::optional<Architecture> said =
+      parse_architecture(driver.cuda.value_or(""));  // it has the same form
+  const std::optional<int> reported =
+      said ? std::optional((said->capability.major * 10) + said->capability.minor) : std::nullopt;
+  // What the driver says of itself also covers a forward-compatibility package.
+  return reported || !driver.version ? reported : release_by_version(*driver.version);
+}
+
+int release_of_ptx(int ptx_version) {
+  // CUDA 12.6 kept the ISA of 12.5, which leaves the rest of CUDA 12 one ahead.
+  return ptx_version + (ptx_version >= 86 && ptx_version < 90 ? 41 : 40);
+}
+
+std::string describe_release(int release) {
+  const auto* const found = std::ranges::find(releases, release, &Release::number);
+  return text::format(
+      "CUDA {}.{}{}", release / 10, release % 10,
+      found == releases.end() ? "" : text::format(" (driver {} or later)", found->first_driver[0]));
+}
+
+std::optional<Capability> capability_by_name(std::string_view name) {
+  constexpr auto models = std::to_array<std::pair<int, std::string_view>>({
+      {37, "K80"},
+      {52, "M40 M60"},
+      {60, "P100"},
+      {61, "P4 P40 1050 1060 1070 1080"},
+      {70, "V100 V100S"},
+      {75, "T4 1650 1660 2060 2070 2080"},
+      {80, "A100 A800 A30"},
+      {86, "A2 A10 A10G A16 A40 A2000 A4000 A4500 A5000 A6000 3050 3060 3070 3080 3090"},
+      {87, "Orin"},
+      {89, "Ada L4 L20 L40 L40S 4050 4060 4070 4080 4090"},
+      {90, "H100 H200 H800 H20 GH200"},
+      {100, "B200 GB200"},
+      {103, "B300 GB300"},
+      {110, "Thor"},
+      {120, "Blackwell 5050 5060 5070 5080 5090"},
+      {121, "GB10"},
+  });
+  const std::vector<std::string_view> words = text::words(name, " -");
+  for (const auto& [number, known] : models) {
+    if (std::ranges::find_first_of(words, text::words(known)) != words.end()) return capability_of(number);
+  }
+  return std::nullopt;
+}
+
+std::optional<Capability> capability_of(const Device& device) {
+  if (device.vendor != Vendor::nvidia) return std::nullopt;
+  return device.compute_capability ? device.compute_capability : capability_by_name(device.name.value_or(""));
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,83 @@
+#include "toolchain/host_compiler.hpp"
+
+#include <algorithm>
+
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::toolchain {
+namespace {
+
+constexpr int newest_tried = 30;
+
+/// The number that follows `lead`.
+std::optional<int> number_after(std::string_view content, std::string_view lead) {
+  const std::size_t at = content.find(lead);
+  if (at == std::string_view::npos) return std::nullopt;
+  std::string_view rest = content.substr(at + lead.size());
+  const std::optional<double> number = text::take_decimal(rest);
+  return number && *number < 1000 ? std::optional(static_cast<int>(*number)) : std::nullopt;
+}
+
+/// A value can be a folder, or have a launcher and flags around the compiler: `ccache g++ -pthread`.
+std::optional<std::string> compiler_in(const std::string& value) {
+  if (os::is_directory(value))
+    return os::exists(value + "/g++") ? std::optional(value + "/g++") : std::nullopt;
+  if (value.starts_with('/') && os::exists(value)) return value;
+  std::string name;
+  for (const std::string_view word : text::words(value)) {
+    if (word.starts_with('-')) break;
+    name = word;
+  }
+  if (!text::contains(name, "/")) return os::find_program(name);
+  return os::why_not_executable(name) == 0 ? std::optional(os::absolute_path(name)) : std::nullopt;
+}
+
+}  // namespace
+
+os::Output ask(const std::vector<std::string>& command, const Options& options) {
+  os::Deadline deadline(Seconds(30), options);
+  return os::capture(command, deadline, text::printable(command.front()));
+}
+
+std::string HostCompiler::label() const {
+  return text::format("{} {}", clang ? "clang" : "gcc", major);
+}
+
+std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings) {
+  std::vector<std::string> paths;
+  const auto add = [&](const std::optional<std::string>& path) {
+    if (path && std::ranges::count(paths, *path) == 0) paths.push_back(*path);
+    return path.has_value();
+  };
+  for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"}) {
+    const std::optional<std::string> value = os::setting(name);
+    if (value && !add(compiler_in(*value)))
+      warnings.push_back(text::format("{}={} names no compiler", name, text::quote(*value)));
+  }
+  for (const char* family : {"g++", "clang++"}) {
+    add(os::find_program(family));
+    for (int major = newest_tried; major >= 7; --major)
+      add(os::find_program(text::format("{}-{}", family, major)));
+  }
+  add(os::find_program("c++"));
+  return paths;
+}
+
+std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options) {
+  const os::Output macros = ask({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
+  if (const std::optional<int> major = number_after(macros.text, "#define __clang_major__ "))
+    return HostCompiler{path, true, *major};
+  if (const std::optional<int> major = number_after(macros.text, "#define __GNUC__ "))
+    return HostCompiler{path, false, *major};
+  return std::nullopt;
+}
+
+std::optional<int> newest_admitted(std::string_view host_config, bool clang) {
+  if (!clang) return number_after(host_config, "#if __GNUC__ > ");
+  const std::optional<int> refused = number_after(host_config, "#if (__clang_major__ >= ");
+  return refused ? std::optional(*refused - 1) : std::nullopt;
+}
+
+}  // namespace gpudibs::toolchain

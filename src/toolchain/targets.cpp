@@ -1,0 +1,130 @@
+#include "toolchain/targets.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "gpudibs/errors.hpp"
+#include "model/architecture.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs {
+
+std::string to_string(const BuildTarget& target) {
+  if (!target.cubin) return to_string(target.architecture) + "-virtual";
+  return to_string(target.architecture) + (target.ptx ? "+PTX" : "");
+}
+
+namespace toolchain {
+namespace {
+
+using Scope = Architecture::Scope;
+
+// As torch has them.
+constexpr auto generations = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"kepler", "3.5+ptx"},
+    {"kepler+tesla", "3.7"},
+    {"maxwell", "5.0 5.2+ptx"},
+    {"maxwell+tegra", "5.3"},
+    {"pascal", "6.0 6.1+ptx"},
+    {"volta", "7.0+ptx"},
+    {"volta+tegra", "7.2"},
+    {"turing", "7.5+ptx"},
+    {"ampere", "8.0 8.6+ptx"},
+    {"ampere+tegra", "8.7"},
+    {"ada", "8.9+ptx"},
+    {"hopper", "9.0+ptx"},
+    {"blackwell", "10.0 10.3 12.0 12.1+ptx"},
+    {"blackwell+tegra", "11.0"},
+    {"rubin", "10.7+ptx"},
+});
+
+bool take_ending(std::string_view& word, std::string_view ending) {
+  const bool found = word.ends_with(ending);
+  if (found) word.remove_suffix(ending.size());
+  return found;
+}
+
+BuildTarget parse_target(std::string_view whole, bool cmake) {
+  std::string_view word = whole;
+  const bool only_ptx = take_ending(word, "-virtual");
+  const bool ptx = only_ptx || take_ending(word, "+ptx") || (!take_ending(word, "-real") && cmake);
+  const std::optional<Architecture> architecture = parse_architecture(word);
+  const int first_major = architecture && architecture->scope == Scope::family ? 10 : 9;
+  if (architecture && (architecture->scope == Scope::plain || architecture->capability.major >= first_major))
+    return {*architecture, !only_ptx, ptx};
+  throw InputError(text::format("{} is not an architecture: write a list like {}", text::quote(whole),
+                                cmake ? "80-real;90a;120" : "8.0;9.0a;12.0+PTX"));
+}
+
+/// Sorted, and each architecture once.
+Targets merged(const Targets& targets) {
+  std::map<Architecture, BuildTarget> unique;
+  for (const BuildTarget& target : targets) {
+    BuildTarget& kept = unique.try_emplace(target.architecture, target).first->second;
+    kept = {target.architecture, kept.cubin || target.cubin, kept.ptx || target.ptx};
+  }
+  Targets result;
+  for (const auto& [architecture, target] : unique) result.push_back(target);
+  return result;
+}
+
+}  // namespace
+
+TargetList parse_targets(std::string_view list, bool cmake) {
+  const std::string lowered = text::lower(text::trim(list));
+  if (lowered == "all") return {TargetList::Kind::all};
+  if (lowered == "all-major" || lowered == "common") return {TargetList::Kind::all_major};
+  TargetList result;
+  if (lowered == "native" || lowered == "off") return result;
+  for (const std::string_view word : text::words(lowered, ";, \t")) {
+    const auto* const named = std::ranges::find(generations, word, [](const auto& one) { return one.first; });
+    for (const std::string_view part : text::words(named == generations.end() ? word : named->second))
+      result.listed.push_back(parse_target(part, cmake));
+    result.kind = TargetList::Kind::listed;
+  }
+  return result;
+}
+
+Targets default_targets(const Toolkit& toolkit, bool every_minor) {
+  std::vector<Capability> wanted;
+  for (const Capability& capability : toolkit.capabilities) {
+    if (every_minor || wanted.empty() || wanted.back().major != capability.major)
+      wanted.push_back(capability);
+  }
+  return targets_for_gpus(wanted);
+}
+
+Targets targets_for_gpus(const std::vector<Capability>& gpus) {
+  Targets targets;
+  for (const Capability& capability : gpus) targets.push_back({{capability}});
+  targets = merged(targets);
+  if (!targets.empty()) targets.back().ptx = true;
+  return targets;
+}
+
+Targets within_toolkit(const Targets& wanted, const Toolkit& toolkit, std::vector<std::string>& warnings) {
+  const std::optional<Architecture> version = parse_architecture(toolkit.version);
+  const bool has_families = !version || version->capability >= Capability{12, 9};
+  Targets targets;
+  for (const BuildTarget& target : wanted) {
+    const Capability capability = target.architecture.capability;
+    const auto beyond = std::ranges::upper_bound(toolkit.capabilities, capability);
+    const std::string cannot =
+        text::format("CUDA {} can't build for {}", toolkit.version, to_string(target.architecture));
+    if (beyond == toolkit.capabilities.begin()) {
+      warnings.push_back(cannot + ", which needs an older toolkit");
+    } else if (*(beyond - 1) == capability && (target.architecture.scope != Scope::family || has_families)) {
+      targets.push_back(target);
+    } else {
+      targets.push_back({{*(beyond - 1)}, true, true});
+      warnings.push_back(text::format("{}, so it gets {}", cannot, to_string(targets.back())));
+    }
+  }
+  return merged(targets);
+}
+
+}  // namespace toolchain
+}  // namespace gpudibs

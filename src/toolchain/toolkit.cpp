@@ -1,0 +1,159 @@
+#include "toolchain/toolkit.hpp"
+
+#include <algorithm>
+
+#include "model/architecture.hpp"
+#include "os/installed.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+#include "toolchain/host_compiler.hpp"
+
+namespace gpudibs::toolchain {
+namespace {
+
+using Paths = std::vector<std::string>;
+
+Paths newest_first(Paths folders) {
+  std::ranges::stable_sort(folders, std::greater(), [](const std::string& folder) {
+    std::vector<int> version;
+    for (const std::string_view part : text::words(os::base_name(folder), "cuda-."))
+      version.push_back(text::to_integer(part).value_or(0));
+    return version;
+  });
+  return folders;
+}
+
+Paths usual_roots() {
+  Paths roots = newest_first(os::entries_of("/usr/local", "cuda-"));
+  roots.insert(roots.begin(), {"/usr/local/cuda", "/opt/cuda"});
+  for (const std::string& system : os::entries_of("/opt/nvidia/hpc_sdk")) {
+    for (const std::string& release : newest_first(os::entries_of(system)))
+      std::ranges::copy(newest_first(os::entries_of(release + "/cuda", "1")), std::back_inserter(roots));
+  }
+  return roots;
+}
+
+/// The existing folders in a line of `nvcc --dryrun`, such as `#$ INCLUDES="-I/usr/local/cuda/include"`.
+Paths folders_in(std::string_view dry_run, std::string_view variable) {
+  Paths folders;
+  for (std::string_view line : text::split(dry_run, '\n')) {
+    if (text::take_until(line, '=') != "#$ " + std::string(variable)) continue;
+    for (const std::string_view quoted : text::words(line, "\"")) {
+      for (std::string_view word : text::contains(line, "\"") ? std::vector{quoted} : text::words(quoted)) {
+        if (word.starts_with("-I") || word.starts_with("-L")) word.remove_prefix(2);
+        const std::optional<std::string> folder =
+            word.starts_with('/') ? os::real_path(std::string(word)) : std::nullopt;
+        if (folder && !folder->ends_with("/stubs")) folders.push_back(*folder);
+      }
+    }
+  }
+  return folders;
+}
+
+std::optional<std::string> find_in(Paths folders, const std::string& last_resort, std::string_view file) {
+  folders.push_back(last_resort);
+  const auto found = std::ranges::find_if(
+      folders, [&](const std::string& folder) { return os::exists(folder + '/' + std::string(file)); });
+  return found == folders.end() ? std::nullopt : std::optional(*found);
+}
+
+/// nvcc runs the compiler even for this, so a failure may be the compiler's.
+bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& options) {
+  const os::Output dry_run =
+      ask({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
+  if (dry_run.status != 0) return false;
+  toolkit.include_dirs = folders_in(dry_run.text, "INCLUDES");
+  std::ranges::copy(folders_in(dry_run.text, "SYSTEM_INCLUDES"), std::back_inserter(toolkit.include_dirs));
+  toolkit.library_dirs = folders_in(dry_run.text, "LIBRARIES");
+  // In pip's wheels nvcc names a lib64 that is not there.
+  if (toolkit.library_dirs.empty() && os::is_directory(toolkit.root + "/lib"))
+    toolkit.library_dirs.push_back(toolkit.root + "/lib");
+  return true;
+}
+
+Examination choose_compiler(Toolkit toolkit, const Options& options) {
+  Examination result;
+  std::vector<std::string> refusals;
+  for (const std::string& path : compiler_candidates(result.warnings)) {
+    const std::optional<HostCompiler> compiler = identify_compiler(path, options);
+    if (!compiler || !read_paths(toolkit, path, options)) {
+      refusals.push_back(text::format("nvcc can't use {}", path));
+      continue;
+    }
+    const std::optional<std::string> headers =
+        find_in(toolkit.include_dirs, "/usr/include", "cuda_runtime.h");
+    if (!headers) return {.failure = "its nvcc has no cuda_runtime.h; install the CUDA run time's headers"};
+    const std::optional<int> newest =
+        newest_admitted(os::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
+    if (newest && compiler->major > *newest) {
+      refusals.push_back(text::format("{} is {}, and CUDA {} admits {} at most", path, compiler->label(),
+                                      toolkit.version, *newest));
+      continue;
+    }
+    if (!refusals.empty())
+      result.warnings.push_back(text::format("{}, so {} compiles for nvcc", refusals.front(), path));
+    toolkit.host_compiler = path;
+    result.toolkit = std::move(toolkit);
+    return result;
+  }
+  result.failure = refusals.empty() ? "there is no C++ compiler; install g++"
+                                    : refusals.front() + "; install one that fits, or name it in CUDAHOSTCXX";
+  result.compiler_at_fault = true;
+  return result;
+}
+
+}  // namespace
+
+std::vector<Candidate> toolkit_candidates(const Options& options) {
+  std::vector<Candidate> candidates;
+  for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
+    if (const auto root = os::setting(name)) candidates.push_back({*root + "/bin/nvcc", name, true});
+  }
+  if (const auto nvcc = os::setting("CUDACXX"))
+    candidates.push_back({os::find_program(*nvcc).value_or(*nvcc), "CUDACXX", true});
+  candidates.push_back({os::find_program("nvcc").value_or(""), "PATH"});
+  if (const auto conda = os::setting("CONDA_PREFIX")) candidates.push_back({*conda + "/bin/nvcc", "conda"});
+  const std::size_t before_pip = candidates.size();
+  for (const std::string& packages : os::python_folders(options)) {
+    for (const std::string& root : newest_first(os::entries_of(packages + "/nvidia", "cu1")))
+      candidates.push_back({root + "/bin/nvcc", "pip"});
+  }
+  if (candidates.size() == before_pip) candidates.push_back({"", "pip"});
+  for (const std::string& root : usual_roots()) candidates.push_back({root + "/bin/nvcc", "a usual folder"});
+  return candidates;
+}
+
+Examination examine(const Candidate& candidate, const Options& options) {
+  // Through a link from elsewhere, nvcc does not find its own files.
+  const std::optional<std::string> nvcc = os::real_path(candidate.nvcc);
+  if (!nvcc)
+    return {.failure = candidate.nvcc.empty() ? "no nvcc" : "there is no " + text::printable(candidate.nvcc)};
+  Toolkit toolkit{.root = os::parent_of(os::parent_of(*nvcc)), .nvcc = *nvcc, .found_by = candidate.found_by};
+
+  const os::Output banner = ask({*nvcc, "--version"}, options);
+  const std::size_t at = banner.text.find("release ");
+  if (banner.status != 0 || at == std::string::npos) {
+    return {.failure = text::format("{} does not run: {}", text::printable(*nvcc),
+                                    text::quote(text::trim(banner.text)))};
+  }
+  std::string_view rest = std::string_view(banner.text).substr(at + 8);
+  toolkit.version = text::printable(text::take_until(rest, ','));
+  const os::Output codes = ask({*nvcc, "--list-gpu-code"}, options);
+  for (const std::string_view word : text::words(codes.text)) {
+    if (const auto architecture = word.starts_with("sm_") ? parse_architecture(word) : std::nullopt)
+      toolkit.capabilities.push_back(architecture->capability);
+  }
+  std::ranges::sort(toolkit.capabilities);
+  if (toolkit.capabilities.empty())
+    return {.failure = text::format("CUDA {} is too old to list its targets; 11.1 or later is needed",
+                                    toolkit.version)};
+  return choose_compiler(std::move(toolkit), options);
+}
+
+int major_version(const Toolkit& toolkit) {
+  std::string_view version = toolkit.version;
+  return text::to_integer(text::take_until(version, '.')).value_or(0);
+}
+
+}  // namespace gpudibs::toolchain

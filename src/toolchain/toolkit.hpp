@@ -1,0 +1,32 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/build.hpp"
+
+namespace gpudibs::toolchain {
+
+struct Candidate {
+  std::string nvcc;
+  std::string found_by;
+  bool chosen = false;  ///< named by a variable
+};
+
+/// Every place where an nvcc may be, in order of preference.
+std::vector<Candidate> toolkit_candidates(const Options& options);
+
+struct Examination {
+  std::optional<Toolkit> toolkit{};
+  std::string failure{};
+  bool compiler_at_fault = false;
+  std::vector<std::string> warnings{};
+};
+
+/// Asks nvcc for its version, paths and targets, and finds a host compiler that it admits.
+Examination examine(const Candidate& candidate, const Options& options);
+
+int major_version(const Toolkit& toolkit);
+
+}  // namespace gpudibs::toolchain

@@ -1,0 +1,125 @@
+"""The plan's rules, on stand-ins for toolkits that can't all be installed. tests/frameworks uses the real nvcc."""
+
+import pytest
+from simulator import MISMATCH, gpu
+
+SM = {
+    "11.5": "80 86 87 50 75",
+    "12.9": "50 75 80 86 89 90 100 101 103 120",
+    "13.0": "75 80 86 89 90 100 110 103 120 121",
+}
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+
+
+def toolkit(root, version="13.0", newest_gcc=99):
+    script(
+        root / "bin/nvcc",
+        f"""case $1 in
+        --version) echo 'Cuda compilation tools, release {version}, V{version}.1';;
+        --list-gpu-code) printf 'sm_%s\\n' {SM[version]};;
+        --dryrun) echo '#$ INCLUDES="-I{root}/include"  ' >&2;;
+        esac""",
+    )
+    script(root / "include/cuda_runtime.h", "")
+    script(root / "include/crt/host_config.h", f"#if __GNUC__ > {newest_gcc}\n#if (__clang_major__ >= 3)")
+    return str(root)
+
+
+@pytest.fixture
+def plan(sim):
+    sim.env["CUDA_HOME"] = toolkit(sim.folder / "cuda 13")
+    return lambda **env: sim.json("build-plan", env=env)
+
+
+def test_a_toolkit_and_gpus(sim, plan):
+    sim.set([gpu(major=12), gpu(major=8, minor=6), gpu(major=8, minor=6), gpu()])
+    decision = plan(CUDA_DEVICE_ORDER="PCI_BUS_ID", CUDA_VISIBLE_DEVICES="0,1,2")
+    assert (decision["cuda"], decision["architectures"], decision["defines"]) == (
+        True,
+        ["8.6", "12.0+PTX"],
+        ["WITH_CUDA"],
+    )
+    assert "-gencode=arch=compute_120,code=compute_120" in decision["nvcc_flags"]
+    assert decision["toolkit"]["include_dirs"] == [f"{sim.folder}/cuda 13/include"]
+    assert sim.evaluate("gpudibs.build.plan().toolkit.version")[0] == "13.0"
+    assert not plan(FORCE_CPU="1", FORCE_CUDA="1")["cuda"]
+
+
+@pytest.mark.parametrize("driver", [{"gpus": []}, {"gpus": [gpu()], "fail": {"nvmlInit_v2": MISMATCH}}])
+def test_faults_41_and_42_no_gpu_at_build_time(sim, plan, driver):
+    sim.set(**driver)
+    assert "CPU build: CUDA 13.0 works, but no GPU is visible" in sim.out("build-plan")
+    assert "FORCE_CUDA=1" in plan()["reason"]
+    assert "only 1 counts" in plan(FORCE_CUDA="yes")["warnings"][0]
+    assert plan(FORCE_CUDA="1")["architectures"] == ["7.5", "8.0", "9.0", "10.0", "11.0", "12.0+PTX"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "expected"),
+    [
+        ("TORCH_CUDA_ARCH_LIST", "12.0+PTX  9.0a,8.0;10.0f;", "8.0 9.0a 10.0f 12.0+PTX"),
+        ("TORCH_CUDA_ARCH_LIST", "Ampere;8.0", "8.0 8.6+PTX"),
+        ("CUDAARCHS", "80-real;90a;120-virtual", "8.0 9.0a+PTX 12.0-virtual"),
+        ("CUDAARCHS", "native", "9.0+PTX"),
+    ],
+)
+def test_lists(plan, name, value, expected):
+    assert plan(**{name: value})["architectures"] == expected.split()
+
+
+def test_a_bad_list(sim, plan):
+    assert (
+        "CUDAARCHS: '8.0a' is not an architecture"
+        in sim.run("build-plan", code=2, env={"CUDAARCHS": "8.0a"}).stderr
+    )
+
+
+def test_fault_43_a_wrong_variable_is_reported(sim, plan):
+    script(sim.folder / "broken/bin/nvcc", "echo no licence; exit 1")
+    good = sim.env["CUDA_HOME"]
+    for home, words in ((f":{good}", "there is no"), ("broken", "does not run: 'no licence'")):
+        decision = plan(CUDA_HOME=home, CUDA_PATH=good)
+        assert decision["toolkit"]["found_by"] == "CUDA_PATH"
+        assert "CUDA_HOME is set, but" in decision["warnings"][0]
+        assert words in decision["warnings"][0]
+
+
+def test_with_no_toolkit_only_force_cuda_is_an_error(sim):
+    env = {
+        "PATH": "/none",
+        "CUDAARCHS": "80",
+    }  # with no compiler, whatever toolkit this machine has can't work
+    assert "CPU build: no CUDA toolkit works" in sim.out("build-plan", env=env)
+    message = sim.run("build-plan", code=1, env=env | {"FORCE_CUDA": "1"}).stderr
+    assert all(place in message for place in ("PATH: no nvcc", "pip: ", "/opt/cuda/bin/nvcc"))
+
+
+def test_faults_44_and_45_what_the_toolkit_cannot_build(sim, plan):
+    decision = plan(CUDA_HOME=toolkit(sim.folder / "old", "11.5"))
+    assert decision["architectures"] == ["8.7+PTX"]
+    assert "can't build for 9.0" in decision["warnings"][0]
+    assert plan(TORCH_CUDA_ARCH_LIST="5.0 8.0")["architectures"] == ["8.0"]
+    assert "older toolkit" in plan(TORCH_CUDA_ARCH_LIST="5.0")["reason"]
+    assert plan(CUDA_HOME=toolkit(sim.folder / "12", "12.9"), CUDAARCHS="110")["architectures"] == [
+        "10.3+PTX"
+    ]
+
+
+def test_a_toolkit_that_the_driver_can_run_is_preferred(sim, plan):
+    sim.set([gpu()], version="550.54.14", cuda=12040)
+    assert "will not run on this machine's driver" in plan()["warnings"][0]
+    toolkit(sim.folder / "site/nvidia/cu12", "12.9")
+    found = plan(CUDA_HOME="", CONDA_PREFIX=sim.env["CUDA_HOME"], PYTHONPATH=f"{sim.folder}/site")["toolkit"]
+    assert (found["version"], found["found_by"]) == ("12.9", "pip")
+
+
+def test_fault_48_a_compiler_that_is_too_new(sim, plan):
+    script(sim.folder / "bin/g++-7", "echo '#define __GNUC__ 7'")
+    decision = plan(CUDA_HOME=toolkit(sim.folder / "strict", newest_gcc=7), PATH=f"/usr/bin:{sim.folder}/bin")
+    assert f"-ccbin={sim.folder}/bin/g++-7" in decision["nvcc_flags"]
+    assert "admits 7 at most" in decision["warnings"][0]

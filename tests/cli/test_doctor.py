@@ -1,0 +1,57 @@
+import pytest
+from binaries import CUBIN, fatbin, image, library
+from simulator import LOST, MISMATCH, gpu
+
+
+def trouble(sim, code, **env):
+    """The findings that need a remedy, by area."""
+    findings = [
+        one
+        for one in sim.json("doctor", code=code, env=env)["findings"]
+        if one["severity"] in ("warning", "error")
+    ]
+    assert all(one["evidence"] and one["remedy"] for one in findings)
+    return {one["area"]: f"{one['evidence']} -> {one['remedy']}" for one in findings}
+
+
+def test_a_healthy_machine(sim):
+    assert trouble(sim, 0) == {}
+    report = sim.out("doctor")
+    assert all(area in report for area in ("driver", "devices", "mask", "environment", "claims", "toolkit"))
+
+
+def test_what_would_stop_a_job(sim):
+    assert "hides every GPU" in trouble(sim, 1, CUDA_VISIBLE_DEVICES="")["mask"]
+    assert "Not a directory" in trouble(sim, 1, GPUDIBS_DIR=str(sim.scenario))["claims"]
+    sim.set([gpu()], fail={"nvmlInit_v2": MISMATCH})
+    assert "eboot" in trouble(sim, 1)["driver"]
+    sim.set([])
+    sim.write_system(
+        {"sys/bus/pci/devices/a/vendor": "0x10de\n", "sys/bus/pci/devices/a/class": "0x030200\n"}
+    )
+    assert "install its driver" in trouble(sim, 1)["driver"]
+    sim.write_system({".dockerenv": ""})
+    assert "--gpus all" in trouble(sim, 1)["driver"]
+
+
+def test_what_would_not(sim):
+    sim.set([gpu(), gpu(fail={"nvmlDeviceGetMemoryInfo_v2": LOST})])
+    assert set(trouble(sim, 0, CUDA_HOME="/none", SLURM_JOB_ID="4")) == {"devices", "toolkit", "environment"}
+
+
+@pytest.mark.parametrize(
+    ("architecture", "code", "words"),
+    [(None, 0, "has no CUDA support"), (61, 1, "won't run on GPU 0"), (90, 0, "")],
+)
+def test_a_framework_is_read_and_not_imported(sim, architecture, code, words):
+    sim.write_system({"torch/__init__.py": "raise SystemExit", "torch-2.9.dist-info/RECORD": ""})
+    if architecture:
+        library(sim, "sysroot/torch/lib/libtorch_cuda.so", fatbin(image(CUBIN, architecture)))
+    found = trouble(sim, code, PYTHONPATH=str(sim.sysroot))
+    assert f"torch 2.9 {words}" in found["torch"] if words else found == {}
+
+
+def test_a_plug_in_for_a_newer_driver(sim):
+    sim.set([gpu()], version="550.54.14", cuda=12040)
+    sim.write_system({"jax/__init__.py": "", "jax_plugins/xla_cuda13/__init__.py": ""})
+    assert "needs CUDA 13.0" in trouble(sim, 1, PYTHONPATH=str(sim.sysroot))["jax"]
