@@ -10,7 +10,7 @@ TEST_PACKAGES := git python3-dev python3-venv libgtest-dev libgmock-dev librapid
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
-.PHONY: run release dev test test-asan test-install test-frameworks lint format clean
+.PHONY: run release dev test test-asan test-install test-frameworks test-slurm lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -51,6 +51,11 @@ build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 
 test-frameworks: dev build/frameworks/fetched  ## real frameworks, real nvcc and real CUDA libraries
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
+
+test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
+	@$(NEED) slurmctld slurmd slurm-client munge iproute2
+	@if unshare --net --pid --fork true; then scripts/with-slurm $(PYTEST) -q tests/slurm; \
+	else echo "Skipped: the test cluster needs root, and namespaces."; fi
 
 lint: dev $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)

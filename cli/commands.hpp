@@ -10,6 +10,7 @@ extern const Command pick_command;
 extern const Command run_command;
 extern const Command hold_command;
 extern const Command release_command;
+extern const Command sweep_command;
 extern const Command pressure_command;
 extern const Command features_command;
 extern const Command build_plan_command;

@@ -19,5 +19,6 @@
 #include "gpudibs/request.hpp"
 #include "gpudibs/run.hpp"
 #include "gpudibs/status.hpp"
+#include "gpudibs/sweep.hpp"
 #include "gpudibs/units.hpp"
 #include "gpudibs/version.hpp"

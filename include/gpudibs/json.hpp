@@ -11,6 +11,7 @@
 #include "gpudibs/machine.hpp"
 #include "gpudibs/pressure.hpp"
 #include "gpudibs/status.hpp"
+#include "gpudibs/sweep.hpp"
 
 // What the command prints under --json. A negative `indent` gives one line.
 namespace gpudibs {
@@ -25,5 +26,8 @@ std::string to_json(const std::vector<CheckReport>& reports, int indent = 2);
 std::string to_json(const std::vector<Finding>& findings, int indent = 2);
 std::string to_json(const PressureReport& report, int indent = 2);
 std::string to_json(const std::vector<Feature>& features, int indent = 2);
+
+/// With a line for each job.
+std::string to_json(const SweepReport& report, const JobList& jobs);
 
 }  // namespace gpudibs

@@ -6,8 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
-from weakref import WeakKeyDictionary
+from typing import Any, NamedTuple
 
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
@@ -15,9 +14,12 @@ from setuptools.errors import CompileError
 
 from ._plan import Plan, plan
 
-# Extensions compare by identity.
-_plans: WeakKeyDictionary[Extension, Plan] = WeakKeyDictionary()
-_nvcc_flags: WeakKeyDictionary[Extension, list[str]] = WeakKeyDictionary()
+
+class _Recipe(NamedTuple):
+    """Kept on each extension that we make, as `gpudibs_recipe`."""
+
+    decision: Plan
+    nvcc_flags: list[str]
 
 
 def _torch_builder() -> Any:
@@ -67,7 +69,7 @@ def make_extension(
         )
     else:
         extension = Extension(name, list(sources), extra_compile_args=cxx, **options)
-    _plans[extension], _nvcc_flags[extension] = decision, nvcc
+    vars(extension)["gpudibs_recipe"] = _Recipe(decision, nvcc)
     return extension
 
 
@@ -75,18 +77,18 @@ class _Planned(build_ext):
     """Adds each extension's feature record, and compiles the kernels that torch will not."""
 
     def build_extensions(self) -> None:
-        listed = {extension: (extension.sources, extension.extra_objects) for extension in self.extensions}
+        listed = [(extension, extension.sources, extension.extra_objects) for extension in self.extensions]
         try:
             for extension in self.extensions:
-                if extension in _plans:
-                    self._prepare(extension, _plans[extension])
+                if recipe := getattr(extension, "gpudibs_recipe", None):
+                    self._prepare(extension, *recipe)
             super().build_extensions()
         finally:
             # Later commands list the sources, and must not meet generated ones.
-            for extension, (sources, objects) in listed.items():
+            for extension, sources, objects in listed:
                 extension.sources, extension.extra_objects = sources, objects
 
-    def _prepare(self, extension: Extension, decision: Plan) -> None:
+    def _prepare(self, extension: Extension, decision: Plan, nvcc_flags: list[str]) -> None:
         for line in (*(f"warning: {warning}" for warning in decision.warnings), decision.reason):
             print(f"gpudibs: {extension.name}: {line}", file=sys.stderr)
         folder = Path(self.build_temp, extension.name)
@@ -94,7 +96,7 @@ class _Planned(build_ext):
         # It is rewritten only when the plan changes, which then rebuilds the extension.
         record, content = (
             folder / "gpudibs_features.cpp",
-            f"{decision.feature_source}// {_nvcc_flags[extension]}\n",
+            f"{decision.feature_source}// {nvcc_flags}\n",
         )
         if not record.exists() or record.read_text() != content:
             record.write_text(content)
@@ -105,17 +107,17 @@ class _Planned(build_ext):
         kernels = [source for source in map(str, extension.sources) if source.endswith(".cu")]
         objects = [str(folder / f"{number}-{Path(kernel).stem}.o") for number, kernel in enumerate(kernels)]
         for kernel, output in zip(kernels, objects, strict=True):
-            self._compile_kernel([decision.toolkit.nvcc, "-c", kernel, "-o", output], extension)
+            self._compile_kernel([decision.toolkit.nvcc, "-c", kernel, "-o", output], extension, nvcc_flags)
         extension.sources = [source for source in extension.sources if source not in kernels]
         extension.extra_objects = [*extension.extra_objects, *objects]
 
-    def _compile_kernel(self, command: list[str], extension: Extension) -> None:
+    def _compile_kernel(self, command: list[str], extension: Extension, flags: list[str]) -> None:
         command += ["-g", "-O0"] if self.debug else ["-O3", "-DNDEBUG"]
         command += [f"-I{folder}" for folder in (*extension.include_dirs, *self.include_dirs)]
         command += [
             f"-D{name}" if value is None else f"-D{name}={value}" for name, value in extension.define_macros
         ]
-        command += _nvcc_flags[extension]
+        command += flags
         print(shlex.join(command), flush=True)
         if subprocess.run(command, check=False).returncode != 0:
             raise CompileError(f"nvcc could not compile {command[2]}")

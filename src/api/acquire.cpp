@@ -10,40 +10,23 @@
 #include "text/strings.hpp"
 
 namespace gpudibs {
-namespace {
-
-/// Tells the caller where it stands: at first, and then whenever that changes.
-class Announcer {
- public:
-  explicit Announcer(const Options& options) : tell_(options.on_wait) {}
-
-  void update(claims::Waiter& waiter) {
-    if (!tell_ || os::Clock::now() < next_) return;
-    const std::size_t place = waiter.place();
-    // The further back, the more seldom: all the waiters of a long queue would keep listing it.
-    next_ = os::after(Seconds(1 + (0.1 * static_cast<double>(place))));
-    const bool moved = std::exchange(place_, place) != place;
-    if (!moved && os::Clock::now() < next_details_) return;
-    std::string message =
-        text::format("waiting for {}: place {} in the queue", describe(waiter.applicant().request), place);
-    if (os::Clock::now() >= next_details_) {
-      next_details_ = os::after(Seconds(60));
-      const std::string obstacles = waiter.obstacles();
-      if (std::exchange(obstacles_, obstacles) == obstacles && !moved) return;
-      message += obstacles;
-    }
-    tell_(message);
+void Announcer::update(claims::Waiter& waiter) {
+  if (!tell_ || os::Clock::now() < next_) return;
+  const std::size_t place = waiter.place();
+  // The further back, the more seldom: all the waiters of a long queue would keep listing it.
+  next_ = os::after(Seconds(1 + (0.1 * static_cast<double>(place))));
+  const bool moved = std::exchange(place_, place) != place;
+  if (!moved && os::Clock::now() < next_details_) return;
+  std::string message =
+      text::format("waiting for {}: place {} in the queue", describe(waiter.applicant().request), place);
+  if (os::Clock::now() >= next_details_) {
+    next_details_ = os::after(Seconds(60));
+    const std::string obstacles = waiter.obstacles();
+    if (std::exchange(obstacles_, obstacles) == obstacles && !moved) return;
+    message += obstacles;
   }
-
- private:
-  std::function<void(const std::string&)> tell_;
-  std::size_t place_ = 0;
-  std::string obstacles_;
-  os::Instant next_;
-  os::Instant next_details_;
-};
-
-}  // namespace
+  tell_(message);
+}
 
 claims::Applicant apply_for(Request request, claims::Purpose purpose, std::string command) {
   validate(request);

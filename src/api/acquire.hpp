@@ -15,6 +15,21 @@ claims::Applicant apply_for(Request request, claims::Purpose purpose, std::strin
 /// `options` must outlive the waiter.
 claims::Waiter make_waiter(claims::Applicant applicant, const Options& options);
 
+/// Tells the caller where a waiter stands: at first, and then whenever that changes.
+class Announcer {
+ public:
+  explicit Announcer(const Options& options) : tell_(options.on_wait) {}
+
+  void update(claims::Waiter& waiter);
+
+ private:
+  std::function<void(const std::string&)> tell_;
+  std::size_t place_ = 0;
+  std::string obstacles_;
+  os::Instant next_;
+  os::Instant next_details_;
+};
+
 /// Waits for a grant, telling `options.on_wait` of the place in the queue. Throws WaitTimeout.
 claims::Grant acquire(claims::Applicant applicant, std::optional<Seconds> timeout, const Options& options);
 

@@ -1,5 +1,6 @@
 #include "claim/keeper.hpp"
 
+#include <fcntl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,10 @@ void keep(Posting claim, std::optional<int> pid, const os::Fd& watch) {
 }
 
 }  // namespace
+
+os::Fd lend_lock(const Posting& claim) {
+  return os::Fd(::fcntl(claim.lock(), F_DUPFD, 10));  // above those that scripts redirect
+}
 
 // It is forked twice, so that the job has no child that it does not know of.
 void start_keeper(Posting& claim, std::optional<int> pid) {

@@ -1,6 +1,5 @@
 #include "gpudibs/run.hpp"
 
-#include <fcntl.h>
 #include <unistd.h>
 
 #include "api/acquire.hpp"
@@ -31,8 +30,7 @@ std::error_code run_with(claims::Grant grant, const Run& job, const Options& opt
                                                 inherited_settings(claim.place(), options));
   if (job.on_start) job.on_start(grant.decision);
   claims::start_keeper(claim, ::getpid());
-  // The job gets the lock too, in case the keeper is killed. The number is above those that scripts redirect.
-  const os::Fd inherited(::fcntl(claim.lock(), F_DUPFD, 10));
+  const os::Fd inherited = claims::lend_lock(claim);
   const int error = os::execute(job.command, variables);
   claim.take_over();  // withdrawing it ends the keeper
   return as_code(error);

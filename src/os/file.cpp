@@ -55,6 +55,11 @@ bool write_all(int descriptor, std::string_view data) {
   return true;
 }
 
+bool write_file(const std::string& path, std::string_view data) {
+  const Fd file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+  return file && write_all(file.get(), data);
+}
+
 bool exists(const std::string& path) {
   return ::access(path.c_str(), F_OK) == 0;
 }

@@ -46,6 +46,9 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit 
 /// On failure errno says why.
 [[nodiscard]] bool write_all(int descriptor, std::string_view data);
 
+/// Creates or replaces a file. On failure errno says why.
+[[nodiscard]] bool write_file(const std::string& path, std::string_view data);
+
 bool exists(const std::string& path);
 bool is_directory(const std::string& path);
 

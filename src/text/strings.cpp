@@ -1,5 +1,6 @@
 #include "text/strings.hpp"
 
+#include <algorithm>
 #include <cstring>
 
 #include <algorithm>
@@ -66,6 +67,14 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     result += part;
   }
   return result;
+}
+
+std::string shell_quote(std::string_view word) {
+  const auto harmless = [](char c) { return is_letter(c) || is_digit(c) || contains("-_./:,=+@%", {&c, 1}); };
+  if (!word.empty() && std::ranges::all_of(word, harmless)) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string_view("'\\''") : std::string_view(&c, 1);
+  return quoted + '\'';
 }
 
 std::string count_of(std::size_t count, std::string_view noun) {

@@ -41,6 +41,9 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
+/// As one word of a POSIX shell, with quotes only if it needs them.
+std::string shell_quote(std::string_view word);
+
 /// `1 GPU`, `2 GPUs`.
 std::string count_of(std::size_t count, std::string_view noun);
 

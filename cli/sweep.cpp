@@ -1,0 +1,140 @@
+#include "gpudibs/sweep.hpp"
+
+#include <array>
+#include <csignal>
+
+#include "commands.hpp"
+#include "gpudibs/json.hpp"
+#include "progress.hpp"
+#include "sweep_table.hpp"
+#include "terminal.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
+#include "text/unicode.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+constexpr std::array options{
+    Option{"grid", "NAME=VALUES", "an axis, such as lr=0.1,0.01 or seed=1..5, whose values replace {NAME}"},
+    Option{"out", "DIR", "where the logs and the journal go (default gpudibs-sweep-NAME)"},
+    Option{"jobs", "N", "run at most N at once", 'j'},
+    Option{"retries", "N", "run a failed job up to N more times"},
+    Option{"dry-run", "", "list the jobs, and run none"},
+    Option{"on", "local|slurm", "run here (the default), or as Slurm job arrays"},
+    Option{"sbatch-arg", "ARG", "pass this to sbatch, as in --sbatch-arg=--time=60"},
+    uuid_option,
+    json_option,
+};
+
+volatile std::sig_atomic_t received_signal = 0;
+
+/// The first signal stops the jobs. A second ends the sweep at once, while their shepherds go on stopping
+/// them.
+void catch_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int number) { received_signal = number; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const bool under_nohup = std::signal(number, SIG_IGN) == SIG_IGN && number == SIGHUP;
+    if (!under_nohup) ::sigaction(number, &action, nullptr);
+  }
+  // A closed pipe or a limit on file sizes should be an error that we can report.
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+}
+
+int parse_number(std::string_view word) {
+  if (const std::optional<int> number = text::to_integer(word)) return *number;
+  throw InputError(text::quote(word) + " is not a whole number");
+}
+
+Scheduler parse_scheduler(std::string_view word) {
+  if (word != "local" && word != "slurm") throw InputError(text::quote(word) + " is neither local nor slurm");
+  return word == "slurm" ? Scheduler::slurm : Scheduler::local;
+}
+
+JobList jobs_of(const Invocation& invocation) {
+  if (!invocation.has("grid")) {
+    if (invocation.operands.size() == 1 && invocation.job.empty())
+      return JobList::from_file(invocation.operands.front(), invocation.options());
+    throw InputError("sweep needs one file of commands, or --grid NAME=VALUES -- COMMAND");
+  }
+  if (!invocation.operands.empty())
+    throw InputError("with --grid, the command goes after --, and there is no file");
+  std::vector<GridAxis> axes;
+  for (const std::string& axis : invocation.values("grid")) axes.push_back(parse_axis(axis));
+  return JobList::from_grid(std::move(axes), invocation.job);
+}
+
+void list_jobs(const JobList& jobs, bool json) {
+  if (json) {
+    print(to_json(SweepReport{.jobs = std::vector<JobResult>(jobs.size())}, jobs));
+    return;
+  }
+  for (std::size_t index = 0; index < jobs.size(); ++index)
+    print(is_terminal(Stream::out) ? text::printable(jobs.command_line(index)) : jobs.command_line(index));
+}
+
+void show(ProgressLine& line, const SweepProgress& progress) {
+  std::string words = text::format("{}/{} done, {} running, {} failed", progress.done, progress.total,
+                                   progress.running, progress.failed);
+  if (progress.time_left)
+    words += ", " + format_duration(std::chrono::ceil<std::chrono::seconds>(*progress.time_left)) + " left";
+  line.show(static_cast<double>(progress.done + progress.failed) / static_cast<double>(progress.total),
+            words);
+}
+
+SweepReport run_with_progress(const Invocation& invocation, const Request& request, const JobList& jobs) {
+  ProgressLine line;
+  const auto tell = [&](const std::string& message, bool notable) {
+    if (!notable && is_terminal(Stream::err)) return;
+    line.wipe();
+    say(message);
+  };
+  Options source = invocation.options();
+  source.on_wait = [&](const std::string& message) { tell(message, true); };
+  catch_signals();
+  return sweep(request, jobs,
+               {.out = invocation.value("out"),
+                .jobs = invocation.parsed("jobs", parse_number),
+                .retries = invocation.parsed("retries", parse_number).value_or(0),
+                .naming = invocation.has("uuid") ? Naming::uuids : Naming::numbers_where_certain,
+                .on = invocation.parsed("on", parse_scheduler).value_or(Scheduler::local),
+                .sbatch_args = invocation.values("sbatch-arg"),
+                .on_event = tell,
+                .on_progress = [&](const SweepProgress& progress) { show(line, progress); },
+                .stop_signal = [] { return received_signal; }},
+               source);
+}
+
+int run(const Invocation& invocation) {
+  const Request request = invocation.request();
+  const JobList jobs = jobs_of(invocation);
+  if (invocation.has("dry-run")) {
+    list_jobs(jobs, invocation.has("json"));
+    return exit_yes;
+  }
+  const SweepReport report = run_with_progress(invocation, request, jobs);
+  print(invocation.has("json")
+            ? to_json(report, jobs)
+            : sweep_table(report, jobs, is_terminal(Stream::out) ? columns(Stream::out) : 400));
+  if (report.count(JobState::done) == jobs.size()) return exit_yes;
+  say("to resume, run the same command again: the jobs that are done are skipped");
+  return report.stopped ? 128 + received_signal : exit_no;
+}
+
+}  // namespace
+
+constexpr Command sweep_command{
+    .name = "sweep",
+    .synopsis = "[REQUEST] [OPTIONS] FILE | --grid NAME=VALUES... -- COMMAND...",
+    .summary = "run many jobs over the GPUs, here or on Slurm",
+    .description =
+        "FILE has a shell command on each line, and - is standard input. Each job takes its own claim "
+        "through the queue. Running the same sweep again resumes it. It exits 1 if a job failed.",
+    .options = options,
+    .takes_request = true,
+    .takes = Takes::operands_or_job,
+    .run = run};
+
+}  // namespace gpudibs::cli

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/probe.hpp"
+#include "gpudibs/request.hpp"
+
+// Slurm, through its own commands. No accounting database is needed.
+namespace gpudibs::slurm {
+
+struct Answer {
+  enum class Kind : std::uint8_t { ok, silent, over_limit, refused };
+  Kind kind;
+  std::string text;  ///< its output, or its complaint on one line
+};
+
+/// Throws InputError if the command is not installed.
+Answer call(std::vector<std::string> command, const Options& options);
+
+/// The value for --gres. Throws an InputError that names what Slurm can't express.
+std::string gres_for(const Request& request, const Options& options);
+
+/// The most tasks that one array may have; nothing if the controller is silent.
+std::optional<std::size_t> array_limit(const Options& options);
+
+/// The states of the tasks of the arrays with these names, by `NAME/INDEX`; nothing if the controller is
+/// silent.
+std::optional<std::map<std::string, std::string>> task_states(const std::string& names,
+                                                              const Options& options);
+
+/// Whether a task in this state has left the node for good.
+bool has_ended(const std::string& state);
+
+}  // namespace gpudibs::slurm

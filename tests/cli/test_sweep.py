@@ -1,0 +1,208 @@
+import os
+import random
+import resource
+import shutil
+import signal
+import time
+import xml.etree.ElementTree as ET
+
+import pytest
+from simulator import GIB, ROOT, eventually, gpu, user
+from sweeps import assert_arguments_arrive_unchanged, lines_of, states, write_jobs
+
+GATED = "echo $$ >>started; until [ -e go ]; do sleep 0.02; done"
+
+
+def test_a_job_file_as_people_save_it(sim):
+    text = "# a comment\r\n\r\n  echo 'ä # b'  \r\ntrain \\\r\n   --lr 1\r\n"
+    for encoding in ("utf-8-sig", "utf-16"):
+        (sim.folder / "jobs.txt").write_bytes(text.encode(encoding))
+        assert sim.out("sweep", "--dry-run", "jobs.txt") == "echo 'ä # b'\ntrain --lr 1"
+    assert "2 of 2 jobs done" in sim.out("sweep", "-", input="true\ntrue")
+
+
+def test_a_grid(sim):
+    listed = sim.out(
+        "sweep",
+        "--dry-run",
+        "--grid",
+        r"a=x\,y,../z",
+        "--grid",
+        "n=09..10",
+        "--",
+        "run",
+        "{a}-{n}",
+        "{{n}} ${HOME} {}",
+    )
+    assert listed.splitlines() == [
+        f"run {a}-{n} '{{n}} ${{HOME}} {{}}'" for a in ("x,y", "../z") for n in ("09", "10")
+    ]
+    assert not list(sim.folder.glob("gpudibs-sweep*"))
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code", "words"),
+    [
+        ("--grid a=1 -- echo {a} {b}", 2, "no --grid b="),
+        ("--grid a=1 --grid b=2 -- echo {a}", 2, "--grid b is not used"),
+        ("--grid a=1 --grid a=2 -- echo {a}", 2, "given twice"),
+        ("--grid a=0.1..0.5 -- echo {a}", 2, "not a range of whole numbers"),
+        ("--grid a=1..1001 --grid b=1..1000 -- echo {a}{b}", 2, "1000000 jobs, the limit"),
+        ("--grid a=1 -- ehco {a}", 2, "can't run 'ehco'"),
+        ("--grid a=1 -n 9 -- echo {a}", 1, "can never give"),
+        ("/dev/null", 2, "no commands"),
+        ("/bin/sh", 2, "not a text file"),
+        ("--on slurm --mem 1G --only 0 --grid a=1 -- echo {a}", 2, "Slurm can't express --mem, --only"),
+    ],
+)
+def test_errors_come_before_anything_starts(sim, arguments, code, words):
+    assert words in sim.run("sweep", *arguments.split(), code=code).stderr
+    assert not list(sim.folder.glob("gpudibs-sweep*"))
+
+
+def test_arguments_arrive_unchanged(sim):
+    assert_arguments_arrive_unchanged(sim)
+
+
+@pytest.mark.parametrize(
+    ("options", "at_once"), [("--per-gpu 2", 16), ("--mem 30G", 16), ("--jobs 3", 3), ("-n 2", 4)]
+)
+def test_packing(sim, options, at_once):
+    write_jobs(sim, *[f"echo $CUDA_VISIBLE_DEVICES >>gpus; {GATED}"] * 40)
+    sweep = sim.start("sweep", *options.split(), "jobs.txt")
+    eventually(lambda: len(lines_of(sim, "started")) == at_once)
+    time.sleep(0.2)
+    gpus = ",".join(lines_of(sim, "gpus")).split(",")
+    assert len(sim.held()) == len(lines_of(sim, "started")) == at_once
+    assert max(map(gpus.count, gpus)) == (2 if at_once == 16 else 1)
+    (sim.folder / "go").touch()
+    assert "40 of 40 jobs done" in sweep.communicate()[0]
+
+
+def test_a_sweep_leaves_room_for_a_colleague(sim):
+    sim.set([gpu()] * 2)
+    write_jobs(sim, *[GATED] * 9)
+    sim.start("sweep", "jobs.txt")
+    eventually(lambda: len(lines_of(sim, "started")) == 2)
+    colleague = sim.waiting(**user("colleague"))
+    os.kill(int(lines_of(sim, "started")[0]), signal.SIGKILL)
+    assert colleague.gpus() is not None
+    (sim.folder / "go").touch()
+
+
+def test_inside_a_job_it_uses_just_that_jobs_gpus(sim):
+    write_jobs(sim, *["echo $CUDA_VISIBLE_DEVICES >>gpus; sleep 0.1"] * 6)
+    sim.run("run", "--only", "5,6", "-n", "2", "gpudibs", "sweep", "jobs.txt")
+    assert set(lines_of(sim, "gpus")) == {"5", "6"}
+
+
+def test_failures_retries_and_resuming_after_an_edit(sim):
+    flaky = "echo flaky >>ran; printf 'a\\rb <&>\\033[1m\\n'; test -e mended"
+    write_jobs(sim, "echo one >>ran", flaky, "echo one >>ran")
+    result = sim.run("sweep", "--retries", "2", "jobs.txt", code=1)
+    assert sorted(lines_of(sim, "ran")) == ["flaky"] * 3 + ["one"] * 2
+    assert "failed (1)" in result.stdout
+    assert "  | b <&>\n" in result.stdout
+    assert "job 2 started on GPU" in result.stderr
+    bars = ET.parse(sim.folder / "gpudibs-sweep-jobs/timeline.svg").findall("{*}rect")
+    assert sorted(bar.get("class") for bar in bars) == ["done"] * 2 + ["failed"] * 3
+
+    (sim.folder / "ran").unlink()
+    (sim.folder / "mended").touch()
+    write_jobs(sim, "echo new >>ran", flaky, *["echo one >>ran"] * 3)
+    report = sim.json("sweep", "jobs.txt")
+    assert sorted(lines_of(sim, "ran")) == ["flaky", "new", "one"]
+    assert (states(report), report["skipped"]) == (["done"] * 5, 2)
+
+
+def test_the_peak_memory(sim):
+    write_jobs(sim, GATED)
+    sweep = sim.start("sweep", "jobs.txt")
+    sim.allocate(0, int(eventually(lambda: lines_of(sim, "started"))[0]), 7 * GIB)
+    sim.log.unlink()
+    eventually(lambda: sim.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
+    (sim.folder / "go").touch()
+    assert "The largest peak was 7.0 GiB, so --mem 8G would do" in sweep.communicate()[0]
+
+
+def test_the_progress_bar(sim):
+    write_jobs(sim, "true", "false", "sleep 0.5")
+    assert "1/3 done, 1 running, 1 failed, 1s left" in sim.on_terminal("sweep", "jobs.txt")
+
+
+def test_ctrl_c(sim):
+    write_jobs(sim, *[f"trap 'echo saved >>saved; exit 0' INT; sleep 600 & {GATED}; kill $!"] * 3)
+    sweep = sim.start("sweep", "-j2", "jobs.txt", "--json")
+    eventually(lambda: len(lines_of(sim, "started")) == 2)
+    os.killpg(sweep.pid, signal.SIGINT)
+    out, errors = sweep.communicate()
+    assert (sweep.returncode, out.count('"interrupted"'), lines_of(sim, "saved")) == (130, 2, ["saved"] * 2)
+    assert "to resume, run the same command again" in errors
+    assert sim.held() == []
+    (sim.folder / "go").touch()
+    assert sim.json("sweep", "jobs.txt")["skipped"] == 0
+
+
+@pytest.mark.parametrize("shepherd_killed", [False, True])
+def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, shepherd_killed):
+    write_jobs(sim, f"echo $PPID >shepherd; {GATED}")
+    first = sim.start("sweep", "jobs.txt")
+    eventually(lambda: lines_of(sim, "started"))
+    assert "another sweep is using" in sim.run("sweep", "jobs.txt", code=2).stderr
+    first.kill()
+    if shepherd_killed:
+        os.kill(int(lines_of(sim, "shepherd")[0]), signal.SIGKILL)
+    second = sim.start("sweep", "jobs.txt")
+    assert "1 still going" in second.stderr.readline()
+    assert (len(sim.held()), len(lines_of(sim, "started"))) == (1, 1)
+    (sim.folder / "go").touch()
+    assert second.wait() == 0
+    assert len(lines_of(sim, "started")) == (
+        2 if shepherd_killed else 1
+    )  # with no result, it has to run again
+
+
+def test_killed_at_random_moments(sim):
+    command = [
+        "sweep",
+        "--per-gpu",
+        "2",
+        "--grid",
+        "n=1..600",
+        "--",
+        "sh",
+        "-c",
+        "sleep 0.0$(({n} % 5)); echo {n} >>ran",
+    ]
+    chance = random.Random(1)
+    for _ in range(25):
+        sweep = sim.start(*command)
+        time.sleep(chance.uniform(0, 0.06))
+        os.killpg(sweep.pid, signal.SIGKILL)
+        sweep.wait()
+    assert 0 < sim.json(*command)["skipped"] < 600
+    assert sorted(map(int, lines_of(sim, "ran"))) == list(range(1, 601))
+
+
+def test_a_full_disk(sim):
+    sim.set([gpu()], log=None)
+    command = ["sweep", "-j1", "--grid", "n=1..50", "--", "true", "{n}"]
+    result = sim.run(
+        *command, code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+    )
+    assert "journal: File too large. Free some space" in result.stderr
+    report = sim.json(*command)
+    assert report["skipped"] == result.stderr.count(" done in ") > 5
+    assert states(report) == ["done"] * 50
+
+
+def test_a_journal_of_version_one_resumes(sim):
+    (sim.folder / "old").mkdir()
+    shutil.copy(ROOT / "tests/data/journal-v1", sim.folder / "old/journal")
+    write_jobs(sim, "echo a >>ran", "echo b >>ran; false", "echo a >>ran")
+    assert sim.json("sweep", "--out", "old", "jobs.txt", code=1)["skipped"] == 2
+    assert lines_of(sim, "ran") == ["b"]
+    for content, words in (("gpudibs-journal 2\n", "newer gpudibs"), ("my diary\n", "not a sweep's journal")):
+        (sim.folder / "old/journal").write_text(content)
+        assert words in sim.run("sweep", "--out", "old", "jobs.txt", code=2).stderr
+        assert (sim.folder / "old/journal").read_text() == content

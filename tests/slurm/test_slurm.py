@@ -1,0 +1,138 @@
+"""Sweeps on a real slurmctld and slurmd, which scripts/with-slurm starts. Its arrays hold 5 tasks at most."""
+
+import os
+import signal
+from pathlib import Path
+
+import pytest
+from simulator import eventually, gpu
+from sweeps import assert_arguments_arrive_unchanged, lines_of, states, write_jobs
+
+GATED = "echo $SLURM_JOB_ID >>started; until [ -e go ]; do sleep 0.05; done"
+SWEEP = ["sweep", "--on", "slurm", "jobs.txt"]
+
+
+@pytest.fixture(autouse=True)
+def cluster(sim):
+    sim.env["SLURM_CONF"] = os.environ["SLURM_CONF"]
+    yield
+    sim.execute(["scancel", "--me"])
+
+
+def start(sim, count, *options):
+    sweep = sim.start(*SWEEP, *options)
+    eventually(lambda: len(lines_of(sim, "started")) == count)
+    return sweep
+
+
+def test_arrays_failures_and_resuming(sim):
+    write_jobs(
+        sim,
+        *[f"echo {n}:$CUDA_VISIBLE_DEVICES:$SLURM_JOB_ACCOUNT >>ran" for n in range(6)],
+        "echo why; echo bad >>ran; exit 3",
+    )
+    result = sim.run(
+        *SWEEP, "-n", "2", "--name", "H1", "--retries", "1", "--sbatch-arg=--account=lab", code=1
+    )
+    ran = sorted(lines_of(sim, "ran"))
+    assert [line.split(":")[0] for line in ran] == [*"012345", "bad", "bad"]
+    assert all(line.count(",") == 1 and line.endswith(":lab") for line in ran[:6])
+    assert "sent 5 jobs" in result.stderr
+    assert "failed (3)" in result.stdout
+    assert "  | why" in result.stdout
+    assert "GPU localhost:1" in (sim.folder / "gpudibs-sweep-jobs/timeline.svg").read_text()
+    assert sim.json(*SWEEP, code=1)["skipped"] == 6
+
+
+def test_arguments_arrive_unchanged(sim):
+    assert_arguments_arrive_unchanged(sim, "--on", "slurm")
+
+
+@pytest.mark.parametrize(("options", "at_once"), [(["--per-gpu", "2"], 8), (["--jobs", "3"], 3)])
+def test_packing(sim, options, at_once):
+    write_jobs(sim, *[GATED] * (at_once + 1))
+    sweep = start(sim, at_once, *options)
+    assert sim.execute(["squeue", "-hro", "%T"]).stdout.split().count("PENDING") == 1
+    (sim.folder / "go").touch()
+    assert sweep.wait() == 0
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--per-gpu 3", "a GPU has 4 shards"),
+        ("--name a100", "matches 0"),
+        ("-n 5", "Slurm refuses"),
+        ("--sbatch-arg=--partition=none", "invalid partition"),
+    ],
+)
+def test_refusals(sim, options, words):
+    write_jobs(sim, "true")
+    assert words in sim.run(*SWEEP, *options.split(), code=2).stderr
+    assert sim.json("sweep", "jobs.txt")["skipped"] == 0
+
+
+def test_a_killed_client_finds_its_jobs_again(sim):
+    write_jobs(sim, *[GATED] * 6)
+    start(sim, 4).kill()
+    assert "Resume with --on slurm" in sim.run("sweep", "jobs.txt", code=2).stderr
+    sweep = sim.start(*SWEEP)
+    assert any("6 still going" in line for line in sweep.stderr)
+    (sim.folder / "go").touch()
+    assert sweep.wait() == 0
+    assert len(lines_of(sim, "started")) == 6
+
+
+def test_jobs_that_slurm_cancels_or_times_out(sim):
+    write_jobs(sim, *[f"trap 'exit 0' TERM; {GATED}"] * 2)
+    sweep = start(sim, 2)
+    cancelled, timed_out = lines_of(sim, "started")
+    name = sim.execute(["squeue", "-hro", "%A %i"]).stdout.split()
+    sim.execute(["scancel", name[name.index(cancelled) + 1]])
+    sim.execute(["scontrol", "update", f"JobId={name[name.index(timed_out) + 1]}", "EndTime=now+1"])
+    table = sweep.communicate()[0]
+    assert sweep.returncode == 1
+    assert "Slurm says CANCELLED" in table
+    assert "Slurm says TIMEOUT" in table
+
+
+def test_ctrl_c_cancels(sim):
+    write_jobs(sim, *[GATED] * 7)
+    sweep = start(sim, 4, "--json")
+    sweep.send_signal(signal.SIGINT)
+    assert sweep.communicate()[0].count('"interrupted"') == 7
+    assert sim.execute(["squeue", "-h"]).stdout == ""
+    (sim.folder / "go").touch()
+    assert states(sim.json(*SWEEP)) == ["done"] * 7
+
+
+def test_a_controller_that_does_not_answer_for_a_while(sim):
+    controller = int(Path(os.environ["SLURM_CONF"]).with_name("slurmctld.pid").read_text())
+    # The first sbatch meets a stopped controller, which still gets its request when it goes on.
+    (sim.folder / "sbatch").write_text(
+        f'#!/bin/sh\nmkdir stopped 2>/dev/null && kill -STOP {controller}\nexec /usr/bin/sbatch "$@"\n'
+    )
+    (sim.folder / "sbatch").chmod(0o755)
+    write_jobs(sim, *[f"echo {n} >>ran; sleep 1" for n in range(3)])
+    sweep = sim.start(*SWEEP, env={"PATH": f"{sim.folder}:/usr/bin:/bin"})
+    try:
+        assert any("Slurm does not answer" in line for line in sweep.stderr)
+    finally:
+        os.kill(controller, signal.SIGCONT)
+    assert sweep.wait() == 0
+    assert sorted(lines_of(sim, "ran")) == ["0", "1", "2"]
+
+
+def test_inside_an_allocation_a_plain_sweep_uses_its_gpus(sim):
+    sim.set([gpu()] * 4)
+    write_jobs(sim, *["echo $CUDA_VISIBLE_DEVICES >>gpus; sleep 0.2"] * 8)
+    sim.execute(
+        [
+            "srun",
+            "--gres=gpu:2",
+            "sh",
+            "-c",
+            "echo $CUDA_VISIBLE_DEVICES >granted; gpudibs sweep --per-gpu 2 jobs.txt",
+        ]
+    )
+    assert set(lines_of(sim, "gpus")) == set(lines_of(sim, "granted")[0].split(","))
