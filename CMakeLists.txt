@@ -9,6 +9,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 option(GPUDIBS_PYTHON "Build the Python extension" OFF)
+option(GPUDIBS_UNITY "Compile the library in a few large units, which halves the time" ON)
 option(GPUDIBS_TESTS "Build the tests and the simulated driver" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -25,7 +26,13 @@ endif()
 add_library(gpudibs STATIC ${library_sources})
 add_library(gpudibs::gpudibs ALIAS gpudibs)
 gpudibs_compile(gpudibs)
-set_target_properties(gpudibs PROPERTIES POSITION_INDEPENDENT_CODE ON)
+set_target_properties(gpudibs PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${GPUDIBS_UNITY} UNITY_BUILD_MODE GROUP)
+foreach(source IN LISTS library_sources)
+  # One unit for each folder, so private names must differ within a folder.
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
+endforeach()
 target_include_directories(gpudibs PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(gpudibs PRIVATE ${CMAKE_DL_LIBS} -pthread)
 

@@ -29,6 +29,7 @@ std::span<const Option> request_options() {
       Option{"min-total", "SIZE", "pass over GPUs with less memory in all"},
       Option{"min-capability", "X.Y", "pass over GPUs of a lower compute capability"},
       Option{"name", "TEXT", "only GPUs whose name contains TEXT, in any letter case"},
+      Option{"vendor", "nvidia|amd|apple", "on a machine with several vendors' GPUs, whose to use"},
       Option{"only", "LIST", "only these: indices (0,2 or 0-3), slices (0:1) or UUIDs"},
       Option{"exclude", "LIST", "not these"},
       Option{"nvlink", "", "only GPUs that NVLink joins to each other"},

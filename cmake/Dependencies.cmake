@@ -7,13 +7,17 @@ set(gpudibs_fetched "${PROJECT_BINARY_DIR}/_deps")
 macro(gpudibs_find_headers)
   set(where PATHS "${gpudibs_fetched}" PATH_SUFFIXES cmeel.prefix/include nlohmann_json/include
             NO_CMAKE_FIND_ROOT_PATH)
+  if(CMAKE_CROSSCOMPILING)
+    # The host's /usr/include would bring its C library along.
+    list(APPEND where NO_CMAKE_SYSTEM_PATH NO_SYSTEM_ENVIRONMENT_PATH)
+  endif()
   find_path(GPUDIBS_FMT_INCLUDE fmt/format.h ${where})
   find_path(GPUDIBS_JSON_INCLUDE nlohmann/json.hpp ${where})
 endmacro()
 
 gpudibs_find_headers()
 if(GPUDIBS_FETCH_HEADERS AND NOT (GPUDIBS_FMT_INCLUDE AND GPUDIBS_JSON_INCLUDE))
-  find_program(GPUDIBS_PIP_PYTHON NAMES python3 python NO_CMAKE_FIND_ROOT_PATH)
+  find_program(GPUDIBS_PIP_PYTHON NAMES python3 python HINTS "${PROJECT_SOURCE_DIR}/build/venv/bin" NO_CMAKE_FIND_ROOT_PATH)
   message(STATUS "Fetching third-party headers with pip")
   execute_process(COMMAND "${GPUDIBS_PIP_PYTHON}" -m pip install --quiet --no-deps --only-binary :all: --upgrade
                           --target "${gpudibs_fetched}" -r "${CMAKE_CURRENT_LIST_DIR}/headers.txt")

@@ -1,6 +1,12 @@
 enable_language(C)
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
+if(CMAKE_CROSSCOMPILING)
+  # Debian ships GoogleTest's source, and rapidcheck only built for the host.
+  set(INSTALL_GTEST OFF)
+  add_subdirectory(/usr/src/googletest googletest EXCLUDE_FROM_ALL)
+else()
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+endif()
 
 # NVIDIA's real headers, from the wheels in requirements-dev.txt or from a toolkit.
 file(GLOB nvidia_wheels "${PROJECT_SOURCE_DIR}/build/venv/lib/python*/site-packages/nvidia/cu13/include")
@@ -17,10 +23,14 @@ endfunction()
 simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_processes.c)
 simulated_library(simulated_cuda cuda sim/cuda.c)
 
+simulated_library(simulated_apple apple sim/apple.c)
 add_library(no_locks MODULE sim/no_locks.c)
 set_target_properties(no_locks PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+if(CMAKE_CROSSCOMPILING)
+  list(FILTER unit_sources EXCLUDE REGEX "properties_test|abi_test")
+endif()
 add_executable(unit_tests ${unit_sources})
 gpudibs_compile(unit_tests)
 # Optimising the tests themselves would triple their build time.
@@ -28,7 +38,7 @@ target_compile_options(unit_tests PRIVATE -O0)
 target_include_directories(unit_tests PRIVATE unit)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_include_directories(unit_tests SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
-target_link_libraries(unit_tests PRIVATE gpudibs GTest::gmock GTest::gtest_main rapidcheck)
+target_link_libraries(unit_tests PRIVATE gpudibs GTest::gmock GTest::gtest_main $<TARGET_NAME_IF_EXISTS:rapidcheck>)
 target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 add_dependencies(unit_tests simulated_nvml simulated_cuda)
 

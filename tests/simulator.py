@@ -11,6 +11,8 @@ import textwrap
 import time
 from pathlib import Path
 
+import pytest
+
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
 MIB = 2**20
@@ -65,6 +67,12 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < end, "it never happened"
         time.sleep(0.01)
     return result
+
+
+def python_script(source):
+    if not (BUILD / "python").exists():
+        pytest.skip("this build has no Python package")
+    return "import gpudibs\n" + textwrap.dedent(source)
 
 
 def user(name):
@@ -172,7 +180,7 @@ class Simulator:
 
     def python(self, source, **options):
         """Runs a script in a fresh interpreter that has imported gpudibs. A warning is an error."""
-        script = "import gpudibs\n" + textwrap.dedent(source)
+        script = python_script(source)
         return self.execute([sys.executable, "-W", "error", "-c", script], **options)
 
     def evaluate(self, expression, **options):
@@ -199,7 +207,7 @@ class Simulator:
 
     def start_python(self, source, **options):
         return self.spawn(
-            [sys.executable, "-u", "-c", "import gpudibs\n" + textwrap.dedent(source)], **options
+            [sys.executable, "-u", "-c", python_script(source)], **options
         )
 
     def job(self, *request, **options):

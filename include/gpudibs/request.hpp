@@ -46,6 +46,7 @@ struct Request {
   std::vector<std::string> only{};      ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
   std::vector<std::string> exclude{};   ///< likewise
   bool nvlink = false;                  ///< NVLink must join all the GPUs
+  std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
 };
 

@@ -8,6 +8,7 @@ class Request(TypedDict, total=False):
     mem: str | int | None
     per_gpu: int | None
     nvlink: bool
+    vendor: Literal["nvidia", "amd", "apple"] | None
     for_: str | PathLike[str] | None
     idle: bool
     tolerate: str | int

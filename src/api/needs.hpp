@@ -12,7 +12,8 @@ inline Needs needs_of(const Request& request) {
           .temperature = request.by == Criterion::temperature || request.max_temperature,
           .capability = request.min_capability || !request.binaries.empty(),
           .processes = request.idle || request.per_gpu,
-          .links = request.count.most > 1 && (!request.by || request.nvlink)};
+          .links = request.count.most > 1 && (!request.by || request.nvlink),
+          .nvidia = request.vendor.value_or(Vendor::nvidia) == Vendor::nvidia};
 }
 
 }  // namespace gpudibs

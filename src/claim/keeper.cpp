@@ -11,7 +11,8 @@
 namespace gpudibs::claims {
 namespace {
 
-void keep(Posting claim, std::optional<int> pid, const os::Fd& watch) {
+void keep(Posting claim, std::optional<int> pid) {
+  const os::Fd watch = pid ? os::watch_process(*pid) : os::Fd();
   claim.take_over();
   const std::optional<Time> until = claim.record().until;
   const bool must_poll = pid && !watch;
@@ -32,16 +33,13 @@ os::Fd lend_lock(const Posting& claim) {
 
 // It is forked twice, so that the job has no child that it does not know of.
 void start_keeper(Posting& claim, std::optional<int> pid) {
-  const os::Fd watch = pid ? os::watch_process(*pid) : os::Fd();
   const pid_t middle = os::fork_to([&] {
     ::setsid();
-    std::vector<int> kept = claim.descriptors();
-    kept.push_back(watch.get());
-    os::keep_only(kept);
+    os::keep_only(claim.descriptors());
     os::fork_to([&] {
       os::set_process_name("gpudibs-keeper");
       os::reset_signals();
-      if (::chdir("/") == 0) keep(std::move(claim), pid, watch);
+      if (::chdir("/") == 0) keep(std::move(claim), pid);
     });
   });
   int status = 0;

@@ -7,8 +7,8 @@
 #include "diagnose/setting.hpp"
 #include "model/machine.hpp"
 #include "os/installed.hpp"
+#include "probe/nvidia/nvidia.hpp"
 #include "probe/probe.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -23,14 +23,6 @@ Finding from_message(std::string area, Severity severity, const std::string& mes
   std::string remedy = message.substr(end + 2);
   remedy.replace(0, 1, text::upper(remedy.substr(0, 1)));
   return {std::move(area), severity, message.substr(0, end), std::move(remedy)};
-}
-
-bool has_nvidia_on_the_bus() {
-  return std::ranges::any_of(os::entries_of(system_path("sys/bus/pci/devices")),
-                             [](const std::string& device) {
-                               return os::read_file(device + "/vendor").value_or("").starts_with("0x10de") &&
-                                      os::read_file(device + "/class").value_or("").starts_with("0x03");
-                             });
 }
 
 std::string remedy_for_no_gpu() {

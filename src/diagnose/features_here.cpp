@@ -56,9 +56,8 @@ std::string why_no_gpu(const Surroundings& here) {
 Answer ask_gpus(std::string_view name, const Surroundings& here) {
   if (here.gpus.empty()) return {false, why_no_gpu(here)};
   const NumberFormat& format = *std::ranges::find(number_formats, name, &NumberFormat::name);
-  const Vendor vendor = std::ranges::min(here.gpus, {}, &Device::vendor)->vendor;
-  for (const Device* gpu : here.gpus) {
-    const std::optional<bool> native = gpu->vendor == vendor ? is_native(format, *gpu) : true;
+  for (const Device* gpu : leading_candidates(here.machine)) {
+    const std::optional<bool> native = gpu->problems.empty() ? is_native(format, *gpu) : true;
     if (!native) return {false, "unknown for " + title(*gpu)};
     if (!*native)
       return {false, text::format("not native on {} ({}); at best emulated", title(*gpu),

@@ -32,7 +32,7 @@ void refuse_inexpressible(const Request& request) {
       {request.min_capability.has_value(), "--min-capability"},
       {!request.only.empty(), "--only"},
       {!request.exclude.empty(), "--exclude"},
-      {request.nvlink, "--nvlink"},
+      {request.nvlink, "--nvlink"}, {request.vendor.has_value(), "--vendor"},
       {!request.binaries.empty(), "--for"},
       {request.per_gpu > 1 && request.count.most > 1, "--per-gpu on several GPUs"},
       {request.per_gpu > 1 && request.idle, "--per-gpu with --idle"},

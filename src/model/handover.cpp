@@ -34,6 +34,19 @@ std::string uuids(const Decision& decision) {
   return text::join(names, ",");
 }
 
+bool passes_over(const Decision& decision, Vendor vendor) {
+  return std::ranges::any_of(decision.passed_over, [&](const PassedOver& one) { return one.device.vendor == vendor; });
+}
+
+/// HIP numbers what ROCR_VISIBLE_DEVICES leaves, so that stays as it is. Ray wants CUDA's mask to agree with HIP's,
+/// but beside NVIDIA's GPUs the same numbers would name those.
+Environment amd_environment(const Decision& decision, Naming naming) {
+  constexpr std::size_t whole_gpu_uuid = 20;  // a partition's has a suffix of our own
+  const bool by_uuid = naming == Naming::uuids && std::ranges::all_of(decision.picked, [](const Picked& one) { return one.device.uuid.value_or("").size() == whole_gpu_uuid; });
+  const std::string mask = by_uuid ? uuids(decision) : visible_devices(decision);
+  return {{"HIP_VISIBLE_DEVICES", mask}, {"CUDA_VISIBLE_DEVICES", passes_over(decision, Vendor::nvidia) ? "" : mask}};
+}
+
 }  // namespace
 
 std::string visible_devices(const Decision& decision) {
@@ -43,7 +56,9 @@ std::string visible_devices(const Decision& decision) {
 
 Environment environment(const Decision& decision, Naming naming) {
   constexpr const char* mask = "CUDA_VISIBLE_DEVICES";
+  if (!decision && passes_over(decision, Vendor::amd)) return {{mask, ""}, {"HIP_VISIBLE_DEVICES", ""}};
   if (!decision) return {{mask, ""}};
+  if (decision.picked.front().device.vendor == Vendor::amd) return amd_environment(decision, naming);
   if (decision.picked.front().device.vendor == Vendor::apple) return {};
   if (naming == Naming::uuids) return {{mask, uuids(decision)}};
   if (const std::optional<std::string> by_bus = numbers(decision, &Visibility::bus_number)) {

@@ -39,12 +39,24 @@ std::vector<const Device*> visible_candidates(const Machine& machine) {
   return devices;
 }
 
+std::pair<bool, Vendor> precedence(const Device& device) {
+  return {device.hardware.integrated || device.memory.unified, device.vendor};
+}
+
+std::vector<const Device*> leading_candidates(const Machine& machine) {
+  std::vector<const Device*> devices = visible_candidates(machine);
+  if (devices.empty()) return devices;
+  const auto lowest = precedence(*std::ranges::min(devices, {}, [](const Device* one) { return precedence(*one); }));
+  std::erase_if(devices, [&](const Device* one) { return precedence(*one) != lowest; });
+  return devices;
+}
+
 std::vector<const Device*> by_ordinal(const Machine& machine) {
   std::vector<const Device*> numbered;
-  const std::vector<const Device*> visible = visible_candidates(machine);
-  if (visible.empty()) return numbered;
-  const Vendor vendor = std::ranges::min(visible, {}, &Device::vendor)->vendor;
-  for (const Device* device : visible) {
+  const std::vector<const Device*> leading = leading_candidates(machine);
+  if (leading.empty()) return numbered;
+  const Vendor vendor = leading.front()->vendor;
+  for (const Device* device : visible_candidates(machine)) {
     if (device->vendor != vendor || !device->visibility.ordinal) continue;
     const auto ordinal = static_cast<std::size_t>(*device->visibility.ordinal);
     numbered.resize(std::max(numbered.size(), ordinal + 1));
@@ -67,7 +79,9 @@ std::string title(const Device& device) {
 }
 
 std::string key_of(const Device& device) {
-  return device.uuid ? *device.uuid : label(device.index, device.slice);
+  if (device.uuid) return *device.uuid;
+  const bool addressed = device.vendor == Vendor::amd && device.pci_bus_id && !text::contains(*device.pci_bus_id, " ");
+  return addressed ? "PCI-" + device.pci_bus_id.value_or("") : label(device.index, device.slice);
 }
 
 std::optional<std::string> device_string(const Device& device) {

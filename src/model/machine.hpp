@@ -33,7 +33,14 @@ std::vector<Device*> candidates(Machine& machine);
 /// The candidates inside the mask.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
-/// What `cuda:0`, `cuda:1` and so on are, of the first vendor that has any. Null stands for a gap.
+/// Lower comes first: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only those of the
+/// lowest precedence are ever used, since a program is built for one vendor and sized for its real GPUs.
+std::pair<bool, Vendor> precedence(const Device& device);
+
+/// The visible candidates of the lowest precedence.
+std::vector<const Device*> leading_candidates(const Machine& machine);
+
+/// What `cuda:0`, `cuda:1` and so on are, for the vendor that leads. Null stands for a gap.
 std::vector<const Device*> by_ordinal(const Machine& machine);
 
 /// Why a machine has no visible device.
@@ -42,7 +49,7 @@ std::string why_none_visible(const Machine& machine);
 /// `GPU 3`, `GPU 3:1`.
 std::string title(const Device& device);
 
-/// The device's identity in shared state: its UUID or, in a saved file that has none, its label.
+/// The device's identity in shared state: its UUID or, if it has none, its address or its label.
 std::string key_of(const Device& device);
 
 /// 580 for driver 580.65.06.

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "model/names.hpp"
+#include "model/machine.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -112,6 +112,8 @@ void set_option(Request& request, std::string_view option, std::string_view valu
     request.per_gpu = parse_per_gpu(value);
   } else if (option == "nvlink") {
     request.nvlink = parse_switch(value);
+  } else if (option == "vendor") {
+    request.vendor = vendor_names.parse(text::lower(value));
   } else if (option == "for") {
     request.binaries.emplace_back(value);
   } else if (option == "idle") {

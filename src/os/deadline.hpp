@@ -44,6 +44,9 @@ class Deadline {
     return shorter;
   }
 
+  /// The same allowance again, from now.
+  [[nodiscard]] Deadline restarted() const { return {allowance_, *options_}; }
+
   /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
   void tick(const std::string& awaited) {
     if (options_->on_tick) options_->on_tick();

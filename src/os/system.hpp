@@ -30,13 +30,13 @@ bool may_be_loaded(std::string_view name);
 
 std::optional<std::string> own_executable();
 
-/// Makes a descriptor that becomes readable when the process ends; none on a system that can't.
+/// Makes a descriptor that becomes readable when the process ends; none on a system that can't. It may not survive a fork.
 Fd watch_process(int pid);
 
 /// What `ps` calls this process.
 void set_process_name(const char* name);
 
-/// The folder in which users can share files that end with the boot.
+/// The folder in which users can share small files.
 const char* shared_memory_folder();
 
 bool is_network_file_system(int descriptor);

@@ -152,7 +152,8 @@ std::uint64_t pid_namespace() {
 bool is_local_gpu_process(int pid) {
   if (sees_all_processes()) return true;
   // Newer drivers give a container its own pids. A process that has the driver loaded bears that out.
-  return text::contains(read_file(proc(pid, "maps"), 1U << 24U).value_or(""), "/libcuda.so");
+  const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
+  return text::contains(maps, "/libcuda.so") || text::contains(maps, "/libhsa-runtime");
 }
 
 }  // namespace gpudibs::os

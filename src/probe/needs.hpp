@@ -13,6 +13,8 @@ struct Needs {
   bool links = false;
   bool details = false;  ///< for people: bus ids, hardware, and the names of processes and their users
 
+  bool nvidia = true;  ///< a broken NVIDIA driver is an error
+
   static constexpr Needs all() {
     return {.ordinals = true,
             .utilization = true,

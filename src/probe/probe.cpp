@@ -8,6 +8,8 @@
 #include "os/input.hpp"
 #include "os/system.hpp"
 #include "os/user.hpp"
+#include "probe/amd/amd.hpp"
+#include "probe/apple.hpp"
 #include "probe/demo.hpp"
 #include "probe/nvidia/nvidia.hpp"
 #include "probe/unified.hpp"
@@ -39,8 +41,40 @@ void name_processes(Device& device) {
   }
 }
 
+/// Jobs must not slip to a CPU's graphics because NVIDIA's driver is broken or missing. But an AMD server may well
+/// have NVIDIA's libraries lying about.
+void judge_missing_nvidia(Machine& machine, const std::optional<std::string>& fault, const Needs& needs) {
+  const auto usable = [&](bool integrated) {
+    return std::ranges::any_of(machine.devices, [&](const Device& gpu) { return gpu.accessible && gpu.hardware.integrated == integrated; });
+  };
+  if (fault && needs.nvidia && (!usable(false) || has_nvidia_on_the_bus())) throw DriverError(*fault);
+  if (fault) machine.warnings.push_back(*fault);
+  if (needs.nvidia && usable(true) && !usable(false) && has_nvidia_on_the_bus()) {
+    throw DriverError("an NVIDIA GPU is on the PCI bus, but has no working driver. Install one, or use the integrated GPU with --vendor amd");
+  }
+}
+
+Machine read_vendors(const Needs& needs, os::Deadline& deadline) {
+  Machine machine;
+  std::optional<std::string> fault;
+  try {
+    machine = read_nvidia(needs, deadline);
+  } catch (const DriverError& error) {
+    fault = error.what();
+  }
+  const bool has_nvidia = !machine.devices.empty();
+  os::Deadline afresh = deadline.restarted();
+  for (Device& gpu : read_amd(has_nvidia ? machine.devices.back().index + 1 : 0, needs, afresh)) machine.devices.push_back(std::move(gpu));
+  if (!has_nvidia) judge_missing_nvidia(machine, fault, needs);
+  if (machine.devices.empty()) {
+    if (std::optional<Device> gpu = read_apple(afresh)) machine.devices.push_back(std::move(*gpu));
+  }
+  if (!machine.devices.empty()) machine.absent.reset();
+  return machine;
+}
+
 Machine read_live(const Needs& needs, os::Deadline& deadline) {
-  Machine machine = read_nvidia(needs, deadline);
+  Machine machine = read_vendors(needs, deadline);
   for (Device* device : candidates(machine)) {
     if (device->memory.unified && !device->memory.total) device->memory = host_memory();
     if (needs.details) name_processes(*device);

@@ -1,5 +1,7 @@
 #include "probe/visibility.hpp"
 
+#include "probe/amd/amd.hpp"
+
 namespace gpudibs {
 namespace {
 
@@ -28,6 +30,7 @@ void apply_masks(Machine& machine, const Needs& needs, os::Deadline& deadline) {
     if (device.vendor == Vendor::apple) device.visibility = {.ordinal = 0, .number = 0};
   }
   apply_cuda_mask(machine, needs, deadline);
+  apply_hip_masks(machine);
 }
 
 }  // namespace gpudibs

@@ -44,6 +44,19 @@ Verdict judge_scope(const Machine& machine, const Device& device, const Request&
   return std::nullopt;
 }
 
+/// It does not depend on who is busy: a job waits for the right kind of GPU, and never falls to a lesser one.
+Verdict judge_precedence(const Machine& machine, const Device& device, const Request& request) {
+  if (request.vendor && device.vendor != *request.vendor) return object(Reason::vendor, "its vendor is {}", to_string(device.vendor));
+  if (precedence(device) == precedence(Device())) return std::nullopt;
+  for (const Device& other : machine.devices) {
+    if (precedence(other) >= precedence(device) || !other.visibility.visible || request.vendor.value_or(other.vendor) != other.vendor) continue;
+    if (!request.only.empty() && !is_listed(request.only, machine, other)) continue;
+    if (precedence(device).first) return object(Reason::vendor, "it is integrated, and {} is not; --only {} would choose it", title(other), device.index);
+    return object(Reason::vendor, "{} GPUs come first; --vendor {} would choose it", to_string(other.vendor), to_string(device.vendor));
+  }
+  return std::nullopt;
+}
+
 Verdict judge_health(const Device& device, const Situation& situation) {
   if (!device.problems.empty()) return Objection{Reason::faulty, text::join(device.problems, "; ")};
   if (device.mig) {
@@ -98,6 +111,7 @@ Verdict judge_limit(Reason reason, std::optional<double> reading, std::optional<
 Verdict judge(const Machine& machine, const Device& device, const Request& request,
               const Situation& situation) {
   Verdict verdict = judge_scope(machine, device, request, situation);
+  if (!verdict) verdict = judge_precedence(machine, device, request);
   if (!verdict) verdict = judge_health(device, situation);
   if (!verdict) verdict = judge_hardware(device, request);
   if (!verdict && situation.why_unfit) {

@@ -1,5 +1,10 @@
 #include "probe/nvidia/nvidia.hpp"
 
+#include <algorithm>
+
+#include "os/file.hpp"
+#include "os/installed.hpp"
+#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -9,6 +14,12 @@ Machine read_nvidia(const Needs& needs, os::Deadline& deadline) {
   if (machine.driver.library) return machine;
   if (std::optional<Machine> listed = read_nvidia_smi(needs, deadline)) return *listed;
   return read_tegra().value_or(machine);
+}
+
+bool has_nvidia_on_the_bus() {
+  return std::ranges::any_of(os::entries_of(system_path("sys/bus/pci/devices")), [](const std::string& device) {
+    return os::read_file(device + "/vendor").value_or("").starts_with("0x10de") && os::read_file(device + "/class").value_or("").starts_with("0x03");
+  });
 }
 
 std::string overdue(const std::string& what, const os::Deadline& deadline) {

@@ -23,6 +23,9 @@ std::optional<Machine> read_nvidia_smi(const Needs& needs, os::Deadline& deadlin
 /// A Jetson's GPU from its device tree, for releases that have no NVML.
 std::optional<Machine> read_tegra();
 
+/// Whether an NVIDIA GPU is on the PCI bus, with a driver or not.
+bool has_nvidia_on_the_bus();
+
 /// The message for a driver that is not done at the deadline.
 std::string overdue(const std::string& what, const os::Deadline& deadline);
 

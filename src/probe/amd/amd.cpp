@@ -1,0 +1,150 @@
+#include "probe/amd/amd.hpp"
+
+#include <algorithm>
+#include <memory>
+#include <mutex>
+
+#include "model/machine.hpp"
+#include "os/installed.hpp"
+#include "os/per_process.hpp"
+#include "os/watchdog.hpp"
+#include "probe/amd/kfd.hpp"
+#include "probe/unified.hpp"
+#include "text/format.hpp"
+
+namespace gpudibs {
+namespace {
+
+using Nodes = std::vector<kfd::Node>;
+
+constexpr Seconds sysfs_allowance{5};
+
+/// A read that has not returned is not tried again, or each probe would lose a thread to it.
+struct StuckReads {
+  std::mutex mutex;
+  std::map<int, os::StuckCall> by_node;
+};
+
+bool is_partitioned(const Nodes& nodes, const kfd::Node& node) {
+  return node["location_id"] != 0 && std::ranges::count(nodes, node.card(), &kfd::Node::card) > 1;
+}
+
+/// Only a card's first partition has a PCI device, whose files speak for the whole card.
+std::string card_folder(const Nodes& nodes, const kfd::Node& node) {
+  const kfd::Node& first = is_partitioned(nodes, node) ? *std::ranges::find(nodes, node.card(), &kfd::Node::card) : node;
+  return system_path(text::format("sys/class/drm/renderD{}/device", first["drm_render_minor"]));
+}
+
+std::string read_word(const std::string& path) {
+  return text::printable(text::trim(os::read_file(path, 256).value_or("")));
+}
+
+std::optional<double> scaled(const std::string& path, double unit) {
+  const std::optional<std::uint64_t> value = kfd::read_number(path);
+  return value ? std::optional(static_cast<double>(*value) / unit) : std::nullopt;
+}
+
+/// The edge, as other vendors report it, or else the junction.
+std::optional<double> read_temperature(const std::string& monitor) {
+  for (const std::string_view wanted : {"edge", "junction", ""}) {
+    for (int sensor = 1; sensor <= 3; ++sensor) {
+      if (read_word(text::format("{}/temp{}_label", monitor, sensor)) != wanted) continue;
+      if (const std::optional<double> celsius = scaled(text::format("{}/temp{}_input", monitor, sensor), 1000)) return celsius;
+    }
+  }
+  return std::nullopt;
+}
+
+void read_sensors(Device& device, const std::string& card, const Needs& needs) {
+  for (const std::string& monitor : needs.power || needs.temperature ? os::entries_of(card + "/hwmon", "hwmon") : std::vector<std::string>()) {
+    if (needs.temperature) device.temperature = read_temperature(monitor);
+    if (!needs.power) continue;
+    device.power = scaled(monitor + "/power1_average", 1e6);
+    if (!device.power) device.power = scaled(monitor + "/power1_input", 1e6);
+    device.power_limit = scaled(monitor + "/power1_cap", 1e6);
+  }
+}
+
+bool drives_screen(const std::string& card) {
+  return std::ranges::any_of(os::entries_of(card + "/drm", "card"), [](const std::string& head) {
+    return std::ranges::any_of(os::entries_of(head, "card"), [](const std::string& connector) { return read_word(connector + "/enabled") == "enabled"; });
+  });
+}
+
+Memory memory_from(std::optional<Bytes> total, std::optional<Bytes> used) {
+  return {.total = total, .free = total && used ? std::optional(minus(*total, *used)) : std::nullopt, .used = used};
+}
+
+Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) {
+  const bool partitioned = is_partitioned(nodes, node);
+  Device device = kfd::describe(node, partitioned);
+  const std::string card = card_folder(nodes, node);
+  const std::string product = read_word(card + "/product_name");
+  device.name = product.empty() ? "AMD " + device.hardware.gfx.value_or("GPU") : product;
+
+  const auto processes = needs.processes || partitioned ? kfd::processes_on(node) : std::nullopt;
+  device.processes = processes.value_or(std::vector<Process>());
+  if (device.hardware.integrated) {
+    device.memory = host_memory();  // its own files show only the firmware's small carve-out
+  } else if (partitioned) {
+    Bytes used = 0;
+    for (const Process& process : device.processes) used += process.memory.value_or(0);
+    device.memory = memory_from(kfd::video_memory(node), processes ? std::optional(used) : std::nullopt);
+  } else {
+    const std::optional<Bytes> total = kfd::read_number(card + "/mem_info_vram_total");
+    device.memory = memory_from(total ? total : kfd::video_memory(node), kfd::read_number(card + "/mem_info_vram_used"));
+  }
+  if (needs.utilization && !partitioned) device.utilization = scaled(card + "/gpu_busy_percent", 1);
+  if (needs.processes) device.display = drives_screen(card);
+  read_sensors(device, card, needs);
+  return device;
+}
+
+void add_xgmi(std::vector<Device>& devices, const Nodes& nodes) {
+  std::vector<std::optional<std::uint64_t>> numa;
+  numa.reserve(nodes.size());
+  for (const kfd::Node& node : nodes) numa.push_back(kfd::read_number(card_folder(nodes, node) + "/numa_node"));
+  for (std::size_t a = 0; a < nodes.size(); ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      Link link{.peer = devices[b].index, .nvlinks = kfd::linked_by_xgmi(nodes[a], nodes[b]) ? 1 : 0};
+      if (numa[a] && numa[b]) link.pcie = numa[a] == numa[b] ? PciePath::numa_node : PciePath::system;
+      if (is_partitioned(nodes, nodes[a]) && nodes[a].card() == nodes[b].card()) link.pcie = PciePath::board;
+      if (link.nvlinks == 0 && !link.pcie) continue;
+      devices[a].links.push_back(link);
+      link.peer = devices[a].index;
+      devices[b].links.push_back(link);
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& deadline) {
+  const auto nodes = std::make_shared<const Nodes>(kfd::gpu_nodes());
+  std::vector<Device> devices;
+  for (const kfd::Node& node : *nodes) {
+    devices.push_back(kfd::describe(node, is_partitioned(*nodes, node)));
+    devices.back().problems = {"it is hung: its files in /sys do not answer; see `dmesg`"};  // until it is read
+  }
+  auto& stuck = os::per_process<StuckReads>();
+  const auto run = [&, nodes, needs, known = &stuck](std::size_t step) -> os::Publish {
+    const kfd::Node& node = (*nodes)[step];
+    if (const std::scoped_lock lock(known->mutex); !known->by_node[node.number].expired()) return [] {};
+    return [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
+  };
+  os::run_watched({.run = run,
+                   .count = [&] { return nodes->size(); },
+                   .allowance = [&](std::size_t /*step*/) { return std::min(sysfs_allowance, deadline.allowance() / 2); },
+                   .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
+                   .abandoned =
+                       [&](std::size_t step, os::StuckCall call) {
+                         const std::scoped_lock lock(stuck.mutex);
+                         stuck.by_node[(*nodes)[step].number] = std::move(call);
+                       }},
+                  deadline);
+  for (Device& device : devices) device.index = first_index++;
+  if (needs.links) add_xgmi(devices, *nodes);
+  return devices;
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/machine.hpp"
+
+// The topology that amdgpu's compute driver gives under /sys/class/kfd.
+namespace gpudibs::kfd {
+
+/// A GPU, or a partition of one.
+struct Node {
+  int number = 0;
+  std::string path{};
+  std::map<std::string, std::uint64_t, std::less<>> properties{};
+
+  /// 0 if it is missing.
+  [[nodiscard]] std::uint64_t operator[](std::string_view name) const;
+
+  /// The same for all partitions of a card.
+  [[nodiscard]] std::uint64_t card() const;
+  [[nodiscard]] std::uint64_t partition() const;
+};
+
+/// By node number, without those that this process may not read.
+std::vector<Node> gpu_nodes();
+
+/// Identity and hardware.
+Device describe(const Node& node, bool partitioned);
+
+std::optional<Bytes> video_memory(const Node& node);
+
+/// Those with memory on it; nothing if the driver does not say.
+std::optional<std::vector<Process>> processes_on(const Node& node);
+
+bool linked_by_xgmi(const Node& from, const Node& to);
+
+/// A file that holds one decimal number.
+std::optional<std::uint64_t> read_number(const std::string& path);
+
+}  // namespace gpudibs::kfd

@@ -1,0 +1,136 @@
+"""AMD's GPUs, on sysfs trees that were written from the kernel's and ROCm's sources, not captured."""
+
+import os
+import re
+
+import pytest
+from simulator import GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used
+
+FIRST, SECOND = "GPU-abcdef0123456789", "GPU-abcdef012345678a"
+NVIDIA_CARD = {"sys/bus/pci/devices/a/vendor": "0x10de\n", "sys/bus/pci/devices/a/class": "0x030000\n"}
+
+
+def plant(sim, *names, nvidia=False):
+    if not nvidia:
+        sim.set([])
+    for name in names:
+        parts = re.split(r"^==> (.*) <==\n", (ROOT / f"tests/data/amd/{name}.txt").read_text(), flags=re.M)
+        sim.write_system(dict(zip(parts[1::2], parts[2::2], strict=True)))
+
+
+def shown(sim, **masks):
+    devices = sim.json("snapshot", env={f"{name}_VISIBLE_DEVICES": value for name, value in masks.items()})["devices"]
+    return [index for _, index in sorted((one["ordinal"], one["index"]) for one in devices if one["visible"])]
+
+
+def masks_of_job(sim, *request, **options):
+    return sim.out("run", *request, "sh", "-c", 'echo "$ROCR_VISIBLE_DEVICES/$HIP_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES"', **options)
+
+
+def test_the_readings(sim):
+    plant(sim, "mi300")
+    busy, idle, bare = sim.json("snapshot")["devices"]
+    expected = {"vendor": "amd", "name": "AMD Instinct MI300X", "uuid": FIRST, "gfx": "gfx942", "multiprocessors": 304, "pci_bus_id": "00000000:05:00.0",
+                "utilization": 97, "power": 612, "power_limit": 750, "temperature": 71, "processes": [{"pid": 4242, "type": "compute", "memory": 100 * GIB}]}
+    assert {key: busy[key] for key in expected} == expected
+    assert (busy["memory"]["free"], idle["processes"]) == (92 * GIB, [])
+    assert [bare[key] for key in ("name", "uuid", "utilization", "power", "temperature")] == ["AMD gfx90a", None, None, None, None]
+    assert bare["memory"]["free"] is None
+    assert sim.out("pick", "-n", "all") == "1,0,2"
+    assert sim.out("pick", "-n", "2", "--nvlink") == "0,2"
+    assert sim.out("pick", "-n", "all", "--from", "-", input=sim.out("snapshot")) == "1,0,2"
+
+
+@pytest.mark.parametrize(
+    ("value", "rocr", "hip"),
+    [
+        ("2,0", [2, 0], [2, 0]),
+        ("", [], []),
+        ("0,7,1", [0], [0]),
+        ("0,x,1", [0], [0]),
+        ("0,0,1", [0], [0, 1]),
+        (" 1 , 2", [1, 2], []),
+        ("+1", [1], []),
+        ("01", [1], []),
+        ("0x2", [2], []),
+        ("1gpu", [], []),
+        (f"{SECOND},0", [1, 0], [1, 0]),
+        (SECOND.upper(), [1], []),
+        ("GPU-abcdef", [], [0]),
+        ("GPU-XX", [], []),
+    ],
+)
+def test_the_filters(sim, value, rocr, hip):
+    plant(sim, "mi300")
+    assert (shown(sim, ROCR=value), shown(sim, HIP=value), shown(sim, CUDA=value)) == (rocr, hip, hip)
+
+
+def test_the_filters_stack(sim):
+    plant(sim, "mi300")
+    assert shown(sim, ROCR="2,1", HIP="1") == [1]
+    assert shown(sim, ROCR="1", CUDA="1") == []
+    assert shown(sim, HIP="2", CUDA="0") == [2]
+    (sim.sysroot / "dev/dri/renderD136").unlink()
+    assert shown(sim, ROCR="0") == [1]
+
+
+def test_jobs_claims_sweeps_and_pressure(sim):
+    plant(sim, "mi300")
+    assert masks_of_job(sim, env={"ROCR_VISIBLE_DEVICES": "1,0"}) == "1,0/0/0"
+    assert masks_of_job(sim, "--uuid") == f"/{SECOND}/{SECOND}"
+    assert [sim.running().gpus() for _ in range(2)] == ["1", "2"]
+    assert masks_of_job(sim, "--no-wait", "--fallback", env={"HIP_VISIBLE_DEVICES": "1"}) == "//"
+    assert sim.json("sweep", "--mem", "10G", "-", input="true")["jobs"][0]["gpus"] == "0"
+    assert "47.9% free" in sim.out("pressure")
+
+
+def test_from_python(sim):
+    plant(sim, "mi300")
+    both = "[gpudibs.auto_cuda(), gpudibs.memory_pressure(1).memory_info.free_bytes]"
+    assert sim.evaluate(both, env={"HIP_VISIBLE_DEVICES": "1,0"}) == (["cuda:0", 92 * GIB], [])
+
+
+def test_partitions(sim):
+    plant(sim, "partitions")
+    devices = sim.json("snapshot")["devices"]
+    assert [(one["name"][-6:], one["memory"]["free"] / GIB) for one in devices] == [("MI300X", 95.5), ("MI300X", 96)]
+    assert [sim.running("--uuid").gpus() for _ in devices] == ["1", "0"]
+
+
+def test_a_file_that_would_block_is_an_unknown_reading(sim):
+    plant(sim, "mi300")
+    path = sim.sysroot / "sys/class/drm/renderD128/device/mem_info_vram_used"
+    path.unlink()
+    os.mkfifo(path)
+    assert sim.out("pick") == "0"
+
+
+def test_an_apu_alone_has_the_hosts_memory(sim):
+    plant(sim, "ryzen")
+    assert "120 GiB free (unified memory)" in sim.run("pick", "--explain").stderr.replace(".0", "")
+
+
+def test_a_desktop_with_an_nvidia_card_and_a_ryzen(sim):
+    sim.set(used(30))
+    plant(sim, "ryzen", nvidia=True)
+    assert sim.reasons("-n", "all") == {1: "vendor"}
+    assert sim.reasons("--idle") == {0: "busy", 1: "vendor"}
+    assert sim.run("pick", env={"CUDA_VISIBLE_DEVICES": "0"}).stderr == ""
+    assert masks_of_job(sim, "--mem", "1G") == "//0"
+    assert masks_of_job(sim, "--vendor", "amd") == "/0/"
+    sim.set([gpu()], fail={"nvmlInit_v2": MISMATCH})
+    sim.run("pick", code=3)
+    assert sim.out("pick", "--vendor", "amd") == "0"
+    sim.remove_driver()
+    sim.write_system(NVIDIA_CARD)
+    assert "no working driver" in sim.run("pick", code=3).stderr
+
+
+def test_discrete_gpus_of_both_vendors(sim):
+    sim.set(used(70))
+    plant(sim, "mi300", "ryzen", nvidia=True)
+    assert sim.out("pick", "-n", "all", "--format", "index") == "0"
+    assert sim.out("pick", "-n", "all", "--format", "index", "--vendor", "amd") == "3,2,4"
+    assert sim.out("pick", "--only", "1", "--format", "index") == "1"
+    sim.set([], fail={"nvmlInit_v2": NOT_LOADED})
+    assert sim.out("pick") == "2"

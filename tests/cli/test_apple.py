@@ -1,0 +1,38 @@
+"""The Apple probe, on simulated frameworks."""
+
+import pytest
+from simulator import BUILD, GIB
+
+
+@pytest.fixture
+def mac(sim):
+    frameworks = [f"System/Library/Frameworks/{name}.framework/{name}" for name in ("Metal", "IOKit", "CoreFoundation")]
+    for path in (sim.sysroot / name for name in [*frameworks, "usr/lib/libobjc.A.dylib"]):
+        path.parent.mkdir(parents=True)
+        path.symlink_to(BUILD / "sim/libapple.so.1")
+    sim.remove_driver()
+    sim.set([{"name": "Apple M4 Pro", "total": 36 * GIB, "used": 6 * GIB, "utilization": 40}])
+    return sim
+
+
+def test_the_readings(mac):
+    (device,) = mac.json("snapshot")["devices"]
+    assert [device[key] for key in ("vendor", "name", "utilization")] == ["apple", "Apple M4 Pro", 40]
+    assert (device["memory"]["free"], device["memory"]["unified"]) == (30 * GIB, True)
+    mac.set([{"name": "Apple M9", "total": 36 * GIB}])
+    assert mac.json("snapshot")["devices"][0]["memory"]["free"] is None
+    assert mac.out("pick", "--format", "device") == "mps"
+
+
+def test_claims(mac):
+    mac.running()
+    mac.run("run", "--no-wait", "true", code=124)
+
+
+def test_from_python(mac):
+    answers = "[gpudibs.auto_cuda(), gpudibs.resolve_device(), gpudibs.Features().is_enabled('METAL')]"
+    assert mac.evaluate(answers) == (["mps", "mps", True], [])
+    mac.set([])
+    device, (warning,) = mac.evaluate("gpudibs.auto_cuda()")
+    assert (device, warning.startswith("No suitable")) == ("cpu", True)
+    assert "NoDeviceError" in mac.python("gpudibs.auto_cuda(fallback=False)", code=1).stderr
