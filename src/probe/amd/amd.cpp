@@ -5,6 +5,7 @@
 #include <mutex>
 
 #include "model/machine.hpp"
+#include "os/file.hpp"
 #include "os/installed.hpp"
 #include "os/per_process.hpp"
 #include "os/watchdog.hpp"

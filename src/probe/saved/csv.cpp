@@ -121,9 +121,9 @@ bool has_unit(std::string_view cell) {
   return read_memory(cell) ? cell.ends_with('B') : read_number(cell) && !text::is_digit(cell.back());
 }
 
-class Reader {
+class CsvReader {
  public:
-  explicit Reader(std::string_view header_line) : header_(read_header(header_line)) {}
+  explicit CsvReader(std::string_view header_line) : header_(read_header(header_line)) {}
 
   /// `unended` is for a last line with no line end, which may have lost its tail.
   void add_line(std::string_view line, std::size_t number, bool unended) {
@@ -132,7 +132,7 @@ class Reader {
     const Cells cells = split_cells(unwrap(line), header_.separator);
     if (!is_row(cells, line)) {
       if (!is_csv_header(line)) return;
-      *this = Reader(line);  // another run was appended
+      *this = CsvReader(line);  // another run was appended
       return;
     }
     const std::size_t width = header_.keys.size();
@@ -253,7 +253,7 @@ bool is_csv_header(std::string_view line) {
 
 Machine read_csv(std::string_view text) {
   const bool ends_line = text.ends_with('\n');
-  Reader reader(text::take_until(text, '\n'));
+  CsvReader reader(text::take_until(text, '\n'));
   for (std::size_t number = 1; !text.empty(); ++number) {
     const std::string_view line = text::take_until(text, '\n');
     reader.add_line(line, number, text.empty() && !ends_line);

@@ -29,9 +29,9 @@ void set_memory(Device& device, std::string_view cell) {
   set_field(device, Field::memory_total, cell);
 }
 
-class Reader {
+class TableReader {
  public:
-  explicit Reader(std::string_view banner) {
+  explicit TableReader(std::string_view banner) {
     Driver& driver = machine_.driver;
     driver.version = version_after(banner, "Driver Version:");
     if (!driver.version) driver.version = version_after(banner, "KMD Version:");
@@ -168,11 +168,11 @@ bool is_table_banner(std::string_view line) {
 }
 
 Machine read_table(std::string_view text) {
-  Reader reader(text::take_until(text, '\n'));
+  TableReader reader(text::take_until(text, '\n'));
   while (!text.empty()) {
     const std::string_view line = text::trim(text::take_until(text, '\n'));
     if (is_table_banner(line)) {
-      reader = Reader(line);  // of several samples, the last counts
+      reader = TableReader(line);  // of several samples, the last counts
     } else {
       reader.add_line(line);
     }

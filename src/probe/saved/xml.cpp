@@ -13,7 +13,7 @@
 namespace gpudibs::saved {
 namespace {
 
-constexpr std::array<std::pair<std::string_view, Field>, 25> fields{{
+constexpr std::array<std::pair<std::string_view, Field>, 25> fields_by_path{{
     {"product_name", Field::name},
     {"uuid", Field::uuid},
     {"pci/pci_bus_id", Field::pci_bus_id},
@@ -48,14 +48,14 @@ bool strip(std::string_view& path, std::string_view prefix) {
 }
 
 void set_by_path(Device& device, std::string_view path, std::string_view value) {
-  const auto* found = std::ranges::find(fields, path, &std::pair<std::string_view, Field>::first);
-  if (found != fields.end()) set_field(device, found->second, value);
+  const auto* found = std::ranges::find(fields_by_path, path, &std::pair<std::string_view, Field>::first);
+  if (found != fields_by_path.end()) set_field(device, found->second, value);
 }
 
 /// Gathers the children of each GPU, slice and process, and files it when its own element ends.
-class Reader {
+class XmlReader {
  public:
-  explicit Reader(std::set<int> lost) : lost_(std::move(lost)) {}
+  explicit XmlReader(std::set<int> lost) : lost_(std::move(lost)) {}
 
   void visit(std::string_view path, std::string_view value) {
     if (!strip(path, "/nvidia_smi_log/")) return;
@@ -137,7 +137,7 @@ Machine read_xml(std::string_view text, const std::set<int>& lost) {
   const std::size_t end = text.find(closing, start);
   if (end == std::string_view::npos) throw cut_off("before </nvidia_smi_log>", "nvidia-smi -q -x");
 
-  Reader reader(lost);
+  XmlReader reader(lost);
   walk_xml(text.substr(start, end + closing.size() - start),
            [&](std::string_view path, std::string_view value) { reader.visit(path, value); });
   return reader.finish();
