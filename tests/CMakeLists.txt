@@ -43,4 +43,20 @@ target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 add_dependencies(unit_tests simulated_nvml simulated_cuda)
 
 add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
-set_tests_properties(unit_tests PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")
+
+# A program of its own, since it fixes the process's driver and environment.
+add_executable(threads_test threads/threads_test.cpp)
+gpudibs_compile(threads_test)
+target_compile_options(threads_test PRIVATE -O0)
+target_link_libraries(threads_test PRIVATE gpudibs GTest::gtest_main)
+add_dependencies(threads_test simulated_nvml simulated_cuda)
+add_test(NAME threads_test COMMAND threads_test --gtest_brief=1)
+
+set_tests_properties(unit_tests threads_test PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")
+
+add_subdirectory(fuzz)
+
+add_executable(bench_floor ../bench/floor.c)
+target_include_directories(bench_floor SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
+target_link_libraries(bench_floor PRIVATE ${CMAKE_DL_LIBS})
+set_target_properties(bench_floor PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")

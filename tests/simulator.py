@@ -102,11 +102,11 @@ class Job:
 
 
 class Simulator:
-    def __init__(self, folder, build=BUILD):
+    def __init__(self, folder, build=BUILD, claims=None):
         self.folder = Path(folder)
         self.scenario = self.folder / "scenario"
         self.log = self.folder / "calls"
-        self.claims = self.folder / "claims"
+        self.claims = Path(claims or self.folder / "claims")
         self.sysroot = self.folder / "sysroot"
         self.sysroot.mkdir(exist_ok=True)
         self.command = str(build / "bin/gpudibs")

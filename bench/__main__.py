@@ -1,0 +1,23 @@
+"""Runs the benchmarks that are named, or all of them. docs/performance.md has the figures."""
+
+import sys
+import tempfile
+
+import checks
+import claims
+import picks
+import sweep_jobs
+from simulator import Simulator
+
+PARTS = {"picks": picks.run, "claims": claims.run, "sweeps": sweep_jobs.run, "check": checks.run}
+
+if unknown := set(sys.argv[1:]) - PARTS.keys():
+    sys.exit(f"no benchmark is called {unknown.pop()}: choose from {', '.join(PARTS)}")
+for name in sys.argv[1:] or PARTS:
+    # The claims folder is in memory, as it is by default.
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as claims_folder, tempfile.TemporaryDirectory() as folder:
+        sim = Simulator(folder, claims=claims_folder + "/claims")
+        try:
+            PARTS[name](sim)
+        finally:
+            sim.stop_all()

@@ -1,0 +1,50 @@
+"""How fast a GPU changes hands, and how the queue grows."""
+
+import os
+import statistics
+import time
+
+from measure import duration, heading, show
+from simulator import Simulator, eventually, gpu
+
+
+def hand_over(sim: Simulator) -> list[float]:
+    """Seconds from the SIGKILL of a holder to the first output of the next job."""
+    samples = []
+    holder = sim.running("-n", 8)
+    for _ in range(50):
+        waiter = sim.waiting("-n", 8)
+        time.sleep(0.1)  # until it sleeps
+        start = time.perf_counter()
+        holder.process.kill()
+        waiter.gpus()
+        samples.append(time.perf_counter() - start)
+        holder = waiter
+    holder.end()
+    return samples
+
+
+def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
+    """Seconds for `count` runs of `true` to queue behind a holder, and then for all of them to end."""
+    holder = sim.running("-n", 8)
+    quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
+    start = time.perf_counter()
+    command = [sim.command, "run", "--", "true"]
+    waiters = [os.posix_spawn(sim.command, command, sim.env, file_actions=quiet) for _ in range(count)]
+    eventually(lambda: sum(name.startswith("ticket-") for name in os.listdir(sim.claims)) >= count, seconds=600)
+    queued = time.perf_counter()
+    holder.end()
+    if any([os.waitpid(waiter, 0)[1] for waiter in waiters]):  # noqa: C419 - each is waited for
+        raise RuntimeError("a waiter failed")
+    return queued - start, time.perf_counter() - queued
+
+
+def run(sim: Simulator) -> None:
+    heading("Claims, on a simulated driver that costs nothing")
+    sim.set([gpu()] * 8, static=1, log=None)
+    samples = hand_over(sim)
+    show("SIGKILL to the next job's start", duration(statistics.median(samples)), f"at worst {duration(max(samples))}")
+    for count in (256, 2560):
+        queueing, serving = map(statistics.median, zip(*(through_the_queue(sim, count) for _ in range(3)), strict=True))
+        show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
+        show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")

@@ -1,0 +1,23 @@
+"""Repeated calls in one process. picks.py runs it, and reads its JSON."""
+
+import json
+import timeit
+from collections.abc import Callable
+from functools import partial
+
+import nvitop
+
+import gpudibs
+from measure import interleaved
+
+
+def seconds_each(call: Callable[[], object]) -> float:
+    return timeit.timeit(call, number=20) / 20
+
+
+CALLS: dict[str, Callable[[], object]] = {
+    "auto_cuda()": partial(gpudibs.auto_cuda, fallback=False),
+    "memory_pressure()": gpudibs.memory_pressure,
+    "nvitop.select_devices()": partial(nvitop.select_devices, min_count=1, max_count=1),
+}
+print(json.dumps(interleaved({name: partial(seconds_each, call) for name, call in CALLS.items()}, rounds=50)))

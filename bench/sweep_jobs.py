@@ -1,0 +1,24 @@
+"""How closely a sweep packs its jobs, and what each job costs."""
+
+import math
+import time
+
+from measure import duration, heading, peak_mebibytes, run_once, show
+from simulator import Simulator, gpu
+
+
+def sweep(sim: Simulator, jobs: int, *command: str) -> list[str]:
+    folder = str(sim.folder / f"sweep-{jobs}")
+    return [sim.command, "sweep", "--per-gpu", "2", "--out", folder, "--grid", f"n=1..{jobs}", "--", *command]
+
+
+def run(sim: Simulator) -> None:
+    heading("Sweeps at --per-gpu 2 on 8 GPUs, on a simulated driver that costs nothing")
+    sim.set([gpu()] * 8, static=1, log=None)
+    seconds = run_once(sweep(sim, 40, "sh", "-c", "sleep 1", "{n}"), sim.env)
+    ideal = math.ceil(40 / 16)
+    show("40 jobs of one second", duration(seconds), f"{seconds / ideal - 1:.1%} over the ideal {ideal} s")
+    for jobs in (10_000, 100_000):
+        start = time.perf_counter()
+        peak = peak_mebibytes(sim, sweep(sim, jobs, "true", "{n}"))
+        show(f"{jobs} jobs of `true`, each", duration((time.perf_counter() - start) / jobs), f"peak {peak:.1f} MiB")

@@ -1,0 +1,13 @@
+# Any compiler builds the targets, so that lint sees them. Only clang can link them.
+file(GLOB targets CONFIGURE_DEPENDS targets/*.cpp)
+add_custom_target(fuzzers)
+foreach(source IN LISTS targets)
+  cmake_path(GET source STEM name)
+  add_executable(fuzz_${name} EXCLUDE_FROM_ALL ${source} entry.cpp)
+  gpudibs_compile(fuzz_${name})
+  set_target_properties(fuzz_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+  target_include_directories(fuzz_${name} PRIVATE . ../unit)
+  target_link_libraries(fuzz_${name} PRIVATE gpudibs)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
