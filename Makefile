@@ -1,7 +1,7 @@
 # Each target installs what it needs: Debian packages, and Python packages under build/.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
 VENV := build/venv
-PYTEST := $(VENV)/bin/python -m pytest
+PYTEST := $(VENV)/bin/python -m pytest -q
 NEED := scripts/need-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libexpat1
@@ -10,7 +10,12 @@ TEST_PACKAGES := git python3-dev python3-venv libgtest-dev libgmock-dev librapid
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
-.PHONY: run release dev test test-asan test-install test-frameworks test-slurm lint format clean
+# $(call BUILD,preset[,targets])
+BUILD = cmake --preset $(1) >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
+CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
+
+.PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
+	fuzz bench picture lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -20,8 +25,7 @@ run: release  ## show the status and a pick
 
 release:
 	@$(NEED) $(BUILD_PACKAGES)
-	cmake --preset release >/dev/null
-	cmake --build --preset release -j $(JOBS)
+	$(call BUILD,release)
 
 $(VENV)/%.installed: requirements-%.txt
 	@$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
@@ -30,20 +34,28 @@ $(VENV)/%.installed: requirements-%.txt
 	touch $@
 
 dev: $(VENV)/dev.installed
-	cmake --preset dev >/dev/null
-	cmake --build --preset dev -j $(JOBS)
+	$(call BUILD,dev)
 
 test: dev  ## the C++, command and Python tests, on the simulated driver
-	ctest --preset dev -j $(JOBS)
-	$(PYTEST) -q -n $(JOBS)
+	$(call CTEST,dev)
+	$(PYTEST) -n $(JOBS)
 
-test-asan: $(VENV)/dev.installed  ## the C++ tests under ASan and UBSan
-	cmake --preset asan >/dev/null
-	cmake --build --preset asan -j $(JOBS) --target unit_tests
-	ctest --preset asan -j $(JOBS)
+test-asan: $(VENV)/dev.installed  ## the C++ and command tests under ASan and UBSan
+	$(call BUILD,asan)
+	$(call CTEST,asan)
+	GPUDIBS_BUILD=$(CURDIR)/build/asan $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"
+
+test-tsan: $(VENV)/dev.installed  ## concurrent picks and claims under ThreadSanitizer
+	$(call BUILD,tsan,threads_test)
+	$(call CTEST,tsan) -R threads
+
+fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECONDS=300 of each
+	@$(NEED) clang libclang-rt-dev
+	$(call BUILD,fuzz,fuzzers)
+	$(PYTEST) -n $(JOBS) --timeout 0 tests/fuzz
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
-	$(PYTEST) -q --timeout 1800 tests/install
+	$(PYTEST) --timeout 1800 tests/install
 
 build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)
@@ -54,15 +66,41 @@ test-frameworks: dev build/frameworks/fetched  ## real frameworks, real nvcc and
 
 test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
 	@$(NEED) slurmctld slurmd slurm-client munge iproute2
-	@if unshare --net --pid --fork true; then scripts/with-slurm $(PYTEST) -q tests/slurm; \
+	@if unshare --net --pid --fork true; then scripts/with-slurm $(PYTEST) tests/slurm; \
 	else echo "Skipped: the test cluster needs root, and namespaces."; fi
 
-lint: dev $(VENV)/lint.installed
+test-arm: $(VENV)/dev.installed  ## the C++ and command tests for aarch64 Linux, under qemu-user
+	@$(NEED) g++-aarch64-linux-gnu qemu-user
+	$(call BUILD,arm)
+	$(call CTEST,arm)
+	GPUDIBS_BUILD=$(CURDIR)/build/arm $(PYTEST) -n $(JOBS) tests/cli
+
+macos: $(VENV)/cross.installed  ## compile and link for arm64 macOS
+	$(call BUILD,macos)
+
+test-gpu:  ## against a real NVIDIA GPU; it installs nothing
+	@scripts/test-gpu
+
+# With no pip or setuptools in it, which would slow an empty Python and flatter us.
+build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
+	python3 -m venv --without-pip $(@D)
+	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet -r $<
+	touch $@
+
+bench: dev build/peers/installed  ## all the benchmarks; or PARTS="picks claims sweeps check"
+	@$(NEED) time
+	PYTHONPATH=tests $(VENV)/bin/python bench $(PARTS)
+
+picture: dev  ## redraw the README's picture
+	$(VENV)/bin/python scripts/draw_status.py build/dev/bin/gpudibs >docs/status.svg
+
+lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	@printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/dev
+	cmake --preset files >/dev/null
+	@printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/files
 
 format: $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format -i $(CXX_FILES)

@@ -15,7 +15,10 @@ if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"no benchmark is called {unknown.pop()}: choose from {', '.join(PARTS)}")
 for name in sys.argv[1:] or PARTS:
     # The claims folder is in memory, as it is by default.
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as claims_folder, tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory(dir="/dev/shm") as claims_folder,
+        tempfile.TemporaryDirectory() as folder,
+    ):
         sim = Simulator(folder, claims=claims_folder + "/claims")
         try:
             PARTS[name](sim)

@@ -14,7 +14,9 @@ def run(sim: Simulator) -> None:
         "gpudibs check": [sim.command, "check", str(library), "--gpu", "9.0"],
         "cuobjdump -lelf -lptx": [str(toolkit / "bin/cuobjdump"), "-lelf", "-lptx", str(library)],
     }
-    medians = interleaved({name: partial(run_once, command, sim.env) for name, command in commands.items()}, rounds=5)
+    medians = interleaved(
+        {name: partial(run_once, command, sim.env) for name, command in commands.items()}, rounds=5
+    )
     for name, seconds in medians.items():
         peak = peak_mebibytes(sim, commands[name])
         show(name, duration(seconds), f"{seconds / min(medians.values()):.1f} ×, peak {peak:.1f} MiB")

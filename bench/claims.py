@@ -31,7 +31,9 @@ def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
     start = time.perf_counter()
     command = [sim.command, "run", "--", "true"]
     waiters = [os.posix_spawn(sim.command, command, sim.env, file_actions=quiet) for _ in range(count)]
-    eventually(lambda: sum(name.startswith("ticket-") for name in os.listdir(sim.claims)) >= count, seconds=600)
+    eventually(
+        lambda: sum(name.startswith("ticket-") for name in os.listdir(sim.claims)) >= count, seconds=600
+    )
     queued = time.perf_counter()
     holder.end()
     if any([os.waitpid(waiter, 0)[1] for waiter in waiters]):  # noqa: C419 - each is waited for
@@ -43,8 +45,14 @@ def run(sim: Simulator) -> None:
     heading("Claims, on a simulated driver that costs nothing")
     sim.set([gpu()] * 8, static=1, log=None)
     samples = hand_over(sim)
-    show("SIGKILL to the next job's start", duration(statistics.median(samples)), f"at worst {duration(max(samples))}")
+    show(
+        "SIGKILL to the next job's start",
+        duration(statistics.median(samples)),
+        f"at worst {duration(max(samples))}",
+    )
     for count in (256, 2560):
-        queueing, serving = map(statistics.median, zip(*(through_the_queue(sim, count) for _ in range(3)), strict=True))
+        queueing, serving = map(
+            statistics.median, zip(*(through_the_queue(sim, count) for _ in range(3)), strict=True)
+        )
         show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
         show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")

@@ -5,9 +5,8 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 
-import nvitop
-
 import gpudibs
+import nvitop
 from measure import interleaved
 
 

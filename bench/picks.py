@@ -32,9 +32,17 @@ def commands(sim: Simulator) -> dict[str, Command]:
         "gpudibs pick": [sim.command, "pick"],
         "gpudibs run -- true": [sim.command, "run", "--", "true"],
         EMPTY: [PYTHON, "-c", "pass"],
-        "Python: import gpudibs, auto_cuda()": [PYTHON, "-c", "import gpudibs; gpudibs.auto_cuda(fallback=False)"],
+        "Python: import gpudibs, auto_cuda()": [
+            PYTHON,
+            "-c",
+            "import gpudibs; gpudibs.auto_cuda(fallback=False)",
+        ],
         "Python: a minimal nvidia-ml-py script": [PYTHON, "-c", MINIMAL],
-        "Python: import nvitop, select_devices()": [PYTHON, "-c", "import nvitop; assert nvitop.select_devices(min_count=1, max_count=1)"],
+        "Python: import nvitop, select_devices()": [
+            PYTHON,
+            "-c",
+            "import nvitop; assert nvitop.select_devices(min_count=1, max_count=1)",
+        ],
         "nvisel -n 1": [str(PEERS / "nvisel"), "-n", "1"],
     }
 
@@ -44,7 +52,11 @@ def time_everything(sim: Simulator) -> None:
     medians = interleaved(trials, rounds=30, burst=3)
     for name, seconds in medians.items():
         base = EMPTY if name.startswith("Python") else FLOOR
-        show(name, duration(seconds), "" if name in (FLOOR, EMPTY) else f"{seconds / medians[base]:.2f} × {base}")
+        show(
+            name,
+            duration(seconds),
+            "" if name in (FLOOR, EMPTY) else f"{seconds / medians[base]:.2f} × {base}",
+        )
     again = json.loads(sim.execute([PYTHON, Path(__file__).with_name("in_process.py")]).stdout)
     for name, seconds in again.items():
         show(f"again: {name}", duration(seconds), f"1/{max(again.values()) / seconds:.1f} of the slowest")
@@ -71,7 +83,9 @@ def run(sim: Simulator) -> None:
     set_machine(sim)
     time_everything(sim)
 
-    heading(f"A simulated driver that sleeps {START_MICROSECONDS} µs to start, and {CALL_MICROSECONDS} µs in each call")
+    heading(
+        f"A simulated driver that sleeps {START_MICROSECONDS} µs to start, and {CALL_MICROSECONDS} µs in each call"
+    )
     starts = dict.fromkeys(("nvmlInit_v2", "nvmlInitWithFlags"), START_MICROSECONDS)
     set_machine(sim, delay={"*": CALL_MICROSECONDS} | starts)
     time_everything(sim)
@@ -80,6 +94,8 @@ def run(sim: Simulator) -> None:
     weigh_everything(sim)
 
     heading("More GPUs")
-    few, many = interleaved({str(count): partial(pick_among, sim, count) for count in (8, 80)}, rounds=100).values()
+    few, many = interleaved(
+        {str(count): partial(pick_among, sim, count) for count in (8, 80)}, rounds=100
+    ).values()
     show("gpudibs pick among 8", duration(few))
     show("gpudibs pick among 80", duration(many), f"{many / few:.1f} ×")

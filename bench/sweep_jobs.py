@@ -21,4 +21,8 @@ def run(sim: Simulator) -> None:
     for jobs in (10_000, 100_000):
         start = time.perf_counter()
         peak = peak_mebibytes(sim, sweep(sim, jobs, "true", "{n}"))
-        show(f"{jobs} jobs of `true`, each", duration((time.perf_counter() - start) / jobs), f"peak {peak:.1f} MiB")
+        show(
+            f"{jobs} jobs of `true`, each",
+            duration((time.perf_counter() - start) / jobs),
+            f"peak {peak:.1f} MiB",
+        )

@@ -113,7 +113,10 @@ class Table {
 
   [[nodiscard]] std::string notes(const Device& device) const {
     std::string lines;
-    if (device.memory.unified) lines += note(device.vendor == Vendor::apple ? "unified memory: the total is Metal's working set" : "unified memory: the figures are the host's", Style::dim);
+    if (device.memory.unified)
+      lines += note(device.vendor == Vendor::apple ? "unified memory: the total is Metal's working set"
+                                                   : "unified memory: the figures are the host's",
+                    Style::dim);
     for (const PassedOver& one : status_.next_pick.passed_over) {
       const bool serious = one.reason == Reason::faulty || one.reason == Reason::unavailable;
       if (serious && same_device(one.device, device)) {

@@ -206,9 +206,7 @@ class Simulator:
         return self.spawn([self.command, *arguments], **options)
 
     def start_python(self, source, **options):
-        return self.spawn(
-            [sys.executable, "-u", "-c", python_script(source)], **options
-        )
+        return self.spawn([sys.executable, "-u", "-c", python_script(source)], **options)
 
     def job(self, *request, **options):
         """Starts a `run` whose job lasts until it is ended."""

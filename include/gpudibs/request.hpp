@@ -42,10 +42,10 @@ struct Request {
   std::optional<double> max_temperature{};
   std::optional<Size> min_total{};
   std::optional<Capability> min_capability{};
-  std::optional<std::string> name{};    ///< part of the name, in any letter case
-  std::vector<std::string> only{};      ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
-  std::vector<std::string> exclude{};   ///< likewise
-  bool nvlink = false;                  ///< NVLink must join all the GPUs
+  std::optional<std::string> name{};   ///< part of the name, in any letter case
+  std::vector<std::string> only{};     ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
+  std::vector<std::string> exclude{};  ///< likewise
+  bool nvlink = false;                 ///< NVLink must join all the GPUs
   std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
 };

@@ -23,7 +23,7 @@ void order_fronts(Records& fronts, const Records& claims, Time time) {
 }
 
 void earmark(Commitments& commitments, const Records& ahead, const Records& claims) {
-  std::map<std::string_view, int> load;
+  std::map<std::string, int> load;
   for (const Record& claim : claims) {
     for (const Share& share : claim.gpus) load[share.gpu] += claim.kind == ClaimKind::hold ? 0 : 1;
   }

@@ -35,16 +35,20 @@ std::string uuids(const Decision& decision) {
 }
 
 bool passes_over(const Decision& decision, Vendor vendor) {
-  return std::ranges::any_of(decision.passed_over, [&](const PassedOver& one) { return one.device.vendor == vendor; });
+  return std::ranges::any_of(decision.passed_over,
+                             [&](const PassedOver& one) { return one.device.vendor == vendor; });
 }
 
-/// HIP numbers what ROCR_VISIBLE_DEVICES leaves, so that stays as it is. Ray wants CUDA's mask to agree with HIP's,
-/// but beside NVIDIA's GPUs the same numbers would name those.
+/// HIP numbers what ROCR_VISIBLE_DEVICES leaves, so that stays as it is. Ray wants CUDA's mask to agree with
+/// HIP's, but beside NVIDIA's GPUs the same numbers would name those.
 Environment amd_environment(const Decision& decision, Naming naming) {
   constexpr std::size_t whole_gpu_uuid = 20;  // a partition's has a suffix of our own
-  const bool by_uuid = naming == Naming::uuids && std::ranges::all_of(decision.picked, [](const Picked& one) { return one.device.uuid.value_or("").size() == whole_gpu_uuid; });
+  const bool by_uuid = naming == Naming::uuids && std::ranges::all_of(decision.picked, [](const Picked& one) {
+                         return one.device.uuid.value_or("").size() == whole_gpu_uuid;
+                       });
   const std::string mask = by_uuid ? uuids(decision) : visible_devices(decision);
-  return {{"HIP_VISIBLE_DEVICES", mask}, {"CUDA_VISIBLE_DEVICES", passes_over(decision, Vendor::nvidia) ? "" : mask}};
+  return {{"HIP_VISIBLE_DEVICES", mask},
+          {"CUDA_VISIBLE_DEVICES", passes_over(decision, Vendor::nvidia) ? "" : mask}};
 }
 
 }  // namespace

@@ -46,7 +46,8 @@ std::pair<bool, Vendor> precedence(const Device& device) {
 std::vector<const Device*> leading_candidates(const Machine& machine) {
   std::vector<const Device*> devices = visible_candidates(machine);
   if (devices.empty()) return devices;
-  const auto lowest = precedence(*std::ranges::min(devices, {}, [](const Device* one) { return precedence(*one); }));
+  const auto lowest =
+      precedence(*std::ranges::min(devices, {}, [](const Device* one) { return precedence(*one); }));
   std::erase_if(devices, [&](const Device* one) { return precedence(*one) != lowest; });
   return devices;
 }
@@ -80,7 +81,8 @@ std::string title(const Device& device) {
 
 std::string key_of(const Device& device) {
   if (device.uuid) return *device.uuid;
-  const bool addressed = device.vendor == Vendor::amd && device.pci_bus_id && !text::contains(*device.pci_bus_id, " ");
+  const bool addressed =
+      device.vendor == Vendor::amd && device.pci_bus_id && !text::contains(*device.pci_bus_id, " ");
   return addressed ? "PCI-" + device.pci_bus_id.value_or("") : label(device.index, device.slice);
 }
 

@@ -33,8 +33,9 @@ std::vector<Device*> candidates(Machine& machine);
 /// The candidates inside the mask.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
-/// Lower comes first: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only those of the
-/// lowest precedence are ever used, since a program is built for one vendor and sized for its real GPUs.
+/// Lower comes first: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only
+/// those of the lowest precedence are ever used, since a program is built for one vendor and sized for its
+/// real GPUs.
 std::pair<bool, Vendor> precedence(const Device& device);
 
 /// The visible candidates of the lowest precedence.

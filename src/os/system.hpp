@@ -30,7 +30,8 @@ bool may_be_loaded(std::string_view name);
 
 std::optional<std::string> own_executable();
 
-/// Makes a descriptor that becomes readable when the process ends; none on a system that can't. It may not survive a fork.
+/// Makes a descriptor that becomes readable when the process ends; none on a system that can't. It may not
+/// survive a fork.
 Fd watch_process(int pid);
 
 /// What `ps` calls this process.

@@ -19,7 +19,8 @@ namespace {
 
 std::optional<proc_bsdinfo> bsd_info(int pid) {
   proc_bsdinfo info{};
-  if (::proc_pidinfo(pid, PROC_PIDTBSDINFO, 0, &info, sizeof info) != static_cast<int>(sizeof info)) return std::nullopt;
+  if (::proc_pidinfo(pid, PROC_PIDTBSDINFO, 0, &info, sizeof info) != static_cast<int>(sizeof info))
+    return std::nullopt;
   return info;
 }
 
@@ -38,7 +39,8 @@ void keep_only(std::vector<int> descriptors) {
   std::ranges::sort(descriptors);
   for (const std::string& name : list_directory("/dev/fd")) {
     const int descriptor = text::to_integer(name).value_or(0);
-    if (descriptor > STDERR_FILENO && !std::ranges::binary_search(descriptors, descriptor)) ::close(descriptor);
+    if (descriptor > STDERR_FILENO && !std::ranges::binary_search(descriptors, descriptor))
+      ::close(descriptor);
   }
 }
 
@@ -52,13 +54,19 @@ bool may_be_loaded(std::string_view /*name*/) {
 
 std::optional<std::string> own_executable() {
   std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
-  if (::proc_pidpath(::getpid(), path.data(), static_cast<std::uint32_t>(path.size())) <= 0) return std::nullopt;
+  if (::proc_pidpath(::getpid(), path.data(), static_cast<std::uint32_t>(path.size())) <= 0)
+    return std::nullopt;
   return path.data();
 }
 
 Fd watch_process(int pid) {
   Fd queue = above_standard(Fd(::kqueue()));
-  struct kevent change{.ident = static_cast<std::uintptr_t>(pid), .filter = EVFILT_PROC, .flags = EV_ADD, .fflags = NOTE_EXIT, .data = 0, .udata = nullptr};
+  struct kevent change{.ident = static_cast<std::uintptr_t>(pid),
+                       .filter = EVFILT_PROC,
+                       .flags = EV_ADD,
+                       .fflags = NOTE_EXIT,
+                       .data = 0,
+                       .udata = nullptr};
   if (!queue || ::kevent(queue.get(), &change, 1, nullptr, 0, nullptr) != 0) return {};
   return queue;
 }
@@ -91,7 +99,8 @@ std::optional<ProcessInfo> process_info(int pid) {
   const std::optional<proc_bsdinfo> info = bsd_info(pid);
   if (!info) return std::nullopt;
   const std::string_view name(info->pbi_comm, sizeof info->pbi_comm);
-  return ProcessInfo{text::printable(name.substr(0, name.find('\0'))), static_cast<int>(info->pbi_ppid), (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec};
+  return ProcessInfo{text::printable(name.substr(0, name.find('\0'))), static_cast<int>(info->pbi_ppid),
+                     (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec};
 }
 
 std::optional<unsigned> process_owner(int pid) {

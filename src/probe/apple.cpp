@@ -1,4 +1,5 @@
-// The frameworks are loaded at run time and called through the Objective-C run time, so building needs no SDK.
+// The frameworks are loaded at run time and called through the Objective-C run time, so building needs no
+// SDK.
 
 #include "probe/apple.hpp"
 
@@ -18,7 +19,8 @@ using Object = void*;
 using Owned = std::unique_ptr<void, void (*)(Object)>;
 
 os::Library framework(std::string_view name) {
-  return os::Library::load({system_path(text::format("System/Library/Frameworks/{0}.framework/{0}", name)).c_str()});
+  return os::Library::load(
+      {system_path(text::format("System/Library/Frameworks/{0}.framework/{0}", name)).c_str()});
 }
 
 /// Zero if the symbol is missing.
@@ -46,7 +48,8 @@ class Frameworks {
  private:
   template <class Result>
   [[nodiscard]] Result send(Object receiver, const char* selector) const {
-    return invoke<Result>(objc_, "objc_msgSend", receiver, invoke<Object>(objc_, "sel_registerName", selector));
+    return invoke<Result>(objc_, "objc_msgSend", receiver,
+                          invoke<Object>(objc_, "sel_registerName", selector));
   }
 
   [[nodiscard]] Owned own(Object object) const {
@@ -61,9 +64,11 @@ class Frameworks {
   }
 
   [[nodiscard]] Owned statistics(std::uint64_t registry_id) const {
-    const auto service = invoke<std::uint32_t>(io_, "IOServiceGetMatchingService", 0U, invoke<Object>(io_, "IORegistryEntryIDMatching", registry_id));
+    const auto service = invoke<std::uint32_t>(io_, "IOServiceGetMatchingService", 0U,
+                                               invoke<Object>(io_, "IORegistryEntryIDMatching", registry_id));
     if (service == 0) return own(nullptr);
-    Owned found = own(invoke<Object>(io_, "IORegistryEntryCreateCFProperty", service, string("PerformanceStatistics").get(), nullptr, 0U));
+    Owned found = own(invoke<Object>(io_, "IORegistryEntryCreateCFProperty", service,
+                                     string("PerformanceStatistics").get(), nullptr, 0U));
     invoke<int>(io_, "IOObjectRelease", service);
     return found;
   }
@@ -71,7 +76,9 @@ class Frameworks {
   /// The keys are undocumented, so any may be missing.
   [[nodiscard]] std::optional<Bytes> figure(const Owned& dictionary, const char* key) const {
     constexpr long as_int64 = 4;
-    Object number = dictionary ? invoke<Object>(core_, "CFDictionaryGetValue", dictionary.get(), string(key).get()) : nullptr;
+    Object number = dictionary
+                        ? invoke<Object>(core_, "CFDictionaryGetValue", dictionary.get(), string(key).get())
+                        : nullptr;
     std::int64_t value = -1;
     if (number != nullptr) invoke<unsigned char>(core_, "CFNumberGetValue", number, as_int64, &value);
     return value >= 0 ? std::optional(static_cast<Bytes>(value)) : std::nullopt;
@@ -79,7 +86,8 @@ class Frameworks {
 
   [[nodiscard]] Device describe(Object gpu) const {
     Device device{.vendor = Vendor::apple, .display = true};
-    if (const char* name = send<const char*>(send<Object>(gpu, "name"), "UTF8String")) device.name = text::printable(name);
+    if (const char* name = send<const char*>(send<Object>(gpu, "name"), "UTF8String"))
+      device.name = text::printable(name);
     device.memory.unified = device.hardware.integrated = send<unsigned char>(gpu, "hasUnifiedMemory") != 0;
     const Owned figures = statistics(send<std::uint64_t>(gpu, "registryID"));
     const auto budget = send<Bytes>(gpu, "recommendedMaxWorkingSetSize");
@@ -87,7 +95,8 @@ class Frameworks {
     if (budget > 0) device.memory.total = budget;
     if (budget > 0 && used) device.memory.free = minus(budget, *used);
     device.memory.used = used;
-    if (const std::optional<Bytes> percent = figure(figures, "Device Utilization %")) device.utilization = static_cast<double>(*percent);
+    if (const std::optional<Bytes> percent = figure(figures, "Device Utilization %"))
+      device.utilization = static_cast<double>(*percent);
     return device;
   }
 
@@ -103,12 +112,19 @@ std::optional<Device> read_apple(os::Deadline& deadline) {
   const os::Library metal = framework("Metal");
   std::optional<Device> device;
   if (!metal) return device;
-  os::run_watched({.run = [&, metal](std::size_t /*step*/) -> os::Publish { return [&, found = Frameworks(metal).read()] { device = found; }; },
-                   .count = [] { return 1U; },
-                   .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
-                   .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
-                   .abandoned = [](std::size_t /*step*/, const os::StuckCall& /*call*/) { throw DriverError("Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT"); }},
-                  deadline);
+  os::run_watched(
+      {.run = [&, metal](std::size_t /*step*/) -> os::Publish {
+         return [&, found = Frameworks(metal).read()] { device = found; };
+       },
+       .count = [] { return 1U; },
+       .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
+       .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
+       .abandoned =
+           [](std::size_t /*step*/, const os::StuckCall& /*call*/) {
+             throw DriverError(
+                 "Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT");
+           }},
+      deadline);
   return device;
 }
 

@@ -41,16 +41,20 @@ void name_processes(Device& device) {
   }
 }
 
-/// Jobs must not slip to a CPU's graphics because NVIDIA's driver is broken or missing. But an AMD server may well
-/// have NVIDIA's libraries lying about.
+/// Jobs must not slip to a CPU's graphics because NVIDIA's driver is broken or missing. But an AMD server may
+/// well have NVIDIA's libraries lying about.
 void judge_missing_nvidia(Machine& machine, const std::optional<std::string>& fault, const Needs& needs) {
   const auto usable = [&](bool integrated) {
-    return std::ranges::any_of(machine.devices, [&](const Device& gpu) { return gpu.accessible && gpu.hardware.integrated == integrated; });
+    return std::ranges::any_of(machine.devices, [&](const Device& gpu) {
+      return gpu.accessible && gpu.hardware.integrated == integrated;
+    });
   };
   if (fault && needs.nvidia && (!usable(false) || has_nvidia_on_the_bus())) throw DriverError(*fault);
   if (fault) machine.warnings.push_back(*fault);
   if (needs.nvidia && usable(true) && !usable(false) && has_nvidia_on_the_bus()) {
-    throw DriverError("an NVIDIA GPU is on the PCI bus, but has no working driver. Install one, or use the integrated GPU with --vendor amd");
+    throw DriverError(
+        "an NVIDIA GPU is on the PCI bus, but has no working driver. Install one, or use the integrated GPU "
+        "with --vendor amd");
   }
 }
 
@@ -64,7 +68,8 @@ Machine read_vendors(const Needs& needs, os::Deadline& deadline) {
   }
   const bool has_nvidia = !machine.devices.empty();
   os::Deadline afresh = deadline.restarted();
-  for (Device& gpu : read_amd(has_nvidia ? machine.devices.back().index + 1 : 0, needs, afresh)) machine.devices.push_back(std::move(gpu));
+  for (Device& gpu : read_amd(has_nvidia ? machine.devices.back().index + 1 : 0, needs, afresh))
+    machine.devices.push_back(std::move(gpu));
   if (!has_nvidia) judge_missing_nvidia(machine, fault, needs);
   if (machine.devices.empty()) {
     if (std::optional<Device> gpu = read_apple(afresh)) machine.devices.push_back(std::move(*gpu));

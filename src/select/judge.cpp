@@ -46,13 +46,19 @@ Verdict judge_scope(const Machine& machine, const Device& device, const Request&
 
 /// It does not depend on who is busy: a job waits for the right kind of GPU, and never falls to a lesser one.
 Verdict judge_precedence(const Machine& machine, const Device& device, const Request& request) {
-  if (request.vendor && device.vendor != *request.vendor) return object(Reason::vendor, "its vendor is {}", to_string(device.vendor));
+  if (request.vendor && device.vendor != *request.vendor)
+    return object(Reason::vendor, "its vendor is {}", to_string(device.vendor));
   if (precedence(device) == precedence(Device())) return std::nullopt;
   for (const Device& other : machine.devices) {
-    if (precedence(other) >= precedence(device) || !other.visibility.visible || request.vendor.value_or(other.vendor) != other.vendor) continue;
+    if (precedence(other) >= precedence(device) || !other.visibility.visible ||
+        request.vendor.value_or(other.vendor) != other.vendor)
+      continue;
     if (!request.only.empty() && !is_listed(request.only, machine, other)) continue;
-    if (precedence(device).first) return object(Reason::vendor, "it is integrated, and {} is not; --only {} would choose it", title(other), device.index);
-    return object(Reason::vendor, "{} GPUs come first; --vendor {} would choose it", to_string(other.vendor), to_string(device.vendor));
+    if (precedence(device).first)
+      return object(Reason::vendor, "it is integrated, and {} is not; --only {} would choose it",
+                    title(other), device.index);
+    return object(Reason::vendor, "{} GPUs come first; --vendor {} would choose it", to_string(other.vendor),
+                  to_string(device.vendor));
   }
   return std::nullopt;
 }

@@ -15,7 +15,6 @@ namespace {
 
 /// Why one job can't use both devices, if it can't.
 std::optional<Objection> why_apart(const Device& device, const Device& other, const Driver& driver) {
-  
   if (!device.slice && !other.slice) return std::nullopt;
   if (!device.slice || !other.slice)
     return Objection{Reason::topology, "MIG slices and whole GPUs are not mixed"};

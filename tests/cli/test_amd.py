@@ -19,22 +19,48 @@ def plant(sim, *names, nvidia=False):
 
 
 def shown(sim, **masks):
-    devices = sim.json("snapshot", env={f"{name}_VISIBLE_DEVICES": value for name, value in masks.items()})["devices"]
+    devices = sim.json("snapshot", env={f"{name}_VISIBLE_DEVICES": value for name, value in masks.items()})[
+        "devices"
+    ]
     return [index for _, index in sorted((one["ordinal"], one["index"]) for one in devices if one["visible"])]
 
 
 def masks_of_job(sim, *request, **options):
-    return sim.out("run", *request, "sh", "-c", 'echo "$ROCR_VISIBLE_DEVICES/$HIP_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES"', **options)
+    return sim.out(
+        "run",
+        *request,
+        "sh",
+        "-c",
+        'echo "$ROCR_VISIBLE_DEVICES/$HIP_VISIBLE_DEVICES/$CUDA_VISIBLE_DEVICES"',
+        **options,
+    )
 
 
 def test_the_readings(sim):
     plant(sim, "mi300")
     busy, idle, bare = sim.json("snapshot")["devices"]
-    expected = {"vendor": "amd", "name": "AMD Instinct MI300X", "uuid": FIRST, "gfx": "gfx942", "multiprocessors": 304, "pci_bus_id": "00000000:05:00.0",
-                "utilization": 97, "power": 612, "power_limit": 750, "temperature": 71, "processes": [{"pid": 4242, "type": "compute", "memory": 100 * GIB}]}
+    expected = {
+        "vendor": "amd",
+        "name": "AMD Instinct MI300X",
+        "uuid": FIRST,
+        "gfx": "gfx942",
+        "multiprocessors": 304,
+        "pci_bus_id": "00000000:05:00.0",
+        "utilization": 97,
+        "power": 612,
+        "power_limit": 750,
+        "temperature": 71,
+        "processes": [{"pid": 4242, "type": "compute", "memory": 100 * GIB}],
+    }
     assert {key: busy[key] for key in expected} == expected
     assert (busy["memory"]["free"], idle["processes"]) == (92 * GIB, [])
-    assert [bare[key] for key in ("name", "uuid", "utilization", "power", "temperature")] == ["AMD gfx90a", None, None, None, None]
+    assert [bare[key] for key in ("name", "uuid", "utilization", "power", "temperature")] == [
+        "AMD gfx90a",
+        None,
+        None,
+        None,
+        None,
+    ]
     assert bare["memory"]["free"] is None
     assert sim.out("pick", "-n", "all") == "1,0,2"
     assert sim.out("pick", "-n", "2", "--nvlink") == "0,2"
@@ -93,7 +119,10 @@ def test_from_python(sim):
 def test_partitions(sim):
     plant(sim, "partitions")
     devices = sim.json("snapshot")["devices"]
-    assert [(one["name"][-6:], one["memory"]["free"] / GIB) for one in devices] == [("MI300X", 95.5), ("MI300X", 96)]
+    assert [(one["name"][-6:], one["memory"]["free"] / GIB) for one in devices] == [
+        ("MI300X", 95.5),
+        ("MI300X", 96),
+    ]
     assert [sim.running("--uuid").gpus() for _ in devices] == ["1", "0"]
 
 

@@ -6,7 +6,9 @@ from simulator import BUILD, GIB
 
 @pytest.fixture
 def mac(sim):
-    frameworks = [f"System/Library/Frameworks/{name}.framework/{name}" for name in ("Metal", "IOKit", "CoreFoundation")]
+    frameworks = [
+        f"System/Library/Frameworks/{name}.framework/{name}" for name in ("Metal", "IOKit", "CoreFoundation")
+    ]
     for path in (sim.sysroot / name for name in [*frameworks, "usr/lib/libobjc.A.dylib"]):
         path.parent.mkdir(parents=True)
         path.symlink_to(BUILD / "sim/libapple.so.1")

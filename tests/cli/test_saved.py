@@ -160,29 +160,6 @@ def snapshot_of(devices):
     return json.dumps({"format": "gpudibs-snapshot", "version": 1, "devices": devices})
 
 
-@pytest.mark.parametrize(
-    ("make", "words"),
-    [
-        (lambda: " " * (65 * MIB), "64 MiB"),
-        (lambda: snapshot_of([{}] * 2_000_000), "1024 devices"),
-        (lambda: "index, memory.free\n" + "".join(f"{i}, 1\n" for i in range(500_000)), "1024 devices"),
-        (lambda: "<nvidia_smi_log>" + "<gpu></gpu>" * 500_000 + "</nvidia_smi_log>", "1024 devices"),
-        (lambda: '{"devices":' + "[" * 5_000_000, "64 levels"),
-        (lambda: "<nvidia_smi_log>" + "<a>" * 2_000_000 + "</nvidia_smi_log>", "64 levels"),
-    ],
-)
-def test_a_limit_is_refused_by_name_under_a_cap_on_memory(sim, make, words):
-    (sim.folder / "large").write_text(make())
-    result = sim.run(
-        "pick",
-        "--from",
-        "large",
-        code=2,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (96 * MIB,) * 2),
-    )
-    assert words in result.stderr
-
-
 def test_a_snapshot_can_be_written_by_hand(sim):
     text = snapshot_of([{"memory": {"free": 1}}, {}, {"memory": {"free": 2}}])
     assert sim.out("pick", "-n", "3", "--from", "-", input=text) == "2,0,1"

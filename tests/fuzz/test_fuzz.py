@@ -28,7 +28,10 @@ def fat_binaries(sim):
 
 def elf_files(sim):
     sim.execute(["gcc", "-c", DATA / "features-v1.s", "-o", "features.o"])
-    libraries = [library(sim, "a.so", *fat_binaries(sim), section=name).read_bytes() for name in (".nv_fatbin", ".rodata")]
+    libraries = [
+        library(sim, "a.so", *fat_binaries(sim), section=name).read_bytes()
+        for name in (".nv_fatbin", ".rodata")
+    ]
     cubin = (sim.folder / "features.o").read_bytes()
     return [cubin, cubin[:18] + b"\xbe\0" + cubin[20:], *libraries]
 
@@ -42,8 +45,15 @@ def archives(sim):
 
 def zips(sim):
     seeds = []
-    for method, zip64 in ((zipfile.ZIP_STORED, False), (zipfile.ZIP_DEFLATED, False), (zipfile.ZIP_DEFLATED, True)):
-        with pytest.MonkeyPatch.context() as patch, zipfile.ZipFile(packed := io.BytesIO(), "w", method) as wheel:
+    for method, zip64 in (
+        (zipfile.ZIP_STORED, False),
+        (zipfile.ZIP_DEFLATED, False),
+        (zipfile.ZIP_DEFLATED, True),
+    ):
+        with (
+            pytest.MonkeyPatch.context() as patch,
+            zipfile.ZipFile(packed := io.BytesIO(), "w", method) as wheel,
+        ):
             patch.setattr(zipfile, "ZIP64_LIMIT", 10 if zip64 else zipfile.ZIP64_LIMIT)
             wheel.writestr("a/kernels.fatbin", *fat_binaries(sim))
             wheel.writestr("a/features.o", elf_files(sim)[0])

@@ -1,6 +1,6 @@
-// Simulated Metal, IOKit, CoreFoundation and Objective-C run time, as far as gpudibs calls them. It is written from
-// the same reading of Apple's interfaces as the probe, so it tests the probe's logic and not that reading.
-// The scenario's first gpu gives name, total, used and utilization.
+// Simulated Metal, IOKit, CoreFoundation and Objective-C run time, as far as gpudibs calls them. It is
+// written from the same reading of Apple's interfaces as the probe, so it tests the probe's logic and not
+// that reading. The scenario's first gpu gives name, total, used and utilization.
 
 #include <stdint.h>
 #include <string.h>
@@ -26,7 +26,8 @@ const char* sel_registerName(const char* name) {
 uintptr_t objc_msgSend(const void* receiver, const char* selector) {
   if (receiver == NULL) return 0;
   if (strcmp(selector, "name") == 0) return (uintptr_t)text_of(receiver, "name");
-  if (strcmp(selector, "recommendedMaxWorkingSetSize") == 0) return (uintptr_t)number_of(receiver, "total", 0);
+  if (strcmp(selector, "recommendedMaxWorkingSetSize") == 0)
+    return (uintptr_t)number_of(receiver, "total", 0);
   if (strcmp(selector, "registryID") == 0) return registry_id;
   if (strcmp(selector, "hasUnifiedMemory") == 0) return 1;
   return (uintptr_t)receiver;  // firstObject and UTF8String

@@ -1,4 +1,5 @@
-// Many threads in the library at once, on the simulated driver. `make test-tsan` runs it under ThreadSanitizer.
+// Many threads in the library at once, on the simulated driver. `make test-tsan` runs it under
+// ThreadSanitizer.
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -26,7 +27,8 @@ class Threads : public testing::Test {
     std::ofstream scenario(folder() + "/scenario");
     scenario << "driver\tversion=580.65.06\tcuda=13000\tstatic=1\t\n";
     for (int index = 0; index <= healthy_gpus; ++index) {
-      scenario << "gpu\tname=H100\ttotal=" << 80_GiB << "\tuuid=GPU-0000000" << index << "-aaaa-bbbb-cccc-000000000000\t"
+      scenario << "gpu\tname=H100\ttotal=" << 80_GiB << "\tuuid=GPU-0000000" << index
+               << "-aaaa-bbbb-cccc-000000000000\t"
                << (index == healthy_gpus ? "delay.nvmlDeviceGetMemoryInfo_v2=1500000\t\n" : "\n");
     }
     ::setenv("SIM_SCENARIO", (folder() + "/scenario").c_str(), 1);
@@ -63,7 +65,8 @@ TEST_F(Threads, NoTwoHoldOneGpu) {
   std::array<std::atomic<int>, healthy_gpus> holders{};
   together(10, [&] {
     const Claim held = claim();
-    std::atomic<int>& count = holders.at(static_cast<std::size_t>(held.decision().picked.front().device.index));
+    std::atomic<int>& count =
+        holders.at(static_cast<std::size_t>(held.decision().picked.front().device.index));
     EXPECT_EQ(++count, 1);
     EXPECT_FALSE(status().claims.empty());
     --count;

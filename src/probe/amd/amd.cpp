@@ -32,7 +32,8 @@ bool is_partitioned(const Nodes& nodes, const kfd::Node& node) {
 
 /// Only a card's first partition has a PCI device, whose files speak for the whole card.
 std::string card_folder(const Nodes& nodes, const kfd::Node& node) {
-  const kfd::Node& first = is_partitioned(nodes, node) ? *std::ranges::find(nodes, node.card(), &kfd::Node::card) : node;
+  const kfd::Node& first =
+      is_partitioned(nodes, node) ? *std::ranges::find(nodes, node.card(), &kfd::Node::card) : node;
   return system_path(text::format("sys/class/drm/renderD{}/device", first["drm_render_minor"]));
 }
 
@@ -50,14 +51,18 @@ std::optional<double> read_temperature(const std::string& monitor) {
   for (const std::string_view wanted : {"edge", "junction", ""}) {
     for (int sensor = 1; sensor <= 3; ++sensor) {
       if (read_word(text::format("{}/temp{}_label", monitor, sensor)) != wanted) continue;
-      if (const std::optional<double> celsius = scaled(text::format("{}/temp{}_input", monitor, sensor), 1000)) return celsius;
+      if (const std::optional<double> celsius =
+              scaled(text::format("{}/temp{}_input", monitor, sensor), 1000))
+        return celsius;
     }
   }
   return std::nullopt;
 }
 
 void read_sensors(Device& device, const std::string& card, const Needs& needs) {
-  for (const std::string& monitor : needs.power || needs.temperature ? os::entries_of(card + "/hwmon", "hwmon") : std::vector<std::string>()) {
+  for (const std::string& monitor : needs.power || needs.temperature
+                                        ? os::entries_of(card + "/hwmon", "hwmon")
+                                        : std::vector<std::string>()) {
     if (needs.temperature) device.temperature = read_temperature(monitor);
     if (!needs.power) continue;
     device.power = scaled(monitor + "/power1_average", 1e6);
@@ -68,12 +73,16 @@ void read_sensors(Device& device, const std::string& card, const Needs& needs) {
 
 bool drives_screen(const std::string& card) {
   return std::ranges::any_of(os::entries_of(card + "/drm", "card"), [](const std::string& head) {
-    return std::ranges::any_of(os::entries_of(head, "card"), [](const std::string& connector) { return read_word(connector + "/enabled") == "enabled"; });
+    return std::ranges::any_of(os::entries_of(head, "card"), [](const std::string& connector) {
+      return read_word(connector + "/enabled") == "enabled";
+    });
   });
 }
 
 Memory memory_from(std::optional<Bytes> total, std::optional<Bytes> used) {
-  return {.total = total, .free = total && used ? std::optional(minus(*total, *used)) : std::nullopt, .used = used};
+  return {.total = total,
+          .free = total && used ? std::optional(minus(*total, *used)) : std::nullopt,
+          .used = used};
 }
 
 Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) {
@@ -93,7 +102,8 @@ Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) 
     device.memory = memory_from(kfd::video_memory(node), processes ? std::optional(used) : std::nullopt);
   } else {
     const std::optional<Bytes> total = kfd::read_number(card + "/mem_info_vram_total");
-    device.memory = memory_from(total ? total : kfd::video_memory(node), kfd::read_number(card + "/mem_info_vram_used"));
+    device.memory =
+        memory_from(total ? total : kfd::video_memory(node), kfd::read_number(card + "/mem_info_vram_used"));
   }
   if (needs.utilization && !partitioned) device.utilization = scaled(card + "/gpu_busy_percent", 1);
   if (needs.processes) device.display = drives_screen(card);
@@ -104,7 +114,8 @@ Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) 
 void add_xgmi(std::vector<Device>& devices, const Nodes& nodes) {
   std::vector<std::optional<std::uint64_t>> numa;
   numa.reserve(nodes.size());
-  for (const kfd::Node& node : nodes) numa.push_back(kfd::read_number(card_folder(nodes, node) + "/numa_node"));
+  for (const kfd::Node& node : nodes)
+    numa.push_back(kfd::read_number(card_folder(nodes, node) + "/numa_node"));
   for (std::size_t a = 0; a < nodes.size(); ++a) {
     for (std::size_t b = 0; b < a; ++b) {
       Link link{.peer = devices[b].index, .nvlinks = kfd::linked_by_xgmi(nodes[a], nodes[b]) ? 1 : 0};
@@ -125,24 +136,27 @@ std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& 
   std::vector<Device> devices;
   for (const kfd::Node& node : *nodes) {
     devices.push_back(kfd::describe(node, is_partitioned(*nodes, node)));
-    devices.back().problems = {"it is hung: its files in /sys do not answer; see `dmesg`"};  // until it is read
+    devices.back().problems = {
+        "it is hung: its files in /sys do not answer; see `dmesg`"};  // until it is read
   }
   auto& stuck = os::per_process<StuckReads>();
   const auto run = [&, nodes, needs, known = &stuck](std::size_t step) -> os::Publish {
     const kfd::Node& node = (*nodes)[step];
     if (const std::scoped_lock lock(known->mutex); !known->by_node[node.number].expired()) return [] {};
-    return [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
+    return
+        [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
   };
-  os::run_watched({.run = run,
-                   .count = [&] { return nodes->size(); },
-                   .allowance = [&](std::size_t /*step*/) { return std::min(sysfs_allowance, deadline.allowance() / 2); },
-                   .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
-                   .abandoned =
-                       [&](std::size_t step, os::StuckCall call) {
-                         const std::scoped_lock lock(stuck.mutex);
-                         stuck.by_node[(*nodes)[step].number] = std::move(call);
-                       }},
-                  deadline);
+  os::run_watched(
+      {.run = run,
+       .count = [&] { return nodes->size(); },
+       .allowance = [&](std::size_t /*step*/) { return std::min(sysfs_allowance, deadline.allowance() / 2); },
+       .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
+       .abandoned =
+           [&](std::size_t step, os::StuckCall call) {
+             const std::scoped_lock lock(stuck.mutex);
+             stuck.by_node[(*nodes)[step].number] = std::move(call);
+           }},
+      deadline);
   for (Device& device : devices) device.index = first_index++;
   if (needs.links) add_xgmi(devices, *nodes);
   return devices;

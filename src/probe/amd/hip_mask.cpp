@@ -22,7 +22,9 @@ Device* at_position(const Gpus& gpus, long position) {
 Device* rocr_entry(const Gpus& gpus, std::string_view entry) {
   const std::string word = text::upper(text::trim(entry));
   if (word.starts_with("GPU-") && word.size() > 4) {
-    const auto matches = [&](const Device* gpu) { return text::upper(gpu->uuid.value_or("")).starts_with(word); };
+    const auto matches = [&](const Device* gpu) {
+      return text::upper(gpu->uuid.value_or("")).starts_with(word);
+    };
     return std::ranges::count_if(gpus, matches) == 1 ? *std::ranges::find_if(gpus, matches) : nullptr;
   }
   char* end = nullptr;
@@ -33,7 +35,8 @@ Device* rocr_entry(const Gpus& gpus, std::string_view entry) {
 /// A plain number, or the first UUID that starts so.
 Device* hip_entry(const Gpus& gpus, std::string_view entry) {
   if (entry.starts_with("GPU-")) {
-    const auto found = std::ranges::find_if(gpus, [&](const Device* gpu) { return gpu->uuid.value_or("").starts_with(entry); });
+    const auto found = std::ranges::find_if(
+        gpus, [&](const Device* gpu) { return gpu->uuid.value_or("").starts_with(entry); });
     return found == gpus.end() ? nullptr : *found;
   }
   const int position = text::to_integer(entry).value_or(-1);
@@ -43,7 +46,8 @@ Device* hip_entry(const Gpus& gpus, std::string_view entry) {
 Gpus filter(Machine& machine, const Gpus& gpus, const char* variable) {
   const std::optional<std::string> mask = os::variable(variable);
   if (!mask) return gpus;
-  const std::string setting = text::format("{}={}", variable, mask->empty() ? "''" : text::shorten(text::printable(*mask), 200));
+  const std::string setting =
+      text::format("{}={}", variable, mask->empty() ? "''" : text::shorten(text::printable(*mask), 200));
   // CUDA's mask on a machine with NVIDIA's GPUs is meant for those, and is reported with them.
   const bool ours = !text::contains(machine.mask.value_or(""), variable);
   if (ours) machine.mask = machine.mask ? *machine.mask + ' ' + setting : setting;
@@ -55,7 +59,9 @@ Gpus filter(Machine& machine, const Gpus& gpus, const char* variable) {
     const bool repeated = std::ranges::count(shown, gpu) > 0;
     if (gpu == nullptr || (repeated && rocr)) {
       if (ours && !entry.empty() && entry != "-1") {
-        machine.warnings.push_back(text::format("in {}, the list ends at {}, which names no further one of the {} that it numbers", variable, text::quote(entry), text::count_of(gpus.size(), "AMD GPU")));
+        machine.warnings.push_back(
+            text::format("in {}, the list ends at {}, which names no further one of the {} that it numbers",
+                         variable, text::quote(entry), text::count_of(gpus.size(), "AMD GPU")));
       }
       break;
     }
@@ -75,9 +81,12 @@ void apply_hip_masks(Machine& machine) {
   }
   if (accessible.empty()) return;
   const Gpus numbered = filter(machine, accessible, "ROCR_VISIBLE_DEVICES");
-  for (std::size_t number = 0; number < numbered.size(); ++number) numbered[number]->visibility.number = static_cast<int>(number);
+  for (std::size_t number = 0; number < numbered.size(); ++number)
+    numbered[number]->visibility.number = static_cast<int>(number);
   int ordinal = 0;
-  for (Device* gpu : filter(machine, numbered, os::variable("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES")) {
+  for (Device* gpu :
+       filter(machine, numbered,
+              os::variable("HIP_VISIBLE_DEVICES") ? "HIP_VISIBLE_DEVICES" : "CUDA_VISIBLE_DEVICES")) {
     gpu->visibility.visible = true;
     gpu->visibility.ordinal = ordinal++;
   }

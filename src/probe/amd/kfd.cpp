@@ -19,17 +19,20 @@ Node read_properties(const std::string& folder) {
   const std::string content = os::read_file(folder + "/properties").value_or("");
   for (std::string_view line : text::words(content, "\n")) {
     const std::string_view name = text::take_until(line, ' ');
-    if (const auto value = text::to_integer<std::uint64_t>(text::trim(line))) node.properties.emplace(name, *value);
+    if (const auto value = text::to_integer<std::uint64_t>(text::trim(line)))
+      node.properties.emplace(name, *value);
   }
   return node;
 }
 
 /// The flag that says so is only to be had by ioctl.
 bool is_apu(const Node& node) {
-  constexpr std::array<std::uint64_t, 9> targets{90002, 90009, 90012, 100103, 100303, 100305, 100306, 100307, 110003};
+  constexpr std::array<std::uint64_t, 9> targets{90002,  90009,  90012,  100103, 100303,
+                                                 100305, 100306, 100307, 110003};
   constexpr std::uint64_t mi300a = 0x74A0;
   const std::uint64_t target = node["gfx_target_version"];
-  return node["cpu_cores_count"] > 0 || node["device_id"] == mi300a || target / 100 == 1105 || std::ranges::count(targets, target) > 0;
+  return node["cpu_cores_count"] > 0 || node["device_id"] == mi300a || target / 100 == 1105 ||
+         std::ranges::count(targets, target) > 0;
 }
 
 bool may_open(const std::string& path) {
@@ -73,13 +76,22 @@ std::vector<Node> gpu_nodes() {
 Device describe(const Node& node, bool partitioned) {
   const std::uint64_t location = node["location_id"];
   const std::uint64_t target = node["gfx_target_version"];
-  Device device{.vendor = Vendor::amd,
-                .pci_bus_id = text::format("{:08X}:{:02X}:{:02X}.{:X}", node["domain"], (location >> 8U) & 0xFFU, (location >> 3U) & 0x1FU, node.partition()),
-                .hardware = {.multiprocessors = positive(node["simd_per_cu"] > 0 ? node["simd_count"] / node["simd_per_cu"] : 0), .clock = positive(node["max_engine_clk_fcompute"]), .integrated = is_apu(node)},
-                .accessible = may_open("dev/kfd") && may_open(text::format("dev/dri/renderD{}", node["drm_render_minor"]))};
-  if (target > 0) device.hardware.gfx = text::format("gfx{}{:x}{:x}", target / 10000, target / 100 % 100, target % 100);
+  Device device{
+      .vendor = Vendor::amd,
+      .pci_bus_id = text::format("{:08X}:{:02X}:{:02X}.{:X}", node["domain"], (location >> 8U) & 0xFFU,
+                                 (location >> 3U) & 0x1FU, node.partition()),
+      .hardware = {.multiprocessors =
+                       positive(node["simd_per_cu"] > 0 ? node["simd_count"] / node["simd_per_cu"] : 0),
+                   .clock = positive(node["max_engine_clk_fcompute"]),
+                   .integrated = is_apu(node)},
+      .accessible =
+          may_open("dev/kfd") && may_open(text::format("dev/dri/renderD{}", node["drm_render_minor"]))};
+  if (target > 0)
+    device.hardware.gfx = text::format("gfx{}{:x}{:x}", target / 10000, target / 100 % 100, target % 100);
   // Partitions can share one id, and a claim needs a key for each.
-  if (node["unique_id"] != 0) device.uuid = text::format("GPU-{:016x}{}", node["unique_id"], partitioned ? text::format("-{}", node.partition()) : "");
+  if (node["unique_id"] != 0)
+    device.uuid = text::format("GPU-{:016x}{}", node["unique_id"],
+                               partitioned ? text::format("-{}", node.partition()) : "");
   return device;
 }
 

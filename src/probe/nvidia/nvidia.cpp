@@ -17,9 +17,11 @@ Machine read_nvidia(const Needs& needs, os::Deadline& deadline) {
 }
 
 bool has_nvidia_on_the_bus() {
-  return std::ranges::any_of(os::entries_of(system_path("sys/bus/pci/devices")), [](const std::string& device) {
-    return os::read_file(device + "/vendor").value_or("").starts_with("0x10de") && os::read_file(device + "/class").value_or("").starts_with("0x03");
-  });
+  return std::ranges::any_of(os::entries_of(system_path("sys/bus/pci/devices")),
+                             [](const std::string& device) {
+                               return os::read_file(device + "/vendor").value_or("").starts_with("0x10de") &&
+                                      os::read_file(device + "/class").value_or("").starts_with("0x03");
+                             });
 }
 
 std::string overdue(const std::string& what, const os::Deadline& deadline) {

@@ -5,6 +5,7 @@
 
 void gpudibs::fuzz(std::string_view input) {
   binary::Source source(input);
-  const auto binaries = binary::inspect_file(binary::Reader(source), "file", {.markers = {"cudnn", "GOMP_"}}, [](double /*share*/) {});
+  const auto binaries = binary::inspect_file(binary::Reader(source), "file", {.markers = {"cudnn", "GOMP_"}},
+                                             [](double /*share*/) {});
   if (binaries) binary::merged_record(*binaries);
 }

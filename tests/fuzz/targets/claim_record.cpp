@@ -11,6 +11,7 @@ void gpudibs::fuzz(std::string_view input) {
 
   static const Machine machine = machine_using({10_GiB, 0});
   Situation situation;
-  claims::account(situation, machine, {*record, *record}, {.purpose = claims::Purpose::job, .user = "bob"}, [](int pid) { return std::vector<os::ProcessId>{{.pid = pid}}; });
+  claims::account(situation, machine, {*record, *record}, {.purpose = claims::Purpose::job, .user = "bob"},
+                  [](int pid) { return std::vector<os::ProcessId>{{.pid = pid}}; });
   require(!explain(select(machine, {.mem = 20_GiB}, situation)).empty());
 }

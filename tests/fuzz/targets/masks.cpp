@@ -18,14 +18,16 @@ Machine mixed_machine(const char* driver) {
                      {.index = 4, .uuid = "GPU-0123", .vendor = Vendor::amd},
                      {.index = 5, .uuid = "GPU-01ff", .vendor = Vendor::amd}};
   machine.devices[1].mig = true;
-  machine.devices[1].slices = {{.slice = Slice{0, 1, 0}, .uuid = "MIG-11"}, {.slice = Slice{1, 5, 0}, .uuid = "MIG-22"}};
+  machine.devices[1].slices = {{.slice = Slice{0, 1, 0}, .uuid = "MIG-11"},
+                               {.slice = Slice{1, 5, 0}, .uuid = "MIG-22"}};
   return machine;
 }
 
 void require_distinct_ordinals(const Machine& machine) {
   std::set<std::pair<Vendor, int>> seen;
   for (const Device& gpu : machine.devices) {
-    if (const auto ordinal = gpu.visibility.ordinal) require(gpu.visibility.visible && seen.emplace(gpu.vendor, *ordinal).second);
+    if (const auto ordinal = gpu.visibility.ordinal)
+      require(gpu.visibility.visible && seen.emplace(gpu.vendor, *ordinal).second);
   }
 }
 

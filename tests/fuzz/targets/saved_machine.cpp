@@ -15,7 +15,8 @@ void gpudibs::fuzz(std::string_view input) {
   const Options options;
   os::Deadline deadline(Seconds(30), options);
   apply_masks(machine, {.ordinals = true}, deadline);
-  for (const Request& request : {Request{}, Request{.count = 2, .mem = Size::percent(10)}, Request{.count = Count::all(), .idle = true}}) {
+  for (const Request& request : {Request{}, Request{.count = 2, .mem = Size::percent(10)},
+                                 Request{.count = Count::all(), .idle = true}}) {
     const Decision decision = select(machine, request);
     require(!explain(decision).empty() && !to_json(decision).empty());
     unless_refused([&] { environment(decision); });

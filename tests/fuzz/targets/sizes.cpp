@@ -6,10 +6,14 @@
 
 void gpudibs::fuzz(std::string_view input) {
   unless_refused([&] { require(!format_size(parse_size(input).of(80_GiB).value_or(0)).empty()); });
-  unless_refused([&] { require(parse_duration(input).count() >= 0 && !format_duration(parse_duration(input)).empty()); });
-  unless_refused([&] { require(parse_capability(to_string(parse_capability(input))) == parse_capability(input)); });
+  unless_refused([&] {
+    require(parse_duration(input).count() >= 0 && !format_duration(parse_duration(input)).empty());
+  });
+  unless_refused(
+      [&] { require(parse_capability(to_string(parse_capability(input))) == parse_capability(input)); });
   static const Machine machine = machine_using({0, 10_GiB, 79_GiB});
-  for (const char* option : {"count", "by", "mem", "per-gpu", "tolerate", "max-power", "min-capability", "name", "only", "exclude", "vendor"}) {
+  for (const char* option : {"count", "by", "mem", "per-gpu", "tolerate", "max-power", "min-capability",
+                             "name", "only", "exclude", "vendor"}) {
     unless_refused([&] {
       Request request;
       set_option(request, option, input);

@@ -83,6 +83,18 @@ TEST(Accounting, PromisesNeverExceedAGpu) {
   EXPECT_GT(grants, 1000U);
 }
 
+TEST(Fairness, EachFrontIsKeptTheLeastLoadedGpusThatAreLeft) {
+  const auto uuid = [](int index) {
+    return "GPU-00000000-aaaa-bbbb-cccc-00000000000" + std::to_string(index);
+  };
+  Record front{.count = 2};
+  for (int index = 0; index < 8; ++index) front.gpus.push_back({uuid(index)});
+  Commitments commitments;
+  earmark(commitments, {front, front, front}, {{.gpus = {{uuid(0)}, {uuid(3)}}}});
+  for (int index = 0; index < 8; ++index)
+    EXPECT_EQ(commitments[uuid(index)].earmarked_for.has_value(), index != 0 && index != 3) << index;
+}
+
 TEST(Fairness, AUserWithAPermanentClaimGetsATurnInTheEnd) {
   const Time time = now();
   for (const auto& [waited, first] : {std::pair(30min, "bob"), std::pair(61min, "alice")}) {
