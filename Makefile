@@ -10,8 +10,8 @@ TEST_PACKAGES := git python3-dev python3-venv libgtest-dev libgmock-dev librapid
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
-# $(call BUILD,preset[,targets])
-BUILD = cmake --preset $(1) >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
+# $(call BUILD,preset[,targets[,options]])
+BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
@@ -51,7 +51,7 @@ test-tsan: $(VENV)/dev.installed  ## concurrent picks and claims under ThreadSan
 
 fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECONDS=300 of each
 	@$(NEED) clang libclang-rt-dev
-	$(call BUILD,fuzz,fuzzers)
+	$(call BUILD,fuzz,fuzzers,$(if $(FUZZ_SECONDS),-DCMAKE_CXX_FLAGS_DEBUG="-g1 -O2"))
 	$(PYTEST) -n $(JOBS) --timeout 0 tests/fuzz
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
@@ -73,7 +73,7 @@ test-arm: $(VENV)/dev.installed  ## the C++ and command tests for aarch64 Linux,
 	@$(NEED) g++-aarch64-linux-gnu qemu-user
 	$(call BUILD,arm)
 	$(call CTEST,arm)
-	GPUDIBS_BUILD=$(CURDIR)/build/arm $(PYTEST) -n $(JOBS) tests/cli
+	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"
 
 macos: $(VENV)/cross.installed  ## compile and link for arm64 macOS
 	$(call BUILD,macos)

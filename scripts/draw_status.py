@@ -14,7 +14,9 @@ COLOURS = {"0": "#d0d7de", "1": "#ffffff", "2": "#8b949e", "31": "#ff7b72", "32"
 def terminal_output(command: str) -> str:
     ours, theirs = os.openpty()
     drawn = b""
-    with subprocess.Popen([command, "--demo"], stdout=theirs, stderr=subprocess.DEVNULL, env={"LANG": "C.UTF-8"}):
+    with subprocess.Popen(
+        [command, "--demo"], stdout=theirs, stderr=subprocess.DEVNULL, env={"LANG": "C.UTF-8"}
+    ):
         os.close(theirs)
         with contextlib.suppress(OSError):  # how a terminal ends
             while chunk := os.read(ours, 65536):
@@ -29,10 +31,16 @@ def draw_line(line: str, y: int) -> str:
     parts = ["0", *re.split(r"\x1b\[(\d+)m", line)]
     for style, text in zip(parts[::2], parts[1::2], strict=True):
         for word in re.finditer(r"█+|░+|[^\s█░]+", text):
-            x, width, fill = MARGIN + (column + word.start()) * CELL_WIDTH, len(word[0]) * CELL_WIDTH, COLOURS[style]
+            x, width, fill = (
+                MARGIN + (column + word.start()) * CELL_WIDTH,
+                len(word[0]) * CELL_WIDTH,
+                COLOURS[style],
+            )
             if word[0][0] in "█░":
                 fill = fill if word[0][0] == "█" else "#30363d"
-                shapes.append(f'<rect x="{x:.1f}" y="{y - 12}" width="{width:.1f}" height="14" fill="{fill}"/>')
+                shapes.append(
+                    f'<rect x="{x:.1f}" y="{y - 12}" width="{width:.1f}" height="14" fill="{fill}"/>'
+                )
             else:
                 shapes.append(f'<text x="{x:.1f}" y="{y}" fill="{fill}">{html.escape(word[0])}</text>')
         column += len(text)

@@ -54,6 +54,17 @@ add_test(NAME threads_test COMMAND threads_test --gtest_brief=1)
 
 set_tests_properties(unit_tests threads_test PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")
 
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+  # A build folder as the Python tests expect one, whose command starts the emulator.
+  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs"
+       CONTENT "#!/bin/sh\nexec ${emulator} \"\${0%/*}/gpudibs-foreign\" \"$@\"\n"
+       FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/emulated/bin")
+  file(CREATE_LINK ../../bin/gpudibs "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs-foreign" SYMBOLIC)
+  file(CREATE_LINK ../sim "${PROJECT_BINARY_DIR}/emulated/sim" SYMBOLIC)
+endif()
+
 add_subdirectory(fuzz)
 
 add_executable(bench_floor ../bench/floor.c)

@@ -158,10 +158,11 @@ void Waiter::leave() {
 }
 
 std::size_t Waiter::place() {
-  return 1 + line_.length_ahead() +
-         std::ranges::count_if(fronts_ahead(folder_.names(), live_claims(folder_)), [&](const Record& front) {
-           return front_ || front.user != applicant_.asker.user;  // our own front is counted with its line
-         });
+  const auto others =
+      std::ranges::count_if(fronts_ahead(folder_.names(), live_claims(folder_)), [&](const Record& front) {
+        return front_ || front.user != applicant_.asker.user;  // our own front is counted with its line
+      });
+  return 1 + line_.length_ahead() + static_cast<std::size_t>(others);
 }
 
 std::string Waiter::obstacles() {

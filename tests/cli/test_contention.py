@@ -76,6 +76,7 @@ def test_no_gpu_is_granted_twice_or_over_promised(public):
     assert public.running("-n", "8", "--no-wait").gpus() == "0,1,2,3,4,5,6,7"
 
 
+@pytest.mark.uninstrumented
 def test_without_the_locking_the_same_test_finds_collisions(public):
     assert contend(public, 64, env={"LD_PRELOAD": str(public.folder / "sim/libno_locks.so")}) > 0
 

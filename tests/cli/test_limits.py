@@ -40,7 +40,10 @@ def test_a_saved_machine_that_never_ends(sim):
     assert "64 MiB" in sim.run("pick", "--from", "/dev/zero", code=2, preexec_fn=cap).stderr
 
 
-@pytest.mark.parametrize("jobs", ["jobs.txt", "--grid a=1..2000000000 -- echo {a}", "--grid a=1..1001 --grid b=1..1000 -- echo {a}{b}"])
+@pytest.mark.parametrize(
+    "jobs",
+    ["jobs.txt", "--grid a=1..2000000000 -- echo {a}", "--grid a=1..1001 --grid b=1..1000 -- echo {a}{b}"],
+)
 def test_a_sweep(sim, jobs):
     (sim.folder / "jobs.txt").write_text("true\n" * 1_000_001)
     assert "1000000 jobs, the limit" in sim.run("sweep", *jobs.split(), code=2, preexec_fn=cap).stderr
@@ -51,11 +54,15 @@ def test_a_file_in_a_wheel(sim, monkeypatch):
     with zipfile.ZipFile(sim.folder / "a.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
         wheel.writestr("a/large.so", bytes(12345))
     content = (sim.folder / "a.whl").read_bytes()
-    (sim.folder / "a.whl").write_bytes(content.replace(struct.pack("<Q", 12345), struct.pack("<Q", 8 * GIB + 1)))
+    (sim.folder / "a.whl").write_bytes(
+        content.replace(struct.pack("<Q", 12345), struct.pack("<Q", 8 * GIB + 1))
+    )
     assert "GiB, the limit" in sim.run("check", "a.whl", "--gpu", "9.0", code=2, preexec_fn=cap).stderr
 
 
 def test_below_that_limit_it_is_not_held_in_memory(sim):
     with zipfile.ZipFile(sim.folder / "a.whl", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as wheel:
-        wheel.writestr("a/large.dylib", b"\xcf\xfa\xed\xfe".ljust(200 * MIB, b"\0") + fatbin(image(CUBIN, 90)))
+        wheel.writestr(
+            "a/large.dylib", b"\xcf\xfa\xed\xfe".ljust(200 * MIB, b"\0") + fatbin(image(CUBIN, 90))
+        )
     assert verdicts(sim, "a.whl", "--gpu", "9.0", preexec_fn=cap) == ["native"]

@@ -128,9 +128,8 @@ def test_a_leftover_grandchild_does_not_keep_it(sim, keeper_killed):
 
 def test_inside_a_job_its_gpus_are_its_own(sim):
     sim.running(**user("alice"))
-    inside = f"""
+    inside = """
         gpudibs pick -n all
-        {sys.executable} -W error -c 'import gpudibs; print(gpudibs.auto_cuda(n=2))'
         gpudibs run sh -c 'echo $CUDA_VISIBLE_DEVICES; gpudibs run -n 2 true; echo $?'
         gpudibs run sh -c 'touch started; exec sleep 600' >/dev/null 2>&1 &
         until [ -e started ]; do sleep 0.01; done
@@ -141,7 +140,6 @@ def test_inside_a_job_its_gpus_are_its_own(sim):
     """
     assert sim.out("run", "-n", "2", "sh", "-c", inside).split("\n") == [
         "1,2",
-        "['cuda:0', 'cuda:1']",
         "1",
         "125",
         "2",

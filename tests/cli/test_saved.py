@@ -1,7 +1,6 @@
 """Saved machines, as people really save them. "Fault N" is a fault that users reported against other tools."""
 
 import json
-import resource
 
 import pytest
 from simulator import MIB, ROOT

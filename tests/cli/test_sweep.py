@@ -175,8 +175,11 @@ def test_killed_at_random_moments(sim):
         "sleep 0.0$(({n} % 5)); echo {n} >>ran",
     ]
     chance = random.Random(1)
-    for _ in range(25):
+    for attempt in range(25):
+        before = len(lines_of(sim, "ran"))
         sweep = sim.start(*command)
+        if attempt % 8 == 0:  # however slow the machine, some get as far as finishing jobs
+            eventually(lambda before=before: len(lines_of(sim, "ran")) > before)
         time.sleep(chance.uniform(0, 0.06))
         os.killpg(sweep.pid, signal.SIGKILL)
         sweep.wait()

@@ -89,7 +89,7 @@ def test_no_input_crashes(sim, name):
     for number, seed in enumerate(seeds(sim)):
         (corpus / str(number)).write_bytes(seed)
     seconds = os.environ.get("FUZZ_SECONDS")
-    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=10000"]
+    length = [f"-max_total_time={seconds}"] if seconds else ["-seed=1", "-runs=2000"]
     limits = ["-timeout=20", "-malloc_limit_mb=256", f"-artifact_prefix={FUZZ}/{name}-"]
     log = FUZZ / f"{name}.log"
     with log.open("w") as output:

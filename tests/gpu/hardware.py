@@ -26,8 +26,17 @@ class OnHardware(unittest.TestCase):
         self.env = os.environ | {"GPUDIBS_DIR": f"{folder.name}/claims", "PYTHONPATH": str(BUILD / "python")}
 
     def execute(self, *command, code=0, env=None, cwd=None):
-        result = subprocess.run(list(map(str, command)), env=self.env | (env or {}), cwd=cwd or self.folder, capture_output=True, text=True, timeout=600)
-        assert code is None or result.returncode == code, f"{command}: exit {result.returncode}\n{result.stdout}{result.stderr}"
+        result = subprocess.run(
+            list(map(str, command)),
+            env=self.env | (env or {}),
+            cwd=cwd or self.folder,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+        assert code is None or result.returncode == code, (
+            f"{command}: exit {result.returncode}\n{result.stdout}{result.stderr}"
+        )
         return result.stdout.strip()
 
     def json(self, command, *arguments, **options):

@@ -8,7 +8,9 @@ import sys
 from hardware import BUILD, GPUDIBS, HERE, ROOT, OnHardware
 
 SQUARES = "import squares; assert squares.total(1000) == (333833500, 'gpu'), squares.total(1000)"
-DOUBLING = "import torch, doubling; assert torch.ops.doubling.twice(torch.ones(2, device='cuda')).tolist() == [2, 2]"
+DOUBLING = (
+    "import torch, doubling; assert torch.ops.doubling.twice(torch.ones(2, device='cuda')).tolist() == [2, 2]"
+)
 
 
 class Verdicts(OnHardware):
@@ -18,12 +20,23 @@ class Verdicts(OnHardware):
         self.env["CUDA_VISIBLE_DEVICES"] = gpu["uuid"]
         numbers = [int(one.replace(".", "")) for one in toolkit["capabilities"]]
         targets = [*map(str, numbers), *(f"{one}a" for one in numbers if one in (90, 100, 120))]
-        nvcc = [toolkit["nvcc"], "-ccbin", toolkit["host_compiler"], *(f"-L{one}" for one in toolkit["library_dirs"])]
+        nvcc = [
+            toolkit["nvcc"],
+            "-ccbin",
+            toolkit["host_compiler"],
+            *(f"-L{one}" for one in toolkit["library_dirs"]),
+        ]
         outcomes = set()
         for target in targets:
             for kind in ("sm", "compute"):
                 with self.subTest(code=f"{kind}_{target}"):
-                    self.execute(*nvcc, f"-gencode=arch=compute_{target},code={kind}_{target}", HERE / "launch.cu", "-o", "launch")
+                    self.execute(
+                        *nvcc,
+                        f"-gencode=arch=compute_{target},code={kind}_{target}",
+                        HERE / "launch.cu",
+                        "-o",
+                        "launch",
+                    )
                     (report,) = self.json("check", "./launch", code=None)["targets"]
                     ran = subprocess.run([self.folder / "launch"], env=self.env).returncode == 0
                     assert ran == report["ok"], (ran, report["gpus"])
@@ -54,7 +67,11 @@ class Examples(OnHardware):
         self.execute(sys.executable, "-c", SQUARES, cwd=self.folder / "out")
 
     def test_setuptools(self):
-        self.execute(sys.executable, "-c", SQUARES, cwd=self.build_with_setuptools("setuptools", "setuptools"))
+        self.execute(
+            sys.executable, "-c", SQUARES, cwd=self.build_with_setuptools("setuptools", "setuptools")
+        )
 
     def test_torch(self):
-        self.execute(sys.executable, "-c", DOUBLING, cwd=self.build_with_setuptools("torch", "setuptools", "torch"))
+        self.execute(
+            sys.executable, "-c", DOUBLING, cwd=self.build_with_setuptools("torch", "setuptools", "torch")
+        )

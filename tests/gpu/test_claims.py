@@ -1,7 +1,6 @@
 """Claims against real allocations. They take a quarter of the emptiest GPU's free memory."""
 
 import subprocess
-import time
 
 from hardware import GPUDIBS, LIBCUDA, MIB, OnHardware
 
@@ -16,7 +15,9 @@ class Claims(OnHardware):
 
     def start(self, *command, env=None):
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-        job = subprocess.Popen([*command, *LIBCUDA, str(2 * self.eighth * MIB)], env=self.env | (env or {}), text=True, **pipes)
+        job = subprocess.Popen(
+            [*command, *LIBCUDA, str(2 * self.eighth * MIB)], env=self.env | (env or {}), text=True, **pipes
+        )
         self.addCleanup(job.communicate)
         self.addCleanup(job.kill)
         assert job.stdout.readline() == "ready\n"
@@ -27,7 +28,9 @@ class Claims(OnHardware):
         assert job.stdout.readline() == "0\n"
 
     def fits(self, eighths):
-        return bool(self.json("pick", *self.only, "--mem", f"{int(eighths * self.eighth)}M", code=None)["picked"])
+        return bool(
+            self.json("pick", *self.only, "--mem", f"{int(eighths * self.eighth)}M", code=None)["picked"]
+        )
 
     def test_a_promise_counts_before_it_is_allocated_and_never_goes_missing(self):
         job = self.start(GPUDIBS, "run", *self.only, "--mem", f"{3 * self.eighth}M", "--")
@@ -35,7 +38,9 @@ class Claims(OnHardware):
         self.allocate(job)
         assert not self.fits(5.5)
         if not any(job.pid == process["pid"] for gpu in self.visible() for process in gpu["processes"]):
-            self.skipTest("the driver does not list this container's pids, so the promise counts twice for a while")
+            self.skipTest(
+                "the driver does not list this container's pids, so the promise counts twice for a while"
+            )
         assert self.fits(4)
 
     def test_a_killed_jobs_memory_goes_to_the_next(self):

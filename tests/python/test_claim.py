@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 
 from simulator import eventually, gpu, used, user
 
@@ -106,3 +107,9 @@ def test_a_hint_spares_its_process_and_ends_with_it_or_in_a_minute(sim):
 def test_auto_cuda_needs_no_folder(sim):
     for folder in ("/proc/none", sim.scenario):
         assert sim.evaluate("gpudibs.auto_cuda()", env={"GPUDIBS_DIR": str(folder)}) == ("cuda:0", [])
+
+
+def test_inside_a_job_auto_cuda_takes_its_gpus(sim):
+    sim.running(**user("alice"))
+    script = "import gpudibs; print(gpudibs.auto_cuda(n=2))"
+    assert sim.out("run", "-n", "2", sys.executable, "-W", "error", "-c", script) == "['cuda:0', 'cuda:1']"

@@ -17,7 +17,9 @@ def blocks(language):
     return [
         pytest.param(code, id=f"{page.stem}-{number}")
         for page in PAGES
-        for number, code in enumerate(re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.M | re.S))
+        for number, code in enumerate(
+            re.findall(rf"^```{language}\n(.*?)^```$", page.read_text(), re.M | re.S)
+        )
     ]
 
 
@@ -45,7 +47,17 @@ def test_python(reader, code):
 def test_cpp(reader, code):
     if "main(" not in code:
         code += "int main() {}\n"
-    compile_it = ["g++", "-std=c++20", f"-I{ROOT}/include", "-xc++", "-", f"-L{BUILD}", "-lgpudibs", "-o", "example"]
+    compile_it = [
+        "g++",
+        "-std=c++20",
+        f"-I{ROOT}/include",
+        "-xc++",
+        "-",
+        f"-L{BUILD}",
+        "-lgpudibs",
+        "-o",
+        "example",
+    ]
     reader.execute(compile_it, input=code)
     reader.execute(["./example"])
 

@@ -15,10 +15,10 @@ namespace {
 
 using Cells = std::vector<std::string>;
 
-constexpr std::string_view command = "nvidia-smi --query-gpu=... --format=csv";
+constexpr std::string_view csv_command = "nvidia-smi --query-gpu=... --format=csv";
 constexpr std::size_t longest_line = 1U << 16U;  // nvidia-smi's widest is under 8,000
 
-constexpr std::array<std::pair<std::string_view, Field>, 25> fields{{
+constexpr std::array<std::pair<std::string_view, Field>, 25> fields_by_column{{
     {"name", Field::name},
     {"gpu_name", Field::name},
     {"uuid", Field::uuid},
@@ -82,13 +82,14 @@ std::string column_key(std::string_view heading) {
 }
 
 std::optional<Field> field_of(const std::string& key) {
-  static const std::array<std::string, fields.size()> keys = [] {
-    std::array<std::string, fields.size()> made;
-    std::ranges::transform(fields, made.begin(), [](const auto& field) { return column_key(field.first); });
+  static const std::array<std::string, fields_by_column.size()> keys = [] {
+    std::array<std::string, fields_by_column.size()> made;
+    std::ranges::transform(fields_by_column, made.begin(),
+                           [](const auto& field) { return column_key(field.first); });
     return made;
   }();
   const auto at = static_cast<std::size_t>(std::ranges::find(keys, key) - keys.begin());
-  return at < keys.size() ? std::optional(fields.at(at).second) : std::nullopt;
+  return at < keys.size() ? std::optional(fields_by_column.at(at).second) : std::nullopt;
 }
 
 struct Header {
@@ -139,7 +140,7 @@ class CsvReader {
     if (cells.size() < width || (unended && lost_its_unit(cells[width - 1]))) {
       throw cut_off(text::format("in row {}, which has {} of {} whole cells", number,
                                  std::min(cells.size(), width - 1), width),
-                    command);
+                    csv_command);
     }
     if (std::any_of(cells.begin() + static_cast<long>(width), cells.end(),
                     [](const auto& cell) { return !cell.empty(); })) {
@@ -153,7 +154,7 @@ class CsvReader {
   }
 
   Machine finish() {
-    if (machine_.devices.empty()) throw cut_off("after its header", command);
+    if (machine_.devices.empty()) throw cut_off("after its header", csv_command);
     return std::move(machine_);
   }
 

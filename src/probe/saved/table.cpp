@@ -130,21 +130,21 @@ class TableReader {
   }
 
   // |    0   N/A  N/A   20037      C   ffmpeg      538MiB |, without the two ids before driver 450
-  void add_process(const Words& columns) {
-    if (columns.size() < 5) return;
-    const bool has_ids = !text::is_letter(columns[2].front()) || columns[2] == "N/A";
+  void add_process(const Words& fields) {
+    if (fields.size() < 5) return;
+    const bool has_ids = !text::is_letter(fields[2].front()) || fields[2] == "N/A";
     const std::size_t pid_at = has_ids ? 3 : 1;
-    Device* device = find_gpu(columns[0]);
-    if (device == nullptr || columns.size() < pid_at + 4) return;
+    Device* device = find_gpu(fields[0]);
+    if (device == nullptr || fields.size() < pid_at + 4) return;
     const auto slice = std::ranges::find_if(device->slices, [&](const Device& one) {
-      return has_ids && one.slice && one.slice->gpu_instance == text::to_integer(columns[1]) &&
-             one.slice->compute_instance == text::to_integer(columns[2]);
+      return has_ids && one.slice && one.slice->gpu_instance == text::to_integer(fields[1]) &&
+             one.slice->compute_instance == text::to_integer(fields[2]);
     });
     if (slice != device->slices.end()) device = &*slice;
-    device->processes.push_back({.pid = text::to_integer(columns[pid_at]),
-                                 .kind = read_process_kind(columns[pid_at + 1]),
-                                 .memory = read_memory(columns.back()),
-                                 .name = read_text(span(columns[pid_at + 2], columns[columns.size() - 2]))});
+    device->processes.push_back({.pid = text::to_integer(fields[pid_at]),
+                                 .kind = read_process_kind(fields[pid_at + 1]),
+                                 .memory = read_memory(fields.back()),
+                                 .name = read_text(span(fields[pid_at + 2], fields[fields.size() - 2]))});
   }
 
   Device* find_gpu(std::string_view index) {
