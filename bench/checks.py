@@ -18,5 +18,5 @@ def run(sim: Simulator) -> None:
         {name: partial(run_once, command, sim.env) for name, command in commands.items()}, rounds=5
     )
     for name, seconds in medians.items():
-        peak = peak_mebibytes(sim, commands[name])
+        peak = peak_mebibytes(commands[name], sim.env)
         show(name, duration(seconds), f"{seconds / min(medians.values()):.1f} ×, peak {peak:.1f} MiB")

@@ -31,9 +31,7 @@ def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
     start = time.perf_counter()
     command = [sim.command, "run", "--", "true"]
     waiters = [os.posix_spawn(sim.command, command, sim.env, file_actions=quiet) for _ in range(count)]
-    eventually(
-        lambda: sum(name.startswith("ticket-") for name in os.listdir(sim.claims)) >= count, seconds=600
-    )
+    eventually(lambda: len(list(sim.claims.glob("queue/ticket-*"))) >= count, seconds=120)
     queued = time.perf_counter()
     holder.end()
     if any([os.waitpid(waiter, 0)[1] for waiter in waiters]):  # noqa: C419 - each is waited for

@@ -2,10 +2,9 @@
 
 import os
 import statistics
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-
-from simulator import Simulator
 
 Command = Sequence[str]
 
@@ -34,11 +33,11 @@ def interleaved(trials: Mapping[str, Callable[[], float]], rounds: int, burst: i
     return {name: statistics.median(seconds) for name, seconds in samples.items()}
 
 
-def peak_mebibytes(sim: Simulator, command: Command) -> float:
+def peak_mebibytes(command: Command, env: Mapping[str, str]) -> float:
     """The largest resident size of it or a child. A child of Python would start with Python's peak."""
-    report = sim.folder / "peak"
-    run_once(["/usr/bin/time", "--format=%M", f"--output={report}", *command], sim.env)
-    return int(report.read_text()) / 1024
+    with tempfile.NamedTemporaryFile() as report:
+        run_once(["/usr/bin/time", "--format=%M", f"--output={report.name}", *command], env)
+        return int(report.read()) / 1024
 
 
 def heading(text: str) -> None:

@@ -57,7 +57,10 @@ def time_everything(sim: Simulator) -> None:
             duration(seconds),
             "" if name in (FLOOR, EMPTY) else f"{seconds / medians[base]:.2f} × {base}",
         )
-    again = json.loads(sim.execute([PYTHON, Path(__file__).with_name("in_process.py")]).stdout)
+    result = sim.execute([PYTHON, Path(__file__).with_name("in_process.py")])
+    if result.stderr:
+        raise RuntimeError(f"a peer is not at its best on this driver: {result.stderr}")
+    again = json.loads(result.stdout)
     for name, seconds in again.items():
         show(f"again: {name}", duration(seconds), f"1/{max(again.values()) / seconds:.1f} of the slowest")
 
@@ -69,7 +72,7 @@ def weigh_everything(sim: Simulator) -> None:
         run_once(command, sim.env)
         calls = sum(function.startswith("nvml") for _, function in sim.calls())
         set_machine(sim)
-        show(name, f"{peak_mebibytes(sim, command):.1f} MiB", f"{calls} NVML calls")
+        show(name, f"{peak_mebibytes(command, sim.env):.1f} MiB", f"{calls} NVML calls")
 
 
 def pick_among(sim: Simulator, count: int) -> float:

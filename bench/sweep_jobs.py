@@ -20,7 +20,7 @@ def run(sim: Simulator) -> None:
     show("40 jobs of one second", duration(seconds), f"{seconds / ideal - 1:.1%} over the ideal {ideal} s")
     for jobs in (10_000, 100_000):
         start = time.perf_counter()
-        peak = peak_mebibytes(sim, sweep(sim, jobs, "true", "{n}"))
+        peak = peak_mebibytes(sweep(sim, jobs, "true", "{n}"), sim.env)
         show(
             f"{jobs} jobs of `true`, each",
             duration((time.perf_counter() - start) / jobs),

@@ -1,6 +1,9 @@
 #include <unistd.h>
 
 #include <new>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "commands.hpp"
 #include "gpudibs/version.hpp"
@@ -52,6 +55,9 @@ int run(std::vector<std::string> arguments) {
 }  // namespace gpudibs::cli
 
 int main(int argc, char** argv) {
+#ifdef __GLIBC__
+  ::mallopt(M_ARENA_MAX, 1);  // a heap of its own for the driver's thread costs more than that thread's work
+#endif
   // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
   ::_exit(gpudibs::cli::run({argv + (argc > 0 ? 1 : 0), argv + argc}));
 }

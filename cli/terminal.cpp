@@ -97,8 +97,8 @@ std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t 
 }
 
 std::string bar(double fraction, std::size_t width, Style style, Stream stream) {
-  const auto filled =
-      static_cast<std::size_t>(std::lround(std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)));
+  const auto filled = static_cast<std::size_t>(
+      std::floor((std::clamp(fraction, 0.0, 1.0) * static_cast<double>(width)) + 0.5));
   std::string full;
   std::string empty;
   for (std::size_t i = 0; i < width; ++i) (i < filled ? full : empty) += i < filled ? "█" : "░";

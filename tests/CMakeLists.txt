@@ -20,7 +20,7 @@ function(simulated_library target name)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-deprecated-declarations $<$<BOOL:${GPUDIBS_WERROR}>:-Werror>)
 endfunction()
 
-simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_processes.c)
+simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_peers.c sim/nvml_processes.c)
 simulated_library(simulated_cuda cuda sim/cuda.c)
 
 simulated_library(simulated_apple apple sim/apple.c)

@@ -27,7 +27,7 @@ std::optional<double> bytes_in(std::string_view unit) {
   unit.remove_prefix(1);
   const bool known = unit.empty() || unit == "b" || unit == "i" || unit == "ib";
   if (power == std::string_view::npos || !known) return std::nullopt;
-  return std::ldexp(1024, 10 * static_cast<int>(power));
+  return static_cast<double>(1_KiB << (10 * power));
 }
 
 }  // namespace
@@ -98,7 +98,9 @@ std::string format_size(Bytes bytes) {
 
 std::string format_duration(Seconds duration) {
   if (duration.count() > 0 && duration.count() < 10) return text::format("{:.2g}s", duration.count());
-  const long long seconds = duration.count() > 0 ? std::llround(duration.count()) : 0;
+  const auto seconds = std::chrono::round<std::chrono::seconds>(
+                           duration.count() > 0 ? std::min(duration, Seconds(1e15)) : Seconds(0))
+                           .count();
   if (seconds < 60) return text::format("{}s", seconds);
   if (seconds < 3600) return text::format("{}m {:02}s", seconds / 60, seconds % 60);
   if (seconds < 86400) return text::format("{}h {:02}m", seconds / 3600, seconds / 60 % 60);
