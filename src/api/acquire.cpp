@@ -12,13 +12,15 @@
 namespace gpudibs {
 void Announcer::update(claims::Waiter& waiter) {
   if (!tell_ || os::Clock::now() < next_) return;
-  const std::size_t place = waiter.place();
+  const std::optional<std::size_t> place = waiter.place();
   // The further back, the more seldom: all the waiters of a long queue would keep listing it.
-  next_ = os::after(Seconds(1 + (0.1 * static_cast<double>(place))));
+  next_ = os::after(Seconds(1 + (0.1 * static_cast<double>(place.value_or(claims::longest_counted_queue)))));
   const bool moved = std::exchange(place_, place) != place;
   if (!moved && os::Clock::now() < next_details_) return;
   std::string message =
-      text::format("waiting for {}: place {} in the queue", describe(waiter.applicant().request), place);
+      text::format("waiting for {}: {}", describe(waiter.applicant().request),
+                   place ? text::format("place {} in the queue", *place)
+                         : text::format("in a queue of about {} or more", claims::longest_counted_queue));
   if (os::Clock::now() >= next_details_) {
     next_details_ = os::after(Seconds(60));
     const std::string obstacles = waiter.obstacles();

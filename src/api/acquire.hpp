@@ -24,7 +24,7 @@ class Announcer {
 
  private:
   std::function<void(const std::string&)> tell_;
-  std::size_t place_ = 0;
+  std::optional<std::size_t> place_ = 0;
   std::string obstacles_;
   os::Instant next_;
   os::Instant next_details_;

@@ -1,6 +1,9 @@
 #include "claim/line.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "claim/fairness.hpp"
@@ -18,48 +21,98 @@ constexpr std::size_t line_prefix_size = ticket_prefix.size() + 17;
 // A ticket is named ticket-LINE-TIME-ID, so the order of a line is the order of its names.
 Line::Line(const Folder& folder, const std::string& key)
     : folder_(Folder::create(folder.queue())),
-      topic_{text::format("{}{:016x}-", ticket_prefix, text::hash(key)), stale_after} {}
+      topic_{text::format("{}{:016x}-", ticket_prefix, text::hash(key)), stale_after},
+      last_link_(text::format("last-{:016x}", text::hash(key))) {}
 
-std::vector<std::string> Line::names_ahead() const {
+Line::~Line() {
+  leave();
+}
+
+std::vector<std::string> Line::ahead_among(std::vector<std::string> names) const {
   const std::string own = ticket_ ? ticket_->name() : "";
-  std::vector<std::string> names = folder_.names();
   std::erase_if(names, [&](const std::string& name) {
     return !name.starts_with(topic_.prefix) || (ticket_ && name >= own);
   });
   return names;
 }
 
-std::optional<std::string> Line::ahead() {
-  if (ticket_ && !watched_.empty()) {
-    if (const std::optional<Record> same = read_live(folder_, topic_, watched_)) return same->id;
-  }
-  watched_.clear();
-  std::vector<std::string> names = names_ahead();
+std::optional<std::size_t> Line::length_ahead() const {
+  if (first_) return 0;
+  constexpr std::size_t most = 2 * (longest_counted_queue + 10);  // each has a ticket and a bell
+  std::vector<std::string> names = os::list_directory(folder_.place().path, most);
+  return names.size() < most ? std::optional(ahead_among(std::move(names)).size()) : std::nullopt;
+}
+
+/// Empty if it is not known.
+std::string Line::last_ticket() const {
+  std::array<char, 128> target{};
+  const ssize_t size = ::readlinkat(folder_.descriptor(), last_link_.c_str(), target.data(), target.size());
+  const std::string name(target.data(), size > 0 ? static_cast<std::size_t>(size) : 0);
+  return name.starts_with(topic_.prefix) && !text::contains(name, "/") ? name : "";
+}
+
+void Line::watch(const std::string& name) {
+  watched_ = name;
+  watched_file_ = name.empty() ? os::Fd() : folder_.open_entry(name);
+}
+
+std::optional<std::string> Line::search_ahead() {
+  std::vector<std::string> names = ahead_among(folder_.names());
   for (std::ranges::make_heap(names); !names.empty(); names.pop_back()) {
     std::ranges::pop_heap(names);
     if (const std::optional<Record> nearest = read_live(folder_, topic_, names.back())) {
-      if (ticket_) watched_ = names.back();
+      watch(names.back());
       return nearest->id;
     }
   }
   return std::nullopt;
 }
 
-void Line::stand(const Record& waiter) {
-  if (!ticket_) {
-    ticket_.emplace(folder_.place(),
-                    Topic{text::format("{}{:016x}-", topic_.prefix,
-                                       waiter.since.time_since_epoch() / std::chrono::microseconds(1)),
-                          stale_after},
-                    waiter);
+std::optional<std::string> Line::ahead() {
+  if (!ticket_) watch(last_ticket());
+  if (!watched_.empty()) {
+    if (const std::optional<Record> same = read_live(folder_, topic_, watched_)) return same->id;
+    if (ticket_ && is_revoked(watched_file_)) next_search_ = os::after(Seconds(1));
+    watch("");
   }
-  ticket_->refresh();
+  std::optional<std::string> nearest = os::Clock::now() < next_search_ ? std::nullopt : search_ahead();
+  first_ = !nearest;
+  return nearest;
+}
+
+void Line::join(const Record& waiter) {
+  const Turn turn(folder_);  // without it, two who join together may both follow the same one
+  const std::string before = last_ticket();
+  ticket_.emplace(folder_.place(),
+                  Topic{text::format("{}{:016x}-", topic_.prefix,
+                                     now().time_since_epoch() / std::chrono::microseconds(1)),
+                        stale_after},
+                  waiter);
+  ::unlinkat(folder_.descriptor(), last_link_.c_str(), 0);
+  const bool linked = ::symlinkat(ticket_->name().c_str(), folder_.descriptor(), last_link_.c_str()) == 0;
+  watch(turn && linked && before < ticket_->name() ? before : "");
+  first_ = false;
+}
+
+void Line::stand(const std::function<Record()>& describe_waiter) {
   folder_ = Folder::create(folder_.place());  // it may have been deleted and made again
+  if (ticket_) {
+    ticket_->refresh();
+  } else {
+    join(describe_waiter());
+  }
 }
 
 void Line::leave() {
+  if (ticket_ && ticket_->is_ours()) {
+    if (first_) ticket_->revoke();  // which tells the next that nobody else is before it
+    if (last_ticket() == ticket_->name()) ::unlinkat(folder_.descriptor(), last_link_.c_str(), 0);
+  }
   ticket_.reset();
   watched_.clear();
+  watched_file_ = {};
+  first_ = false;
+  next_search_ = {};
 }
 
 Records whole_queue(const Folder& folder, const Records& claims) {

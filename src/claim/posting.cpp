@@ -51,7 +51,9 @@ void remove_files(const Folder& folder, const std::string& name) {
   ::unlinkat(folder.descriptor(), name.c_str(), 0);
 }
 
-bool is_revoked(const struct stat& info) {
+constexpr mode_t revoked_mode = 0444;
+
+bool has_revoked_mode(const struct stat& info) {
   return (info.st_mode & S_IWUSR) == 0;
 }
 
@@ -85,7 +87,7 @@ Posting::Posting(const Place& place, Topic topic, Record record)
 }
 
 Posting::~Posting() {
-  if (!file_ || owner_ != ::getpid()) return;
+  if (!is_ours()) return;
   remove_files(folder_, name());
   os::set_lock(file_.get(), F_UNLCK);  // also frees the copies that the job's leftovers have
   ring(bell_);
@@ -143,9 +145,17 @@ void Posting::tie_to(const os::ProcessId& process) {
   static_cast<void>(os::write_all(file_.get(), process_line(process)));  // without it, the lock still tells
 }
 
-bool Posting::revoked() const {
+void Posting::revoke() const {
+  ::fchmod(file_.get(), revoked_mode);
+}
+
+bool Posting::is_ours() const {
+  return file_ && owner_ == ::getpid();
+}
+
+bool is_revoked(const os::Fd& record) {
   struct stat info{};
-  return ::fstat(file_.get(), &info) == 0 && is_revoked(info);
+  return ::fstat(record.get(), &info) == 0 && has_revoked_mode(info);
 }
 
 void Posting::take_over() {
@@ -163,7 +173,7 @@ std::optional<Record> read_live(const Folder& folder, const Topic& topic, const 
     return std::nullopt;
   }
   const Seconds untouched = now() - std::chrono::system_clock::from_time_t(info.st_mtime);
-  if (is_revoked(info) || (topic.lifetime && untouched > *topic.lifetime)) return std::nullopt;
+  if (has_revoked_mode(info) || (topic.lifetime && untouched > *topic.lifetime)) return std::nullopt;
   std::optional<Record> record = parse_record(os::read_all(file.get(), record_limit).value_or(""));
   if (!record || has_ended(*record)) return std::nullopt;
   record->id = id_in(name);
@@ -186,7 +196,7 @@ os::Fd listen_to(const Folder& folder, const std::string& id) {
 
 bool revoke(const Folder& folder, const std::string& id) {
   const os::Fd file = folder.open_entry(claim_topic().prefix + id);
-  if (!file || ::fchmod(file.get(), 0444) != 0) return false;
+  if (!file || ::fchmod(file.get(), revoked_mode) != 0) return false;
   ring(hold_bell(folder, id));
   return true;
 }

@@ -24,6 +24,8 @@ inline Topic claim_topic() {
   return {"claim-"};
 }
 
+bool is_revoked(const os::Fd& record);
+
 /// A record that this process has published, and withdraws on destruction. A forked child's copy does not.
 class Posting {
  public:
@@ -48,8 +50,13 @@ class Posting {
   /// Makes it end with this process, for a record that was published with none.
   void tie_to(const os::ProcessId& process);
 
-  /// Whether `revoke` has ended it.
-  [[nodiscard]] bool revoked() const;
+  /// Ends it in a way that whoever has its file open can tell, even after it is gone.
+  void revoke() const;
+
+  /// False in a forked child that has not taken it over, and once it is moved from.
+  [[nodiscard]] bool is_ours() const;
+
+  [[nodiscard]] bool revoked() const { return is_revoked(file_); }
 
   /// After a fork, the child takes it over and the parent leaves it.
   void take_over();

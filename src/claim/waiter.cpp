@@ -74,7 +74,7 @@ bool Waiter::stand_behind(bool queueing) {
   std::optional<std::string> ahead = line_.ahead();
   if (!ahead || !queueing) return ahead.has_value();
   front_.reset();
-  line_.stand(waiting_record());
+  line_.stand([&] { return waiting_record(); });
   ahead = line_.ahead();
   if (!ahead) return false;
   listen(line_.folder(), *ahead);
@@ -84,7 +84,7 @@ bool Waiter::stand_behind(bool queueing) {
 
 void Waiter::stand_at_front(const Records& claims, const Records& ahead, const Situation& situation) {
   Record record = waiting_record();
-  line_.stand(record);
+  line_.stand([&] { return record; });
   record.gpus = reach_.update(applicant_, machine_, claims, situation);
   if (front_ && front_->record().gpus == record.gpus) {
     front_->refresh();
@@ -157,12 +157,14 @@ void Waiter::leave() {
   rung_.clear();
 }
 
-std::size_t Waiter::place() {
+std::optional<std::size_t> Waiter::place() {
+  const std::optional<std::size_t> in_line = line_.length_ahead();
+  if (!in_line) return std::nullopt;
   const auto others =
       std::ranges::count_if(fronts_ahead(folder_.names(), live_claims(folder_)), [&](const Record& front) {
         return front_ || front.user != applicant_.asker.user;  // our own front is counted with its line
       });
-  return 1 + line_.length_ahead() + static_cast<std::size_t>(others);
+  return 1 + *in_line + static_cast<std::size_t>(others);
 }
 
 std::string Waiter::obstacles() {

@@ -30,8 +30,8 @@ class Waiter {
   /// Gives up the place in the queue.
   void leave();
 
-  /// 1 for the next to be served.
-  std::size_t place();
+  /// 1 for the next to be served. Nothing if the queue is too long to count.
+  std::optional<std::size_t> place();
 
   /// A line for each GPU that is in the way.
   std::string obstacles();

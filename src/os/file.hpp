@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -62,7 +63,7 @@ std::string absolute_path(const std::string& path);
 bool make_directories(const std::string& path);
 
 /// The names in a folder, in no order; none if it can't be read.
-std::vector<std::string> list_directory(const std::string& path);
+std::vector<std::string> list_directory(const std::string& path, std::size_t most = SIZE_MAX);
 
 std::string_view base_name(std::string_view path);
 

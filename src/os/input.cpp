@@ -38,6 +38,8 @@ std::optional<std::string> read_stream(int descriptor, std::size_t limit, const 
     const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
     if (count == 0) break;
     if (count < 0 && errno != EINTR && errno != EAGAIN) return std::nullopt;
+    // Doubling all the way would need three times the limit before a stream that never ends is refused.
+    if (content.size() > 4_MiB) content.reserve(std::min<std::size_t>(limit, 64_MiB) + buffer.size());
     if (count > 0) content.append(buffer.data(), static_cast<std::size_t>(count));
   }
   return content;

@@ -85,3 +85,21 @@ def test_only_the_front_of_a_line_keeps_asking_the_driver(sim):
     sim.log.unlink()
     eventually(lambda: sim.calls().count((front.pid, "nvmlDeviceGetMigMode")) >= 2)
     assert behind.pid not in dict(sim.calls())
+
+
+def test_a_long_line_is_served_in_order_whoever_drops_out(sim):
+    sim.set([gpu()], log=None)
+    holder = sim.running()
+    waiters = []
+    for number in range(230):
+        waiters.append(sim.start("run", "sh", "-c", f"echo {number} >>order", stdin=None, stdout=None))
+        said = waiters[-1].stderr.readline()
+        assert f"place {number + 1} " in said or (number >= 200 and "200 or more" in said)
+    assert "200 or more" in said
+    gone = [0, 7, 8, 100, 229]
+    for number in gone:
+        waiters[number].kill()
+    holder.end()
+    for waiter in waiters:
+        waiter.wait()
+    assert (sim.folder / "order").read_text().split() == [str(one) for one in range(230) if one not in gone]
