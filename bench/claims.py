@@ -2,6 +2,7 @@
 
 import os
 import statistics
+import tempfile
 import time
 
 from measure import duration, heading, show
@@ -27,11 +28,12 @@ def hand_over(sim: Simulator) -> list[float]:
 def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
     """Seconds for `count` runs of `true` to queue behind a holder, and then for all of them to end."""
     holder = sim.running("-n", 8)
-    quiet = [(os.POSIX_SPAWN_OPEN, 2, os.devnull, os.O_WRONLY, 0)]
-    start = time.perf_counter()
     command = [sim.command, "run", "--", "true"]
-    waiters = [os.posix_spawn(sim.command, command, sim.env, file_actions=quiet) for _ in range(count)]
-    eventually(lambda: len(list(sim.claims.glob("queue/ticket-*"))) >= count, seconds=120)
+    with tempfile.TemporaryFile() as said:
+        errors = [(os.POSIX_SPAWN_DUP2, said.fileno(), 2)]
+        start = time.perf_counter()
+        waiters = [os.posix_spawn(sim.command, command, sim.env, file_actions=errors) for _ in range(count)]
+        eventually(lambda: os.pread(said.fileno(), 2**24, 0).count(b"waiting for") >= count, seconds=120)
     queued = time.perf_counter()
     holder.end()
     if any([os.waitpid(waiter, 0)[1] for waiter in waiters]):  # noqa: C419 - each is waited for

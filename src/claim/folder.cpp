@@ -91,7 +91,6 @@ Folder Folder::create(const Place& place) {
   }
   if (!folder) throw unusable(place, ENOENT);
   if (::faccessat(folder->descriptor(), ".", W_OK, 0) != 0) throw unusable(place, errno);
-  ::flock(folder->descriptor(), LOCK_SH | LOCK_NB);  // tells systemd-tmpfiles not to age it
   return std::move(*folder);
 }
 

@@ -1,5 +1,6 @@
 #include "claim/posting.hpp"
 
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -96,6 +97,9 @@ Posting::~Posting() {
 /// False if the name is taken, or a cleaner took the file for dead before it was locked.
 bool Posting::publish() {
   const int directory = folder_.descriptor();
+  // It tells systemd-tmpfiles not to age the folder. Waiters take none: the kernel walks all of them for
+  // each.
+  if (!topic_.lifetime) ::flock(directory, LOCK_SH | LOCK_NB);
   os::Fd file = os::above_standard(
       os::Fd(::openat(directory, name().c_str(), O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600)));
   if (!file && errno == EEXIST) return false;
