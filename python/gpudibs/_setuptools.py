@@ -6,7 +6,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from setuptools import Extension
 from setuptools.command.build_ext import build_ext
@@ -32,7 +32,6 @@ def _is_torch(extension: Extension) -> bool:
 
 def _torch_extension(name: str, sources: list[str], decision: Plan, options: dict[str, Any]) -> Extension:
     builder = _torch_builder()
-    extension: Extension
     if decision.cuda and decision.toolkit:
         builder.CUDA_HOME = decision.toolkit.root  # a CPU-only torch leaves it None
     if decision.cuda and import_module("torch").version.cuda:
@@ -40,7 +39,7 @@ def _torch_extension(name: str, sources: list[str], decision: Plan, options: dic
         extension.libraries.remove("cudart")  # the plan links it, also where there is no libcudart.so
     else:
         extension = builder.CppExtension(name, sources, **options)
-    return extension
+    return cast(Extension, extension)
 
 
 def make_extension(
