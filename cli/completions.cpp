@@ -88,6 +88,7 @@ std::string zsh() {
   std::string common;
   for (const Option& option : common_options()) common += zsh_option(option);
   return text::format(R"(#compdef gpudibs
+_gpudibs() {{
 local context state state_descr line
 typeset -A opt_args
 local -a names=(
@@ -97,7 +98,10 @@ case $state in
   name) _describe command names;;
   rest) case $words[1] in
 {}  esac;;
-esac)",
+esac
+}}
+# It is either loaded from $fpath to complete a word, or given to eval.
+if [[ $zsh_eval_context[-1] == loadautofunc ]]; then _gpudibs "$@"; else compdef _gpudibs gpudibs; fi)",
                       names, common, cases);
 }
 

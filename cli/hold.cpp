@@ -27,6 +27,7 @@ int parse_pid(std::string_view word) {
 int run(const Invocation& invocation) {
   invocation.refuse_together("during", "pid");
   invocation.refuse_together("count", "pid");
+  invocation.refuse_together("timeout", "pid");
   const std::optional<Seconds> during = invocation.parsed("during", parse_duration);
   const std::optional<int> pid = invocation.parsed("pid", parse_pid);
   if (!during && !pid) throw InputError("hold needs --during T or --pid PID");

@@ -15,7 +15,7 @@ int run(const Invocation& invocation) {
 
 constexpr Command release_command{.name = "release",
                                   .synopsis = "ID...",
-                                  .summary = "end a hold of your own",
+                                  .summary = "end a hold of your own, named by its id or the start of it",
                                   .takes = Takes::operands,
                                   .run = run};
 

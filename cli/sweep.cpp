@@ -60,7 +60,9 @@ JobList jobs_of(const Invocation& invocation) {
     throw InputError("sweep needs one file of commands, or --grid NAME=VALUES -- COMMAND");
   }
   if (!invocation.operands.empty())
-    throw InputError("with --grid, the command goes after --, and there is no file");
+    throw InputError(
+        text::format("{} is out of place: each axis needs its own --grid, and the command goes after --",
+                     text::quote(invocation.operands.front())));
   std::vector<GridAxis> axes;
   for (const std::string& axis : invocation.values("grid")) axes.push_back(parse_axis(axis));
   return JobList::from_grid(std::move(axes), invocation.job);

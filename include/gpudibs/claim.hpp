@@ -31,6 +31,7 @@ class Claim {
   [[nodiscard]] Environment environment(Naming naming = Naming::numbers_where_certain) const;
 
   void release();
+  [[nodiscard]] bool released() const { return !held_; }
 
  private:
   class Held;

@@ -25,7 +25,7 @@ struct Memory {
   std::optional<Bytes> free{};
   std::optional<Bytes> used{};      ///< includes `reserved` only where that is unknown
   std::optional<Bytes> reserved{};  ///< kept by the driver
-  bool unified = false;             ///< the GPU shares the host's memory, and the figures are the host's
+  bool unified = false;             ///< the GPU shares the host's memory; on Linux the figures are the host's
 
   /// What jobs can have: the total less what is reserved.
   [[nodiscard]] std::optional<Bytes> usable() const;
@@ -83,7 +83,6 @@ struct Visibility {
   std::optional<int> ordinal{};     ///< the N of `cuda:N`; absent if this process can't reach the device
   std::optional<int> number{};      ///< the number that names it in a mask, where that is certain
   std::optional<int> bus_number{};  ///< the same, under CUDA_DEVICE_ORDER=PCI_BUS_ID
-  bool assumed = false;             ///< the order was in doubt, and CUDA could not be asked
 
   bool operator==(const Visibility&) const = default;
 };

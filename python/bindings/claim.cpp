@@ -14,7 +14,12 @@ void bind_claim(nb::module_& module) {
       .def_prop_ro("decision", &Claim::decision)
       .def_prop_ro("env", [](const Claim& self) { return to_dict(self.environment()); })
       .def("release", &Claim::release)
-      .def("__enter__", [](nb::object self) { return self; })
+      .def("__enter__",
+           [](nb::object self) {
+             if (nb::cast<const Claim&>(self).released())
+               throw InputError("this claim was released; make another");
+             return self;
+           })
       .def("__exit__", [](Claim& self, const nb::args& /*exception*/) { self.release(); })
       .def("__repr__",
            [](nb::handle self) { return nb::str("Claim(id={0.id!r}, devices={0.devices})").format(self); });

@@ -22,11 +22,11 @@ std::string option_text(std::string_view option, nb::handle value) {
     for (const nb::handle part : value) parts.append(nb::str(part));
     return to_text(nb::str(separator).attr("join")(parts));
   }
-  // A large int is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
+  // A large number is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
   const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
-  Bytes bytes = 0;
+  double bytes = 0;
   const bool in_bytes = is_size && nb::try_cast(value, bytes) && (bytes == 0 || bytes >= 1_MiB);
-  return to_text(value) + (in_bytes ? "B" : "");
+  return in_bytes ? to_text(nb::int_(value)) + "B" : to_text(value);
 }
 
 std::vector<std::string> call_auto_cuda(std::string_view criteria, int n, bool fallback,
@@ -61,6 +61,7 @@ Request to_request(const nb::dict& keywords) {
     const std::string keyword = to_text(key);
     std::string option = keyword;
     if (option == "for_") option.pop_back();
+    if (option == "n") throw InputError("n: in a request it is called count");
     std::ranges::replace(option, '_', '-');
     try {
       set_option(request, option, option_text(option, value));

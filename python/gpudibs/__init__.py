@@ -148,6 +148,9 @@ def auto_cuda(
     known = ("power", "utilization", "temperature", "memory_free")
     for key in limits.keys() - known:
         raise InputError(f"{key!r} is not a threshold: choose from {', '.join(known)}")
+    for key, limit in limits.items():
+        if isinstance(limit, str):
+            raise InputError(f"the threshold {key!r} must be a number; memory_free is in MiB")
     power, utilization, temperature, mebibytes = map(limits.get, known)
     min_free = None if mebibytes is None or mebibytes <= 0 else int(min(mebibytes, 2**40) * 2**20)
 
@@ -157,6 +160,8 @@ def auto_cuda(
 
         before = comparison(sort_fn)
     ordinals = [] if exclude is None else list(exclude)
+    if any(isinstance(ordinal, str) for ordinal in ordinals):
+        raise InputError("exclude takes ordinals: 3, not 'cuda:3'")
     chosen = _core.auto_cuda(
         str(criteria), n, bool(fallback), ordinals, power, utilization, temperature, min_free, before
     )

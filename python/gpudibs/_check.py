@@ -40,15 +40,26 @@ class CheckReport:
         return self._text
 
 
+def _capabilities(gpu: str | float | Iterable[Any]) -> list[str]:
+    if isinstance(gpu, str | float | int):
+        return [str(gpu)]
+    if isinstance(gpu, tuple) and [type(part) for part in gpu] == [int, int]:
+        return [f"{gpu[0]}.{gpu[1]}"]
+    return [capability for one in gpu for capability in _capabilities(one)]
+
+
 def check(
-    target: Target, *, gpu: str | float | Iterable[str | float] = (), driver: str | int | None = None
+    target: Target,
+    *,
+    gpu: str | float | Iterable[str | float | tuple[int, int]] = (),
+    driver: str | int | None = None,
 ) -> CheckReport:
     """Say whether a file, a folder or an installed package runs on the GPUs, without loading it.
 
-    gpu: compute capabilities to check against, in place of this machine's.
+    gpu: compute capabilities to check against, in place of this machine's. (8, 6) is one, as in torch.
     driver: likewise '535.54.03', or 535 for any release of that branch.
     """
-    gpus = [str(gpu)] if isinstance(gpu, str | float | int) else [str(one) for one in gpu]
+    gpus = _capabilities(gpu)
     version = None if driver is None else str(driver)
     try:
         encoded_report, text = _core.check(encoded(target), gpus, version)

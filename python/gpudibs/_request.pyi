@@ -5,7 +5,7 @@ from typing import Literal, TypedDict
 class Request(TypedDict, total=False):
     count: int | str | tuple[int, int]
     by: Literal["memory", "power", "utilization", "temperature"] | None
-    mem: str | int | None
+    mem: str | float | None
     per_gpu: int | None
     nvlink: bool
     vendor: Literal["nvidia", "amd", "apple"] | None

@@ -46,13 +46,20 @@ std::optional<int> number_in(const char* variable) {
 }
 
 /// Ranks that chose for themselves could collide.
-std::optional<std::string> device_of_rank(const Options& options) {
+std::optional<Placement> device_of_rank(const Options& options) {
   const int ranks = number_in("LOCAL_WORLD_SIZE").value_or(1);
   const int rank = number_in("LOCAL_RANK").value_or(-1);
   if (ranks < 2 || rank < 0 || rank >= ranks) return std::nullopt;
   try {
-    const std::size_t gpus = by_ordinal(read_machine({.ordinals = true}, options)).size();
-    return std::cmp_less(gpus, ranks) ? std::nullopt : std::optional(text::format("cuda:{}", rank));
+    const Machine machine = read_machine({.ordinals = true}, options);
+    const std::vector<const Device*> gpus = by_ordinal(machine);
+    if (std::cmp_less(gpus.size(), ranks)) return std::nullopt;
+    Placement placement{{text::format("cuda:{}", rank)}, machine.warnings};
+    // Any other GPU is another rank's, so it keeps its own.
+    if (const Device* own = at_ordinal(gpus, rank); own != nullptr && !own->problems.empty())
+      placement.warnings.push_back(
+          text::format("The GPU of rank {} is faulty: {}", rank, own->problems.front()));
+    return placement;
   } catch (const DriverError&) {
     return std::nullopt;  // auto_cuda names it
   }
@@ -67,9 +74,9 @@ Placement best_device(const Options& options) {
   const Choice* seen = latest_choice;
   if (still_holds(seen)) return seen->placement;
 
-  const std::optional<std::string> ranked = device_of_rank(options);
+  const std::optional<Placement> ranked = device_of_rank(options);
   auto fresh = std::make_unique<Choice>(
-      Choice{signature, ranked ? Placement{{*ranked}, {}} : auto_cuda({}, options), generation, seen});
+      Choice{signature, ranked ? *ranked : auto_cuda({}, options), generation, seen});
   while (!latest_choice.compare_exchange_strong(seen, fresh.get())) {
     if (still_holds(seen)) return seen->placement;
     fresh->earlier = seen;
@@ -85,8 +92,7 @@ Placement device_at(int idx, const Options& options) {
     return {{"cpu"}, {text::format("Using the CPU in place of GPU {}: {}", idx, error.what())}};
   }
   const std::vector<const Device*> gpus = by_ordinal(machine);
-  const Device* device =
-      idx >= 0 && std::cmp_less(idx, gpus.size()) ? gpus[static_cast<std::size_t>(idx)] : nullptr;
+  const Device* device = at_ordinal(gpus, idx);
   if (device != nullptr && device->problems.empty())
     return {{device_string(*device).value_or("")}, machine.warnings};
 

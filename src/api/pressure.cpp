@@ -70,8 +70,7 @@ MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
 
   const Machine machine = read_machine({.ordinals = true, .capability = true, .details = true}, options);
   const std::vector<const Device*> gpus = by_ordinal(machine);
-  const Device* device =
-      ordinal >= 0 && std::cmp_less(ordinal, gpus.size()) ? gpus[static_cast<std::size_t>(ordinal)] : nullptr;
+  const Device* device = at_ordinal(gpus, ordinal);
   if (device == nullptr) {
     throw NoDeviceError(text::format("there is no GPU with ordinal {}: {}", ordinal,
                                      gpus.empty()

@@ -34,6 +34,7 @@ Scene look(Needs needs, const Options& options) {
     scene.folder = claims::Folder::open(claims::place_of(scene.machine));
     scene.rescan();
   } catch (const Error& error) {
+    scene.folder.reset();
     scene.trouble = error.what();
   }
   // Only a promise makes it worth asking who uses the memory.

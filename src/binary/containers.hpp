@@ -25,7 +25,4 @@ void for_each_in_zip(const Reader& zip, const std::function<bool(std::string_vie
 /// The members of a static library.
 void for_each_in_archive(const Reader& archive, const VisitMember& visit);
 
-/// Runs `read`, and puts the name before the message of any InputError.
-void naming_errors(const std::string& name, const std::function<void()>& read);
-
 }  // namespace gpudibs::binary

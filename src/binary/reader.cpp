@@ -4,6 +4,7 @@
 
 #include "gpudibs/units.hpp"
 #include "text/format.hpp"
+#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -56,6 +57,14 @@ std::string_view Reader::some(Offset offset, std::size_t least) const {
 
 InputError damaged(std::string_view how) {
   return InputError{text::format("it is corrupt: {}", how)};
+}
+
+void naming_errors(const std::string& name, const std::function<void()>& read) {
+  try {
+    read();
+  } catch (const InputError& error) {
+    throw InputError(text::printable(name) + ": " + error.what());
+  }
 }
 
 }  // namespace gpudibs::binary

@@ -108,12 +108,4 @@ void for_each_in_zip(const Reader& zip, const std::function<bool(std::string_vie
   }
 }
 
-void naming_errors(const std::string& name, const std::function<void()>& read) {
-  try {
-    read();
-  } catch (const InputError& error) {
-    throw InputError(text::printable(name) + ": " + error.what());
-  }
-}
-
 }  // namespace gpudibs::binary

@@ -25,6 +25,11 @@ os::Fd create_mutex(int directory, const std::string& name) {
   return mutex;
 }
 
+/// To take a claim that we failed to read for one that is not there would be unsafe.
+void refuse_if_exhausted(const Place& place) {
+  if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) throw unusable(place, errno);
+}
+
 /// Built aside and moved into place, so that nobody meets it with the mode that a umask gave it. The move
 /// can't replace a folder that a rival made, since that holds a mutex.
 void make_folder(const Place& place) {
@@ -101,11 +106,17 @@ Place Folder::queue() const {
   return junk ? place_ : Place{.path = place_.path + "/queue", .shared = place_.shared};
 }
 
+std::vector<std::string> Folder::names(std::size_t most) const {
+  errno = 0;
+  std::vector<std::string> found = os::list_directory(place_.path, most);
+  if (found.empty()) refuse_if_exhausted(place_);
+  return found;
+}
+
 os::Fd Folder::open_entry(const std::string& name) const {
   os::Fd entry(
       ::openat(descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-  // To take a claim that we failed to open for one that is not there would be unsafe.
-  if (!entry && (errno == EMFILE || errno == ENFILE || errno == ENOMEM)) throw unusable(place_, errno);
+  if (!entry) refuse_if_exhausted(place_);
   return entry;
 }
 

@@ -30,7 +30,7 @@ class Folder {
 
   [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] int descriptor() const { return directory_.get(); }
-  [[nodiscard]] std::vector<std::string> names() const { return os::list_directory(place_.path); }
+  [[nodiscard]] std::vector<std::string> names(std::size_t most = SIZE_MAX) const;
 
   /// Where tickets are kept, apart, so that a long queue does not slow a pick.
   [[nodiscard]] Place queue() const;
@@ -47,7 +47,8 @@ class Folder {
 
 Error unusable(const Place& place, int error);
 
-/// The folder's mutex, if it can be had in time. It only saves retries: no claim's safety rests on it.
+/// A folder's mutex, if it can be had in time. It saves retries and keeps order: no claim's safety rests on
+/// it.
 class Turn {
  public:
   static constexpr Seconds patience{0.25};

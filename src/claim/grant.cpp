@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "model/machine.hpp"
+#include "os/random.hpp"
 #include "select/room.hpp"
 
 namespace gpudibs::claims {
@@ -52,7 +53,7 @@ std::optional<Grant> publish_and_verify(const Folder& folder, const Applicant& a
 
 void back_off(int failures) {
   const std::uint64_t window = 1000ULL << static_cast<unsigned>(std::min(failures, 7));
-  std::this_thread::sleep_for(std::chrono::microseconds(random_number() % window));
+  std::this_thread::sleep_for(std::chrono::microseconds(os::random_number() % window));
 }
 
 }  // namespace gpudibs::claims

@@ -20,7 +20,8 @@ constexpr std::size_t line_prefix_size = ticket_prefix.size() + 17;
 
 // A ticket is named ticket-LINE-TIME-ID, so the order of a line is the order of its names.
 Line::Line(const Folder& folder, const std::string& key)
-    : folder_(Folder::create(folder.queue())),
+    : home_(folder.place()),
+      folder_(Folder::create(folder.queue())),
       topic_{text::format("{}{:016x}-", ticket_prefix, text::hash(key)), stale_after},
       last_link_(text::format("last-{:016x}", text::hash(key))) {}
 
@@ -39,7 +40,7 @@ std::vector<std::string> Line::ahead_among(std::vector<std::string> names) const
 std::optional<std::size_t> Line::length_ahead() const {
   if (first_) return 0;
   constexpr std::size_t most = 2 * (longest_counted_queue + 10);  // each has a ticket and a bell
-  std::vector<std::string> names = os::list_directory(folder_.place().path, most);
+  std::vector<std::string> names = folder_.names(most);
   return names.size() < most ? std::optional(ahead_among(std::move(names)).size()) : std::nullopt;
 }
 
@@ -81,7 +82,8 @@ std::optional<std::string> Line::ahead() {
 }
 
 void Line::join(const Record& waiter) {
-  const Turn turn(folder_);  // without it, two who join together may both follow the same one
+  // Without it, two who join together could follow the same one. The claims folder's own may be ours already.
+  const Turn turn(folder_, folder_.place() == home_ ? Seconds(0) : Turn::patience);
   const std::string before = last_ticket();
   ticket_.emplace(folder_.place(),
                   Topic{text::format("{}{:016x}-", topic_.prefix,
@@ -95,7 +97,7 @@ void Line::join(const Record& waiter) {
 }
 
 void Line::stand(const std::function<Record()>& describe_waiter) {
-  folder_ = Folder::create(folder_.place());  // it may have been deleted and made again
+  folder_ = Folder::create(Folder::create(home_).queue());  // either may have been deleted
   if (ticket_) {
     ticket_->refresh();
   } else {

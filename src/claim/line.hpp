@@ -8,9 +8,8 @@
 #include "os/deadline.hpp"
 
 // The queue. Waiters of one user that could use the same GPUs stand in one line, first come, first served.
-// Each watches only the one before it, and only the front of a line competes for GPUs. Joining a line and
-// moving up in it list the folder only after a mishap, so a long queue costs no more for each waiter than a
-// short one.
+// Each watches only the one before it, and only the front of a line competes for GPUs. Neither joining behind
+// another nor following one who was served takes a listing, whose cost would grow with the queue.
 namespace gpudibs::claims {
 
 /// A waiter touches its files this often, and one that has stopped doing so is passed.
@@ -50,6 +49,7 @@ class Line {
   void watch(const std::string& name);
   std::optional<std::string> search_ahead();
 
+  Place home_;  // the claims folder
   Folder folder_;
   Topic topic_;
   std::string last_link_;  // names the ticket that joined last
@@ -57,7 +57,7 @@ class Line {
   std::string watched_;
   os::Fd watched_file_;
   bool first_ = false;
-  os::Instant next_search_;  // for one who is first: a waiter that was stopped may have resumed
+  os::Instant next_search_;  // a front that was told so searches later, in case a stopped waiter has resumed
 };
 
 /// Every waiter, in about the order in which they would be served: the lines take turns.

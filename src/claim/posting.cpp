@@ -5,10 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <atomic>
 
 #include "os/deadline.hpp"
 #include "os/lock.hpp"
+#include "os/random.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
 
@@ -67,21 +67,13 @@ bool has_ended(const Record& record) {
 
 }  // namespace
 
-std::uint64_t random_number() {
-  static constinit std::atomic<unsigned> calls = 0;
-  const unsigned call = ++calls;
-  // The address differs between containers in which the pid and the clock could agree.
-  return text::hash(text::format("{} {} {} {}", os::Clock::now().time_since_epoch().count(), ::getpid(),
-                                 static_cast<const void*>(&call), call));
-}
-
 Posting::Posting(const Place& place, Topic topic, Record record)
     : folder_(Folder::create(place)),
       topic_(std::move(topic)),
       record_(std::move(record)),
       owner_(::getpid()) {
   for (int tries = 0; tries < 100; ++tries) {
-    record_.id = text::format("{:010x}", random_number() >> 24U);
+    record_.id = os::random_id();
     if (publish()) return;
   }
   throw unusable(place, EBUSY);

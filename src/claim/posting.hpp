@@ -89,7 +89,4 @@ os::Fd listen_to(const Folder& folder, const std::string& id);
 /// Ends a claim that another process of this user keeps. On failure errno says why.
 bool revoke(const Folder& folder, const std::string& id);
 
-/// Unpredictable, and different in a forked child.
-std::uint64_t random_number();
-
 }  // namespace gpudibs::claims

@@ -105,7 +105,7 @@ void Waiter::stand_at_front(const Records& claims, const Records& ahead, const S
 
 std::optional<Grant> Waiter::attempt(bool queueing) {
   bells_.clear();
-  const bool fresh = std::exchange(machine_is_fresh_, false);
+  const bool fresh = os::Clock::now() < std::exchange(first_reading_stale_, {});
   due_ = os::after(poll_period_);
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
   if (stand_behind(queueing)) {

@@ -55,7 +55,7 @@ class Waiter {
   Applicant applicant_;
   ReadMachine read_machine_;
   Machine machine_;
-  bool machine_is_fresh_ = true;
+  os::Instant first_reading_stale_ = os::after(Seconds(0.1));
   std::string line_key_;
   Folder folder_;
   Line line_;

@@ -121,6 +121,7 @@ CheckReport check(const std::string& target, const Deployment& deployment, const
     machine.origin = Origin::saved;
   }
   CheckReport report = check_on(target, machine, options);
+  report.warnings.insert(report.warnings.end(), machine.warnings.begin(), machine.warnings.end());
   if (deployment.gpus.empty()) return report;
   for (CheckedGpu& gpu : report.gpus) gpu.index.reset();
   return report;

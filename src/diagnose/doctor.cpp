@@ -82,10 +82,13 @@ void examine_devices(Findings& findings, const Machine& machine) {
                             : "none is set"});
   }
   for (const std::string& warning : machine.warnings) {
-    const bool example = machine.origin == Origin::demo && &warning == &machine.warnings.front();
-    findings.push_back(example
-                           ? Finding{"environment", Severity::note, warning}
-                           : from_message("mask", Severity::warning, warning, "Set it from `gpudibs pick`"));
+    if (machine.origin == Origin::demo && &warning == &machine.warnings.front()) {
+      findings.push_back({"environment", Severity::note, warning});
+    } else if (text::contains(warning, "_VISIBLE_DEVICES") || text::contains(warning, "CUDA_DEVICE_ORDER")) {
+      findings.push_back(from_message("mask", Severity::warning, warning, "Set it from `gpudibs pick`"));
+    } else {
+      findings.push_back(from_message("driver", Severity::warning, warning, "See `nvidia-smi` and `dmesg`"));
+    }
   }
 }
 

@@ -32,10 +32,9 @@ void examine_toolkit(std::vector<Finding>& findings, const Toolkit& toolkit, con
   findings.push_back({"toolkit", Severity::ok,
                       text::format("CUDA {} at {}, found by {}", toolkit.version,
                                    text::printable(toolkit.root), toolkit.found_by)});
-  const int major = toolchain::major_version(toolkit);
-  if (const std::optional<int> release = cuda_release_of(machine.driver); release && *release / 10 < major) {
+  if (const auto need = unmet_need(cuda_release_of(machine.driver), toolchain::major_version(toolkit))) {
     findings.push_back({"toolkit", Severity::warning,
-                        "what it builds will not run here, since it needs " + describe_release(major * 10),
+                        "what it builds will not run here, since it needs " + *need,
                         "Update the driver, or build with an older toolkit"});
   }
   std::vector<Capability> gpus;
@@ -85,9 +84,8 @@ Finding judge_framework(const Framework& framework, const std::string& packages,
   if (!has_nvidia) return {area, Severity::note, label + " is a CUDA build, and no NVIDIA GPU is visible"};
 
   const std::optional<int> major = cuda_major_in(label + std::string(os::base_name(code.front())));
-  const std::optional<int> release = cuda_release_of(machine.driver);
-  if (major && release && *release / 10 < *major)
-    return {area, Severity::error, text::format("{} needs {}", label, describe_release(*major * 10)), remedy};
+  if (const auto need = unmet_need(cuda_release_of(machine.driver), major.value_or(0)))
+    return {area, Severity::error, text::format("{} needs {}", label, *need), remedy};
 
   const CheckReport report =
       check_on(framework.name == "cupy" ? packages + "/cupy" : code.front(), machine, options);

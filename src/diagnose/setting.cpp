@@ -5,8 +5,8 @@
 
 #include "claim/folder.hpp"
 #include "model/machine.hpp"
+#include "os/file.hpp"
 #include "os/system.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -22,7 +22,7 @@ bool in_slurm_job_without_gpus() {
 }  // namespace
 
 bool in_container() {
-  return os::exists(system_path(".dockerenv")) || os::exists(system_path("run/.containerenv")) ||
+  return os::exists(os::system_path(".dockerenv")) || os::exists(os::system_path("run/.containerenv")) ||
          os::setting("KUBERNETES_SERVICE_HOST");
 }
 

@@ -135,6 +135,10 @@ JobList JobList::from_lines(std::string_view lines) {
 }
 
 JobList JobList::from_file(const std::string& path, const Options& options) {
+  if (path.ends_with(".py"))
+    throw InputError(
+        text::format("{0} is a program, not a file of commands. Write `python {0}` in one, or use --grid",
+                     text::printable(path)));
   const std::string content = os::read_input(path, largest_job_file, "a job file", options);
   try {
     JobList jobs = from_lines(content);

@@ -8,6 +8,7 @@
 #include <list>
 
 #include "api/acquire.hpp"
+#include "api/needs.hpp"
 #include "launch/schedulers.hpp"
 #include "launch/shepherd.hpp"
 #include "model/machine.hpp"
@@ -133,7 +134,8 @@ class LocalSweep {
       return;
     const os::Instant start = os::Clock::now();
     try {
-      const Machine machine = read_machine({.processes = true}, options_);
+      const Machine machine =
+          read_machine({.processes = true, .nvidia = needs_of(waiter_.applicant().request).nvidia}, options_);
       for (const Device* device : candidates(machine)) report_memory_on(*device, claims::lineage_on(machine));
     } catch (const DriverError&) {
       due_ = true;  // if it lasts, the next attempt says so

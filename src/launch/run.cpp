@@ -21,10 +21,7 @@ std::error_code as_code(int error) {
 std::error_code run_without_gpu(const Run& job, const Error& why) {
   const Decision nothing{.summary = why.what()};
   if (job.on_start) job.on_start(nothing);
-  Environment variables = environment(nothing);
-  // Where it is set, HIP no longer looks at CUDA's mask.
-  if (os::variable("HIP_VISIBLE_DEVICES")) variables.emplace_back("HIP_VISIBLE_DEVICES", "");
-  return as_code(os::execute(job.command, variables));
+  return as_code(os::execute(job.command, environment(nothing)));
 }
 
 std::error_code run_with(claims::Grant grant, const Run& job, const Options& options) {

@@ -47,9 +47,10 @@ int spawn_job(pid_t& pid, const Charge& charge) {
   ::posix_spawnattr_setsigdefault(&attributes, &defaults);
   ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
   const os::Fd inherited = claims::lend_lock(charge.claim);
-  const int error = ::posix_spawnp(&pid, charge.command.front().c_str(), &actions, &attributes,
-                                   os::c_strings(charge.command).data(),
-                                   os::c_strings(os::environment_with(charge.variables)).data());
+  const int error = os::start_with(
+      charge.command, charge.variables, [&](const char* path, char** arguments, char** environment) {
+        return ::posix_spawn(&pid, path, &actions, &attributes, arguments, environment);
+      });
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   return error;

@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <set>
 
-#include "claim/posting.hpp"
 #include "launch/schedulers.hpp"
 #include "launch/slurm_array.hpp"
 #include "launch/slurm_commands.hpp"
+#include "os/random.hpp"
 #include "os/wait.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
@@ -33,7 +33,7 @@ class SlurmSweep {
   void run() {
     while (ledger_.stop_signal() == 0) {
       ledger_.poll_strays();
-      if (heard(poll())) {
+      if (tasks().empty() || heard(poll())) {
         ledger_.finish_resuming();
         while (ledger_.stop_signal() == 0 && submit()) period_ = quickest_poll;
         if (ledger_.open_entries().empty() && !ledger_.next()) return;
@@ -131,15 +131,18 @@ class SlurmSweep {
   }
 
   /// Journals the next array, if there is room for one.
-  bool prepare() {
+  void prepare() {
     const std::size_t outstanding = ledger_.open_entries().size();
     // An array's throttle knows nothing of other arrays, so under --jobs they go one at a time.
     if (!ledger_.next() || outstanding >= (ledger_.settings().jobs ? 1 : most_outstanding) ||
         outstanding > resume_at_)
-      return false;
+      return;
     if (!array_limit_) array_limit_ = slurm::array_limit(options_);
-    if (!heard(array_limit_.has_value())) return false;
-    const std::string array = text::format("gpudibs-{:010x}", claims::random_number() >> 24U);
+    if (!array_limit_) {
+      heard(false);
+      return;
+    }
+    const std::string array = "gpudibs-" + os::random_id();
     std::vector<Entry> jobs;
     for (auto index = ledger_.next(); index && jobs.size() < array_limit_; index = ledger_.next()) {
       Entry& entry = jobs.emplace_back(ledger_.entry_for(*index, Event::submit));
@@ -147,7 +150,6 @@ class SlurmSweep {
       ledger_.record(entry);
     }
     unsent_ = {array, slurm::write_script(ledger_, array, jobs), jobs.size()};
-    return true;
   }
 
   [[nodiscard]] Answer send(const Unsent& unsent) const {

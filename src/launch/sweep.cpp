@@ -61,6 +61,7 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
       "sweep " + text::printable(os::base_name(settings.out.value_or(jobs.default_folder())));
   claims::Waiter waiter = make_waiter(apply_for(request, claims::Purpose::job, name), options);
   launch::Ledger ledger(jobs, settings);
+  for (const std::string& warning : waiter.machine().warnings) ledger.notify("warning: " + warning, true);
   launch::run_locally(ledger, waiter, options);
   return conclude(ledger);
 }

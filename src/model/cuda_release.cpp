@@ -45,6 +45,11 @@ std::optional<int> cuda_release_of(const Driver& driver) {
   return reported || !driver.version ? reported : release_by_version(*driver.version);
 }
 
+std::optional<std::string> unmet_need(std::optional<int> driver_release, int toolkit_major) {
+  if (!driver_release || *driver_release / 10 >= toolkit_major) return std::nullopt;
+  return describe_release(toolkit_major * 10);
+}
+
 int release_of_ptx(int ptx_version) {
   // CUDA 12.6 kept the ISA of 12.5, which leaves the rest of CUDA 12 one ahead.
   return ptx_version + (ptx_version >= 86 && ptx_version < 90 ? 41 : 40);

@@ -42,10 +42,16 @@ bool passes_over(const Decision& decision, Vendor vendor) {
 /// HIP numbers what ROCR_VISIBLE_DEVICES leaves, so that stays as it is. Ray wants CUDA's mask to agree with
 /// HIP's, but beside NVIDIA's GPUs the same numbers would name those.
 Environment amd_environment(const Decision& decision, Naming naming) {
-  constexpr std::size_t whole_gpu_uuid = 20;  // a partition's has a suffix of our own
-  const bool by_uuid = naming == Naming::uuids && std::ranges::all_of(decision.picked, [](const Picked& one) {
-                         return one.device.uuid.value_or("").size() == whole_gpu_uuid;
-                       });
+  // A card's partitions share its UUID, to which all but the first add a suffix of our own.
+  const auto names_it_alone = [&](const Picked& one) {
+    constexpr std::size_t plain_size = 20;
+    const std::string uuid = one.device.uuid.value_or("");
+    return uuid.size() == plain_size &&
+           std::ranges::none_of(decision.passed_over, [&](const PassedOver& other) {
+             return other.device.uuid.value_or("").starts_with(uuid);
+           });
+  };
+  const bool by_uuid = naming == Naming::uuids && std::ranges::all_of(decision.picked, names_it_alone);
   const std::string mask = by_uuid ? uuids(decision) : visible_devices(decision);
   return {{"HIP_VISIBLE_DEVICES", mask},
           {"CUDA_VISIBLE_DEVICES", passes_over(decision, Vendor::nvidia) ? "" : mask}};
@@ -60,8 +66,8 @@ std::string visible_devices(const Decision& decision) {
 
 Environment environment(const Decision& decision, Naming naming) {
   constexpr const char* mask = "CUDA_VISIBLE_DEVICES";
-  if (!decision && passes_over(decision, Vendor::amd)) return {{mask, ""}, {"HIP_VISIBLE_DEVICES", ""}};
-  if (!decision) return {{mask, ""}};
+  // Where it is set, HIP's mask replaces CUDA's.
+  if (!decision) return {{mask, ""}, {"HIP_VISIBLE_DEVICES", ""}};
   if (decision.picked.front().device.vendor == Vendor::amd) return amd_environment(decision, naming);
   if (decision.picked.front().device.vendor == Vendor::apple) return {};
   if (naming == Naming::uuids) return {{mask, uuids(decision)}};

@@ -44,6 +44,11 @@ std::vector<const Device*> leading_candidates(const Machine& machine);
 /// What `cuda:0`, `cuda:1` and so on are, for the vendor that leads. Null stands for a gap.
 std::vector<const Device*> by_ordinal(const Machine& machine);
 
+/// Null if there is none.
+inline const Device* at_ordinal(const std::vector<const Device*>& gpus, int ordinal) {
+  return ordinal >= 0 && ordinal < std::ssize(gpus) ? gpus[static_cast<std::size_t>(ordinal)] : nullptr;
+}
+
 /// Why a machine has no visible device.
 std::string why_none_visible(const Machine& machine);
 

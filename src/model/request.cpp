@@ -96,7 +96,8 @@ std::string describe(const Request& request) {
   if (request.mem) {
     const std::optional<Bytes> bytes = request.mem->of(std::nullopt);
     if (bytes) return format_size(*bytes) + " on " + gpus;
-    return text::format("{}% of {}", request.mem->of(100).value_or(0), gpus);
+    return text::format("{:g}% of {}", static_cast<double>(request.mem->of(100_GiB).value_or(0)) / 1_GiB,
+                        gpus);
   }
   return request.per_gpu ? text::format("1/{} of {}", *request.per_gpu, gpus) : gpus;
 }

@@ -21,6 +21,26 @@ namespace {
 
 constexpr std::size_t output_limit = 64_MiB;
 
+/// The null-terminated array that exec wants. It points into `strings`.
+std::vector<char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
+  pointers.push_back(nullptr);
+  return pointers;
+}
+
+std::vector<std::string> environment_with(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char* const* entry = variables(); *entry != nullptr; ++entry) {
+    std::string_view rest = *entry;
+    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
+  return entries;
+}
+
 /// Kills a child that is given up on, and reaps it if it dies promptly.
 class ChildGuard {
  public:
@@ -127,27 +147,22 @@ void reset_signals() {
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-std::vector<std::string> environment_with(const Environment& changes) {
-  std::vector<std::string> entries;
-  for (char* const* entry = variables(); *entry != nullptr; ++entry) {
-    std::string_view rest = *entry;
-    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
-      entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
-  return entries;
-}
-
-int execute(const std::vector<std::string>& command, const Environment& changes) {
+int start_with(const std::vector<std::string>& command, const Environment& changes, const Start& start) {
   const std::string& name = command.front();
   const std::string path = text::contains(name, "/") ? name : find_program(name).value_or("");
   const std::vector<std::string> environment = environment_with(changes);
-  ::execve(path.c_str(), c_strings(command).data(), c_strings(environment).data());
-  if (errno != ENOEXEC) return errno;
+  const int error = start(path.c_str(), c_strings(command).data(), c_strings(environment).data());
+  if (error != ENOEXEC) return error;
   std::vector<std::string> script{"/bin/sh", path};  // one with no #! line
   script.insert(script.end(), command.begin() + 1, command.end());
-  ::execve("/bin/sh", c_strings(script).data(), c_strings(environment).data());
-  return errno;
+  return start("/bin/sh", c_strings(script).data(), c_strings(environment).data());
+}
+
+int execute(const std::vector<std::string>& command, const Environment& changes) {
+  return start_with(command, changes, [](const char* path, char** arguments, char** environment) {
+    ::execve(path, arguments, environment);
+    return errno;
+  });
 }
 
 int why_not_executable(const std::string& program) {
@@ -167,14 +182,6 @@ std::optional<std::string> find_program(const std::string& name) {
 
 int exit_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
-}
-
-std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
-  pointers.push_back(nullptr);
-  return pointers;
 }
 
 }  // namespace gpudibs::os

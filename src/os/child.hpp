@@ -31,10 +31,13 @@ int fork_to(const std::function<void()>& body);
 /// Removes the handlers and the blocks that a forked child has from its parent.
 void reset_signals();
 
-/// This process's environment with some variables replaced, as `NAME=value`.
-std::vector<std::string> environment_with(const Environment& changes);
+/// Starts a program as exec or posix_spawn does, and gives an errno or 0.
+using Start = std::function<int(const char* path, char** arguments, char** environment)>;
 
-/// Replaces this process with a command, looked up as a shell would. Returns errno if it can't.
+/// Starts a command as a shell would, with some variables replaced.
+int start_with(const std::vector<std::string>& command, const Environment& changes, const Start& start);
+
+/// Replaces this process with a command. Returns errno if it can't.
 int execute(const std::vector<std::string>& command, const Environment& changes);
 
 /// Why `execute` would not find or could not run a program, as an errno; 0 if it could.
@@ -45,8 +48,5 @@ std::optional<std::string> find_program(const std::string& name);
 
 /// A wait status as a shell reports it.
 int exit_status(int wait_status);
-
-/// The null-terminated array that exec wants. It points into `strings`.
-std::vector<char*> c_strings(const std::vector<std::string>& strings);
 
 }  // namespace gpudibs::os

@@ -11,6 +11,10 @@
 #include <memory>
 #include <system_error>
 
+#include "text/strings.hpp"
+
+#include <algorithm>
+
 namespace gpudibs::os {
 
 Fd::~Fd() {
@@ -116,6 +120,20 @@ std::optional<std::string> setting(const char* name) {
   std::optional<std::string> value = variable(name);
   if (value && value->empty()) return std::nullopt;
   return value;
+}
+
+std::string system_path(std::string_view path) {
+  return setting("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
+}
+
+std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix) {
+  std::vector<std::string> paths;
+  for (const std::string& name : list_directory(folder)) {
+    if (name.starts_with(prefix))
+      paths.push_back(text::join({folder, name}, folder.ends_with('/') ? "" : "/"));
+  }
+  std::ranges::sort(paths);
+  return paths;
 }
 
 }  // namespace gpudibs::os

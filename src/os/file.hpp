@@ -76,4 +76,10 @@ std::optional<std::string> variable(const char* name);
 /// A variable that configures something, for which empty means unset.
 std::optional<std::string> setting(const char* name);
 
+/// `path`, given without its leading slash, under GPUDIBS_SYSROOT.
+std::string system_path(std::string_view path);
+
+/// The paths of a folder's entries whose names start with `prefix`, sorted.
+std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix = "");
+
 }  // namespace gpudibs::os

@@ -47,16 +47,6 @@ Paths loader_cache() {
 
 }  // namespace
 
-Paths entries_of(const std::string& folder, std::string_view prefix) {
-  Paths paths;
-  for (const std::string& name : list_directory(folder)) {
-    if (name.starts_with(prefix))
-      paths.push_back(text::join({folder, name}, folder.ends_with('/') ? "" : "/"));
-  }
-  std::ranges::sort(paths);
-  return paths;
-}
-
 Paths python_folders(const Options& options) {
   if (!options.python_path.empty()) return options.python_path;
   Paths folders = listed_in("PYTHONPATH");

@@ -10,9 +10,6 @@
 // Where software is installed. Nothing here runs or loads any of it.
 namespace gpudibs::os {
 
-/// The paths of a folder's entries whose names start with `prefix`, sorted.
-std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix = "");
-
 /// `options.python_path`, or else the package folders of the active Python environment.
 std::vector<std::string> python_folders(const Options& options);
 

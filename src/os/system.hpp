@@ -48,9 +48,6 @@ bool seems_private_to_container(const std::string& folder);
 /// The pid that a process knows itself by, which differs if it is in a container and we are not.
 int innermost_pid(int pid);
 
-/// Whether every process of the machine has a pid here.
-bool sees_all_processes();
-
 struct ProcessInfo {
   std::string name;
   int parent = 0;

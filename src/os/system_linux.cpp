@@ -39,6 +39,11 @@ void close_between(unsigned first, unsigned last) {
   }
 }
 
+/// Whether every process of the machine has a pid here.
+bool sees_all_processes() {
+  return pid_namespace() == host_pid_namespace;
+}
+
 }  // namespace
 
 Pipe make_pipe() {
@@ -120,10 +125,6 @@ int innermost_pid(int pid) {
   if (at == std::string::npos) return pid;
   std::string_view rest = std::string_view(status).substr(at + 1);
   return text::to_integer(text::words(text::take_until(rest, '\n')).back()).value_or(pid);
-}
-
-bool sees_all_processes() {
-  return pid_namespace() == host_pid_namespace;
 }
 
 std::optional<ProcessInfo> process_info(int pid) {

@@ -91,10 +91,6 @@ int innermost_pid(int pid) {
   return pid;
 }
 
-bool sees_all_processes() {
-  return true;
-}
-
 std::optional<ProcessInfo> process_info(int pid) {
   const std::optional<proc_bsdinfo> info = bsd_info(pid);
   if (!info) return std::nullopt;

@@ -48,13 +48,16 @@ void work(Shift& shift) {
   shift.ended.notify_one();
 }
 
-/// Waits until the worker finishes or overruns. Returns, and throws, with the lock held.
+/// Waits until the worker finishes or overruns. Returns with the lock held.
 void watch(Shift& shift, std::unique_lock<std::mutex>& lock, Deadline& deadline) {
   while (!shift.ended.wait_until(lock,
                                  std::min({shift.step_end, deadline.end(), after(Deadline::tick_period)}),
                                  [&] { return shift.finished; })) {
     if (deadline.passed() || Clock::now() >= shift.step_end) return;
-    deadline.tick(shift.steps->describe(shift.step));
+    const std::string awaited = shift.steps->describe(shift.step);
+    lock.unlock();  // a slow callback must not hold the worker up, or it would pass for hung
+    deadline.tick(awaited);
+    lock.lock();
   }
 }
 
@@ -94,6 +97,7 @@ void run_watched(const Steps& steps, Deadline& deadline) {
       watch(*shift, lock, deadline);
     } catch (...) {
       interruption = std::current_exception();
+      if (!lock) lock.lock();
     }
     shift->steps = nullptr;
     step = shift->step;

@@ -5,11 +5,13 @@
 
 #include <cstdint>
 #include <memory>
+#include <mutex>
 
 #include "model/machine.hpp"
+#include "os/file.hpp"
 #include "os/library.hpp"
+#include "os/per_process.hpp"
 #include "os/watchdog.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -20,7 +22,7 @@ using Owned = std::unique_ptr<void, void (*)(Object)>;
 
 os::Library framework(std::string_view name) {
   return os::Library::load(
-      {system_path(text::format("System/Library/Frameworks/{0}.framework/{0}", name)).c_str()});
+      {os::system_path(text::format("System/Library/Frameworks/{0}.framework/{0}", name)).c_str()});
 }
 
 /// Zero if the symbol is missing.
@@ -30,6 +32,12 @@ Result invoke(const os::Library& library, const char* name, Arguments... argumen
   library.bind(function, name);
   return function == nullptr ? Result() : function(arguments...);
 }
+
+/// A call that has not returned is not tried again, or each probe would lose a thread to it.
+struct StuckMetal {
+  std::mutex mutex;
+  os::StuckCall call;
+};
 
 class Frameworks {
  public:
@@ -101,7 +109,7 @@ class Frameworks {
   }
 
   os::Library metal_;
-  os::Library objc_ = os::Library::load({system_path("usr/lib/libobjc.A.dylib").c_str()});
+  os::Library objc_ = os::Library::load({os::system_path("usr/lib/libobjc.A.dylib").c_str()});
   os::Library core_ = framework("CoreFoundation");
   os::Library io_ = framework("IOKit");
 };
@@ -112,19 +120,23 @@ std::optional<Device> read_apple(os::Deadline& deadline) {
   const os::Library metal = framework("Metal");
   std::optional<Device> device;
   if (!metal) return device;
-  os::run_watched(
-      {.run = [&, metal](std::size_t /*step*/) -> os::Publish {
-         return [&, found = Frameworks(metal).read()] { device = found; };
-       },
-       .count = [] { return 1U; },
-       .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
-       .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
-       .abandoned =
-           [](std::size_t /*step*/, const os::StuckCall& /*call*/) {
-             throw DriverError(
-                 "Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT");
-           }},
-      deadline);
+  constexpr const char* overdue =
+      "Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT";
+  auto& stuck = os::per_process<StuckMetal>();
+  if (const std::scoped_lock lock(stuck.mutex); !stuck.call.expired()) throw DriverError(overdue);
+  os::run_watched({.run = [&, metal](std::size_t /*step*/) -> os::Publish {
+                     return [&, found = Frameworks(metal).read()] { device = found; };
+                   },
+                   .count = [] { return 1U; },
+                   .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
+                   .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
+                   .abandoned =
+                       [&](std::size_t /*step*/, os::StuckCall call) {
+                         const std::scoped_lock lock(stuck.mutex);
+                         stuck.call = std::move(call);
+                         throw DriverError(overdue);
+                       }},
+                  deadline);
   return device;
 }
 

@@ -8,10 +8,6 @@
 
 namespace gpudibs {
 
-std::string system_path(std::string_view path) {
-  return os::setting("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
-}
-
 bool has_unified_name(const Device& device) {
   if (!device.name) return false;
   return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
@@ -22,7 +18,7 @@ bool has_unified_name(const Device& device) {
 // MemAvailable, not MemFree: the page cache gives way to a job.
 Memory host_memory() {
   Memory memory{.unified = true};
-  const std::string meminfo = os::read_file(system_path("proc/meminfo")).value_or("");
+  const std::string meminfo = os::read_file(os::system_path("proc/meminfo")).value_or("");
   for (const std::string_view line : text::split(meminfo, '\n')) {
     const std::vector<std::string_view> fields = text::words(line);
     const std::optional<Bytes> kibibytes =

@@ -1,14 +1,8 @@
 #pragma once
 
-#include <string>
-#include <string_view>
-
 #include "gpudibs/machine.hpp"
 
 namespace gpudibs {
-
-/// `path`, given without its leading slash, under GPUDIBS_SYSROOT.
-std::string system_path(std::string_view path);
 
 /// Whether this is the name of an NVIDIA GPU that has no memory of its own. A missing reading alone is no
 /// proof: lost GPUs and MIG parents have none either.

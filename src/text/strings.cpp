@@ -1,10 +1,8 @@
 #include "text/strings.hpp"
 
 #include <algorithm>
-#include <cstring>
-
-#include <algorithm>
 #include <cmath>
+#include <cstring>
 
 namespace gpudibs::text {
 

@@ -25,6 +25,7 @@ struct Wish {
   std::vector<Capability> gpus{};
   std::optional<int> driver_release{};
   std::string why_no_gpu{};
+  Origin origin = Origin::live;
 
   [[nodiscard]] bool wants_cuda() const { return forced || list_variable || !gpus.empty(); }
 };
@@ -56,6 +57,7 @@ void read_list(Wish& wish, const char* name) {
 void read_gpus(Wish& wish, const std::function<Machine()>& read_machine) {
   try {
     const Machine machine = read_machine();
+    wish.origin = machine.origin;
     const std::vector<const Device*> visible = visible_candidates(machine);
     for (const Device* gpu : visible) {
       if (const std::optional<Capability> capability = capability_of(*gpu)) wish.gpus.push_back(*capability);
@@ -73,10 +75,8 @@ Choice fit(Toolkit toolkit, const Wish& wish) {
   if (wanted.empty()) wanted = default_targets(toolkit, wish.list.kind == TargetList::Kind::all);
   Warnings warnings;
   Targets targets = within_toolkit(wanted, toolkit, warnings);
-  if (wish.driver_release && *wish.driver_release / 10 < major_version(toolkit)) {
-    warnings.push_back(text::format("the build will not run on this machine's driver, since it needs {}",
-                                    describe_release(major_version(toolkit) * 10)));
-  }
+  if (const auto need = unmet_need(wish.driver_release, major_version(toolkit)))
+    warnings.push_back("the build will not run on this machine's driver, since it needs " + *need);
   const bool perfect = warnings.empty();
   return {std::move(toolkit), std::move(targets), std::move(warnings), perfect};
 }
@@ -130,6 +130,8 @@ std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const Wish& 
   std::string source = wish.gpus.empty()
                            ? "the toolkit's default, since FORCE_CUDA=1 is set and no GPU is visible"
                            : "the visible GPUs";
+  if (!wish.gpus.empty() && wish.origin != Origin::live)
+    source = wish.origin == Origin::demo ? "the example machine's GPUs, not yours" : "a saved machine's GPUs";
   if (wish.list_variable) source = "as " + *wish.list_variable + " asks";
   return text::format("CUDA {} build for {}: {}", toolkit.version, text::join(names, " "), source);
 }

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from simulator import GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used
+from simulator import GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used, user
 
 FIRST, SECOND = "GPU-abcdef0123456789", "GPU-abcdef012345678a"
 NVIDIA_CARD = {"sys/bus/pci/devices/a/vendor": "0x10de\n", "sys/bus/pci/devices/a/class": "0x030000\n"}
@@ -124,6 +124,15 @@ def test_partitions(sim):
         ("MI300X", 96),
     ]
     assert [sim.running("--uuid").gpus() for _ in devices] == ["1", "0"]
+
+
+@pytest.mark.parametrize(("index", "hidden_node"), [(0, 3), (1, 2)])
+def test_a_partition_has_the_same_key_where_the_other_is_hidden(sim, index, hidden_node):
+    plant(sim, "partitions")
+    sim.running("--only", index, "--mem", "90G", **user("alice"))
+    (sim.sysroot / f"sys/class/kfd/kfd/topology/nodes/{hidden_node}/properties").unlink()
+    assert sim.reasons("--idle") == {0: "claimed"}
+    assert sim.out("pick", "--mem", "1G") == "0"
 
 
 def test_a_file_that_would_block_is_an_unknown_reading(sim):

@@ -180,4 +180,11 @@ def test_bash_completes(sim):
 
 @pytest.mark.skipif(not shutil.which("zsh"), reason="zsh is not installed")
 def test_zsh_reads_its_completions(sim):
-    assert sim.execute(["zsh", "-n"], input=sim.out("completions", "zsh")).stderr == ""
+    script = 'autoload -Uz compinit; compinit -u -D; eval "$(gpudibs completions zsh)"; echo $_comps[gpudibs]'
+    result = sim.execute(["zsh", "-fc", script])
+    assert (result.stdout, result.stderr) == ("_gpudibs\n", "")
+
+
+@pytest.mark.parametrize("command", ["check /bin/sh", "sweep --grid a=1 -- true {a}"])
+def test_the_example_machine_is_never_taken_for_the_real_one(sim, command):
+    assert "example machine" in sim.run("--demo", *command.split()).stderr

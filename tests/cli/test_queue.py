@@ -103,3 +103,20 @@ def test_a_long_line_is_served_in_order_whoever_drops_out(sim):
     for waiter in waiters:
         waiter.wait()
     assert (sim.folder / "order").read_text().split() == [str(one) for one in range(230) if one not in gone]
+
+
+def test_a_waiter_makes_a_lost_folder_again_for_all_users(sim):
+    sim.set([gpu()])
+    holder, front = sim.running(), sim.waiting()
+    sim.waiting()
+    front.process.send_signal(signal.SIGSTOP)
+    sim.claims.rename(sim.folder / "elsewhere")
+    eventually((sim.claims / "queue").exists)
+    assert sim.claims.stat().st_mode & 0o7777 == 0o1777
+    holder.end()
+
+
+def test_a_share_is_described_as_it_was_asked_for(sim):
+    sim.set([gpu()])
+    sim.running()
+    assert "29% of 1 GPU" in sim.run("run", "--mem", "29%", "--no-wait", "true", code=124).stderr

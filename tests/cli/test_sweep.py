@@ -187,6 +187,13 @@ def test_killed_at_random_moments(sim):
     assert sorted(map(int, lines_of(sim, "ran"))) == list(range(1, 601))
 
 
+def test_a_script_with_no_first_line_runs_as_in_a_shell(sim):
+    (sim.folder / "script").write_text("echo $1 >>ran")
+    (sim.folder / "script").chmod(0o755)
+    sim.run("sweep", "--grid", "a=7", "--", "./script", "{a}")
+    assert lines_of(sim, "ran") == ["7"]
+
+
 def test_a_full_disk(sim):
     sim.set([gpu()], log=None)
     command = ["sweep", "-j1", "--grid", "n=1..50", "--", "true", "{n}"]

@@ -113,3 +113,17 @@ def test_inside_a_job_auto_cuda_takes_its_gpus(sim):
     sim.running(**user("alice"))
     script = "import gpudibs; print(gpudibs.auto_cuda(n=2))"
     assert sim.out("run", "-n", "2", sys.executable, "-W", "error", "-c", script) == "['cuda:0', 'cuda:1']"
+
+
+def test_with_no_descriptor_to_list_the_claims_a_pick_says_so(sim):
+    sim.running(**user("alice"))
+    script = """
+        import os, resource, warnings
+        gpudibs.pick()
+        spare = os.dup(0)
+        os.close(spare)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (spare + 1, spare + 1))
+        warnings.simplefilter("ignore")
+        print(gpudibs.pick().warnings)
+    """
+    assert "ulimit -n" in sim.python(script).stdout

@@ -6,9 +6,9 @@
 
 #include "model/machine.hpp"
 #include "os/file.hpp"
-#include "os/installed.hpp"
 #include "os/per_process.hpp"
 #include "os/watchdog.hpp"
+#include "probe/allowance.hpp"
 #include "probe/amd/kfd.hpp"
 #include "probe/unified.hpp"
 #include "text/format.hpp"
@@ -18,15 +18,21 @@ namespace {
 
 using Nodes = std::vector<kfd::Node>;
 
-constexpr Seconds sysfs_allowance{5};
+constexpr const char* hung_files = "it is hung: its files in /sys do not answer; see `dmesg`";
 
 /// A read that has not returned is not tried again, or each probe would lose a thread to it.
 struct StuckReads {
   std::mutex mutex;
-  std::map<int, os::StuckCall> by_node;
+  std::map<std::string, os::StuckCall> by_card;
 };
 
+std::string device_folder(const kfd::Node& node) {
+  return os::system_path(text::format("sys/class/drm/renderD{}/device", node["drm_render_minor"]));
+}
+
+/// A container may see just one of a card's partitions. Any but the first then shows by having no PCI device.
 bool is_partitioned(const Nodes& nodes, const kfd::Node& node) {
+  if (node.partition() != 0 && !os::exists(device_folder(node) + "/mem_info_vram_total")) return true;
   return node["location_id"] != 0 && std::ranges::count(nodes, node.card(), &kfd::Node::card) > 1;
 }
 
@@ -34,7 +40,7 @@ bool is_partitioned(const Nodes& nodes, const kfd::Node& node) {
 std::string card_folder(const Nodes& nodes, const kfd::Node& node) {
   const kfd::Node& first =
       is_partitioned(nodes, node) ? *std::ranges::find(nodes, node.card(), &kfd::Node::card) : node;
-  return system_path(text::format("sys/class/drm/renderD{}/device", first["drm_render_minor"]));
+  return device_folder(first);
 }
 
 std::string read_word(const std::string& path) {
@@ -136,27 +142,27 @@ std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& 
   std::vector<Device> devices;
   for (const kfd::Node& node : *nodes) {
     devices.push_back(kfd::describe(node, is_partitioned(*nodes, node)));
-    devices.back().problems = {
-        "it is hung: its files in /sys do not answer; see `dmesg`"};  // until it is read
+    devices.back().problems = {not_read_in_time};
   }
   auto& stuck = os::per_process<StuckReads>();
   const auto run = [&, nodes, needs, known = &stuck](std::size_t step) -> os::Publish {
     const kfd::Node& node = (*nodes)[step];
-    if (const std::scoped_lock lock(known->mutex); !known->by_node[node.number].expired()) return [] {};
+    if (const std::scoped_lock lock(known->mutex); !known->by_card[card_folder(*nodes, node)].expired())
+      return [&, step] { devices[step].problems = {hung_files}; };
     return
         [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
   };
-  os::run_watched(
-      {.run = run,
-       .count = [&] { return nodes->size(); },
-       .allowance = [&](std::size_t /*step*/) { return std::min(sysfs_allowance, deadline.allowance() / 2); },
-       .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
-       .abandoned =
-           [&](std::size_t step, os::StuckCall call) {
-             const std::scoped_lock lock(stuck.mutex);
-             stuck.by_node[(*nodes)[step].number] = std::move(call);
-           }},
-      deadline);
+  os::run_watched({.run = run,
+                   .count = [&] { return nodes->size(); },
+                   .allowance = [&](std::size_t /*step*/) { return device_allowance(deadline); },
+                   .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
+                   .abandoned =
+                       [&](std::size_t step, os::StuckCall call) {
+                         const std::scoped_lock lock(stuck.mutex);
+                         stuck.by_card[card_folder(*nodes, (*nodes)[step])] = std::move(call);
+                         devices[step].problems = {hung_files};
+                       }},
+                  deadline);
   for (Device& device : devices) device.index = first_index++;
   if (needs.links) add_xgmi(devices, *nodes);
   return devices;

@@ -6,8 +6,6 @@
 #include <array>
 
 #include "os/file.hpp"
-#include "os/installed.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
 
@@ -36,7 +34,7 @@ bool is_apu(const Node& node) {
 }
 
 bool may_open(const std::string& path) {
-  return ::access(system_path(path).c_str(), R_OK | W_OK) == 0;
+  return ::access(os::system_path(path).c_str(), R_OK | W_OK) == 0;
 }
 
 std::optional<int> positive(std::uint64_t value) {
@@ -65,7 +63,7 @@ std::uint64_t Node::partition() const {
 
 std::vector<Node> gpu_nodes() {
   std::vector<Node> nodes;
-  for (const std::string& folder : os::entries_of(system_path("sys/class/kfd/kfd/topology/nodes"))) {
+  for (const std::string& folder : os::entries_of(os::system_path("sys/class/kfd/kfd/topology/nodes"))) {
     Node node = read_properties(folder);
     if (node["simd_count"] > 0) nodes.push_back(std::move(node));
   }
@@ -88,10 +86,11 @@ Device describe(const Node& node, bool partitioned) {
           may_open("dev/kfd") && may_open(text::format("dev/dri/renderD{}", node["drm_render_minor"]))};
   if (target > 0)
     device.hardware.gfx = text::format("gfx{}{:x}{:x}", target / 10000, target / 100 % 100, target % 100);
-  // Partitions can share one id, and a claim needs a key for each.
+  // Partitions can share one id, and a claim needs a key for each that is the same inside a container.
   if (node["unique_id"] != 0)
-    device.uuid = text::format("GPU-{:016x}{}", node["unique_id"],
-                               partitioned ? text::format("-{}", node.partition()) : "");
+    device.uuid =
+        text::format("GPU-{:016x}{}", node["unique_id"],
+                     partitioned && node.partition() != 0 ? text::format("-{}", node.partition()) : "");
   return device;
 }
 
@@ -105,7 +104,7 @@ std::optional<Bytes> video_memory(const Node& node) {
 }
 
 std::optional<std::vector<Process>> processes_on(const Node& node) {
-  const std::string all = system_path("sys/class/kfd/kfd/proc");
+  const std::string all = os::system_path("sys/class/kfd/kfd/proc");
   const std::optional<std::uint64_t> id = read_number(node.path + "/gpu_id");
   if (!id || !os::is_directory(all)) return std::nullopt;
   std::vector<Process> processes;

@@ -24,6 +24,7 @@ struct LastAnswer {
   std::mutex mutex;
   std::string circumstances;
   CudaAnswer answer;
+  os::Instant expiry;
 };
 
 std::string to_text(const cuda::Uuid& uuid) {
@@ -107,12 +108,13 @@ std::optional<CudaOrder> latched_cuda_order() {
 CudaAnswer ask_cuda_order(const std::string& circumstances, os::Deadline& deadline) {
   auto& last = os::per_process<LastAnswer>();
   std::unique_lock lock(last.mutex);
-  if (last.circumstances == circumstances) return last.answer;
+  if (last.circumstances == circumstances && os::Clock::now() < last.expiry) return last.answer;
   lock.unlock();
   CudaAnswer answer = ask_helper(deadline);
   lock.lock();
   last.circumstances = circumstances;
   last.answer = answer;
+  last.expiry = os::after(answer.order ? Seconds::max() : Seconds(60));  // a failure may be a slow start
   return answer;
 }
 

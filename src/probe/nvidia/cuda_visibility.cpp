@@ -190,7 +190,6 @@ class Placer {
     machine_.warnings.push_back(text::format("{}, and {}: bus order is assumed. {}", doubt(), why,
                                              reordered_ ? "Set CUDA_DEVICE_ORDER=PCI_BUS_ID to make it so"
                                                         : "Put UUIDs in CUDA_VISIBLE_DEVICES to be sure"));
-    for (Device* device : candidates_) device->visibility.assumed = true;
     if (!fence_in_doubt()) return;
     // We may be wrong about which GPU a number names, but the caller's own numbers can't leave its mask.
     for (std::size_t number = 0; number < gpus_.size(); ++number) {

@@ -4,7 +4,6 @@
 
 #include "os/file.hpp"
 #include "os/installed.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
@@ -17,7 +16,7 @@ Machine read_nvidia(const Needs& needs, os::Deadline& deadline) {
 }
 
 bool has_nvidia_on_the_bus() {
-  return std::ranges::any_of(os::entries_of(system_path("sys/bus/pci/devices")),
+  return std::ranges::any_of(os::entries_of(os::system_path("sys/bus/pci/devices")),
                              [](const std::string& device) {
                                return os::read_file(device + "/vendor").value_or("").starts_with("0x10de") &&
                                       os::read_file(device + "/class").value_or("").starts_with("0x03");

@@ -9,19 +9,17 @@
 #include "os/file.hpp"
 #include "os/per_process.hpp"
 #include "os/watchdog.hpp"
+#include "probe/allowance.hpp"
 #include "probe/nvidia/faults.hpp"
 #include "probe/nvidia/nvidia.hpp"
 #include "probe/nvidia/nvml_device.hpp"
 #include "probe/nvidia/nvml_links.hpp"
-#include "probe/unified.hpp"
 #include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
 
 using nvml::Status;
-
-constexpr Seconds device_allowance{5};
 
 /// What this process knows of the driver. NVML is never shut down: starting it can take seconds.
 class Session {
@@ -151,7 +149,7 @@ void watch_one(Session& session, std::size_t slot, const char* awaited,
   if (session.is_stuck(slot)) return;
   os::run_watched({.run = std::move(run),
                    .count = [] { return 1U; },
-                   .allowance = [](std::size_t /*step*/) { return device_allowance; },
+                   .allowance = [&](std::size_t /*step*/) { return device_allowance(deadline); },
                    .describe = [=](std::size_t /*step*/) { return awaited; },
                    .abandoned = [&](std::size_t /*step*/,
                                     os::StuckCall call) { session.set_stuck(slot, std::move(call)); }},
@@ -178,7 +176,7 @@ void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
 
 /// WSL2 shares each GPU with the Windows desktop, whose processes it can't see.
 bool is_wsl() {
-  return os::exists(system_path("dev/dxg"));
+  return os::exists(os::system_path("dev/dxg"));
 }
 
 /// One GPU's fault is its own, but the same fault on all of them is the driver's.
@@ -245,11 +243,8 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
   os::run_watched(
       {.run = run,
        .count = [&] { return gpus + 1; },
-       // One hung GPU must leave time for the others, however short the deadline.
        .allowance =
-           [&](std::size_t step) {
-             return step == 0 ? deadline.allowance() : std::min(device_allowance, deadline.allowance() / 2);
-           },
+           [&](std::size_t step) { return step == 0 ? deadline.allowance() : device_allowance(deadline); },
        .describe =
            [](std::size_t step) {
              return step == 0 ? "the NVIDIA driver to start" : text::format("GPU {} to answer", step - 1);
@@ -265,8 +260,7 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
   if (!machine.driver.library) throw DriverError(overdue("the NVIDIA driver", deadline));
 
   while (readings.size() < gpus) {
-    readings.push_back(unanswered(session, static_cast<unsigned>(readings.size()),
-                                  "time ran out before it was read; raise GPUDIBS_DRIVER_TIMEOUT"));
+    readings.push_back(unanswered(session, static_cast<unsigned>(readings.size()), not_read_in_time));
   }
   if (gpus == 0) machine.absent = "the NVIDIA driver finds no GPU";
   if (gpus > 0) check_driver(readings, answered);

@@ -2,7 +2,6 @@
 
 #include "os/file.hpp"
 #include "probe/nvidia/nvidia.hpp"
-#include "probe/unified.hpp"
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
 
@@ -21,7 +20,7 @@ constexpr std::array<Chip, 5> chips{{{"nvidia,tegra210", {5, 3}},
                                      {"nvidia,tegra264", {11, 0}}}};
 
 std::string system_file(std::string_view path) {
-  return os::read_file(system_path(path)).value_or("");
+  return os::read_file(os::system_path(path)).value_or("");
 }
 
 }  // namespace
@@ -29,7 +28,7 @@ std::string system_file(std::string_view path) {
 std::optional<Machine> read_tegra() {
   if (!system_file("sys/devices/soc0/family").starts_with("Tegra")) return std::nullopt;
   // A container on a Jetson sees the board in sysfs, whether or not it was given the GPU.
-  if (!os::exists(system_path("dev/nvhost-gpu")) && !os::exists(system_path("dev/nvgpu")))
+  if (!os::exists(os::system_path("dev/nvhost-gpu")) && !os::exists(os::system_path("dev/nvgpu")))
     return std::nullopt;
 
   Device device{.name = "NVIDIA Tegra", .memory = {.unified = true}};
