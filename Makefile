@@ -69,8 +69,12 @@ test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
 	@if unshare --net --pid --fork true; then scripts/with-slurm $(PYTEST) tests/slurm; \
 	else echo "Skipped: the test cluster needs root, and namespaces."; fi
 
-test-arm: $(VENV)/dev.installed  ## the C++ and command tests for aarch64 Linux, under qemu-user
+build/arm-root/fetched: scripts/fetch-arm-libraries
 	@$(NEED) g++-aarch64-linux-gnu qemu-user
+	scripts/fetch-arm-libraries $(@D)
+	touch $@
+
+test-arm: $(VENV)/dev.installed build/arm-root/fetched  ## the C++ and command tests for aarch64 Linux, under qemu-user
 	$(call BUILD,arm)
 	$(call CTEST,arm)
 	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"

@@ -58,7 +58,7 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   # A build folder as the Python tests expect one, whose command starts the emulator.
   list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
   file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs"
-       CONTENT "#!/bin/sh\nexec ${emulator} \"\${0%/*}/gpudibs-foreign\" \"$@\"\n"
+       CONTENT "#!/bin/sh\nexec /usr/bin/${emulator} \"\${0%/*}/gpudibs-foreign\" \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/emulated/bin")
   file(CREATE_LINK ../../bin/gpudibs "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs-foreign" SYMBOLIC)

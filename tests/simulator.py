@@ -15,6 +15,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
+EMULATED = BUILD.name == "emulated"
 MIB = 2**20
 GIB = 2**30
 HANG = -1
@@ -67,6 +68,10 @@ def eventually(condition, seconds=30):
         assert time.monotonic() < end, "it never happened"
         time.sleep(0.01)
     return result
+
+
+def not_under_qemu(why):
+    return pytest.mark.skipif(EMULATED, reason=f"not under qemu: {why}")
 
 
 def python_script(source):

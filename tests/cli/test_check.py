@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 from binaries import CUBIN, EXACT, FAMILY, LTO, PTX, ZSTD, fatbin, image, library, verdicts
-from simulator import ROOT, gpu
+from simulator import ROOT, gpu, not_under_qemu
 
 SM_61, SM_90 = fatbin(image(CUBIN, 61)), fatbin(image(CUBIN, 90))
 NO = "wont-run"
@@ -105,6 +105,7 @@ def test_a_package_is_found_and_not_imported(sim):
 
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs a CPU without SVE")
+@not_under_qemu("the test's compiler is for another CPU")
 def test_cpu_features_that_are_lacking(sim):
     source = "#include <gpudibs/build_features.hpp>\nGPUDIBS_EMBED_FEATURES(GPUDIBS_FEATURE(CPU_SVE, 1));"
     sim.execute(["g++", f"-I{ROOT}/include", "-c", "-x", "c++", "-", "-o", "ops.o"], input=source)

@@ -8,7 +8,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from simulator import BUILD, ROOT, Simulator, eventually, gpu
+from simulator import BUILD, EMULATED, ROOT, Simulator, eventually, gpu
 
 USERS = (
     [{"user": uid, "group": uid, "extra_groups": []} for uid in (61001, 61002)] if os.geteuid() == 0 else [{}]
@@ -70,7 +70,7 @@ def contend(sim, contenders, env=None):
 
 
 def test_no_gpu_is_granted_twice_or_over_promised(public):
-    assert contend(public, 256) == 0
+    assert contend(public, 32 if EMULATED else 256) == 0
     eventually(lambda: public.held() == [])
     assert public.json("status")["queue"] == []
     assert public.running("-n", "8", "--no-wait").gpus() == "0,1,2,3,4,5,6,7"

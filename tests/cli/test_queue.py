@@ -2,7 +2,7 @@
 
 import signal
 
-from simulator import GIB, eventually, gpu, used, user
+from simulator import GIB, eventually, gpu, not_under_qemu, used, user
 
 
 def test_one_users_jobs_are_served_in_order(sim):
@@ -87,6 +87,7 @@ def test_only_the_front_of_a_line_keeps_asking_the_driver(sim):
     assert behind.pid not in dict(sim.calls())
 
 
+@not_under_qemu("230 waiters take too long")
 def test_a_long_line_is_served_in_order_whoever_drops_out(sim):
     sim.set([gpu()], log=None)
     holder = sim.running()

@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from simulator import GIB, USABLE, eventually, gpu, used, user, uuid
+from simulator import GIB, USABLE, eventually, gpu, not_under_qemu, used, user, uuid
 
 
 def fits(sim, *request, **options):
@@ -12,6 +12,7 @@ def fits(sim, *request, **options):
     return code == 0
 
 
+@not_under_qemu("it makes up a process's own start time")
 def test_a_promise_counts_once(sim):
     sim.set([gpu()])
     job = sim.running("--mem", "50G")
@@ -24,6 +25,7 @@ def test_a_promise_counts_once(sim):
     assert not fits(sim, "--mem", "29G")
 
 
+@not_under_qemu("it makes up a process's own start time")
 def test_a_jobs_children_count_as_the_job(sim):
     sim.set([gpu()])
     job = sim.start("run", "--mem", "50G", "sh", "-c", "sleep 600 & echo $!; wait")

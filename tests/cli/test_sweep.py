@@ -7,7 +7,7 @@ import time
 import xml.etree.ElementTree as ET
 
 import pytest
-from simulator import GIB, ROOT, eventually, gpu, user
+from simulator import GIB, ROOT, eventually, gpu, not_under_qemu, user
 from sweeps import assert_arguments_arrive_unchanged, lines_of, states, write_jobs
 
 GATED = "echo $$ >>started; until [ -e go ]; do sleep 0.02; done"
@@ -162,6 +162,7 @@ def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, shepherd_killed
     )  # with no result, it has to run again
 
 
+@not_under_qemu("600 jobs take too long")
 def test_killed_at_random_moments(sim):
     command = [
         "sweep",
@@ -187,6 +188,7 @@ def test_killed_at_random_moments(sim):
     assert sorted(map(int, lines_of(sim, "ran"))) == list(range(1, 601))
 
 
+@not_under_qemu("its posix_spawn does not report errors")
 def test_a_script_with_no_first_line_runs_as_in_a_shell(sim):
     (sim.folder / "script").write_text("echo $1 >>ran")
     (sim.folder / "script").chmod(0o755)
