@@ -10,6 +10,9 @@ TEST_PACKAGES := git python3-dev python3-venv zsh libgtest-dev libgmock-dev libr
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
 
+TIDY := $(VENV)/bin/clang-tidy --quiet
+PYTHON_INCLUDE = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfig.get_path("include"))')
+
 # $(call BUILD,preset[,targets[,options]])
 BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
@@ -61,7 +64,9 @@ build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)
 	touch $@
 
-test-frameworks: dev build/frameworks/fetched  ## real frameworks, real nvcc and real CUDA libraries
+test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real frameworks, nvcc and CUDA libraries
+	$(TIDY) examples/torch/*.cpp -- -std=c++20 -isystem $(PYTHON_INCLUDE) \
+		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
 
 test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
@@ -79,8 +84,10 @@ test-arm: $(VENV)/dev.installed build/arm-root/fetched  ## the C++ and command t
 	$(call CTEST,arm)
 	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"
 
-macos: $(VENV)/cross.installed  ## compile and link for arm64 macOS
+macos: $(VENV)/cross.installed $(VENV)/lint.installed  ## compile and link for arm64 macOS
 	$(call BUILD,macos)
+	$(TIDY) src/os/*_macos.cpp -- -std=c++20 -Isrc -Iinclude -target arm64-apple-macos13 -nostdlibinc -nostdinc++ \
+		$(shell scripts/zig-header-flags)
 
 test-gpu:  ## against a real NVIDIA GPU; it installs nothing
 	@scripts/test-gpu
@@ -98,13 +105,15 @@ bench: dev build/peers/installed  ## all the benchmarks; or PARTS="picks claims 
 picture: dev  ## redraw the README's picture
 	$(VENV)/bin/python scripts/draw_status.py build/dev/bin/gpudibs >docs/status.svg
 
+# The two files that need macOS's or torch's headers are tidied by `macos` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
 	cmake --preset files >/dev/null
-	@printf '%s\n' $(call FILES,'*.cpp' '*.c') | xargs -P $(JOBS) -n 4 $(VENV)/bin/clang-tidy --quiet -p build/files
+	@printf '%s\n' $(call FILES,'*.cpp' '*.c' ':!*_macos.cpp' ':!examples') | xargs -P $(JOBS) -n 2 $(TIDY) -p build/files
+	@$(TIDY) examples/cpp/*.cpp examples/setuptools/*.cpp -- -std=c++20 -Iinclude -isystem $(PYTHON_INCLUDE)
 
 format: $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format -i $(CXX_FILES)

@@ -4,15 +4,17 @@
 #include <nvml.h>
 #include <stdio.h>
 
-#define LOAD(library, name) (__typeof__(name)*)dlsym(library, #name)
+#define LOAD(library, name) dlsym(library, #name)
 
 int main(void) {
   void* nvml = dlopen("libnvidia-ml.so.1", RTLD_LAZY);
   if (nvml == NULL) return 1;
+  // NOLINTBEGIN(readability-redundant-parentheses): they are __typeof__'s
   __typeof__(nvmlInit_v2)* init = LOAD(nvml, nvmlInit_v2);
   __typeof__(nvmlDeviceGetCount_v2)* get_count = LOAD(nvml, nvmlDeviceGetCount_v2);
   __typeof__(nvmlDeviceGetHandleByIndex_v2)* get_handle = LOAD(nvml, nvmlDeviceGetHandleByIndex_v2);
   __typeof__(nvmlDeviceGetMemoryInfo)* get_memory = LOAD(nvml, nvmlDeviceGetMemoryInfo);
+  // NOLINTEND(readability-redundant-parentheses)
 
   unsigned count = 0;
   if (init() != NVML_SUCCESS || get_count(&count) != NVML_SUCCESS) return 1;

@@ -25,7 +25,7 @@ Finding from_message(std::string area, Severity severity, const std::string& mes
   return {std::move(area), severity, message.substr(0, end), std::move(remedy)};
 }
 
-std::string remedy_for_no_gpu() {
+const char* remedy_for_no_gpu() {
   if (in_container())
     return "Start the container with `--gpus all`, and NVIDIA_DRIVER_CAPABILITIES=compute,utility";
   if (os::setting("SLURM_JOB_ID")) return "Ask Slurm for a GPU with --gres=gpu:N";

@@ -58,14 +58,13 @@ std::string fill_in(std::string_view word, const Lookup& value_of) {
         open == std::string_view::npos ? "" : word.substr(open + 1, close - open - 1);
     const std::string_view before = word.substr(0, open);
     std::size_t used = close + 1;
-    if (!is_axis_name(name)) {
-      filled += word.substr(0, used);
-    } else if (before.ends_with('{') && word.substr(used).starts_with('}')) {
+    const bool named = is_axis_name(name);
+    if (named && before.ends_with('{') && word.substr(used).starts_with('}')) {
       filled += text::format("{}{}}}", before, name);
       ++used;
-    } else if (const std::optional<std::string_view> value = value_of(name)) {
+    } else if (const std::optional<std::string_view> value = named ? value_of(name) : std::nullopt) {
       filled += text::format("{}{}", before, *value);
-    } else if (before.ends_with('$')) {
+    } else if (!named || before.ends_with('$')) {
       filled += word.substr(0, used);
     } else {
       throw InputError(text::format(
@@ -121,7 +120,7 @@ JobList JobList::from_lines(std::string_view lines) {
   JobList jobs;
   bool continued = false;
   for (std::string_view rest = decoded; !rest.empty();) {
-    std::string_view line = text::trim(text::take_until(rest, '\n'));
+    const std::string_view line = text::trim(text::take_until(rest, '\n'));
     if (!continued && (line.empty() || line.starts_with('#'))) continue;
     // A command that was pasted over several lines is one job.
     continued = line.ends_with(" \\") && !rest.empty();

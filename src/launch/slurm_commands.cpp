@@ -57,7 +57,7 @@ struct NodeGres {
 
 /// From lines such as `gpu:a100:4(S:0,1),shard:16`.
 std::vector<NodeGres> cluster_gres(const Options& options) {
-  Answer answer = call({"sinfo", "--noheader", "--format=%G"}, options);
+  const Answer answer = call({"sinfo", "--noheader", "--format=%G"}, options);
   if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not say what GPUs it has: " + answer.text);
   std::vector<NodeGres> nodes;
   for (const std::string_view line : text::words(answer.text)) {

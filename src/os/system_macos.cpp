@@ -61,12 +61,12 @@ std::optional<std::string> own_executable() {
 
 Fd watch_process(int pid) {
   Fd queue = above_standard(Fd(::kqueue()));
-  struct kevent change{.ident = static_cast<std::uintptr_t>(pid),
-                       .filter = EVFILT_PROC,
-                       .flags = EV_ADD,
-                       .fflags = NOTE_EXIT,
-                       .data = 0,
-                       .udata = nullptr};
+  const struct kevent change{.ident = static_cast<std::uintptr_t>(pid),
+                             .filter = EVFILT_PROC,
+                             .flags = EV_ADD,
+                             .fflags = NOTE_EXIT,
+                             .data = 0,
+                             .udata = nullptr};
   if (!queue || ::kevent(queue.get(), &change, 1, nullptr, 0, nullptr) != 0) return {};
   return queue;
 }

@@ -44,10 +44,10 @@ class Frameworks {
   explicit Frameworks(os::Library metal) : metal_(std::move(metal)) {}
 
   [[nodiscard]] std::optional<Device> read() const {
-    Object pool = invoke<Object>(objc_, "objc_autoreleasePoolPush");
+    auto* pool = invoke<Object>(objc_, "objc_autoreleasePoolPush");
     // MTLCreateSystemDefaultDevice can give nothing in a command-line tool.
     const Owned all = own(invoke<Object>(metal_, "MTLCopyAllDevices"));
-    Object gpu = send<Object>(all.get(), "firstObject");
+    auto* gpu = send<Object>(all.get(), "firstObject");
     const std::optional<Device> device = gpu == nullptr ? std::nullopt : std::optional(describe(gpu));
     invoke<void>(objc_, "objc_autoreleasePoolPop", pool);
     return device;

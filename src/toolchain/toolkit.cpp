@@ -34,16 +34,20 @@ Paths usual_roots() {
   return roots;
 }
 
+std::optional<std::string> folder_named_by(std::string_view word) {
+  if (word.starts_with("-I") || word.starts_with("-L")) word.remove_prefix(2);
+  return word.starts_with('/') ? os::real_path(std::string(word)) : std::nullopt;
+}
+
 /// The existing folders in a line of `nvcc --dryrun`, such as `#$ INCLUDES="-I/usr/local/cuda/include"`.
 Paths folders_in(std::string_view dry_run, std::string_view variable) {
   Paths folders;
   for (std::string_view line : text::split(dry_run, '\n')) {
     if (text::take_until(line, '=') != "#$ " + std::string(variable)) continue;
     for (const std::string_view quoted : text::words(line, "\"")) {
-      for (std::string_view word : text::contains(line, "\"") ? std::vector{quoted} : text::words(quoted)) {
-        if (word.starts_with("-I") || word.starts_with("-L")) word.remove_prefix(2);
-        const std::optional<std::string> folder =
-            word.starts_with('/') ? os::real_path(std::string(word)) : std::nullopt;
+      for (const std::string_view word :
+           text::contains(line, "\"") ? std::vector{quoted} : text::words(quoted)) {
+        const std::optional<std::string> folder = folder_named_by(word);
         if (folder && !folder->ends_with("/stubs")) folders.push_back(*folder);
       }
     }

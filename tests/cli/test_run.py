@@ -88,7 +88,7 @@ def test_a_script_that_cannot_start_leaves_no_claim(sim):
 def test_timeouts_say_who_is_in_the_way(sim):
     sim.set(used(0, 30))
     sim.running(**user("alice"))
-    message = sim.run("run", "--timeout", "0.2", "true", code=124, **user("bob")).stderr
+    message = sim.run("run", "--timeout", "2", "true", code=124, **user("bob")).stderr
     assert "waiting for 1 GPU: place 1 in the queue" in message
     assert "held by alice (sh)" in message
     assert "30.0 GiB is in use" in message

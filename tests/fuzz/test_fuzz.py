@@ -72,7 +72,10 @@ CAMPAIGNS = {
     "masks": ("masks", lambda sim: [b"0,2\n1,0\n0", b"GPU-aa1,MIG-22\nGPU-01f\nGPU-0", b"MIG-GPU-aa22/5/0"]),
     "sizes": ("sizes", lambda sim: [b"1.5 GiB", b"50%", b"10m", b"sm_90", b"1-3", b"0:1,GPU-10", b"all"]),
     "job_list": ("job_list", lambda sim: [b"a=08..10,x\\,y\n{a} {{a}}", b"# note\necho a \\\n b\n"]),
-    "claim_record": ("claim_record", lambda sim: stored("claim-*")),
+    "claim_record": (
+        "claim_record",
+        lambda sim: [*stored("claim-*"), b"\ngpus GPU-1000 GPU-1001\nmemory 5 6\nkind hold\nper-gpu 2\n\n"],
+    ),
     "journal": ("journal", journal_lines),
     "elf": ("binary", elf_files),
     "archive": ("binary", archives),

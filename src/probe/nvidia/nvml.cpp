@@ -174,6 +174,11 @@ void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
   if (!answered) machine.warnings.emplace_back("the driver did not say in time how the GPUs are linked");
 }
 
+/// What step 0 starts, or which GPU a later one reads.
+std::string awaited_in(std::size_t step) {
+  return step == 0 ? "the NVIDIA driver to start" : text::format("GPU {} to answer", step - 1);
+}
+
 /// WSL2 shares each GPU with the Windows desktop, whose processes it can't see.
 bool is_wsl() {
   return os::exists(os::system_path("dev/dxg"));
@@ -245,10 +250,7 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
        .count = [&] { return gpus + 1; },
        .allowance =
            [&](std::size_t step) { return step == 0 ? deadline.allowance() : device_allowance(deadline); },
-       .describe =
-           [](std::size_t step) {
-             return step == 0 ? "the NVIDIA driver to start" : text::format("GPU {} to answer", step - 1);
-           },
+       .describe = awaited_in,
        .abandoned =
            [&](std::size_t step, os::StuckCall call) {
              session.set_stuck(step, std::move(call));

@@ -91,6 +91,12 @@ void check_uuid(const Device& device, std::set<std::string>& seen) {
   }
 }
 
+/// XML gives a slice no UUID, but CUDA takes this older name too.
+std::optional<std::string> older_name_of(const Slice& part, const std::optional<std::string>& gpu) {
+  if (!gpu || !part.gpu_instance || !part.compute_instance) return std::nullopt;
+  return text::format("MIG-{}/{}/{}", *gpu, *part.gpu_instance, *part.compute_instance);
+}
+
 void finish(Machine& machine) {
   std::ranges::stable_sort(machine.devices, {}, &Device::index);
   std::set<std::string> uuids;
@@ -110,11 +116,7 @@ void finish(Machine& machine) {
     finish_device(gpu);
     for (Device& slice : gpu.slices) {
       slice.index = gpu.index;
-      // XML gives a slice no UUID, but CUDA takes this older name too.
-      const Slice part = slice.slice.value_or(Slice());
-      if (!slice.uuid && gpu.uuid && part.gpu_instance && part.compute_instance) {
-        slice.uuid = text::format("MIG-{}/{}/{}", *gpu.uuid, *part.gpu_instance, *part.compute_instance);
-      }
+      if (!slice.uuid) slice.uuid = older_name_of(slice.slice.value_or(Slice()), gpu.uuid);
       finish_device(slice);
     }
   }

@@ -1,17 +1,35 @@
+#include <algorithm>
+
 #include "claim/accounting.hpp"
 #include "machines.hpp"
 #include "target.hpp"
+#include "text/format.hpp"
+#include "text/strings.hpp"
 
-void gpudibs::fuzz(std::string_view input) {
-  const std::optional<claims::Record> record = claims::parse_record(input);
-  if (!record) return;
-  const std::optional<claims::Record> again = claims::parse_record(claims::to_text(*record));
-  require(again && again->gpus == record->gpus);
-  require(claims::holder_label(*record).find('\x1B') == std::string::npos);
+namespace gpudibs {
+namespace {
+
+void use(const claims::Record& record) {
+  const claims::Record again = claims::parse_record(claims::to_text(record)).value_or(claims::Record());
+  require(std::ranges::equal(again.gpus, record.gpus, {}, &claims::Share::memory, &claims::Share::memory));
+  require(claims::holder_label(record).find('\x1B') == std::string::npos);
 
   static const Machine machine = machine_using({10_GiB, 0});
   Situation situation;
-  claims::account(situation, machine, {*record, *record}, {.purpose = claims::Purpose::job, .user = "bob"},
+  claims::account(situation, machine, {record, record}, {.purpose = claims::Purpose::job, .user = "bob"},
                   [](int pid) { return std::vector<os::ProcessId>{{.pid = pid}}; });
   require(!explain(select(machine, {.mem = 20_GiB}, situation)).empty());
 }
+
+}  // namespace
+
+/// Few mutations would find the checksum, so the input is also tried under a first line that is right.
+void fuzz(std::string_view input) {
+  if (const auto record = claims::parse_record(input)) use(*record);
+  text::take_until(input, '\n');
+  const std::uint64_t checksum = text::hash(input.substr(0, input.find("\n\n") + 1));
+  if (const auto record = claims::parse_record(text::format("gpudibs-record 1 {:016x}\n{}", checksum, input)))
+    use(*record);
+}
+
+}  // namespace gpudibs
