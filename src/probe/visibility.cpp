@@ -1,6 +1,8 @@
 #include "probe/visibility.hpp"
 
 #include "probe/amd/amd.hpp"
+#include "text/format.hpp"
+#include "text/unicode.hpp"
 
 namespace gpudibs {
 namespace {
@@ -23,6 +25,10 @@ void pass_down(Device& gpu) {
 }
 
 }  // namespace
+
+std::string describe_mask(std::string_view variable, std::string_view mask) {
+  return text::format("{}={}", variable, mask.empty() ? "''" : text::shorten(text::printable(mask), 200));
+}
 
 void apply_masks(Machine& machine, const Needs& needs, os::Deadline& deadline) {
   for (Device& device : machine.devices) {

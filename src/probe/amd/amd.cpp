@@ -66,9 +66,8 @@ std::optional<double> read_temperature(const std::string& monitor) {
 }
 
 void read_sensors(Device& device, const std::string& card, const Needs& needs) {
-  for (const std::string& monitor : needs.power || needs.temperature
-                                        ? os::entries_of(card + "/hwmon", "hwmon")
-                                        : std::vector<std::string>()) {
+  if (!needs.power && !needs.temperature) return;
+  for (const std::string& monitor : os::entries_of(card + "/hwmon", "hwmon")) {
     if (needs.temperature) device.temperature = read_temperature(monitor);
     if (!needs.power) continue;
     device.power = scaled(monitor + "/power1_average", 1e6);
@@ -147,7 +146,8 @@ std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& 
   auto& stuck = os::per_process<StuckReads>();
   const auto run = [&, nodes, needs, known = &stuck](std::size_t step) -> os::Publish {
     const kfd::Node& node = (*nodes)[step];
-    if (const std::scoped_lock lock(known->mutex); !known->by_card[card_folder(*nodes, node)].expired())
+    const std::string card = card_folder(*nodes, node);
+    if (const std::scoped_lock lock(known->mutex); !known->by_card[card].expired())
       return [&, step] { devices[step].problems = {hung_files}; };
     return
         [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
@@ -158,8 +158,9 @@ std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& 
                    .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
                    .abandoned =
                        [&](std::size_t step, os::StuckCall call) {
+                         const std::string card = card_folder(*nodes, (*nodes)[step]);
                          const std::scoped_lock lock(stuck.mutex);
-                         stuck.by_card[card_folder(*nodes, (*nodes)[step])] = std::move(call);
+                         stuck.by_card[card] = std::move(call);
                          devices[step].problems = {hung_files};
                        }},
                   deadline);

@@ -5,6 +5,7 @@
 
 #include "os/file.hpp"
 #include "probe/amd/amd.hpp"
+#include "probe/visibility.hpp"
 #include "text/format.hpp"
 #include "text/strings.hpp"
 #include "text/unicode.hpp"
@@ -46,8 +47,7 @@ Device* hip_entry(const Gpus& gpus, std::string_view entry) {
 Gpus filter(Machine& machine, const Gpus& gpus, const char* variable) {
   const std::optional<std::string> mask = os::variable(variable);
   if (!mask) return gpus;
-  const std::string setting =
-      text::format("{}={}", variable, mask->empty() ? "''" : text::shorten(text::printable(*mask), 200));
+  const std::string setting = describe_mask(variable, *mask);
   // CUDA's mask on a machine with NVIDIA's GPUs is meant for those, and is reported with them.
   const bool ours = !text::contains(machine.mask.value_or(""), variable);
   if (ours) machine.mask = machine.mask ? *machine.mask + ' ' + setting : setting;

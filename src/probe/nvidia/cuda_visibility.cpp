@@ -59,9 +59,7 @@ class Placer {
   }
 
   void apply(const Needs& needs, os::Deadline& deadline) {
-    if (mask_)
-      machine_.mask =
-          "CUDA_VISIBLE_DEVICES=" + (mask_->empty() ? "''" : text::shorten(text::printable(*mask_), 200));
+    if (mask_) machine_.mask = describe_mask("CUDA_VISIBLE_DEVICES", *mask_);
     if (reading_.flaw) machine_.warnings.push_back("in CUDA_VISIBLE_DEVICES, " + *reading_.flaw);
     set_fence(reading_.shown);
     set_ordinals(reading_.shown);
