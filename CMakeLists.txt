@@ -9,7 +9,7 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
 endif()
 
 option(GPUDIBS_PYTHON "Build the Python extension" OFF)
-option(GPUDIBS_UNITY "Compile the library in a few large units, which halves the time" ON)
+option(GPUDIBS_UNITY "Compile each folder as one unit, in a third of the time; private names must differ within it" ON)
 option(GPUDIBS_TESTS "Build the tests and the simulated driver" OFF)
 
 include(cmake/Dependencies.cmake)
@@ -28,7 +28,6 @@ add_library(gpudibs::gpudibs ALIAS gpudibs)
 gpudibs_compile(gpudibs)
 set_target_properties(gpudibs PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ${GPUDIBS_UNITY} UNITY_BUILD_MODE GROUP)
 foreach(source IN LISTS library_sources)
-  # One unit for each folder, so private names must differ within a folder.
   cmake_path(GET source PARENT_PATH folder)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
@@ -40,7 +39,8 @@ file(GLOB cli_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(gpudibs_cli ${cli_sources})
 gpudibs_compile(gpudibs_cli)
 gpudibs_link_lean(gpudibs_cli)
-set_target_properties(gpudibs_cli PROPERTIES OUTPUT_NAME gpudibs RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+set_target_properties(gpudibs_cli PROPERTIES OUTPUT_NAME gpudibs RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin"
+                                             UNITY_BUILD ${GPUDIBS_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_link_libraries(gpudibs_cli PRIVATE gpudibs)
 
 include(cmake/Install.cmake)

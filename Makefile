@@ -111,8 +111,9 @@ lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/mypy
-	cmake --preset files >/dev/null
-	@printf '%s\n' $(call FILES,'*.cpp' '*.c' ':!*_macos.cpp' ':!examples') | xargs -P $(JOBS) -n 2 $(TIDY) -p build/files
+	cmake --preset tidy >/dev/null
+	$(VENV)/bin/run-clang-tidy.py -clang-tidy-binary $(VENV)/bin/clang-tidy -quiet -hide-progress -j $(JOBS) \
+		-p build/tidy -source-filter '(?!.*/nanobind/)'
 	@$(TIDY) examples/cpp/*.cpp examples/setuptools/*.cpp -- -std=c++20 -Iinclude -isystem $(PYTHON_INCLUDE)
 
 format: $(VENV)/lint.installed

@@ -11,7 +11,7 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{json_option};
+constexpr std::array build_plan_options{json_option};
 
 std::string render(const BuildPlan& plan) {
   std::string lines = plan.reason;
@@ -27,7 +27,7 @@ std::string render(const BuildPlan& plan) {
   return lines;
 }
 
-int run(const Invocation& invocation) {
+int run_build_plan(const Invocation& invocation) {
   const BuildPlan plan = build_plan(std::nullopt, invocation.options());
   warn(plan.warnings);
   print(invocation.has("json") ? to_json(plan) : render(plan));
@@ -44,7 +44,7 @@ constexpr Command build_plan_command{
         "With a working toolkit, it builds for the visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or "
         "CUDAARCHS. FORCE_CUDA=1 needs no GPU, and makes a missing toolkit exit 1. FORCE_CPU=1 always gives "
         "a CPU build.",
-    .options = options,
-    .run = run};
+    .options = build_plan_options,
+    .run = run_build_plan};
 
 }  // namespace gpudibs::cli

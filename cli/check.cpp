@@ -12,13 +12,13 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{
+constexpr std::array check_options{
     Option{"gpu", "LIST", "check against these compute capabilities, not this machine: 8.6,9.0"},
     Option{"driver", "VERSION", "and this driver: 535.54.03, or 535 for any release of that branch"},
     json_option,
 };
 
-int run(const Invocation& invocation) {
+int run_check(const Invocation& invocation) {
   if (invocation.operands.empty())
     throw InputError("check needs a path, or the name of an installed package");
   Deployment deployment{.driver = invocation.value("driver")};
@@ -47,8 +47,8 @@ constexpr Command check_command{
     .description =
         "PATH can be a library, a program, an object, a static archive, a wheel, a folder, or the name of an "
         "installed Python package. Nothing is loaded. It exits 1 only if one won't run.",
-    .options = options,
+    .options = check_options,
     .takes = Takes::operands,
-    .run = run};
+    .run = run_check};
 
 }  // namespace gpudibs::cli

@@ -105,7 +105,7 @@ if [[ $zsh_eval_context[-1] == loadautofunc ]]; then _gpudibs "$@"; else compdef
                       names, common, cases);
 }
 
-int run(const Invocation& invocation) {
+int run_completions(const Invocation& invocation) {
   const std::string shell = invocation.operands.size() == 1 ? invocation.operands.front() : "";
   if (shell != "bash" && shell != "zsh")
     throw InputError("name a shell: `gpudibs completions bash` or `gpudibs completions zsh`");
@@ -119,6 +119,6 @@ constexpr Command completions_command{.name = "completions",
                                       .synopsis = "bash|zsh",
                                       .summary = "print a completion script for a shell",
                                       .takes = Takes::operands,
-                                      .run = run};
+                                      .run = run_completions};
 
 }  // namespace gpudibs::cli

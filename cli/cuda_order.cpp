@@ -4,7 +4,7 @@
 namespace gpudibs::cli {
 namespace {
 
-int run(const Invocation& /*invocation*/) {
+int run_cuda_order(const Invocation& /*invocation*/) {
   print(report_cuda_order());
   return exit_yes;
 }
@@ -12,6 +12,7 @@ int run(const Invocation& /*invocation*/) {
 }  // namespace
 
 /// The helper that the library starts where it must ask CUDA, which it never initialises in its caller.
-constexpr Command cuda_order_command{.name = "cuda-order", .synopsis = "", .summary = "", .run = run};
+constexpr Command cuda_order_command{
+    .name = "cuda-order", .synopsis = "", .summary = "", .run = run_cuda_order};
 
 }  // namespace gpudibs::cli

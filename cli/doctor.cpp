@@ -11,7 +11,7 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{json_option};
+constexpr std::array doctor_options{json_option};
 
 std::string render(const Finding& finding) {
   constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
@@ -25,7 +25,7 @@ std::string render(const Finding& finding) {
   return lines;
 }
 
-int run(const Invocation& invocation) {
+int run_doctor(const Invocation& invocation) {
   ProgressLine progress;
   const std::vector<Finding> findings = doctor(progress.attached_to(invocation.options()));
   progress.wipe();
@@ -46,7 +46,7 @@ constexpr Command doctor_command{.name = "doctor",
                                      "Examines the driver, the devices, the mask, the container or Slurm "
                                      "job, the claims folder, toolkits, compilers, and the installed torch, "
                                      "jax and cupy. It exits 1 only for what would stop a GPU job.",
-                                 .options = options,
-                                 .run = run};
+                                 .options = doctor_options,
+                                 .run = run_doctor};
 
 }  // namespace gpudibs::cli

@@ -17,8 +17,8 @@ GPUDIBS_EMBED_FEATURES();
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{Option{"require", "LIST", "exit 1 unless all of these are on: CUDA,CPU_AVX2"},
-                             json_option};
+constexpr std::array features_options{
+    Option{"require", "LIST", "exit 1 unless all of these are on: CUDA,CPU_AVX2"}, json_option};
 
 std::string render(const std::vector<Feature>& features) {
   std::size_t width = 0;
@@ -38,7 +38,7 @@ std::vector<Feature> list(const Invocation& invocation) {
   return feature_list_of(invocation.operands.front(), progress.attached_to(invocation.options()));
 }
 
-int run(const Invocation& invocation) {
+int run_features(const Invocation& invocation) {
   const std::vector<Feature> features = list(invocation);
   std::vector<std::string> missing;
   const std::string required = text::upper(text::join(invocation.values("require"), ","));
@@ -60,8 +60,8 @@ constexpr Command features_command{.name = "features",
                                    .description =
                                        "FILE can be a library, a program, a wheel, a folder, or the name of "
                                        "an installed Python package. It is not loaded.",
-                                   .options = options,
+                                   .options = features_options,
                                    .takes = Takes::operands,
-                                   .run = run};
+                                   .run = run_features};
 
 }  // namespace gpudibs::cli

@@ -34,7 +34,7 @@ std::string overview() {
          "\n\nExit codes: 0 yes, 1 no, 2 bad usage or input, 3 the driver is broken.";
 }
 
-int run(const Invocation& invocation) {
+int run_help(const Invocation& invocation) {
   print(invocation.operands.empty() ? overview() : help(find_command(invocation.operands.front())));
   return exit_yes;
 }
@@ -59,6 +59,6 @@ constexpr Command help_command{.name = "help",
                                .synopsis = "[COMMAND]",
                                .summary = "show a command's options",
                                .takes = Takes::operands,
-                               .run = run};
+                               .run = run_help};
 
 }  // namespace gpudibs::cli

@@ -11,7 +11,7 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{
+constexpr std::array hold_options{
     Option{"during", "T", "keep the GPUs for so long: 30m or 2h"},
     Option{"pid", "PID", "claim the GPUs that this process uses, until it ends"},
     timeout_option,
@@ -24,7 +24,7 @@ int parse_pid(std::string_view word) {
   throw InputError(text::quote(word) + " is not a process id");
 }
 
-int run(const Invocation& invocation) {
+int run_hold(const Invocation& invocation) {
   invocation.refuse_together("during", "pid");
   invocation.refuse_together("count", "pid");
   invocation.refuse_together("timeout", "pid");
@@ -52,8 +52,8 @@ constexpr Command hold_command{.name = "hold",
                                .description =
                                    "Prints the id of the claim. Others pass over GPUs that are held --during "
                                    "a time, and your own picks and runs go there first.",
-                               .options = options,
+                               .options = hold_options,
                                .takes_request = true,
-                               .run = run};
+                               .run = run_hold};
 
 }  // namespace gpudibs::cli

@@ -26,7 +26,7 @@ int dispatch(const Command& command, std::vector<std::string> arguments) {
   return exit_yes;
 }
 
-int run(std::vector<std::string> arguments) {
+int answer(std::vector<std::string> arguments) {
   bool becomes_job = false;
   // A command that exits as its job does keeps clear of the codes that jobs use.
   const auto fail = [&](const char* message, int code) {
@@ -59,5 +59,5 @@ int main(int argc, char** argv) {
   ::mallopt(M_ARENA_MAX, 1);  // a heap of its own for the driver's thread costs more than that thread's work
 #endif
   // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
-  ::_exit(gpudibs::cli::run({argv + (argc > 0 ? 1 : 0), argv + argc}));
+  ::_exit(gpudibs::cli::answer({argv + (argc > 0 ? 1 : 0), argv + argc}));
 }

@@ -45,7 +45,7 @@ std::string entries(std::span<const Option> options) {
   return lines;
 }
 
-int run(const Invocation& /*invocation*/) {
+int run_manual(const Invocation& /*invocation*/) {
   std::string page = text::format(
       ".TH GPUDIBS 1 \"\" \"gpudibs {}\"\n.SH NAME\ngpudibs \\- {}\n.SH SYNOPSIS\n.B gpudibs\n[COMMAND] "
       "[OPTIONS]\n.SH COMMANDS\n",
@@ -64,6 +64,6 @@ int run(const Invocation& /*invocation*/) {
 }  // namespace
 
 /// The build installs what this prints as gpudibs(1).
-constexpr Command manual_command{.name = "manual", .synopsis = "", .summary = "", .run = run};
+constexpr Command manual_command{.name = "manual", .synopsis = "", .summary = "", .run = run_manual};
 
 }  // namespace gpudibs::cli

@@ -17,7 +17,7 @@ constexpr Option format_option{"format", "visible|device|index|uuid|env",
                                "print a value for CUDA_VISIBLE_DEVICES (the default), cuda:N, nvidia-smi's "
                                "index, the UUID, or NAME=value lines for env(1)"};
 
-constexpr std::array options{
+constexpr std::array pick_options{
     format_option,
     Option{"explain", "", "say why each GPU was picked or passed over, on standard error"},
     Option{"fallback", "", "with no GPU, print an empty line (cpu for --format device), warn, and exit 0"},
@@ -59,7 +59,7 @@ Decision decide(const Invocation& invocation, bool with_ordinals) {
   }
 }
 
-int run(const Invocation& invocation) {
+int run_pick(const Invocation& invocation) {
   invocation.refuse_together("json", "format");
   const std::string format = invocation.value("format").value_or("visible");
   if (std::ranges::count(text::split(format_option.value, '|'), format) == 0) {
@@ -93,8 +93,8 @@ constexpr Command pick_command{
         "Prints the GPUs that best meet the request, best first, as a value for CUDA_VISIBLE_DEVICES: "
         "numbers "
         "where they are certain, else UUIDs. It claims nothing. If too few fit, it says why and exits 1.",
-    .options = options,
+    .options = pick_options,
     .takes_request = true,
-    .run = run};
+    .run = run_pick};
 
 }  // namespace gpudibs::cli

@@ -19,7 +19,7 @@ namespace {
 constexpr std::size_t history_length = 24;
 constexpr std::size_t users_named = 3;
 
-constexpr std::array options{
+constexpr std::array pressure_options{
     Option{"below", "RATIO", "exit 1 if a GPU has less than this share free: 0.1 or 10%"},
     watch_option,
     interval_option,
@@ -87,7 +87,7 @@ void remember(History& history, const PressureReport& report) {
   }
 }
 
-int run(const Invocation& invocation) {
+int run_pressure(const Invocation& invocation) {
   const std::optional<double> below = invocation.parsed("below", parse_ratio);
   const bool json = invocation.has("json");
   const PressureReport first = pressure(below, invocation.options());
@@ -112,7 +112,7 @@ constexpr Command pressure_command{.name = "pressure",
                                    .description =
                                        "With --below it is a health probe: it exits 1, and names the largest "
                                        "users, if a GPU has too little free or its memory is unknown.",
-                                   .options = options,
-                                   .run = run};
+                                   .options = pressure_options,
+                                   .run = run_pressure};
 
 }  // namespace gpudibs::cli

@@ -13,7 +13,7 @@ namespace {
 constexpr int exit_not_executable = 126;
 constexpr int exit_not_found = 127;
 
-constexpr std::array options{
+constexpr std::array run_options{
     timeout_option,
     no_wait_option,
     Option{"fallback", "", "if no GPU can be had, or none in time, warn and run with none"},
@@ -61,7 +61,7 @@ constexpr Command run_command{
         "The claim is on whole, idle GPUs unless --mem or --per-gpu is given, and ends with the job. The "
         "exit status is the job's, or 124 if not granted in time, 125 for another failure of gpudibs, and "
         "126 or 127 if the command can't be run.",
-    .options = options,
+    .options = run_options,
     .takes_request = true,
     .takes = Takes::job,
     .run = become_job};

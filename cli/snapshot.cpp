@@ -7,9 +7,9 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{Option{"json", "", "changes nothing: a snapshot is JSON"}};
+constexpr std::array snapshot_options{Option{"json", "", "changes nothing: a snapshot is JSON"}};
 
-int run(const Invocation& invocation) {
+int run_snapshot(const Invocation& invocation) {
   const Machine machine = probe(invocation.options());
   warn(machine.warnings);
   print(to_json(machine));
@@ -23,7 +23,7 @@ constexpr Command snapshot_command{
     .synopsis = "",
     .summary = "save the machine as JSON, for --from and for bug reports",
     .description = "Prints the machine as JSON, which --from reads. It holds no user names or command lines.",
-    .options = options,
-    .run = run};
+    .options = snapshot_options,
+    .run = run_snapshot};
 
 }  // namespace gpudibs::cli

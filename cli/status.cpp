@@ -11,9 +11,9 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{watch_option, interval_option, json_option};
+constexpr std::array status_options{watch_option, interval_option, json_option};
 
-int run(const Invocation& invocation) {
+int run_status(const Invocation& invocation) {
   const bool watching = invocation.has("watch");
   std::vector<std::string> warned;
   const auto frame = [&] {
@@ -34,7 +34,7 @@ constexpr Command status_command{
     .name = "status",
     .synopsis = "[OPTIONS]",
     .summary = "show the GPUs, who uses them, and which a pick would take (the default)",
-    .options = options,
-    .run = run};
+    .options = status_options,
+    .run = run_status};
 
 }  // namespace gpudibs::cli

@@ -15,7 +15,7 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array options{
+constexpr std::array sweep_options{
     Option{"grid", "NAME=VALUES", "an axis, such as lr=0.1,0.01 or seed=1..5, whose values replace {NAME}"},
     Option{"out", "DIR", "where the logs and the journal go (default gpudibs-sweep-NAME)"},
     Option{"jobs", "N", "run at most N at once", 'j'},
@@ -109,7 +109,7 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
                source);
 }
 
-int run(const Invocation& invocation) {
+int run_sweep(const Invocation& invocation) {
   const Request request = invocation.request();
   const JobList jobs = jobs_of(invocation);
   if (invocation.has("dry-run")) {
@@ -134,9 +134,9 @@ constexpr Command sweep_command{
     .description =
         "FILE has a shell command on each line, and - is standard input. Each job takes its own claim "
         "through the queue. Running the same sweep again resumes it. It exits 1 if a job failed.",
-    .options = options,
+    .options = sweep_options,
     .takes_request = true,
     .takes = Takes::operands_or_job,
-    .run = run};
+    .run = run_sweep};
 
 }  // namespace gpudibs::cli

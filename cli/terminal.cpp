@@ -16,11 +16,16 @@
 
 namespace gpudibs::cli {
 
+namespace {
+
+bool put(std::FILE* file, std::string_view text) {
+  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
+}
+
+}  // namespace
+
 void write(Stream stream, std::string_view text) {
-  std::FILE* file = stream == Stream::out ? stdout : stderr;
-  const bool written =
-      std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-  if (!written && stream == Stream::out)
+  if (!put(stream == Stream::out ? stdout : stderr, text) && stream == Stream::out)
     throw Error(text::format("can't write the output: {}", std::strerror(errno)));
 }
 
@@ -29,7 +34,7 @@ void print(const std::string& line) {
 }
 
 void say(const std::string& line) {
-  write(Stream::err, "gpudibs: " + line + '\n');
+  put(stderr, "gpudibs: " + line + '\n');
 }
 
 void warn(const std::vector<std::string>& warnings) {

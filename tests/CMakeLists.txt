@@ -12,12 +12,16 @@ endif()
 file(GLOB nvidia_wheels "${PROJECT_SOURCE_DIR}/build/venv/lib/python*/site-packages/nvidia/cu13/include")
 find_path(GPUDIBS_NVIDIA_INCLUDE nvml.h HINTS ${nvidia_wheels} "$ENV{CUDA_HOME}/include" REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 
+add_library(scenario OBJECT sim/scenario.c)
+set_target_properties(scenario PROPERTIES C_VISIBILITY_PRESET hidden POSITION_INDEPENDENT_CODE ON)
+target_compile_options(scenario PUBLIC -Wall -Wextra -Wno-deprecated-declarations $<$<BOOL:${GPUDIBS_WERROR}>:-Werror>)
+
 function(simulated_library target name)
-  add_library(${target} SHARED sim/scenario.c ${ARGN})
+  add_library(${target} SHARED ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} SUFFIX .so.1 C_VISIBILITY_PRESET hidden
                                              LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
   target_include_directories(${target} SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wno-deprecated-declarations $<$<BOOL:${GPUDIBS_WERROR}>:-Werror>)
+  target_link_libraries(${target} PRIVATE scenario)
 endfunction()
 
 simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_peers.c sim/nvml_processes.c)
@@ -35,11 +39,11 @@ add_executable(unit_tests ${unit_sources})
 gpudibs_compile(unit_tests)
 # Optimising the tests themselves would triple their build time.
 target_compile_options(unit_tests PRIVATE -O0)
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GPUDIBS_UNITY} UNITY_BUILD_BATCH_SIZE 0)
 target_include_directories(unit_tests PRIVATE unit)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_include_directories(unit_tests SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")
 target_link_libraries(unit_tests PRIVATE gpudibs GTest::gmock GTest::gtest_main $<TARGET_NAME_IF_EXISTS:rapidcheck>)
-target_precompile_headers(unit_tests PRIVATE <gmock/gmock.h>)
 add_dependencies(unit_tests simulated_nvml simulated_cuda)
 
 add_test(NAME unit_tests COMMAND unit_tests --gtest_brief=1)
