@@ -29,7 +29,8 @@ simulated_library(simulated_cuda cuda sim/cuda.c)
 
 simulated_library(simulated_apple apple sim/apple.c)
 add_library(no_locks MODULE sim/no_locks.c)
-set_target_properties(no_locks PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+add_library(hung_files MODULE sim/hung_files.c)
+set_target_properties(no_locks hung_files PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(CMAKE_CROSSCOMPILING)

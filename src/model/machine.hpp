@@ -45,7 +45,8 @@ std::vector<const Device*> leading_candidates(const Machine& machine);
 std::vector<const Device*> by_ordinal(const Machine& machine);
 
 /// Null if there is none.
-inline const Device* at_ordinal(const std::vector<const Device*>& gpus, int ordinal) {
+template <class Gpu>
+Gpu* at_ordinal(const std::vector<Gpu*>& gpus, long ordinal) {
   return ordinal >= 0 && ordinal < std::ssize(gpus) ? gpus[static_cast<std::size_t>(ordinal)] : nullptr;
 }
 

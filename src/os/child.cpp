@@ -74,8 +74,7 @@ Output collect(pid_t pid, Pipe pipe, Deadline& deadline, const std::string& awai
   std::array<char, 16384> buffer;
   while (!deadline.passed() && output.text.size() <= output_limit) {
     pollfd readable{pipe.read.get(), POLLIN, 0};
-    const int patience =
-        pipe.read ? milliseconds_until(std::min(deadline.end(), after(Deadline::tick_period))) : 1;
+    const int patience = pipe.read ? milliseconds_until(deadline.next_look()) : 1;
     if (::poll(&readable, 1, patience) > 0) {
       const ssize_t count = ::read(readable.fd, buffer.data(), buffer.size());
       if (count > 0) {

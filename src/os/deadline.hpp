@@ -4,6 +4,7 @@
 #include <chrono>
 #include <functional>
 #include <string>
+#include <utility>
 
 #include "gpudibs/probe.hpp"
 #include "gpudibs/units.hpp"
@@ -24,23 +25,32 @@ inline int milliseconds_until(Instant instant) {
   return static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000));
 }
 
-/// A wait with an end, during which the caller's callbacks are served.
+/// A wait with an end, during which the caller's callbacks are served. Only time that is spent waiting
+/// counts: a process that was stopped or frozen must not wake to blame a driver that had no chance to answer.
 class Deadline {
  public:
   static constexpr Seconds tick_period{0.1};
 
   /// `options` must outlive it.
   Deadline(Seconds allowance, const Options& options)
-      : allowance_(allowance), end_(after(allowance)), options_(&options) {}
+      : allowance_(allowance), left_(allowance), options_(&options) {}
 
   [[nodiscard]] Seconds allowance() const { return allowance_; }
-  [[nodiscard]] Instant end() const { return end_; }
-  [[nodiscard]] bool passed() const { return Clock::now() >= end_; }
+
+  /// When to wake from a wait, to ask `passed` and to `tick`.
+  [[nodiscard]] Instant next_look() const { return after(std::min(left_, tick_period)); }
+
+  [[nodiscard]] bool passed() {
+    const Instant now = Clock::now();
+    left_ -= std::min<Seconds>(now - std::exchange(last_look_, now), 2 * tick_period);
+    return left_.count() <= 0;
+  }
 
   /// The same, ending in `allowance` if that is sooner.
   [[nodiscard]] Deadline within(Seconds allowance) const {
     Deadline shorter = *this;
-    shorter.end_ = std::min(end_, after(allowance));
+    shorter.left_ = std::min(left_, allowance);
+    shorter.last_look_ = Clock::now();
     return shorter;
   }
 
@@ -57,7 +67,8 @@ class Deadline {
 
  private:
   Seconds allowance_;
-  Instant end_;
+  Seconds left_;
+  Instant last_look_ = Clock::now();
   Instant speak_at_ = after(Seconds(2));
   const Options* options_;
   std::string announced_;

@@ -31,7 +31,7 @@ std::optional<std::string> read_stream(int descriptor, std::size_t limit, const 
   std::array<char, 16384> buffer;
   while (content.size() <= limit) {
     pollfd readable{descriptor, POLLIN, 0};
-    if (::poll(&readable, 1, milliseconds_until(after(Deadline::tick_period))) <= 0) {
+    if (::poll(&readable, 1, milliseconds_until(patience.next_look())) <= 0) {
       patience.tick(name + " to end");
       continue;
     }

@@ -5,39 +5,63 @@
 #include <condition_variable>
 #include <csignal>
 #include <exception>
+#include <map>
+#include <memory>
 #include <mutex>
+#include <optional>
 #include <system_error>
 #include <utility>
 
 #include "gpudibs/errors.hpp"
+#include "os/per_process.hpp"
 
 namespace gpudibs::os {
 namespace {
 
-/// One worker's progress. The worker's reference keeps it alive, which makes it the StuckCall.
+/// One worker's progress. The worker's reference keeps it alive until its last step has returned.
 struct Shift {
   std::function<Publish(std::size_t)> run;
   std::mutex mutex;
   std::condition_variable ended;
   const Steps* steps = nullptr;  // null once the caller has left
   std::size_t step = 0;
-  Instant step_end;
   bool finished = false;
   std::exception_ptr failure;
 };
 
-void work(Shift& shift) {
+/// The workers that were left behind, by what they wait for.
+class StuckWorkers {
+ public:
+  void add(std::string awaited, std::weak_ptr<Shift> shift) {
+    const std::scoped_lock lock(mutex_);
+    workers_.emplace(std::move(awaited), std::move(shift));
+  }
+
+  bool wait_for_same(const Steps& steps, std::size_t step) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(workers_, [](const auto& worker) { return worker.second.expired(); });
+    return !workers_.empty() && workers_.contains(steps.describe(step));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<std::string, std::weak_ptr<Shift>> workers_;
+};
+
+void work(Shift& shift, StuckWorkers& stuck) {
   std::unique_lock lock(shift.mutex);
   try {
-    while (shift.steps != nullptr && shift.step < shift.steps->count()) {
+    for (; shift.steps != nullptr && shift.step < shift.steps->count(); ++shift.step) {
       const std::size_t step = shift.step;
-      shift.step_end = after(shift.steps->allowance(step));
+      if (stuck.wait_for_same(*shift.steps, step)) {
+        shift.steps->abandoned(step);
+        continue;
+      }
       lock.unlock();
       const Publish publish = shift.run(step);
       lock.lock();
       if (shift.steps == nullptr) return;
       publish();
-      ++shift.step;
     }
   } catch (...) {
     if (!lock) lock.lock();
@@ -50,10 +74,13 @@ void work(Shift& shift) {
 
 /// Waits until the worker finishes or overruns. Returns with the lock held.
 void watch(Shift& shift, std::unique_lock<std::mutex>& lock, Deadline& deadline) {
-  while (!shift.ended.wait_until(lock,
-                                 std::min({shift.step_end, deadline.end(), after(Deadline::tick_period)}),
-                                 [&] { return shift.finished; })) {
-    if (deadline.passed() || Clock::now() >= shift.step_end) return;
+  std::optional<std::size_t> timed_step;
+  Deadline step_deadline = deadline;
+  while (!shift.finished) {
+    if (std::exchange(timed_step, shift.step) != shift.step)
+      step_deadline = deadline.within(shift.steps->allowance(shift.step));
+    if (shift.ended.wait_until(lock, step_deadline.next_look(), [&] { return shift.finished; })) return;
+    if (deadline.passed() || (step_deadline.passed() && shift.step == timed_step)) return;
     const std::string awaited = shift.steps->describe(shift.step);
     lock.unlock();  // a slow callback must not hold the worker up, or it would pass for hung
     deadline.tick(awaited);
@@ -83,13 +110,13 @@ std::thread start_thread(std::function<void()> body) {
 
 // The worker is joined, not kept: a process with an idle thread can't fork without a warning from Python.
 void run_watched(const Steps& steps, Deadline& deadline) {
+  auto& stuck = per_process<StuckWorkers>();
   for (std::size_t step = 0; step < steps.count() && !deadline.passed(); ++step) {
     const auto shift = std::make_shared<Shift>();
     shift->run = steps.run;
     shift->steps = &steps;
     shift->step = step;
-    shift->step_end = after(steps.allowance(step));
-    std::thread worker = start_thread([shift] { work(*shift); });
+    std::thread worker = start_thread([shift, &stuck] { work(*shift, stuck); });
 
     std::unique_lock lock(shift->mutex);
     std::exception_ptr interruption;
@@ -108,7 +135,8 @@ void run_watched(const Steps& steps, Deadline& deadline) {
     if (interruption) std::rethrow_exception(interruption);
     if (finished && shift->failure) std::rethrow_exception(shift->failure);
     if (finished) return;
-    steps.abandoned(step, shift);
+    stuck.add(steps.describe(step), shift);
+    steps.abandoned(step);
   }
 }
 

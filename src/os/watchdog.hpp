@@ -2,7 +2,6 @@
 
 #include <cstddef>
 #include <functional>
-#include <memory>
 #include <string>
 #include <thread>
 
@@ -14,9 +13,6 @@ namespace gpudibs::os {
 /// touch the caller's stack.
 using Publish = std::function<void()>;
 
-/// Expires when an abandoned step returns at last.
-using StuckCall = std::weak_ptr<void>;
-
 /// Numbered steps that can block for ever, as calls into a driver can.
 struct Steps {
   /// Runs on the worker, which may outlive the caller: it must own all that it uses.
@@ -24,10 +20,11 @@ struct Steps {
   /// How many there are. Publishing may change it.
   std::function<std::size_t()> count;
   std::function<Seconds(std::size_t)> allowance;
-  /// Completes "waiting for ...".
+  /// Completes "waiting for ...". While a step that was left behind has not returned, no other with the same
+  /// words is tried, or each probe would lose a thread to it.
   std::function<std::string(std::size_t)> describe;
-  /// Told of each step that overran its allowance or the deadline.
-  std::function<void(std::size_t, StuckCall)> abandoned;
+  /// Told of each step that overran its allowance or the deadline, or was not tried for that reason.
+  std::function<void(std::size_t)> abandoned = [](std::size_t /*step*/) {};
 };
 
 /// Runs the steps in order on one worker thread. A step that overruns is left behind with its thread, and a

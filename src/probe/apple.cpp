@@ -5,12 +5,10 @@
 
 #include <cstdint>
 #include <memory>
-#include <mutex>
 
 #include "model/machine.hpp"
 #include "os/file.hpp"
 #include "os/library.hpp"
-#include "os/per_process.hpp"
 #include "os/watchdog.hpp"
 #include "text/format.hpp"
 
@@ -32,12 +30,6 @@ Result invoke(const os::Library& library, const char* name, Arguments... argumen
   library.bind(function, name);
   return function == nullptr ? Result() : function(arguments...);
 }
-
-/// A call that has not returned is not tried again, or each probe would lose a thread to it.
-struct StuckMetal {
-  std::mutex mutex;
-  os::StuckCall call;
-};
 
 class Frameworks {
  public:
@@ -120,23 +112,19 @@ std::optional<Device> read_apple(os::Deadline& deadline) {
   const os::Library metal = framework("Metal");
   std::optional<Device> device;
   if (!metal) return device;
-  constexpr const char* overdue =
-      "Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT";
-  auto& stuck = os::per_process<StuckMetal>();
-  if (const std::scoped_lock lock(stuck.mutex); !stuck.call.expired()) throw DriverError(overdue);
-  os::run_watched({.run = [&, metal](std::size_t /*step*/) -> os::Publish {
-                     return [&, found = Frameworks(metal).read()] { device = found; };
-                   },
-                   .count = [] { return 1U; },
-                   .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
-                   .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
-                   .abandoned =
-                       [&](std::size_t /*step*/, os::StuckCall call) {
-                         const std::scoped_lock lock(stuck.mutex);
-                         stuck.call = std::move(call);
-                         throw DriverError(overdue);
-                       }},
-                  deadline);
+  os::run_watched(
+      {.run = [&, metal](std::size_t /*step*/) -> os::Publish {
+         return [&, found = Frameworks(metal).read()] { device = found; };
+       },
+       .count = [] { return 1U; },
+       .allowance = [&](std::size_t /*step*/) { return deadline.allowance(); },
+       .describe = [](std::size_t /*step*/) { return "Metal to answer"; },
+       .abandoned =
+           [](std::size_t /*step*/) {
+             throw DriverError(
+                 "Metal did not answer in time. If it is only slow, raise GPUDIBS_DRIVER_TIMEOUT");
+           }},
+      deadline);
   return device;
 }
 

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from simulator import GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used, user
+from simulator import BUILD, GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used, user
 
 FIRST, SECOND = "GPU-abcdef0123456789", "GPU-abcdef012345678a"
 NVIDIA_CARD = {"sys/bus/pci/devices/a/vendor": "0x10de\n", "sys/bus/pci/devices/a/class": "0x030000\n"}
@@ -133,6 +133,25 @@ def test_a_partition_has_the_same_key_where_the_other_is_hidden(sim, index, hidd
     (sim.sysroot / f"sys/class/kfd/kfd/topology/nodes/{hidden_node}/properties").unlink()
     assert sim.reasons("--idle") == {0: "claimed"}
     assert sim.out("pick", "--mem", "1G") == "0"
+    assert sim.json("snapshot")["devices"][0]["memory"]["total"] == 96 * GIB
+
+
+@pytest.mark.uninstrumented
+def test_a_hung_card_is_passed_over_and_costs_one_thread(sim):
+    plant(sim, "mi300")
+    env = {
+        "LD_PRELOAD": str(BUILD / "sim/libhung_files.so"),
+        "SIM_HUNG_FOLDER": "renderD128/device/",
+        "GPUDIBS_DRIVER_TIMEOUT": "2",
+    }
+    assert sim.reasons("-n", "all", env=env) == {1: "faulty"}
+    script = """
+        import os, time
+        print({gpudibs.auto_cuda() for _ in range(4)})
+        while len(os.listdir("/proc/self/task")) > 2:  # a joined thread stays listed for a moment
+            time.sleep(0.01)
+    """
+    assert sim.python(script, env=env).stdout == "{'cuda:0'}\n"
 
 
 def test_a_file_that_would_block_is_an_unknown_reading(sim):

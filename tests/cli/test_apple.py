@@ -1,7 +1,7 @@
 """The Apple probe, on simulated frameworks."""
 
 import pytest
-from simulator import BUILD, GIB
+from simulator import BUILD, GIB, HANG
 
 
 @pytest.fixture
@@ -24,6 +24,16 @@ def test_the_readings(mac):
     mac.set([{"name": "Apple M9", "total": 36 * GIB}])
     assert mac.json("snapshot")["devices"][0]["memory"]["free"] is None
     assert mac.out("pick", "--format", "device") == "mps"
+
+
+def test_metal_is_not_asked_again_while_it_hangs(mac):
+    mac.set([{"name": "Apple M4 Pro"}], delay={"MTLCopyAllDevices": HANG})
+    devices, warnings = mac.evaluate(
+        "[gpudibs.auto_cuda() for _ in range(3)]", env={"GPUDIBS_DRIVER_TIMEOUT": "2"}
+    )
+    assert devices == ["cpu"] * 3
+    assert ["Metal did not answer" in warning for warning in warnings] == [True] * 3
+    assert len(mac.calls()) == 1
 
 
 def test_claims(mac):

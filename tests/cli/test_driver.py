@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import signal
 import sys
+import time
 
 import pytest
 from simulator import (
@@ -17,6 +19,7 @@ from simulator import (
     ROOT,
     UNKNOWN,
     USABLE,
+    eventually,
     gpu,
     used,
     uuid,
@@ -110,6 +113,20 @@ def test_a_hung_gpu_is_named_while_it_is_waited_for(sim):
     sim.set([gpu(), gpu(delay={"*": HANG})])
     result = sim.run("pick")
     assert (result.stdout, result.stderr) == ("0\n", "gpudibs: waiting for GPU 1 to answer\n")
+
+
+def stop_for_a_while(process):
+    os.killpg(process.pid, signal.SIGSTOP)
+    time.sleep(3.2)
+    os.killpg(process.pid, signal.SIGCONT)
+
+
+def test_time_spent_stopped_is_not_held_against_the_driver(sim):
+    sim.set([gpu(delay={"*": 50_000})])
+    process = sim.start("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "3"})
+    eventually(lambda: any("HandleByIndex" in function for _, function in sim.calls()))
+    stop_for_a_while(process)
+    assert process.communicate()[0] == "0\n"
 
 
 def test_a_driver_that_never_starts(sim):
@@ -319,6 +336,14 @@ def test_fault_26_nvidia_smi_has_the_same_deadline(sim, only_smi):
     assert (
         "nvidia-smi did not answer" in sim.run("pick", code=3, env={"GPUDIBS_DRIVER_TIMEOUT": "0.3"}).stderr
     )
+
+
+def test_time_spent_stopped_is_not_held_against_nvidia_smi(sim, only_smi):
+    only_smi(f"touch {sim.folder}/asked; sleep 0.2; sleep 0.2; cat two-gpus.xml")
+    process = sim.start("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "3"})
+    eventually((sim.folder / "asked").exists)
+    stop_for_a_while(process)
+    assert process.wait() == 0, process.stderr.read()
 
 
 def test_fault_24_nvidia_smi_reports_a_broken_driver(sim, only_smi):

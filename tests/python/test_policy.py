@@ -66,6 +66,15 @@ def test_under_torchrun(sim, ranks, mask, device):
     assert sim.evaluate("gpudibs.resolve_device()", env=env) == (device, [])
 
 
+def test_a_rank_keeps_its_own_gpu_even_if_that_is_faulty(sim):
+    sim.set([gpu(), gpu(recovery=1)])
+    device, warnings = sim.evaluate(
+        "gpudibs.resolve_device()", env={"LOCAL_WORLD_SIZE": "2", "LOCAL_RANK": "1"}
+    )
+    assert device == "cuda:1"
+    assert warnings[-1].startswith("The GPU of rank 1 is faulty")
+
+
 @pytest.mark.parametrize(("idx", "why"), [(7, "sees 3 GPUs"), (-1, "sees 3 GPUs"), (2, "bus")])
 def test_an_unusable_idx_gives_the_best_gpu(sim, idx, why):
     sim.set([*used(9, 1), gpu(fail={"nvmlDeviceGetMemoryInfo_v2": LOST})])

@@ -16,6 +16,7 @@ static const Record* gpu(void) {
 }
 
 const void* MTLCopyAllDevices(void) {
+  enter(scenario(), NULL, "MTLCopyAllDevices");
   return gpu();
 }
 

@@ -2,11 +2,9 @@
 
 #include <algorithm>
 #include <memory>
-#include <mutex>
 
 #include "model/machine.hpp"
 #include "os/file.hpp"
-#include "os/per_process.hpp"
 #include "os/watchdog.hpp"
 #include "probe/allowance.hpp"
 #include "probe/amd/kfd.hpp"
@@ -17,31 +15,6 @@ namespace gpudibs {
 namespace {
 
 using Nodes = std::vector<kfd::Node>;
-
-constexpr const char* hung_files = "it is hung: its files in /sys do not answer; see `dmesg`";
-
-/// A read that has not returned is not tried again, or each probe would lose a thread to it.
-struct StuckReads {
-  std::mutex mutex;
-  std::map<std::string, os::StuckCall> by_card;
-};
-
-std::string device_folder(const kfd::Node& node) {
-  return os::system_path(text::format("sys/class/drm/renderD{}/device", node["drm_render_minor"]));
-}
-
-/// A container may see just one of a card's partitions. Any but the first then shows by having no PCI device.
-bool is_partitioned(const Nodes& nodes, const kfd::Node& node) {
-  if (node.partition() != 0 && !os::exists(device_folder(node) + "/mem_info_vram_total")) return true;
-  return node["location_id"] != 0 && std::ranges::count(nodes, node.card(), &kfd::Node::card) > 1;
-}
-
-/// Only a card's first partition has a PCI device, whose files speak for the whole card.
-std::string card_folder(const Nodes& nodes, const kfd::Node& node) {
-  const kfd::Node& first =
-      is_partitioned(nodes, node) ? *std::ranges::find(nodes, node.card(), &kfd::Node::card) : node;
-  return device_folder(first);
-}
 
 std::string read_word(const std::string& path) {
   return text::printable(text::trim(os::read_file(path, 256).value_or("")));
@@ -90,10 +63,15 @@ Memory memory_from(std::optional<Bytes> total, std::optional<Bytes> used) {
           .used = used};
 }
 
-Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) {
-  const bool partitioned = is_partitioned(nodes, node);
-  Device device = kfd::describe(node, partitioned);
-  const std::string card = card_folder(nodes, node);
+/// Where a container sees only a card's first partition, nothing else tells it from a whole card.
+bool is_split(const std::string& card) {
+  const std::string mode = read_word(card + "/current_compute_partition");
+  return mode.ends_with("PX") && mode != "SPX";
+}
+
+Device read_node(const kfd::Node& node, Device device, const Needs& needs) {
+  const std::string& card = node.card_folder;
+  const bool partitioned = node.partitioned || is_split(card);
   const std::string product = read_word(card + "/product_name");
   device.name = product.empty() ? "AMD " + device.hardware.gfx.value_or("GPU") : product;
 
@@ -117,15 +95,16 @@ Device read_node(const Nodes& nodes, const kfd::Node& node, const Needs& needs) 
 }
 
 void add_xgmi(std::vector<Device>& devices, const Nodes& nodes) {
-  std::vector<std::optional<std::uint64_t>> numa;
-  numa.reserve(nodes.size());
-  for (const kfd::Node& node : nodes)
-    numa.push_back(kfd::read_number(card_folder(nodes, node) + "/numa_node"));
+  std::vector<std::optional<std::uint64_t>> numa(nodes.size());
+  for (std::size_t a = 0; a < nodes.size(); ++a) {
+    if (devices[a].problems.empty())
+      numa[a] = kfd::read_number(nodes[a].card_folder + "/numa_node");  // else it may hang
+  }
   for (std::size_t a = 0; a < nodes.size(); ++a) {
     for (std::size_t b = 0; b < a; ++b) {
       Link link{.peer = devices[b].index, .nvlinks = kfd::linked_by_xgmi(nodes[a], nodes[b]) ? 1 : 0};
       if (numa[a] && numa[b]) link.pcie = numa[a] == numa[b] ? PciePath::numa_node : PciePath::system;
-      if (is_partitioned(nodes, nodes[a]) && nodes[a].card() == nodes[b].card()) link.pcie = PciePath::board;
+      if (nodes[a].partitioned && nodes[a].card() == nodes[b].card()) link.pcie = PciePath::board;
       if (link.nvlinks == 0 && !link.pcie) continue;
       devices[a].links.push_back(link);
       link.peer = devices[a].index;
@@ -138,32 +117,28 @@ void add_xgmi(std::vector<Device>& devices, const Nodes& nodes) {
 
 std::vector<Device> read_amd(int first_index, const Needs& needs, os::Deadline& deadline) {
   const auto nodes = std::make_shared<const Nodes>(kfd::gpu_nodes());
+  if (nodes->empty()) return {};
   std::vector<Device> devices;
-  for (const kfd::Node& node : *nodes) {
-    devices.push_back(kfd::describe(node, is_partitioned(*nodes, node)));
-    devices.back().problems = {not_read_in_time};
-  }
-  auto& stuck = os::per_process<StuckReads>();
-  const auto run = [&, nodes, needs, known = &stuck](std::size_t step) -> os::Publish {
-    const kfd::Node& node = (*nodes)[step];
-    const std::string card = card_folder(*nodes, node);
-    if (const std::scoped_lock lock(known->mutex); !known->by_card[card].expired())
-      return [&, step] { devices[step].problems = {hung_files}; };
-    return
-        [&, step, device = read_node(*nodes, node, needs)]() mutable { devices[step] = std::move(device); };
+  for (const kfd::Node& node : *nodes) devices.push_back(kfd::describe(node));
+  const auto run = [&, nodes, needs, described = devices](std::size_t step) -> os::Publish {
+    return [&, step, device = read_node((*nodes)[step], described[step], needs)]() mutable {
+      devices[step] = std::move(device);
+    };
   };
-  os::run_watched({.run = run,
-                   .count = [&] { return nodes->size(); },
-                   .allowance = [&](std::size_t /*step*/) { return device_allowance(deadline); },
-                   .describe = [](std::size_t /*step*/) { return "an AMD GPU to answer"; },
-                   .abandoned =
-                       [&](std::size_t step, os::StuckCall call) {
-                         const std::string card = card_folder(*nodes, (*nodes)[step]);
-                         const std::scoped_lock lock(stuck.mutex);
-                         stuck.by_card[card] = std::move(call);
-                         devices[step].problems = {hung_files};
-                       }},
-                  deadline);
+  for (Device& device : devices) device.problems = {not_read_in_time};
+  os::run_watched(
+      {.run = run,
+       .count = [&] { return nodes->size(); },
+       .allowance = [&](std::size_t /*step*/) { return device_allowance(deadline); },
+       .describe =
+           [&](std::size_t step) {
+             return "the AMD GPU at " + text::printable((*nodes)[step].card_folder) + " to answer";
+           },
+       .abandoned =
+           [&](std::size_t step) {
+             devices[step].problems = {"it is hung: its files in /sys do not answer; see `dmesg`"};
+           }},
+      deadline);
   for (Device& device : devices) device.index = first_index++;
   if (needs.links) add_xgmi(devices, *nodes);
   return devices;

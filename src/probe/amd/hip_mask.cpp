@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "model/machine.hpp"
 #include "os/file.hpp"
 #include "probe/amd/amd.hpp"
 #include "probe/visibility.hpp"
@@ -15,10 +16,6 @@ namespace {
 
 using Gpus = std::vector<Device*>;
 
-Device* at_position(const Gpus& gpus, long position) {
-  return position >= 0 && position < std::ssize(gpus) ? gpus[static_cast<std::size_t>(position)] : nullptr;
-}
-
 /// A number in any of C's bases, or a UUID's unique prefix in any letter case.
 Device* rocr_entry(const Gpus& gpus, std::string_view entry) {
   const std::string word = text::upper(text::trim(entry));
@@ -30,7 +27,7 @@ Device* rocr_entry(const Gpus& gpus, std::string_view entry) {
   }
   char* end = nullptr;
   const long position = std::strtol(word.c_str(), &end, 0);
-  return word.empty() || *end != '\0' ? nullptr : at_position(gpus, position);
+  return word.empty() || *end != '\0' ? nullptr : at_ordinal(gpus, position);
 }
 
 /// A plain number, or the first UUID that starts so.
@@ -41,7 +38,7 @@ Device* hip_entry(const Gpus& gpus, std::string_view entry) {
     return found == gpus.end() ? nullptr : *found;
   }
   const int position = text::to_integer(entry).value_or(-1);
-  return std::to_string(position) == entry ? at_position(gpus, position) : nullptr;
+  return std::to_string(position) == entry ? at_ordinal(gpus, position) : nullptr;
 }
 
 Gpus filter(Machine& machine, const Gpus& gpus, const char* variable) {

@@ -33,6 +33,16 @@ bool is_apu(const Node& node) {
          std::ranges::count(targets, target) > 0;
 }
 
+std::string device_folder(const Node& node) {
+  return os::system_path(text::format("sys/class/drm/renderD{}/device", node["drm_render_minor"]));
+}
+
+/// A container may see just one of a card's partitions. Any but the first then shows by having no PCI device.
+bool is_partitioned(const std::vector<Node>& nodes, const Node& node) {
+  if (node.partition() != 0 && !os::exists(device_folder(node) + "/mem_info_vram_total")) return true;
+  return node["location_id"] != 0 && std::ranges::count(nodes, node.card(), &Node::card) > 1;
+}
+
 bool may_open(const std::string& path) {
   return ::access(os::system_path(path).c_str(), R_OK | W_OK) == 0;
 }
@@ -68,10 +78,15 @@ std::vector<Node> gpu_nodes() {
     if (node["simd_count"] > 0) nodes.push_back(std::move(node));
   }
   std::ranges::sort(nodes, {}, &Node::number);
+  for (Node& node : nodes) {
+    node.partitioned = is_partitioned(nodes, node);
+    node.card_folder =
+        device_folder(node.partitioned ? *std::ranges::find(nodes, node.card(), &Node::card) : node);
+  }
   return nodes;
 }
 
-Device describe(const Node& node, bool partitioned) {
+Device describe(const Node& node) {
   const std::uint64_t location = node["location_id"];
   const std::uint64_t target = node["gfx_target_version"];
   Device device{
@@ -90,7 +105,7 @@ Device describe(const Node& node, bool partitioned) {
   if (node["unique_id"] != 0)
     device.uuid =
         text::format("GPU-{:016x}{}", node["unique_id"],
-                     partitioned && node.partition() != 0 ? text::format("-{}", node.partition()) : "");
+                     node.partitioned && node.partition() != 0 ? text::format("-{}", node.partition()) : "");
   return device;
 }
 

@@ -16,6 +16,8 @@ struct Node {
   int number = 0;
   std::string path{};
   std::map<std::string, std::uint64_t, std::less<>> properties{};
+  bool partitioned = false;   ///< as far as the topology shows
+  std::string card_folder{};  ///< its PCI device, whose files speak for all the card's partitions
 
   /// 0 if it is missing.
   [[nodiscard]] std::uint64_t operator[](std::string_view name) const;
@@ -29,7 +31,7 @@ struct Node {
 std::vector<Node> gpu_nodes();
 
 /// Identity and hardware.
-Device describe(const Node& node, bool partitioned);
+Device describe(const Node& node);
 
 std::optional<Bytes> video_memory(const Node& node);
 

@@ -39,7 +39,6 @@ class Session {
     const std::scoped_lock lock(mutex_);
     if (started_) return;
     identities_.resize(started.count);
-    stuck_.resize(started.count + 2);
     started_ = std::make_shared<const Started>(std::move(started));
   }
 
@@ -51,17 +50,6 @@ class Session {
   void set_identity(unsigned index, const nvml::Identity& identity) {
     const std::scoped_lock lock(mutex_);
     identities_.at(index) = identity;
-  }
-
-  /// A step whose last call has not returned is not tried again, or each probe would lose a thread to it.
-  bool is_stuck(std::size_t step) {
-    const std::scoped_lock lock(mutex_);
-    return !stuck_.at(step).expired();
-  }
-
-  void set_stuck(std::size_t step, os::StuckCall call) {
-    const std::scoped_lock lock(mutex_);
-    stuck_.at(step) = std::move(call);
   }
 
   /// Links never change, so they are read again only if other GPUs can be asked.
@@ -81,7 +69,6 @@ class Session {
   nvml::Topology topology_;
   std::shared_ptr<const Started> started_;
   std::vector<nvml::Identity> identities_;
-  std::vector<os::StuckCall> stuck_{1};  // step 0 starts the driver, N + 1 reads GPU N, the last their links
 };
 
 Driver describe_driver(const nvml::Api& api) {
@@ -143,16 +130,16 @@ nvml::Reading read_gpu(Session& session, unsigned index, const Needs& needs) {
   return nvml::read_device(started->api, identity, needs);
 }
 
-/// Runs one step, known to the session as `slot`.
-void watch_one(Session& session, std::size_t slot, const char* awaited,
-               std::function<os::Publish(std::size_t)> run, os::Deadline& deadline) {
-  if (session.is_stuck(slot)) return;
+std::string answer_of(std::size_t index) {
+  return text::format("GPU {} to answer", index);
+}
+
+void watch_one(const std::function<std::string()>& awaited, std::function<os::Publish(std::size_t)> run,
+               os::Deadline& deadline) {
   os::run_watched({.run = std::move(run),
                    .count = [] { return 1U; },
                    .allowance = [&](std::size_t /*step*/) { return device_allowance(deadline); },
-                   .describe = [=](std::size_t /*step*/) { return awaited; },
-                   .abandoned = [&](std::size_t /*step*/,
-                                    os::StuckCall call) { session.set_stuck(slot, std::move(call)); }},
+                   .describe = [&](std::size_t /*step*/) { return awaited(); }},
                   deadline);
 }
 
@@ -170,13 +157,13 @@ void add_links(Session& session, Machine& machine, os::Deadline& deadline) {
       for (std::size_t i = 0; i < topology.size(); ++i) machine.devices[i].links = std::move(topology[i]);
     };
   };
-  watch_one(session, handles.size() + 1, "the GPUs' links", run, deadline);
+  watch_one([] { return "the GPUs' links"; }, run, deadline);
   if (!answered) machine.warnings.emplace_back("the driver did not say in time how the GPUs are linked");
 }
 
 /// What step 0 starts, or which GPU a later one reads.
 std::string awaited_in(std::size_t step) {
-  return step == 0 ? "the NVIDIA driver to start" : text::format("GPU {} to answer", step - 1);
+  return step == 0 ? "the NVIDIA driver to start" : answer_of(step - 1);
 }
 
 /// WSL2 shares each GPU with the Windows desktop, whose processes it can't see.
@@ -216,24 +203,20 @@ std::optional<Device> reread_nvml(int index, os::Deadline& deadline) {
   const auto run = [&, gpu, known = &session](std::size_t /*step*/) -> os::Publish {
     return [&, reading = read_gpu(*known, gpu, {})]() mutable { device = std::move(reading.device); };
   };
-  watch_one(session, gpu + 1, "the GPU to answer", run, deadline);
+  watch_one([gpu] { return answer_of(gpu); }, run, deadline);
   return device;
 }
 
 Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
   auto& session = os::per_process<Session>();
-  if (session.is_stuck(0)) throw DriverError(overdue("the NVIDIA driver", deadline));
-
   Machine machine;
   std::vector<nvml::Reading> readings;
   std::size_t gpus = 0;
   std::size_t answered = 0;
   const auto run = [&, needs, known = &session](std::size_t step) -> os::Publish {
     if (step > 0) {
-      const auto index = static_cast<unsigned>(step - 1);
-      const bool stuck = known->is_stuck(step);
-      return [&, stuck, reading = stuck ? hung(*known, index) : read_gpu(*known, index, needs)]() mutable {
-        answered += stuck ? 0U : 1U;
+      return [&, reading = read_gpu(*known, static_cast<unsigned>(step - 1), needs)]() mutable {
+        ++answered;
         readings.push_back(std::move(reading));
       };
     }
@@ -252,8 +235,7 @@ Machine read_nvml(const Needs& needs, os::Deadline& deadline) {
            [&](std::size_t step) { return step == 0 ? deadline.allowance() : device_allowance(deadline); },
        .describe = awaited_in,
        .abandoned =
-           [&](std::size_t step, os::StuckCall call) {
-             session.set_stuck(step, std::move(call));
+           [&](std::size_t step) {
              if (step > 0) readings.push_back(hung(session, static_cast<unsigned>(step - 1)));
            }},
       deadline);
