@@ -18,6 +18,15 @@ void bind_claim(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 
+/// Converts what a user passed. nanobind's own refusal would show our private signature, and name no
+/// argument.
+template <class Value>
+Value argument(nb::handle given, const char* requirement) {
+  Value value{};
+  if (nb::try_cast(given, value)) return value;
+  throw nb::type_error(nb::str("{}, not {!r}").format(requirement, given).c_str());
+}
+
 /// Options under which a wait answers Ctrl-C.
 Options interruptible();
 

@@ -1,6 +1,25 @@
 #include "bindings.hpp"
 
 namespace gpudibs::python {
+namespace {
+
+std::optional<Seconds> to_timeout(nb::handle given) {
+  if (given.is_none()) return std::nullopt;
+  if (std::string text; nb::try_cast(given, text)) return parse_duration(text);
+  if (nb::hasattr(given, "total_seconds")) return to_timeout(given.attr("total_seconds")());
+  return Seconds(argument<double>(given, "timeout must be seconds, a timedelta or a string like '10m'"));
+}
+
+std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
+  if (on_wait.is_none()) return nullptr;
+  argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
+  return [on_wait](const std::string& message) {
+    const nb::gil_scoped_acquire held;
+    on_wait(message);
+  };
+}
+
+}  // namespace
 
 void bind_claim(nb::module_& module) {
   using namespace nb::literals;
@@ -26,15 +45,18 @@ void bind_claim(nb::module_& module) {
 
   module.def(
       "claim",
-      [](const nb::dict& keywords, std::optional<double> seconds) {
+      [](const nb::dict& keywords, nb::handle patience, nb::handle on_wait) {
         const Request request = to_request(keywords);
-        const auto timeout = seconds ? std::optional(Seconds(*seconds)) : std::nullopt;
-        Claim granted = searching([&](const Options& options) { return claim(request, timeout, options); });
+        const std::optional<Seconds> timeout = to_timeout(patience);
+        const auto tell = to_listener(on_wait);
+        Claim granted = searching([&](Options options) {
+          options.on_wait = tell;
+          return claim(request, timeout, options);
+        });
         warn(granted.decision().warnings);
         return granted;
       },
-      "keywords"_a, "timeout"_a.none());
-  module.def("parse_duration", [](std::string_view text) { return parse_duration(text).count(); });
+      "keywords"_a, "timeout"_a.none(), "on_wait"_a.none());
 }
 
 }  // namespace gpudibs::python

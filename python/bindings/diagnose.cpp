@@ -11,7 +11,8 @@ void bind_diagnose(nb::module_& module) {
 
   module.def(
       "build_plan",
-      [](std::optional<int> cuda_major) {
+      [](nb::handle given) {
+        const auto cuda_major = argument<std::optional<int>>(given, "cuda_major must be a number like 12");
         return searching([&](const Options& options) { return to_json(build_plan(cuda_major, options)); });
       },
       "cuda_major"_a.none());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "bindings.hpp"
 
@@ -8,7 +9,7 @@ namespace {
 using namespace nb::literals;
 
 std::string to_text(nb::handle value) {
-  return nb::str(value).c_str();
+  return to_path(nb::borrow<nb::bytes>(nb::str(value).attr("encode")("utf-8", "surrogateescape")));
 }
 
 /// A Python value as the text of the option, so that the command's own parser judges it.
@@ -25,22 +26,52 @@ std::string option_text(std::string_view option, nb::handle value) {
   // A large number is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
   const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
   double bytes = 0;
-  const bool in_bytes = is_size && nb::try_cast(value, bytes) && (bytes == 0 || bytes >= 1_MiB);
+  const bool in_bytes =
+      is_size && nb::try_cast(value, bytes) && (bytes == 0 || (bytes >= 1_MiB && std::isfinite(bytes)));
   return in_bytes ? to_text(nb::int_(value)) + "B" : to_text(value);
 }
 
-std::vector<std::string> call_auto_cuda(std::string_view criteria, int n, bool fallback,
-                                        std::vector<int> exclude, std::optional<double> power,
-                                        std::optional<double> utilization, std::optional<double> temperature,
-                                        std::optional<Bytes> min_free, nb::handle before) {
-  AutoCuda arguments{.criteria = parse_criterion(criteria),
-                     .n = n,
-                     .fallback = fallback,
-                     .exclude = std::move(exclude),
-                     .max_power = power,
-                     .max_utilization = utilization,
-                     .max_temperature = temperature,
-                     .min_free = min_free};
+/// `for_`: one target, or several.
+std::vector<std::string> to_binaries(nb::handle targets) {
+  std::vector<std::string> paths;
+  for (const nb::handle path : nb::module_::import_("gpudibs._target").attr("all_encoded")(targets))
+    paths.push_back(to_path(nb::borrow<nb::bytes>(path)));
+  return paths;
+}
+
+void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
+  const auto limit =
+      argument<std::optional<double>>(given, "a threshold must be a number, with memory_free in MiB");
+  const std::string name = to_text(key);
+  if (name == "power") {
+    arguments.max_power = limit;
+  } else if (name == "utilization") {
+    arguments.max_utilization = limit;
+  } else if (name == "temperature") {
+    arguments.max_temperature = limit;
+  } else if (name != "memory_free") {
+    throw InputError(to_text(nb::repr(key)) +
+                     " is not a threshold: choose from power, utilization, temperature, memory_free");
+  } else if (limit && std::isnan(*limit)) {
+    throw InputError("memory_free must be a number, not NaN");
+  } else if (limit && *limit > 0) {
+    arguments.min_free = static_cast<Bytes>(std::min(*limit, 0x1p40) * 1_MiB);
+  }
+}
+
+std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool fallback, nb::handle exclude,
+                                        nb::handle thresholds, nb::handle before) {
+  AutoCuda arguments{.criteria = parse_criterion(to_text(criteria)),
+                     .n = argument<int>(n, "n must be a number of devices"),
+                     .fallback = fallback};
+  if (!exclude.is_none()) {
+    for (const nb::handle ordinal : argument<nb::iterable>(exclude, "exclude must be a list or a set"))
+      arguments.exclude.push_back(argument<int>(ordinal, "exclude takes ordinals, the N of cuda:N"));
+  }
+  if (!thresholds.is_none()) {
+    if (!nb::hasattr(thresholds, "items")) argument<nb::dict>(thresholds, "thresholds must be a dict");
+    for (const nb::handle item : thresholds.attr("items")()) set_threshold(arguments, item[0], item[1]);
+  }
   if (!before.is_none()) {
     arguments.before = [before](const Device& first, const Device& second) {
       const nb::gil_scoped_acquire held;
@@ -59,8 +90,11 @@ Request to_request(const nb::dict& keywords) {
   for (const auto& [key, value] : keywords) {
     if (value.is_none()) continue;
     const std::string keyword = to_text(key);
+    if (keyword == "for_") {
+      request.binaries = to_binaries(value);
+      continue;
+    }
     std::string option = keyword;
-    if (option == "for_") option.pop_back();
     if (option == "n") throw InputError("n: in a request it is called count");
     std::ranges::replace(option, '_', '-');
     try {
@@ -104,8 +138,8 @@ void bind_pick(nb::module_& module) {
     warn(decision.warnings);
     return decision;
   });
-  module.def("auto_cuda", &call_auto_cuda, "criteria"_a, "n"_a, "fallback"_a, "exclude"_a, "power"_a.none(),
-             "utilization"_a.none(), "temperature"_a.none(), "min_free"_a.none(), "before"_a.none());
+  module.def("auto_cuda", &call_auto_cuda, "criteria"_a.none(), "n"_a.none(), "fallback"_a,
+             "exclude"_a.none(), "thresholds"_a.none(), "before"_a.none());
 }
 
 }  // namespace gpudibs::python

@@ -11,7 +11,8 @@ namespace {
 using namespace nb::literals;
 using FeatureTuple = std::tuple<std::string, bool, std::string>;
 
-nb::tuple capture_pressure(int ordinal) {
+nb::tuple capture_pressure(nb::handle given) {
+  const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
   const MemoryPressureSnapshot snapshot =
       blocking([&](const Options& options) { return memory_pressure(ordinal, options); });
   const DeviceProperties& it = snapshot.device_properties;
@@ -50,13 +51,17 @@ void bind_runtime(nb::module_& module) {
       },
       "gpu"_a, "idx"_a.none());
 
-  module.def("memory_pressure", &capture_pressure);
+  module.def("memory_pressure", &capture_pressure, "ordinal"_a.none());
   module.def("used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
   module.def("free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
   module.def("used_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_ratio(); });
-  module.def("is_below_free_ratio", [](Bytes free, Bytes total, double minimum) {
-    return MemoryInfo{free, total}.is_below_free_ratio(minimum);
-  });
+  module.def(
+      "is_below_free_ratio",
+      [](Bytes free, Bytes total, nb::handle minimum) {
+        return MemoryInfo{free, total}.is_below_free_ratio(
+            argument<double>(minimum, "minimum must be a number from 0 to 1"));
+      },
+      "free"_a, "total"_a, "minimum"_a.none());
   module.def(
       "describe_pressure",
       [](int ordinal, Bytes free, Bytes total, std::optional<int> major, std::optional<int> minor) {
@@ -67,12 +72,15 @@ void bind_runtime(nb::module_& module) {
   module.def("feature_list", &list_features, "target"_a.none());
   module.def("describe_feature",
              [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
-  module.def("is_enabled", [](const std::vector<std::pair<std::string, bool>>& pairs, std::string_view name) {
-    std::vector<Feature> features;
-    features.reserve(pairs.size());
-    for (const auto& [known, enabled] : pairs) features.push_back({known, enabled});
-    return is_enabled(features, name);
-  });
+  module.def(
+      "is_enabled",
+      [](const std::vector<std::pair<std::string, bool>>& pairs, nb::handle name) {
+        std::vector<Feature> features;
+        features.reserve(pairs.size());
+        for (const auto& [known, enabled] : pairs) features.push_back({known, enabled});
+        return is_enabled(features, argument<std::string>(name, "a feature's name must be a string"));
+      },
+      "features"_a, "name"_a.none());
 }
 
 }  // namespace gpudibs::python

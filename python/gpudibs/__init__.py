@@ -24,6 +24,7 @@ from ._core import (
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
+    from datetime import timedelta
     from typing import Any, Literal, overload
 
     from typing_extensions import Unpack
@@ -144,27 +145,12 @@ def auto_cuda(
     thresholds: maxima for 'power', 'utilization' and 'temperature', and a minimum 'memory_free' in MiB.
     sort_fn: given a dict for each device, returns a key; the lowest ranks first.
     """
-    limits = dict(thresholds or ())
-    known = ("power", "utilization", "temperature", "memory_free")
-    for key in limits.keys() - known:
-        raise InputError(f"{key!r} is not a threshold: choose from {', '.join(known)}")
-    for key, limit in limits.items():
-        if isinstance(limit, str):
-            raise InputError(f"the threshold {key!r} must be a number; memory_free is in MiB")
-    power, utilization, temperature, mebibytes = map(limits.get, known)
-    min_free = None if mebibytes is None or mebibytes <= 0 else int(min(mebibytes, 2**40) * 2**20)
-
     before = None
     if sort_fn is not None:
         from ._sort_fn import comparison
 
         before = comparison(sort_fn)
-    ordinals = [] if exclude is None else list(exclude)
-    if any(isinstance(ordinal, str) for ordinal in ordinals):
-        raise InputError("exclude takes ordinals: 3, not 'cuda:3'")
-    chosen = _core.auto_cuda(
-        str(criteria), n, bool(fallback), ordinals, power, utilization, temperature, min_free, before
-    )
+    chosen = _core.auto_cuda(criteria, n, bool(fallback), exclude, thresholds, before)
     return chosen[0] if n == 1 else chosen
 
 
@@ -176,10 +162,16 @@ def pick(**request: "Unpack[Request]") -> Decision:
     return _core.pick(request)
 
 
-def claim(*, timeout: float | str | None = None, **request: "Unpack[Request]") -> Claim:
+def claim(
+    *,
+    timeout: "float | str | timedelta | None" = None,
+    on_wait: "Callable[[str], object] | None" = None,
+    **request: "Unpack[Request]",
+) -> Claim:
     """Wait for GPUs and hold them: whole and idle ones, unless `mem` or `per_gpu` is given.
 
     The keywords are those of `pick`. Use it in a `with` block, or keep the result: dropping it releases the GPUs.
+    on_wait, such as print, is told the place in the queue and who holds what.
     Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
     """
-    return _core.claim(request, _core.parse_duration(timeout) if isinstance(timeout, str) else timeout)
+    return _core.claim(request, timeout, on_wait)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import _core
-from ._target import Target, editable_location, encoded
+from ._target import Target, encoded
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def _capabilities(gpu: str | float | Iterable[Any]) -> list[str]:
 def check(
     target: Target,
     *,
-    gpu: str | float | Iterable[str | float | tuple[int, int]] = (),
+    gpu: str | float | Iterable[str | float | tuple[int, int]] | None = None,
     driver: str | int | None = None,
 ) -> CheckReport:
     """Say whether a file, a folder or an installed package runs on the GPUs, without loading it.
@@ -59,14 +59,8 @@ def check(
     gpu: compute capabilities to check against, in place of this machine's. (8, 6) is one, as in torch.
     driver: likewise '535.54.03', or 535 for any release of that branch.
     """
-    gpus = _capabilities(gpu)
-    version = None if driver is None else str(driver)
-    try:
-        encoded_report, text = _core.check(encoded(target), gpus, version)
-    except _core.InputError:
-        if (location := editable_location(target)) is None:
-            raise
-        encoded_report, text = _core.check(location, gpus, version)
+    gpus = [] if gpu is None else _capabilities(gpu)
+    encoded_report, text = _core.check(encoded(target), gpus, None if driver is None else str(driver))
     (report,) = json.loads(encoded_report)["targets"]
     report["gpus"] = [CheckedGpu(**one) for one in report["gpus"]]
     return CheckReport(**report, _text=text)

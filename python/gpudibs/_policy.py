@@ -55,6 +55,8 @@ def resolve(policy: DevicePolicy | None) -> str:
     """For the public functions, to whose caller it attributes its warnings."""
     if policy is None:
         policy = get_device_policy()
+    if not isinstance(policy, DevicePolicy):
+        raise TypeError(f"policy must be a DevicePolicy, not {policy!r}")
     device, messages = _core.resolve_device(*_checked(policy.gpu, policy.idx))
     for message in messages:
         warnings.warn(message, stacklevel=3)

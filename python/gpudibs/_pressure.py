@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from operator import index
 
 from . import _core
 
@@ -14,8 +15,8 @@ class MemoryInfo:
     total_bytes: int
 
     def __post_init__(self) -> None:
-        if self.free_bytes < 0 or self.total_bytes < 0:
-            raise _core.InputError("an amount of memory can't be negative")
+        if not (0 <= index(self.free_bytes) < 2**64 and 0 <= index(self.total_bytes) < 2**64):
+            raise _core.InputError("an amount of memory can't be negative, or beyond 64 bits")
 
     @property
     def used_bytes(self) -> int:

@@ -1,6 +1,7 @@
 from collections.abc import Iterable
-from os import PathLike
 from typing import Literal, TypedDict
+
+from ._target import Target
 
 class Request(TypedDict, total=False):
     count: int | str | tuple[int, int]
@@ -9,7 +10,7 @@ class Request(TypedDict, total=False):
     per_gpu: int | None
     nvlink: bool
     vendor: Literal["nvidia", "amd", "apple"] | None
-    for_: str | PathLike[str] | None
+    for_: Target | Iterable[Target] | None
     idle: bool
     tolerate: str | int
     max_power: float | None

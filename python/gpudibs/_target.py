@@ -1,16 +1,30 @@
-"""What `check` and `Features` can be asked about."""
+"""What `check`, `Features` and a request's `for_` can be asked about."""
 
 import os
+from collections.abc import Iterable
+from importlib.machinery import PathFinder
 from importlib.util import find_spec
 from types import ModuleType
+from typing import Any
 
 from . import _core
 
 Target = str | os.PathLike[str] | ModuleType
 
 
+def _editable_location(name: str) -> str | None:
+    """Where an import hook would find a top-level package that is not on `sys.path`. It imports nothing."""
+    if not name.isidentifier() or name == "__main__" or os.path.exists(name) or PathFinder.find_spec(name):
+        return None
+    spec = find_spec(name)
+    path = spec and (next(iter(spec.submodule_search_locations or ()), None) or spec.origin)
+    return path if path and os.path.exists(path) else None
+
+
 def encoded(target: Target) -> bytes:
     """A path or a package's name, for C++. Of an imported package, it is the folder."""
+    if isinstance(target, str):
+        return os.fsencode(_editable_location(target) or target)
     if not isinstance(target, ModuleType):
         return os.fsencode(target)
     path = next(iter(getattr(target, "__path__", ())), None) or getattr(target, "__file__", None)
@@ -19,8 +33,7 @@ def encoded(target: Target) -> bytes:
     return os.fsencode(path)
 
 
-def editable_location(name: Target) -> bytes | None:
-    """Where an import hook would find a top-level package that is not on `sys.path`. It imports nothing."""
-    spec = find_spec(name) if isinstance(name, str) and name.isidentifier() else None
-    path = spec and (next(iter(spec.submodule_search_locations or ()), None) or spec.origin)
-    return os.fsencode(path) if path and os.path.exists(path) else None
+def all_encoded(targets: Any) -> list[bytes]:
+    """Of one target, or several."""
+    several = isinstance(targets, Iterable) and not isinstance(targets, str | bytes)
+    return [encoded(target) for target in (targets if several else [targets])]

@@ -19,6 +19,31 @@ def test_a_claim_lasts_for_its_block(sim):
     """)
 
 
+def test_on_wait_hears_of_the_queue(sim):
+    sim.set([gpu()])
+    job = sim.running(**user("alice"))
+    process = sim.start_python("""
+        from datetime import timedelta
+        print(gpudibs.claim(timeout=timedelta(minutes=5), on_wait=print).device)
+    """)
+    assert process.stdout.readline() == "waiting for 1 GPU: place 1 in the queue\n"
+    assert "alice" in process.stdout.readline()
+    job.end()
+    assert process.stdout.read() == "cuda:0\n"
+
+
+def test_an_exception_from_on_wait_leaves_the_queue(sim):
+    sim.set([gpu()])
+    sim.running()
+    sim.python("""
+        import json, subprocess
+        try:
+            gpudibs.claim(on_wait=lambda message: 1 / 0)
+        except ZeroDivisionError:
+            assert json.loads(subprocess.check_output(["gpudibs", "status", "--json"]))["queue"] == []
+    """)
+
+
 def test_errors(sim):
     sim.set(used(30))
     assert "WaitTimeout: could not get 1 GPU" in sim.python("gpudibs.claim(timeout=0.1)", code=1).stderr

@@ -19,10 +19,39 @@ def test_pick(sim):
 
 
 @pytest.mark.parametrize(
-    ("keywords", "words"), [("mem=20", "mem: '20' has no unit"), ("memory='1G'", "is not an option")]
+    ("keywords", "words"),
+    [
+        ("mem=20", "mem: '20' has no unit"),
+        ("mem=float('inf')", "InputError: mem: 'inf'"),
+        ("by='\\udc80'", "InputError: by: "),
+        ("memory='1G'", "is not an option"),
+    ],
 )
 def test_a_bad_keyword(sim, keywords, words):
     assert words in sim.python(f"gpudibs.pick({keywords})", code=1).stderr
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        ("auto_cuda(n='2')", "n must be a number of devices, not '2'"),
+        ("auto_cuda(n=None)", "n must be a number of devices, not None"),
+        ("auto_cuda(exclude=3)", "exclude must be a list or a set, not 3"),
+        ("auto_cuda(exclude=['cuda:3'])", "exclude takes ordinals"),
+        ("auto_cuda(thresholds=5)", "thresholds must be a dict"),
+        ("auto_cuda(thresholds={'memory_free': '2G'})", "a threshold must be a number"),
+        ("claim(timeout=[])", "timeout must be seconds"),
+        ("claim(on_wait=True)", "on_wait must be a function"),
+        ("memory_pressure('cuda:0')", "ordinal must be the N of cuda:N, not 'cuda:0'"),
+        ("memory_pressure().is_below_free_ratio('0.1')", "minimum must be a number"),
+        ("MemoryInfo(1.5, 3)", "'float' object cannot be interpreted as an integer"),
+        ("Features().is_enabled(None)", "a feature's name must be a string"),
+        ("resolve_device('cpu')", "policy must be a DevicePolicy"),
+        ("build.plan(cuda_major='12')", "cuda_major must be a number"),
+    ],
+)
+def test_a_wrong_type_is_named(sim, call, words):
+    assert f"TypeError: {words}" in sim.python(f"gpudibs.{call}", code=1).stderr
 
 
 def test_devices_are_those_inside_the_mask(sim):

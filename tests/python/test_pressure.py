@@ -65,7 +65,7 @@ def test_capture_raises(sim, ordinal, words):
 def test_capture_does_not_hang_with_the_gpu(sim):
     process = sim.start_python(
         "print(gpudibs.memory_pressure()); input(); gpudibs.memory_pressure()",
-        env={"GPUDIBS_DRIVER_TIMEOUT": "1"},
+        env={"GPUDIBS_DRIVER_TIMEOUT": "3"},
     )
     process.stdout.readline()
     sim.set([gpu(delay={"*": HANG}), *[gpu()] * 7])
