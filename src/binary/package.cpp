@@ -2,9 +2,11 @@
 
 #include <algorithm>
 
+#include "gpudibs/errors.hpp"
 #include "os/file.hpp"
 #include "os/installed.hpp"
 #include "text/strings.hpp"
+#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -15,13 +17,22 @@ std::string normalised(std::string_view name) {
   return plain;
 }
 
-void add_distribution(std::vector<std::string>& paths, const std::string& folder, const std::string& name,
+/// The code of such a distribution is in its project, and what it records is only the way there.
+bool is_editable(const std::string& info) {
+  std::string origin = os::read_file(info + "/direct_url.json").value_or("");
+  std::erase(origin, ' ');
+  return text::contains(origin, "\"editable\":true");
+}
+
+/// False if the name is that of an editable distribution whose module is not here.
+bool add_distribution(std::vector<std::string>& paths, const std::string& folder, const std::string& name,
                       const std::string& module) {
   for (const std::string& info : os::entries_of(folder)) {
     if (!info.ends_with(".dist-info")) continue;
     std::string_view stem = os::base_name(info);
     const bool named = normalised(text::take_until(stem, '-')) == normalised(name);
     if (!named && (paths.empty() || text::contains(name, "."))) continue;
+    if (paths.empty() && is_editable(info)) return false;
     const std::string record = '\n' + os::read_file(info + "/RECORD", 64_MiB).value_or("");
     if (!named && !text::contains(record, '\n' + module + "/__init__.py,")) continue;
     for (std::string_view line : text::words(record, "\r\n")) {
@@ -30,6 +41,7 @@ void add_distribution(std::vector<std::string>& paths, const std::string& folder
       if (!text::contains(path, "/../bin/") && os::exists(path)) paths.push_back(path);
     }
   }
+  return true;
 }
 
 }  // namespace
@@ -38,6 +50,7 @@ std::vector<std::string> package_paths(const std::string& name, const Options& o
   if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return {};
   std::string module = name;
   std::ranges::replace(module, '.', '/');
+  bool editable = false;
   for (const std::string& folder : os::python_folders(options)) {
     const std::string path = text::join({folder, module}, "/");
     std::vector<std::string> paths =
@@ -45,9 +58,13 @@ std::vector<std::string> package_paths(const std::string& name, const Options& o
     std::erase_if(paths,
                   [](const std::string& file) { return !file.ends_with(".so") && !file.ends_with(".py"); });
     if (os::is_directory(path)) paths.push_back(path);
-    add_distribution(paths, folder, name, module);
+    if (!add_distribution(paths, folder, name, module)) editable = true;
     if (!paths.empty()) return paths;
   }
+  if (editable)
+    throw InputError(text::printable(name) +
+                     " is installed in editable mode, so its code is in its project. Name that folder, or "
+                     "the library in it");
   return {};
 }
 

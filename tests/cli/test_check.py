@@ -104,6 +104,46 @@ def test_a_package_is_found_and_not_imported(sim):
     """)
 
 
+@pytest.fixture
+def editable(sim):
+    """As `pip install -e` leaves it: a record, and an import hook that points to the project."""
+    library(sim, "project/ops/kernels.so", SM_61)
+    (sim.folder / "project/ops/__init__.py").write_text("raise SystemExit(9)")
+    info = sim.folder / "site/ops-1.0.dist-info"
+    info.mkdir(parents=True)
+    (info / "direct_url.json").write_text('{"dir_info": {"editable": true}, "url": "file:///project"}')
+    (info / "RECORD").write_text("ops_finder.py,,\n")
+    (sim.folder / "site/ops_finder.py").write_text(
+        "from importlib.machinery import PathFinder\ndef find_spec(name, *_): return PathFinder.find_spec(name, ['project'])"
+    )
+    sim.env["PYTHONPATH"] += ":site"
+    return sim
+
+
+def test_an_editable_package_is_not_taken_for_one_without_gpu_code(editable):
+    assert "editable mode" in editable.run("check", "ops", code=2).stderr
+    editable.run("check", "ops", code=1, env={"PYTHONPATH": "site:project"})
+
+
+def test_python_follows_an_editable_packages_hook(editable):
+    editable.python("""
+        import sys, ops_finder
+        sys.meta_path.append(ops_finder)
+        assert not gpudibs.check("ops") and not gpudibs.pick(for_="ops")
+        assert gpudibs.Features("ops").is_enabled("CUDA")
+    """)
+
+
+def test_a_request_takes_any_targets(sim):
+    library(sim, "old,1.so", SM_61)
+    sim.python("""
+        from pathlib import Path
+        assert gpudibs.pick(for_=gpudibs) and gpudibs.pick(for_=[gpudibs, "/bin/sh"])
+        for targets in ("old,1.so", Path("old,1.so"), ["/bin/sh", Path("old,1.so")]):
+            assert gpudibs.pick(for_=targets).passed_over[0].reason == "binary"
+    """)
+
+
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="it needs a CPU without SVE")
 @not_under_qemu("the test's compiler is for another CPU")
 def test_cpu_features_that_are_lacking(sim):
