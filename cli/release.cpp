@@ -1,5 +1,6 @@
 #include "commands.hpp"
 #include "gpudibs/claim.hpp"
+#include "terminal.hpp"
 
 namespace gpudibs::cli {
 namespace {
@@ -7,8 +8,17 @@ namespace {
 int run_release(const Invocation& invocation) {
   if (invocation.operands.empty())
     throw InputError("release needs the id of a hold. `gpudibs status` lists them");
-  for (const std::string& id : invocation.operands) release(id, invocation.options());
-  return exit_yes;
+  const Options options = invocation.options();
+  int status = exit_yes;
+  for (const std::string& id : invocation.operands) {
+    try {
+      release(id, options);
+    } catch (const InputError& error) {
+      say(error.what());
+      status = exit_bad_input;
+    }
+  }
+  return status;
 }
 
 }  // namespace

@@ -127,6 +127,9 @@ std::vector<Feature> feature_list(const Options& options) {
   std::vector<Feature> features;
   for (const KnownFeature& known : known_features()) {
     Answer answer = ask(known, here);
+    if (here.machine.origin == Origin::demo &&
+        (known.ground == Ground::vendor || known.ground == Ground::gpu))
+      answer.detail += " (the example machine, not yours)";
     features.push_back({std::string(known.name), answer.enabled, std::move(answer.detail)});
   }
   return features;

@@ -185,6 +185,20 @@ def test_zsh_reads_its_completions(sim):
     assert (result.stdout, result.stderr) == ("_gpudibs\n", "")
 
 
-@pytest.mark.parametrize("command", ["check /bin/sh", "sweep --grid a=1 -- true {a}"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "status",
+        "pick",
+        "snapshot",
+        "pressure",
+        "features",
+        "doctor",
+        "run true",
+        "check /bin/sh",
+        "sweep --grid a=1 -- true {a}",
+    ],
+)
 def test_the_example_machine_is_never_taken_for_the_real_one(sim, command):
-    assert "example machine" in sim.run("--demo", *command.split()).stderr
+    result = sim.run("--demo", *command.split(), code=None)
+    assert "example machine, not yours" in result.stdout + result.stderr

@@ -102,6 +102,12 @@ def test_a_hold_keeps_gpus_for_its_user(sim):
     assert "no claim" in sim.run("release", second["id"], code=2, **alice).stderr
 
 
+def test_a_bad_id_does_not_keep_the_others_held(sim):
+    held = sim.out("hold", "--during", "5m")
+    assert "no claim 'typo'" in sim.run("release", "typo", held, code=2).stderr
+    assert sim.held() == []
+
+
 def test_a_hold_ends_in_its_time(sim):
     sim.set([gpu()])
     sim.run("hold", "--during", "0.5", **user("alice"))
