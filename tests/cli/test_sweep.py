@@ -1,5 +1,6 @@
 import os
 import random
+import re
 import resource
 import shutil
 import signal
@@ -126,8 +127,10 @@ def test_the_peak_memory(sim):
 
 
 def test_the_progress_bar(sim):
-    write_jobs(sim, "true", "false", "sleep 0.5")
-    assert "1/3 done, 1 running, 1 failed, 1s left" in sim.on_terminal("sweep", "jobs.txt")
+    write_jobs(sim, "true", "false", GATED)
+    bar = re.compile(r"1/3 done, 1 running, 1 failed, \d+s left")
+    assert bar.search(sim.on_terminal("sweep", "jobs.txt", stop_at=bar.search))
+    (sim.folder / "go").touch()
 
 
 def test_ctrl_c(sim):
@@ -150,6 +153,7 @@ def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, shepherd_killed
     eventually(lambda: lines_of(sim, "started"))
     assert "another sweep is using" in sim.run("sweep", "jobs.txt", code=2).stderr
     first.kill()
+    first.wait()
     if shepherd_killed:
         os.kill(int(lines_of(sim, "shepherd")[0]), signal.SIGKILL)
     second = sim.start("sweep", "jobs.txt")

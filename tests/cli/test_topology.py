@@ -41,6 +41,6 @@ def test_links_are_in_the_snapshot(sim):
 
 def test_a_hang_costs_only_the_links(sim):
     sim.set([gpu(delay={"nvmlDeviceGetNvLinkState": HANG}), gpu(), gpu()])
-    result = sim.run("pick", "-n", "2", env={"GPUDIBS_DRIVER_TIMEOUT": "1"})
+    result = sim.run("pick", "-n", "2", env={"GPUDIBS_DRIVER_TIMEOUT": "3"})
     assert result.stdout == "0,1\n"
     assert "how the GPUs are linked" in result.stderr

@@ -74,7 +74,9 @@ def test_refusals(sim, options, words):
 
 def test_a_killed_client_finds_its_jobs_again(sim):
     write_jobs(sim, *[GATED] * 6)
-    start(sim, 4).kill()
+    first = start(sim, 4)
+    first.kill()
+    first.wait()
     assert "Resume with --on slurm" in sim.run("sweep", "jobs.txt", code=2).stderr
     sweep = sim.start(*SWEEP)
     assert any("6 still going" in line for line in sweep.stderr)
@@ -106,19 +108,37 @@ def test_ctrl_c_cancels(sim):
     assert states(sim.json(*SWEEP)) == ["done"] * 7
 
 
-def test_a_controller_that_does_not_answer_for_a_while(sim):
-    controller = int(Path(os.environ["SLURM_CONF"]).with_name("slurmctld.pid").read_text())
+@pytest.fixture
+def controller():
+    pid = int(Path(os.environ["SLURM_CONF"]).with_name("slurmctld.pid").read_text())
+    yield pid
+    os.kill(pid, signal.SIGCONT)
+
+
+def wrap(sim, command, first):
+    """The environment in which a shell line runs before each call of a Slurm command."""
+    (sim.folder / command).write_text(f'#!/bin/sh\n{first}\nexec /usr/bin/{command} "$@"\n')
+    (sim.folder / command).chmod(0o755)
+    return {"PATH": f"{sim.folder}:/usr/bin:/bin"}
+
+
+def test_a_silence_is_reported_once(sim, controller):
+    write_jobs(sim, "true")
+    os.kill(controller, signal.SIGSTOP)
+    sweep = sim.start(*SWEEP, env=wrap(sim, "scontrol", "echo once >>asked"))
+    eventually(lambda: len(lines_of(sim, "asked")) >= 3)
+    os.kill(controller, signal.SIGCONT)
+    events = sweep.communicate()[1]
+    assert (sweep.returncode, events.count("does not answer"), events.count("answers again")) == (0, 1, 1)
+
+
+def test_a_controller_that_does_not_answer_for_a_while(sim, controller):
     # The first sbatch meets a stopped controller, which still gets its request when it goes on.
-    (sim.folder / "sbatch").write_text(
-        f'#!/bin/sh\nmkdir stopped 2>/dev/null && kill -STOP {controller}\nexec /usr/bin/sbatch "$@"\n'
-    )
-    (sim.folder / "sbatch").chmod(0o755)
+    env = wrap(sim, "sbatch", f"mkdir stopped 2>/dev/null && kill -STOP {controller}")
     write_jobs(sim, *[f"echo {n} >>ran; sleep 1" for n in range(3)])
-    sweep = sim.start(*SWEEP, env={"PATH": f"{sim.folder}:/usr/bin:/bin"})
-    try:
-        assert any("Slurm does not answer" in line for line in sweep.stderr)
-    finally:
-        os.kill(controller, signal.SIGCONT)
+    sweep = sim.start(*SWEEP, env=env)
+    assert any("Slurm does not answer" in line for line in sweep.stderr)
+    os.kill(controller, signal.SIGCONT)
     assert sweep.wait() == 0
     assert sorted(lines_of(sim, "ran")) == ["0", "1", "2"]
 
