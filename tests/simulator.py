@@ -155,6 +155,12 @@ class Simulator:
     def remove_driver(self):
         del self.env["LD_LIBRARY_PATH"]
 
+    def break_driver_for(self, pid, readings):
+        """Makes the only GPU's memory unreadable, and returns once `pid` has tried that often."""
+        self.set([gpu(fail={"nvmlDeviceGetMemoryInfo_v2": UNKNOWN, "nvmlDeviceGetMemoryInfo": UNKNOWN})])
+        self.log.unlink()
+        eventually(lambda: self.calls().count((pid, "nvmlDeviceGetMemoryInfo_v2")) >= readings)
+
     def calls(self):
         """(pid, function) for each call into the driver."""
         lines = self.log.read_text().splitlines() if self.log.exists() else []

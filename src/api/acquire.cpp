@@ -45,7 +45,7 @@ claims::Waiter make_waiter(claims::Applicant applicant, const Options& options) 
   applicant.situation.why_unfit = binary_filter(applicant.request, options);
   needs.processes = true;
   needs.ordinals = applicant.situation.for_this_process;
-  return {std::move(applicant), [needs, &options] { return read_machine(needs, options); }};
+  return {std::move(applicant), [needs, &options] { return read_machine(needs, options); }, driver_timeout()};
 }
 
 claims::Grant acquire(claims::Applicant applicant, std::optional<Seconds> timeout, const Options& options) {

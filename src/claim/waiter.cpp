@@ -28,9 +28,10 @@ std::string admit(Applicant& applicant, const Machine& machine) {
 
 }  // namespace
 
-Waiter::Waiter(Applicant applicant, ReadMachine read_machine)
+Waiter::Waiter(Applicant applicant, ReadMachine read_machine, Seconds driver_patience)
     : applicant_(std::move(applicant)),
       read_machine_(std::move(read_machine)),
+      driver_patience_(driver_patience),
       machine_(read_machine_()),
       line_key_(admit(applicant_, machine_)),
       folder_(Folder::create(place_of(machine_))),
@@ -82,6 +83,22 @@ bool Waiter::stand_behind(bool queueing) {
   return true;
 }
 
+/// One stall must not end a wait of hours, so while the driver fails we keep our place, and return false.
+bool Waiter::reread_machine(bool queueing) {
+  try {
+    machine_ = read_machine_();
+  } catch (const DriverError& error) {
+    outage_ = {error.what(), outage_ ? outage_->borne_until : os::after(driver_patience_)};
+    if (!queueing || os::Clock::now() >= outage_->borne_until) throw;
+    line_.stand([&] { return waiting_record(); });
+    if (front_) front_->refresh();
+    return false;
+  }
+  outage_.reset();
+  folder_ = Folder::create(folder_.place());
+  return true;
+}
+
 void Waiter::stand_at_front(const Records& claims, const Records& ahead, const Situation& situation) {
   Record record = waiting_record();
   line_.stand([&] { return record; });
@@ -109,13 +126,11 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   due_ = os::after(poll_period_);
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
   if (stand_behind(queueing)) {
+    outage_.reset();
     if (poll_period_ == slowest_poll) due_ = os::after(heartbeat);
     return std::nullopt;
   }
-  if (!fresh) {
-    machine_ = read_machine_();
-    folder_ = Folder::create(folder_.place());
-  }
+  if (!fresh && !reread_machine(queueing)) return std::nullopt;
   for (int failures = 0;; back_off(++failures)) {
     const Turn turn(folder_, mutex_patience_);
     mutex_patience_ = turn ? Turn::patience : Seconds(0.01);  // its holder may be stopped
@@ -151,6 +166,7 @@ bool Waiter::pause(os::Instant until, const std::vector<int>& others) {
 }
 
 void Waiter::leave() {
+  outage_.reset();
   front_.reset();
   line_.leave();
   bells_.clear();
@@ -168,6 +184,7 @@ std::optional<std::size_t> Waiter::place() {
 }
 
 std::string Waiter::obstacles() {
+  if (outage_) return "\n  " + outage_->cause;
   const Records claims = live_claims(folder_);
   Situation situation = situation_of(applicant_, machine_, claims);
   earmark(situation.commitments, fronts_ahead(folder_.names(), claims), claims);

@@ -18,10 +18,10 @@ class Waiter {
   using ReadMachine = std::function<Machine()>;
 
   /// Throws NoDeviceError if the machine can never meet the request, and Error if the folder can't be used.
-  Waiter(Applicant applicant, ReadMachine read_machine);
+  Waiter(Applicant applicant, ReadMachine read_machine, Seconds driver_patience);
 
   /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
-  /// queue.
+  /// queue, where it also waits out a driver that fails for less than `driver_patience`.
   std::optional<Grant> attempt(bool queueing);
 
   /// Sleeps until `until`, one of `others` is ready, or another attempt is due. True in the last case.
@@ -45,15 +45,23 @@ class Waiter {
     os::Fd descriptor;
   };
 
+  struct Outage {
+    std::string cause;
+    os::Instant borne_until;
+  };
+
   [[nodiscard]] Record waiting_record() const;
   [[nodiscard]] Records fronts_ahead(const std::vector<std::string>& names, const Records& claims) const;
   bool stand_behind(bool queueing);
+  bool reread_machine(bool queueing);
   void stand_at_front(const Records& claims, const Records& ahead, const Situation& situation);
   void listen(const Folder& folder, const std::string& id);
   void hurry();
 
   Applicant applicant_;
   ReadMachine read_machine_;
+  Seconds driver_patience_;
+  std::optional<Outage> outage_;
   Machine machine_;
   os::Instant first_reading_stale_ = os::after(Seconds(0.1));
   std::string line_key_;

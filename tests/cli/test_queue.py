@@ -2,7 +2,7 @@
 
 import signal
 
-from simulator import GIB, eventually, gpu, not_under_qemu, used, user
+from simulator import GIB, UNKNOWN, eventually, gpu, not_under_qemu, used, user
 
 
 def test_one_users_jobs_are_served_in_order(sim):
@@ -77,6 +77,35 @@ def test_a_gpu_that_an_outsider_frees_is_noticed(sim):
     waiter = sim.waiting()
     outsider.communicate()
     assert waiter.gpus() == "0"
+
+
+def test_a_waiter_outlasts_a_driver_that_stalls(sim):
+    sim.set([gpu()])
+    holder, waiter = sim.running(), sim.waiting()
+    sim.set([gpu(delay={"nvmlDeviceGetMigMode": 5_500_000})])
+    assert any("GPU 0 to answer" in line for line in waiter.process.stderr)
+    sim.set([gpu()])
+    holder.end()
+    assert waiter.gpus() == "0"
+
+
+def test_a_waiter_keeps_its_place_while_the_driver_fails(sim):
+    sim.set([gpu()])
+    holder, first, second = sim.running(), sim.waiting(), sim.waiting()
+    sim.break_driver_for(first.pid, readings=9)  # longer than a silent waiter keeps its place
+    assert second.pid not in dict(sim.calls())
+    sim.set([gpu()])
+    holder.end()
+    assert first.gpus() == "0"
+
+
+def test_a_driver_that_stays_broken_ends_the_wait(sim):
+    sim.set([gpu()])
+    sim.running()
+    waiter = sim.waiting(env={"GPUDIBS_DRIVER_TIMEOUT": "2"})
+    sim.set([gpu(fail={"*": UNKNOWN})])
+    assert waiter.process.wait() == 125
+    assert "driver" in waiter.process.stderr.readlines()[-1]
 
 
 def test_only_the_front_of_a_line_keeps_asking_the_driver(sim):

@@ -200,6 +200,17 @@ def test_a_script_with_no_first_line_runs_as_in_a_shell(sim):
     assert lines_of(sim, "ran") == ["7"]
 
 
+def test_a_passing_fault_of_the_driver_stops_nothing(sim):
+    sim.set([gpu()])
+    write_jobs(sim, GATED, "true")
+    sweep = sim.start("sweep", "jobs.txt")
+    eventually(lambda: lines_of(sim, "started"))
+    sim.break_driver_for(sweep.pid, readings=6)
+    sim.set([gpu()])
+    (sim.folder / "go").touch()
+    assert "2 of 2 jobs done" in sweep.communicate()[0]
+
+
 def test_a_full_disk(sim):
     sim.set([gpu()], log=None)
     command = ["sweep", "-j1", "--grid", "n=1..50", "--", "true", "{n}"]

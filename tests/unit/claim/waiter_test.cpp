@@ -17,7 +17,7 @@ TEST(Waiter, ALateFirstAttemptReadsTheMachineAgain) {
   ::setenv("GPUDIBS_DIR", folder.c_str(), 1);
   {
     Machine machine = machine_using({0, 40_GiB});
-    Waiter waiter(apply_for({}, Purpose::job, "test"), [&] { return machine; });
+    Waiter waiter(apply_for({}, Purpose::job, "test"), [&] { return machine; }, Seconds(0));
     machine = machine_using({40_GiB, 0});
     std::this_thread::sleep_for(Seconds(0.15));
     const std::optional<Grant> grant = waiter.attempt(false);
