@@ -1,5 +1,10 @@
+import signal
+
 import pytest
 from simulator import Simulator
+
+# A shell starts a background job with Ctrl-C ignored, and every Python that a test starts would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
