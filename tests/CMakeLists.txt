@@ -60,12 +60,15 @@ add_test(NAME threads_test COMMAND threads_test --gtest_brief=1)
 set_tests_properties(unit_tests threads_test PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")
 
 if(CMAKE_CROSSCOMPILING_EMULATOR)
-  # A build folder as the Python tests expect one, whose command starts the emulator.
-  list(JOIN CMAKE_CROSSCOMPILING_EMULATOR " " emulator)
+  # A build folder as the Python tests expect one, whose command starts the emulator. A copy of it is complete,
+  # for the tests that run as users who may not reach this checkout.
+  list(GET CMAKE_CROSSCOMPILING_EMULATOR 0 emulator)
+  list(GET CMAKE_CROSSCOMPILING_EMULATOR -1 root)
   file(GENERATE OUTPUT "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs"
-       CONTENT "#!/bin/sh\nexec /usr/bin/${emulator} \"\${0%/*}/gpudibs-foreign\" \"$@\"\n"
+       CONTENT "#!/bin/sh\nexec /usr/bin/${emulator} -L \"\${0%/*}/root\" \"\${0%/*}/gpudibs-foreign\" \"$@\"\n"
        FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
-  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/emulated/bin")
+  file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/emulated/bin/root")
+  file(CREATE_LINK "${root}/lib" "${PROJECT_BINARY_DIR}/emulated/bin/root/lib" SYMBOLIC)
   file(CREATE_LINK ../../bin/gpudibs "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs-foreign" SYMBOLIC)
   file(CREATE_LINK ../sim "${PROJECT_BINARY_DIR}/emulated/sim" SYMBOLIC)
 endif()

@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from simulator import GIB, MISMATCH, eventually, gpu, used, user, uuid
+from simulator import GIB, MISMATCH, eventually, gpu, not_under_qemu, used, user, uuid
 
 
 def job_env(sim, *request, **options):
@@ -51,9 +51,15 @@ def test_the_job_keeps_the_pid_the_streams_and_the_status(sim):
     assert "/dev/pts" in sim.on_terminal("run", "--", "readlink", "/proc/self/fd/1")
 
 
-def test_the_job_has_the_callers_signals_and_no_child(sim):
+@not_under_qemu("it forgets which signals were ignored")
+@pytest.mark.parametrize("caller", [[], ["--ignore-signal=HUP,INT,PIPE,CHLD", "--block-signal=TERM"]])
+def test_the_job_has_the_callers_signals(sim, caller):
     probe = ["grep", "^Sig[BI]", "/proc/self/status"]
-    assert sim.run("run", "--", *probe).stdout == sim.execute(probe).stdout
+    through_run = sim.execute(["env", *caller, sim.command, "run", "--", *probe])
+    assert through_run.stdout == sim.execute(["env", *caller, *probe]).stdout
+
+
+def test_the_job_has_no_child(sim):
     assert "ChildProcessError" in sim.run("run", sys.executable, "-c", "import os; os.wait()", code=1).stderr
 
 
