@@ -1,6 +1,8 @@
 """How closely a sweep packs its jobs, and what each job costs."""
 
 import math
+import statistics
+import tempfile
 import time
 
 from measure import duration, heading, peak_mebibytes, run_once, show
@@ -8,8 +10,15 @@ from simulator import Simulator, gpu
 
 
 def sweep(sim: Simulator, jobs: int, *command: str) -> list[str]:
-    folder = str(sim.folder / f"sweep-{jobs}")
+    folder = tempfile.mkdtemp(dir=sim.folder)
     return [sim.command, "sweep", "--per-gpu", "2", "--out", folder, "--grid", f"n=1..{jobs}", "--", *command]
+
+
+def cost_of(sim: Simulator, jobs: int) -> tuple[float, float]:
+    """The seconds for each job, and the sweep's peak in MiB."""
+    start = time.perf_counter()
+    peak = peak_mebibytes(sweep(sim, jobs, "true", "{n}"), sim.env)
+    return (time.perf_counter() - start) / jobs, peak
 
 
 def run(sim: Simulator) -> None:
@@ -18,11 +27,14 @@ def run(sim: Simulator) -> None:
     seconds = run_once(sweep(sim, 40, "sh", "-c", "sleep 1", "{n}"), sim.env)
     ideal = math.ceil(40 / 16)
     show("40 jobs of one second", duration(seconds), f"{seconds / ideal - 1:.1%} over the ideal {ideal} s")
-    for jobs in (10_000, 100_000):
-        start = time.perf_counter()
-        peak = peak_mebibytes(sweep(sim, jobs, "true", "{n}"), sim.env)
+    # A machine's speed drifts over minutes, so as many jobs again stand around the long sweep.
+    order = [10_000] * 5 + [100_000] + [10_000] * 5
+    costs = [(jobs, *cost_of(sim, jobs)) for jobs in order]
+    for jobs in sorted(set(order)):
+        times, peaks = zip(*[(seconds, peak) for size, seconds, peak in costs if size == jobs], strict=True)
+        spread = f", from {duration(min(times))} to {duration(max(times))}" if len(times) > 1 else ""
         show(
             f"{jobs} jobs of `true`, each",
-            duration((time.perf_counter() - start) / jobs),
-            f"peak {peak:.1f} MiB",
+            duration(statistics.mean(times)),
+            f"peak {max(peaks):.1f} MiB{spread}",
         )

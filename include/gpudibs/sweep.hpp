@@ -107,7 +107,7 @@ struct SweepReport {
 };
 
 /// Runs the jobs that the folder's journal does not have as done. It forks a small process for each. If the
-/// journal can't be written or the driver breaks, it lets the running jobs end and then throws.
+/// journal can't be written or the driver stays broken, it lets the running jobs end and then throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
 
