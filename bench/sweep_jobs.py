@@ -21,6 +21,14 @@ def cost_of(sim: Simulator, jobs: int) -> tuple[float, float]:
     return (time.perf_counter() - start) / jobs, peak
 
 
+def show_costs(jobs: int, costs: list[tuple[float, float]]) -> None:
+    times, peaks = zip(*costs, strict=True)
+    spread = f", from {duration(min(times))} to {duration(max(times))}" if len(times) > 1 else ""
+    show(
+        f"{jobs} jobs of `true`, each", duration(statistics.mean(times)), f"peak {max(peaks):.1f} MiB{spread}"
+    )
+
+
 def run(sim: Simulator) -> None:
     heading("Sweeps at --per-gpu 2 on 8 GPUs, on a simulated driver that costs nothing")
     sim.set([gpu()] * 8, static=1, log=None)
@@ -28,13 +36,8 @@ def run(sim: Simulator) -> None:
     ideal = math.ceil(40 / 16)
     show("40 jobs of one second", duration(seconds), f"{seconds / ideal - 1:.1%} over the ideal {ideal} s")
     # A machine's speed drifts over minutes, so as many jobs again stand around the long sweep.
-    order = [10_000] * 5 + [100_000] + [10_000] * 5
-    costs = [(jobs, *cost_of(sim, jobs)) for jobs in order]
-    for jobs in sorted(set(order)):
-        times, peaks = zip(*[(seconds, peak) for size, seconds, peak in costs if size == jobs], strict=True)
-        spread = f", from {duration(min(times))} to {duration(max(times))}" if len(times) > 1 else ""
-        show(
-            f"{jobs} jobs of `true`, each",
-            duration(statistics.mean(times)),
-            f"peak {max(peaks):.1f} MiB{spread}",
-        )
+    before = [cost_of(sim, 10_000) for _ in range(5)]
+    long = cost_of(sim, 100_000)
+    after = [cost_of(sim, 10_000) for _ in range(5)]
+    show_costs(10_000, before + after)
+    show_costs(100_000, [long])
