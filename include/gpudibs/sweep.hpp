@@ -106,8 +106,9 @@ struct SweepReport {
   [[nodiscard]] std::size_t count(JobState state) const;
 };
 
-/// Runs the jobs that the folder's journal does not have as done. It forks a small process for each. If the
-/// journal can't be written or the driver stays broken, it lets the running jobs end and then throws.
+/// Runs the jobs that the folder's journal does not have as done. It forks a process for each of those that
+/// run at once. If the journal can't be written or the driver stays broken, it lets the running jobs end and
+/// then throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
 

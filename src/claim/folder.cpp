@@ -99,6 +99,19 @@ Folder Folder::create(const Place& place) {
   return std::move(*folder);
 }
 
+void Folder::pack_into(os::Parcel& parcel) && {
+  parcel.words.insert(parcel.words.end(),
+                      {place_.path, place_.shared ? "shared" : "", place_.chosen ? "chosen" : ""});
+  parcel.files.push_back(std::move(directory_));
+}
+
+Folder Folder::unpack(os::Parcel& parcel) {
+  return {{.path = parcel.take_word(),
+           .shared = !parcel.take_word().empty(),
+           .chosen = !parcel.take_word().empty()},
+          parcel.take_file()};
+}
+
 Place Folder::queue() const {
   struct stat info{};
   const bool junk = ::fstatat(descriptor(), "queue", &info, AT_SYMLINK_NOFOLLOW) == 0 &&

@@ -6,6 +6,7 @@
 
 #include "gpudibs/errors.hpp"
 #include "gpudibs/machine.hpp"
+#include "os/channel.hpp"
 #include "os/file.hpp"
 
 namespace gpudibs::claims {
@@ -27,6 +28,10 @@ class Folder {
   /// Nothing if it is not there. Both throw an Error that says how to mend a folder that can't be used.
   static std::optional<Folder> open(const Place& place);
   static Folder create(const Place& place);
+
+  /// As `Posting` does it.
+  void pack_into(os::Parcel& parcel) &&;
+  static Folder unpack(os::Parcel& parcel);
 
   [[nodiscard]] const Place& place() const { return place_; }
   [[nodiscard]] int descriptor() const { return directory_.get(); }

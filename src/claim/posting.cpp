@@ -79,6 +79,8 @@ Posting::Posting(const Place& place, Topic topic, Record record)
   throw unusable(place, EBUSY);
 }
 
+Posting::Posting(Folder folder) : folder_(std::move(folder)), topic_(claim_topic()), owner_(::getpid()) {}
+
 Posting::~Posting() {
   if (!is_ours()) return;
   remove_files(folder_, name());
@@ -156,6 +158,22 @@ bool is_revoked(const os::Fd& record) {
 
 void Posting::take_over() {
   owner_ = ::getpid();
+}
+
+void Posting::pack_into(os::Parcel& parcel) && {
+  std::move(folder_).pack_into(parcel);
+  parcel.words.insert(parcel.words.end(), {to_text(record_), record_.id});
+  parcel.files.push_back(std::move(file_));
+  if (bell_) parcel.files.push_back(std::move(bell_));
+}
+
+Posting Posting::unpack_claim(os::Parcel& parcel) {
+  Posting claim(Folder::unpack(parcel));
+  claim.record_ = parse_record(parcel.take_word()).value_or(Record{});
+  claim.record_.id = parcel.take_word();
+  claim.file_ = parcel.take_file();
+  claim.bell_ = parcel.take_file();
+  return claim;
 }
 
 std::optional<Record> read_live(const Folder& folder, const Topic& topic, const std::string& name) {

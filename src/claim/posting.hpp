@@ -62,7 +62,12 @@ class Posting {
   void take_over();
   void leave() { owner_ = 0; }
 
+  /// Hands a claim to a process that already runs. No file may be put into the parcel after it.
+  void pack_into(os::Parcel& parcel) &&;
+  static Posting unpack_claim(os::Parcel& parcel);
+
  private:
+  explicit Posting(Folder folder);
   bool publish();
 
   Folder folder_;

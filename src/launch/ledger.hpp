@@ -15,7 +15,7 @@
 namespace gpudibs::launch {
 
 /// A sweep's folder, and the state of its jobs. All that it knows it learns from the journal, whoever wrote
-/// there. It keeps a few bytes for each job, since the sweep forks for each.
+/// there. It keeps only a few bytes for each job.
 class Ledger {
  public:
   /// Throws InputError if another sweep has the folder. The arguments must outlive it.

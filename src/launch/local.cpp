@@ -89,9 +89,19 @@ class LocalSweep {
         job_environment(grant->decision, grant->posting.record().id, ledger_.settings().naming,
                         inherited_settings(grant->posting.place(), options_));
     ledger_.record(entry);
-    running_.push_back({index, Shepherd({ledger_.jobs().command(index), std::move(variables), entry,
-                                         std::move(log), std::move(grant->posting)},
-                                        ledger_.journal())});
+    running_.push_back({index, hand_over(pack({ledger_.jobs().command(index), std::move(variables), entry,
+                                               std::move(log), std::move(grant->posting)}))});
+  }
+
+  Shepherd hand_over(const os::Parcel& charge) {
+    while (!idle_.empty()) {
+      Shepherd shepherd = std::move(idle_.back());
+      idle_.pop_back();
+      if (shepherd.start(charge)) return shepherd;  // else it was killed
+    }
+    Shepherd fresh(ledger_.journal());
+    if (!fresh.start(charge)) throw Error("can't start a job: " + os::error_text());
+    return fresh;
   }
 
   [[nodiscard]] std::vector<int> descriptors() const {
@@ -117,7 +127,8 @@ class LocalSweep {
     for (; !ended.empty(); ended.pop_back()) {
       const auto job = std::next(running_.begin(), static_cast<long>(ended.back()));
       const std::size_t index = job->index;
-      const int error = job->shepherd.reap();
+      const int error = job->shepherd.finish();
+      idle_.push_back(std::move(job->shepherd));
       running_.erase(job);
       due_ = true;
       if (error != 0) throw ledger_.journal().write_error(error);
@@ -158,6 +169,7 @@ class LocalSweep {
   const Options& options_;
   Announcer announcer_;
   std::list<Running> running_;
+  std::vector<Shepherd> idle_;
   bool due_ = true;
   bool stopped_ = false;
   std::exception_ptr failure_;

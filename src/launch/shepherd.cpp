@@ -1,6 +1,5 @@
 #include "launch/shepherd.hpp"
 
-#include <fcntl.h>
 #include <spawn.h>
 #include <sys/file.h>
 #include <sys/socket.h>
@@ -15,6 +14,7 @@
 #include "os/system.hpp"
 #include "os/wait.hpp"
 #include "text/format.hpp"
+#include "text/strings.hpp"
 #include "text/unicode.hpp"
 
 namespace gpudibs::launch {
@@ -23,15 +23,9 @@ namespace {
 constexpr Seconds stop_patience{5};
 constexpr std::array ignored_signals{SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
 
-/// From the sweep to the shepherd.
-struct Message {
-  long long signal = 0;
-  Bytes peak = 0;
-};
-
-void send_message(const os::Fd& channel, const Message& message) {
-  ::send(channel.get(), &message, sizeof message, MSG_NOSIGNAL | MSG_DONTWAIT);
-}
+// Besides a charge, which has files, the sweep sends one of these words and a number.
+constexpr const char* stop_word = "stop";
+constexpr const char* peak_word = "peak";
 
 /// In a process group of its own, so that it can be stopped with all its children. Gives an errno.
 int spawn_job(pid_t& pid, const Charge& charge) {
@@ -85,11 +79,15 @@ class Watch {
 
  private:
   void listen() {
-    Message message;
-    if (::recv(channel_, &message, sizeof message, MSG_WAITALL) != sizeof message)
+    std::optional<os::Parcel> message = os::receive(channel_);
+    if (!message) {
       channel_ = -1;  // the sweep has gone
-    if (message.peak > 0) charge_.entry.peak = message.peak;
-    if (!stopping()) signal_ = static_cast<int>(message.signal);
+      return;
+    }
+    const std::string word = message->take_word();
+    const std::string number = message->take_word();
+    if (word == peak_word) charge_.entry.peak = text::to_integer<Bytes>(number);
+    if (word == stop_word && !stopping()) signal_ = text::to_integer(number).value_or(0);
   }
 
   void press() {
@@ -109,7 +107,6 @@ class Watch {
 
 /// Gives an errno if the end can't be recorded.
 int tend(Charge charge, int channel, int journal) {
-  charge.claim.take_over();
   Entry& entry = charge.entry;
   entry.text.clear();
   entry.event = Event::failed;
@@ -133,41 +130,58 @@ int tend(Charge charge, int channel, int journal) {
   return error;
 }
 
+/// Until the sweep has ended.
+void serve(int channel, int journal) {
+  while (std::optional<os::Parcel> parcel = os::receive(channel)) {
+    if (parcel->files.empty()) continue;  // meant for the last job
+    const int error = tend(unpack(std::move(*parcel)), channel, journal);
+    if (!os::send(channel, {{std::to_string(error)}})) return;
+  }
+}
+
 }  // namespace
 
-Shepherd::Shepherd(Charge charge, const Journal& journal) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) != 0)
-    throw Error("can't start a job: " + os::error_text() + ". Lower --jobs, or raise `ulimit -n`");
-  channel_ = os::above_standard(os::Fd(ends[0]));
-  const os::Fd far_end = os::above_standard(os::Fd(ends[1]));
-  for (const int end : {channel_.get(), far_end.get()}) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-
+Shepherd::Shepherd(const Journal& journal) {
+  std::optional<std::pair<os::Fd, os::Fd>> ends = os::make_channel();
+  if (!ends) throw Error("can't start a job: " + os::error_text() + ". Lower --jobs, or raise `ulimit -n`");
+  channel_ = std::move(ends->first);
+  const int far_end = ends->second.get();
   pid_ = os::fork_to([&] {
     os::reset_signals();
     for (const int number : ignored_signals) static_cast<void>(std::signal(number, SIG_IGN));
     ::setsid();
     os::set_process_name("gpudibs-job");
-    std::vector<int> kept = charge.claim.descriptors();
-    kept.insert(kept.end(), {far_end.get(), charge.log.get(), journal.descriptor()});
-    os::keep_only(kept);
-    ::_exit(tend(std::move(charge), far_end.get(), journal.descriptor()));
+    os::keep_only({far_end, journal.descriptor()});
+    serve(far_end, journal.descriptor());
   });
-  charge.claim.leave();
+}
+
+Shepherd::~Shepherd() {
+  if (!channel_) return;
+  ::shutdown(channel_.get(), SHUT_RDWR);  // closing is not heard while a fork of the host has a copy
+  while (!busy_ && ::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) continue;
+}
+
+bool Shepherd::start(const os::Parcel& charge) {
+  peak_ = 0;
+  busy_ = os::send(channel_.get(), charge);
+  return busy_;
 }
 
 void Shepherd::stop(int signal) const {
-  send_message(channel_, {.signal = signal});
+  os::send_if_room(channel_.get(), {{stop_word, std::to_string(signal)}});
 }
 
 void Shepherd::report_memory(Bytes used) {
-  if (used > peak_) send_message(channel_, {.peak = peak_ = used});
+  if (used <= peak_) return;
+  peak_ = used;
+  os::send_if_room(channel_.get(), {{peak_word, std::to_string(used)}});
 }
 
-int Shepherd::reap() const {
-  int status = 0;
-  while (::waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-  return WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+int Shepherd::finish() {
+  busy_ = false;
+  std::optional<os::Parcel> answer = os::receive(channel_.get());
+  return answer ? text::to_integer(answer->take_word()).value_or(0) : 0;
 }
 
 }  // namespace gpudibs::launch

@@ -1,44 +1,41 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "claim/posting.hpp"
-#include "gpudibs/decision.hpp"
-#include "launch/journal.hpp"
+#include "launch/charge.hpp"
 
 namespace gpudibs::launch {
 
-struct Charge {
-  std::vector<std::string> command;
-  Environment variables;
-  Entry entry;  ///< its start
-  os::Fd log;   ///< locked
-  claims::Posting claim;
-};
-
-/// A forked process that runs one job, keeps its claim, and records its end. It goes on if the sweep is
-/// killed.
+/// A forked process that runs a job, keeps its claim, and records its end, even if the sweep is killed. Then
+/// it waits for the next: a fork costs more the more memory there is, so one for each job would slow a long
+/// sweep.
 class Shepherd {
  public:
-  Shepherd(Charge charge, const Journal& journal);
+  explicit Shepherd(const Journal& journal);
+  Shepherd(Shepherd&&) noexcept = default;
+  Shepherd& operator=(Shepherd&&) = delete;
+
+  /// One that has a job sees it to its end, and is not waited for.
+  ~Shepherd();
 
   [[nodiscard]] int pid() const { return pid_; }
 
-  /// Becomes ready when it has ended.
+  /// Becomes ready when its job has ended, or it has.
   [[nodiscard]] int descriptor() const { return channel_.get(); }
+
+  /// Gives it a packed Charge. False, with errno set, if it has gone.
+  [[nodiscard]] bool start(const os::Parcel& charge);
 
   /// Sends the job's process group this signal, then SIGTERM, and then SIGKILL, five seconds apart.
   void stop(int signal) const;
 
   void report_memory(Bytes used);
 
-  /// Once it has ended: the errno with which it failed to record the end, or 0.
-  [[nodiscard]] int reap() const;
+  /// Once it is ready: the errno with which it failed to record the end, or 0.
+  [[nodiscard]] int finish();
 
  private:
   int pid_ = 0;
   os::Fd channel_;
+  bool busy_ = false;
   Bytes peak_ = 0;
 };
 
