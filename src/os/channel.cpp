@@ -73,7 +73,7 @@ bool send_with(int channel, const Parcel& parcel, int flags) {
     message.msg_iovlen = 1;
     Attachment room;
     if (sent == 0 && !parcel.files.empty()) attach(message, room, parcel.files);
-    const ssize_t count = ::sendmsg(channel, &message, flags | MSG_NOSIGNAL);
+    const ssize_t count = ::sendmsg(channel, &message, flags);
     if (count < 0 && errno != EINTR) return false;
     if (count > 0) sent += static_cast<std::size_t>(count);
   }
@@ -95,7 +95,8 @@ std::optional<std::string> receive_bytes(int channel, std::size_t size, std::deq
     if (count < 0 && errno == EINTR) continue;
     if (count <= 0) return std::nullopt;
     detach(message, files);
-    if ((message.msg_flags & MSG_CTRUNC) != 0) return std::nullopt;  // no room for its files
+    if ((static_cast<unsigned>(message.msg_flags) & MSG_CTRUNC) != 0)
+      return std::nullopt;  // no room for its files
     received += static_cast<std::size_t>(count);
   }
   return bytes;
@@ -118,11 +119,11 @@ std::optional<std::pair<Fd, Fd>> make_channel() {
 }
 
 bool send(int channel, const Parcel& parcel) {
-  return send_with(channel, parcel, 0);
+  return send_with(channel, parcel, MSG_NOSIGNAL);
 }
 
 void send_if_room(int channel, const Parcel& parcel) {
-  send_with(channel, parcel, MSG_DONTWAIT);
+  send_with(channel, parcel, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 std::optional<Parcel> receive(int channel) {

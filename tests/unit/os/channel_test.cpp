@@ -38,7 +38,7 @@ TEST_F(Channel, FilesStayWithTheirParcelAndCloseOnExec) {
   ASSERT_EQ(received.files.size(), 2);
   for (const int mode : {O_RDONLY, O_WRONLY}) {
     const Fd file = received.take_file();
-    EXPECT_EQ(::fcntl(file.get(), F_GETFL) & O_ACCMODE, mode);
+    EXPECT_EQ(::write(file.get(), "x", 1) == 1, mode == O_WRONLY);
     EXPECT_EQ(::fcntl(file.get(), F_GETFD), FD_CLOEXEC);
   }
 }
