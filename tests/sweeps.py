@@ -3,6 +3,8 @@
 import json
 import sys
 
+from simulator import eventually
+
 AWKWARD = [
     "two words",
     'it\'s "quoted"',
@@ -21,6 +23,18 @@ def write_jobs(sim, *lines):
 def lines_of(sim, name):
     path = sim.folder / name
     return path.read_text().split() if path.exists() else []
+
+
+def gated(started, gate):
+    """A job that adds its pid to one file, and ends once the other exists."""
+    return f"echo $$ >>{started}; until [ -e {gate} ]; do sleep 0.02; done"
+
+
+def allocate_until_sampled(sim, sweep, started, memory):
+    """Gives the job that wrote `started` memory on GPU 0, and returns once the sweep has seen that."""
+    sim.allocate(0, int(eventually(lambda: lines_of(sim, started))[0]), memory)
+    sim.log.unlink()
+    eventually(lambda: sim.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
 
 
 def states(report):

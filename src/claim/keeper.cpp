@@ -1,7 +1,6 @@
 #include "claim/keeper.hpp"
 
 #include <fcntl.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "os/child.hpp"
@@ -42,9 +41,7 @@ void start_keeper(Posting& claim, std::optional<int> pid) {
       if (::chdir("/") == 0) keep(std::move(claim), pid);
     });
   });
-  int status = 0;
-  while (::waitpid(middle, &status, 0) < 0 && errno == EINTR) continue;
-  if (status != 0) throw Error("can't start the process that keeps the claim. Check `ulimit -u`");
+  if (os::reap(middle) != 0) throw Error("can't start the process that keeps the claim. Check `ulimit -u`");
   claim.leave();
 }
 

@@ -159,7 +159,7 @@ Shepherd::Shepherd(const Journal& journal) {
 Shepherd::~Shepherd() {
   if (!channel_) return;
   ::shutdown(channel_.get(), SHUT_RDWR);  // closing is not heard while a fork of the host has a copy
-  while (!busy_ && ::waitpid(pid_, nullptr, 0) < 0 && errno == EINTR) continue;
+  if (!busy_) os::reap(pid_);
 }
 
 bool Shepherd::start(const os::Parcel& charge) {

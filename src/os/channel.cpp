@@ -1,6 +1,5 @@
 #include "os/channel.hpp"
 
-#include <fcntl.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -46,11 +45,6 @@ void attach(msghdr& message, Attachment& room, const std::deque<Fd>& files) {
   header->cmsg_type = SCM_RIGHTS;
   header->cmsg_len = CMSG_LEN(size);
   std::memcpy(CMSG_DATA(header), numbers.data(), size);
-}
-
-Fd adopt(int descriptor) {
-  ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
-  return above_standard(Fd(descriptor));
 }
 
 void detach(const msghdr& message, std::deque<Fd>& files) {

@@ -139,6 +139,12 @@ int fork_to(const std::function<void()>& body) {
   ::_exit(0);
 }
 
+int reap(int pid) {
+  int status = 0;
+  while (::waitpid(pid, &status, 0) < 0 && errno == EINTR) continue;
+  return status;
+}
+
 void reset_signals() {
   for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) static_cast<void>(std::signal(number, SIG_DFL));
   sigset_t none;

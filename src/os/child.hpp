@@ -28,6 +28,9 @@ Output capture_forked(const std::function<std::string()>& body, Deadline& deadli
 /// Runs `body` in a forked child, which then exits: with 1 if it throws. Gives the child's pid.
 int fork_to(const std::function<void()>& body);
 
+/// Waits for a child to end. Gives its wait status, or 0 where the host program ignores SIGCHLD.
+int reap(int pid);
+
 /// Removes the handlers and the blocks that a forked child has from its parent.
 void reset_signals();
 

@@ -29,6 +29,11 @@ Fd above_standard(Fd file) {
   return Fd(::fcntl(file.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 
+Fd adopt(int descriptor) {
+  ::fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+  return above_standard(Fd(descriptor));
+}
+
 std::string error_text(int error) {
   return std::generic_category().message(error);
 }

@@ -36,6 +36,9 @@ class Fd {
 /// Moves a descriptor off 0, 1 and 2, where it lands if the caller has closed those.
 Fd above_standard(Fd file);
 
+/// Owns a descriptor from a call that can't make it close on exec. It then does, and is above standard error.
+Fd adopt(int descriptor);
+
 std::string error_text(int error = errno);
 
 /// Reads to the end, or until it has more than `limit` bytes. On failure errno says why.

@@ -29,8 +29,7 @@ std::optional<proc_bsdinfo> bsd_info(int pid) {
 Pipe make_pipe() {
   std::array<int, 2> ends{};
   if (::pipe(ends.data()) != 0) throw Error("can't make a pipe: " + error_text());
-  for (const int end : ends) ::fcntl(end, F_SETFD, FD_CLOEXEC);
-  return {above_standard(Fd(ends[0])), above_standard(Fd(ends[1]))};
+  return {adopt(ends[0]), adopt(ends[1])};
 }
 
 void keep_only(std::vector<int> descriptors) {

@@ -9,9 +9,16 @@ import xml.etree.ElementTree as ET
 
 import pytest
 from simulator import GIB, ROOT, eventually, gpu, not_under_qemu, user
-from sweeps import assert_arguments_arrive_unchanged, lines_of, states, write_jobs
+from sweeps import (
+    allocate_until_sampled,
+    assert_arguments_arrive_unchanged,
+    gated,
+    lines_of,
+    states,
+    write_jobs,
+)
 
-GATED = "echo $$ >>started; until [ -e go ]; do sleep 0.02; done"
+GATED = gated("started", "go")
 
 
 def test_a_job_file_as_people_save_it(sim):
@@ -119,9 +126,7 @@ def test_failures_retries_and_resuming_after_an_edit(sim):
 def test_the_peak_memory(sim):
     write_jobs(sim, GATED)
     sweep = sim.start("sweep", "jobs.txt")
-    sim.allocate(0, int(eventually(lambda: lines_of(sim, "started"))[0]), 7 * GIB)
-    sim.log.unlink()
-    eventually(lambda: sim.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
+    allocate_until_sampled(sim, sweep, "started", 7 * GIB)
     (sim.folder / "go").touch()
     assert "The largest peak was 7.0 GiB, so --mem 8G would do" in sweep.communicate()[0]
 

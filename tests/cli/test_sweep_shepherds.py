@@ -6,13 +6,9 @@ import signal
 from pathlib import Path
 
 from simulator import GIB, eventually, gpu
-from sweeps import lines_of, states, write_jobs
+from sweeps import allocate_until_sampled, gated, lines_of, states, write_jobs
 
 NOTE_SHEPHERD = "echo $PPID >>shepherds"
-
-
-def gated(name):
-    return f"echo $$ >{name}; until [ -e {name}.go ]; do sleep 0.02; done"
 
 
 def has_ended(pid):
@@ -25,7 +21,7 @@ def has_ended(pid):
 def idle_shepherd(sim):
     """A sweep whose second job waits for the GPU, which a colleague took after the first."""
     sim.set([gpu()])
-    write_jobs(sim, f"{NOTE_SHEPHERD}; {gated('first')}", NOTE_SHEPHERD)
+    write_jobs(sim, f"{NOTE_SHEPHERD}; {gated('first', 'first.go')}", NOTE_SHEPHERD)
     sweep = sim.start("sweep", "-j1", "jobs.txt")
     eventually(lambda: lines_of(sim, "first"))
     colleague = sim.waiting()
@@ -50,12 +46,10 @@ def test_a_job_has_no_file_of_an_earlier_one(sim):
 
 
 def test_a_job_has_its_own_peak(sim):
-    write_jobs(sim, gated("large"), gated("small"))
+    write_jobs(sim, gated("large", "large.go"), gated("small", "small.go"))
     sweep = sim.start("sweep", "-j1", "jobs.txt")
     for name, size in ("large", 7), ("small", 2):
-        sim.allocate(0, int(eventually(lambda name=name: lines_of(sim, name))[0]), size * GIB)
-        sim.log.unlink()
-        eventually(lambda: sim.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
+        allocate_until_sampled(sim, sweep, name, size * GIB)
         (sim.folder / f"{name}.go").touch()
     rows = sweep.communicate()[0].splitlines()
     assert "7.0 GiB" in rows[1]
@@ -63,7 +57,7 @@ def test_a_job_has_its_own_peak(sim):
 
 
 def test_a_deleted_claim_comes_back_as_it_was(sim):
-    write_jobs(sim, "true", gated("second"))
+    write_jobs(sim, "true", gated("second", "second.go"))
     sweep = sim.start("sweep", "-j1", "--mem", "5G", "jobs.txt")
     pid = int(eventually(lambda: lines_of(sim, "second"))[0])
     before = eventually(lambda: [claim for claim in sim.json("status")["claims"] if claim["pid"] == pid])
