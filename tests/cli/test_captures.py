@@ -10,6 +10,9 @@ from simulator import MIB, ROOT
 CAPTURES = ROOT.parent / "shared/captures"
 pytestmark = pytest.mark.skipif(not CAPTURES.is_dir(), reason="../shared/captures is not here")
 
+# The others are dumps of /sys, which --from does not read.
+NVIDIA_CAPTURES = [path for path in sorted(CAPTURES.glob("*/*.*")) if not path.parent.name.startswith("rocm")]
+
 REFUSALS = {
     "-apps.csv": "lists processes",
     "-list.txt": "`nvidia-smi -L`",
@@ -68,7 +71,7 @@ def csv_figures(path):
         ]
 
 
-@pytest.mark.parametrize("path", sorted(CAPTURES.glob("*/*.*")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", NVIDIA_CAPTURES, ids=lambda path: path.name)
 def test_capture(sim, path):
     if refusal := next((words for ending, words in REFUSALS.items() if path.name.endswith(ending)), None):
         message = sim.run("pick", "--from", path, code=2).stderr
