@@ -1,12 +1,12 @@
 #include <array>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/build.hpp"
 #include "gpudibs/json.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 namespace {

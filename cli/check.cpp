@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::cli {
 namespace {

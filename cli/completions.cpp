@@ -1,9 +1,9 @@
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "commands.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::cli {
 namespace {

@@ -3,14 +3,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/build_features.hpp"
 #include "gpudibs/json.hpp"
 #include "progress.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 GPUDIBS_EMBED_FEATURES();
 

@@ -1,9 +1,9 @@
 #include "help.hpp"
 
+#include "base/format.hpp"
 #include "commands.hpp"
 #include "parse.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "command.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs::cli {
 

@@ -1,8 +1,8 @@
+#include "base/format.hpp"
 #include "commands.hpp"
 #include "gpudibs/version.hpp"
 #include "help.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs::cli {
 namespace {

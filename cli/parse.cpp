@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 namespace {

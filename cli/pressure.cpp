@@ -5,12 +5,12 @@
 #include <deque>
 #include <map>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 #include "watch.hpp"
 
 namespace gpudibs::cli {

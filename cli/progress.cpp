@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <utility>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 

@@ -2,10 +2,10 @@
 
 #include <array>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 namespace {

@@ -3,14 +3,14 @@
 #include <array>
 #include <csignal>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
 #include "progress.hpp"
 #include "sweep_table.hpp"
 #include "terminal.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 namespace {
@@ -29,7 +29,7 @@ constexpr std::array sweep_options{
 
 volatile std::sig_atomic_t received_signal = 0;
 
-/// The first signal stops the jobs. A second ends the sweep at once, while their shepherds go on stopping
+/// The first signal stops the jobs. A second ends the sweep at once, while their supervisors go on stopping
 /// them.
 void catch_signals() {
   struct sigaction action{};

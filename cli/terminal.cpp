@@ -9,10 +9,10 @@
 #include <cstdlib>
 #include <cstring>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::cli {
 

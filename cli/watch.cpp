@@ -2,8 +2,8 @@
 
 #include <thread>
 
+#include "base/strings.hpp"
 #include "terminal.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::cli {
 namespace {

@@ -3,17 +3,17 @@
 #include <optional>
 #include <string>
 
-#include "claim/waiter.hpp"
+#include "claims/queue/waiter.hpp"
 #include "gpudibs/probe.hpp"
 
 // What `claim`, `hold`, `run` and sweeps share.
 namespace gpudibs {
 
 /// An applicant for this process's user, in the job that it may be running in.
-claims::Applicant apply_for(Request request, claims::Purpose purpose, std::string command);
+claims::ClaimRequest apply_for(Request request, claims::Purpose purpose, std::string command);
 
 /// `options` must outlive the waiter.
-claims::Waiter make_waiter(claims::Applicant applicant, const Options& options);
+claims::Waiter make_waiter(claims::ClaimRequest applicant, const Options& options);
 
 /// Tells the caller where a waiter stands: at first, and then whenever that changes.
 class Announcer {
@@ -26,15 +26,15 @@ class Announcer {
   std::function<void(const std::string&)> tell_;
   std::optional<std::size_t> place_ = 0;
   std::string obstacles_;
-  os::Instant next_;
-  os::Instant next_details_;
+  platform::Instant next_;
+  platform::Instant next_details_;
 };
 
 /// Waits for a grant, telling `options.on_wait` of the place in the queue. Throws WaitTimeout.
-claims::Grant acquire(claims::Applicant applicant, std::optional<Seconds> timeout, const Options& options);
+claims::Grant acquire(claims::ClaimRequest applicant, std::optional<Seconds> timeout, const Options& options);
 
 /// What a child needs to see the same machine and the same claims as we do.
-Environment inherited_settings(const claims::Place& place, const Options& options);
+Environment inherited_settings(const claims::FolderLocation& place, const Options& options);
 
 /// All the variables that a job gets with a claim.
 Environment job_environment(const Decision& decision, const std::string& id, Naming naming,

@@ -1,13 +1,13 @@
 #include <unistd.h>
 
+#include "api/machine_state.hpp"
 #include "api/needs.hpp"
-#include "api/scene.hpp"
-#include "claim/hints.hpp"
+#include "base/format.hpp"
+#include "claims/store/hints.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/pick.hpp"
 #include "model/request.hpp"
 #include "select/select.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
@@ -26,34 +26,34 @@ Request request_of(const AutoCuda& arguments) {
   return request;
 }
 
-Decision choose(const Scene& scene, const Request& request, const AutoCuda& arguments) {
-  Situation situation = scene.situation(claims::Purpose::auto_cuda);
-  situation.for_this_process = true;
-  situation.excluded_ordinals = arguments.exclude;
-  situation.before = arguments.before;
-  if (scene.machine.origin == Origin::live) situation.self = ::getpid();
-  if (scene.folder) claims::count_hints(situation.commitments, *scene.folder, scene.names);
-  return select(scene.machine, request, situation);
+Decision choose(const MachineState& state, const Request& request, const AutoCuda& arguments) {
+  SelectContext context = state.context(claims::Purpose::auto_cuda);
+  context.for_this_process = true;
+  context.excluded_ordinals = arguments.exclude;
+  context.before = arguments.before;
+  if (state.machine.origin == Origin::live) context.self = ::getpid();
+  if (state.folder) claims::count_hints(context.by_gpu, *state.folder, state.names);
+  return select(state.machine, request, context);
 }
 
 /// Callers take turns, so that each sees the hints of those before it.
-Decision choose_and_hint(Scene& scene, const Request& request, const AutoCuda& arguments) {
-  const claims::Place place = claims::place_of(scene.machine);
+Decision choose_and_hint(MachineState& state, const Request& request, const AutoCuda& arguments) {
+  const claims::FolderLocation place = claims::folder_for(state.machine);
   if (claims::has_hint()) {
-    Decision again = choose(scene, request, arguments);
+    Decision again = choose(state, request, arguments);
     if (!again || claims::renew_hint(place, again)) return again;
   }
   std::optional<claims::Turn> turn;
   try {
-    if (!scene.folder) scene.folder = claims::Folder::create(place);
-    turn.emplace(*scene.folder);
-    scene.rescan();
+    if (!state.folder) state.folder = claims::Folder::create(place);
+    turn.emplace(*state.folder);
+    state.rescan();
   } catch (const Error&) {
-    scene.folder.reset();
+    state.folder.reset();
   }
-  Decision decision = choose(scene, request, arguments);
+  Decision decision = choose(state, request, arguments);
   try {
-    if (decision && scene.folder) claims::leave_hint(place, decision);
+    if (decision && state.folder) claims::leave_hint(place, decision);
   } catch (const Error&) {
     return decision;  // a hint is only a courtesy
   }
@@ -65,9 +65,9 @@ Decision decide(const AutoCuda& arguments, const Options& options) {
   Needs needs = needs_of(request);
   needs.ordinals = true;
   if (arguments.before) needs.utilization = needs.power = needs.temperature = needs.capability = true;
-  Scene scene = look(needs, options);
-  return scene.machine.devices.empty() ? choose(scene, request, arguments)
-                                       : choose_and_hint(scene, request, arguments);
+  MachineState state = look(needs, options);
+  return state.machine.devices.empty() ? choose(state, request, arguments)
+                                       : choose_and_hint(state, request, arguments);
 }
 
 template <class Failure>

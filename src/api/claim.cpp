@@ -5,10 +5,10 @@
 #include <thread>
 
 #include "api/acquire.hpp"
-#include "claim/keeper.hpp"
-#include "os/system.hpp"
-#include "os/wait.hpp"
-#include "os/watchdog.hpp"
+#include "jobs/keeper.hpp"
+#include "platform/system.hpp"
+#include "platform/wait.hpp"
+#include "platform/watchdog.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -16,24 +16,24 @@ namespace gpudibs {
 /// A claim, and the thread that puts its record back if it is deleted.
 class Claim::Held {
  public:
-  explicit Held(claims::Posting posting) : posting_(std::move(posting)) {
-    thread_ = os::start_thread([this] {
-      while (os::wait_for_any({stop_.read.get()}, os::after(claims::refresh_period)).empty())
+  explicit Held(claims::RecordFile posting) : posting_(std::move(posting)) {
+    thread_ = platform::start_thread([this] {
+      while (platform::wait_for_any({stop_.read.get()}, platform::after(claims::refresh_period)).empty())
         posting_.refresh();
     });
   }
   Held(const Held&) = delete;
   Held& operator=(const Held&) = delete;
   ~Held() {
-    static_cast<void>(os::write_all(stop_.write.get(), "!"));
+    static_cast<void>(platform::write_all(stop_.write.get(), "!"));
     thread_.join();
   }
 
   [[nodiscard]] bool is_inherited() const { return owner_ != ::getpid(); }
 
  private:
-  claims::Posting posting_;
-  os::Pipe stop_ = os::make_pipe();
+  claims::RecordFile posting_;
+  platform::Pipe stop_ = platform::make_pipe();
   pid_t owner_ = ::getpid();
   std::thread thread_;
 };
@@ -81,11 +81,11 @@ Environment Claim::environment(Naming naming) const {
 
 Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options) {
   const int self = ::getpid();
-  claims::Applicant applicant =
-      apply_for(request, claims::Purpose::job, os::process_info(self).value_or(os::ProcessInfo()).name);
-  applicant.draft.process = os::identify_process(self);
-  applicant.situation.for_this_process = true;
-  if (!saved_source(options)) applicant.situation.self = self;
+  claims::ClaimRequest applicant = apply_for(
+      request, claims::Purpose::job, platform::process_info(self).value_or(platform::ProcessInfo()).name);
+  applicant.draft.process = platform::identify_process(self);
+  applicant.context.for_this_process = true;
+  if (!saved_source(options)) applicant.context.self = self;
   claims::Grant grant = acquire(std::move(applicant), timeout, options);
 
   Claim granted;

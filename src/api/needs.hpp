@@ -1,7 +1,7 @@
 #pragma once
 
 #include "gpudibs/request.hpp"
-#include "probe/needs.hpp"
+#include "model/needs.hpp"
 
 namespace gpudibs {
 

@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "api/machine_state.hpp"
 #include "api/needs.hpp"
-#include "api/scene.hpp"
-#include "diagnose/check.hpp"
+#include "check/check.hpp"
 #include "model/request.hpp"
 #include "select/select.hpp"
 
@@ -15,13 +15,14 @@ Decision decide(const Request& request, const Options& options, bool ordinals) {
   validate(request);
   Needs needs = needs_of(request);
   needs.ordinals = ordinals;
-  WhyUnfit why_unfit = binary_filter(request, options);  // it can be slow, and the readings should be fresh
-  Scene scene = look(needs, options);
-  if (scene.trouble) scene.machine.warnings.push_back("claims are not counted, since " + *scene.trouble);
-  Situation situation = scene.situation(claims::Purpose::pick);
-  situation.why_unfit = std::move(why_unfit);
-  if (ordinals && scene.machine.origin == Origin::live) situation.self = ::getpid();
-  return select(scene.machine, request, situation);
+  BinaryFilter why_binary_fails =
+      binary_filter(request, options);  // it can be slow, and the readings should be fresh
+  MachineState state = look(needs, options);
+  if (state.trouble) state.machine.warnings.push_back("claims are not counted, since " + *state.trouble);
+  SelectContext context = state.context(claims::Purpose::pick);
+  context.why_binary_fails = std::move(why_binary_fails);
+  if (ordinals && state.machine.origin == Origin::live) context.self = ::getpid();
+  return select(state.machine, request, context);
 }
 
 }  // namespace

@@ -6,10 +6,10 @@
 #include <mutex>
 #include <utility>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
-#include "os/per_process.hpp"
+#include "platform/per_process.hpp"
 #include "probe/probe.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
@@ -61,7 +61,7 @@ MemoryPressureSnapshot snapshot_of(int ordinal, const Device& device, MemoryInfo
 }  // namespace
 
 MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
-  auto& known = os::per_process<KnownDevices>();
+  auto& known = platform::per_process<KnownDevices>();
   const std::string signature = numbering_signature(options);
   if (const std::shared_ptr<const Device> device = known.find(signature, ordinal)) {
     if (const auto memory = info_of(reread_memory(*device, options).value_or(Memory())))

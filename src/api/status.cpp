@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "api/scene.hpp"
-#include "claim/line.hpp"
-#include "diagnose/setting.hpp"
+#include "api/machine_state.hpp"
+#include "claims/queue/user_queue.hpp"
+#include "doctor/environment.hpp"
 #include "model/machine.hpp"
 
 namespace gpudibs {
@@ -12,7 +12,7 @@ namespace {
 
 Owner owner_of(const claims::Record& record) {
   return {claims::user_label(record.user), record.command,
-          record.process ? os::local_pid(*record.process) : std::nullopt};
+          record.process ? platform::local_pid(*record.process) : std::nullopt};
 }
 
 ClaimStatus status_of(const claims::Record& claim, const Machine& machine) {
@@ -35,15 +35,15 @@ ClaimStatus status_of(const claims::Record& claim, const Machine& machine) {
 }  // namespace
 
 Status status(const Options& options) {
-  const Scene scene = look(Needs::all(), options);
-  Status status{.machine = scene.machine,
-                .next_pick = select(scene.machine, {}, scene.situation(claims::Purpose::pick))};
-  if (scene.trouble) status.machine.warnings.push_back(*scene.trouble);
-  for (const Finding& caveat : claim_caveats(scene.machine))
+  const MachineState state = look(Needs::all(), options);
+  Status status{.machine = state.machine,
+                .next_pick = select(state.machine, {}, state.context(claims::Purpose::pick))};
+  if (state.trouble) status.machine.warnings.push_back(*state.trouble);
+  for (const Finding& caveat : claim_caveats(state.machine))
     status.machine.warnings.push_back(caveat.evidence + ". " + caveat.remedy);
-  for (const claims::Record& claim : scene.claims) status.claims.push_back(status_of(claim, scene.machine));
-  if (!scene.folder) return status;
-  for (const claims::Record& waiter : claims::whole_queue(*scene.folder, scene.claims)) {
+  for (const claims::Record& claim : state.claims) status.claims.push_back(status_of(claim, state.machine));
+  if (!state.folder) return status;
+  for (const claims::Record& waiter : claims::whole_queue(*state.folder, state.claims)) {
     status.queue.push_back({owner_of(waiter), waiter.count, waiter.wants, waiter.since});
   }
   return status;

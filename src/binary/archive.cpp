@@ -1,6 +1,6 @@
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "binary/containers.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
 #include "binary/inflate.hpp"
 #include "model/architecture.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::binary {
 namespace {

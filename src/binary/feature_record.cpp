@@ -1,9 +1,9 @@
 #include "binary/feature_record.hpp"
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/build_features.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 namespace {

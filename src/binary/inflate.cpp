@@ -6,15 +6,15 @@
 
 #include "binary/zlib_api.hpp"
 #include "gpudibs/units.hpp"
-#include "os/library.hpp"
-#include "os/per_process.hpp"
+#include "platform/library.hpp"
+#include "platform/per_process.hpp"
 
 namespace gpudibs::binary {
 namespace {
 
 struct Zlib {
   Zlib() {
-    const os::Library library = os::Library::load({"libz.so.1", "libz.1.dylib"});
+    const platform::Library library = platform::Library::load({"libz.so.1", "libz.1.dylib"});
     library.bind(init, "inflateInit2_");
     library.bind(inflate, "inflate");
     library.bind(copy, "inflateCopy");
@@ -31,8 +31,8 @@ struct Zlib {
 
 struct Unpackers {
   Unpackers() {
-    os::Library::load({"libzstd.so.1", "libzstd.1.dylib"}).bind(zstd, "ZSTD_decompress");
-    os::Library::load({"liblz4.so.1", "liblz4.1.dylib"}).bind(lz4, "LZ4_decompress_safe");
+    platform::Library::load({"libzstd.so.1", "libzstd.1.dylib"}).bind(zstd, "ZSTD_decompress");
+    platform::Library::load({"liblz4.so.1", "liblz4.1.dylib"}).bind(lz4, "LZ4_decompress_safe");
   }
 
   std::size_t (*zstd)(void* into, std::size_t room, const void* from, std::size_t count) = nullptr;
@@ -113,7 +113,7 @@ class Inflater {
     tick_(frontier_);
   }
 
-  const Zlib& zlib_ = os::per_process<Zlib>();
+  const Zlib& zlib_ = platform::per_process<Zlib>();
   Reader deflated_;
   Offset size_;
   Offset spacing_;
@@ -134,7 +134,7 @@ Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<v
 
 std::optional<std::string> unpack(std::string_view packed, Packing packing, std::size_t size) {
   if (packing == Packing::none) return std::string(packed);
-  const auto& library = os::per_process<Unpackers>();
+  const auto& library = platform::per_process<Unpackers>();
   std::string plain(size, '\0');
   if (packing == Packing::zstd && library.zstd != nullptr &&
       library.zstd(plain.data(), size, packed.data(), packed.size()) == size)

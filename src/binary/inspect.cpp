@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
 #include "binary/containers.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::binary {
 namespace {

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "os/file.hpp"
-#include "os/installed.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
+#include "platform/file.hpp"
+#include "platform/installed.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -19,7 +19,7 @@ std::string normalised(std::string_view name) {
 
 /// The code of such a distribution is in its project, and what it records is only the way there.
 bool is_editable(const std::string& info) {
-  std::string origin = os::read_file(info + "/direct_url.json").value_or("");
+  std::string origin = platform::read_file(info + "/direct_url.json").value_or("");
   std::erase(origin, ' ');
   return text::contains(origin, "\"editable\":true");
 }
@@ -27,18 +27,18 @@ bool is_editable(const std::string& info) {
 /// False if the name is that of an editable distribution whose module is not here.
 bool add_distribution(std::vector<std::string>& paths, const std::string& folder, const std::string& name,
                       const std::string& module) {
-  for (const std::string& info : os::entries_of(folder)) {
+  for (const std::string& info : platform::entries_of(folder)) {
     if (!info.ends_with(".dist-info")) continue;
-    std::string_view stem = os::base_name(info);
+    std::string_view stem = platform::base_name(info);
     const bool named = normalised(text::take_until(stem, '-')) == normalised(name);
     if (!named && (paths.empty() || text::contains(name, "."))) continue;
     if (paths.empty() && is_editable(info)) return false;
-    const std::string record = '\n' + os::read_file(info + "/RECORD", 64_MiB).value_or("");
+    const std::string record = '\n' + platform::read_file(info + "/RECORD", 64_MiB).value_or("");
     if (!named && !text::contains(record, '\n' + module + "/__init__.py,")) continue;
     for (std::string_view line : text::words(record, "\r\n")) {
       const std::string path = folder + '/' + std::string(text::take_until(line, ','));
       // Scripts in bin/ are not the package's code.
-      if (!text::contains(path, "/../bin/") && os::exists(path)) paths.push_back(path);
+      if (!text::contains(path, "/../bin/") && platform::exists(path)) paths.push_back(path);
     }
   }
   return true;
@@ -51,13 +51,13 @@ std::vector<std::string> package_paths(const std::string& name, const Options& o
   std::string module = name;
   std::ranges::replace(module, '.', '/');
   bool editable = false;
-  for (const std::string& folder : os::python_folders(options)) {
+  for (const std::string& folder : platform::python_folders(options)) {
     const std::string path = text::join({folder, module}, "/");
     std::vector<std::string> paths =
-        os::entries_of(os::parent_of(path), std::string(os::base_name(path)) + '.');
+        platform::entries_of(platform::parent_of(path), std::string(platform::base_name(path)) + '.');
     std::erase_if(paths,
                   [](const std::string& file) { return !file.ends_with(".so") && !file.ends_with(".py"); });
-    if (os::is_directory(path)) paths.push_back(path);
+    if (platform::is_directory(path)) paths.push_back(path);
     if (!add_distribution(paths, folder, name, module)) editable = true;
     if (!paths.empty()) return paths;
   }

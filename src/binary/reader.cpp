@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/units.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 namespace {

@@ -4,14 +4,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "binary/containers.hpp"
 #include "binary/inspect.hpp"
 #include "binary/package.hpp"
-#include "os/deadline.hpp"
-#include "os/file.hpp"
-#include "os/installed.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
+#include "platform/deadline.hpp"
+#include "platform/file.hpp"
+#include "platform/installed.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -26,15 +26,15 @@ class Collector {
  public:
   void add(const std::string& path, bool named) {
     struct stat info{};
-    if (!named && (is_surely_not_binary(path) ||
-                   (::lstat(path.c_str(), &info) == 0 && S_ISLNK(info.st_mode) && os::is_directory(path))))
+    if (!named && (is_surely_not_binary(path) || (::lstat(path.c_str(), &info) == 0 &&
+                                                  S_ISLNK(info.st_mode) && platform::is_directory(path))))
       return;
     if (::stat(path.c_str(), &info) != 0 || !seen_.emplace(info.st_dev, info.st_ino).second) return;
     if (S_ISREG(info.st_mode)) files.push_back({path, static_cast<Offset>(info.st_size)});
     if (!S_ISDIR(info.st_mode)) return;
     if (::access(path.c_str(), R_OK | X_OK) != 0)
-      throw InputError(text::format("can't read {}: {}", text::printable(path), os::error_text()));
-    for (const std::string& entry : os::entries_of(path)) add(entry, false);
+      throw InputError(text::format("can't read {}: {}", text::printable(path), platform::error_text()));
+    for (const std::string& entry : platform::entries_of(path)) add(entry, false);
   }
 
   std::vector<FoundFile> files;
@@ -50,12 +50,12 @@ class Progress {
   }
 
   void within(const FoundFile& file, double share) {
-    if (os::Clock::now() < next_) return;
-    next_ = os::after(os::Deadline::tick_period);
+    if (platform::Clock::now() < next_) return;
+    next_ = platform::after(platform::Deadline::tick_period);
     if (options_.on_tick) options_.on_tick();
     if (options_.on_progress)
       options_.on_progress((done_ + (share * static_cast<double>(file.size))) / total_,
-                           text::printable(os::base_name(file.path)));
+                           text::printable(platform::base_name(file.path)));
   }
 
   void finish(const FoundFile& file) { done_ += static_cast<double>(file.size); }
@@ -64,22 +64,22 @@ class Progress {
   const Options& options_;
   double total_ = 1;
   double done_ = 0;
-  os::Instant next_ = os::after(Seconds(0.3));
+  platform::Instant next_ = platform::after(Seconds(0.3));
 };
 
 void read_at(int descriptor, Offset offset, char* into, std::size_t count) {
   for (std::size_t done = 0; done < count;) {
     const ssize_t got = ::pread(descriptor, into + done, count - done, static_cast<off_t>(offset + done));
     if (got == 0) throw InputError("it shrank while it was read");
-    if (got < 0 && errno != EINTR) throw InputError("can't read it: " + os::error_text());
+    if (got < 0 && errno != EINTR) throw InputError("can't read it: " + platform::error_text());
     if (got > 0) done += static_cast<std::size_t>(got);
   }
 }
 
 std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool named,
                                                 const Inspection& inspection, Progress& progress) {
-  const os::Fd descriptor(::open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!descriptor) throw InputError("can't read it: " + os::error_text());
+  const platform::Fd descriptor(::open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!descriptor) throw InputError("can't read it: " + platform::error_text());
   std::optional<double> share_of_zip;
   Offset bytes_read = 0;
   Source source(file.size, [&](Offset offset, char* into, std::size_t count) {
@@ -99,15 +99,15 @@ std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool name
 }  // namespace
 
 std::vector<Binary> inspect(const std::string& target, const Inspection& inspection, const Options& options) {
-  const bool on_disk = os::exists(target);
-  const std::string why_not = os::error_text();
+  const bool on_disk = platform::exists(target);
+  const std::string why_not = platform::error_text();
   const std::vector<std::string> paths = on_disk ? std::vector{target} : package_paths(target, options);
   if (paths.empty())
     throw InputError(text::format("can't read {}: {}, and no installed Python package has that name",
                                   text::printable(target), why_not));
   Collector collector;
-  for (const std::string& path : paths) collector.add(path, on_disk || os::is_directory(path));
-  const bool one_file = on_disk && !os::is_directory(target);
+  for (const std::string& path : paths) collector.add(path, on_disk || platform::is_directory(path));
+  const bool one_file = on_disk && !platform::is_directory(target);
   if (one_file && collector.files.empty())
     throw InputError(text::printable(target) + " is not a regular file");
 

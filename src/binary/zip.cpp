@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "binary/containers.hpp"
 #include "binary/inflate.hpp"
 #include "gpudibs/units.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs::binary {
 namespace {

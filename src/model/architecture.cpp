@@ -1,7 +1,7 @@
 #include "model/architecture.hpp"
 
-#include "text/format.hpp"
-#include "text/strings.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
 
 namespace gpudibs {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "model/architecture.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "text/strings.hpp"
+#include "base/strings.hpp"
 
 namespace gpudibs {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/names.hpp"
 #include "gpudibs/machine.hpp"
-#include "model/names.hpp"
 
 namespace gpudibs {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cmath>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {

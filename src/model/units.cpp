@@ -4,10 +4,10 @@
 #include <cmath>
 #include <utility>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs {
 namespace {

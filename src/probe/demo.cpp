@@ -1,6 +1,6 @@
 #include "probe/demo.hpp"
 
-#include "text/format.hpp"
+#include "base/format.hpp"
 
 namespace gpudibs {
 namespace {

@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/machine.hpp"
-#include "os/file.hpp"
-#include "os/input.hpp"
-#include "os/system.hpp"
-#include "os/user.hpp"
-#include "probe/amd/amd.hpp"
-#include "probe/apple.hpp"
+#include "platform/file.hpp"
+#include "platform/input.hpp"
+#include "platform/system.hpp"
+#include "platform/user.hpp"
 #include "probe/demo.hpp"
-#include "probe/nvidia/nvidia.hpp"
-#include "probe/unified.hpp"
 #include "probe/visibility.hpp"
-#include "text/format.hpp"
+#include "vendors/amd/amd.hpp"
+#include "vendors/apple/apple.hpp"
+#include "vendors/nvidia/nvidia.hpp"
+#include "vendors/unified.hpp"
 
 namespace gpudibs {
 namespace {
@@ -23,21 +23,21 @@ constexpr std::size_t saved_machine_limit = 64_MiB;
 
 Machine read_saved(const std::string& path, const Options& options) {
   if (path == demo_machine) return example_machine();
-  const std::string content = os::read_input(path, saved_machine_limit, "a saved machine", options);
+  const std::string content = platform::read_input(path, saved_machine_limit, "a saved machine", options);
   try {
     return parse_machine(content);
   } catch (const InputError& error) {
-    throw InputError(os::input_name(path) + ": " + error.what());
+    throw InputError(platform::input_name(path) + ": " + error.what());
   } catch (const DriverError& error) {
-    throw DriverError(os::input_name(path) + " is a saved driver error: " + error.what());
+    throw DriverError(platform::input_name(path) + " is a saved driver error: " + error.what());
   }
 }
 
 void name_processes(Device& device) {
   for (Process& process : device.processes) {
-    if (!process.pid || !os::is_local_gpu_process(*process.pid)) continue;
-    if (const auto info = os::process_info(*process.pid)) process.name = info->name;
-    if (const auto owner = os::process_owner(*process.pid)) process.user = os::user_name(*owner);
+    if (!process.pid || !platform::is_local_gpu_process(*process.pid)) continue;
+    if (const auto info = platform::process_info(*process.pid)) process.name = info->name;
+    if (const auto owner = platform::process_owner(*process.pid)) process.user = platform::user_name(*owner);
   }
 }
 
@@ -58,7 +58,7 @@ void judge_missing_nvidia(Machine& machine, const std::optional<std::string>& fa
   }
 }
 
-Machine read_vendors(const Needs& needs, os::Deadline& deadline) {
+Machine read_vendors(const Needs& needs, platform::Deadline& deadline) {
   Machine machine;
   std::optional<std::string> fault;
   try {
@@ -67,7 +67,7 @@ Machine read_vendors(const Needs& needs, os::Deadline& deadline) {
     fault = error.what();
   }
   const bool has_nvidia = !machine.devices.empty();
-  os::Deadline afresh = deadline.restarted();
+  platform::Deadline afresh = deadline.restarted();
   for (Device& gpu : read_amd(has_nvidia ? machine.devices.back().index + 1 : 0, needs, afresh))
     machine.devices.push_back(std::move(gpu));
   if (!has_nvidia) judge_missing_nvidia(machine, fault, needs);
@@ -78,7 +78,7 @@ Machine read_vendors(const Needs& needs, os::Deadline& deadline) {
   return machine;
 }
 
-Machine read_live(const Needs& needs, os::Deadline& deadline) {
+Machine read_live(const Needs& needs, platform::Deadline& deadline) {
   Machine machine = read_vendors(needs, deadline);
   for (Device* device : candidates(machine)) {
     if (device->memory.unified && !device->memory.total) device->memory = host_memory();
@@ -91,7 +91,7 @@ Machine read_live(const Needs& needs, os::Deadline& deadline) {
 
 std::optional<Memory> reread_memory(const Device& device, const Options& options) {
   if (device.vendor != Vendor::nvidia) return std::nullopt;
-  os::Deadline deadline(driver_timeout(), options);
+  platform::Deadline deadline(driver_timeout(), options);
   const std::optional<Device> gpu = reread_nvml(device.index, deadline);
   if (!gpu || !gpu->problems.empty()) return std::nullopt;
   if (gpu->memory.unified) return host_memory();
@@ -104,17 +104,17 @@ std::string numbering_signature(const Options& options) {
   std::string signature = saved_source(options).value_or("");
   for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ROCR_VISIBLE_DEVICES",
                            "HIP_VISIBLE_DEVICES", "GPUDIBS_SYSROOT"}) {
-    signature += '\n' + os::variable(name).value_or("\t");
+    signature += '\n' + platform::variable(name).value_or("\t");
   }
   return signature;
 }
 
 std::optional<std::string> saved_source(const Options& options) {
-  return options.from ? options.from : os::setting("GPUDIBS_FROM");
+  return options.from ? options.from : platform::setting("GPUDIBS_FROM");
 }
 
 Seconds driver_timeout() {
-  const std::optional<std::string> setting = os::setting("GPUDIBS_DRIVER_TIMEOUT");
+  const std::optional<std::string> setting = platform::setting("GPUDIBS_DRIVER_TIMEOUT");
   if (!setting) return Seconds(30);
   try {
     const Seconds timeout = parse_duration(*setting);
@@ -126,7 +126,7 @@ Seconds driver_timeout() {
 }
 
 Machine read_machine(const Needs& needs, const Options& options) {
-  os::Deadline deadline(driver_timeout(), options);
+  platform::Deadline deadline(driver_timeout(), options);
   const std::optional<std::string> saved = saved_source(options);
   Machine machine = saved ? read_saved(*saved, options) : read_live(needs, deadline);
   apply_masks(machine, needs, deadline);

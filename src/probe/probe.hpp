@@ -4,7 +4,7 @@
 #include <string>
 
 #include "gpudibs/probe.hpp"
-#include "probe/needs.hpp"
+#include "model/needs.hpp"
 
 namespace gpudibs {
 

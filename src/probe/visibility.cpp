@@ -1,8 +1,8 @@
 #include "probe/visibility.hpp"
 
-#include "probe/amd/amd.hpp"
-#include "text/format.hpp"
-#include "text/unicode.hpp"
+#include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "vendors/amd/amd.hpp"
 
 namespace gpudibs {
 namespace {
@@ -30,7 +30,7 @@ std::string describe_mask(std::string_view variable, std::string_view mask) {
   return text::format("{}={}", variable, mask.empty() ? "''" : text::shorten(text::printable(mask), 200));
 }
 
-void apply_masks(Machine& machine, const Needs& needs, os::Deadline& deadline) {
+void apply_masks(Machine& machine, const Needs& needs, platform::Deadline& deadline) {
   for (Device& device : machine.devices) {
     pass_down(device);
     if (device.vendor == Vendor::apple) device.visibility = {.ordinal = 0, .number = 0};

@@ -7,13 +7,13 @@
 
 namespace gpudibs {
 
-struct Objection {
+struct Rejection {
   Reason reason;
   std::string detail;
 };
 
 /// The first thing that keeps one device from meeting the request. What waiting can't change comes first.
-std::optional<Objection> judge(const Machine& machine, const Device& device, const Request& request,
-                               const Situation& situation);
+std::optional<Rejection> judge(const Machine& machine, const Device& device, const Request& request,
+                               const SelectContext& context);
 
 }  // namespace gpudibs

@@ -4,9 +4,9 @@
 #include <limits>
 #include <tuple>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
 #include "select/room.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
@@ -37,38 +37,37 @@ double hint_penalty(const Device& device, Criterion criterion, int hints) {
   return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
 }
 
-int tier(const Commitment& commitment) {
-  if (commitment.shunned) return 1;
-  return commitment.ours ? -1 : 0;
+int tier(const GpuClaims& held) {
+  if (held.other_own_job) return 1;
+  return held.ours ? -1 : 0;
 }
 
-auto sort_key(const Device& device, Criterion criterion, const Situation& situation) {
+auto sort_key(const Device& device, Criterion criterion, const SelectContext& context) {
   constexpr double last = std::numeric_limits<double>::infinity();
-  const Commitment& commitment = situation.on(device);
-  std::optional<Bytes> free = available_memory(device, commitment);
-  if (free) free = minus(*free, commitment.discount);
+  const GpuClaims& held = context.on(device);
+  std::optional<Bytes> free = available_memory(device, held);
+  if (free) free = minus(*free, held.discount);
   return std::tuple(
-      tier(commitment),
-      cost(device, criterion, free).value_or(last) + hint_penalty(device, criterion, commitment.hints),
-      cost(device, Criterion::memory, free).value_or(last), commitment.hints, device.index,
+      tier(held), cost(device, criterion, free).value_or(last) + hint_penalty(device, criterion, held.hints),
+      cost(device, Criterion::memory, free).value_or(last), held.hints, device.index,
       device.slice ? device.slice->number : 0);
 }
 
 }  // namespace
 
-void rank(DeviceList& devices, const Request& request, const Situation& situation) {
+void rank(DeviceList& devices, const Request& request, const SelectContext& context) {
   const Criterion criterion = request.by.value_or(Criterion::memory);
-  using Keyed = std::pair<decltype(sort_key({}, criterion, situation)), const Device*>;
+  using Keyed = std::pair<decltype(sort_key({}, criterion, context)), const Device*>;
   std::vector<Keyed> keyed;
   keyed.reserve(devices.size());
-  for (const Device* device : devices) keyed.emplace_back(sort_key(*device, criterion, situation), device);
+  for (const Device* device : devices) keyed.emplace_back(sort_key(*device, criterion, context), device);
   std::ranges::sort(keyed, {}, &Keyed::first);
   std::ranges::transform(keyed, devices.begin(), &Keyed::second);
-  if (!situation.before) return;
+  if (!context.before) return;
 
   // An insertion sort stays in bounds even if the caller's order is not a consistent one.
   const auto before = [&](const Device& first, const Device& second) {
-    return tier(situation.on(first)) == tier(situation.on(second)) && situation.before(first, second);
+    return tier(context.on(first)) == tier(context.on(second)) && context.before(first, second);
   };
   for (std::size_t sorted = 1; sorted < devices.size(); ++sorted) {
     for (std::size_t at = sorted; at > 0 && before(*devices[at], *devices[at - 1]); --at) {
@@ -77,15 +76,14 @@ void rank(DeviceList& devices, const Request& request, const Situation& situatio
   }
 }
 
-std::string ranking_figures(const Device& device, const Request& request, const Situation& situation) {
-  const Commitment& commitment = situation.on(device);
+std::string ranking_figures(const Device& device, const Request& request, const SelectContext& context) {
+  const GpuClaims& held = context.on(device);
   std::string figures =
       device.memory.free ? format_size(*device.memory.free) + " free" : "free memory unknown";
   if (device.memory.unified) figures += " (unified memory)";
-  if (commitment.unallocated > 0)
-    figures += ", of which " + format_size(commitment.unallocated) + " is promised";
-  if (commitment.ours) figures += ", held for you";
-  if (commitment.shunned) figures += ", held by another job of yours";
+  if (held.unallocated > 0) figures += ", of which " + format_size(held.unallocated) + " is promised";
+  if (held.ours) figures += ", held for you";
+  if (held.other_own_job) figures += ", held by another job of yours";
   const Criterion criterion = request.by.value_or(Criterion::memory);
   if (criterion == Criterion::memory) return figures;
   const std::optional<double> reading = cost(device, criterion, std::nullopt);

@@ -2,102 +2,102 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
 #include "select/usage.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
 
-using Verdict = std::optional<Objection>;
+using Verdict = std::optional<Rejection>;
 
-std::optional<Bytes> capacity(const Device& device, const Commitment& commitment) {
-  return commitment.budget ? commitment.budget : device.memory.usable();
+std::optional<Bytes> capacity(const Device& device, const GpuClaims& held) {
+  return held.budget ? held.budget : device.memory.usable();
 }
 
-std::string holders(const Commitment& commitment) {
+std::string holders(const GpuClaims& held) {
   constexpr std::size_t shown = 3;
-  std::vector<std::string> names = commitment.holders;
+  std::vector<std::string> names = held.holders;
   if (names.size() > shown) {
     names.resize(shown);
-    names.push_back(text::format("and {} more", commitment.holders.size() - shown));
+    names.push_back(text::format("and {} more", held.holders.size() - shown));
   }
   return text::join(names, ", ");
 }
 
-Verdict judge_claims(const Device& device, const Request& request, const Commitment& commitment) {
-  if (commitment.holders.empty()) return std::nullopt;
+Verdict judge_claims(const Device& device, const Request& request, const GpuClaims& held) {
+  if (held.holders.empty()) return std::nullopt;
   constexpr double rounding = 1e-9;
-  const bool full = request.per_gpu ? commitment.portions + (1.0 / *request.per_gpu) > 1 + rounding
-                                    : commitment.portions > 1 - rounding;
+  const bool full = request.per_gpu ? held.portions + (1.0 / *request.per_gpu) > 1 + rounding
+                                    : held.portions > 1 - rounding;
   const bool admits_one = device.compute_mode == ComputeMode::exclusive;
-  if (!commitment.exclusive && !request.idle && !full && !admits_one) return std::nullopt;
-  return Objection{Reason::claimed, "it is held by " + holders(commitment)};
+  if (!held.exclusive && !request.idle && !full && !admits_one) return std::nullopt;
+  return Rejection{Reason::claimed, "it is held by " + holders(held)};
 }
 
 /// A GPU is never quite empty, and two halves must still fit on it.
-Bytes slack(const Device& device, const Request& request, const Commitment& commitment) {
+Bytes slack(const Device& device, const Request& request, const GpuClaims& held) {
   if (request.mem && request.mem->of(std::nullopt)) return 0;
   const Bytes tolerated = request.tolerate.of(device.memory.usable()).value_or(0);
-  if (request.mem) return commitment.holders.empty() ? 0 : tolerated;
-  return tolerated + desktop_memory(device) + (commitment.enclosing ? commitment.outsiders : 0);
+  if (request.mem) return held.holders.empty() ? 0 : tolerated;
+  return tolerated + desktop_memory(device) + (held.enclosing ? held.outsiders : 0);
 }
 
-Verdict judge_memory(const Device& device, const Request& request, const Commitment& commitment) {
-  const Bytes wanted = promise_of(device, request, commitment).value_or(0);
+Verdict judge_memory(const Device& device, const Request& request, const GpuClaims& held) {
+  const Bytes wanted = promise_of(device, request, held).value_or(0);
   if (wanted == 0 || !device.memory.free) return std::nullopt;
-  const Bytes leeway = slack(device, request, commitment);
+  const Bytes leeway = slack(device, request, held);
   if (wanted > *device.memory.free + leeway) {
-    const std::string held = commitment.holders.empty() ? "" : "; it is shared by " + holders(commitment);
-    return Objection{Reason::memory,
+    const std::string sharers = held.holders.empty() ? "" : "; it is shared by " + holders(held);
+    return Rejection{Reason::memory,
                      text::format("{} is free, and {} is needed{}", format_size(*device.memory.free),
-                                  format_size(wanted), held)};
+                                  format_size(wanted), sharers)};
   }
-  const Bytes available = available_memory(device, commitment).value_or(0);
-  const Bytes unpromised = minus(capacity(device, commitment).value_or(available), commitment.promised);
+  const Bytes available = available_memory(device, held).value_or(0);
+  const Bytes unpromised = minus(capacity(device, held).value_or(available), held.promised);
   if (wanted <= std::min(available + leeway, unpromised)) return std::nullopt;
-  if (commitment.holders.empty()) {
-    return Objection{Reason::memory, text::format("this job was promised {}, and {} is needed",
+  if (held.holders.empty()) {
+    return Rejection{Reason::memory, text::format("this job was promised {}, and {} is needed",
                                                   format_size(unpromised), format_size(wanted))};
   }
-  return Objection{Reason::claimed, text::format("{} is left after promises to {}, and {} is needed",
-                                                 format_size(std::min(available, unpromised)),
-                                                 holders(commitment), format_size(wanted))};
+  return Rejection{Reason::claimed, text::format("{} is left after promises to {}, and {} is needed",
+                                                 format_size(std::min(available, unpromised)), holders(held),
+                                                 format_size(wanted))};
 }
 
 }  // namespace
 
-std::optional<Bytes> promise_of(const Device& device, const Request& request, const Commitment& commitment) {
-  const std::optional<Bytes> whole = capacity(device, commitment);
+std::optional<Bytes> promise_of(const Device& device, const Request& request, const GpuClaims& held) {
+  const std::optional<Bytes> whole = capacity(device, held);
   if (request.mem) return request.mem->of(whole).value_or(0);
   if (request.per_gpu) return whole.value_or(0) / static_cast<Bytes>(*request.per_gpu);
   return std::nullopt;
 }
 
-std::optional<Bytes> available_memory(const Device& device, const Commitment& commitment) {
+std::optional<Bytes> available_memory(const Device& device, const GpuClaims& held) {
   if (!device.memory.free) return std::nullopt;
-  const Bytes left = minus(*device.memory.free, commitment.unallocated);
-  return commitment.budget ? std::min(left, minus(*commitment.budget, commitment.promised)) : left;
+  const Bytes left = minus(*device.memory.free, held.unallocated);
+  return held.budget ? std::min(left, minus(*held.budget, held.promised)) : left;
 }
 
-Verdict judge_room(const Device& device, const Request& request, const Situation& situation) {
-  const Commitment& commitment = situation.on(device);
-  if (Verdict verdict = judge_claims(device, request, commitment)) return verdict;
-  if (device.compute_mode == ComputeMode::exclusive && has_compute_process(device, situation.self)) {
-    return Objection{Reason::unavailable, "its compute mode admits one process, and it has one"};
+Verdict judge_room(const Device& device, const Request& request, const SelectContext& context) {
+  const GpuClaims& held = context.on(device);
+  if (Verdict verdict = judge_claims(device, request, held)) return verdict;
+  if (device.compute_mode == ComputeMode::exclusive && has_compute_process(device, context.self)) {
+    return Rejection{Reason::unavailable, "its compute mode admits one process, and it has one"};
   }
-  if (Verdict verdict = judge_memory(device, request, commitment)) return verdict;
-  if (request.idle && !commitment.enclosing) {
+  if (Verdict verdict = judge_memory(device, request, held)) return verdict;
+  if (request.idle && !held.enclosing) {
     if (std::optional<std::string> why = why_busy(device, request.tolerate))
-      return Objection{Reason::busy, *why};
+      return Rejection{Reason::busy, *why};
   }
-  if (commitment.earmarked_for) {
-    return Objection{Reason::claimed, "it is kept for " + *commitment.earmarked_for + ", ahead in the queue"};
+  if (held.kept_for) {
+    return Rejection{Reason::claimed, "it is kept for " + *held.kept_for + ", ahead in the queue"};
   }
   return std::nullopt;
 }
 
-Device quietened(Device device, Bytes used) {
+Device as_if_idle(Device device, Bytes used) {
   if (device.memory.free) {
     device.memory.free = minus(device.memory.usable().value_or(*device.memory.free), used);
     device.memory.used = used;

@@ -8,14 +8,15 @@
 namespace gpudibs {
 
 /// The memory that a claim for this request would be promised; nothing if it takes the whole GPU.
-std::optional<Bytes> promise_of(const Device& device, const Request& request, const Commitment& commitment);
+std::optional<Bytes> promise_of(const Device& device, const Request& request, const GpuClaims& held);
 
 /// Free memory that is promised to nobody.
-std::optional<Bytes> available_memory(const Device& device, const Commitment& commitment);
+std::optional<Bytes> available_memory(const Device& device, const GpuClaims& held);
 
-std::optional<Objection> judge_room(const Device& device, const Request& request, const Situation& situation);
+std::optional<Rejection> judge_room(const Device& device, const Request& request,
+                                    const SelectContext& context);
 
 /// The device as it would be if only `used` bytes were in use, and nothing computed.
-Device quietened(Device device, Bytes used);
+Device as_if_idle(Device device, Bytes used);
 
 }  // namespace gpudibs

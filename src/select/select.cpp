@@ -3,31 +3,31 @@
 #include <algorithm>
 #include <tuple>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"
 #include "select/rank.hpp"
 #include "select/topology.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs {
 namespace {
 
 /// Why one job can't use both devices, if it can't.
-std::optional<Objection> why_apart(const Device& device, const Device& other, const Driver& driver) {
+std::optional<Rejection> why_apart(const Device& device, const Device& other, const Driver& driver) {
   if (!device.slice && !other.slice) return std::nullopt;
   if (!device.slice || !other.slice)
-    return Objection{Reason::topology, "MIG slices and whole GPUs are not mixed"};
+    return Rejection{Reason::topology, "MIG slices and whole GPUs are not mixed"};
   if (!allows_several_slices(driver))
-    return Objection{Reason::topology, "before driver 570 a process can use only one MIG slice"};
+    return Rejection{Reason::topology, "before driver 570 a process can use only one MIG slice"};
   if (share_memory(device, other))
-    return Objection{Reason::topology, "it shares its GPU instance with " + title(other)};
+    return Rejection{Reason::topology, "it shares its GPU instance with " + title(other)};
   return std::nullopt;
 }
 
-std::optional<Objection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
+std::optional<Rejection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
   for (const Device* other : group) {
-    if (auto objection = why_apart(device, *other, driver)) return objection;
+    if (auto rejection = why_apart(device, *other, driver)) return rejection;
     if (!device.slice) break;  // whole GPUs that go with one go with all
   }
   return std::nullopt;
@@ -47,19 +47,19 @@ DeviceList working_group(const DeviceList& ranked, std::size_t needed, const Dri
 }
 
 /// As many of the group as the request can take.
-DeviceList choose(const DeviceList& group, const Request& request, const Situation& situation) {
+DeviceList choose(const DeviceList& group, const Request& request, const SelectContext& context) {
   DeviceList chosen;
   std::size_t count = std::min(group.size(), static_cast<std::size_t>(request.count.most));
   for (; chosen.empty() && std::cmp_greater_equal(count, request.count.least); --count) {
-    chosen = best_connected(group, count, request, situation);
+    chosen = best_connected(group, count, request, context);
   }
   return chosen;
 }
 
 /// For a device that fits, and could work with the others.
-Objection why_left(const Device& device, const DeviceList& group, const DeviceList& chosen,
-                   const Request& request, const Situation& situation) {
-  const std::string figures = ranking_figures(device, request, situation);
+Rejection why_left(const Device& device, const DeviceList& group, const DeviceList& chosen,
+                   const Request& request, const SelectContext& context) {
+  const std::string figures = ranking_figures(device, request, context);
   if (chosen.empty() && std::cmp_less(group.size(), request.count.least))
     return {Reason::outranked, "it fits (" + figures + "), but too few do"};
   if (chosen.empty())
@@ -109,14 +109,14 @@ std::string summarise(const Machine& machine, const Request& request, const Deci
 
 }  // namespace
 
-const Commitment& Situation::on(const Device& device) const {
-  static const Commitment& none = *new Commitment;  // outlives threads that pick while the process exits
-  if (commitments.empty()) return none;
-  const auto found = commitments.find(key_of(device));
-  return found == commitments.end() ? none : found->second;
+const GpuClaims& SelectContext::on(const Device& device) const {
+  static const GpuClaims& none = *new GpuClaims;  // outlives threads that pick while the process exits
+  if (by_gpu.empty()) return none;
+  const auto found = by_gpu.find(key_of(device));
+  return found == by_gpu.end() ? none : found->second;
 }
 
-Decision select(const Machine& machine, const Request& request, const Situation& situation) {
+Decision select(const Machine& machine, const Request& request, const SelectContext& context) {
   validate(request);
   Decision decision{.warnings = machine.warnings};
   check_entries(machine, request.only, "--only", decision);
@@ -125,30 +125,30 @@ Decision select(const Machine& machine, const Request& request, const Situation&
   DeviceList all = candidates(machine);
   std::ranges::sort(
       all, {}, [](const Device* one) { return std::pair(one->index, one->slice ? one->slice->number : 0); });
-  std::vector<std::optional<Objection>> objections;
+  std::vector<std::optional<Rejection>> rejections;
   DeviceList ranked;
   for (const Device* device : all) {
-    objections.push_back(judge(machine, *device, request, situation));
-    if (!objections.back()) ranked.push_back(device);
+    rejections.push_back(judge(machine, *device, request, context));
+    if (!rejections.back()) ranked.push_back(device);
   }
-  rank(ranked, request, situation);
+  rank(ranked, request, context);
 
   const auto least = static_cast<std::size_t>(request.count.least);
   const DeviceList group = working_group(ranked, least, machine.driver);
-  const DeviceList chosen = choose(group, request, situation);
+  const DeviceList chosen = choose(group, request, context);
 
   for (const Device* device : chosen)
-    decision.picked.push_back({*device, ranking_figures(*device, request, situation)});
+    decision.picked.push_back({*device, ranking_figures(*device, request, context)});
   decision.passed_over.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Device& device = *all[i];
     if (std::ranges::count(chosen, &device) > 0) continue;
-    std::optional<Objection>& objection = objections[i];
+    std::optional<Rejection>& rejection = rejections[i];
     const bool wants_several = request.count.most > 1;
-    if (!objection && wants_several && std::ranges::count(group, &device) == 0)
-      objection = why_apart(device, group, machine.driver);
-    if (!objection) objection = why_left(device, group, chosen, request, situation);
-    decision.passed_over.push_back({device, objection->reason, std::move(objection->detail)});
+    if (!rejection && wants_several && std::ranges::count(group, &device) == 0)
+      rejection = why_apart(device, group, machine.driver);
+    if (!rejection) rejection = why_left(device, group, chosen, request, context);
+    decision.passed_over.push_back({device, rejection->reason, std::move(rejection->detail)});
   }
   decision.summary = summarise(machine, request, decision, group.size());
   return decision;

@@ -9,45 +9,45 @@
 
 namespace gpudibs {
 
-/// What claims mean for one GPU, from where the asker stands.
-struct Commitment {
-  std::vector<std::string> holders{};  ///< of the claims that the asker must respect
+/// What claims mean for one GPU, from where the requester stands.
+struct GpuClaims {
+  std::vector<std::string> holders{};  ///< of the claims that the requester must respect
   bool exclusive = false;              ///< one of those takes the whole GPU
   double portions = 0;                 ///< the sum of their 1/K
   Bytes promised = 0;
   Bytes unallocated = 0;  ///< the part of `promised` that does not show as used yet
   Bytes outsiders = 0;    ///< memory used by work that has no claim
-  std::optional<std::string> earmarked_for{};
+  std::optional<std::string> kept_for{};
 
-  bool enclosing = false;         ///< the asker runs inside a job that holds it
+  bool enclosing = false;         ///< the requester runs inside a job that holds it
   std::optional<Bytes> budget{};  ///< that job's promise, if it shares the GPU
 
   // These only affect the rank.
-  bool ours = false;     ///< held for the asker
-  bool shunned = false;  ///< all of it is held by another job of the asker's user
-  Bytes discount = 0;    ///< promised to such jobs
+  bool ours = false;           ///< held for the requester
+  bool other_own_job = false;  ///< all of it is held by another job of the requester's user
+  Bytes discount = 0;          ///< promised to such jobs
   int hints = 0;
 };
 
 /// By `key_of`.
-using Commitments = std::map<std::string, Commitment>;
+using ClaimsByGpu = std::map<std::string, GpuClaims>;
 
 /// Why the job's code can't run on a device, if it can't.
-using WhyUnfit = std::function<std::optional<std::string>(const Machine&, const Device&)>;
+using BinaryFilter = std::function<std::optional<std::string>(const Machine&, const Device&)>;
 
 /// What bears on a choice besides the machine and the request.
-struct Situation {
+struct SelectContext {
   std::optional<int> self{};      ///< a pid whose own context does not make a GPU unavailable
   bool for_this_process = false;  ///< only devices with an ordinal will do
   std::vector<int> excluded_ordinals{};
   std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own ranking
-  WhyUnfit why_unfit{};
-  Commitments commitments{};
+  BinaryFilter why_binary_fails{};
+  ClaimsByGpu by_gpu{};
   bool inside_job = false;  ///< only the enclosing job's GPUs will do
 
-  [[nodiscard]] const Commitment& on(const Device& device) const;
+  [[nodiscard]] const GpuClaims& on(const Device& device) const;
 };
 
-Decision select(const Machine& machine, const Request& request, const Situation& situation);
+Decision select(const Machine& machine, const Request& request, const SelectContext& context);
 
 }  // namespace gpudibs

@@ -22,7 +22,7 @@ double combinations(std::size_t from, std::size_t taken) {
 
 class Search {
  public:
-  Search(const DeviceList& ranked, const Request& request, const Situation& situation)
+  Search(const DeviceList& ranked, const Request& request, const SelectContext& context)
       : size_(ranked.size()),
         scores_(size_ * size_),
         degrees_(size_),
@@ -31,7 +31,7 @@ class Search {
     std::map<int, std::size_t> positions;
     for (std::size_t at = 0; at < size_; ++at) {
       positions[ranked[at]->index] = at;
-      ours_.push_back(situation.on(*ranked[at]).ours ? 1 : 0);
+      ours_.push_back(context.on(*ranked[at]).ours ? 1 : 0);
     }
     for (std::size_t at = 0; at < size_; ++at) {
       for (const Link& link : ranked[at]->links) {
@@ -138,13 +138,13 @@ int link_score(const Link& link) {
 }
 
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,
-                          const Situation& situation) {
+                          const SelectContext& context) {
   const bool any_links = std::ranges::any_of(ranked, [](const Device* one) { return !one->links.empty(); });
   const bool links_matter = request.nvlink || (!request.by && any_links && count < ranked.size());
   if (count == 1 || !links_matter) return {ranked.begin(), ranked.begin() + static_cast<long>(count)};
   DeviceList chosen;
   if (!any_links) return chosen;
-  for (const std::size_t at : Search(ranked, request, situation).best(count)) chosen.push_back(ranked[at]);
+  for (const std::size_t at : Search(ranked, request, context).best(count)) chosen.push_back(ranked[at]);
   return chosen;
 }
 

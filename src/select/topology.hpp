@@ -10,9 +10,9 @@ namespace gpudibs {
 int link_score(const Link& link);
 
 /// The `count` of the ranked devices that one job should take, in rank order; none if `--nvlink` can't be
-/// met. A set is better if it has more GPUs that are held for the asker; then, unless `--by` is given, if its
-/// pairs score more, and then if the pairs that it leaves do; then if it ranks higher.
+/// met. A set is better if it has more GPUs that are held for the requester; then, unless `--by` is given, if
+/// its pairs score more, and then if the pairs that it leaves do; then if it ranks higher.
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,
-                          const Situation& situation);
+                          const SelectContext& context);
 
 }  // namespace gpudibs

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 
 namespace gpudibs::toolchain {
 namespace {
@@ -22,23 +22,24 @@ std::optional<int> number_after(std::string_view content, std::string_view lead)
 
 /// A value can be a folder, or have a launcher and flags around the compiler: `ccache g++ -pthread`.
 std::optional<std::string> compiler_in(const std::string& value) {
-  if (os::is_directory(value))
-    return os::exists(value + "/g++") ? std::optional(value + "/g++") : std::nullopt;
-  if (value.starts_with('/') && os::exists(value)) return value;
+  if (platform::is_directory(value))
+    return platform::exists(value + "/g++") ? std::optional(value + "/g++") : std::nullopt;
+  if (value.starts_with('/') && platform::exists(value)) return value;
   std::string name;
   for (const std::string_view word : text::words(value)) {
     if (word.starts_with('-')) break;
     name = word;
   }
-  if (!text::contains(name, "/")) return os::find_program(name);
-  return os::why_not_executable(name) == 0 ? std::optional(os::absolute_path(name)) : std::nullopt;
+  if (!text::contains(name, "/")) return platform::find_program(name);
+  return platform::why_not_executable(name) == 0 ? std::optional(platform::absolute_path(name))
+                                                 : std::nullopt;
 }
 
 }  // namespace
 
-os::Output ask(const std::vector<std::string>& command, const Options& options) {
-  os::Deadline deadline(Seconds(30), options);
-  return os::capture(command, deadline, text::printable(command.front()));
+platform::Output ask(const std::vector<std::string>& command, const Options& options) {
+  platform::Deadline deadline(Seconds(30), options);
+  return platform::capture(command, deadline, text::printable(command.front()));
 }
 
 std::string HostCompiler::label() const {
@@ -52,21 +53,21 @@ std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings)
     return path.has_value();
   };
   for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"}) {
-    const std::optional<std::string> value = os::setting(name);
+    const std::optional<std::string> value = platform::setting(name);
     if (value && !add(compiler_in(*value)))
       warnings.push_back(text::format("{}={} names no compiler", name, text::quote(*value)));
   }
   for (const char* family : {"g++", "clang++"}) {
-    add(os::find_program(family));
+    add(platform::find_program(family));
     for (int major = newest_tried; major >= 7; --major)
-      add(os::find_program(text::format("{}-{}", family, major)));
+      add(platform::find_program(text::format("{}-{}", family, major)));
   }
-  add(os::find_program("c++"));
+  add(platform::find_program("c++"));
   return paths;
 }
 
 std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options) {
-  const os::Output macros = ask({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
+  const platform::Output macros = ask({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
   if (const std::optional<int> major = number_after(macros.text, "#define __clang_major__ "))
     return HostCompiler{path, true, *major};
   if (const std::optional<int> major = number_after(macros.text, "#define __GNUC__ "))

@@ -5,12 +5,12 @@
 #include <string_view>
 #include <vector>
 
-#include "os/child.hpp"
+#include "platform/child.hpp"
 
 namespace gpudibs::toolchain {
 
 /// A tool's output. A tool that hangs is given up on.
-os::Output ask(const std::vector<std::string>& command, const Options& options);
+platform::Output ask(const std::vector<std::string>& command, const Options& options);
 
 struct HostCompiler {
   std::string path;

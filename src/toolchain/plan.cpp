@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <set>
 
+#include "base/format.hpp"
 #include "model/architecture.hpp"
 #include "model/cuda_release.hpp"
 #include "model/machine.hpp"
-#include "os/file.hpp"
-#include "text/format.hpp"
+#include "platform/file.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -18,7 +18,7 @@ namespace {
 using Warnings = std::vector<std::string>;
 
 /// What the environment and the machine ask for.
-struct Wish {
+struct BuildRequest {
   bool forced = false;
   std::optional<std::string> list_variable{};
   TargetList list{};
@@ -38,44 +38,46 @@ struct Choice {
 };
 
 bool is_set_to_one(const char* name, Warnings& warnings) {
-  const std::string value = os::setting(name).value_or("0");
+  const std::string value = platform::setting(name).value_or("0");
   if (value != "0" && value != "1")
     warnings.push_back(text::format("{}={} is ignored: only 1 counts", name, text::quote(value)));
   return value == "1";
 }
 
-void read_list(Wish& wish, const char* name) {
+void read_list(BuildRequest& request, const char* name) {
   try {
-    if (!wish.list_variable)
-      wish.list = parse_targets(os::setting(name).value_or(""), std::string_view(name) == "CUDAARCHS");
+    if (!request.list_variable)
+      request.list =
+          parse_targets(platform::setting(name).value_or(""), std::string_view(name) == "CUDAARCHS");
   } catch (const InputError& error) {
     throw InputError(text::format("{}: {}", name, error.what()));
   }
-  if (!wish.list_variable && wish.list.kind != TargetList::Kind::native) wish.list_variable = name;
+  if (!request.list_variable && request.list.kind != TargetList::Kind::native) request.list_variable = name;
 }
 
-void read_gpus(Wish& wish, const std::function<Machine()>& read_machine) {
+void read_gpus(BuildRequest& request, const std::function<Machine()>& read_machine) {
   try {
     const Machine machine = read_machine();
-    wish.origin = machine.origin;
+    request.origin = machine.origin;
     const std::vector<const Device*> visible = visible_candidates(machine);
     for (const Device* gpu : visible) {
-      if (const std::optional<Capability> capability = capability_of(*gpu)) wish.gpus.push_back(*capability);
+      if (const std::optional<Capability> capability = capability_of(*gpu))
+        request.gpus.push_back(*capability);
     }
-    if (!wish.gpus.empty()) wish.driver_release = cuda_release_of(machine.driver);
-    wish.why_no_gpu =
+    if (!request.gpus.empty()) request.driver_release = cuda_release_of(machine.driver);
+    request.why_no_gpu =
         visible.empty() ? why_none_visible(machine) : "none is NVIDIA's, with a known compute capability";
   } catch (const DriverError& error) {
-    wish.why_no_gpu = error.what();
+    request.why_no_gpu = error.what();
   }
 }
 
-Choice fit(Toolkit toolkit, const Wish& wish) {
-  Targets wanted = wish.list_variable ? wish.list.listed : targets_for_gpus(wish.gpus);
-  if (wanted.empty()) wanted = default_targets(toolkit, wish.list.kind == TargetList::Kind::all);
+Choice fit(Toolkit toolkit, const BuildRequest& request) {
+  Targets wanted = request.list_variable ? request.list.listed : targets_for_gpus(request.gpus);
+  if (wanted.empty()) wanted = default_targets(toolkit, request.list.kind == TargetList::Kind::all);
   Warnings warnings;
   Targets targets = within_toolkit(wanted, toolkit, warnings);
-  if (const auto need = unmet_need(wish.driver_release, major_version(toolkit)))
+  if (const auto need = unmet_need(request.driver_release, major_version(toolkit)))
     warnings.push_back("the build will not run on this machine's driver, since it needs " + *need);
   const bool perfect = warnings.empty();
   return {std::move(toolkit), std::move(targets), std::move(warnings), perfect};
@@ -83,13 +85,13 @@ Choice fit(Toolkit toolkit, const Wish& wish) {
 
 /// A toolkit that a variable names is taken if it works. Otherwise it is the first that suits the targets and
 /// the driver, or else the first that can build any of them.
-std::optional<Choice> choose_toolkit(const Wish& wish, std::optional<int> cuda_major, Warnings& warnings,
-                                     Warnings& tried, const Options& options) {
+std::optional<Choice> choose_toolkit(const BuildRequest& request, std::optional<int> cuda_major,
+                                     Warnings& warnings, Warnings& tried, const Options& options) {
   std::optional<Choice> best;
   std::set<std::string> seen;
   for (const Candidate& candidate : toolkit_candidates(options)) {
-    if (const auto nvcc = os::real_path(candidate.nvcc); nvcc && !seen.insert(*nvcc).second) continue;
-    Examination found = examine(candidate, options);
+    if (const auto nvcc = platform::real_path(candidate.nvcc); nvcc && !seen.insert(*nvcc).second) continue;
+    ToolkitResult found = examine(candidate, options);
     if (found.toolkit && cuda_major && major_version(*found.toolkit) != *cuda_major) {
       found = {.failure = text::format("it has CUDA {}, and the framework was built with CUDA {}",
                                        found.toolkit->version, *cuda_major)};
@@ -100,7 +102,7 @@ std::optional<Choice> choose_toolkit(const Wish& wish, std::optional<int> cuda_m
         warnings.push_back(text::format("{} is set, but {}", candidate.found_by, found.failure));
       continue;
     }
-    Choice choice = fit(std::move(*found.toolkit), wish);
+    Choice choice = fit(std::move(*found.toolkit), request);
     choice.warnings.insert(choice.warnings.end(), found.warnings.begin(), found.warnings.end());
     if (choice.perfect || candidate.chosen) return choice;
     if (!best || best->targets.empty()) best = std::move(choice);
@@ -123,24 +125,25 @@ void add_flags(BuildPlan& plan, const Toolkit& toolkit) {
   plan.link_flags.insert(plan.link_flags.end(), {"-lcudart_static", "-ldl", "-lrt", "-lpthread"});
 }
 
-std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const Wish& wish) {
+std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const BuildRequest& request) {
   std::vector<std::string> names;
   names.reserve(plan.architectures.size());
   for (const BuildTarget& target : plan.architectures) names.push_back(to_string(target));
-  std::string source = wish.gpus.empty()
+  std::string source = request.gpus.empty()
                            ? "the toolkit's default, since FORCE_CUDA=1 is set and no GPU is visible"
                            : "the visible GPUs";
-  if (!wish.gpus.empty() && wish.origin != Origin::live)
-    source = wish.origin == Origin::demo ? "the example machine's GPUs, not yours" : "a saved machine's GPUs";
-  if (wish.list_variable) source = "as " + *wish.list_variable + " asks";
+  if (!request.gpus.empty() && request.origin != Origin::live)
+    source =
+        request.origin == Origin::demo ? "the example machine's GPUs, not yours" : "a saved machine's GPUs";
+  if (request.list_variable) source = "as " + *request.list_variable + " asks";
   return text::format("CUDA {} build for {}: {}", toolkit.version, text::join(names, " "), source);
 }
 
-BuildPlan without_cuda(BuildPlan plan, const Wish& wish, const Warnings& tried) {
+BuildPlan without_cuda(BuildPlan plan, const BuildRequest& request, const Warnings& tried) {
   std::string why;
   if (!plan.toolkit) {
     why = text::format("no CUDA toolkit works ({}). Install one, and set CUDA_HOME", text::join(tried, "; "));
-  } else if (wish.wants_cuda()) {
+  } else if (request.wants_cuda()) {
     why = text::format(
         "CUDA {} can build for none of the architectures wanted. Set CUDA_HOME to an older toolkit",
         plan.toolkit->version);
@@ -148,9 +151,9 @@ BuildPlan without_cuda(BuildPlan plan, const Wish& wish, const Warnings& tried) 
     why = text::format(
         "CUDA {} works, but no GPU is visible ({}). To build with CUDA, set FORCE_CUDA=1 or "
         "TORCH_CUDA_ARCH_LIST",
-        plan.toolkit->version, wish.why_no_gpu);
+        plan.toolkit->version, request.why_no_gpu);
   }
-  if (wish.forced) throw NoDeviceError("FORCE_CUDA=1 is set, but " + why);
+  if (request.forced) throw NoDeviceError("FORCE_CUDA=1 is set, but " + why);
   plan.reason = "CPU build: " + why;
   return plan;
 }
@@ -162,20 +165,20 @@ BuildPlan plan_for(const std::function<Machine()>& read_machine, std::optional<i
   BuildPlan plan;
   if (is_set_to_one("FORCE_CPU", plan.warnings))
     return {.reason = "CPU build: FORCE_CPU=1 is set. Unset it to build with CUDA"};
-  Wish wish{.forced = is_set_to_one("FORCE_CUDA", plan.warnings)};
-  read_list(wish, "TORCH_CUDA_ARCH_LIST");
-  read_list(wish, "CUDAARCHS");
-  if (!wish.list_variable) read_gpus(wish, read_machine);
+  BuildRequest request{.forced = is_set_to_one("FORCE_CUDA", plan.warnings)};
+  read_list(request, "TORCH_CUDA_ARCH_LIST");
+  read_list(request, "CUDAARCHS");
+  if (!request.list_variable) read_gpus(request, read_machine);
 
   Warnings tried;
-  std::optional<Choice> choice = choose_toolkit(wish, cuda_major, plan.warnings, tried, options);
-  if (!choice) return without_cuda(std::move(plan), wish, tried);
+  std::optional<Choice> choice = choose_toolkit(request, cuda_major, plan.warnings, tried, options);
+  if (!choice) return without_cuda(std::move(plan), request, tried);
   plan.toolkit = choice->toolkit;
   plan.warnings.insert(plan.warnings.end(), choice->warnings.begin(), choice->warnings.end());
-  if (!wish.wants_cuda() || choice->targets.empty()) return without_cuda(std::move(plan), wish, tried);
+  if (!request.wants_cuda() || choice->targets.empty()) return without_cuda(std::move(plan), request, tried);
   plan.cuda = true;
   plan.architectures = std::move(choice->targets);
-  plan.reason = why_cuda(plan, choice->toolkit, wish);
+  plan.reason = why_cuda(plan, choice->toolkit, request);
   add_flags(plan, choice->toolkit);
   return plan;
 }

@@ -4,11 +4,11 @@
 #include <array>
 #include <map>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/architecture.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs {
 

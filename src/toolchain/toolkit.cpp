@@ -2,11 +2,11 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "model/architecture.hpp"
-#include "os/installed.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
+#include "platform/installed.hpp"
 #include "toolchain/host_compiler.hpp"
 
 namespace gpudibs::toolchain {
@@ -17,7 +17,7 @@ using Paths = std::vector<std::string>;
 Paths newest_first(Paths folders) {
   std::ranges::stable_sort(folders, std::greater(), [](const std::string& folder) {
     std::vector<int> version;
-    for (const std::string_view part : text::words(os::base_name(folder), "cuda-."))
+    for (const std::string_view part : text::words(platform::base_name(folder), "cuda-."))
       version.push_back(text::to_integer(part).value_or(0));
     return version;
   });
@@ -25,18 +25,19 @@ Paths newest_first(Paths folders) {
 }
 
 Paths usual_roots() {
-  Paths roots = newest_first(os::entries_of("/usr/local", "cuda-"));
+  Paths roots = newest_first(platform::entries_of("/usr/local", "cuda-"));
   roots.insert(roots.begin(), {"/usr/local/cuda", "/opt/cuda"});
-  for (const std::string& system : os::entries_of("/opt/nvidia/hpc_sdk")) {
-    for (const std::string& release : newest_first(os::entries_of(system)))
-      std::ranges::copy(newest_first(os::entries_of(release + "/cuda", "1")), std::back_inserter(roots));
+  for (const std::string& system : platform::entries_of("/opt/nvidia/hpc_sdk")) {
+    for (const std::string& release : newest_first(platform::entries_of(system)))
+      std::ranges::copy(newest_first(platform::entries_of(release + "/cuda", "1")),
+                        std::back_inserter(roots));
   }
   return roots;
 }
 
 std::optional<std::string> folder_named_by(std::string_view word) {
   if (word.starts_with("-I") || word.starts_with("-L")) word.remove_prefix(2);
-  return word.starts_with('/') ? os::real_path(std::string(word)) : std::nullopt;
+  return word.starts_with('/') ? platform::real_path(std::string(word)) : std::nullopt;
 }
 
 /// The existing folders in a line of `nvcc --dryrun`, such as `#$ INCLUDES="-I/usr/local/cuda/include"`.
@@ -58,26 +59,26 @@ Paths folders_in(std::string_view dry_run, std::string_view variable) {
 std::optional<std::string> find_in(Paths folders, const std::string& last_resort, std::string_view file) {
   folders.push_back(last_resort);
   const auto found = std::ranges::find_if(
-      folders, [&](const std::string& folder) { return os::exists(folder + '/' + std::string(file)); });
+      folders, [&](const std::string& folder) { return platform::exists(folder + '/' + std::string(file)); });
   return found == folders.end() ? std::nullopt : std::optional(*found);
 }
 
 /// nvcc runs the compiler even for this, so a failure may be the compiler's.
 bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& options) {
-  const os::Output dry_run =
+  const platform::Output dry_run =
       ask({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
   if (dry_run.status != 0) return false;
   toolkit.include_dirs = folders_in(dry_run.text, "INCLUDES");
   std::ranges::copy(folders_in(dry_run.text, "SYSTEM_INCLUDES"), std::back_inserter(toolkit.include_dirs));
   toolkit.library_dirs = folders_in(dry_run.text, "LIBRARIES");
   // In pip's wheels nvcc names a lib64 that is not there.
-  if (toolkit.library_dirs.empty() && os::is_directory(toolkit.root + "/lib"))
+  if (toolkit.library_dirs.empty() && platform::is_directory(toolkit.root + "/lib"))
     toolkit.library_dirs.push_back(toolkit.root + "/lib");
   return true;
 }
 
-Examination choose_compiler(Toolkit toolkit, const Options& options) {
-  Examination result;
+ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
+  ToolkitResult result;
   std::vector<std::string> refusals;
   for (const std::string& path : compiler_candidates(result.warnings)) {
     const std::optional<HostCompiler> compiler = identify_compiler(path, options);
@@ -89,7 +90,7 @@ Examination choose_compiler(Toolkit toolkit, const Options& options) {
         find_in(toolkit.include_dirs, "/usr/include", "cuda_runtime.h");
     if (!headers) return {.failure = "its nvcc has no cuda_runtime.h; install the CUDA run time's headers"};
     const std::optional<int> newest =
-        newest_admitted(os::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
+        newest_admitted(platform::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
     if (newest && compiler->major > *newest) {
       refusals.push_back(text::format("{} is {}, and CUDA {} admits {} at most", path, compiler->label(),
                                       toolkit.version, *newest));
@@ -112,15 +113,16 @@ Examination choose_compiler(Toolkit toolkit, const Options& options) {
 std::vector<Candidate> toolkit_candidates(const Options& options) {
   std::vector<Candidate> candidates;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = os::setting(name)) candidates.push_back({*root + "/bin/nvcc", name, true});
+    if (const auto root = platform::setting(name)) candidates.push_back({*root + "/bin/nvcc", name, true});
   }
-  if (const auto nvcc = os::setting("CUDACXX"))
-    candidates.push_back({os::find_program(*nvcc).value_or(*nvcc), "CUDACXX", true});
-  candidates.push_back({os::find_program("nvcc").value_or(""), "PATH"});
-  if (const auto conda = os::setting("CONDA_PREFIX")) candidates.push_back({*conda + "/bin/nvcc", "conda"});
+  if (const auto nvcc = platform::setting("CUDACXX"))
+    candidates.push_back({platform::find_program(*nvcc).value_or(*nvcc), "CUDACXX", true});
+  candidates.push_back({platform::find_program("nvcc").value_or(""), "PATH"});
+  if (const auto conda = platform::setting("CONDA_PREFIX"))
+    candidates.push_back({*conda + "/bin/nvcc", "conda"});
   const std::size_t before_pip = candidates.size();
-  for (const std::string& packages : os::python_folders(options)) {
-    for (const std::string& root : newest_first(os::entries_of(packages + "/nvidia", "cu1")))
+  for (const std::string& packages : platform::python_folders(options)) {
+    for (const std::string& root : newest_first(platform::entries_of(packages + "/nvidia", "cu1")))
       candidates.push_back({root + "/bin/nvcc", "pip"});
   }
   if (candidates.size() == before_pip) candidates.push_back({"", "pip"});
@@ -128,14 +130,15 @@ std::vector<Candidate> toolkit_candidates(const Options& options) {
   return candidates;
 }
 
-Examination examine(const Candidate& candidate, const Options& options) {
+ToolkitResult examine(const Candidate& candidate, const Options& options) {
   // Through a link from elsewhere, nvcc does not find its own files.
-  const std::optional<std::string> nvcc = os::real_path(candidate.nvcc);
+  const std::optional<std::string> nvcc = platform::real_path(candidate.nvcc);
   if (!nvcc)
     return {.failure = candidate.nvcc.empty() ? "no nvcc" : "there is no " + text::printable(candidate.nvcc)};
-  Toolkit toolkit{.root = os::parent_of(os::parent_of(*nvcc)), .nvcc = *nvcc, .found_by = candidate.found_by};
+  Toolkit toolkit{
+      .root = platform::parent_of(platform::parent_of(*nvcc)), .nvcc = *nvcc, .found_by = candidate.found_by};
 
-  const os::Output banner = ask({*nvcc, "--version"}, options);
+  const platform::Output banner = ask({*nvcc, "--version"}, options);
   const std::size_t at = banner.text.find("release ");
   if (banner.status != 0 || at == std::string::npos) {
     return {.failure = text::format("{} does not run: {}", text::printable(*nvcc),
@@ -143,7 +146,7 @@ Examination examine(const Candidate& candidate, const Options& options) {
   }
   std::string_view rest = std::string_view(banner.text).substr(at + 8);
   toolkit.version = text::printable(text::take_until(rest, ','));
-  const os::Output codes = ask({*nvcc, "--list-gpu-code"}, options);
+  const platform::Output codes = ask({*nvcc, "--list-gpu-code"}, options);
   for (const std::string_view word : text::words(codes.text)) {
     if (const auto architecture = word.starts_with("sm_") ? parse_architecture(word) : std::nullopt)
       toolkit.capabilities.push_back(architecture->capability);

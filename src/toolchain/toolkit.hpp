@@ -17,7 +17,7 @@ struct Candidate {
 /// Every place where an nvcc may be, in order of preference.
 std::vector<Candidate> toolkit_candidates(const Options& options);
 
-struct Examination {
+struct ToolkitResult {
   std::optional<Toolkit> toolkit{};
   std::string failure{};
   bool compiler_at_fault = false;
@@ -25,7 +25,7 @@ struct Examination {
 };
 
 /// Asks nvcc for its version, paths and targets, and finds a host compiler that it admits.
-Examination examine(const Candidate& candidate, const Options& options);
+ToolkitResult examine(const Candidate& candidate, const Options& options);
 
 int major_version(const Toolkit& toolkit);
 

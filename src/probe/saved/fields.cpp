@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "probe/nvidia/faults.hpp"
-#include "text/strings.hpp"
-#include "text/unicode.hpp"
+#include "vendors/nvidia/faults.hpp"
 
 namespace gpudibs::saved {
 namespace {

@@ -4,11 +4,11 @@
 #include <set>
 #include <utility>
 
+#include "base/format.hpp"
 #include "gpudibs/probe.hpp"
 #include "model/machine.hpp"
 #include "probe/saved/formats.hpp"
-#include "probe/unified.hpp"
-#include "text/format.hpp"
+#include "vendors/unified.hpp"
 
 namespace gpudibs {
 namespace saved {

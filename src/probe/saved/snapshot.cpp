@@ -2,9 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
 #include "probe/saved/formats.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs::saved {
 namespace {

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
+#include "base/format.hpp"
 #include "model/machine.hpp"
-#include "probe/nvidia/faults.hpp"
 #include "probe/saved/formats.hpp"
-#include "text/format.hpp"
+#include "vendors/nvidia/faults.hpp"
 
 namespace gpudibs::saved {
 namespace {

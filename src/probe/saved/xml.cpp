@@ -5,10 +5,10 @@
 #include <set>
 #include <utility>
 
+#include "base/strings.hpp"
 #include "probe/saved/fields.hpp"
 #include "probe/saved/formats.hpp"
 #include "probe/saved/xml_walk.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs::saved {
 namespace {

@@ -4,17 +4,17 @@
 #include <memory>
 #include <string>
 
+#include "base/format.hpp"
 #include "gpudibs/errors.hpp"
-#include "os/library.hpp"
+#include "platform/library.hpp"
 #include "probe/saved/expat_api.hpp"
 #include "probe/saved/formats.hpp"
-#include "text/format.hpp"
 
 namespace gpudibs::saved {
 namespace {
 
 template <class Function>
-Function* require(const os::Library& library, const char* name) {
+Function* require(const platform::Library& library, const char* name) {
   Function* function = nullptr;
   library.bind(function, name);
   if (function != nullptr) return function;
@@ -70,7 +70,7 @@ void on_text(void* data, const char* text, int length) {
 }  // namespace
 
 void walk_xml(std::string_view document, const ElementVisitor& visit) {
-  const os::Library library = os::Library::load({"libexpat.so.1", "libexpat.1.dylib"});
+  const platform::Library library = platform::Library::load({"libexpat.so.1", "libexpat.1.dylib"});
   const std::unique_ptr<expat::Opaque, expat::ParserFree*> owner(
       require<expat::ParserCreate>(library, "XML_ParserCreate")("UTF-8"),
       require<expat::ParserFree>(library, "XML_ParserFree"));

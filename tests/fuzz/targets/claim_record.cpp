@@ -1,10 +1,10 @@
 #include <algorithm>
 
-#include "claim/accounting.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "claims/rules/accounting.hpp"
 #include "machines.hpp"
 #include "target.hpp"
-#include "text/format.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs {
 namespace {
@@ -15,10 +15,10 @@ void use(const claims::Record& record) {
   require(claims::holder_label(record).find('\x1B') == std::string::npos);
 
   static const Machine machine = machine_using({10_GiB, 0});
-  Situation situation;
-  claims::account(situation, machine, {record, record}, {.purpose = claims::Purpose::job, .user = "bob"},
-                  [](int pid) { return std::vector<os::ProcessId>{{.pid = pid}}; });
-  require(!explain(select(machine, {.mem = 20_GiB}, situation)).empty());
+  SelectContext context;
+  claims::account(context, machine, {record, record}, {.purpose = claims::Purpose::job, .user = "bob"},
+                  [](int pid) { return std::vector<platform::ProcessId>{{.pid = pid}}; });
+  require(!explain(select(machine, {.mem = 20_GiB}, context)).empty());
 }
 
 }  // namespace

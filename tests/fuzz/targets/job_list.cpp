@@ -1,8 +1,8 @@
 // Job files, axes and placeholders.
 
+#include "base/strings.hpp"
 #include "gpudibs/sweep.hpp"
 #include "target.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs {
 namespace {

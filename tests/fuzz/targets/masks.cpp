@@ -2,9 +2,9 @@
 #include <array>
 #include <set>
 
+#include "base/strings.hpp"
 #include "probe/visibility.hpp"
 #include "target.hpp"
-#include "text/strings.hpp"
 
 namespace gpudibs {
 namespace {
@@ -50,7 +50,7 @@ void fuzz(std::string_view input) {
   for (const char* driver : {"535.54.03", "580.65.06"}) {
     Machine machine = mixed_machine(driver);
     const Options options;
-    os::Deadline deadline(Seconds(30), options);
+    platform::Deadline deadline(Seconds(30), options);
     apply_masks(machine, {.ordinals = true}, deadline);
     require_distinct_ordinals(machine);
   }

@@ -13,7 +13,7 @@ void gpudibs::fuzz(std::string_view input) {
     require(false);  // what we write, we can read
   }
   const Options options;
-  os::Deadline deadline(Seconds(30), options);
+  platform::Deadline deadline(Seconds(30), options);
   apply_masks(machine, {.ordinals = true}, deadline);
   for (const Request& request : {Request{}, Request{.count = 2, .mem = Size::percent(10)},
                                  Request{.count = Count::all(), .idle = true}}) {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "text/unicode.hpp"
 
 namespace gpudibs {
 namespace {

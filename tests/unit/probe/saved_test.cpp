@@ -2,7 +2,7 @@
 
 #include "gpudibs/errors.hpp"
 #include "gpudibs/probe.hpp"
-#include "os/file.hpp"
+#include "platform/file.hpp"
 
 namespace gpudibs {
 namespace {
@@ -20,7 +20,7 @@ std::optional<std::vector<Memory>> memory_in(std::string_view content) {
 
 TEST(Saved, ACutAnywhereIsRefusedOrLosesNoMemoryReading) {
   for (const char* name : {"two-gpus.xml", "two-gpus.txt", "snapshot-v1.json"}) {
-    const std::string content = os::read_file(std::string(TEST_DATA "/") + name).value_or("");
+    const std::string content = platform::read_file(std::string(TEST_DATA "/") + name).value_or("");
     const auto whole = memory_in(content);
     ASSERT_TRUE(whole) << name;
     for (std::size_t size = 0; size < content.size(); ++size) {

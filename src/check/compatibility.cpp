@@ -1,0 +1,197 @@
+#include "check/compatibility.hpp"
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "model/cuda_release.hpp"
+#include "platform/file.hpp"
+
+namespace gpudibs {
+namespace {
+
+using binary::Binary;
+using binary::Image;
+using binary::Unit;
+
+constexpr int first_with_zstd = 124;
+
+/// Best first.
+enum class Loading : std::uint8_t { native, jit, linker, old_driver, no_image };
+
+struct Outcome {
+  Loading loading = Loading::no_image;
+  int needed_release = 0;
+  std::string_view cause{};  // completes "<cause> needs CUDA X"
+};
+
+/// CUDA 13 renamed Thor's capability.
+Capability renamed(Capability capability) {
+  return capability == Capability{10, 1} ? Capability{11, 0} : capability;
+}
+
+bool is_jetson(Capability capability) {
+  constexpr std::array<Capability, 4> parts{{{5, 3}, {6, 2}, {7, 2}, {8, 7}}};
+  return std::ranges::count(parts, capability) > 0;
+}
+
+bool suits(const Image& image, const Platform& platform) {
+  const Capability built = renamed(image.architecture.capability);
+  const Capability gpu = renamed(platform.gpu);
+  if (built == gpu) return true;
+  if (built > gpu || image.architecture.scope == Architecture::Scope::exact) return false;
+  if (image.kind != ImageKind::cubin)
+    return image.architecture.scope == Architecture::Scope::plain || built.major == gpu.major;
+  // Jetsons and discrete GPUs share cubins only from CUDA 13.2, and only in one direction.
+  return built.major == gpu.major && !is_jetson(built) && (!is_jetson(gpu) || platform.cuda_release >= 132);
+}
+
+Outcome load_image(const Image& image, int toolkit, const Platform& platform) {
+  if (!suits(image, platform)) return {};
+  const auto too_old_for = [&](int release) {
+    return platform.cuda_release && *platform.cuda_release < release;
+  };
+  if (too_old_for(toolkit * 10)) return {Loading::old_driver, toolkit * 10, "its toolkit"};
+  if (image.kind == ImageKind::ptx && too_old_for(release_of_ptx(image.ptx_version))) {
+    return {Loading::old_driver, release_of_ptx(image.ptx_version),
+            "it has no cubin for this GPU, and its PTX"};
+  }
+  if (image.zstd && too_old_for(first_with_zstd))
+    return {Loading::old_driver, first_with_zstd, "its zstd compression"};
+  if (image.kind == ImageKind::lto) return {Loading::linker};
+  return {image.kind == ImageKind::cubin ? Loading::native : Loading::jit};
+}
+
+/// Pre-link code is what the linked code was made from, so it counts only where there is nothing else.
+std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) {
+  const bool linked = std::ranges::any_of(
+      file.units, [](const auto& one) { return !one.first.empty && one.first.placing != Placing::prelink; });
+  std::vector<std::pair<const Unit*, std::size_t>> units;
+  for (const auto& [unit, count] : file.units) {
+    if (!unit.empty && (!linked || unit.placing != Placing::prelink)) units.emplace_back(&unit, count);
+  }
+  return units;
+}
+
+/// The major version of the run time that a file brings along, which a driver must support for any of it to
+/// run. A library can hold kernels of several toolkits, so the most common one stands for it.
+int runtime_of(const Binary& file) {
+  for (const std::string& library : file.needed) {
+    if (library.starts_with("libcudart.so.")) return text::to_integer(library.substr(13, 2)).value_or(0);
+  }
+  std::map<int, std::size_t> votes;
+  for (const auto& [unit, count] : file.units) votes[unit.toolkit] += unit.toolkit == 0 ? 0 : count;
+  return votes.empty()
+             ? 0
+             : std::ranges::max_element(votes, {}, [](const auto& one) { return one.second; })->first;
+}
+
+struct Tally {
+  std::array<std::size_t, 5> counts{};
+  Outcome driver_fault{};
+  std::vector<std::string> dead_files{};
+
+  [[nodiscard]] std::size_t of(Loading loading) const { return counts.at(static_cast<std::size_t>(loading)); }
+  [[nodiscard]] std::size_t running() const {
+    return of(Loading::native) + of(Loading::jit) + of(Loading::linker);
+  }
+  [[nodiscard]] std::size_t all() const {
+    return running() + of(Loading::old_driver) + of(Loading::no_image);
+  }
+
+  void add(const Binary& file, const Platform& platform) {
+    const std::size_t all_before = all();
+    const std::size_t running_before = running();
+    const int runtime = runtime_of(file);
+    for (const auto& [unit, count] : live_units(file)) {
+      Outcome best;
+      for (const Image& image : unit->images) {
+        const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), platform);
+        if (outcome.loading < best.loading) best = outcome;
+      }
+      counts.at(static_cast<std::size_t>(best.loading)) += count;
+      if (best.needed_release > driver_fault.needed_release) driver_fault = best;
+    }
+    if (all() > all_before && running() == running_before)
+      dead_files.emplace_back(platform::base_name(file.name));
+  }
+};
+
+std::string why_driver(const Outcome& fault, const Platform& platform) {
+  const int release = platform.cuda_release.value_or(0);
+  return text::format("{} needs {}, and the driver supports CUDA {}.{}", fault.cause,
+                      describe_release(fault.needed_release), release / 10, release % 10);
+}
+
+std::string why_not(const std::vector<Binary>& files, const Tally& tally, const Platform& platform) {
+  if (tally.of(Loading::old_driver) > 0)
+    return why_driver(tally.driver_fault, platform) + ". Update the driver, or build with an older toolkit";
+  std::vector<Images> images;
+  for (const Binary& file : files) std::ranges::copy(images_of(file), std::back_inserter(images));
+  return text::format("it has {}, and none suits {}. Build it with TORCH_CUDA_ARCH_LIST={}",
+                      describe_code(images), to_string(platform.gpu), to_string(platform.gpu));
+}
+
+std::string describe_part(const Tally& tally, const Platform& platform) {
+  std::string detail = text::format("{} of its {} fat binaries suit it", tally.running(), tally.all());
+  if (tally.of(Loading::jit) > 0)
+    detail += text::format(", {} after JIT compilation", tally.of(Loading::jit));
+  if (tally.of(Loading::linker) > 0)
+    detail += text::format(", {} only through a linker", tally.of(Loading::linker));
+  if (tally.of(Loading::old_driver) > 0) detail += "; for some, " + why_driver(tally.driver_fault, platform);
+  if (tally.dead_files.empty()) return detail;
+  return detail + "; nothing in " + tally.dead_files.front() +
+         (tally.dead_files.size() > 1 ? text::format(" or {} more files", tally.dead_files.size() - 1) : "") +
+         " does";
+}
+
+}  // namespace
+
+std::vector<Images> images_of(const Binary& file) {
+  std::map<std::tuple<ImageKind, Architecture, Placing, bool>, std::size_t> counts;
+  for (const auto& [unit, count] : file.units) {
+    for (const Image& image : unit.images)
+      counts[{image.kind, image.architecture, unit.placing, unit.empty}] += count;
+  }
+  std::vector<Images> images;
+  images.reserve(counts.size());
+  for (const auto& [key, count] : counts)
+    images.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), std::get<3>(key), count});
+  return images;
+}
+
+std::string describe_code(const std::vector<Images>& images) {
+  std::map<ImageKind, std::set<Architecture>> found;
+  for (const Images& some : images) {
+    if (!some.stub) found[some.kind].insert(some.architecture);
+  }
+  constexpr std::array<std::string_view, 3> nouns{"cubins", "PTX", "LTO IR"};
+  std::vector<std::string> parts;
+  for (const auto& [kind, architectures] : found) {
+    std::string part = std::string(nouns.at(static_cast<std::size_t>(kind))) + " for";
+    for (const Architecture& architecture : architectures) part += ' ' + to_string(architecture);
+    parts.push_back(std::move(part));
+  }
+  return text::join(parts, " and ");
+}
+
+Judgement judge_code(const std::vector<Binary>& files, const Platform& platform) {
+  Tally tally;
+  for (const Binary& file : files) tally.add(file, platform);
+  if (tally.all() == 0) return {Fit::no_gpu_code, "it has no CUDA kernels of its own"};
+  if (tally.running() == 0) return {Fit::wont_run, why_not(files, tally, platform)};
+  if (tally.of(Loading::native) == tally.all()) return {Fit::native, "all its code has a cubin for this GPU"};
+  if (tally.of(Loading::native) + tally.of(Loading::jit) == tally.all()) {
+    return {Fit::jit,
+            text::format(
+                "the driver must compile the PTX of {} of its {} fat binaries, which slows the first start",
+                tally.of(Loading::jit), tally.all())};
+  }
+  return {Fit::partial, describe_part(tally, platform)};
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,80 @@
+#include "features/catalogue.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
+#include "gpudibs/features.hpp"
+
+namespace gpudibs {
+
+std::span<const KnownFeature> known_features() {
+  static constexpr auto table = std::to_array<KnownFeature>({
+      {"CUDA", FeatureKind::vendor, "libcuda libcudart libcublas libtorch_cuda"},
+      {"CUDNN", FeatureKind::library, "libcudnn", "cudnnCreate"},
+      {"NCCL", FeatureKind::library, "libnccl", "ncclCommInitRank"},
+      {"CUDA_RTC", FeatureKind::library, "libnvrtc", "nvrtcCompileProgram"},
+      {"TENSORRT", FeatureKind::library, "libnvinfer", "createInferRuntime_INTERNAL"},
+      {"CPU_SSE", FeatureKind::cpu, "sse"},
+      {"CPU_SSE2", FeatureKind::cpu, "sse2"},
+      {"CPU_SSE3", FeatureKind::cpu, "pni"},
+      {"CPU_SSE4_1", FeatureKind::cpu, "sse4_1"},
+      {"CPU_SSE4_2", FeatureKind::cpu, "sse4_2"},
+      {"CPU_SSE4A", FeatureKind::cpu, "sse4a"},
+      {"CPU_AVX", FeatureKind::cpu, "avx"},
+      {"CPU_AVX2", FeatureKind::cpu, "avx2"},
+      {"OPENMP", FeatureKind::library, "libgomp libomp libiomp5", "GOMP_parallel __kmpc_fork_call"},
+      {"SSE", FeatureKind::cpu, "sse"},
+      {"F16C", FeatureKind::cpu, "f16c"},
+      {"JEMALLOC", FeatureKind::library, "libjemalloc", "je_mallocx"},
+      {"BLAS_OPEN", FeatureKind::library, "libopenblas libopenblas64_ libscipy_openblas libscipy_openblas64_",
+       "openblas_get_config"},
+      {"BLAS_ATLAS", FeatureKind::library, "libatlas libsatlas libtatlas", "ATL_buildinfo"},
+      {"BLAS_MKL", FeatureKind::library, "libmkl_rt libmkl_core", "mkl_serv_"},
+      {"BLAS_APPLE", FeatureKind::library, "Accelerate"},
+      {"LAPACK", FeatureKind::library, "liblapack libopenblas libmkl_rt", "dpotrf_ LAPACKE_dpotrf"},
+      {"MKLDNN", FeatureKind::library, "libdnnl libmkldnn", "dnnl_primitive_execute mkldnn_primitive_create"},
+      {"OPENCV", FeatureKind::library, "libopencv_core", "_ZN2cv3Mat"},
+      {"CAFFE", FeatureKind::library, "libcaffe"},
+      {"PROFILER", FeatureKind::build},
+      {"DIST_KVSTORE", FeatureKind::build},
+      {"CXX14", FeatureKind::build},
+      {"SIGNAL_HANDLER", FeatureKind::build},
+      {"DEBUG", FeatureKind::build},
+      {"CPU_FMA", FeatureKind::cpu, "fma"},
+      {"CPU_AVX512F", FeatureKind::cpu, "avx512f"},
+      {"CPU_AVX512BW", FeatureKind::cpu, "avx512bw"},
+      {"CPU_AVX512VL", FeatureKind::cpu, "avx512vl"},
+      {"CPU_AVX512_VNNI", FeatureKind::cpu, "avx512_vnni"},
+      {"CPU_AMX", FeatureKind::cpu, "amx_tile"},
+      {"CPU_NEON", FeatureKind::cpu, "asimd"},
+      {"CPU_SVE", FeatureKind::cpu, "sve"},
+      {"ROCM", FeatureKind::vendor, "libamdhip64", ".hip_fatbin"},
+      {"METAL", FeatureKind::vendor},
+      {"GPU_BF16", FeatureKind::gpu},
+      {"GPU_TF32", FeatureKind::gpu},
+      {"GPU_FP8", FeatureKind::gpu},
+      {"GPU_FP4", FeatureKind::gpu},
+  });
+  return table;
+}
+
+bool is_enabled(const std::vector<Feature>& features, std::string_view name) {
+  const std::string wanted = text::upper(name);
+  const auto found = std::ranges::find(features, wanted, &Feature::name);
+  if (found != features.end()) return found->enabled;
+  std::vector<std::string> names;
+  names.reserve(features.size());
+  for (const Feature& feature : features) names.push_back(feature.name);
+  throw InputError(
+      text::format("feature {} is unknown: choose from {}", text::quote(wanted), text::join(names, ", ")));
+}
+
+std::string to_string(const Feature& feature) {
+  return (feature.enabled ? "✔ " : "✖ ") + feature.name;
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,84 @@
+#include "jobs/slurm/array.hpp"
+
+#include <sys/stat.h>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+
+namespace gpudibs::slurm {
+namespace {
+
+// A task begins by making its folder, so of two copies only one runs. The commands are in a file of their
+// own, because sbatch refuses some text that an argument can hold.
+constexpr std::string_view task_script = R"(
+gpudibs_task=$gpudibs_array/$SLURM_ARRAY_TASK_ID
+mkdir "$gpudibs_task" || exit 0
+unset GPUDIBS_CLAIM GPUDIBS_UUIDS
+. "$gpudibs_array/jobs.sh"
+gpudibs_log=$gpudibs_array/../../logs/$gpudibs_log
+[ ! -s "$gpudibs_log" ] || printf '\ngpudibs: running it again\n' >>"$gpudibs_log"
+echo "$(date +%s.%3N) $SLURMD_NODENAME ${CUDA_VISIBLE_DEVICES:-$ROCR_VISIBLE_DEVICES}" >"$gpudibs_task/start"
+(exec "$@") </dev/null >>"$gpudibs_log" 2>&1
+gpudibs_status=$?
+echo "$(date +%s.%3N) $gpudibs_status" >"$gpudibs_task/end"
+exit $gpudibs_status
+)";
+
+std::string path_of(const jobs::SweepState& sweep, const std::string& name) {
+  return platform::absolute_path(sweep.folder()) + "/slurm/" + name;
+}
+
+/// The words of a one-line file, once it is whole.
+std::vector<std::string> read_words(const std::string& path) {
+  const std::string line = platform::read_file(path, 4096).value_or("");
+  const std::vector<std::string_view> words =
+      line.ends_with('\n') ? text::words(line) : std::vector<std::string_view>();
+  return {words.begin(), words.end()};
+}
+
+Time time_of(std::string_view word) {
+  return Time(std::chrono::duration_cast<Time::duration>(
+      Seconds(std::clamp(text::take_decimal(word).value_or(0), 0.0, 4e9))));
+}
+
+}  // namespace
+
+std::string write_script(const jobs::SweepState& sweep, const std::string& array,
+                         const std::vector<jobs::Entry>& jobs) {
+  const std::string folder = path_of(sweep, array);
+  std::string cases = "case $SLURM_ARRAY_TASK_ID in\n";
+  for (std::size_t task = 0; task < jobs.size(); ++task) {
+    cases += text::format("{}) gpudibs_log={}; set --", task, jobs[task].log_name());
+    for (const std::string& word : sweep.jobs().command(jobs[task].number - 1))
+      cases += ' ' + text::shell_quote(word);
+    cases += " ;;\n";
+  }
+  const bool written =
+      platform::make_directories(folder) && platform::write_file(folder + "/jobs.sh", cases + "esac\n") &&
+      platform::write_file(folder + "/task.sh", text::format("#!/bin/sh\ngpudibs_array={}{}",
+                                                             text::shell_quote(folder), task_script));
+  if (!written) throw jobs::cannot_write(folder, errno);
+  return folder + "/task.sh";
+}
+
+TaskFiles read_task(const jobs::SweepState& sweep, const std::string& task) {
+  TaskFiles files;
+  const std::vector<std::string> start = read_words(path_of(sweep, task) + "/start");
+  if (start.size() < 2) return files;
+  files.started = time_of(start[0]);
+  const std::string devices = start.size() > 2 ? start[2] : "?";
+  for (const std::string_view gpu : text::words(devices, ","))
+    files.gpus += text::printable(text::format("{}{}:{}", files.gpus.empty() ? "" : ",", start[1], gpu));
+  if (const std::vector<std::string> end = read_words(path_of(sweep, task) + "/end"); end.size() == 2) {
+    files.ended = time_of(end[0]);
+    files.status = text::to_integer(end[1]);
+  }
+  return files;
+}
+
+bool forbid_task(const jobs::SweepState& sweep, const std::string& task) {
+  return ::mkdir(path_of(sweep, task).c_str(), 0777) == 0 || errno != EEXIST;
+}
+
+}  // namespace gpudibs::slurm

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jobs/sweep/state.hpp"
+
+// The files through which a sweep and its Slurm tasks talk. A task is `ARRAY/INDEX`. It needs only sh on the
+// node, and writes only its own files, since appends to one journal from many nodes are not safe on NFS.
+namespace gpudibs::slurm {
+
+/// Writes the script for an array of these jobs, and gives its path.
+std::string write_script(const jobs::SweepState& sweep, const std::string& array,
+                         const std::vector<jobs::Entry>& jobs);
+
+struct TaskFiles {
+  std::optional<Time> started{};
+  std::string gpus{};  ///< as `node:0,node:1`
+  std::optional<Time> ended{};
+  std::optional<int> status{};
+};
+
+TaskFiles read_task(const jobs::SweepState& sweep, const std::string& task);
+
+/// Makes sure that a task that has not begun never will, even if Slurm has a copy of it that we don't know
+/// of. False if it has begun.
+bool forbid_task(const jobs::SweepState& sweep, const std::string& task);
+
+}  // namespace gpudibs::slurm

@@ -1,0 +1,168 @@
+#include "jobs/slurm/commands.hpp"
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
+#include "platform/child.hpp"
+
+namespace gpudibs::slurm {
+namespace {
+
+constexpr Seconds command_allowance{120};
+
+bool mentions(const std::string& text, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(text, phrase); });
+}
+
+void refuse_inexpressible(const Request& request) {
+  const auto unsupported = std::to_array<std::pair<bool, std::string>>({
+      {request.count.least != request.count.most, "a range in --count"},
+      {request.by.has_value(), "--by"},
+      {request.mem.has_value(), "--mem"},
+      {request.tolerate != Request().tolerate, "--tolerate"},
+      {request.max_power.has_value(), "--max-power"},
+      {request.max_utilization.has_value(), "--max-utilization"},
+      {request.max_temperature.has_value(), "--max-temperature"},
+      {request.min_total.has_value(), "--min-total"},
+      {request.min_capability.has_value(), "--min-capability"},
+      {!request.only.empty(), "--only"},
+      {!request.exclude.empty(), "--exclude"},
+      {request.nvlink, "--nvlink"},
+      {request.vendor.has_value(), "--vendor"},
+      {!request.binaries.empty(), "--for"},
+      {request.per_gpu > 1 && request.count.most > 1, "--per-gpu on several GPUs"},
+      {request.per_gpu > 1 && request.idle, "--per-gpu with --idle"},
+  });
+  std::vector<std::string> names;
+  for (const auto& [given, name] : unsupported) {
+    if (given) names.push_back(name);
+  }
+  if (!names.empty())
+    throw InputError(
+        text::format("Slurm can't express {}. It takes -n, --per-gpu and --name; pass the rest as "
+                     "--sbatch-arg=--constraint=...",
+                     text::join(names, ", ")));
+}
+
+struct NodeGres {
+  std::set<std::string> types;
+  int gpus = 0;
+  int shards = 0;
+};
+
+/// From lines such as `gpu:a100:4(S:0,1),shard:16`.
+std::vector<NodeGres> cluster_gres(const Options& options) {
+  const Answer answer = call({"sinfo", "--noheader", "--format=%G"}, options);
+  if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not say what GPUs it has: " + answer.text);
+  std::vector<NodeGres> nodes;
+  for (const std::string_view line : text::words(answer.text)) {
+    NodeGres& node = nodes.emplace_back();
+    for (std::string_view item : text::words(line, ",")) {
+      const std::vector<std::string_view> parts = text::split(text::take_until(item, '('), ':');
+      const int count = text::to_integer(parts.back()).value_or(0);
+      if (parts.front() == "gpu" && parts.size() == 3) node.types.emplace(parts[1]);
+      if (parts.front() == "gpu") node.gpus += count;
+      if (parts.front() == "shard") node.shards += count;
+    }
+  }
+  return nodes;
+}
+
+std::string type_named(const std::string& name, const std::vector<NodeGres>& nodes) {
+  std::set<std::string> matches;
+  for (const NodeGres& node : nodes) {
+    for (const std::string& type : node.types) {
+      if (text::lower(type) == text::lower(name)) return type;
+      if (text::contains(text::lower(type), text::lower(name))) matches.insert(type);
+    }
+  }
+  if (matches.size() == 1) return *matches.begin();
+  throw InputError(text::format(
+      "--name {} matches {} of the cluster's GPU types, and Slurm needs one. `sinfo -o %G` lists them",
+      text::quote(name), matches.size()));
+}
+
+int shards_for(int per_gpu, const std::vector<NodeGres>& nodes) {
+  std::set<int> sizes;
+  for (const NodeGres& node : nodes) {
+    if (node.gpus > 0 && node.shards > 0) sizes.insert(node.shards / node.gpus);
+  }
+  if (sizes.size() == 1 && *sizes.begin() % per_gpu == 0) return *sizes.begin() / per_gpu;
+  throw InputError(text::format("Slurm can't express --per-gpu {}: {}", per_gpu,
+                                sizes.size() == 1 ? text::format("a GPU has {} shards", *sizes.begin())
+                                                  : "the cluster has no shards, or not of one size"));
+}
+
+}  // namespace
+
+Answer call(std::vector<std::string> command, const Options& options) {
+  const std::string name = command.front();
+  const std::optional<std::string> path = platform::find_program(name);
+  if (!path) throw InputError(text::format("--on slurm needs Slurm's commands, and {} is not on PATH", name));
+  command.front() = *path;
+  platform::Deadline deadline(command_allowance, options);
+  const platform::Output output = platform::capture(command, deadline, "Slurm's " + name);
+  if (output.status == 0) return {Answer::Kind::ok, output.text};
+  std::vector<std::string> lines;
+  for (const std::string_view line : text::words(output.text, "\n")) lines.push_back(text::printable(line));
+  const std::string complaint = text::join(lines, "; ");
+  if (!output.status || mentions(complaint, {"timed out", "Unable to contact", "temporarily un", "Zero Bytes",
+                                             "standby mode", "Connection r"}))
+    return {Answer::Kind::silent, complaint};
+  return {
+      mentions(complaint, {"SubmitJob", "submit limit"}) ? Answer::Kind::over_limit : Answer::Kind::refused,
+      complaint};
+}
+
+std::string gres_for(const Request& request, const Options& options) {
+  refuse_inexpressible(request);
+  const int per_gpu = request.per_gpu.value_or(1);
+  std::vector<NodeGres> nodes = request.name || per_gpu > 1 ? cluster_gres(options) : std::vector<NodeGres>();
+  const std::string type = request.name ? type_named(*request.name, nodes) : "";
+  std::erase_if(nodes, [&](const NodeGres& node) { return !type.empty() && !node.types.contains(type); });
+  return text::format("{}{}:{}", per_gpu > 1 ? "shard" : "gpu", type.empty() ? "" : ':' + type,
+                      per_gpu > 1 ? shards_for(per_gpu, nodes) : request.count.least);
+}
+
+std::optional<std::size_t> array_limit(const Options& options) {
+  const Answer answer = call({"scontrol", "show", "config"}, options);
+  if (answer.kind == Answer::Kind::silent) return std::nullopt;
+  if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not give its configuration: " + answer.text);
+  std::size_t limit = 1000;
+  const std::vector<std::string_view> words = text::words(answer.text, " =,\n");
+  for (std::size_t i = 0; i + 1 < words.size(); ++i) {
+    if (words[i] == "MaxArraySize" || words[i] == "max_array_tasks")
+      limit = std::min(limit, text::to_integer<std::size_t>(words[i + 1]).value_or(limit));
+  }
+  if (limit == 0) throw InputError("this cluster allows no job arrays, which --on slurm needs");
+  return limit;
+}
+
+std::optional<std::map<std::string, std::string>> task_states(const std::string& names,
+                                                              const Options& options) {
+  const Answer answer = call(
+      {"squeue", "--noheader", "--all", "--array", "--states=all", "--name=" + names, "--format=%j/%K %T"},
+      options);
+  if (answer.kind != Answer::Kind::ok) return std::nullopt;
+  std::map<std::string, std::string> states;
+  for (std::string_view line : text::words(answer.text, "\n")) {
+    // An array that was sent twice is alive while either copy is.
+    std::string& state = states[std::string(text::take_until(line, ' '))];
+    if (state.empty() || has_ended(state)) state = text::printable(line);
+  }
+  return states;
+}
+
+bool has_ended(const std::string& state) {
+  constexpr std::array<std::string_view, 9> final{"COMPLETED", "FAILED",    "CANCELLED",
+                                                  "TIMEOUT",   "NODE_FAIL", "PREEMPTED",
+                                                  "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY"};
+  return std::ranges::count(final, state) > 0;
+}
+
+}  // namespace gpudibs::slurm

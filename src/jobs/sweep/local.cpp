@@ -1,0 +1,190 @@
+// A sweep on this machine. It keeps one place in the queue, and each job gets its own claim.
+
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <exception>
+#include <list>
+
+#include "api/acquire.hpp"
+#include "api/needs.hpp"
+#include "base/format.hpp"
+#include "jobs/supervisor.hpp"
+#include "jobs/sweep/schedulers.hpp"
+#include "model/machine.hpp"
+#include "platform/wait.hpp"
+#include "probe/probe.hpp"
+
+namespace gpudibs::jobs {
+namespace {
+
+constexpr Seconds sample_period{0.25};
+
+class LocalSweep {
+ public:
+  LocalSweep(SweepState& sweep, claims::Waiter& waiter, const Options& options)
+      : sweep_(sweep), waiter_(waiter), options_(options), announcer_(options) {}
+
+  void run() {
+    sweep_.finish_resuming();
+    while (!running_.empty() || (!winding_down() && (sweep_.next() || sweep_.strays() > 0))) {
+      try {
+        step();
+      } catch (const Error& error) {
+        if (!failure_ && !running_.empty())
+          sweep_.notify(text::format("{}. No more jobs start; {} may go on", error.what(), running_.size()),
+                        true);
+        if (!failure_) failure_ = std::current_exception();
+      }
+    }
+    waiter_.leave();
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  struct Running {
+    std::size_t index;
+    Supervisor supervisor;
+  };
+
+  [[nodiscard]] bool winding_down() const { return stopped_ || failure_; }
+  [[nodiscard]] std::size_t busy() const { return running_.size() + sweep_.strays(); }
+
+  std::optional<std::size_t> startable() {
+    const std::optional<int> cap = sweep_.settings().jobs;
+    return winding_down() || (cap && std::cmp_greater_equal(busy(), *cap)) ? std::nullopt : sweep_.next();
+  }
+
+  void step() {
+    if (const int signal = stopped_ ? 0 : sweep_.stop_signal()) {
+      stopped_ = true;
+      for (const Running& job : running_) job.supervisor.stop(signal);
+      if (!running_.empty()) sweep_.notify("stopping " + text::count_of(running_.size(), "job"), true);
+    }
+    if (const std::optional<std::size_t> index = due_ ? startable() : std::nullopt) try_to_start(*index);
+    pause();
+    reap_ended();
+    if (!failure_) sweep_.poll_strays();
+    sample_memory();
+    sweep_.show_progress(busy());
+    if (options_.on_tick) options_.on_tick();
+  }
+
+  void try_to_start(std::size_t index) {
+    std::optional<claims::Grant> grant = waiter_.attempt(true);
+    due_ = grant.has_value();
+    if (!grant) {
+      if (busy() == 0) announcer_.update(waiter_);
+      return;
+    }
+    Entry entry = sweep_.entry_for(index, Event::start);
+    for (const Picked& picked : grant->decision.picked)
+      entry.where += (entry.where.empty() ? "" : ",") + label(picked.device.index, picked.device.slice);
+    platform::Fd log = sweep_.open_log(entry);
+    if (::lseek(log.get(), 0, SEEK_END) > 0)
+      static_cast<void>(platform::write_all(log.get(), "\ngpudibs: running it again\n"));
+    ::flock(log.get(), LOCK_EX);  // the last attempt's supervisor may be a moment from letting go
+    Environment variables =
+        job_environment(grant->decision, grant->posting.record().id, sweep_.settings().naming,
+                        inherited_settings(grant->posting.place(), options_));
+    sweep_.record(entry);
+    running_.push_back({index, hand_over(pack({sweep_.jobs().command(index), std::move(variables), entry,
+                                               std::move(log), std::move(grant->posting)}))});
+  }
+
+  Supervisor hand_over(const platform::Parcel& charge) {
+    while (!idle_.empty()) {
+      Supervisor supervisor = std::move(idle_.back());
+      idle_.pop_back();
+      if (supervisor.start(charge)) return supervisor;  // else it was killed
+    }
+    Supervisor fresh(sweep_.journal());
+    if (!fresh.start(charge)) throw Error("can't start a job: " + platform::error_text());
+    return fresh;
+  }
+
+  [[nodiscard]] std::vector<int> descriptors() const {
+    std::vector<int> all;
+    all.reserve(running_.size());
+    for (const Running& job : running_) all.push_back(job.supervisor.descriptor());
+    return all;
+  }
+
+  void pause() {
+    const platform::Instant tick = platform::after(platform::Deadline::tick_period);
+    if (startable()) {
+      due_ = due_ || waiter_.pause(tick, descriptors());
+      return;
+    }
+    waiter_.leave();
+    due_ = true;
+    platform::wait_for_any(descriptors(), tick);
+  }
+
+  void reap_ended() {
+    std::vector<std::size_t> ended = platform::wait_for_any(descriptors(), platform::Clock::now());
+    for (; !ended.empty(); ended.pop_back()) {
+      const auto job = std::next(running_.begin(), static_cast<long>(ended.back()));
+      const std::size_t index = job->index;
+      const int error = job->supervisor.finish();
+      idle_.push_back(std::move(job->supervisor));
+      running_.erase(job);
+      due_ = true;
+      if (error != 0) throw sweep_.journal().write_error(error);
+      sweep_.catch_up();
+      const bool killed =
+          sweep_.open_entries().contains(index) && std::ranges::count(running_, index, &Running::index) == 0;
+      if (killed) sweep_.watch_stray(index, Event::failed);
+    }
+  }
+
+  void sample_memory() {
+    if (running_.empty() || winding_down() || waiter_.machine().origin != Origin::live ||
+        platform::Clock::now() < next_sample_)
+      return;
+    const platform::Instant start = platform::Clock::now();
+    try {
+      const Machine machine =
+          read_machine({.processes = true, .nvidia = needs_of(waiter_.applicant().request).nvidia}, options_);
+      for (const Device* device : candidates(machine)) report_memory_on(*device, claims::lineage_on(machine));
+    } catch (const DriverError&) {
+      due_ = true;  // if it lasts, the next attempt says so
+    }
+    // A slow driver is asked less often.
+    next_sample_ = platform::after(std::max<Seconds>(sample_period, (platform::Clock::now() - start) * 20));
+  }
+
+  void report_memory_on(const Device& device, const claims::Lineage& lineage) {
+    std::map<int, Bytes> by_ancestor;
+    for (const Process& process : device.processes) {
+      for (const platform::ProcessId& ancestor : lineage(process.pid.value_or(0)))
+        by_ancestor[ancestor.pid] += process.memory.value_or(0);
+    }
+    for (Running& job : running_) job.supervisor.report_memory(by_ancestor[job.supervisor.pid()]);
+  }
+
+  SweepState& sweep_;
+  claims::Waiter& waiter_;
+  const Options& options_;
+  Announcer announcer_;
+  std::list<Running> running_;
+  std::vector<Supervisor> idle_;
+  bool due_ = true;
+  bool stopped_ = false;
+  std::exception_ptr failure_;
+  platform::Instant next_sample_ = platform::after(sample_period);
+};
+
+}  // namespace
+
+void run_locally(SweepState& sweep, claims::Waiter& waiter, const Options& options) {
+  for (const auto& [index, entry] : sweep.open_entries()) {
+    if (entry.event == Event::submit)
+      throw InputError(text::format(
+          "job {} was sent to Slurm, and may still be there. Resume with --on slurm", index + 1));
+  }
+  LocalSweep(sweep, waiter, options).run();
+}
+
+}  // namespace gpudibs::jobs

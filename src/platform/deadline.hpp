@@ -1,0 +1,77 @@
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <string>
+#include <utility>
+
+#include "gpudibs/probe.hpp"
+#include "gpudibs/units.hpp"
+
+namespace gpudibs::platform {
+
+using Clock = std::chrono::steady_clock;
+using Instant = Clock::time_point;
+
+inline Instant after(Seconds delay) {
+  constexpr Seconds for_ever(1e9);  // more would overflow the clock
+  return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(delay, for_ever));
+}
+
+/// The time until `instant` for poll(), rounded up.
+inline int milliseconds_until(Instant instant) {
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(instant - Clock::now()).count();
+  return static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000));
+}
+
+/// A wait with an end, during which the caller's callbacks are served. Only time that is spent waiting
+/// counts: a process that was stopped or frozen must not wake to blame a driver that had no chance to answer.
+class Deadline {
+ public:
+  static constexpr Seconds tick_period{0.1};
+
+  /// `options` must outlive it.
+  Deadline(Seconds allowance, const Options& options)
+      : allowance_(allowance), left_(allowance), options_(&options) {}
+
+  [[nodiscard]] Seconds allowance() const { return allowance_; }
+
+  /// When to wake from a wait, to ask `passed` and to `tick`.
+  [[nodiscard]] Instant next_look() const { return after(std::min(left_, tick_period)); }
+
+  [[nodiscard]] bool passed() {
+    const Instant now = Clock::now();
+    left_ -= std::min<Seconds>(now - std::exchange(last_look_, now), 2 * tick_period);
+    return left_.count() <= 0;
+  }
+
+  /// The same, ending in `allowance` if that is sooner.
+  [[nodiscard]] Deadline within(Seconds allowance) const {
+    Deadline shorter = *this;
+    shorter.left_ = std::min(left_, allowance);
+    shorter.last_look_ = Clock::now();
+    return shorter;
+  }
+
+  /// The same allowance again, from now.
+  [[nodiscard]] Deadline restarted() const { return {allowance_, *options_}; }
+
+  /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
+  void tick(const std::string& awaited) {
+    if (options_->on_tick) options_->on_tick();
+    if (!options_->on_wait || Clock::now() < speak_at_ || awaited == announced_) return;
+    announced_ = awaited;
+    options_->on_wait("waiting for " + awaited);
+  }
+
+ private:
+  Seconds allowance_;
+  Seconds left_;
+  Instant last_look_ = Clock::now();
+  Instant speak_at_ = after(Seconds(2));
+  const Options* options_;
+  std::string announced_;
+};
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpudibs/probe.hpp"
+
+// Where software is installed. Nothing here runs or loads any of it.
+namespace gpudibs::platform {
+
+/// `options.python_path`, or else the package folders of the active Python environment.
+std::vector<std::string> python_folders(const Options& options);
+
+/// The paths of the shared libraries that the loader would find, and then those of conda and pip.
+std::vector<std::string> installed_libraries(const Options& options);
+
+/// Whether a file's name is `stem` and then `.so`, `.dylib`, or a dash and the hash that wheels add.
+bool is_library_named(std::string_view name, std::string_view stem);
+
+/// The first of that name that is no link stub.
+std::optional<std::string> find_library(const std::vector<std::string>& libraries, std::string_view stem);
+
+}  // namespace gpudibs::platform

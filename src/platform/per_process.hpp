@@ -1,0 +1,29 @@
+#pragma once
+
+#include <unistd.h>
+
+#include <atomic>
+
+namespace gpudibs::platform {
+
+/// The one T of this process. A forked child gets a new one, so it never meets a mutex that was held at the
+/// fork. A T is never destroyed, so threads may use it while the process exits.
+template <class T>
+T& per_process() {
+  struct Instance {
+    pid_t owner;
+    const Instance* inherited;  // stays reachable, for leak checkers
+    T value;
+  };
+  static constinit std::atomic<Instance*> current = nullptr;
+
+  const pid_t self = ::getpid();
+  Instance* seen = current.load();
+  if (seen != nullptr && seen->owner == self) return seen->value;
+  auto* fresh = new Instance{self, seen, {}};
+  if (current.compare_exchange_strong(seen, fresh)) return fresh->value;
+  delete fresh;
+  return seen->value;
+}
+
+}  // namespace gpudibs::platform

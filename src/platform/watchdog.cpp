@@ -1,0 +1,143 @@
+#include "platform/watchdog.hpp"
+
+#include <pthread.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <exception>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <system_error>
+#include <utility>
+
+#include "gpudibs/errors.hpp"
+#include "platform/per_process.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+/// One worker's progress. The worker's reference keeps it alive until its last step has returned.
+struct WorkerState {
+  std::function<Publish(std::size_t)> run;
+  std::mutex mutex;
+  std::condition_variable ended;
+  const Steps* steps = nullptr;  // null once the caller has left
+  std::size_t step = 0;
+  bool finished = false;
+  std::exception_ptr failure;
+};
+
+/// The workers that were left behind, by what they wait for.
+class StuckWorkers {
+ public:
+  void add(std::string awaited, std::weak_ptr<WorkerState> state) {
+    const std::scoped_lock lock(mutex_);
+    workers_.emplace(std::move(awaited), std::move(state));
+  }
+
+  bool wait_for_same(const Steps& steps, std::size_t step) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(workers_, [](const auto& worker) { return worker.second.expired(); });
+    return !workers_.empty() && workers_.contains(steps.describe(step));
+  }
+
+ private:
+  std::mutex mutex_;
+  std::multimap<std::string, std::weak_ptr<WorkerState>> workers_;
+};
+
+void work(WorkerState& state, StuckWorkers& stuck) {
+  std::unique_lock lock(state.mutex);
+  try {
+    for (; state.steps != nullptr && state.step < state.steps->count(); ++state.step) {
+      const std::size_t step = state.step;
+      if (stuck.wait_for_same(*state.steps, step)) {
+        state.steps->abandoned(step);
+        continue;
+      }
+      lock.unlock();
+      const Publish publish = state.run(step);
+      lock.lock();
+      if (state.steps == nullptr) return;
+      publish();
+    }
+  } catch (...) {
+    if (!lock) lock.lock();
+    state.failure = std::current_exception();
+  }
+  state.finished = true;
+  lock.unlock();
+  state.ended.notify_one();
+}
+
+/// Waits until the worker finishes or overruns. Returns with the lock held.
+void watch(WorkerState& state, std::unique_lock<std::mutex>& lock, Deadline& deadline) {
+  std::optional<std::size_t> timed_step;
+  Deadline step_deadline = deadline;
+  while (!state.finished) {
+    if (std::exchange(timed_step, state.step) != state.step)
+      step_deadline = deadline.within(state.steps->allowance(state.step));
+    if (state.ended.wait_until(lock, step_deadline.next_look(), [&] { return state.finished; })) return;
+    if (deadline.passed() || (step_deadline.passed() && state.step == timed_step)) return;
+    const std::string awaited = state.steps->describe(state.step);
+    lock.unlock();  // a slow callback must not hold the worker up, or it would pass for hung
+    deadline.tick(awaited);
+    lock.lock();
+  }
+}
+
+}  // namespace
+
+std::thread start_thread(std::function<void()> body) {
+  sigset_t all;
+  sigset_t previous;
+  sigfillset(&all);
+  ::pthread_sigmask(SIG_SETMASK, &all, &previous);
+  std::thread thread;
+  std::string failure;
+  try {
+    thread = std::thread(std::move(body));
+  } catch (const std::system_error& error) {
+    failure = error.what();
+  }
+  ::pthread_sigmask(SIG_SETMASK, &previous, nullptr);
+  if (!thread.joinable())
+    throw Error("can't start a thread: " + failure + ". Check `ulimit -u` and `ulimit -v`");
+  return thread;
+}
+
+// The worker is joined, not kept: a process with an idle thread can't fork without a warning from Python.
+void run_watched(const Steps& steps, Deadline& deadline) {
+  auto& stuck = per_process<StuckWorkers>();
+  for (std::size_t step = 0; step < steps.count() && !deadline.passed(); ++step) {
+    const auto state = std::make_shared<WorkerState>();
+    state->run = steps.run;
+    state->steps = &steps;
+    state->step = step;
+    std::thread worker = start_thread([state, &stuck] { work(*state, stuck); });
+
+    std::unique_lock lock(state->mutex);
+    std::exception_ptr interruption;
+    try {
+      watch(*state, lock, deadline);
+    } catch (...) {
+      interruption = std::current_exception();
+      if (!lock) lock.lock();
+    }
+    state->steps = nullptr;
+    step = state->step;
+    const bool finished = state->finished;
+    lock.unlock();
+
+    finished ? worker.join() : worker.detach();
+    if (interruption) std::rethrow_exception(interruption);
+    if (finished && state->failure) std::rethrow_exception(state->failure);
+    if (finished) return;
+    stuck.add(steps.describe(step), state);
+    steps.abandoned(step);
+  }
+}
+
+}  // namespace gpudibs::platform
