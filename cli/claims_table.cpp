@@ -12,16 +12,15 @@ using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t waiters_shown = 10;
 
-std::string age(Time since) {
-  return format_duration(
-      std::chrono::floor<std::chrono::seconds>(std::max(std::chrono::system_clock::now() - since, {})));
+std::string age(Time since, Time now) {
+  return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(now - since, {})));
 }
 
 std::string what(const Owner& owner) {
   return owner.pid ? text::format("{} (pid {})", owner.command, *owner.pid) : owner.command;
 }
 
-std::vector<std::string> row(const ClaimStatus& claim) {
+std::vector<std::string> row(const ClaimStatus& claim, Time now) {
   std::vector<std::string> gpus;
   std::string share = "whole";
   for (const HeldGpu& gpu : claim.gpus) {
@@ -30,15 +29,15 @@ std::vector<std::string> row(const ClaimStatus& claim) {
   }
   std::string purpose = what(claim.owner);
   if (claim.until) {
-    purpose = text::format("hold, {} left", format_duration(std::chrono::ceil<std::chrono::seconds>(
-                                                *claim.until - std::chrono::system_clock::now())));
+    purpose = text::format("hold, {} left",
+                           format_duration(std::chrono::ceil<std::chrono::seconds>(*claim.until - now)));
   }
   if (claim.parent) purpose += " in " + *claim.parent;
   return {claim.id,
           text::shorten(text::join(gpus, ","), 16),
           share,
           text::shorten(claim.owner.user, 12),
-          age(claim.since),
+          age(claim.since, now),
           purpose};
 }
 
@@ -48,7 +47,7 @@ std::string claims_table(const Status& status, std::size_t width) {
   std::string lines;
   if (!status.claims.empty()) {
     Rows rows{{"CLAIM", "GPU", "SHARE", "USER", "AGE", "FOR"}};
-    for (const ClaimStatus& claim : status.claims) rows.push_back(row(claim));
+    for (const ClaimStatus& claim : status.claims) rows.push_back(row(claim, status.time));
     lines += "\n\n" + grid(rows, width);
   }
   if (status.queue.empty()) return lines;
@@ -56,7 +55,7 @@ std::string claims_table(const Status& status, std::size_t width) {
   for (const WaiterStatus& waiter : status.queue) {
     if (rows.size() > waiters_shown) break;
     rows.push_back({std::to_string(rows.size()), waiter.wants, text::shorten(waiter.owner.user, 12),
-                    age(waiter.since), what(waiter.owner)});
+                    age(waiter.since, status.time), what(waiter.owner)});
   }
   lines += "\n\n" + grid(rows, width);
   if (status.queue.size() > waiters_shown)

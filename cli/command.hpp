@@ -8,7 +8,7 @@
 #include <utility>
 #include <vector>
 
-#include "gpudibs/errors.hpp"
+#include "base/errors.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
 
@@ -46,11 +46,7 @@ struct Invocation {
   auto parsed(std::string_view option, Parse parse) const -> std::optional<decltype(parse(""))> {
     const std::optional<std::string> text = value(option);
     if (!text) return std::nullopt;
-    try {
-      return parse(*text);
-    } catch (const InputError& error) {
-      throw InputError("--" + std::string(option) + ": " + error.what());
-    }
+    return with_context("--" + std::string(option), [&] { return parse(*text); });
   }
 
   [[nodiscard]] Request request() const;
@@ -84,7 +80,7 @@ struct Command {
 };
 
 std::span<const Command* const> commands();
-std::span<const Option> request_options();
+std::vector<Option> request_flags();
 std::span<const Option> common_options();
 std::vector<Option> all_options(const Command& command);
 

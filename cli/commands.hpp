@@ -21,5 +21,6 @@ extern const Command help_command;
 extern const Command completions_command;
 extern const Command manual_command;
 extern const Command cuda_order_command;
+extern const Command supervise_command;
 
 }  // namespace gpudibs::cli

@@ -108,7 +108,8 @@ if [[ $zsh_eval_context[-1] == loadautofunc ]]; then _gpudibs "$@"; else compdef
 int run_completions(const Invocation& invocation) {
   const std::string shell = invocation.operands.size() == 1 ? invocation.operands.front() : "";
   if (shell != "bash" && shell != "zsh")
-    throw InputError("name a shell: `gpudibs completions bash` or `gpudibs completions zsh`");
+    throw InputError("completions needs a shell",
+                     "Run `gpudibs completions bash` or `gpudibs completions zsh`");
   print(shell == "bash" ? bash() : zsh());
   return exit_yes;
 }

@@ -51,7 +51,7 @@ std::string help(const Command& command) {
              "Usage: gpudibs {} {}\n\n{}", command.name, command.synopsis,
              wrap(command.description.empty() ? command.summary : command.description, 0, page_width)) +
          section("Options:", command.options) +
-         (command.takes_request ? section("REQUEST:", request_options()) : "") +
+         (command.takes_request ? section("REQUEST:", request_flags()) : "") +
          section("Options for every command:", common_options());
 }
 

@@ -1,5 +1,6 @@
-#include <algorithm>
 
+
+#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "command.hpp"
 #include "terminal.hpp"
@@ -21,13 +22,10 @@ std::optional<std::string> Invocation::value(std::string_view option) const {
 
 Request Invocation::request() const {
   Request request;
-  for (const auto& [name, text] : given) {
-    if (std::ranges::count(request_options(), name, &Option::name) == 0) continue;
-    try {
-      set_option(request, name, text);
-    } catch (const InputError& error) {
-      throw InputError(text::format("--{}: {}", name, error.what()));
-    }
+  for (const auto& option : given) {
+    if (find_request_option(option.first) == nullptr) continue;
+    with_context(text::format("--{}", option.first),
+                 [&] { set_option(request, option.first, option.second); });
   }
   return request;
 }

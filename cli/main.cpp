@@ -1,9 +1,6 @@
-#include <unistd.h>
 
+#include <cstdlib>
 #include <new>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
 #include "commands.hpp"
 #include "gpudibs/version.hpp"
@@ -26,28 +23,33 @@ int dispatch(const Command& command, std::vector<std::string> arguments) {
   return exit_yes;
 }
 
-int answer(std::vector<std::string> arguments) {
-  bool becomes_job = false;
-  // A command that exits as its job does keeps clear of the codes that jobs use.
-  const auto fail = [&](const char* message, int code) {
-    say(message);
-    return becomes_job ? exit_own_failure : code;
-  };
+/// `run` exits as its job does, so its own failures keep clear of the codes that jobs use.
+bool exits_as_job = false;
+
+int exit_code(ErrorKind kind) {
+  if (exits_as_job) return kind == ErrorKind::timeout ? exit_not_granted : exit_own_failure;
+  if (kind == ErrorKind::driver) return exit_broken_driver;
+  return kind == ErrorKind::no_device || kind == ErrorKind::timeout ? exit_no : exit_bad_input;
+}
+
+/// Unwinding can need memory too, and would then abort.
+[[noreturn]] void exit_out_of_memory() {
+  static_cast<void>(platform::write_stream(Stream::err, "gpudibs: out of memory\n"));
+  std::_Exit(exit_code(ErrorKind::system));
+}
+
+int run_command_line(std::vector<std::string> arguments) {
+  std::set_new_handler(exit_out_of_memory);
   try {
     const Command& command = take_command(arguments);
-    becomes_job = command.takes == Takes::job;
+    exits_as_job = command.takes == Takes::job;
     return dispatch(command, std::move(arguments));
-  } catch (const WaitTimeout& error) {
+  } catch (const Error& error) {
     say(error.what());
-    return becomes_job ? exit_not_granted : exit_no;
-  } catch (const NoDeviceError& error) {
-    return fail(error.what(), exit_no);
-  } catch (const DriverError& error) {
-    return fail(error.what(), exit_broken_driver);
-  } catch (const std::bad_alloc&) {
-    return fail("out of memory", exit_bad_input);
+    return exit_code(error.kind());
   } catch (const std::exception& error) {
-    return fail(error.what(), exit_bad_input);
+    say(error.what());
+    return exit_code(ErrorKind::system);
   }
 }
 
@@ -55,9 +57,6 @@ int answer(std::vector<std::string> arguments) {
 }  // namespace gpudibs::cli
 
 int main(int argc, char** argv) {
-#ifdef __GLIBC__
-  ::mallopt(M_ARENA_MAX, 1);  // a heap of its own for the driver's thread costs more than that thread's work
-#endif
   // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
-  ::_exit(gpudibs::cli::answer({argv + (argc > 0 ? 1 : 0), argv + argc}));
+  std::_Exit(gpudibs::cli::run_command_line({argv + (argc > 0 ? 1 : 0), argv + argc}));
 }

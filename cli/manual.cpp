@@ -56,7 +56,7 @@ int run_manual(const Invocation& /*invocation*/) {
                          roff(command->description.empty() ? command->summary : command->description),
                          entries(command->options));
   }
-  print(page + ".SH REQUEST\n" + entries(request_options()) + ".SH OPTIONS FOR EVERY COMMAND\n" +
+  print(page + ".SH REQUEST\n" + entries(request_flags()) + ".SH OPTIONS FOR EVERY COMMAND\n" +
         entries(common_options()) + std::string(closing_sections));
   return exit_yes;
 }

@@ -1,7 +1,5 @@
 #include "parse.hpp"
 
-#include <getopt.h>
-
 #include <algorithm>
 #include <numeric>
 
@@ -9,11 +7,10 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
+#include "platform/getopt.hpp"
 
 namespace gpudibs::cli {
 namespace {
-
-constexpr int first_long_code = 256;
 
 std::size_t edit_distance(std::string_view from, std::string_view to) {
   std::vector<std::size_t> row(to.size() + 1);
@@ -36,8 +33,8 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
                : edit_distance(typed.substr(0, 40), name);
   };
   const auto nearest = std::ranges::min_element(names, {}, distance);
-  if (typed.size() < 2 || distance(*nearest) > 2) return ".";
-  return text::format(". Did you mean {}{}?", prefix, *nearest);
+  if (typed.size() < 2 || distance(*nearest) > 2) return "";
+  return text::format("Did you mean {}{}? ", prefix, *nearest);
 }
 
 InputError unknown_option(const Command& command, std::string_view word) {
@@ -47,32 +44,16 @@ InputError unknown_option(const Command& command, std::string_view word) {
   const std::string_view bare = word.substr(std::min(word.find_first_not_of('-'), word.size()));
   if (word.starts_with("--") && std::ranges::count(names, bare) > 0)
     return InputError{std::string(word) + " takes no value"};
-  return InputError{text::format("{0} has no option {1}{2} See `gpudibs {0} --help`", command.name,
-                                 text::quote(word), suggestion(bare, names, "--"))};
+  return InputError(text::format("{} has no option {}", command.name, text::quote(word)),
+                    text::format("{}See `gpudibs {} --help`", suggestion(bare, names, "--"), command.name));
 }
-
-/// An option table as getopt_long wants it.
-struct Getopt {
-  explicit Getopt(const std::vector<Option>& options) {
-    for (const Option& one : options) {
-      const int code = one.letter != '\0' ? one.letter : first_long_code + static_cast<int>(longs.size());
-      // Each name is a whole string literal, so it ends in a null.
-      longs.push_back(
-          {&one.name.front(), one.value.empty() ? no_argument : required_argument, nullptr, code});
-      if (one.letter != '\0') letters += std::string(1, one.letter) + (one.value.empty() ? "" : ":");
-    }
-    longs.push_back({});
-  }
-
-  std::string letters = "-:";  // operands come in order, and we word the errors
-  std::vector<option> longs;
-};
 
 void check_operands(const Invocation& invocation) {
   const Command& command = *invocation.command;
   if (command.takes != Takes::nothing || invocation.operands.empty()) return;
-  throw InputError(text::format("{0} takes no argument {1}. See `gpudibs {0} --help`", command.name,
-                                text::quote(invocation.operands.front())));
+  throw InputError(
+      text::format("{} takes no argument {}", command.name, text::quote(invocation.operands.front())),
+      text::format("See `gpudibs {} --help`", command.name));
 }
 
 }  // namespace
@@ -83,8 +64,8 @@ const Command& find_command(std::string_view name) {
     if (command->name == name) return *command;
     if (!command->summary.empty()) names.push_back(command->name);
   }
-  throw InputError(text::format("there is no command {}{} See `gpudibs --help`", text::quote(name),
-                                suggestion(name, names, "")));
+  throw InputError("there is no command " + text::quote(name),
+                   suggestion(name, names, "") + "See `gpudibs --help`");
 }
 
 const Command& take_command(std::vector<std::string>& arguments) {
@@ -112,41 +93,30 @@ const Command& take_command(std::vector<std::string>& arguments) {
 }
 
 Invocation parse(const Command& command, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "gpudibs");
-  std::vector<char*> words;
-  words.reserve(arguments.size() + 1);
-  for (std::string& argument : arguments) words.push_back(argument.data());
-  words.push_back(nullptr);
-
   const std::vector<Option> options = all_options(command);
-  const Getopt table(options);
+  std::vector<platform::OptionSyntax> syntax;
+  syntax.reserve(options.size());
+  for (const Option& option : options)
+    syntax.push_back({std::string(option.name), option.letter, !option.value.empty()});
+  const auto [scanned, rest] =
+      platform::scan_arguments(std::move(arguments), syntax, command.takes == Takes::job);
+
+  using Kind = platform::Argument::Kind;
   Invocation invocation{.command = &command};
-  while (true) {
-    const auto at = static_cast<std::size_t>(optind);
-    const int code = ::getopt_long(static_cast<int>(arguments.size()), words.data(), table.letters.c_str(),
-                                   table.longs.data(), nullptr);
-    if (code == -1) break;
-    const std::string_view word = arguments[at];
-    if (code == 1 && command.takes == Takes::job) {
-      --optind;
-      break;
-    }
-    if (code == 1) {
-      invocation.operands.emplace_back(optarg);
+  for (const auto& [kind, word, position, value] : scanned) {
+    if (kind == Kind::operand) {
+      invocation.operands.push_back(word);
       continue;
     }
-    if (code == ':') throw InputError(text::printable(word) + " needs a value");
-    if (code == '?') throw unknown_option(command, word);
-    const Option& found = options.at(
-        static_cast<std::size_t>(std::ranges::find(table.longs, code, &option::val) - table.longs.begin()));
+    if (kind == Kind::missing_value) throw InputError(text::printable(word) + " needs a value");
+    const Option& option = options.at(position);
     // Abbreviations are refused: each would stop working on the day that a new option shared its start.
-    if (word.starts_with("--") && word.substr(2, word.find('=') - 2) != found.name)
-      throw unknown_option(command, word);
-    invocation.given.emplace_back(found.name, found.value.empty() ? "true" : optarg);
+    const bool abbreviated = word.starts_with("--") && word.substr(2, word.find('=') - 2) != option.name;
+    if (kind == Kind::unknown_option || abbreviated) throw unknown_option(command, word);
+    invocation.given.emplace_back(option.name, option.value.empty() ? "true" : value);
   }
   const bool has_job = command.takes == Takes::job || command.takes == Takes::operands_or_job;
-  std::vector<std::string>& rest = has_job ? invocation.job : invocation.operands;
-  rest.insert(rest.end(), arguments.begin() + optind, arguments.end());
+  std::ranges::copy(rest, std::back_inserter(has_job ? invocation.job : invocation.operands));
   check_operands(invocation);
   return invocation;
 }

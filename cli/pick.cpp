@@ -29,12 +29,12 @@ std::string name_of(const Device& device, std::string_view format) {
   if (format == "index") return index;
   if (format == "uuid") {
     if (device.uuid) return *device.uuid;
-    throw InputError(text::format(
-        "the UUID of GPU {} is unknown. `nvidia-smi -q -x` and `gpudibs snapshot` save UUIDs", index));
+    throw InputError(text::format("the UUID of GPU {} is unknown", index),
+                     "`nvidia-smi -q -x` and `gpudibs snapshot` save UUIDs");
   }
   if (const std::optional<std::string> name = device_string(device)) return *name;
-  throw NoDeviceError(text::format(
-      "GPU {} has no cuda:N in this environment; put `gpudibs pick` in CUDA_VISIBLE_DEVICES", index));
+  throw NoDeviceError(text::format("GPU {} has no cuda:N in this environment", index),
+                      "Put `gpudibs pick` in CUDA_VISIBLE_DEVICES");
 }
 
 std::string render(const Decision& decision, std::string_view format) {

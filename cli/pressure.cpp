@@ -33,7 +33,7 @@ double parse_ratio(std::string_view word) {
   const bool percent = word.ends_with('%');
   if (const auto number = text::to_decimal(word.substr(0, word.size() - (percent ? 1 : 0))))
     return percent ? *number / 100 : *number;
-  throw InputError(text::quote(word) + " is not a ratio: write 0.1 or 10%");
+  throw InputError(text::quote(word) + " is not a ratio", "Write 0.1 or 10%");
 }
 
 std::string sparkline(const std::deque<std::optional<double>>& ratios) {

@@ -1,7 +1,7 @@
 #include "progress.hpp"
 
 #include <algorithm>
-#include <cstdio>
+
 #include <utility>
 
 #include "base/format.hpp"
@@ -20,7 +20,7 @@ void ProgressLine::show(double fraction, const std::string& words) {
 }
 
 void ProgressLine::wipe() noexcept {
-  if (std::exchange(shown_, false)) static_cast<void>(std::fputs("\r\x1B[K", stderr));
+  if (std::exchange(shown_, false)) static_cast<void>(platform::write_stream(Stream::err, "\r\x1B[K"));
 }
 
 Options ProgressLine::attached_to(Options options) {

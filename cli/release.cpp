@@ -7,7 +7,7 @@ namespace {
 
 int run_release(const Invocation& invocation) {
   if (invocation.operands.empty())
-    throw InputError("release needs the id of a hold. `gpudibs status` lists them");
+    throw InputError("release needs the id of a hold", "`gpudibs status` lists them");
   const Options options = invocation.options();
   int status = exit_yes;
   for (const std::string& id : invocation.operands) {

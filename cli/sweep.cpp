@@ -1,13 +1,13 @@
 #include "gpudibs/sweep.hpp"
 
 #include <array>
-#include <csignal>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
+#include "platform/signals.hpp"
 #include "progress.hpp"
 #include "sweep_table.hpp"
 #include "terminal.hpp"
@@ -27,22 +27,6 @@ constexpr std::array sweep_options{
     json_option,
 };
 
-volatile std::sig_atomic_t received_signal = 0;
-
-/// The first signal stops the jobs. A second ends the sweep at once, while their supervisors go on stopping
-/// them.
-void catch_signals() {
-  struct sigaction action{};
-  action.sa_handler = [](int number) { received_signal = number; };
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const bool under_nohup = std::signal(number, SIG_IGN) == SIG_IGN && number == SIGHUP;
-    if (!under_nohup) ::sigaction(number, &action, nullptr);
-  }
-  // A closed pipe or a limit on file sizes should be an error that we can report.
-  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
-}
-
 int parse_number(std::string_view word) {
   if (const std::optional<int> number = text::to_integer(word)) return *number;
   throw InputError(text::quote(word) + " is not a whole number");
@@ -60,9 +44,8 @@ JobList jobs_of(const Invocation& invocation) {
     throw InputError("sweep needs one file of commands, or --grid NAME=VALUES -- COMMAND");
   }
   if (!invocation.operands.empty())
-    throw InputError(
-        text::format("{} is out of place: each axis needs its own --grid, and the command goes after --",
-                     text::quote(invocation.operands.front())));
+    throw InputError(text::quote(invocation.operands.front()) + " is out of place",
+                     "Each axis needs its own --grid, and the command goes after --");
   std::vector<GridAxis> axes;
   for (const std::string& axis : invocation.values("grid")) axes.push_back(parse_axis(axis));
   return JobList::from_grid(std::move(axes), invocation.job);
@@ -73,8 +56,7 @@ void list_jobs(const JobList& jobs, bool json) {
     print(to_json(SweepReport{.jobs = std::vector<JobResult>(jobs.size())}, jobs));
     return;
   }
-  for (std::size_t index = 0; index < jobs.size(); ++index)
-    print(is_terminal(Stream::out) ? text::printable(jobs.command_line(index)) : jobs.command_line(index));
+  for (std::size_t index = 0; index < jobs.size(); ++index) print(text::printable(jobs.command_line(index)));
 }
 
 void show(ProgressLine& line, const SweepProgress& progress) {
@@ -95,7 +77,8 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
   };
   Options source = invocation.options();
   source.on_wait = [&](const std::string& message) { tell(message, true); };
-  catch_signals();
+  // The first signal stops the jobs. A second ends the sweep, while the supervisors go on stopping them.
+  platform::catch_stop_signals();
   return sweep(request, jobs,
                {.out = invocation.value("out"),
                 .jobs = invocation.parsed("jobs", parse_number),
@@ -105,7 +88,7 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
                 .sbatch_args = invocation.values("sbatch-arg"),
                 .on_event = tell,
                 .on_progress = [&](const SweepProgress& progress) { show(line, progress); },
-                .stop_signal = [] { return received_signal; }},
+                .stop_signal = platform::caught_stop_signal},
                source);
 }
 
@@ -122,7 +105,7 @@ int run_sweep(const Invocation& invocation) {
             : sweep_table(report, jobs, is_terminal(Stream::out) ? columns(Stream::out) : 400));
   if (report.count(JobState::done) == jobs.size()) return exit_yes;
   say("to resume, run the same command again: the jobs that are done are skipped");
-  return report.stopped ? 128 + received_signal : exit_no;
+  return report.stopped ? 128 + platform::caught_stop_signal() : exit_no;
 }
 
 }  // namespace
@@ -132,7 +115,8 @@ constexpr Command sweep_command{
     .synopsis = "[REQUEST] [OPTIONS] FILE | --grid NAME=VALUES... -- COMMAND...",
     .summary = "run many jobs over the GPUs, here or on Slurm",
     .description =
-        "FILE has a shell command on each line, and - is standard input. Each job takes its own claim "
+        "FILE has a shell command on each line, up to 1,000,000 of them in 1 GiB; - is standard input. Each "
+        "job takes its own claim "
         "through the queue. Running the same sweep again resumes it. It exits 1 if a job failed.",
     .options = sweep_options,
     .takes_request = true,

@@ -1,32 +1,19 @@
 #include "terminal.hpp"
 
-#include <sys/ioctl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
-#include <cstring>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "platform/environment.hpp"
 
 namespace gpudibs::cli {
 
-namespace {
-
-bool put(std::FILE* file, std::string_view text) {
-  return std::fwrite(text.data(), 1, text.size(), file) == text.size() && std::fflush(file) == 0;
-}
-
-}  // namespace
-
 void write(Stream stream, std::string_view text) {
-  if (!put(stream == Stream::out ? stdout : stderr, text) && stream == Stream::out)
-    throw Error(text::format("can't write the output: {}", std::strerror(errno)));
+  const std::error_code error = platform::write_stream(stream, text);
+  if (error && stream == Stream::out) throw Error("can't write the output: " + error.message());
 }
 
 void print(const std::string& line) {
@@ -34,7 +21,7 @@ void print(const std::string& line) {
 }
 
 void say(const std::string& line) {
-  put(stderr, "gpudibs: " + line + '\n');
+  write(Stream::err, "gpudibs: " + line + '\n');
 }
 
 void warn(const std::vector<std::string>& warnings) {
@@ -42,20 +29,16 @@ void warn(const std::vector<std::string>& warnings) {
 }
 
 bool is_terminal(Stream stream) {
-  const char* kind = std::getenv("TERM");
-  return ::isatty(static_cast<int>(stream)) == 1 && (kind == nullptr || std::string_view(kind) != "dumb");
+  return platform::is_tty(stream) && platform::variable("TERM") != "dumb";
 }
 
 std::size_t columns(Stream stream) {
-  winsize size{};
-  const bool known = ::ioctl(static_cast<int>(stream), TIOCGWINSZ, &size) == 0 && size.ws_col > 0;
-  return known ? size.ws_col : 80;
+  return platform::terminal_width(stream).value_or(80);
 }
 
 std::string paint(std::string_view text, Style style, Stream stream) {
-  const char* no_color = std::getenv("NO_COLOR");
-  const bool refused = no_color != nullptr && *no_color != '\0';
-  if (style == Style::plain || text.empty() || refused || !is_terminal(stream)) return std::string(text);
+  if (style == Style::plain || text.empty() || platform::setting("NO_COLOR") || !is_terminal(stream))
+    return std::string(text);
   return text::format("\x1B[{}m{}\x1B[0m", static_cast<int>(style), text);
 }
 

@@ -6,9 +6,11 @@
 #include <string_view>
 #include <vector>
 
+#include "platform/terminal.hpp"
+
 namespace gpudibs::cli {
 
-enum class Stream : std::uint8_t { out = 1, err = 2 };
+using platform::Stream;
 
 enum class Style : std::uint8_t { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
 

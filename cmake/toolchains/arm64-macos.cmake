@@ -7,3 +7,5 @@ set(CMAKE_AR "${zig}")
 set(CMAKE_CXX_ARCHIVE_CREATE "<CMAKE_AR> ar qcs --format=darwin <TARGET> <OBJECTS>")
 set(CMAKE_CXX_ARCHIVE_FINISH "")
 set(CMAKE_INSTALL_NAME_TOOL true)
+# zig has the header of macOS's libiconv, but no stub to link against.
+set(GPUDIBS_ICONV "-Wl,-undefined,dynamic_lookup" CACHE STRING "")

@@ -49,7 +49,7 @@ class Claim {
 [[nodiscard]] Claim claim(const Request& request = {}, std::optional<Seconds> timeout = std::nullopt,
                           const Options& options = {});
 
-/// A claim that outlives the caller, kept by a small forked process.
+/// A claim that outlives the caller, kept by a small process of its own.
 struct Hold {
   std::string id;
   Decision decision;

@@ -1,37 +1,63 @@
 #pragma once
 
+#include <cstdint>
+#include <memory>
 #include <stdexcept>
+#include <string>
 
 namespace gpudibs {
 
-/// The base of all that gpudibs throws. The message names the cause and, where there is one, a next step.
+/// Which class an error is of, as a value.
+enum class ErrorKind : std::uint8_t { system, input, driver, no_device, timeout };
+
+/// The base of all that gpudibs throws, and the class for a failure of the system, such as a full disk.
+/// `what()` is the cause and then the remedy.
 class Error : public std::runtime_error {
  public:
-  using std::runtime_error::runtime_error;
+  explicit Error(const std::string& cause, const std::string& remedy = "");
+
+  [[nodiscard]] virtual ErrorKind kind() const { return ErrorKind::system; }
+
+  /// What failed.
+  [[nodiscard]] const std::string& cause() const { return text_->cause; }
+
+  /// What to do about it; empty if there is no next step.
+  [[nodiscard]] const std::string& remedy() const { return text_->remedy; }
+
+ private:
+  struct Text {
+    std::string cause;
+    std::string remedy;
+  };
+  std::shared_ptr<const Text> text_;  // shared, since copying an exception must not throw
 };
 
 /// A bad argument, variable or file.
 class InputError : public Error {
  public:
   using Error::Error;
+  [[nodiscard]] ErrorKind kind() const override { return ErrorKind::input; }
 };
 
 /// A GPU driver is installed but does not work. A machine with no GPU is not this.
 class DriverError : public Error {
  public:
   using Error::Error;
+  [[nodiscard]] ErrorKind kind() const override { return ErrorKind::driver; }
 };
 
 /// No device meets the request.
 class NoDeviceError : public Error {
  public:
   using Error::Error;
+  [[nodiscard]] ErrorKind kind() const override { return ErrorKind::no_device; }
 };
 
 /// A claim was not granted in time.
 class WaitTimeout : public Error {
  public:
   using Error::Error;
+  [[nodiscard]] ErrorKind kind() const override { return ErrorKind::timeout; }
 };
 
 }  // namespace gpudibs

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 
 #include "gpudibs/pick.hpp"
@@ -14,7 +15,8 @@ struct DevicePolicy {
   bool operator==(const DevicePolicy&) const = default;
 };
 
-/// This thread's override, or else the process's policy, which starts as GPUDIBS_DEVICE says.
+/// This thread's override, or else the process's policy, which starts as GPUDIBS_DEVICE says. There is one
+/// for the whole process, which Python and every library that links gpudibs share.
 DevicePolicy get_device_policy();
 
 void set_device_policy(const DevicePolicy& policy);
@@ -28,7 +30,8 @@ class ScopedDevicePolicy {
   ~ScopedDevicePolicy();
 
  private:
-  std::optional<DevicePolicy> outer_;
+  std::uint64_t packed_;
+  const std::uint64_t* outer_;
 };
 
 /// The one device that a policy means. "The best GPU" is chosen once, so that a model and its data meet. With

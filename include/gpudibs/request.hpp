@@ -1,10 +1,14 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <initializer_list>
+#include <iterator>
 #include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gpudibs/machine.hpp"
@@ -29,6 +33,36 @@ struct Count {
 /// What makes one GPU better than another: the most free memory, or the lowest reading.
 enum class Criterion : std::uint8_t { memory, power, utilization, temperature };
 
+/// GPUs by index, range (`"0-3"`), slice (`"0:1"`), UUID or the start of one: a vector of strings that also
+/// takes an index as a number, as in `{0, "2-3"}`.
+class GpuList : public std::vector<std::string> {
+ public:
+  struct Entry {
+    template <std::integral Index>
+    Entry(Index index) : text(std::to_string(index)) {}
+    template <std::convertible_to<std::string> Text>
+    Entry(const Text& name) : text(name) {}  // NOLINT(modernize-pass-by-value): it may be an array
+
+    std::string text;
+  };
+
+  GpuList() = default;
+  GpuList(std::initializer_list<Entry> entries) {
+    for (const Entry& entry : entries) push_back(entry.text);
+  }
+  GpuList(std::vector<std::string> entries) : vector(std::move(entries)) {}
+  template <std::same_as<std::string> Text>
+  GpuList(std::initializer_list<Text> entries) : vector(entries) {}
+  template <std::input_iterator Iterator>
+  GpuList(Iterator first, Iterator last) : vector(first, last) {}
+
+  using vector::push_back;
+  template <std::integral Index>
+  void push_back(Index index) {
+    push_back(std::to_string(index));
+  }
+};
+
 /// What a job needs. Each field is the command's option of the same name.
 struct Request {
   Count count = 1;
@@ -42,10 +76,10 @@ struct Request {
   std::optional<double> max_temperature{};
   std::optional<Size> min_total{};
   std::optional<Capability> min_capability{};
-  std::optional<std::string> name{};   ///< part of the name, in any letter case
-  std::vector<std::string> only{};     ///< indices, ranges (`0-3`), slices (`0:1`), UUIDs or their prefixes
-  std::vector<std::string> exclude{};  ///< likewise
-  bool nvlink = false;                 ///< NVLink must join all the GPUs
+  std::optional<std::string> name{};  ///< part of the name, in any letter case
+  GpuList only{};
+  GpuList exclude{};
+  bool nvlink = false;             ///< NVLink must join all the GPUs
   std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
 };

@@ -30,6 +30,9 @@ struct HeldGpu {
   std::optional<Slice> slice{};
   std::optional<std::string> uuid{};
   std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
+  /// For a promise: the GPU's processes that run under the claim. Absent if that can't be told.
+  std::optional<std::vector<int>> pids{};
+  Bytes outsiders = 0;  ///< for a promise: the memory that unclaimed work used when it was granted
 };
 
 struct ClaimStatus {
@@ -40,6 +43,7 @@ struct ClaimStatus {
   std::optional<std::string> parent{};  ///< the claim that it is nested in
   Time since{};
   std::optional<Time> until{};
+  std::optional<int> per_gpu{};  ///< K, if it was made with `per_gpu`
 };
 
 struct WaiterStatus {
@@ -55,6 +59,7 @@ struct Status {
   std::vector<ClaimStatus> claims{};  ///< oldest first
   std::vector<WaiterStatus> queue{};  ///< in the order in which they stand now
   Decision next_pick{};               ///< what a plain `pick` would take
+  Time time{};                        ///< when this was so
 };
 
 Status status(const Options& options = {});

@@ -27,7 +27,7 @@ class JobList {
  public:
   static constexpr std::size_t limit = 1'000'000;
 
-  /// A shell command on each line. `-` is standard input.
+  /// A shell command on each line, in at most 1 GiB. `-` is standard input.
   static JobList from_file(const std::string& path, const Options& options = {});
   static JobList from_lines(std::string_view lines);
 
@@ -106,9 +106,9 @@ struct SweepReport {
   [[nodiscard]] std::size_t count(JobState state) const;
 };
 
-/// Runs the jobs that the folder's journal does not have as done. It forks a process for each of those that
-/// run at once. If the journal can't be written or the driver stays broken, it lets the running jobs end and
-/// then throws.
+/// Runs the jobs that the folder's journal does not have as done. Each job gets a small
+/// supervisor process. If the journal can't be written or the driver stays broken, it lets the running jobs
+/// end and then throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
 

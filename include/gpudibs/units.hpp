@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 
 namespace gpudibs {
 
@@ -28,7 +29,12 @@ constexpr Bytes operator""_GiB(unsigned long long count) {
 /// An amount of GPU memory: bytes, or a share of each GPU's usable memory.
 class Size {
  public:
-  constexpr Size(Bytes bytes) : bytes_(bytes) {}
+  constexpr Size(Bytes bytes) : bytes_(bytes), bare_(bytes > 0 && bytes < 1_KiB) {}
+
+  template <class Number>
+    requires std::is_signed_v<Number>
+  constexpr Size(Number bytes)
+      : bytes_(bytes > 0 ? static_cast<Bytes>(bytes) : 0), bare_(bytes != 0 && bytes_ < 1_MiB) {}
 
   /// Throws InputError outside 0 to 100.
   static Size percent(double percent);
@@ -36,10 +42,19 @@ class Size {
   /// The amount on a GPU with this much usable memory. A share of an unknown amount is unknown.
   [[nodiscard]] std::optional<Bytes> of(std::optional<Bytes> usable) const;
 
-  bool operator==(const Size&) const = default;
+  /// Whether it looks like a number that lacks its unit, as in `.mem = 20`: a plain number below 1 MiB, or
+  /// `Bytes` below 1 KiB, other than 0. A request with such a size is refused.
+  [[nodiscard]] constexpr bool is_bare() const { return bare_; }
+
+  constexpr bool operator==(const Size& other) const {
+    return bytes_ == other.bytes_ && percent_ == other.percent_;
+  }
 
  private:
+  friend Size parse_size(std::string_view text);
+
   Bytes bytes_;
+  bool bare_;
   std::optional<double> percent_;
 };
 

@@ -1,12 +1,11 @@
-#include <unistd.h>
 
 #include "api/machine_state.hpp"
-#include "api/needs.hpp"
 #include "base/format.hpp"
 #include "claims/store/hints.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/pick.hpp"
 #include "model/request.hpp"
+#include "platform/process.hpp"
 #include "select/select.hpp"
 
 namespace gpudibs {
@@ -26,37 +25,30 @@ Request request_of(const AutoCuda& arguments) {
   return request;
 }
 
-Decision choose(const MachineState& state, const Request& request, const AutoCuda& arguments) {
+Decision choose(const MachineState& state, const claims::Records& hints, const Request& request,
+                const AutoCuda& arguments) {
   SelectContext context = state.context(claims::Purpose::auto_cuda);
   context.for_this_process = true;
   context.excluded_ordinals = arguments.exclude;
   context.before = arguments.before;
-  if (state.machine.origin == Origin::live) context.self = ::getpid();
-  if (state.folder) claims::count_hints(context.by_gpu, *state.folder, state.names);
-  return select(state.machine, request, context);
+  if (state.probed.machine.origin == Origin::live) context.self = platform::own_pid();
+  claims::count_hints(context.by_gpu, hints);
+  return select(state.probed.machine, request, context);
 }
 
 /// Callers take turns, so that each sees the hints of those before it.
-Decision choose_and_hint(MachineState& state, const Request& request, const AutoCuda& arguments) {
-  const claims::FolderLocation place = claims::folder_for(state.machine);
-  if (claims::has_hint()) {
-    Decision again = choose(state, request, arguments);
-    if (!again || claims::renew_hint(place, again)) return again;
-  }
-  std::optional<claims::Turn> turn;
+Decision choose_and_hint(const MachineState& state, const Request& request, const AutoCuda& arguments) {
+  claims::FolderStore store(state.probed);
+  std::unique_ptr<claims::StoreLock> lock;
+  claims::Records hints;
   try {
-    if (!state.folder) state.folder = claims::Folder::create(place);
-    turn.emplace(*state.folder);
-    state.rescan();
+    lock = store.lock(claims::lock_patience);
+    hints = claims::others_hints(store);
   } catch (const Error&) {
-    state.folder.reset();
+    return choose(state, hints, request, arguments);  // hints are only a courtesy
   }
-  Decision decision = choose(state, request, arguments);
-  try {
-    if (decision && state.folder) claims::leave_hint(place, decision);
-  } catch (const Error&) {
-    return decision;  // a hint is only a courtesy
-  }
+  Decision decision = choose(state, hints, request, arguments);
+  if (decision) claims::leave_hint(store, decision);
   return decision;
 }
 
@@ -65,9 +57,9 @@ Decision decide(const AutoCuda& arguments, const Options& options) {
   Needs needs = needs_of(request);
   needs.ordinals = true;
   if (arguments.before) needs.utilization = needs.power = needs.temperature = needs.capability = true;
-  MachineState state = look(needs, options);
-  return state.machine.devices.empty() ? choose(state, request, arguments)
-                                       : choose_and_hint(state, request, arguments);
+  MachineState state = read_machine_state(needs, options);
+  return state.probed.machine.devices.empty() ? choose(state, {}, request, arguments)
+                                              : choose_and_hint(state, request, arguments);
 }
 
 template <class Failure>

@@ -1,40 +1,38 @@
 #include "gpudibs/claim.hpp"
 
-#include <unistd.h>
-
 #include <thread>
 
 #include "api/acquire.hpp"
-#include "jobs/keeper.hpp"
-#include "platform/system.hpp"
+#include "claims/store/record_file.hpp"
+#include "jobs/job_environment.hpp"
+#include "platform/process.hpp"
+#include "platform/thread.hpp"
 #include "platform/wait.hpp"
-#include "platform/watchdog.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
 
-/// A claim, and the thread that puts its record back if it is deleted.
+/// A claim that ends with this process needs no supervisor: a thread puts its record back if it is deleted.
 class Claim::Held {
  public:
-  explicit Held(claims::RecordFile posting) : posting_(std::move(posting)) {
+  explicit Held(std::unique_ptr<claims::PublishedRecord> claim) : claim_(std::move(claim)) {
     thread_ = platform::start_thread([this] {
-      while (platform::wait_for_any({stop_.read.get()}, platform::after(claims::refresh_period)).empty())
-        posting_.refresh();
+      while (claims::file_of(*claim_).keep_alive({&stop_.read}).empty()) continue;
     });
   }
   Held(const Held&) = delete;
   Held& operator=(const Held&) = delete;
   ~Held() {
-    static_cast<void>(platform::write_all(stop_.write.get(), "!"));
+    stop_.write.try_write("!");
     thread_.join();
   }
 
-  [[nodiscard]] bool is_inherited() const { return owner_ != ::getpid(); }
+  [[nodiscard]] bool is_inherited() const { return owner_ != platform::own_pid(); }
 
  private:
-  claims::RecordFile posting_;
+  std::unique_ptr<claims::PublishedRecord> claim_;
   platform::Pipe stop_ = platform::make_pipe();
-  pid_t owner_ = ::getpid();
+  int owner_ = platform::own_pid();
   std::thread thread_;
 };
 
@@ -76,23 +74,23 @@ std::vector<std::string> Claim::devices() const {
 }
 
 Environment Claim::environment(Naming naming) const {
-  return job_environment(decision_, id_, naming, inherited_);
+  return jobs::job_environment(decision_, id_, naming, inherited_);
 }
 
 Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options) {
-  const int self = ::getpid();
-  claims::ClaimRequest applicant = apply_for(
+  const int self = platform::own_pid();
+  claims::ClaimRequest wanted = make_claim_request(
       request, claims::Purpose::job, platform::process_info(self).value_or(platform::ProcessInfo()).name);
-  applicant.draft.process = platform::identify_process(self);
-  applicant.context.for_this_process = true;
-  if (!saved_source(options)) applicant.context.self = self;
-  claims::Grant grant = acquire(std::move(applicant), timeout, options);
+  wanted.draft.process = wanted.requester.process;
+  wanted.context.for_this_process = true;
+  if (!saved_source(options)) wanted.context.self = self;
+  claims::Grant grant = acquire(std::move(wanted), timeout, options);
 
   Claim granted;
-  granted.id_ = grant.posting.record().id;
+  granted.id_ = grant.claim->record().id;
   granted.decision_ = std::move(grant.decision);
-  granted.inherited_ = inherited_settings(grant.posting.place(), options);
-  granted.held_ = std::make_unique<Claim::Held>(std::move(grant.posting));
+  granted.inherited_ = jobs::inherited_settings(claims::file_of(*grant.claim).location(), options);
+  granted.held_ = std::make_unique<Claim::Held>(std::move(grant.claim));
   return granted;
 }
 

@@ -1,15 +1,16 @@
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "api/acquire.hpp"
-#include "api/machine_state.hpp"
-#include "api/needs.hpp"
 #include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "claims/store/folder_store.hpp"
+#include "claims/store/this_process.hpp"
 #include "gpudibs/claim.hpp"
-#include "jobs/keeper.hpp"
+#include "jobs/supervisor.hpp"
 #include "model/machine.hpp"
-#include "platform/system.hpp"
+#include "model/request.hpp"
+#include "platform/process.hpp"
 #include "probe/probe.hpp"
 #include "select/room.hpp"
 
@@ -20,13 +21,13 @@ constexpr Seconds longest_hold{365 * 86400};
 
 /// The machine with only the GPUs that the process uses, as if it did not.
 Machine used_by(int pid, Machine machine) {
-  const std::vector<platform::ProcessId> own = platform::lineage(pid);
-  const claims::Lineage lineage = claims::lineage_on(machine);
+  const Ancestry own = platform::ancestry_of(pid);
+  const claims::FindAncestry find_ancestry = claims::ancestry_on(machine);
   std::vector<Device> used;
   for (const Device* device : candidates(std::as_const(machine))) {
     const bool uses = std::ranges::any_of(device->processes, [&](const Process& process) {
       return process.pid == pid ||
-             (process.pid && !own.empty() && platform::is_in_lineage(own.front(), lineage(*process.pid)));
+             (process.pid && !own.empty() && contains(find_ancestry(*process.pid), own.front()));
     });
     if (!uses) continue;
     used.push_back(as_if_idle(*device, 0));
@@ -34,9 +35,9 @@ Machine used_by(int pid, Machine machine) {
   }
   if (used.empty()) {
     throw NoDeviceError(
-        text::format("the driver lists no GPU for process {} or its children; in a container it may list "
-                     "none. `gpudibs hold --during` works without",
-                     pid));
+        text::format(
+            "the driver lists no GPU for process {} or its children; in a container it may list none", pid),
+        "`gpudibs hold --during` works without");
   }
   machine.devices = std::move(used);
   return machine;
@@ -45,10 +46,9 @@ Machine used_by(int pid, Machine machine) {
 const claims::Record& find_hold(const claims::Records& live, const std::string& id) {
   const auto matches = [&](const claims::Record& claim) { return !id.empty() && claim.id.starts_with(id); };
   const auto count = std::ranges::count_if(live, matches);
-  if (count == 0)
-    throw InputError(text::format("there is no claim {}. `gpudibs status` lists them", text::quote(id)));
+  if (count == 0) throw InputError("there is no claim " + text::quote(id), "`gpudibs status` lists them");
   if (count > 1)
-    throw InputError(text::format("{} claims start with {}: give more of the id", count, text::quote(id)));
+    throw InputError(text::format("{} claims start with {}", count, text::quote(id)), "Give more of the id");
   const claims::Record& claim = *std::ranges::find_if(live, matches);
   if (claim.user != claims::own_user())
     throw InputError(text::format("claim {} belongs to {}, and only they can end it", claim.id,
@@ -59,60 +59,56 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   return claim;
 }
 
+Hold detach_hold(claims::Grant grant, std::optional<int> pid) {
+  jobs::start_detached_supervisor(claims::file_of(*grant.claim), pid);
+  return {grant.claim->record().id, std::move(grant.decision)};
+}
+
 }  // namespace
 
 Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout, const Options& options) {
   const bool in_range = during.count() > 0 && during <= longest_hold;
   if (!in_range) throw InputError("a hold must last more than 0 seconds, and a year at most");
-  claims::ClaimRequest applicant = apply_for(request, claims::Purpose::hold, "");
-  applicant.during = during;
-  claims::Grant grant = acquire(std::move(applicant), timeout, options);
-  claims::start_keeper(grant.posting, std::nullopt);
-  return {grant.posting.record().id, std::move(grant.decision)};
+  claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::hold, "");
+  wanted.during = during;
+  return detach_hold(acquire(std::move(wanted), timeout, options), std::nullopt);
 }
 
 // The process is on its GPUs already, so it does not queue: only a claim can be in its way.
 Hold hold_process(int pid, const Request& request, const Options& options) {
   if (pid <= 0 || !platform::process_exists(pid))
     throw InputError(text::format("there is no process {}", pid));
-  claims::ClaimRequest applicant = apply_for(
+  claims::ClaimRequest wanted = make_claim_request(
       request, claims::Purpose::job, platform::process_info(pid).value_or(platform::ProcessInfo()).name);
-  applicant.request.count = Count::all();
-  applicant.draft.kind = ClaimKind::process;
-  applicant.draft.process = platform::identify_process(pid);
+  wanted.request.count = Count::all();
+  wanted.draft.kind = ClaimKind::process;
+  wanted.draft.process = platform::identify_process(pid);
   Needs needs = needs_of(request);
   needs.processes = true;
-  const Machine whole = read_machine(needs, options);
-  const Machine machine = used_by(pid, whole);
-  const claims::Folder folder = claims::Folder::create(claims::folder_for(whole));
+  const ProbeResult probed = probe_machine(needs, options);
+  const Machine machine = used_by(pid, probed.machine);
+  claims::FolderStore store(probed);
 
-  for (int failures = 0;; claims::back_off(++failures)) {
-    std::optional<claims::Turn> turn(std::in_place, folder);
-    const claims::Records live = claims::live_claims(folder);
-    const SelectContext context = claims::context_for(applicant, machine, live);
-    Decision decision = select(machine, applicant.request, context);
-    if (!decision || std::ranges::count(decision.passed_over, Reason::claimed, &PassedOver::reason) > 0) {
-      decision.summary = text::format("can't claim the GPUs of process {}", pid);
+  Decision decision;
+  const auto all_or_none = [&](const claims::Records& /*claims*/, SelectContext& context) {
+    decision = select(machine, wanted.request, context);
+    if (std::ranges::count(decision.passed_over, Reason::claimed, &PassedOver::reason) > 0)
       decision.picked.clear();
-      throw NoDeviceError(explain(decision));
-    }
-    std::optional<claims::Grant> grant =
-        claims::publish_and_verify(folder, applicant, machine, live, context, std::move(decision));
-    turn.reset();
-    if (!grant) continue;
-    claims::start_keeper(grant->posting, pid);
-    return {grant->posting.record().id, std::move(grant->decision)};
-  }
+    return decision;
+  };
+  if (auto grant = claims::try_to_claim(store, claims::system_clock(), wanted, machine, all_or_none))
+    return detach_hold(std::move(*grant), pid);
+  decision.summary = text::format("can't claim the GPUs of process {}", pid);
+  throw NoDeviceError(explain(decision));
 }
 
 void release(const std::string& id, const Options& options) {
   // A hold can be ended while the driver is broken.
-  const Machine machine = saved_source(options) ? read_machine({}, options) : Machine();
-  const std::optional<claims::Folder> folder = claims::Folder::open(claims::folder_for(machine));
-  const claims::Records live = folder ? claims::live_claims(*folder) : claims::Records();
+  claims::FolderStore store({saved_source(options) ? read_machine({}, options) : Machine()});
+  const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
   const claims::Record& held = find_hold(live, id);
-  if (folder && !claims::revoke(*folder, held.id))
-    throw InputError(text::format("can't end claim {}: {}", held.id, platform::error_text()));
+  if (const std::error_code error = store.revoke(held.id))
+    throw InputError(text::format("can't end claim {}: {}", held.id, error.message()));
 }
 
 }  // namespace gpudibs

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "claims/store/record_file.hpp"
+#include "claims/store/folder_store.hpp"
+#include "claims/store/this_process.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -14,35 +15,28 @@ bool has_promise(const claims::Record& claim) {
 
 }  // namespace
 
-void MachineState::rescan() {
-  if (!folder) return;
-  names = folder->names();
-  claims = claims::read_all_live(*folder, claims::claim_topic(), names);
-}
-
 SelectContext MachineState::context(claims::Purpose purpose) const {
-  SelectContext found;
+  SelectContext context;
   if (!claims.empty())
-    claims::account(found, machine, claims, claims::own_requester(purpose), claims::lineage_on(machine));
-  return found;
+    claims::account(context, probed.machine, claims, claims::own_requester(purpose), claims::record_time());
+  return context;
 }
 
-MachineState look(Needs needs, const Options& options) {
-  MachineState state{read_machine(needs, options)};
-  if (state.machine.devices.empty()) return state;
+MachineState read_machine_state(Needs needs, const Options& options) {
+  MachineState state{probe_machine(needs, options)};
+  const Machine& machine = state.probed.machine;
+  if (machine.devices.empty()) return state;
   try {
-    state.folder = claims::Folder::open(claims::folder_for(state.machine));
-    state.rescan();
+    claims::FolderStore store(state.probed);
+    state.claims = claims::read_all(store, claims::RecordKind::claim);
   } catch (const Error& error) {
-    state.folder.reset();
-    state.trouble = error.what();
+    state.folder_error = error.what();
   }
-  // Only a promise makes it worth asking who uses the memory.
-  if (!needs.processes && state.machine.origin == Origin::live &&
-      std::ranges::any_of(state.claims, has_promise)) {
-    needs.processes = true;
-    state.machine = read_machine(needs, options);
-  }
+  // Only a promise makes it worth asking the driver who uses the memory.
+  if (std::ranges::none_of(state.claims, has_promise)) return state;
+  if (machine.origin == Origin::live && !std::exchange(needs.processes, true))
+    state.probed = probe_machine(needs, options);
+  claims::trace_processes(state.claims, machine, claims::ancestry_on(machine));
   return state;
 }
 

@@ -2,29 +2,23 @@
 
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "claims/rules/accounting.hpp"
-#include "claims/store/folder.hpp"
 #include "gpudibs/probe.hpp"
 #include "model/needs.hpp"
+#include "model/probe_result.hpp"
 
 namespace gpudibs {
 
-/// A machine and its live claims, for a caller that only looks.
+/// A machine and its live claims, for a caller that claims nothing.
 struct MachineState {
-  Machine machine;
-  std::optional<claims::Folder> folder{};  ///< absent if it is not there, or can't be used
-  std::optional<std::string> trouble{};    ///< why it can't be used
-  std::vector<std::string> names{};        ///< in the folder
+  ProbeResult probed;
   claims::Records claims{};
-
-  /// Lists the folder again.
-  void rescan();
+  std::optional<std::string> folder_error{};  ///< why the claims could not be read
 
   [[nodiscard]] SelectContext context(claims::Purpose purpose) const;
 };
 
-MachineState look(Needs needs, const Options& options);
+MachineState read_machine_state(Needs needs, const Options& options);
 
 }  // namespace gpudibs

@@ -1,11 +1,9 @@
 #include "gpudibs/pick.hpp"
 
-#include <unistd.h>
-
 #include "api/machine_state.hpp"
-#include "api/needs.hpp"
 #include "check/check.hpp"
 #include "model/request.hpp"
+#include "platform/process.hpp"
 #include "select/select.hpp"
 
 namespace gpudibs {
@@ -17,12 +15,13 @@ Decision decide(const Request& request, const Options& options, bool ordinals) {
   needs.ordinals = ordinals;
   BinaryFilter why_binary_fails =
       binary_filter(request, options);  // it can be slow, and the readings should be fresh
-  MachineState state = look(needs, options);
-  if (state.trouble) state.machine.warnings.push_back("claims are not counted, since " + *state.trouble);
+  MachineState state = read_machine_state(needs, options);
+  Machine& machine = state.probed.machine;
+  if (state.folder_error) machine.warnings.push_back("claims are not counted, since " + *state.folder_error);
   SelectContext context = state.context(claims::Purpose::pick);
   context.why_binary_fails = std::move(why_binary_fails);
-  if (ordinals && state.machine.origin == Origin::live) context.self = ::getpid();
-  return select(state.machine, request, context);
+  if (ordinals && machine.origin == Origin::live) context.self = platform::own_pid();
+  return select(machine, request, context);
 }
 
 }  // namespace

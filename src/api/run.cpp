@@ -1,39 +1,31 @@
 #include "gpudibs/run.hpp"
 
-#include <unistd.h>
-
 #include "api/acquire.hpp"
-#include "jobs/keeper.hpp"
+#include "jobs/job_environment.hpp"
+#include "jobs/supervisor.hpp"
 #include "platform/child.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs {
 namespace {
 
-template <class Kind>
-bool is(const Error& error) {
-  return dynamic_cast<const Kind*>(&error) != nullptr;
-}
-
-std::error_code as_code(int error) {
-  return {error, std::generic_category()};
-}
-
 std::error_code run_without_gpu(const Run& job, const Error& why) {
   const Decision nothing{.summary = why.what()};
   if (job.on_start) job.on_start(nothing);
-  return as_code(platform::execute(job.command, environment(nothing)));
+  return platform::execute(job.command, environment(nothing));
 }
 
-std::error_code run_with(claims::Grant grant, const Run& job, const Options& options) {
-  claims::RecordFile& claim = grant.posting;
-  const Environment variables = job_environment(grant.decision, claim.record().id, job.naming,
-                                                inherited_settings(claim.place(), options));
+std::error_code run_with(const claims::Grant& grant, const Run& job, const Options& options) {
+  claims::RecordFile& claim = claims::file_of(*grant.claim);
+  const Environment variables = jobs::job_environment(grant.decision, claim.record().id, job.naming,
+                                                      jobs::inherited_settings(claim.location(), options));
   if (job.on_start) job.on_start(grant.decision);
-  claims::start_keeper(claim, ::getpid());
-  const platform::Fd inherited = claims::lend_lock(claim);
-  const int error = platform::execute(job.command, variables);
-  claim.take_over();  // withdrawing it ends the keeper
-  return as_code(error);
+  jobs::start_detached_supervisor(claim, platform::own_pid());
+  // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
+  const platform::File lock = platform::inheritable_copy(claim.locked_file());
+  const std::error_code error = platform::execute(job.command, variables);
+  claim.set_owned(true);  // withdrawing it ends the supervisor
+  return error;
 }
 
 }  // namespace
@@ -41,14 +33,14 @@ std::error_code run_with(claims::Grant grant, const Run& job, const Options& opt
 std::error_code run(const Request& request, const Run& job, const Options& options) {
   if (job.command.empty()) throw InputError("there is no command to run");
   // A typo should not wait its turn.
-  if (const int error = platform::why_not_executable(job.command.front())) return as_code(error);
-  claims::ClaimRequest applicant =
-      apply_for(request, claims::Purpose::job, claims::command_label(job.command));
-  applicant.draft.process = platform::identify_process(::getpid());
+  if (const std::error_code error = platform::check_executable(job.command.front())) return error;
+  claims::ClaimRequest wanted =
+      make_claim_request(request, claims::Purpose::job, claims::command_label(job.command));
+  wanted.draft.process = wanted.requester.process;
   try {
-    return run_with(acquire(std::move(applicant), job.timeout, options), job, options);
+    return run_with(acquire(std::move(wanted), job.timeout, options), job, options);
   } catch (const Error& error) {
-    const bool no_gpu = is<NoDeviceError>(error) || is<DriverError>(error) || is<WaitTimeout>(error);
+    const bool no_gpu = error.kind() != ErrorKind::system && error.kind() != ErrorKind::input;
     if (!job.fallback || !no_gpu) throw;
     return run_without_gpu(job, error);
   }

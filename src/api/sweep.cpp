@@ -1,8 +1,5 @@
 #include "gpudibs/sweep.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "api/acquire.hpp"
@@ -11,8 +8,10 @@
 #include "jobs/slurm/commands.hpp"
 #include "jobs/sweep/schedulers.hpp"
 #include "jobs/sweep/timeline.hpp"
+#include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/child.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs {
 namespace {
@@ -24,23 +23,23 @@ void check_settings(const Sweep& settings) {
   if (settings.on == Scheduler::local && !settings.sbatch_args.empty())
     throw InputError("--sbatch-arg needs --on slurm");
   if (settings.on == Scheduler::slurm && settings.naming == Naming::uuids)
-    throw InputError("Slurm can't express --uuid: it names the GPUs itself");
+    throw InputError("Slurm can't express --uuid, since it names the GPUs itself");
 }
 
 /// A typo should not fail a thousand times.
 void check_program(const JobList& jobs) {
   const std::string program = jobs.command(0).front();
-  const int error =
-      program == jobs.command(jobs.size() - 1).front() ? platform::why_not_executable(program) : 0;
-  if (error != 0)
-    throw InputError(text::format("can't run {}: {}", text::quote(program), platform::error_text(error)));
+  if (program != jobs.command(jobs.size() - 1).front()) return;
+  if (const std::error_code error = platform::check_executable(program))
+    throw InputError(text::format("can't run {}: {}", text::quote(program), error.message()));
 }
 
-SweepReport conclude(const jobs::SweepState& sweep) {
+SweepReport write_report(const jobs::SweepState& sweep) {
   jobs::Timeline timeline;
-  SweepReport report = sweep.report([&](const jobs::Entry& attempt) { timeline.add(attempt); });
+  SweepReport report = sweep.report([&](const jobs::JournalEntry& attempt) { timeline.add(attempt); });
   const std::string path = sweep.folder() + "/timeline.svg";
-  if (!platform::write_file(path, timeline.draw(sweep.jobs()))) throw jobs::cannot_write(path, errno);
+  if (const std::error_code error = platform::write_file(path, timeline.draw(sweep.jobs())))
+    throw jobs::cannot_write(path, error);
   return report;
 }
 
@@ -53,18 +52,18 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
   check_settings(settings);
   if (settings.on == Scheduler::slurm) {
     const std::string gres = slurm::gres_for(request, options);
-    jobs::SweepState sweep(jobs, settings);
-    jobs::run_on_slurm(sweep, gres, options);
-    return conclude(sweep);
+    jobs::SweepState state(jobs, settings);
+    jobs::run_on_slurm(state, gres, options);
+    return write_report(state);
   }
   check_program(jobs);
   const std::string name =
       "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
-  claims::Waiter waiter = make_waiter(apply_for(request, claims::Purpose::job, name), options);
-  jobs::SweepState sweep(jobs, settings);
-  for (const std::string& warning : waiter.machine().warnings) sweep.notify("warning: " + warning, true);
-  jobs::run_locally(sweep, waiter, options);
-  return conclude(sweep);
+  claims::Waiter waiter = make_waiter(make_claim_request(request, claims::Purpose::job, name), options);
+  jobs::SweepState state(jobs, settings);
+  for (const std::string& warning : waiter.machine().warnings) state.notify("warning: " + warning, true);
+  jobs::run_locally(state, waiter, options);
+  return write_report(state);
 }
 
 std::size_t SweepReport::count(JobState state) const {
@@ -72,11 +71,10 @@ std::size_t SweepReport::count(JobState state) const {
 }
 
 std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines) {
-  constexpr off_t looked_at = 16_KiB;
-  const platform::Fd log(
-      ::open((report.folder + "/logs/" + report.jobs.at(index).log).c_str(), O_RDONLY | O_CLOEXEC));
-  ::lseek(log.get(), std::max<off_t>(::lseek(log.get(), 0, SEEK_END) - looked_at, 0), SEEK_SET);
-  const std::string end = platform::read_all(log.get(), looked_at).value_or("");
+  const auto log =
+      platform::File::open(report.folder + "/logs/" + report.jobs.at(index).log, platform::File::Mode::read);
+  std::string end(16_KiB, '\0');
+  end.resize(log.read_at(minus(log.info().size, end.size()), end).count);
   std::vector<std::string> tail;
   for (const std::string_view line : text::words(end, "\n")) {
     // Of a progress bar, only its last state.

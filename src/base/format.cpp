@@ -1,6 +1,4 @@
 #define FMT_HEADER_ONLY
-#define FMT_STATIC_THOUSANDS_SEPARATOR ','  // these two leave out locales
-#define FMT_USE_LOCALE 0
 
 #include "base/format.hpp"
 

@@ -30,8 +30,8 @@ struct Names {
   /// Throws an InputError that lists the names.
   [[nodiscard]] Enum parse(std::string_view name) const {
     if (const std::optional<Enum> value = find(name)) return *value;
-    throw InputError(text::quote(name) + " is not a " + std::string(noun) + ": choose from " +
-                     text::join({names.begin(), names.end()}, ", "));
+    throw InputError(text::quote(name) + " is not a " + std::string(noun),
+                     "Choose from " + text::join({names.begin(), names.end()}, ", "));
   }
 };
 

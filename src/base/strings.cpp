@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
+#include <functional>
 
 namespace gpudibs::text {
 
 std::size_t find(std::string_view text, std::string_view part) {
-  const void* hit = text.empty() ? nullptr : ::memmem(text.data(), text.size(), part.data(), part.size());
-  return hit == nullptr ? std::string_view::npos
-                        : static_cast<std::size_t>(static_cast<const char*>(hit) - text.data());
+  const auto* const hit =
+      std::search(text.begin(), text.end(), std::boyer_moore_horspool_searcher(part.begin(), part.end()));
+  return hit == text.end() ? std::string_view::npos : static_cast<std::size_t>(hit - text.begin());
 }
 
 std::string_view trim(std::string_view text) {

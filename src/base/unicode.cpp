@@ -58,32 +58,6 @@ std::size_t columns_of(char32_t point) {
   return wide ? 2 : 1;
 }
 
-std::string from_utf16(std::string_view bytes, bool little_endian) {
-  const auto unit = [&](std::size_t at) -> char32_t {
-    return (byte_at(bytes, little_endian ? at + 1 : at) << 8U) | byte_at(bytes, little_endian ? at : at + 1);
-  };
-  std::string result;
-  for (std::size_t at = 0; at + 1 < bytes.size(); at += 2) {
-    char32_t point = unit(at);
-    if (between(point, 0xD800, 0xDBFF) && at + 3 < bytes.size() && between(unit(at + 2), 0xDC00, 0xDFFF)) {
-      at += 2;
-      point = 0x10000 + ((point - 0xD800) << 10U) + (unit(at) - 0xDC00);
-    }
-    append(result, between(point, 0xD800, 0xDFFF) ? replacement : point);
-  }
-  return result;
-}
-
-std::string to_utf8(std::string_view bytes) {
-  if (bytes.starts_with("\xFF\xFE")) return from_utf16(bytes, true);
-  if (bytes.starts_with("\xFE\xFF")) return from_utf16(bytes, false);
-  if (bytes.size() >= 4) {  // with no BOM, UTF-16 shows as a zero in every other byte
-    const auto zeros_from = [&](std::size_t at) { return bytes[at] == '\0' && bytes[at + 2] == '\0'; };
-    if (zeros_from(0) != zeros_from(1)) return from_utf16(bytes, zeros_from(1));
-  }
-  return std::string(bytes);
-}
-
 }  // namespace
 
 std::string printable(std::string_view text) {
@@ -98,20 +72,6 @@ std::string printable(std::string_view text) {
 
 std::string quote(std::string_view text) {
   return '\'' + shorten(printable(text.substr(0, 1024)), 200) + '\'';
-}
-
-std::string decode_file(std::string_view bytes) {
-  std::string text = to_utf8(bytes);
-  std::size_t kept = 0;
-  for (std::size_t at = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; at < text.size(); ++at) {
-    if (text[at] != '\r') {
-      text[kept++] = text[at];
-    } else if (text[at + 1] != '\n' && text[at + 1] != '\r') {
-      text[kept++] = '\n';
-    }
-  }
-  text.resize(kept);
-  return text;
 }
 
 std::string plain_text(std::string_view text) {

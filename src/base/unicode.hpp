@@ -12,10 +12,6 @@ std::string printable(std::string_view text);
 /// Printable, in quotes, and cut short if long: for naming a bad value in a message.
 std::string quote(std::string_view text);
 
-/// A text file as UTF-8 with LF line ends, whether it was saved as UTF-8 or UTF-16, with a BOM or CRLF.
-/// Bytes that are not UTF-8 are kept.
-std::string decode_file(std::string_view bytes);
-
 /// Replaces what is not UTF-8, and drops terminal escape sequences and controls other than tab and LF.
 std::string plain_text(std::string_view text);
 

@@ -6,7 +6,7 @@ namespace gpudibs::binary {
 
 void for_each_in_archive(const Reader& archive, const VisitMember& visit) {
   if (archive.starts_with("!<thin>"))
-    throw InputError("it is a thin archive, which holds no code. Name its objects");
+    throw InputError("it is a thin archive, which holds no code", "Name its objects");
   constexpr Offset header_size = 60;
   std::string long_names;
   for (Offset at = 8; at < archive.size(); at += at % 2) {
@@ -28,7 +28,7 @@ void for_each_in_archive(const Reader& archive, const VisitMember& visit) {
           std::min(text::to_integer<std::size_t>(name.substr(1)).value_or(0), long_names.size()), 255);
     }
     name = text::printable(name.substr(0, name.find_first_of(std::string_view("/\n\0", 3))));
-    naming_errors(name, [&] { visit(name, content); });
+    with_context(text::printable(name), [&] { visit(name, content); });
   }
 }
 

@@ -59,8 +59,8 @@ void search_feature_records(std::optional<FeatureRecord>& record, const Reader& 
     at += hit + note_owner.size();
     if (field(header, 0, 4) != note_owner.size() || size > largest_record) continue;
     if (version != 1)
-      throw InputError(text::format(
-          "its feature record has version {}, and this gpudibs reads 1. Upgrade gpudibs", version));
+      throw InputError(text::format("its feature record has version {}, and this gpudibs reads 1", version),
+                       "Upgrade gpudibs");
     std::string_view lines = bytes.bytes(at, size, "a feature record");
     if (!record) record.emplace();
     record->merge(parse_feature_lines(text::take_until(lines, '\0')));

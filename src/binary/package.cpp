@@ -7,6 +7,7 @@
 #include "gpudibs/errors.hpp"
 #include "platform/file.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -62,9 +63,8 @@ std::vector<std::string> package_paths(const std::string& name, const Options& o
     if (!paths.empty()) return paths;
   }
   if (editable)
-    throw InputError(text::printable(name) +
-                     " is installed in editable mode, so its code is in its project. Name that folder, or "
-                     "the library in it");
+    throw InputError(text::printable(name) + " is installed in editable mode, so its code is in its project",
+                     "Name that folder, or the library in it");
   return {};
 }
 

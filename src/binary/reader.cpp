@@ -59,12 +59,4 @@ InputError damaged(std::string_view how) {
   return InputError{text::format("it is corrupt: {}", how)};
 }
 
-void naming_errors(const std::string& name, const std::function<void()>& read) {
-  try {
-    read();
-  } catch (const InputError& error) {
-    throw InputError(text::printable(name) + ": " + error.what());
-  }
-}
-
 }  // namespace gpudibs::binary

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "gpudibs/errors.hpp"
+#include "base/errors.hpp"
 
 namespace gpudibs::binary {
 
@@ -72,8 +72,5 @@ inline std::uint64_t field(std::string_view bytes, std::size_t offset, std::size
 }
 
 InputError damaged(std::string_view how);
-
-/// Runs `read`, and puts the name before the message of any InputError.
-void naming_errors(const std::string& name, const std::function<void()>& read);
 
 }  // namespace gpudibs::binary

@@ -1,9 +1,5 @@
 // From what the user named to the files in it.
 
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "binary/containers.hpp"
@@ -12,6 +8,7 @@
 #include "platform/deadline.hpp"
 #include "platform/file.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -25,22 +22,24 @@ struct FoundFile {
 class Collector {
  public:
   void add(const std::string& path, bool named) {
-    struct stat info{};
-    if (!named && (is_surely_not_binary(path) || (::lstat(path.c_str(), &info) == 0 &&
-                                                  S_ISLNK(info.st_mode) && platform::is_directory(path))))
-      return;
-    if (::stat(path.c_str(), &info) != 0 || !seen_.emplace(info.st_dev, info.st_ino).second) return;
-    if (S_ISREG(info.st_mode)) files.push_back({path, static_cast<Offset>(info.st_size)});
-    if (!S_ISDIR(info.st_mode)) return;
-    if (::access(path.c_str(), R_OK | X_OK) != 0)
-      throw InputError(text::format("can't read {}: {}", text::printable(path), platform::error_text()));
+    using std::filesystem::file_type;
+    if (!named && is_surely_not_binary(path)) return;
+    const std::optional<platform::FileInfo> info = platform::file_info(path);
+    if (!info) return;
+    const bool is_folder = info->type == file_type::directory;
+    if (is_folder && !named && platform::link_info(path).value_or(*info).type == file_type::symlink) return;
+    if (!seen_.insert(info->identity).second) return;
+    if (info->type == file_type::regular) files.push_back({path, info->size});
+    if (!is_folder) return;
+    if (const std::error_code error = platform::check_access(path, platform::Access::list))
+      throw InputError(text::format("can't read {}: {}", text::printable(path), error.message()));
     for (const std::string& entry : platform::entries_of(path)) add(entry, false);
   }
 
   std::vector<FoundFile> files;
 
  private:
-  std::set<std::pair<dev_t, ino_t>> seen_;
+  std::set<std::pair<std::uint64_t, std::uint64_t>> seen_;
 };
 
 class Progress {
@@ -67,23 +66,20 @@ class Progress {
   platform::Instant next_ = platform::after(Seconds(0.3));
 };
 
-void read_at(int descriptor, Offset offset, char* into, std::size_t count) {
-  for (std::size_t done = 0; done < count;) {
-    const ssize_t got = ::pread(descriptor, into + done, count - done, static_cast<off_t>(offset + done));
-    if (got == 0) throw InputError("it shrank while it was read");
-    if (got < 0 && errno != EINTR) throw InputError("can't read it: " + platform::error_text());
-    if (got > 0) done += static_cast<std::size_t>(got);
-  }
+void read_exactly(const platform::File& file, Offset offset, std::span<char> buffer) {
+  const auto [count, error] = file.read_at(offset, buffer);
+  if (error) throw InputError("can't read it: " + error.message());
+  if (count < buffer.size()) throw InputError("it shrank while it was read");
 }
 
 std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool named,
                                                 const Inspection& inspection, Progress& progress) {
-  const platform::Fd descriptor(::open(file.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!descriptor) throw InputError("can't read it: " + platform::error_text());
+  const auto opened = platform::File::open(file.path, platform::File::Mode::read);
+  if (!opened) throw InputError("can't read it: " + opened.error().message());
   std::optional<double> share_of_zip;
   Offset bytes_read = 0;
   Source source(file.size, [&](Offset offset, char* into, std::size_t count) {
-    read_at(descriptor.get(), offset, into, count);
+    read_exactly(opened, offset, {into, count});
     bytes_read = std::min(bytes_read + count, file.size);
     progress.within(file,
                     share_of_zip.value_or(static_cast<double>(bytes_read) / static_cast<double>(file.size)));
@@ -100,11 +96,12 @@ std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool name
 
 std::vector<Binary> inspect(const std::string& target, const Inspection& inspection, const Options& options) {
   const bool on_disk = platform::exists(target);
-  const std::string why_not = platform::error_text();
+
   const std::vector<std::string> paths = on_disk ? std::vector{target} : package_paths(target, options);
   if (paths.empty())
     throw InputError(text::format("can't read {}: {}, and no installed Python package has that name",
-                                  text::printable(target), why_not));
+                                  text::printable(target),
+                                  platform::check_access(target, platform::Access::list).message()));
   Collector collector;
   for (const std::string& path : paths) collector.add(path, on_disk || platform::is_directory(path));
   const bool one_file = on_disk && !platform::is_directory(target);
@@ -114,7 +111,7 @@ std::vector<Binary> inspect(const std::string& target, const Inspection& inspect
   std::vector<Binary> binaries;
   Progress progress(collector.files, options);
   for (const FoundFile& file : collector.files) {
-    naming_errors(file.path, [&] {
+    with_context(text::printable(file.path), [&] {
       std::optional<std::vector<Binary>> found = inspect_path(file, one_file, inspection, progress);
       if (found)
         binaries.insert(binaries.end(), std::move_iterator(found->begin()), std::move_iterator(found->end()));

@@ -27,7 +27,7 @@ Reader central_directory(const Reader& zip) {
   const std::size_t end =
       tail.size() < end_size ? std::string::npos : tail.rfind("PK\5\6", tail.size() - end_size);
   if (end == std::string::npos)
-    throw InputError("it is cut off: the zip has no directory at its end. Download it again");
+    throw InputError("it is cut off: the zip has no directory at its end", "Download it again");
   if (end < 20 || tail.compare(end - 20, 4, "PK\6\7") != 0)
     return zip.part(field(tail, end + 16, 4), field(tail, end + 12, 4), "the zip's directory");
   const std::string_view zip64 = zip.bytes(field(tail, end - 12, 8), 56, "the zip's directory");
@@ -74,7 +74,7 @@ void visit_zip_entry(const Reader& zip, const ZipEntry& entry, const VisitMember
   if (entry.size > largest_member)
     throw InputError(text::format("it inflates to more than {}, the limit", format_size(largest_member)));
   if (entry.encrypted || (entry.method != stored && entry.method != deflated))
-    throw InputError("it is encrypted, or packed in a way that wheels are not. Unpack it first");
+    throw InputError("it is encrypted, or packed in a way that wheels are not", "Unpack it first");
   const std::string_view header = zip.bytes(entry.header, 30, "its header");
   if (!header.starts_with("PK\3\4")) throw damaged("its header has no signature");
   const Reader packed = zip.part(entry.header + 30 + field(header, 26, 2) + field(header, 28, 2),
@@ -103,7 +103,7 @@ void for_each_in_zip(const Reader& zip, const std::function<bool(std::string_vie
                static_cast<double>(zip.size()));
     };
     if (entry.size > 0 && wanted(entry.name))
-      naming_errors(entry.name, [&] { visit_zip_entry(zip, entry, visit, tick); });
+      with_context(text::printable(entry.name), [&] { visit_zip_entry(zip, entry, visit, tick); });
     done += entry.packed_size;
   }
 }

@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <memory>
 
+#include "base/errors.hpp"
 #include "base/format.hpp"
 #include "check/compatibility.hpp"
 #include "features/catalogue.hpp"
 #include "model/cuda_release.hpp"
 #include "model/machine.hpp"
 #include "platform/cpu.hpp"
-#include "platform/file.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -56,8 +57,8 @@ void check_driver_version(const std::string& version) {
   const bool numeric = std::ranges::all_of(
       parts, [](std::string_view part) { return text::to_integer<unsigned>(part).has_value(); });
   if (!numeric || text::to_integer(parts.front()) < 100) {
-    throw InputError(text::quote(version) +
-                     " is not a driver version: write 535 or 535.54.03, not the CUDA version");
+    throw InputError(text::quote(version) + " is not a driver version",
+                     "Write 535 or 535.54.03, not the CUDA version");
   }
 }
 
@@ -89,7 +90,9 @@ std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
   return lines;
 }
 
-}  // namespace
+std::string with_remedy(const Judgement& judgement) {
+  return to_string(Problem{judgement.detail, judgement.remedy});
+}
 
 CheckReport check_on(const std::string& target, const Machine& machine, const Options& options) {
   const Binaries files = binary::inspect(target, {}, options);
@@ -101,14 +104,28 @@ CheckReport check_on(const std::string& target, const Machine& machine, const Op
   const std::optional<int> release = loadable_release(machine);
   for (const Device& gpu : machine.devices) {
     if (gpu.vendor != Vendor::nvidia || !gpu.visibility.visible) continue;
-    Judgement judgement = judge_on(files, gpu, release);
-    report.gpus.push_back(
-        {gpu.index, gpu.name, capability_of(gpu), judgement.fit, std::move(judgement.detail)});
+    const Judgement judgement = judge_on(files, gpu, release);
+    report.gpus.push_back({gpu.index, gpu.name, capability_of(gpu), judgement.fit, with_remedy(judgement)});
   }
   if (report.gpus.empty())
     report.warnings.emplace_back(
         "no NVIDIA GPU is visible to check against; name one with --gpu 8.6 or --from FILE");
   return report;
+}
+
+}  // namespace
+
+std::optional<std::string> why_it_wont_run(const std::string& target, const Machine& machine,
+                                           const Options& options) {
+  const Binaries files = binary::inspect(target, {}, options);
+  const std::optional<int> release = loadable_release(machine);
+  for (const Device& gpu : machine.devices) {
+    if (gpu.vendor != Vendor::nvidia || !gpu.visibility.visible) continue;
+    const Judgement judgement = judge_on(files, gpu, release);
+    if (judgement.fit == Fit::wont_run)
+      return text::format("won't run on GPU {}: {}", gpu.index, judgement.detail);
+  }
+  return std::nullopt;
 }
 
 CheckReport check(const std::string& target, const Deployment& deployment, const Options& options) {
@@ -143,7 +160,7 @@ BinaryFilter binary_filter(const Request& request, const Options& options) {
     for (const auto& [name, files] : known->targets) {
       const Judgement judgement = judge_on(files, gpu, known->release.value_or(std::nullopt));
       if (judgement.fit == Fit::wont_run)
-        return text::format("{} won't run there: {}", name, judgement.detail);
+        return text::format("{} won't run there: {}", name, with_remedy(judgement));
     }
     return std::nullopt;
   };

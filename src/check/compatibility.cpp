@@ -9,7 +9,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "model/cuda_release.hpp"
-#include "platform/file.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs {
 namespace {
@@ -39,22 +39,20 @@ bool is_jetson(Capability capability) {
   return std::ranges::count(parts, capability) > 0;
 }
 
-bool suits(const Image& image, const Platform& platform) {
+bool suits(const Image& image, const GpuAndDriver& target) {
   const Capability built = renamed(image.architecture.capability);
-  const Capability gpu = renamed(platform.gpu);
+  const Capability gpu = renamed(target.gpu);
   if (built == gpu) return true;
   if (built > gpu || image.architecture.scope == Architecture::Scope::exact) return false;
   if (image.kind != ImageKind::cubin)
     return image.architecture.scope == Architecture::Scope::plain || built.major == gpu.major;
   // Jetsons and discrete GPUs share cubins only from CUDA 13.2, and only in one direction.
-  return built.major == gpu.major && !is_jetson(built) && (!is_jetson(gpu) || platform.cuda_release >= 132);
+  return built.major == gpu.major && !is_jetson(built) && (!is_jetson(gpu) || target.cuda_release >= 132);
 }
 
-Outcome load_image(const Image& image, int toolkit, const Platform& platform) {
-  if (!suits(image, platform)) return {};
-  const auto too_old_for = [&](int release) {
-    return platform.cuda_release && *platform.cuda_release < release;
-  };
+Outcome load_image(const Image& image, int toolkit, const GpuAndDriver& target) {
+  if (!suits(image, target)) return {};
+  const auto too_old_for = [&](int release) { return target.cuda_release && *target.cuda_release < release; };
   if (too_old_for(toolkit * 10)) return {Loading::old_driver, toolkit * 10, "its toolkit"};
   if (image.kind == ImageKind::ptx && too_old_for(release_of_ptx(image.ptx_version))) {
     return {Loading::old_driver, release_of_ptx(image.ptx_version),
@@ -103,14 +101,14 @@ struct Tally {
     return running() + of(Loading::old_driver) + of(Loading::no_image);
   }
 
-  void add(const Binary& file, const Platform& platform) {
+  void add(const Binary& file, const GpuAndDriver& target) {
     const std::size_t all_before = all();
     const std::size_t running_before = running();
     const int runtime = runtime_of(file);
     for (const auto& [unit, count] : live_units(file)) {
       Outcome best;
       for (const Image& image : unit->images) {
-        const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), platform);
+        const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), target);
         if (outcome.loading < best.loading) best = outcome;
       }
       counts.at(static_cast<std::size_t>(best.loading)) += count;
@@ -121,28 +119,30 @@ struct Tally {
   }
 };
 
-std::string why_driver(const Outcome& fault, const Platform& platform) {
-  const int release = platform.cuda_release.value_or(0);
+std::string why_driver(const Outcome& fault, const GpuAndDriver& target) {
+  const int release = target.cuda_release.value_or(0);
   return text::format("{} needs {}, and the driver supports CUDA {}.{}", fault.cause,
                       describe_release(fault.needed_release), release / 10, release % 10);
 }
 
-std::string why_not(const std::vector<Binary>& files, const Tally& tally, const Platform& platform) {
+Judgement wont_run(const std::vector<Binary>& files, const Tally& tally, const GpuAndDriver& target) {
   if (tally.of(Loading::old_driver) > 0)
-    return why_driver(tally.driver_fault, platform) + ". Update the driver, or build with an older toolkit";
+    return {Fit::wont_run, why_driver(tally.driver_fault, target),
+            "Update the driver, or build with an older toolkit"};
   std::vector<Images> images;
   for (const Binary& file : files) std::ranges::copy(images_of(file), std::back_inserter(images));
-  return text::format("it has {}, and none suits {}. Build it with TORCH_CUDA_ARCH_LIST={}",
-                      describe_code(images), to_string(platform.gpu), to_string(platform.gpu));
+  return {Fit::wont_run,
+          text::format("it has {}, and none suits {}", describe_code(images), to_string(target.gpu)),
+          "Build it with TORCH_CUDA_ARCH_LIST=" + to_string(target.gpu)};
 }
 
-std::string describe_part(const Tally& tally, const Platform& platform) {
+std::string describe_part(const Tally& tally, const GpuAndDriver& target) {
   std::string detail = text::format("{} of its {} fat binaries suit it", tally.running(), tally.all());
   if (tally.of(Loading::jit) > 0)
     detail += text::format(", {} after JIT compilation", tally.of(Loading::jit));
   if (tally.of(Loading::linker) > 0)
     detail += text::format(", {} only through a linker", tally.of(Loading::linker));
-  if (tally.of(Loading::old_driver) > 0) detail += "; for some, " + why_driver(tally.driver_fault, platform);
+  if (tally.of(Loading::old_driver) > 0) detail += "; for some, " + why_driver(tally.driver_fault, target);
   if (tally.dead_files.empty()) return detail;
   return detail + "; nothing in " + tally.dead_files.front() +
          (tally.dead_files.size() > 1 ? text::format(" or {} more files", tally.dead_files.size() - 1) : "") +
@@ -179,11 +179,11 @@ std::string describe_code(const std::vector<Images>& images) {
   return text::join(parts, " and ");
 }
 
-Judgement judge_code(const std::vector<Binary>& files, const Platform& platform) {
+Judgement judge_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
   Tally tally;
-  for (const Binary& file : files) tally.add(file, platform);
+  for (const Binary& file : files) tally.add(file, target);
   if (tally.all() == 0) return {Fit::no_gpu_code, "it has no CUDA kernels of its own"};
-  if (tally.running() == 0) return {Fit::wont_run, why_not(files, tally, platform)};
+  if (tally.running() == 0) return wont_run(files, tally, target);
   if (tally.of(Loading::native) == tally.all()) return {Fit::native, "all its code has a cubin for this GPU"};
   if (tally.of(Loading::native) + tally.of(Loading::jit) == tally.all()) {
     return {Fit::jit,
@@ -191,7 +191,7 @@ Judgement judge_code(const std::vector<Binary>& files, const Platform& platform)
                 "the driver must compile the PTX of {} of its {} fat binaries, which slows the first start",
                 tally.of(Loading::jit), tally.all())};
   }
-  return {Fit::partial, describe_part(tally, platform)};
+  return {Fit::partial, describe_part(tally, target)};
 }
 
 }  // namespace gpudibs

@@ -1,151 +1,17 @@
 #include "claims/record.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
-#include <map>
-#include <mutex>
+#include <filesystem>
 
 #include "base/format.hpp"
-#include "base/names.hpp"
-#include "platform/file.hpp"
-#include "platform/per_process.hpp"
-#include "platform/user.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 
-namespace gpudibs {
-namespace {
-constexpr Names<ClaimKind, 3> kind_names{"kind of claim", {"job", "hold", "process"}};
-}
-
-std::string_view to_string(ClaimKind kind) {
-  return kind_names.of(kind);
-}
-
-namespace claims {
-namespace {
-
-using Microseconds = std::chrono::microseconds;
-
-constexpr std::string_view magic = "gpudibs-record";
-constexpr std::string_view record_version = "1";
-
-struct KnownUsers {
-  std::mutex mutex;
-  std::map<unsigned, std::string> names;
-};
-
-std::string checksum(std::string_view body) {
-  return text::format("{:016x}", text::hash(body));
-}
-
-std::string time_text(Time time) {
-  return std::to_string(std::chrono::duration_cast<Microseconds>(time.time_since_epoch()).count());
-}
-
-/// Bounded, so that sums of what strangers wrote can't overflow.
-std::uint64_t to_number(std::string_view word, std::uint64_t most = 1ULL << 48U) {
-  return std::min(text::to_integer<std::uint64_t>(word).value_or(0), most);
-}
-
-int to_count(std::string_view word) {
-  return static_cast<int>(to_number(word, 1U << 30U));
-}
-
-Time to_time(std::string_view word) {
-  return Time(Microseconds(to_number(word, 1ULL << 52U)));
-}
-
-void read_figures(Record& record, std::string_view key, const std::vector<std::string_view>& words) {
-  if (key == "process" && words.size() == 3 && to_count(words[0]) > 0) {
-    record.process = {to_count(words[0]), to_number(words[1], ~0ULL), to_number(words[2], ~0ULL)};
-  }
-  for (std::size_t i = 0; i < std::min(words.size(), record.gpus.size()); ++i) {
-    if (key == "memory") record.gpus[i].memory = to_number(words[i]);
-    if (key == "outsiders") record.gpus[i].outsiders = to_number(words[i]);
-  }
-}
-
-void read_line(Record& record, std::string_view value) {
-  const std::string_view key = text::take_until(value, ' ');
-  if (key == "kind") {
-    record.kind = kind_names.find(value).value_or(ClaimKind::job);
-  } else if (key == "user") {
-    record.user = text::printable(value);
-  } else if (key == "command") {
-    record.command = text::printable(value);
-  } else if (key == "parent") {
-    record.parent = text::printable(value);
-  } else if (key == "wants") {
-    record.wants = text::printable(value);
-  } else if (key == "since") {
-    record.since = to_time(value);
-  } else if (key == "until") {
-    record.until = to_time(value);
-  } else if (key == "per-gpu") {
-    record.per_gpu = to_count(value);
-  } else if (key == "count") {
-    record.count = to_count(value);
-  } else {
-    read_figures(record, key, text::words(value, " "));
-  }
-}
-
-}  // namespace
+namespace gpudibs::claims {
 
 const Share* Record::share_of(std::string_view gpu) const {
   const auto found = std::ranges::find(gpus, gpu, &Share::gpu);
   return found == gpus.end() ? nullptr : &*found;
-}
-
-std::string process_line(const platform::ProcessId& process) {
-  return text::format("process {} {} {}\n", process.pid, process.start_time, process.pid_namespace);
-}
-
-std::string to_text(const Record& record) {
-  std::string body = "gpus";
-  std::vector<std::string> memory;
-  std::vector<std::string> outsiders;
-  for (const Share& share : record.gpus) {
-    body += ' ' + share.gpu;
-    if (share.memory) memory.push_back(std::to_string(*share.memory));
-    if (share.memory) outsiders.push_back(std::to_string(share.outsiders));
-  }
-  body += '\n';
-  const auto add = [&](std::string_view key, std::string_view value) {
-    if (!value.empty()) body += text::format("{} {}\n", key, text::printable(value));
-  };
-  add("memory", text::join(memory, " "));
-  add("outsiders", text::join(outsiders, " "));
-  add("kind", to_string(record.kind));
-  add("user", record.user);
-  add("command", record.command);
-  add("parent", record.parent);
-  add("wants", record.wants);
-  add("since", time_text(record.since));
-  if (record.until) add("until", time_text(*record.until));
-  if (record.per_gpu > 0) add("per-gpu", std::to_string(record.per_gpu));
-  if (record.count > 0) add("count", std::to_string(record.count));
-  const std::string tie = record.process ? process_line(*record.process) : "";
-  return text::format("{} {} {}\n{}\n{}", magic, record_version, checksum(body), body, tie);
-}
-
-std::optional<Record> parse_record(std::string_view content) {
-  const std::vector<std::string_view> header = text::words(text::take_until(content, '\n'), " ");
-  const std::size_t end = content.find("\n\n");
-  if (header.size() != 3 || header[0] != magic || end == std::string_view::npos) return std::nullopt;
-  if (header[2] != checksum(content.substr(0, end + 1))) return std::nullopt;
-
-  content = content.substr(0, content.rfind('\n'));  // a line that is being appended is not there yet
-  std::string_view gpus = text::take_until(content, '\n');
-  if (text::take_until(gpus, ' ') != "gpus") return std::nullopt;
-  Record record;
-  for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
-  if (header[1] != record_version) {
-    record.command = "a newer gpudibs";
-    return record;
-  }
-  while (!content.empty()) read_line(record, text::take_until(content, '\n'));
-  return record;
 }
 
 const Record* find_record(const Records& records, std::string_view id) {
@@ -153,38 +19,21 @@ const Record* find_record(const Records& records, std::string_view id) {
   return found == records.end() ? nullptr : &*found;
 }
 
-Time now() {
-  return std::chrono::floor<Microseconds>(std::chrono::system_clock::now());
-}
-
-std::string own_user() {
-  const std::optional<std::string> chosen = platform::setting("GPUDIBS_USER");
-  return chosen ? text::shorten(text::printable(*chosen), 64) : std::to_string(::getuid());
-}
-
-std::string user_label(const std::string& user) {
-  const std::optional<unsigned> uid = text::to_integer<unsigned>(user);
-  if (!uid) return user.empty() ? "someone" : text::shorten(user, 32);
-  auto& known = platform::per_process<KnownUsers>();
-  const std::scoped_lock lock(known.mutex);
-  std::string& name = known.names[*uid];
-  if (name.empty()) name = platform::user_name(*uid);
-  return name;
-}
-
 std::string holder_label(const Record& record) {
   const std::string what = record.command.empty() ? std::string(to_string(record.kind)) : record.command;
-  return text::format("{} ({})", user_label(record.user), text::shorten(what, 40));
+  return text::format("{} ({})", record.user_name, text::shorten(what, 40));
 }
 
 std::string command_label(const std::vector<std::string>& command) {
   if (command.empty()) return "";
-  std::string label(platform::base_name(command.front()));
+  const auto file_name = [](const std::string& path) {
+    return std::filesystem::path(path).filename().string();
+  };
+  std::string label = file_name(command.front());
   const bool has_script =
       command.size() > 1 && !command[1].starts_with('-') && !text::contains(command[1], "=");
-  if (has_script) label += ' ' + std::string(platform::base_name(command[1]));
+  if (has_script) label += ' ' + file_name(command[1]);
   return text::shorten(text::printable(label), 80);
 }
 
-}  // namespace claims
-}  // namespace gpudibs
+}  // namespace gpudibs::claims

@@ -1,40 +1,53 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "gpudibs/status.hpp"
-#include "platform/process.hpp"
+#include "model/process.hpp"
 
-// What a file in the claims folder says: a claim, a place in the queue, or a hint. docs/formats.md has the
-// format.
+// What processes tell each other through the claims folder. docs/architecture.md has the protocol.
 namespace gpudibs::claims {
 
-inline constexpr std::size_t record_limit = 256_KiB;
+enum class RecordKind : std::uint8_t {
+  claim,
+  ticket,  ///< a waiter's place in its user's queue
+  head,    ///< the first waiter of such a queue, with the GPUs that it waits for
+  hint,    ///< `auto_cuda` has just sent a process to these GPUs
+};
 
+/// A record's part of one GPU.
 struct Share {
   std::string gpu;                ///< its `key_of`
-  std::optional<Bytes> memory{};  ///< absent for the whole GPU
+  std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
   Bytes outsiders = 0;            ///< what work without a claim was using at the grant
+
+  /// The GPU's processes that run under the claim, if that is known. It is not stored: see `trace_processes`.
+  std::optional<std::vector<int>> pids{};
 
   bool operator==(const Share&) const = default;
 };
 
 struct Record {
-  std::string id{};  ///< from the file's name
+  std::string id{};  ///< given by the store
   std::vector<Share> gpus{};
   ClaimKind kind = ClaimKind::job;
   std::string user{};  ///< a uid, or GPUDIBS_USER
   std::string command{};
-  std::string parent{};
-  std::optional<platform::ProcessId> process{};
+  std::string parent{};                ///< the id of the claim that it is nested in
+  std::optional<ProcessId> process{};  ///< the record ends with it
   Time since{};
   std::optional<Time> until{};
   int per_gpu = 0;
-  int count = 0;        ///< of a waiter
-  std::string wants{};  ///< likewise
+  int count = 0;        ///< how many GPUs a waiter needs
+  std::string wants{};  ///< its request, in words
+
+  // Neither of these is stored.
+  std::string user_name{};         ///< `user` as people know it
+  std::optional<Time> saved_at{};  ///< for a claim from a saved status, which does not age
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
 
@@ -43,24 +56,8 @@ struct Record {
 
 using Records = std::vector<Record>;
 
-std::string to_text(const Record& record);
-
-/// The line that, appended to a record, ties it to a process.
-std::string process_line(const platform::ProcessId& process);
-
-/// Nothing if the text is not an intact record. One of an unknown version holds its GPUs whole.
-std::optional<Record> parse_record(std::string_view content);
-
+/// Null if there is none.
 const Record* find_record(const Records& records, std::string_view id);
-
-/// The time, as finely as a record keeps it.
-Time now();
-
-/// The key of the user who runs this process.
-std::string own_user();
-
-/// A user's key as people know it.
-std::string user_label(const std::string& user);
 
 /// `alice (python train.py)`.
 std::string holder_label(const Record& record);

@@ -4,10 +4,12 @@
 #include <array>
 
 #include "base/format.hpp"
-#include "claims/store/folder.hpp"
+#include "claims/store/folder_store.hpp"
+#include "doctor/checks.hpp"
 #include "model/machine.hpp"
-#include "platform/file.hpp"
-#include "platform/system.hpp"
+#include "platform/environment.hpp"
+#include "platform/mounts.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs {
 namespace {
@@ -46,6 +48,30 @@ std::vector<Finding> claim_caveats(const Machine& machine) {
                        "Ask for --gres=gpu:N"});
   }
   return caveats;
+}
+
+void check_environment(Findings& findings, const CheckInput& input) {
+  const Findings caveats = claim_caveats(input.machine());
+  findings.insert(findings.end(), caveats.begin(), caveats.end());
+  std::string where = in_container() ? "in a container" : "not in a container";
+  if (const std::optional<std::string> job = platform::setting("SLURM_JOB_ID"))
+    where += ", in Slurm job " + text::printable(*job);
+  if (caveats.empty()) findings.push_back({"environment", Severity::ok, where});
+}
+
+void check_claims_folder(Findings& findings, const CheckInput& input) {
+  if (input.machine().devices.empty()) return;
+  try {
+    claims::FolderStore store({input.machine()});
+    // A hint that names no GPU is published as a claim is, and affects nobody.
+    const auto trial = store.publish(claims::RecordKind::hint, {}, "");
+    const std::size_t live = claims::read_all(store, claims::RecordKind::claim).size();
+    findings.push_back({"claims", Severity::ok,
+                        text::format("{} works, and has {}", text::printable(store.location().path),
+                                     text::count_of(live, "claim"))});
+  } catch (const Error& error) {
+    findings.push_back(finding_for("claims", Severity::error, problem_of(error), "Set GPUDIBS_DIR"));
+  }
 }
 
 }  // namespace gpudibs

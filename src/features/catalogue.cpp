@@ -69,8 +69,8 @@ bool is_enabled(const std::vector<Feature>& features, std::string_view name) {
   std::vector<std::string> names;
   names.reserve(features.size());
   for (const Feature& feature : features) names.push_back(feature.name);
-  throw InputError(
-      text::format("feature {} is unknown: choose from {}", text::quote(wanted), text::join(names, ", ")));
+  throw InputError(text::format("feature {} is unknown", text::quote(wanted)),
+                   "Choose from " + text::join(names, ", "));
 }
 
 std::string to_string(const Feature& feature) {

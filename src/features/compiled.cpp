@@ -7,8 +7,8 @@
 #include "base/unicode.hpp"
 #include "binary/inspect.hpp"
 #include "features/catalogue.hpp"
-#include "platform/file.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs {
 namespace {

@@ -9,8 +9,8 @@
 #include "gpudibs/build_features.hpp"
 #include "model/machine.hpp"
 #include "platform/cpu.hpp"
-#include "platform/file.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {

@@ -2,33 +2,28 @@
 
 #include "base/strings.hpp"
 
+// The journal's line, the number of variables, each one's name and value, and then the command.
 namespace gpudibs::jobs {
 
-platform::Parcel pack(JobSpec charge) {
-  platform::Parcel parcel{{to_line(charge.entry), std::to_string(charge.variables.size())}};
-  for (const auto& [name, value] : charge.variables) parcel.words.insert(parcel.words.end(), {name, value});
-  parcel.files.push_back(std::move(charge.log));
-  std::move(charge.claim).pack_into(parcel);
-  parcel.words.insert(parcel.words.end(), charge.command.begin(), charge.command.end());
-  return parcel;
+platform::Message to_message(const JobSpec& job) {
+  platform::Message message{to_line(job.entry), std::to_string(job.variables.size())};
+  for (const auto& [name, value] : job.variables) message.insert(message.end(), {name, value});
+  message.insert(message.end(), job.command.begin(), job.command.end());
+  return message;
 }
 
-JobSpec unpack(platform::Parcel parcel) {
-  const std::string line = parcel.take_word();
-  std::optional<Entry> entry = parse_entry(line.substr(0, line.rfind('\n')));
+JobSpec job_from(const platform::Message& message) {
+  std::string_view line = message.at(0);
+  std::optional<JournalEntry> entry = parse_entry(text::take_until(line, '\n'));
   if (!entry) throw Error("a job arrived damaged");
-  Environment variables(text::to_integer<std::size_t>(parcel.take_word()).value_or(0));
+  Environment variables(text::to_integer<std::size_t>(message.at(1)).value_or(0));
+  std::size_t next = 2;
   for (auto& [name, value] : variables) {
-    name = parcel.take_word();
-    value = parcel.take_word();
+    name = message.at(next++);
+    value = message.at(next++);
   }
-  platform::Fd log = parcel.take_file();
-  claims::RecordFile claim = claims::RecordFile::unpack_claim(parcel);
-  return {{parcel.words.begin(), parcel.words.end()},
-          std::move(variables),
-          std::move(*entry),
-          std::move(log),
-          std::move(claim)};
+  return {
+      {message.begin() + static_cast<long>(next), message.end()}, std::move(variables), std::move(*entry)};
 }
 
 }  // namespace gpudibs::jobs

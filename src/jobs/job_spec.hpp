@@ -3,24 +3,22 @@
 #include <string>
 #include <vector>
 
-#include "claims/store/record_file.hpp"
 #include "gpudibs/decision.hpp"
 #include "jobs/journal.hpp"
 #include "platform/channel.hpp"
 
 namespace gpudibs::jobs {
 
-/// A job, with all that its supervisor needs.
+/// A job for a supervisor to start.
 struct JobSpec {
   std::vector<std::string> command;
   Environment variables;
-  Entry entry;       ///< its start
-  platform::Fd log;  ///< locked
-  claims::RecordFile claim;
+  JournalEntry entry;  ///< of its start, from which that of its end is made
 };
 
-/// The parcel holds both locks until it is unpacked or dropped.
-platform::Parcel pack(JobSpec charge);
-JobSpec unpack(platform::Parcel parcel);
+platform::Message to_message(const JobSpec& job);
+
+/// Throws if the message is not one of those.
+JobSpec job_from(const platform::Message& message);
 
 }  // namespace gpudibs::jobs

@@ -1,8 +1,5 @@
 #include "jobs/journal.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
 
@@ -40,11 +37,11 @@ std::string or_dash(const std::optional<Number>& number) {
 
 }  // namespace
 
-std::string Entry::log_name() const {
+std::string JournalEntry::log_name() const {
   return text::format("{:04}-{:06x}.log", number, key >> 40U);
 }
 
-std::string to_line(const Entry& entry) {
+std::string to_line(const JournalEntry& entry) {
   const std::string fields = text::format(
       "\t{}\t{:016x}\t{}\t{}\t{}\t{}\t{}\t{}\t{}", event_names.of(entry.event), entry.key, entry.number,
       unix_milliseconds(entry.started), unix_milliseconds(entry.ended), or_dash(entry.status),
@@ -52,7 +49,7 @@ std::string to_line(const Entry& entry) {
   return entry_checksum(fields) + fields + '\n';
 }
 
-std::optional<Entry> parse_entry(std::string_view line) {
+std::optional<JournalEntry> parse_entry(std::string_view line) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   const std::vector<std::string_view> all = text::split(line, '\t');
   if (all.size() <= field_count) return std::nullopt;
@@ -63,64 +60,60 @@ std::optional<Entry> parse_entry(std::string_view line) {
     return std::nullopt;
   const std::optional<Event> event = event_names.find(field[0]);
   if (!event) return std::nullopt;
-  return Entry{*event,
-               text::to_integer<std::uint64_t>(field[1], 16).value_or(0),
-               text::to_integer<std::size_t>(field[2]).value_or(0),
-               time_from(field[3]),
-               time_from(field[4]),
-               text::to_integer(field[5]),
-               text::to_integer<Bytes>(field[6]),
-               text::printable(field[7]),
-               text::printable(field[8])};
+  return JournalEntry{*event,
+                      text::to_integer<std::uint64_t>(field[1], 16).value_or(0),
+                      text::to_integer<std::size_t>(field[2]).value_or(0),
+                      time_from(field[3]),
+                      time_from(field[4]),
+                      text::to_integer(field[5]),
+                      text::to_integer<Bytes>(field[6]),
+                      text::printable(field[7]),
+                      text::printable(field[8])};
 }
 
-Error cannot_write(const std::string& path, int error) {
-  const bool full = error == ENOSPC || error == EDQUOT || error == EFBIG;
-  return Error{
-      text::format("can't write {}: {}. {}", text::printable(path), platform::error_text(error),
-                   full ? "Free some space, and run the sweep again to resume it" : "Choose another --out")};
+Error cannot_write(const std::string& path, std::error_code error) {
+  return Error(text::format("can't write {}: {}", text::printable(path), error.message()),
+               platform::is_out_of_space(error) ? "Free some space, and run the sweep again to resume it"
+                                                : "Choose another --out");
 }
 
 Journal::Journal(std::string path)
-    : path_(std::move(path)),
-      file_(platform::above_standard(
-          platform::Fd(::open(path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)))) {
-  if (!file_) throw write_error(errno);
-  const std::string start = platform::read_all(file_.get(), 64).value_or("?");
+    : path_(std::move(path)), file_(platform::File::open(path_, platform::File::Mode::append)) {
+  if (!file_) throw cannot_write(path_, file_.error());
+  const std::string start = file_.read_all(64).value_or("?");
   if (journal_header.starts_with(start)) {  // new, or cut short by a full disk
-    if (!platform::write_all(file_.get(), journal_header.substr(start.size()))) throw write_error(errno);
+    write(journal_header.substr(start.size()));
     return;
   }
   std::string_view rest = start;
   const std::string_view first = text::trim(text::take_until(rest, '\n'));
   if (first == text::trim(journal_header)) return;
-  throw InputError(text::format("{} is {}", text::printable(path_),
-                                first.starts_with("gpudibs-journal ")
-                                    ? "the journal of a newer gpudibs. Upgrade gpudibs"
-                                    : "not a sweep's journal. Choose another --out"));
+  if (first.starts_with("gpudibs-journal "))
+    throw InputError(text::printable(path_) + " is the journal of a newer gpudibs", "Upgrade gpudibs");
+  throw InputError(text::printable(path_) + " is not a sweep's journal", "Choose another --out");
 }
 
-Error Journal::write_error(int error) const {
-  return cannot_write(path_, error);
+void Journal::write(std::string_view text) const {
+  if (const std::error_code error = file_.write(text)) throw cannot_write(path_, error);
 }
 
-void Journal::append(const Entry& entry) const {
-  if (!platform::write_all(file_.get(), to_line(entry))) throw write_error(errno);
+void Journal::append(const JournalEntry& entry) const {
+  write(to_line(entry));
 }
 
-std::uint64_t Journal::read_from(std::uint64_t offset, const std::function<void(Entry)>& visit) const {
+std::uint64_t Journal::read_from(std::uint64_t offset, const std::function<void(JournalEntry)>& visit) const {
   std::array<char, longest_line> buffer;
   while (true) {
-    const ssize_t count = ::pread(file_.get(), buffer.data(), buffer.size(), static_cast<off_t>(offset));
-    if (count < 0)
-      throw Error(text::format("can't read {}: {}", text::printable(path_), platform::error_text()));
-    std::string_view lines(buffer.data(), static_cast<std::size_t>(count));
+    const auto [count, error] = file_.read_at(offset, buffer);
+    if (error) throw Error(text::format("can't read {}: {}", text::printable(path_), error.message()));
+    std::string_view lines(buffer.data(), count);
     const bool full = lines.size() == buffer.size();
     lines = lines.substr(0, lines.rfind('\n') + 1);
     offset +=
         lines.empty() && full ? buffer.size() / 2 : lines.size();  // what a crash left may have no line ends
     while (!lines.empty()) {
-      if (std::optional<Entry> entry = parse_entry(text::take_until(lines, '\n'))) visit(std::move(*entry));
+      if (std::optional<JournalEntry> entry = parse_entry(text::take_until(lines, '\n')))
+        visit(std::move(*entry));
     }
     if (!full) return offset;
   }

@@ -15,7 +15,7 @@ namespace gpudibs::jobs {
 
 enum class Event : std::uint8_t { start, submit, done, failed, interrupted };
 
-struct Entry {
+struct JournalEntry {
   Event event = Event::start;
   std::uint64_t key = 0;   ///< identifies the job by its command
   std::size_t number = 0;  ///< its place in the list at the time, from 1
@@ -29,34 +29,35 @@ struct Entry {
   [[nodiscard]] bool is_end() const { return event >= Event::done; }
   [[nodiscard]] std::string log_name() const;
 
-  bool operator==(const Entry&) const = default;
+  bool operator==(const JournalEntry&) const = default;
 };
 
-std::string to_line(const Entry& entry);
+std::string to_line(const JournalEntry& entry);
 
 /// Nothing for a line that a full disk tore. An entry that follows a torn one on its line is still read.
-std::optional<Entry> parse_entry(std::string_view line);
+std::optional<JournalEntry> parse_entry(std::string_view line);
 
 class Journal {
  public:
   /// Creates the file if need be. Throws InputError if it is something else, or of a newer version.
   explicit Journal(std::string path);
 
-  [[nodiscard]] int descriptor() const { return file_.get(); }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] const platform::File& file() const { return file_; }
 
   /// In one write, so that several processes can append. Throws Error.
-  void append(const Entry& entry) const;
+  void append(const JournalEntry& entry) const;
 
   /// Visits the entries from byte `offset` on, and gives the offset to go on from.
-  std::uint64_t read_from(std::uint64_t offset, const std::function<void(Entry)>& visit) const;
-
-  [[nodiscard]] Error write_error(int error) const;
+  std::uint64_t read_from(std::uint64_t offset, const std::function<void(JournalEntry)>& visit) const;
 
  private:
+  void write(std::string_view text) const;
+
   std::string path_;
-  platform::Fd file_;
+  platform::File file_;
 };
 
-Error cannot_write(const std::string& path, int error);
+Error cannot_write(const std::string& path, std::error_code error);
 
 }  // namespace gpudibs::jobs

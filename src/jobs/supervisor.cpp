@@ -1,188 +1,108 @@
 #include "jobs/supervisor.hpp"
 
-#include <spawn.h>
-#include <sys/file.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-#include <array>
-#include <csignal>
-
-#include "base/format.hpp"
 #include "base/strings.hpp"
-#include "base/unicode.hpp"
-#include "jobs/keeper.hpp"
-#include "platform/child.hpp"
-#include "platform/system.hpp"
-#include "platform/wait.hpp"
+#include "jobs/supervise.hpp"
+#include "platform/own_program.hpp"
 
 namespace gpudibs::jobs {
 namespace {
 
-constexpr Seconds stop_patience{5};
-constexpr std::array ignored_signals{SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXFSZ};
+using platform::Child;
+using platform::File;
+using platform::Files;
 
-// Besides a charge, which has files, the sweep sends one of these words and a number.
-constexpr const char* stop_word = "stop";
-constexpr const char* peak_word = "peak";
+constexpr Seconds start_patience{30};
 
-/// In a process group of its own, so that it can be stopped with all its children. Gives an errno.
-int spawn_job(pid_t& pid, const JobSpec& charge) {
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  ::posix_spawn_file_actions_adddup2(&actions, charge.log.get(), STDOUT_FILENO);
-  ::posix_spawn_file_actions_adddup2(&actions, charge.log.get(), STDERR_FILENO);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  for (const int number : ignored_signals) sigaddset(&defaults, number);
-  ::posix_spawnattr_setsigdefault(&attributes, &defaults);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
-  const platform::Fd inherited = claims::lend_lock(charge.claim);
-  const int error = platform::start_with(
-      charge.command, charge.variables, [&](const char* path, char** arguments, char** environment) {
-        return ::posix_spawn(&pid, path, &actions, &attributes, arguments, environment);
-      });
-  ::posix_spawnattr_destroy(&attributes);
-  ::posix_spawn_file_actions_destroy(&actions);
-  return error;
+Error cannot_start(const std::string& why) {
+  return Error("can't start the process that keeps the claim: " + why, "Check `ulimit -u` and `ulimit -n`");
 }
 
-/// The job's life, as its supervisor sees it.
-class Watch {
- public:
-  Watch(pid_t job, JobSpec& charge, int channel) : job_(job), charge_(charge), channel_(channel) {}
-
-  /// Gives the exit status.
-  int until_end() {
-    const platform::Fd ended = platform::watch_process(job_);
-    int status = 0;
-    while (::waitpid(job_, &status, WNOHANG) == 0) {
-      const std::vector<std::size_t> ready = platform::wait_for_any(
-          {channel_, ended.get()}, platform::after(ended ? claims::refresh_period : Seconds(0.01)));
-      if (ready.empty()) charge_.claim.refresh();
-      if (!ready.empty() && ready.front() == 0) listen();
-      press();
-    }
-    // Its children may be slower to go, or deaf to the first signal.
-    if (stopping()) next_step_ = platform::Clock::now();
-    while (stopping() && steps_ < 3 && ::kill(-job_, 0) == 0) {
-      press();
-      platform::wait_for_any({}, platform::after(Seconds(0.02)));
-    }
-    return platform::exit_status(status);
+bool says_ready(const File& channel) {
+  const Options no_callbacks;
+  for (platform::Deadline deadline(start_patience, no_callbacks); !deadline.passed();) {
+    if (!platform::wait_for_any({&channel}, deadline.next_check()).empty())
+      return platform::receive(channel) == platform::Message{ready_word};
   }
-
-  [[nodiscard]] bool stopping() const { return signal_ != 0; }
-
- private:
-  void listen() {
-    std::optional<platform::Parcel> message = platform::receive(channel_);
-    if (!message) {
-      channel_ = -1;  // the sweep has gone
-      return;
-    }
-    const std::string word = message->take_word();
-    const std::string number = message->take_word();
-    if (word == peak_word) charge_.entry.peak = text::to_integer<Bytes>(number);
-    if (word == stop_word && !stopping()) signal_ = text::to_integer(number).value_or(0);
-  }
-
-  void press() {
-    if (!stopping() || platform::Clock::now() < next_step_) return;
-    const std::array signals{signal_, SIGTERM, SIGKILL};
-    ::kill(-job_, signals.at(std::min(steps_++, signals.size() - 1)));
-    next_step_ = platform::after(stop_patience);
-  }
-
-  pid_t job_;
-  JobSpec& charge_;
-  int channel_;
-  int signal_ = 0;
-  std::size_t steps_ = 0;
-  platform::Instant next_step_;
-};
-
-/// Gives an errno if the end can't be recorded.
-int tend(JobSpec charge, int channel, int journal) {
-  Entry& entry = charge.entry;
-  entry.text.clear();
-  entry.event = Event::failed;
-  pid_t job = 0;
-  if (const int error = spawn_job(job, charge)) {
-    entry.status = error == ENOENT ? 127 : 126;
-    static_cast<void>(platform::write_all(
-        charge.log.get(), text::format("gpudibs: can't run {}: {}\n", text::quote(charge.command.front()),
-                                       platform::error_text(error))));
-  } else {
-    charge.claim.tie_to(platform::identify_process(job));
-    Watch watch(job, charge, channel);
-    entry.status = watch.until_end();
-    if (entry.status == 0) entry.event = Event::done;
-    if (watch.stopping())
-      entry.event = Event::interrupted;  // a job that saves its state and exits with 0 has not finished
-  }
-  entry.ended = std::chrono::system_clock::now();
-  const int error = platform::write_all(journal, to_line(entry)) ? 0 : errno;
-  ::flock(charge.log.get(), LOCK_UN);
-  return error;
+  return false;
 }
 
-/// Until the sweep has ended.
-void serve(int channel, int journal) {
-  while (std::optional<platform::Parcel> parcel = platform::receive(channel)) {
-    if (parcel->files.empty()) continue;  // meant for the last job
-    const int error = tend(unpack(std::move(*parcel)), channel, journal);
-    if (!platform::send(channel, {{std::to_string(error)}})) return;
+/// Calls `start` with the far end of a new channel before `files`. Nothing if the process does not answer as
+/// a supervisor of this release, in which case it has touched none of them.
+template <class Start>
+std::optional<Child> try_start(File& channel, Files files, const Start& start) {
+  File far_end;
+  std::tie(channel, far_end) = platform::make_channel();
+  files.insert(files.begin(), &far_end);
+  Child process = start(files);
+  far_end = File();
+  if (says_ready(channel)) return process;
+  process.kill();
+  process.wait();
+  return std::nullopt;
+}
+
+/// Opens `channel` to a supervisor that has `files`, and waits for its instructions.
+Child start_supervisor(File& channel, const Files& files) {
+  const std::vector<std::string> arguments{supervisor_protocol, std::to_string(files.size() + 1)};
+  std::optional<Child> process;
+  std::string failure = "it did not answer";
+  const auto attempt = [&](const auto& start) {
+    try {
+      process = try_start(channel, files, start);
+    } catch (const std::system_error& error) {
+      failure = error.code().message();
+    }
+  };
+  if (const std::optional<std::string> program = platform::find_gpudibs_program()) {
+    attempt([&](const Files& all) {
+      return platform::start_helper({*program, "supervise", arguments[0], arguments[1]}, all);
+    });
   }
+  if (!process)
+    attempt([&](const Files& all) { return platform::fork_helper([&] { supervise(arguments); }, all); });
+  if (!process) throw cannot_start(failure);
+  return *process;
+}
+
+Files joined(Files first, const Files& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 }  // namespace
 
-Supervisor::Supervisor(const Journal& journal) {
-  std::optional<std::pair<platform::Fd, platform::Fd>> ends = platform::make_channel();
-  if (!ends)
-    throw Error("can't start a job: " + platform::error_text() + ". Lower --jobs, or raise `ulimit -n`");
-  channel_ = std::move(ends->first);
-  const int far_end = ends->second.get();
-  pid_ = platform::fork_to([&] {
-    platform::reset_signals();
-    for (const int number : ignored_signals) static_cast<void>(std::signal(number, SIG_IGN));
-    ::setsid();
-    platform::set_process_name("gpudibs-job");
-    platform::keep_only({far_end, journal.descriptor()});
-    serve(far_end, journal.descriptor());
-  });
+void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid) {
+  File channel;
+  Child process = start_supervisor(channel, claim.files());
+  const bool sent = platform::send(channel, {keep_word, pid ? std::to_string(*pid) : ""}) &&
+                    platform::send(channel, claim.describe());
+  process.wait();  // it has gone on in a process of its own
+  if (!sent || process.status() != 0) throw cannot_start("it could not fork");
+  claim.set_owned(false);
 }
 
-Supervisor::~Supervisor() {
-  if (!channel_) return;
-  ::shutdown(channel_.get(), SHUT_RDWR);  // closing is not heard while a fork of the host has a copy
-  if (!busy_) platform::reap(pid_);
+Supervisor::Supervisor(claims::RecordFile& claim, const JobSpec& job, const File& log, const Journal& journal)
+    : process_(start_supervisor(channel_, joined({&log, &journal.file()}, claim.files()))) {
+  // If it was killed meanwhile, `finish` finds that out.
+  if (platform::send(channel_, {run_word}) && platform::send(channel_, claim.describe()) &&
+      platform::send(channel_, to_message(job)))
+    claim.set_owned(false);
 }
 
-bool Supervisor::start(const platform::Parcel& charge) {
-  peak_ = 0;
-  busy_ = platform::send(channel_.get(), charge);
-  return busy_;
-}
-
-void Supervisor::stop(int signal) const {
-  platform::send_if_room(channel_.get(), {{stop_word, std::to_string(signal)}});
+void Supervisor::stop(platform::Signal signal) const {
+  platform::send_if_room(channel_, {stop_word, std::to_string(static_cast<int>(signal))});
 }
 
 void Supervisor::report_memory(Bytes used) {
   if (used <= peak_) return;
   peak_ = used;
-  platform::send_if_room(channel_.get(), {{peak_word, std::to_string(used)}});
+  platform::send_if_room(channel_, {peak_word, std::to_string(used)});
 }
 
-int Supervisor::finish() {
-  busy_ = false;
-  std::optional<platform::Parcel> answer = platform::receive(channel_.get());
-  return answer ? text::to_integer(answer->take_word()).value_or(0) : 0;
+std::error_code Supervisor::finish() {
+  const std::optional<platform::Message> answer = platform::receive(channel_);
+  process_.wait();
+  return {answer ? text::to_integer(answer->at(0)).value_or(0) : 0, std::generic_category()};
 }
 
 }  // namespace gpudibs::jobs

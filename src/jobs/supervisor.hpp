@@ -1,41 +1,46 @@
 #pragma once
 
-#include "jobs/job_spec.hpp"
+#include <optional>
+#include <system_error>
 
+#include "claims/store/record_file.hpp"
+#include "jobs/job_spec.hpp"
+#include "platform/child.hpp"
+
+// Starting a supervisor: the small process that keeps one claim alive for a run, a hold or a sweep's job,
+// whatever becomes of its caller. It is the `gpudibs` program, or a fork of this process where that can't be
+// found. supervise.hpp is the other side. Both ways of starting one throw Error, and leave the claim as it
+// was, if they fail.
 namespace gpudibs::jobs {
 
-/// A forked process that runs a job, keeps its claim, and records its end, even if the sweep is killed. Then
-/// it waits for the next: a fork costs more the more memory there is, so one for each job would slow a long
-/// sweep.
+/// The supervisor keeps the claim until process `pid` ends, the claim's time is up, or it is revoked. It is
+/// nobody's child, so a job that replaces this process finds no child that it does not know of.
+void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid);
+
+/// A supervisor that starts a sweep's job, and writes its end to the journal.
 class Supervisor {
  public:
-  explicit Supervisor(const Journal& journal);
-  Supervisor(Supervisor&&) noexcept = default;
-  Supervisor& operator=(Supervisor&&) = delete;
+  /// `log` must be locked. It stays so until the job's end is in the journal.
+  Supervisor(claims::RecordFile& claim, const JobSpec& job, const platform::File& log,
+             const Journal& journal);
 
-  /// One that has a job sees it to its end, and is not waited for.
-  ~Supervisor();
+  [[nodiscard]] int pid() const { return process_.pid(); }
 
-  [[nodiscard]] int pid() const { return pid_; }
+  /// Becomes ready when the job has ended, or the supervisor was killed.
+  [[nodiscard]] const platform::File& channel() const { return channel_; }
 
-  /// Becomes ready when its job has ended, or it has.
-  [[nodiscard]] int descriptor() const { return channel_.get(); }
+  /// Has the job's process group sent this signal, then SIGTERM, and then SIGKILL, five seconds apart.
+  void stop(platform::Signal signal) const;
 
-  /// Gives it a packed JobSpec. False, with errno set, if it has gone.
-  [[nodiscard]] bool start(const platform::Parcel& charge);
-
-  /// Sends the job's process group this signal, then SIGTERM, and then SIGKILL, five seconds apart.
-  void stop(int signal) const;
-
+  /// The largest amount goes into the journal.
   void report_memory(Bytes used);
 
-  /// Once it is ready: the errno with which it failed to record the end, or 0.
-  [[nodiscard]] int finish();
+  /// Once the channel is ready: waits for the supervisor to exit. Returns why it could not write the journal.
+  [[nodiscard]] std::error_code finish();
 
  private:
-  int pid_ = 0;
-  platform::Fd channel_;
-  bool busy_ = false;
+  platform::File channel_;
+  platform::Child process_;
   Bytes peak_ = 0;
 };
 

@@ -145,12 +145,14 @@ Json describe(const ClaimStatus& claim) {
   const auto gpu = [](const HeldGpu& one) {
     Json json{{"index", or_null(one.index)}, {"uuid", or_null(one.uuid)}, {"memory", or_null(one.memory)}};
     if (one.slice) json["slice"] = one.slice->number;
+    json.update({{"pids", or_null(one.pids)}, {"outsiders", one.outsiders}});
     return json;
   };
   Json json{{"id", claim.id}, {"kind", to_string(claim.kind)}};
   json.update(describe(claim.owner, claim.since));
   json.update({{"until", claim.until ? unix_time(*claim.until) : Json()},
                {"parent", or_null(claim.parent)},
+               {"per_gpu", or_null(claim.per_gpu)},
                {"gpus", list(claim.gpus, gpu)}});
   return json;
 }
@@ -216,6 +218,7 @@ std::string to_json(const Decision& decision, int indent) {
 
 std::string to_json(const Status& status, int indent) {
   Json json = describe(status.machine, Privacy::with_names);
+  json["time"] = unix_time(status.time);
   json["claims"] = list(status.claims, [](const ClaimStatus& one) { return describe(one); });
   json["queue"] = list(status.queue, [](const WaiterStatus& one) { return describe(one); });
   json["warnings"] = status.machine.warnings;

@@ -25,6 +25,10 @@ std::optional<Bytes> Memory::usable() const {
   return minus(*total, reserved.value_or(0));
 }
 
+bool has_devices_of(const Machine& machine, Vendor vendor) {
+  return std::ranges::count(machine.devices, vendor, &Device::vendor) > 0;
+}
+
 std::vector<const Device*> candidates(const Machine& machine) {
   return flatten<const Device*>(machine.devices);
 }
@@ -106,6 +110,13 @@ bool share_memory(const Device& first, const Device& second) {
          first.slice->gpu_instance == second.slice->gpu_instance;
 }
 
+bool has_unified_name(const Device& device) {
+  if (!device.name) return false;
+  return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
+    return word == "GB10" || word == "(nvgpu)" || word == "Orin" || word == "Thor" || word == "Tegra";
+  });
+}
+
 std::string_view to_string(Vendor vendor) {
   return vendor_names.of(vendor);
 }
@@ -120,6 +131,10 @@ std::string_view to_string(ProcessKind kind) {
 
 std::string_view to_string(PciePath path) {
   return pcie_path_names.of(path);
+}
+
+std::string_view to_string(ClaimKind kind) {
+  return claim_kind_names.of(kind);
 }
 
 std::string_view to_string(Origin origin) {

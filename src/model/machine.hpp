@@ -7,6 +7,7 @@
 
 #include "base/names.hpp"
 #include "gpudibs/machine.hpp"
+#include "gpudibs/status.hpp"
 
 namespace gpudibs {
 
@@ -18,6 +19,8 @@ inline constexpr Names<ProcessKind, 3> process_kind_names{"process type", {"comp
 inline constexpr Names<PciePath, 6> pcie_path_names{
     "PCIe path", {"board", "switch", "switches", "host-bridge", "numa-node", "system"}};
 
+inline constexpr Names<ClaimKind, 3> claim_kind_names{"kind of claim", {"job", "hold", "process"}};
+
 inline constexpr std::size_t max_devices = 1024;
 inline constexpr std::string_view snapshot_format = "gpudibs-snapshot";
 inline constexpr int snapshot_version = 1;
@@ -25,6 +28,8 @@ inline constexpr int snapshot_version = 1;
 constexpr Bytes minus(Bytes amount, Bytes taken) {
   return amount > taken ? amount - taken : 0;
 }
+
+bool has_devices_of(const Machine& machine, Vendor vendor);
 
 /// What can take a job: each GPU, or its slices if it has any.
 std::vector<const Device*> candidates(const Machine& machine);
@@ -58,6 +63,10 @@ std::string title(const Device& device);
 
 /// The device's identity in shared state: its UUID or, if it has none, its address or its label.
 std::string key_of(const Device& device);
+
+/// Whether this is the name of an NVIDIA GPU that has no memory of its own. A missing reading alone is no
+/// proof: lost GPUs and MIG parents have none either.
+bool has_unified_name(const Device& device);
 
 /// 580 for driver 580.65.06.
 std::optional<int> branch_of(const Driver& driver);

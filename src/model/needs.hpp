@@ -1,5 +1,9 @@
 #pragma once
 
+#include <optional>
+
+#include "gpudibs/machine.hpp"
+
 namespace gpudibs {
 
 /// The readings to take beyond identity, health and memory, which are always taken.
@@ -13,7 +17,14 @@ struct Needs {
   bool links = false;
   bool details = false;  ///< for people: bus ids, hardware, and the names of processes and their users
 
-  bool nvidia = true;  ///< a broken NVIDIA driver is an error
+  std::optional<Vendor> vendor{};  ///< if set, another vendor's broken driver is only a warning
+
+  constexpr void add(const Needs& more) {
+    for (bool Needs::* const reading :
+         {&Needs::ordinals, &Needs::utilization, &Needs::power, &Needs::temperature, &Needs::capability,
+          &Needs::processes, &Needs::links, &Needs::details})
+      this->*reading = this->*reading || more.*reading;
+  }
 
   static constexpr Needs all() {
     return {.ordinals = true,

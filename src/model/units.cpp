@@ -34,7 +34,7 @@ std::optional<double> bytes_in(std::string_view unit) {
 
 Size Size::percent(double percent) {
   if (std::isnan(percent) || percent < 0 || percent > 100) {
-    throw InputError(text::format("{:g}% is not a share of memory: give 0% to 100%", percent));
+    throw InputError(text::format("{:g}% is not a share of memory", percent), "Give 0% to 100%");
   }
   Size size(0);
   size.percent_ = percent;
@@ -51,15 +51,17 @@ Size parse_size(std::string_view text) {
   if (const auto parsed = quantity(text)) {
     const auto& [number, unit] = *parsed;
     if (unit.empty()) {
-      throw InputError(text::format("{0} has no unit: write {1}G or {1}M", text::quote(text), number));
+      throw InputError(text::quote(text) + " has no unit", text::format("Write {0}G or {0}M", number));
     }
     if (unit == "%") return Size::percent(number);
     if (const std::optional<double> scale = bytes_in(unit)) {
       if (number * *scale >= 0x1p60) throw InputError(text::quote(text) + " is too large a size");
-      return static_cast<Bytes>(number * *scale);
+      Size size(static_cast<Bytes>(number * *scale));
+      size.bare_ = false;
+      return size;
     }
   }
-  throw InputError(text::quote(text) + " is not a size: write it like 20G, 1.5GiB, 512M or 50%");
+  throw InputError(text::quote(text) + " is not a size", "Write it like 20G, 1.5GiB, 512M or 50%");
 }
 
 Seconds parse_duration(std::string_view text) {
@@ -72,7 +74,7 @@ Seconds parse_duration(std::string_view text) {
       return Seconds(parsed->first * seconds);
     }
   }
-  throw InputError(text::quote(text) + " is not a time: write it like 90, 30s, 10m or 2h");
+  throw InputError(text::quote(text) + " is not a time", "Write it like 90, 30s, 10m or 2h");
 }
 
 Capability parse_capability(std::string_view text) {
@@ -85,7 +87,7 @@ Capability parse_capability(std::string_view text) {
     const int minor = rest.empty() ? 0 : text::to_integer(rest).value_or(-1);
     if (major >= 1 && major < 30 && minor >= 0 && minor <= 9) return {major, minor};
   }
-  throw InputError(text::quote(text) + " is not a compute capability: write it like 8.6 or sm_86");
+  throw InputError(text::quote(text) + " is not a compute capability", "Write it like 8.6 or sm_86");
 }
 
 std::string format_size(Bytes bytes) {

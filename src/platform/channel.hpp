@@ -1,37 +1,28 @@
 #pragma once
 
-#include <deque>
 #include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "platform/file.hpp"
 
-// Messages between a process and its forked child.
+// Messages between a process and its child.
 namespace gpudibs::platform {
 
-/// Both are taken out in the order in which they were put in. A file arrives open, with its locks.
-struct Parcel {
-  static constexpr std::size_t most_files = 8;
+/// Any number of strings, of any bytes.
+using Message = std::vector<std::string>;
 
-  std::deque<std::string> words{};
-  std::deque<Fd> files{};
+/// Its two ends. Throws Error.
+std::pair<File, File> make_channel();
 
-  /// Each gives an empty one when none is left.
-  std::string take_word();
-  Fd take_file();
-};
+/// Waits for room. Returns false if the other end is closed.
+bool send(const File& channel, const Message& message);
 
-/// Its two ends, which close on exec. On failure errno says why.
-std::optional<std::pair<Fd, Fd>> make_channel();
+/// For a short message, which is dropped if the other end has stopped reading.
+void send_if_room(const File& channel, const Message& message);
 
-/// Waits for room. On failure errno says why.
-[[nodiscard]] bool send(int channel, const Parcel& parcel);
-
-/// For a few short words, which are dropped if the other end has stopped reading.
-void send_if_room(int channel, const Parcel& parcel);
-
-/// Waits for a whole parcel. Nothing if the other end has gone.
-std::optional<Parcel> receive(int channel);
+/// Waits for a whole message. Nothing if the other end is closed.
+std::optional<Message> receive(const File& channel);
 
 }  // namespace gpudibs::platform

@@ -3,53 +3,71 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "gpudibs/decision.hpp"
-#include "platform/deadline.hpp"
 #include "platform/file.hpp"
+#include "platform/signals.hpp"
+#include "platform/wait.hpp"
 
 namespace gpudibs::platform {
 
-struct Output {
-  std::string text;  ///< standard output and standard error together
-  /// The exit status, or 128 plus the signal. Absent if the child was killed at the deadline.
-  std::optional<int> status;
+using Command = std::vector<std::string>;
+
+/// A process that this one started. Destroying the object neither ends nor waits for it.
+class Child {
+ public:
+  explicit Child(int pid) : pid_(pid) {}
+
+  [[nodiscard]] int pid() const { return pid_; }
+
+  /// Once it has ended: its exit status, or 128 plus the signal. Where the program ignores SIGCHLD that is
+  /// lost, and reads as 0.
+  std::optional<int> status();
+  void wait();
+
+  void kill() const;
+
+  /// For a job, which leads a process group: signals the group, or says whether any of it is left.
+  void signal_group(Signal signal) const;
+  [[nodiscard]] bool group_exists() const;
+
+ private:
+  int pid_;
+  std::optional<int> status_;
 };
-
-/// Runs a program, given by its path, with no input. A child that overruns is killed and not waited for,
-/// since one that is stuck in a driver can't die.
-Output capture(const std::vector<std::string>& arguments, Deadline& deadline, const std::string& awaited);
-
-/// The same for a function that runs in a forked child and returns the child's text.
-Output capture_forked(const std::function<std::string()>& body, Deadline& deadline,
-                      const std::string& awaited);
-
-/// Runs `body` in a forked child, which then exits: with 1 if it throws. Gives the child's pid.
-int fork_to(const std::function<void()>& body);
-
-/// Waits for a child to end. Gives its wait status, or 0 where the host program ignores SIGCHLD.
-int reap(int pid);
-
-/// Removes the handlers and the blocks that a forked child has from its parent.
-void reset_signals();
-
-/// Starts a program as exec or posix_spawn does, and gives an errno or 0.
-using Start = std::function<int(const char* path, char** arguments, char** environment)>;
-
-/// Starts a command as a shell would, with some variables replaced.
-int start_with(const std::vector<std::string>& command, const Environment& changes, const Start& start);
-
-/// Replaces this process with a command. Returns errno if it can't.
-int execute(const std::vector<std::string>& command, const Environment& changes);
-
-/// Why `execute` would not find or could not run a program, as an errno; 0 if it could.
-int why_not_executable(const std::string& program);
 
 /// Looks along PATH.
 std::optional<std::string> find_program(const std::string& name);
 
-/// A wait status as a shell reports it.
-int exit_status(int wait_status);
+/// Why a shell would not find or could not run a program; no error if it could.
+std::error_code check_executable(const std::string& program);
+
+/// Replaces this process with a command, found as a shell would find it. Returns only on failure.
+std::error_code execute(const Command& command, const Environment& changes);
+
+/// Starts a command in a new process group, with no input, both outputs going to `output`, and the default
+/// action for stop signals. Throws std::system_error.
+Child start_job(const Command& command, const Environment& changes, const File& output);
+
+/// A copy of a file that the programs started next do inherit, with its locks.
+File inheritable_copy(const File& file);
+
+/// Starts a program of our own, given by its path, that gets `files` from `inherited_files`. Its standard
+/// streams are closed off. Throws std::system_error.
+Child start_helper(const Command& command, const Files& files);
+
+/// The same for a function, which runs in a forked child. The child then exits.
+Child fork_helper(const std::function<void()>& body, const Files& files);
+
+/// For a helper: takes the files that it was given, and closes any others that it inherited.
+std::vector<File> inherited_files(std::size_t count);
+
+/// For a helper: leaves the terminal's session, drops inherited signal settings, and takes this name in `ps`.
+void enter_background(const char* name);
+
+/// For a helper: goes on in a new process, which is nobody's child and keeps no folder busy. This one exits.
+void detach();
 
 }  // namespace gpudibs::platform

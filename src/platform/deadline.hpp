@@ -19,12 +19,6 @@ inline Instant after(Seconds delay) {
   return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(delay, for_ever));
 }
 
-/// The time until `instant` for poll(), rounded up.
-inline int milliseconds_until(Instant instant) {
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(instant - Clock::now()).count();
-  return static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000));
-}
-
 /// A wait with an end, during which the caller's callbacks are served. Only time that is spent waiting
 /// counts: a process that was stopped or frozen must not wake to blame a driver that had no chance to answer.
 class Deadline {
@@ -38,11 +32,11 @@ class Deadline {
   [[nodiscard]] Seconds allowance() const { return allowance_; }
 
   /// When to wake from a wait, to ask `passed` and to `tick`.
-  [[nodiscard]] Instant next_look() const { return after(std::min(left_, tick_period)); }
+  [[nodiscard]] Instant next_check() const { return after(std::min(left_, tick_period)); }
 
   [[nodiscard]] bool passed() {
     const Instant now = Clock::now();
-    left_ -= std::min<Seconds>(now - std::exchange(last_look_, now), 2 * tick_period);
+    left_ -= std::min<Seconds>(now - std::exchange(last_check_, now), 2 * tick_period);
     return left_.count() <= 0;
   }
 
@@ -50,7 +44,7 @@ class Deadline {
   [[nodiscard]] Deadline within(Seconds allowance) const {
     Deadline shorter = *this;
     shorter.left_ = std::min(left_, allowance);
-    shorter.last_look_ = Clock::now();
+    shorter.last_check_ = Clock::now();
     return shorter;
   }
 
@@ -60,7 +54,7 @@ class Deadline {
   /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
   void tick(const std::string& awaited) {
     if (options_->on_tick) options_->on_tick();
-    if (!options_->on_wait || Clock::now() < speak_at_ || awaited == announced_) return;
+    if (!options_->on_wait || Clock::now() < announce_at_ || awaited == announced_) return;
     announced_ = awaited;
     options_->on_wait("waiting for " + awaited);
   }
@@ -68,8 +62,8 @@ class Deadline {
  private:
   Seconds allowance_;
   Seconds left_;
-  Instant last_look_ = Clock::now();
-  Instant speak_at_ = after(Seconds(2));
+  Instant last_check_ = Clock::now();
+  Instant announce_at_ = after(Seconds(2));
   const Options* options_;
   std::string announced_;
 };

@@ -1,88 +1,118 @@
 #pragma once
 
-#include <cerrno>
 #include <cstddef>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
-#include <vector>
+
+#include "gpudibs/units.hpp"
 
 namespace gpudibs::platform {
 
-/// Owns a file descriptor.
-class Fd {
- public:
-  Fd() = default;
-  explicit Fd(int descriptor) : descriptor_(descriptor) {}
-  Fd(Fd&& other) noexcept : descriptor_(other.release()) {}
-  Fd& operator=(Fd&& other) noexcept {
-    std::swap(descriptor_, other.descriptor_);
-    return *this;
-  }
-  Fd(const Fd&) = delete;
-  Fd& operator=(const Fd&) = delete;
-  ~Fd();
-
-  [[nodiscard]] int get() const { return descriptor_; }
-  int release() { return std::exchange(descriptor_, -1); }
-  explicit operator bool() const { return descriptor_ >= 0; }
-
- private:
-  int descriptor_ = -1;
+struct FileInfo {
+  std::filesystem::file_type type{};  ///< regular, directory, fifo, symlink or unknown
+  std::filesystem::perms permissions{};
+  std::uint64_t size = 0;
+  std::pair<std::uint64_t, std::uint64_t> identity{};  ///< equal for two names of one file
+  bool owned = false;                                  ///< by this process's user
+  bool deleted = false;
+  Time modified{};  ///< to the second
 };
 
-/// Moves a descriptor off 0, 1 and 2, where it lands if the caller has closed those.
-Fd above_standard(Fd file);
+/// Of the file that a path leads to.
+std::optional<FileInfo> file_info(const std::string& path);
 
-/// Owns a descriptor from a call that can't make it close on exec. It then does, and is above standard error.
-Fd adopt(int descriptor);
+/// Of a link itself, not of its target.
+std::optional<FileInfo> link_info(const std::string& path);
 
-std::string error_text(int error = errno);
+struct ReadResult {
+  std::size_t count = 0;  ///< 0 at the end of the file
+  std::error_code error{};
+};
 
-/// Reads to the end, or until it has more than `limit` bytes. On failure errno says why.
-std::optional<std::string> read_all(int descriptor, std::size_t limit);
+/// An open file, folder, pipe or socket. Programs that this process starts do not inherit it.
+class File {
+ public:
+  enum class Mode : std::uint8_t {
+    read,        ///< does not wait for a FIFO's writer
+    read_write,  ///< likewise
+    append,      ///< can read too; creates the file if it is missing
+    replace,     ///< creates or empties the file
+    create,      ///< as `append`, but private to the user, and fails if the file exists
+    directory,
+  };
+  enum class Links : std::uint8_t { follow, refuse };
 
-/// The same for a small file, such as those of /proc and /sys.
-std::optional<std::string> read_file(const std::string& path, std::size_t limit = 1U << 20U);
+  /// On failure the result is false, and `error()` says why.
+  static File open(const std::string& path, Mode mode, Links links = Links::follow);
+  static File standard_input();
 
-/// On failure errno says why.
-[[nodiscard]] bool write_all(int descriptor, std::string_view data);
+  File() = default;
+  File(File&& other) noexcept { *this = std::move(other); }
+  File& operator=(File&& other) noexcept {
+    std::swap(handle_, other.handle_);
+    std::swap(error_, other.error_);
+    return *this;
+  }
+  ~File();
 
-/// Creates or replaces a file. On failure errno says why.
-[[nodiscard]] bool write_file(const std::string& path, std::string_view data);
+  explicit operator bool() const { return handle_ != closed; }
+  [[nodiscard]] std::error_code error() const { return error_; }
 
-bool exists(const std::string& path);
-bool is_directory(const std::string& path);
+  /// Empty if it is not open.
+  [[nodiscard]] FileInfo info() const;
 
-/// Absolute, with links resolved.
-std::optional<std::string> real_path(const std::string& path);
+  [[nodiscard]] ReadResult read(std::span<char> buffer) const;
 
-/// Against the working directory. The path need not exist.
-std::string absolute_path(const std::string& path);
+  /// Fills the buffer, unless the file ends first.
+  [[nodiscard]] ReadResult read_at(std::uint64_t offset, std::span<char> buffer) const;
 
-/// As `mkdir -p`. On failure errno says why.
-bool make_directories(const std::string& path);
+  /// Reads to the end, or until it has more than `limit` bytes. Nothing on failure.
+  [[nodiscard]] std::optional<std::string> read_all(std::size_t limit) const;
 
-/// The names in a folder, in no order; none if it can't be read.
-std::vector<std::string> list_directory(const std::string& path, std::size_t most = SIZE_MAX);
+  [[nodiscard]] std::error_code write(std::string_view data) const;
 
-std::string_view base_name(std::string_view path);
+  /// For a write whose failure loses nothing.
+  void try_write(std::string_view data) const { static_cast<void>(write(data)); }
 
-/// All but the last part; `.` if there is only one.
-std::string parent_of(std::string_view path);
+  /// The umask does not apply.
+  [[nodiscard]] std::error_code set_permissions(std::filesystem::perms permissions) const;
 
-/// A variable's value. Set but empty is not unset.
-std::optional<std::string> variable(const char* name);
+  /// Sets its modification time to now.
+  void touch() const;
 
-/// A variable that configures something, for which empty means unset.
-std::optional<std::string> setting(const char* name);
+  /// Of a folder: opens one of its entries, never through a link.
+  [[nodiscard]] File open_entry(const std::string& name, Mode mode) const;
+  void remove_entry(const std::string& name) const;
 
-/// `path`, given without its leading slash, under GPUDIBS_SYSROOT.
-std::string system_path(std::string_view path);
+ private:
+  friend struct Native;
+  static constexpr std::intptr_t closed = -1;
 
-/// The paths of a folder's entries whose names start with `prefix`, sorted.
-std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix = "");
+  std::intptr_t handle_ = closed;
+  std::error_code error_;
+};
+
+/// A small file whole, such as those of /proc and /sys.
+std::optional<std::string> read_file(const std::string& path, std::size_t limit = 1_MiB);
+
+/// Creates or replaces a file.
+[[nodiscard]] std::error_code write_file(const std::string& path, std::string_view data);
+
+/// Makes a named pipe, private to the user.
+[[nodiscard]] std::error_code make_fifo(const std::string& path);
+
+enum class Access : std::uint8_t { list, write, read_write, execute };
+
+/// Why this process may not use a file or folder in that way; no error if it may.
+std::error_code check_access(const std::string& path, Access access);
+
+/// Whether a write failed for lack of space or quota, or at a limit on file sizes.
+bool is_out_of_space(std::error_code error);
 
 }  // namespace gpudibs::platform

@@ -1,10 +1,5 @@
 #include "platform/input.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <map>
 #include <mutex>
@@ -15,6 +10,7 @@
 #include "platform/deadline.hpp"
 #include "platform/file.hpp"
 #include "platform/per_process.hpp"
+#include "platform/wait.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -24,23 +20,33 @@ struct Streams {
   std::map<std::string, std::string> contents;
 };
 
-std::optional<std::string> read_stream(int descriptor, std::size_t limit, const std::string& name,
-                                       const Options& options) {
+File open_input(const std::string& path) {
+  return path == "-" ? File::standard_input() : File::open(path, File::Mode::read);
+}
+
+InputError unreadable(const std::string& name, std::error_code error) {
+  return InputError{text::format("can't read {}: {}", name, error.message())};
+}
+
+/// Reads to the end, or until it has more than `limit` bytes.
+std::string read_stream(const File& file, std::size_t limit, const std::string& name,
+                        const Options& options) {
   Deadline patience(Seconds::max(), options);
   std::string content;
+  content.reserve(file.info().size);
   std::array<char, 16384> buffer;
   while (content.size() <= limit) {
-    pollfd readable{descriptor, POLLIN, 0};
-    if (::poll(&readable, 1, milliseconds_until(patience.next_look())) <= 0) {
+    if (wait_for_any({&file}, patience.next_check()).empty()) {
       patience.tick(name + " to end");
       continue;
     }
-    const ssize_t count = ::read(descriptor, buffer.data(), buffer.size());
+    const auto [count, error] = file.read(buffer);
+    if (error == std::errc::resource_unavailable_try_again) continue;
+    if (error) throw unreadable(name, error);
     if (count == 0) break;
-    if (count < 0 && errno != EINTR && errno != EAGAIN) return std::nullopt;
     // Doubling all the way would need three times the limit before a stream that never ends is refused.
     if (content.size() > 4_MiB) content.reserve(std::min<std::size_t>(limit, 64_MiB) + buffer.size());
-    if (count > 0) content.append(buffer.data(), static_cast<std::size_t>(count));
+    content.append(buffer.data(), count);
   }
   return content;
 }
@@ -59,25 +65,32 @@ std::string read_input(const std::string& path, std::size_t limit, std::string_v
     if (const auto kept = streams.contents.find(path); kept != streams.contents.end()) return kept->second;
   }
   const std::string name = input_name(path);
-  const auto unreadable = [&] { return InputError(text::format("can't read {}: {}", name, error_text())); };
   const auto too_large = [&] {
     return InputError(text::format("{} is larger than {} MiB, the limit for {}", name, limit / 1_MiB, noun));
   };
 
-  const Fd file(path == "-" ? ::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
-                            : ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat info{};
-  if (!file || ::fstat(file.get(), &info) != 0) throw unreadable();
-  if (S_ISREG(info.st_mode) && std::cmp_greater(info.st_size, limit)) throw too_large();
+  const File file = open_input(path);
+  if (!file) throw unreadable(name, file.error());
+  const bool regular = file.info().type == std::filesystem::file_type::regular;
+  if (regular && file.info().size > limit) throw too_large();
 
-  std::optional<std::string> content = read_stream(file.get(), limit, name, options);
-  if (!content) throw unreadable();
-  if (content->size() > limit) throw too_large();
-  if (path == "-" || !S_ISREG(info.st_mode)) {
+  std::string content = read_stream(file, limit, name, options);
+  if (content.size() > limit) throw too_large();
+  if (path == "-" || !regular) {
     const std::scoped_lock lock(streams.mutex);
-    streams.contents.emplace(path, *content);
+    streams.contents.emplace(path, content);
   }
-  return std::move(*content);
+  return content;
+}
+
+bool is_same_input(const std::string& first, const std::string& second) {
+  // Opening a FIFO just to look would disturb its writer.
+  const auto info = [](const std::string& path) {
+    return (path == "-" ? std::optional(File::standard_input().info()) : file_info(path))
+        .value_or(FileInfo());
+  };
+  const FileInfo one = info(first);
+  return one.type != std::filesystem::file_type::none && one.identity == info(second).identity;
 }
 
 }  // namespace gpudibs::platform

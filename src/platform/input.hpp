@@ -13,6 +13,9 @@ namespace gpudibs::platform {
 std::string read_input(const std::string& path, std::size_t limit, std::string_view noun,
                        const Options& options);
 
+/// Whether two such paths lead to one file or stream, as `-` and `/dev/stdin` do.
+bool is_same_input(const std::string& first, const std::string& second);
+
 /// The path as messages show it.
 std::string input_name(const std::string& path);
 

@@ -4,7 +4,9 @@
 
 #include "base/strings.hpp"
 #include "platform/child.hpp"
-#include "platform/system.hpp"
+#include "platform/environment.hpp"
+#include "platform/own_program.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::platform {
 namespace {

@@ -1,23 +1,32 @@
 #pragma once
 
-#include <fcntl.h>
+#include <cstdint>
+#include <system_error>
 
-// Locks that belong to an open file, not to a process: they pass through fork and exec, and the kernel drops
-// them when the last copy of the descriptor closes. Only those who may write a file can write-lock it.
+#include "platform/file.hpp"
+
+// Two kinds of lock, which do not see each other. Both belong to an open file and not to a process: they pass
+// through fork and exec, and the kernel drops them when the last copy of the file is closed.
 namespace gpudibs::platform {
 
-/// `type` is F_WRLCK, F_RDLCK or F_UNLCK. It never waits.
-inline bool set_lock(int descriptor, short type) {
-  struct flock whole{};
-  whole.l_type = type;
-  return ::fcntl(descriptor, F_OFD_SETLK, &whole) == 0;
-}
+enum class Lock : std::uint8_t { exclusive, shared, none };
 
-/// Whether another open file has a write lock.
-inline bool is_write_locked(int descriptor) {
-  struct flock whole{};
-  whole.l_type = F_RDLCK;
-  return ::fcntl(descriptor, F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+/// Sets an open file description lock, without waiting. Only those who may write a file can lock it
+/// exclusively, so nobody else can make a dead record look alive.
+[[nodiscard]] std::error_code set_record_lock(const File& file, Lock lock);
+
+/// Whether another open file holds an exclusive record lock.
+bool is_record_locked(const File& file);
+
+/// Sets a lock as flock(2) does, which any reader may do, without waiting.
+[[nodiscard]] std::error_code set_flock(const File& file, Lock lock);
+
+/// Waits for an exclusive flock.
+void wait_for_flock(const File& file);
+
+/// Whether a lock was refused because another file holds it.
+inline bool is_lock_busy(std::error_code error) {
+  return error == std::errc::resource_unavailable_try_again || error == std::errc::permission_denied;
 }
 
 }  // namespace gpudibs::platform

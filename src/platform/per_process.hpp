@@ -1,8 +1,8 @@
 #pragma once
 
-#include <unistd.h>
-
 #include <atomic>
+
+#include "platform/process.hpp"
 
 namespace gpudibs::platform {
 
@@ -11,13 +11,13 @@ namespace gpudibs::platform {
 template <class T>
 T& per_process() {
   struct Instance {
-    pid_t owner;
+    int owner;
     const Instance* inherited;  // stays reachable, for leak checkers
     T value;
   };
   static constinit std::atomic<Instance*> current = nullptr;
 
-  const pid_t self = ::getpid();
+  const int self = own_pid();
   Instance* seen = current.load();
   if (seen != nullptr && seen->owner == self) return seen->value;
   auto* fresh = new Instance{self, seen, {}};

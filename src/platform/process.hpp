@@ -2,30 +2,54 @@
 
 #include <cstdint>
 #include <optional>
-#include <vector>
+#include <string>
 
+#include "model/process.hpp"
+#include "platform/file.hpp"
+
+// Looking at processes and users.
 namespace gpudibs::platform {
 
-/// Names a process for good, and to observers in other containers.
-struct ProcessId {
-  int pid = 0;  ///< as it knows itself
-  std::uint64_t start_time = 0;
-  std::uint64_t pid_namespace = 0;
+int own_pid();
+unsigned own_uid();
 
-  bool operator==(const ProcessId&) const = default;
+/// The user who owns the files that this process creates.
+unsigned effective_uid();
+
+/// The login name, printable, or the number where there is none.
+std::string user_name(unsigned uid);
+
+struct ProcessInfo {
+  std::string name;
+  int parent = 0;
+  std::uint64_t start_time = 0;
 };
+
+bool process_exists(int pid);
+std::optional<ProcessInfo> process_info(int pid);
+std::optional<unsigned> process_owner(int pid);
+
+/// A file that becomes ready when the process ends; not open on a system that has none. A fork may not
+/// inherit it.
+File watch_process(int pid);
+
+/// Identifies this process's PID namespace; 0 if unknown.
+std::uint64_t pid_namespace();
+
+/// A process's pid in its own namespace, which differs if it is in a container and we are not.
+int innermost_pid(int pid);
 
 /// For a process of our own namespace.
 ProcessId identify_process(int pid);
 
-bool process_exists(int pid);
-
-/// The process's pid, if it means the same here.
+/// The process's pid, unless it is of another namespace.
 std::optional<int> local_pid(const ProcessId& process);
 
-/// The process and then its ancestors, without their namespaces. Empty if it can't be seen.
-std::vector<ProcessId> lineage(int pid);
+/// Empty if the process can't be seen.
+Ancestry ancestry_of(int pid);
 
-bool is_in_lineage(const ProcessId& process, const std::vector<ProcessId>& lineage);
+/// Whether a pid from a GPU driver means the process that has that pid here. In a container the driver may
+/// give the host's pids, which belong to other processes inside.
+bool is_local_gpu_process(int pid);
 
 }  // namespace gpudibs::platform

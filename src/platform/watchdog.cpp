@@ -1,19 +1,18 @@
 #include "platform/watchdog.hpp"
 
-#include <pthread.h>
-
 #include <condition_variable>
-#include <csignal>
+
 #include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <system_error>
+
 #include <utility>
 
-#include "gpudibs/errors.hpp"
+#include "platform/fork_guard.hpp"
 #include "platform/per_process.hpp"
+#include "platform/thread.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -37,7 +36,7 @@ class StuckWorkers {
     workers_.emplace(std::move(awaited), std::move(state));
   }
 
-  bool wait_for_same(const Steps& steps, std::size_t step) {
+  bool is_stuck_on(const Steps& steps, std::size_t step) {
     const std::scoped_lock lock(mutex_);
     std::erase_if(workers_, [](const auto& worker) { return worker.second.expired(); });
     return !workers_.empty() && workers_.contains(steps.describe(step));
@@ -49,11 +48,12 @@ class StuckWorkers {
 };
 
 void work(WorkerState& state, StuckWorkers& stuck) {
+  const ForkGuard guard;  // drivers have locks of their own
   std::unique_lock lock(state.mutex);
   try {
     for (; state.steps != nullptr && state.step < state.steps->count(); ++state.step) {
       const std::size_t step = state.step;
-      if (stuck.wait_for_same(*state.steps, step)) {
+      if (stuck.is_stuck_on(*state.steps, step)) {
         state.steps->abandoned(step);
         continue;
       }
@@ -79,7 +79,7 @@ void watch(WorkerState& state, std::unique_lock<std::mutex>& lock, Deadline& dea
   while (!state.finished) {
     if (std::exchange(timed_step, state.step) != state.step)
       step_deadline = deadline.within(state.steps->allowance(state.step));
-    if (state.ended.wait_until(lock, step_deadline.next_look(), [&] { return state.finished; })) return;
+    if (state.ended.wait_until(lock, step_deadline.next_check(), [&] { return state.finished; })) return;
     if (deadline.passed() || (step_deadline.passed() && state.step == timed_step)) return;
     const std::string awaited = state.steps->describe(state.step);
     lock.unlock();  // a slow callback must not hold the worker up, or it would pass for hung
@@ -89,24 +89,6 @@ void watch(WorkerState& state, std::unique_lock<std::mutex>& lock, Deadline& dea
 }
 
 }  // namespace
-
-std::thread start_thread(std::function<void()> body) {
-  sigset_t all;
-  sigset_t previous;
-  sigfillset(&all);
-  ::pthread_sigmask(SIG_SETMASK, &all, &previous);
-  std::thread thread;
-  std::string failure;
-  try {
-    thread = std::thread(std::move(body));
-  } catch (const std::system_error& error) {
-    failure = error.what();
-  }
-  ::pthread_sigmask(SIG_SETMASK, &previous, nullptr);
-  if (!thread.joinable())
-    throw Error("can't start a thread: " + failure + ". Check `ulimit -u` and `ulimit -v`");
-  return thread;
-}
 
 // The worker is joined, not kept: a process with an idle thread can't fork without a warning from Python.
 void run_watched(const Steps& steps, Deadline& deadline) {

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <functional>
 #include <string>
-#include <thread>
 
 #include "platform/deadline.hpp"
 
@@ -30,8 +29,5 @@ struct Steps {
 /// Runs the steps in order on one worker thread. A step that overruns is left behind with its thread, and a
 /// new one takes the rest. Returns at the deadline at the latest, and rethrows what a step throws.
 void run_watched(const Steps& steps, Deadline& deadline);
-
-/// A thread with all signals blocked, so that it never takes one meant for the host program.
-std::thread start_thread(std::function<void()> body);
 
 }  // namespace gpudibs::platform

@@ -3,35 +3,22 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "gpudibs/errors.hpp"
+#include "base/strings.hpp"
 #include "model/machine.hpp"
-#include "platform/file.hpp"
-#include "platform/input.hpp"
-#include "platform/system.hpp"
-#include "platform/user.hpp"
-#include "probe/demo.hpp"
-#include "probe/visibility.hpp"
-#include "vendors/amd/amd.hpp"
-#include "vendors/apple/apple.hpp"
-#include "vendors/nvidia/nvidia.hpp"
-#include "vendors/unified.hpp"
+#include "platform/environment.hpp"
+#include "platform/process.hpp"
+#include "probe/saved/saved.hpp"
+#include "vendors/backend.hpp"
+#include "vendors/host_memory.hpp"
 
 namespace gpudibs {
 namespace {
 
-constexpr std::size_t saved_machine_limit = 64_MiB;
-
-Machine read_saved(const std::string& path, const Options& options) {
-  if (path == demo_machine) return example_machine();
-  const std::string content = platform::read_input(path, saved_machine_limit, "a saved machine", options);
-  try {
-    return parse_machine(content);
-  } catch (const InputError& error) {
-    throw InputError(platform::input_name(path) + ": " + error.what());
-  } catch (const DriverError& error) {
-    throw DriverError(platform::input_name(path) + " is a saved driver error: " + error.what());
-  }
-}
+/// A vendor that gave no device.
+struct MissingVendor {
+  const Backend* backend;
+  std::optional<DriverError> error{};
+};
 
 void name_processes(Device& device) {
   for (Process& process : device.processes) {
@@ -41,71 +28,91 @@ void name_processes(Device& device) {
   }
 }
 
-/// Jobs must not slip to a CPU's graphics because NVIDIA's driver is broken or missing. But an AMD server may
-/// well have NVIDIA's libraries lying about.
-void judge_missing_nvidia(Machine& machine, const std::optional<std::string>& fault, const Needs& needs) {
-  const auto usable = [&](bool integrated) {
-    return std::ranges::any_of(machine.devices, [&](const Device& gpu) {
+/// Jobs must not slip to a CPU's graphics because a card's driver is broken or missing. But a server may well
+/// have another vendor's libraries lying about, and that is only worth a warning.
+void judge_missing(ProbeResult& result, const MissingVendor& missing, const Needs& needs) {
+  const auto has_gpu = [&](bool integrated) {
+    return std::ranges::any_of(result.machine.devices, [&](const Device& gpu) {
       return gpu.accessible && gpu.hardware.integrated == integrated;
     });
   };
-  if (fault && needs.nvidia && (!usable(false) || has_nvidia_on_the_bus())) throw DriverError(*fault);
-  if (fault) machine.warnings.push_back(*fault);
-  if (needs.nvidia && usable(true) && !usable(false) && has_nvidia_on_the_bus()) {
-    throw DriverError(
-        "an NVIDIA GPU is on the PCI bus, but has no working driver. Install one, or use the integrated GPU "
-        "with --vendor amd");
+  const auto& [backend, error] = missing;
+  const bool wanted = needs.vendor.value_or(backend->vendor) == backend->vendor;
+  if (error && wanted && (!has_gpu(false) || backend->is_on_the_bus())) throw DriverError(*error);
+  if (error) result.warn(Warning::Area::driver, problem_of(*error));
+  if (wanted && has_gpu(true) && !has_gpu(false) && backend->is_on_the_bus()) {
+    throw DriverError(text::format("an {} GPU is on the PCI bus, but has no working driver",
+                                   text::upper(to_string(backend->vendor))),
+                      text::format("Install one, or use the integrated GPU with --vendor {}",
+                                   to_string(result.machine.devices.front().vendor)));
   }
 }
 
-Machine read_vendors(const Needs& needs, platform::Deadline& deadline) {
-  Machine machine;
-  std::optional<std::string> fault;
-  try {
-    machine = read_nvidia(needs, deadline);
-  } catch (const DriverError& error) {
-    fault = error.what();
+ProbeResult read_live(const Needs& needs, const platform::Deadline& deadline) {
+  ProbeResult result;
+  std::vector<MissingVendor> missing;
+  for (const Backend* backend : backends()) {
+    try {
+      platform::Deadline own = deadline.restarted();
+      backend->read_devices(result, needs, own);
+      if (!has_devices_of(result.machine, backend->vendor)) missing.push_back({backend});
+    } catch (const DriverError& error) {
+      missing.push_back({backend, error});
+    }
   }
-  const bool has_nvidia = !machine.devices.empty();
-  platform::Deadline afresh = deadline.restarted();
-  for (Device& gpu : read_amd(has_nvidia ? machine.devices.back().index + 1 : 0, needs, afresh))
-    machine.devices.push_back(std::move(gpu));
-  if (!has_nvidia) judge_missing_nvidia(machine, fault, needs);
-  if (machine.devices.empty()) {
-    if (std::optional<Device> gpu = read_apple(afresh)) machine.devices.push_back(std::move(*gpu));
-  }
-  if (!machine.devices.empty()) machine.absent.reset();
-  return machine;
-}
-
-Machine read_live(const Needs& needs, platform::Deadline& deadline) {
-  Machine machine = read_vendors(needs, deadline);
-  for (Device* device : candidates(machine)) {
+  for (const MissingVendor& vendor : missing) judge_missing(result, vendor, needs);
+  if (!result.machine.devices.empty()) result.machine.absent.reset();
+  for (Device* device : candidates(result.machine)) {
     if (device->memory.unified && !device->memory.total) device->memory = host_memory();
     if (needs.details) name_processes(*device);
   }
-  return machine;
+  return result;
+}
+
+/// A slice has its GPU's faults, heat and power, but its own memory and load.
+void copy_to_slices(Device& gpu) {
+  for (Device& slice : gpu.slices) {
+    slice.index = gpu.index;
+    slice.vendor = gpu.vendor;
+    if (!slice.name) slice.name = gpu.name;
+    slice.pci_bus_id = gpu.pci_bus_id;
+    slice.compute_capability = gpu.compute_capability;
+    slice.compute_mode = gpu.compute_mode;
+    slice.power = gpu.power;
+    slice.power_limit = gpu.power_limit;
+    slice.temperature = gpu.temperature;
+    slice.accessible = gpu.accessible;
+    if (slice.problems.empty()) slice.problems = gpu.problems;
+  }
 }
 
 }  // namespace
 
-std::optional<Memory> reread_memory(const Device& device, const Options& options) {
-  if (device.vendor != Vendor::nvidia) return std::nullopt;
+ProbeResult probe_machine(const Needs& needs, const Options& options) {
   platform::Deadline deadline(driver_timeout(), options);
-  const std::optional<Device> gpu = reread_nvml(device.index, deadline);
-  if (!gpu || !gpu->problems.empty()) return std::nullopt;
-  if (gpu->memory.unified) return host_memory();
-  if (!device.slice && !gpu->mig) return gpu->memory;
-  const auto slice = std::ranges::find(gpu->slices, device.uuid, &Device::uuid);
-  return slice == gpu->slices.end() ? std::nullopt : std::optional(slice->memory);
+  const std::optional<std::string> saved = saved_source(options);
+  ProbeResult result = saved ? read_saved(*saved, options) : read_live(needs, deadline);
+  apply_masks(result, needs, deadline);
+  return result;
+}
+
+void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& deadline) {
+  std::ranges::for_each(result.machine.devices, copy_to_slices);
+  for (const Backend* backend : backends()) {
+    if (has_devices_of(result.machine, backend->vendor)) backend->apply_mask(result, needs, deadline);
+  }
+}
+
+std::optional<Memory> reread_memory(const Device& device, const Options& options) {
+  platform::Deadline deadline(driver_timeout(), options);
+  return backend_of(device.vendor).reread_memory(device, deadline);
 }
 
 std::string numbering_signature(const Options& options) {
   std::string signature = saved_source(options).value_or("");
-  for (const char* name : {"CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER", "ROCR_VISIBLE_DEVICES",
-                           "HIP_VISIBLE_DEVICES", "GPUDIBS_SYSROOT"}) {
-    signature += '\n' + platform::variable(name).value_or("\t");
-  }
+  const auto add = [&](const char* name) { signature += '\n' + platform::variable(name).value_or("\t"); };
+  add("GPUDIBS_SYSROOT");
+  for (const Backend* backend : backends()) std::ranges::for_each(backend->mask_variables, add);
   return signature;
 }
 
@@ -114,23 +121,12 @@ std::optional<std::string> saved_source(const Options& options) {
 }
 
 Seconds driver_timeout() {
-  const std::optional<std::string> setting = platform::setting("GPUDIBS_DRIVER_TIMEOUT");
-  if (!setting) return Seconds(30);
-  try {
-    const Seconds timeout = parse_duration(*setting);
+  constexpr const char* name = "GPUDIBS_DRIVER_TIMEOUT";
+  return with_context(name, [] {
+    const Seconds timeout = parse_duration(platform::setting(name).value_or("30"));
     if (timeout.count() == 0) throw InputError("it must be above 0");
     return timeout;
-  } catch (const InputError& error) {
-    throw InputError(text::format("GPUDIBS_DRIVER_TIMEOUT: {}", error.what()));
-  }
-}
-
-Machine read_machine(const Needs& needs, const Options& options) {
-  platform::Deadline deadline(driver_timeout(), options);
-  const std::optional<std::string> saved = saved_source(options);
-  Machine machine = saved ? read_saved(*saved, options) : read_live(needs, deadline);
-  apply_masks(machine, needs, deadline);
-  return machine;
+  });
 }
 
 }  // namespace gpudibs

@@ -5,14 +5,23 @@
 
 #include "gpudibs/probe.hpp"
 #include "model/needs.hpp"
+#include "model/probe_result.hpp"
+#include "platform/deadline.hpp"
 
 namespace gpudibs {
 
 /// The machine that `options` names, with the mask applied.
-Machine read_machine(const Needs& needs, const Options& options);
+ProbeResult probe_machine(const Needs& needs, const Options& options);
 
-/// The memory of a healthy device of this machine again, at less cost than reading all. Nothing if it can't
-/// be had so.
+inline Machine read_machine(const Needs& needs, const Options& options) {
+  return probe_machine(needs, options).machine;
+}
+
+/// Sets each device's Visibility from this process's environment, as it is now.
+void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& deadline);
+
+/// The memory of a healthy device of this machine again, without reading the others. Nothing if its vendor
+/// can't do that.
 std::optional<Memory> reread_memory(const Device& device, const Options& options);
 
 /// Changes whenever the machine, or the meaning of an ordinal on it, may have.

@@ -28,8 +28,8 @@ std::string holders(const GpuClaims& held) {
 Verdict judge_claims(const Device& device, const Request& request, const GpuClaims& held) {
   if (held.holders.empty()) return std::nullopt;
   constexpr double rounding = 1e-9;
-  const bool full = request.per_gpu ? held.portions + (1.0 / *request.per_gpu) > 1 + rounding
-                                    : held.portions > 1 - rounding;
+  const bool full = request.per_gpu ? held.fractions + (1.0 / *request.per_gpu) > 1 + rounding
+                                    : held.fractions > 1 - rounding;
   const bool admits_one = device.compute_mode == ComputeMode::exclusive;
   if (!held.exclusive && !request.idle && !full && !admits_one) return std::nullopt;
   return Rejection{Reason::claimed, "it is held by " + holders(held)};

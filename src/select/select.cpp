@@ -80,8 +80,8 @@ void check_entries(const Machine& machine, const std::vector<std::string>& entri
       for (const Device& slice : gpu.slices) matches += names_device(entry, slice) ? 1U : 0U;
     }
     if (matches > 1 && is_uuid_entry(entry)) {
-      throw InputError(text::format("{} {} matches {} devices: give more of the UUID", option,
-                                    text::quote(entry), matches));
+      throw InputError(text::format("{} {} matches {} devices", option, text::quote(entry), matches),
+                       "Give more of the UUID");
     }
     if (matches == 0 && !machine.devices.empty()) {
       decision.warnings.push_back(
@@ -110,10 +110,8 @@ std::string summarise(const Machine& machine, const Request& request, const Deci
 }  // namespace
 
 const GpuClaims& SelectContext::on(const Device& device) const {
-  static const GpuClaims& none = *new GpuClaims;  // outlives threads that pick while the process exits
-  if (by_gpu.empty()) return none;
   const auto found = by_gpu.find(key_of(device));
-  return found == by_gpu.end() ? none : found->second;
+  return found == by_gpu.end() ? unclaimed : found->second;
 }
 
 Decision select(const Machine& machine, const Request& request, const SelectContext& context) {
@@ -155,7 +153,7 @@ Decision select(const Machine& machine, const Request& request, const SelectCont
 }
 
 Decision select(const Machine& machine, const Request& request) {
-  if (!request.binaries.empty()) throw InputError("select() reads no binaries: use pick()");
+  if (!request.binaries.empty()) throw InputError("select() reads no binaries", "Use pick()");
   return select(machine, request, {});
 }
 

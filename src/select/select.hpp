@@ -9,15 +9,15 @@
 
 namespace gpudibs {
 
-/// What claims mean for one GPU, from where the requester stands.
+/// What claims mean for one GPU, as the requester must count them.
 struct GpuClaims {
   std::vector<std::string> holders{};  ///< of the claims that the requester must respect
   bool exclusive = false;              ///< one of those takes the whole GPU
-  double portions = 0;                 ///< the sum of their 1/K
+  double fractions = 0;                ///< the sum of 1/K over those made with --per-gpu K
   Bytes promised = 0;
-  Bytes unallocated = 0;  ///< the part of `promised` that does not show as used yet
-  Bytes outsiders = 0;    ///< memory used by work that has no claim
-  std::optional<std::string> kept_for{};
+  Bytes unallocated = 0;                  ///< the part of `promised` that does not show as used yet
+  Bytes outsiders = 0;                    ///< memory used by work that has no claim
+  std::optional<std::string> kept_for{};  ///< a waiter that is ahead in the queue
 
   bool enclosing = false;         ///< the requester runs inside a job that holds it
   std::optional<Bytes> budget{};  ///< that job's promise, if it shares the GPU
@@ -26,7 +26,7 @@ struct GpuClaims {
   bool ours = false;           ///< held for the requester
   bool other_own_job = false;  ///< all of it is held by another job of the requester's user
   Bytes discount = 0;          ///< promised to such jobs
-  int hints = 0;
+  int hints = 0;               ///< processes that `auto_cuda` has just sent there
 };
 
 /// By `key_of`.
@@ -44,6 +44,8 @@ struct SelectContext {
   BinaryFilter why_binary_fails{};
   ClaimsByGpu by_gpu{};
   bool inside_job = false;  ///< only the enclosing job's GPUs will do
+
+  GpuClaims unclaimed{};  ///< what `on` gives for a GPU with no entry
 
   [[nodiscard]] const GpuClaims& on(const Device& device) const;
 };

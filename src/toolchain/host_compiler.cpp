@@ -5,6 +5,8 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::toolchain {
 namespace {
@@ -31,8 +33,7 @@ std::optional<std::string> compiler_in(const std::string& value) {
     name = word;
   }
   if (!text::contains(name, "/")) return platform::find_program(name);
-  return platform::why_not_executable(name) == 0 ? std::optional(platform::absolute_path(name))
-                                                 : std::nullopt;
+  return platform::check_executable(name) ? std::nullopt : std::optional(platform::absolute_path(name));
 }
 
 }  // namespace

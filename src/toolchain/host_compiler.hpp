@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "platform/child.hpp"
+#include "platform/capture.hpp"
 
 namespace gpudibs::toolchain {
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <set>
 
+#include "base/errors.hpp"
 #include "base/format.hpp"
 #include "model/architecture.hpp"
 #include "model/cuda_release.hpp"
 #include "model/machine.hpp"
-#include "platform/file.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -45,14 +47,11 @@ bool is_set_to_one(const char* name, Warnings& warnings) {
 }
 
 void read_list(BuildRequest& request, const char* name) {
-  try {
-    if (!request.list_variable)
-      request.list =
-          parse_targets(platform::setting(name).value_or(""), std::string_view(name) == "CUDAARCHS");
-  } catch (const InputError& error) {
-    throw InputError(text::format("{}: {}", name, error.what()));
-  }
-  if (!request.list_variable && request.list.kind != TargetList::Kind::native) request.list_variable = name;
+  if (request.list_variable) return;
+  request.list = with_context(name, [&] {
+    return parse_targets(platform::setting(name).value_or(""), std::string_view(name) == "CUDAARCHS");
+  });
+  if (request.list.kind != TargetList::Kind::native) request.list_variable = name;
 }
 
 void read_gpus(BuildRequest& request, const std::function<Machine()>& read_machine) {
@@ -140,21 +139,20 @@ std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const BuildR
 }
 
 BuildPlan without_cuda(BuildPlan plan, const BuildRequest& request, const Warnings& tried) {
-  std::string why;
+  Problem why;
   if (!plan.toolkit) {
-    why = text::format("no CUDA toolkit works ({}). Install one, and set CUDA_HOME", text::join(tried, "; "));
+    why = {text::format("no CUDA toolkit works ({})", text::join(tried, "; ")),
+           "Install one, and set CUDA_HOME"};
   } else if (request.wants_cuda()) {
-    why = text::format(
-        "CUDA {} can build for none of the architectures wanted. Set CUDA_HOME to an older toolkit",
-        plan.toolkit->version);
+    why = {text::format("CUDA {} can build for none of the architectures wanted", plan.toolkit->version),
+           "Set CUDA_HOME to an older toolkit"};
   } else {
-    why = text::format(
-        "CUDA {} works, but no GPU is visible ({}). To build with CUDA, set FORCE_CUDA=1 or "
-        "TORCH_CUDA_ARCH_LIST",
-        plan.toolkit->version, request.why_no_gpu);
+    why = {
+        text::format("CUDA {} works, but no GPU is visible ({})", plan.toolkit->version, request.why_no_gpu),
+        "To build with CUDA, set FORCE_CUDA=1 or TORCH_CUDA_ARCH_LIST"};
   }
-  if (request.forced) throw NoDeviceError("FORCE_CUDA=1 is set, but " + why);
-  plan.reason = "CPU build: " + why;
+  if (request.forced) throw NoDeviceError("FORCE_CUDA=1 is set, but " + why.cause, why.remedy);
+  plan.reason = "CPU build: " + to_string(why);
   return plan;
 }
 

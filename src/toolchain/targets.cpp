@@ -55,8 +55,8 @@ BuildTarget parse_target(std::string_view whole, bool cmake) {
   const int first_major = architecture && architecture->scope == Scope::family ? 10 : 9;
   if (architecture && (architecture->scope == Scope::plain || architecture->capability.major >= first_major))
     return {*architecture, !only_ptx, ptx};
-  throw InputError(text::format("{} is not an architecture: write a list like {}", text::quote(whole),
-                                cmake ? "80-real;90a;120" : "8.0;9.0a;12.0+PTX"));
+  throw InputError(text::quote(whole) + " is not an architecture",
+                   cmake ? "Write a list like 80-real;90a;120" : "Write a list like 8.0;9.0a;12.0+PTX");
 }
 
 /// Sorted, and each architecture once.

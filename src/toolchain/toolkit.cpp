@@ -6,7 +6,9 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/architecture.hpp"
+#include "platform/environment.hpp"
 #include "platform/installed.hpp"
+#include "platform/path.hpp"
 #include "toolchain/host_compiler.hpp"
 
 namespace gpudibs::toolchain {

@@ -1,37 +1,27 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <optional>
 
-#include "claims/rules/accounting.hpp"
-#include "claims/store/record_file.hpp"
+#include "claims/queue/clock.hpp"
+#include "claims/rules/claim_request.hpp"
+#include "claims/store/store.hpp"
 
 namespace gpudibs::claims {
 
-/// Who asks for a claim, and what its record will say.
-struct ClaimRequest {
-  Requester requester;
-  Request request;
-  Record draft;             ///< without GPUs and times
-  SelectContext context{};  ///< without what claims add
-  std::optional<Seconds> during{};
-};
-
 struct Grant {
-  RecordFile posting;
+  std::unique_ptr<PublishedRecord> claim;
   Decision decision;
 };
 
-/// The applicant's context among these claims.
-SelectContext context_for(const ClaimRequest& applicant, const Machine& machine, const Records& claims);
+/// Picks GPUs, or none, given the live claims and the request's context among them.
+using Decide = std::function<Decision(const Records&, SelectContext&)>;
 
-/// Publishes a claim for a decision that was made among `claims`, and then looks again. Of any claims that
-/// conflict, the last to be published sees the rest, so if the GPUs still have room it is safe. If not, it is
-/// withdrawn.
-std::optional<Grant> publish_and_verify(const Folder& folder, const ClaimRequest& applicant,
-                                        const Machine& machine, const Records& claims,
-                                        const SelectContext& context, Decision decision);
-
-/// Sleeps for a random moment, so that rivals who both withdrew don't meet again.
-void back_off(int failures);
+/// The step on which all safety rests: decide, publish the claim, and then read the claims again. Of any
+/// claims that conflict, the last to be published sees all the others. So if the GPUs still have room, the
+/// claim is safe. If not, it is withdrawn, and the step is repeated. Nothing once `decide` picks nothing.
+std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest& wanted,
+                                  const Machine& machine, const Decide& decide);
 
 }  // namespace gpudibs::claims

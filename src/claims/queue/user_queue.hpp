@@ -1,67 +1,42 @@
 #pragma once
 
-#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
-#include "claims/store/record_file.hpp"
-#include "platform/deadline.hpp"
+#include "claims/store/store.hpp"
 
-// The queue. Waiters of one user that could use the same GPUs stand in one line, first come, first served.
-// Each watches only the one before it, and only the front of a line competes for GPUs. Neither joining behind
-// another nor following one who was served takes a listing, whose cost would grow with the queue.
 namespace gpudibs::claims {
 
-/// A waiter touches its files this often, and one that has stopped doing so is passed.
-inline constexpr Seconds heartbeat{2};
-inline constexpr Seconds stale_after{7};
-
-inline Topic front_topic() {
-  return {"front-", stale_after};
-}
-
-/// A longer queue is not counted by each who stands in it.
-inline constexpr std::size_t longest_counted_queue = 200;
-
-class Line {
+/// One waiter's view of the queue that it shares with its user's other requests for the same GPUs. They are
+/// served first come, first served. Each watches only the ticket before its own, and only the head competes
+/// for GPUs.
+class UserQueue {
  public:
-  /// Waiters with the same `key` share a line.
-  Line(const Folder& folder, const std::string& key);
-  Line(Line&&) noexcept = default;
-  ~Line();
+  /// Waiters with the same `key` share a queue. The store must outlive it.
+  UserQueue(Store& store, const std::string& key);
 
-  /// The id of the nearest live waiter before us, which is the last of the line if we have not joined.
-  std::optional<std::string> ahead();
+  /// The id of the nearest live ticket before ours, or of the last one if we have none.
+  std::optional<std::string> id_ahead();
 
-  /// About how many stand before us, unless the queue is too long to count.
-  [[nodiscard]] std::optional<std::size_t> length_ahead() const;
+  /// It may count a few that have ended.
+  std::size_t count_ahead() { return names_ahead().size(); }
 
-  /// Takes a place, or renews the one that we have.
-  void stand(const std::function<Record()>& describe_waiter);
+  /// Takes a ticket, or refreshes the one that we have.
+  void stay(const Record& ticket);
   void leave();
 
-  [[nodiscard]] const Folder& folder() const { return folder_; }
-
  private:
-  [[nodiscard]] std::vector<std::string> ahead_among(std::vector<std::string> names) const;
-  [[nodiscard]] std::string last_ticket() const;
-  void join(const Record& waiter);
-  void watch(const std::string& name);
-  std::optional<std::string> search_ahead();
+  std::vector<std::string> names_ahead();
 
-  FolderLocation home_;  // the claims folder
-  Folder folder_;
-  Topic topic_;
-  std::string last_link_;  // names the ticket that joined last
-  std::optional<RecordFile> ticket_;
-  std::string watched_;
-  platform::Fd watched_file_;
-  bool first_ = false;
-  platform::Instant
-      next_search_;  // a front that was told so searches later, in case a stopped waiter has resumed
+  Store* store_;
+  std::string prefix_;
+  std::unique_ptr<PublishedRecord> ticket_;
+  std::optional<std::string> name_ahead_;  // remembered, so that a heartbeat need not list the queue
 };
 
-/// Every waiter, in about the order in which they would be served: the lines take turns.
-Records whole_queue(const Folder& folder, const Records& claims);
+/// The tickets of all queues, in about the order in which they would be served.
+Records all_waiters(Store& store, const Records& claims, Time now);
 
 }  // namespace gpudibs::claims

@@ -1,80 +1,81 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <set>
 #include <string>
-#include <vector>
 
+#include "claims/queue/grant.hpp"
 #include "claims/queue/user_queue.hpp"
 #include "claims/rules/reachable.hpp"
 
 namespace gpudibs::claims {
 
-/// One applicant's way through the queue. It never blocks unless told to, so a sweep can do other work
-/// between attempts. After a grant it can be used again.
+/// Where a waiter gets its readings.
+struct MachineSource {
+  Machine machine;                ///< just read
+  std::function<Machine()> read;  ///< throws DriverError
+  Seconds patience{};             ///< how long a waiter keeps its place while `read` fails
+};
+
+/// One request's way through the queue. Only `pause` sleeps, so a sweep can do other work between attempts.
+/// After a grant it can be used again.
 class Waiter {
  public:
-  using ReadMachine = std::function<Machine()>;
-
-  /// Throws NoDeviceError if the machine can never meet the request, and Error if the folder can't be used.
-  Waiter(ClaimRequest applicant, ReadMachine read_machine, Seconds driver_patience);
+  /// Throws NoDeviceError if the machine can never meet the request. The clock must outlive it.
+  Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock);
 
   /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
-  /// queue, where it also waits out a driver that fails for less than `driver_patience`.
+  /// queue.
   std::optional<Grant> attempt(bool queueing);
 
-  /// Sleeps until `until`, one of `others` is ready, or another attempt is due. True in the last case.
-  bool pause(platform::Instant until, const std::vector<int>& others = {});
+  /// Sleeps until another attempt is due, one of `others` is ready, or `limit` has passed. Returns true in
+  /// the first case.
+  bool pause(Seconds limit, const platform::Files& others = {});
 
   /// Gives up the place in the queue.
   void leave();
 
-  /// 1 for the next to be served. Nothing if the queue is too long to count.
-  std::optional<std::size_t> place();
+  /// 1 for the next to be served.
+  std::size_t place();
 
-  /// A line for each GPU that is in the way.
+  /// A line for each GPU that is in the way, each after a line break.
   std::string obstacles();
 
-  [[nodiscard]] const ClaimRequest& applicant() const { return applicant_; }
-  [[nodiscard]] const Machine& machine() const { return machine_; }
+  [[nodiscard]] const Request& request() const { return wanted_.request; }
+  [[nodiscard]] const Machine& machine() const { return source_.machine; }
+  [[nodiscard]] Clock& clock() const { return *clock_; }
 
  private:
-  struct Bell {
-    std::string id;
-    platform::Fd descriptor;
-  };
-
+  /// The driver has been failing since `since`.
   struct Outage {
-    std::string cause;
-    platform::Instant borne_until;
+    std::string message;
+    Seconds since;
   };
 
   [[nodiscard]] Record waiting_record() const;
-  [[nodiscard]] Records fronts_ahead(const std::vector<std::string>& names, const Records& claims) const;
-  bool stand_behind(bool queueing);
+  Records heads_ahead(const Records& claims);
+  Decision decide(const Records& claims, const Records& ahead, SelectContext& context) const;
+  bool wait_behind_own_request(bool queueing);
   bool reread_machine(bool queueing);
-  void stand_at_front(const Records& claims, const Records& ahead, const SelectContext& context);
-  void listen(const Folder& folder, const std::string& id);
-  void hurry();
+  void wait_as_head(const Records& claims, const Records& ahead, const SelectContext& context);
+  void watch(RecordKind kind, const std::string& id);
+  void retry_soon();
 
-  ClaimRequest applicant_;
-  ReadMachine read_machine_;
-  Seconds driver_patience_;
+  ClaimRequest wanted_;
+  MachineSource source_;
+  std::unique_ptr<Store> store_;
+  Clock* clock_;
+  UserQueue queue_;
+  std::unique_ptr<PublishedRecord> head_;
+  ReachableGpus reachable_;
   std::optional<Outage> outage_;
-  Machine machine_;
-  platform::Instant first_reading_stale_ = platform::after(Seconds(0.1));
-  std::string line_key_;
-  Folder folder_;
-  Line line_;
-  std::optional<RecordFile> front_;
-  Reach reach_;
-  Seconds mutex_patience_ = Turn::patience;
 
-  std::vector<Bell> bells_;
-  std::set<std::string> rung_;  // each bell is heard once, in case it is stuck
-  Seconds poll_period_{1};
-  platform::Instant due_;
+  Seconds machine_fresh_until_;
+  Seconds poll_period_;
+  Seconds next_attempt_{};
+  std::set<std::string> heard_ending_;  // not watched again, in case one says so for ever and lives on
 };
 
 }  // namespace gpudibs::claims

@@ -1,18 +1,14 @@
 #include "claims/rules/accounting.hpp"
 
-#include <unistd.h>
-
 #include <algorithm>
 
 #include "model/machine.hpp"
-#include "platform/file.hpp"
-#include "platform/system.hpp"
 #include "select/usage.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
-/// A claim that we can't see into is taken to have allocated nothing for so long.
+/// A young claim whose processes can't be told from others' is taken to have allocated nothing yet.
 constexpr Seconds start_up{120};
 
 /// One claim's promise on one GPU.
@@ -20,57 +16,76 @@ struct Promise {
   const Record* claim;
   const Share* share;
   Bytes unallocated;
-  bool attributed = false;
 };
 
-/// Takes each process's memory off the promises of the claims that it runs under. Gives the sum of that
-/// memory.
-Bytes attribute(const Device& device, std::vector<Promise>& promises, const Lineage& lineage) {
-  Bytes of_claims = 0;
-  bool transparent = !device.memory.unified && !has_unlisted_process(device);
+void trace_on(const Device& device, Records& claims, const FindAncestry& find_ancestry) {
+  const std::string key = key_of(device);
+  std::vector<std::pair<ProcessId, Share*>> promises;
+  for (Record& claim : claims) {
+    const auto share = std::ranges::find(claim.gpus, key, &Share::gpu);
+    if (share != claim.gpus.end() && share->memory && claim.process && !claim.saved_at)
+      promises.emplace_back(*claim.process, &*share);
+  }
+  if (promises.empty()) return;
+
+  bool all_traced = !device.memory.unified && !has_unlisted_process(device);
   for (const Process& process : device.processes) {
-    const auto line = process.pid ? lineage(process.pid.value_or(0)) : std::vector<platform::ProcessId>();
-    if (line.empty() || !process.memory) {
-      transparent = transparent && process.kind == ProcessKind::graphics;
-      continue;
+    const Ancestry ancestry =
+        process.pid && process.memory ? find_ancestry(process.pid.value_or(0)) : Ancestry();
+    if (ancestry.empty() && process.kind != ProcessKind::graphics) all_traced = false;
+    for (const auto& [holder, share] : promises) {
+      if (contains(ancestry, holder))
+        (share->pids ? *share->pids : share->pids.emplace()).push_back(process.pid.value_or(0));
     }
+  }
+  // Where every process could be traced, a claim that has none of them has allocated nothing.
+  for (const auto& [holder, share] : promises) {
+    if (all_traced && !share->pids) share->pids.emplace();
+  }
+}
+
+/// Takes each process's memory off the promises that it runs under. Returns the sum of that memory.
+Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises) {
+  Bytes of_claims = 0;
+  for (const Process& process : device.processes) {
     Bytes left = process.memory.value_or(0);
     bool claimed = false;
     for (Promise& promise : promises) {
-      if (!platform::is_in_lineage(promise.claim->process.value_or(platform::ProcessId()), line)) continue;
+      const std::optional<std::vector<int>>& pids = promise.share->pids;
+      if (!pids || std::ranges::count(*pids, process.pid.value_or(0)) == 0) continue;
       const Bytes taken = std::min(left, promise.unallocated);
       promise.unallocated -= taken;
       left -= taken;
-      promise.attributed = claimed = true;
+      claimed = true;
     }
     if (claimed) of_claims += process.memory.value_or(0);
   }
-  // Where all that runs is in plain sight, a claim with no process there has allocated nothing.
-  for (Promise& promise : promises)
-    promise.attributed = promise.attributed || (transparent && promise.claim->process);
   return of_claims;
 }
 
-void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises,
-                  const Lineage& lineage) {
-  const Bytes unexplained = minus(device.memory.used.value_or(0), attribute(device, promises, lineage));
-  Bytes blind = 0;
+/// A promise that could not be traced is estimated: what the GPU has grown by since its grant is taken as its
+/// own.
+void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises, Time now) {
+  const Bytes unexplained = minus(device.memory.used.value_or(0), subtract_allocations(device, promises));
+  Bytes estimated = 0;
   std::optional<Bytes> baseline;
-  for (const Promise& promise : promises) {
-    // The jobs of --per-gpu are counted by their portions, and must not wait for each other's start-up.
-    const bool starting = now() - promise.claim->since < start_up && promise.claim->per_gpu == 0;
-    (promise.attributed || starting ? held.unallocated : blind) += promise.unallocated;
-    if (!promise.attributed) baseline = std::max(baseline.value_or(0), promise.share->outsiders);
+  for (const auto& [claim, share, unallocated] : promises) {
+    // The jobs of --per-gpu are counted by their fractions, and must not wait for each other's start-up.
+    const bool starting = claim->saved_at.value_or(now) - claim->since < start_up && claim->per_gpu == 0;
+    (share->pids || starting ? held.unallocated : estimated) += unallocated;
+    if (!share->pids) baseline = std::max(baseline.value_or(0), share->outsiders);
   }
   held.outsiders = std::min(baseline.value_or(unexplained), unexplained);
-  held.unallocated += minus(held.outsiders + blind, unexplained);
+  held.unallocated += minus(held.outsiders + estimated, unexplained);
 }
 
-/// Applies a claim that the requester need not respect, and says whether it is one.
-bool is_friendly(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
+/// Some of the user's own claims only change a GPU's rank. Returns false for a claim that must be respected.
+bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
   if (claim.user != requester.user) return false;
   const bool only_looking = requester.purpose == Purpose::pick || requester.purpose == Purpose::auto_cuda;
-  const bool own_process = claim.process && platform::local_pid(*claim.process) == requester.pid;
+  const bool own_process = claim.process && claim.process->pid == requester.process.pid &&
+                           claim.process->pid_namespace != 0 &&
+                           claim.process->pid_namespace == requester.process.pid_namespace;
   if ((claim.kind == ClaimKind::hold && requester.purpose != Purpose::hold) ||
       (own_process && only_looking)) {
     held.ours = true;
@@ -84,7 +99,7 @@ bool is_friendly(GpuClaims& held, const Record& claim, const Share& share, const
 }
 
 /// A user's jobs run within that user's hold, so their promises are not added to it.
-void net_holds(std::vector<Promise>& promises) {
+void subtract_jobs_from_holds(std::vector<Promise>& promises) {
   for (Promise& hold : promises) {
     if (hold.claim->kind != ClaimKind::hold) continue;
     for (const Promise& job : promises) {
@@ -95,47 +110,40 @@ void net_holds(std::vector<Promise>& promises) {
 }
 
 GpuClaims claims_on(const Device& device, const std::vector<const Record*>& claims,
-                    const Requester& requester, const Lineage& lineage) {
+                    const Requester& requester, Time now) {
   const std::string key = key_of(device);
   GpuClaims held{.outsiders = device.memory.used.value_or(0)};
   std::vector<Promise> promises;
   for (const Record* claim : claims) {
     const Share* share = claim->share_of(key);
-    if (share == nullptr || is_friendly(held, *claim, *share, requester)) continue;
+    if (share == nullptr || apply_own_claim(held, *claim, *share, requester)) continue;
     held.holders.push_back(holder_label(*claim));
     held.exclusive = held.exclusive || !share->memory;
-    if (claim->per_gpu > 0) held.portions += 1.0 / claim->per_gpu;
+    if (claim->per_gpu > 0) held.fractions += 1.0 / claim->per_gpu;
     if (share->memory) promises.push_back({claim, share, *share->memory});
   }
-  net_holds(promises);
+  subtract_jobs_from_holds(promises);
   for (const Promise& promise : promises) held.promised += promise.unallocated;
   if (held.exclusive) {
     held.outsiders = 0;
   } else if (!promises.empty()) {
-    count_memory(held, device, std::move(promises), lineage);
+    count_memory(held, device, std::move(promises), now);
   }
   return held;
 }
 
 }  // namespace
 
-Requester own_requester(Purpose purpose) {
-  return {purpose, own_user(), platform::setting("GPUDIBS_CLAIM").value_or(""), ::getpid()};
+void trace_processes(Records& claims, const Machine& machine, const FindAncestry& find_ancestry) {
+  for (const Device* device : candidates(machine)) trace_on(*device, claims, find_ancestry);
 }
 
 std::string scope_of(const std::string& parent, const Records& claims) {
   return parent.empty() || find_record(claims, parent) == nullptr ? "" : parent;
 }
 
-Lineage lineage_on(const Machine& machine) {
-  return [live = machine.origin == Origin::live](int pid) {
-    return live && platform::is_local_gpu_process(pid) ? platform::lineage(pid)
-                                                       : std::vector<platform::ProcessId>();
-  };
-}
-
 void account(SelectContext& context, const Machine& machine, const Records& claims,
-             const Requester& requester, const Lineage& lineage) {
+             const Requester& requester, Time now) {
   context.by_gpu.clear();
   const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
   context.inside_job = enclosing != nullptr;
@@ -149,7 +157,7 @@ void account(SelectContext& context, const Machine& machine, const Records& clai
   }
   for (const Device* device : candidates(machine)) {
     const std::string key = key_of(*device);
-    GpuClaims& held = context.by_gpu[key] = claims_on(*device, rivals, requester, lineage);
+    GpuClaims& held = context.by_gpu[key] = claims_on(*device, rivals, requester, now);
     if (const Share* share = enclosing ? enclosing->share_of(key) : nullptr) {
       held.enclosing = true;
       held.budget = share->memory;

@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <vector>
 
 #include "claims/record.hpp"
 #include "select/select.hpp"
@@ -17,24 +16,20 @@ struct Requester {
   Purpose purpose = Purpose::pick;
   std::string user{};
   std::string parent{};  ///< the claim of the job that it runs in, if any
-  int pid = 0;
+  ProcessId process{};
 };
 
-/// This process.
-Requester own_requester(Purpose purpose);
-
-/// The claim that a record is nested in; empty if there is none, or it has ended.
+/// `parent` if that claim is alive, and else empty. Only records of the same scope compete with each other.
 std::string scope_of(const std::string& parent, const Records& claims);
 
-/// A GPU process and its ancestors, from the driver's pid. Empty if they can't be seen.
-using Lineage = std::function<std::vector<platform::ProcessId>(int)>;
+/// From a pid that the driver gives. Empty if the process can't be seen.
+using FindAncestry = std::function<Ancestry(int)>;
 
-/// The real one for a live machine.
-Lineage lineage_on(const Machine& machine);
+/// Sets the `pids` of each promise, where they can be told.
+void trace_processes(Records& claims, const Machine& machine, const FindAncestry& find_ancestry);
 
-/// Sets what `claims` mean for the requester. Memory that a claim has allocated is told from outsiders' by
-/// the device's processes, and estimated where they can't be seen.
+/// Sets what `claims` mean for the requester. Promised memory counts until it is allocated, and only once.
 void account(SelectContext& context, const Machine& machine, const Records& claims,
-             const Requester& requester, const Lineage& lineage);
+             const Requester& requester, Time now);
 
 }  // namespace gpudibs::claims

@@ -5,15 +5,22 @@
 #include "claims/record.hpp"
 #include "select/select.hpp"
 
-// Who goes first among the waiters at the fronts of their lines. Pure. A front's record lists the GPUs that
-// it could get once the jobs on them end, and `since` is when it reached the front.
+// Who goes first among the heads of the users' queues. A head's record lists the GPUs that it could get once
+// the jobs on them end, and its `since` is when it became the head.
 namespace gpudibs::claims {
 
-/// Whoever holds the fewest GPUs comes first, and then whoever has stood longest. Each hour of standing
+/// Whoever holds the fewest GPUs comes first, and then whoever has waited longest. Each hour of waiting
 /// counts as one GPU less, so that a user with a permanent claim gets a turn too.
-void order_fronts(Records& fronts, const Records& claims, Time time);
+void order_heads(Records& heads, const Records& claims, Time time);
 
-/// Lets each of `ahead` in turn earmark the GPUs that are closest to fitting it.
-void earmark(ClaimsByGpu& by_gpu, const Records& ahead, const Records& claims);
+/// Those of `heads` that compete with `own` and come before it, in order.
+Records heads_before(const Record& own, Records heads, const Records& claims, Time time);
+
+/// Keeps for each of `ahead` in turn the GPUs that are closest to fitting it, so that small jobs can't starve
+/// it.
+void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const Records& claims);
+
+/// The waiters of all queues, in about the order in which they would be served: the queues take turns.
+Records interleave(const std::vector<Records>& queues, const Records& claims, Time time);
 
 }  // namespace gpudibs::claims

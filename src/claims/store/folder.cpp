@@ -1,47 +1,45 @@
 #include "claims/store/folder.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-#include <cstdio>
-#include <cstdlib>
-#include <thread>
+#include <filesystem>
 
 #include "base/format.hpp"
+#include "base/random.hpp"
 #include "model/machine.hpp"
-#include "platform/deadline.hpp"
-#include "platform/system.hpp"
+#include "platform/environment.hpp"
+#include "platform/mounts.hpp"
+#include "platform/path.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
-constexpr const char* mutex_name = "mutex";
+namespace fs = std::filesystem;
+using platform::File;
 
-platform::Fd create_mutex(int directory, const std::string& name) {
-  platform::Fd mutex(::openat(directory, name.c_str(), O_RDONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0644));
-  if (mutex) ::fchmod(mutex.get(), 0644);
-  return mutex;
+/// It is built aside and moved into place, so that nobody meets it with the mode that a umask gave it. The
+/// move can't replace a folder that another process made meanwhile, since that one is not empty.
+void make_folder(const FolderLocation& location) {
+  const std::string draft = location.path + '.' + random_id();
+  if (const std::error_code error = platform::make_directories(draft)) throw folder_error(location, error);
+  const File folder = File::open(draft, File::Mode::directory, File::Links::refuse);
+  open_mutex(folder);
+  std::error_code error = folder.set_permissions(location.shared ? fs::perms{01777} : fs::perms{0700});
+  if (!error) fs::rename(draft, location.path, error);
+  if (!error) return;
+  folder.remove_entry("mutex");
+  fs::remove(draft, error);
 }
 
-/// To take a claim that we failed to read for one that is not there would be unsafe.
-void refuse_if_exhausted(const FolderLocation& place) {
-  if (errno == EMFILE || errno == ENFILE || errno == ENOMEM) throw unusable(place, errno);
-}
-
-/// Built aside and moved into place, so that nobody meets it with the mode that a umask gave it. The move
-/// can't replace a folder that a rival made, since that holds a mutex.
-void make_folder(const FolderLocation& place) {
-  std::string draft = place.path + ".XXXXXX";
-  if (!platform::make_directories(platform::parent_of(place.path)) || ::mkdtemp(draft.data()) == nullptr)
-    throw unusable(place, errno);
-  const std::string mutex = draft + '/' + mutex_name;
-  ::chmod(draft.c_str(), place.shared ? 01777 : 0700);
-  create_mutex(AT_FDCWD, mutex);
-  if (::rename(draft.c_str(), place.path.c_str()) == 0) return;
-  ::unlink(mutex.c_str());
-  ::rmdir(draft.c_str());
+std::string remedy_for(const FolderLocation& location, std::error_code error) {
+  using std::errc;
+  const bool forbidden = error == errc::permission_denied || error == errc::operation_not_permitted;
+  if (forbidden && location.shared && platform::is_directory(location.path))
+    return text::format("Have its owner run `chmod 1777 {}`", text::printable(location.path));
+  if (error == errc::not_a_directory || error == errc::too_many_symbolic_link_levels)
+    return "Have what stands in its place removed, or set GPUDIBS_DIR";
+  if (platform::is_out_of_space(error)) return "Free some space there";
+  if (error == errc::too_many_files_open) return "Raise `ulimit -n`";
+  return "Set GPUDIBS_DIR to a local folder that all who share these GPUs can write";
 }
 
 }  // namespace
@@ -55,99 +53,62 @@ FolderLocation folder_for(const Machine& machine) {
   if (machine.origin == Origin::live) return {.path = path};
   std::string identity;
   for (const Device& gpu : machine.devices) identity += key_of(gpu) + gpu.name.value_or("");
-  return {.path = text::format("{}-{}-{:016x}", path, ::geteuid(), text::hash(identity)), .shared = false};
+  return {.path = text::format("{}-{}-{:016x}", path, platform::effective_uid(), text::hash(identity)),
+          .shared = false};
 }
 
-Error unusable(const FolderLocation& place, int error) {
-  const std::string path = text::printable(place.path);
-  std::string remedy = "Set GPUDIBS_DIR to a local folder that all who share these GPUs can write";
-  if ((error == EACCES || error == EPERM) && place.shared && platform::is_directory(place.path))
-    remedy = text::format("Have its owner run `chmod 1777 {}`", path);
-  if (error == ENOTDIR || error == ELOOP)
-    remedy = "Have what stands in its place removed, or set GPUDIBS_DIR";
-  if (error == ENOSPC || error == EDQUOT) remedy = "Free some space there";
-  if (error == EMFILE) remedy = "Raise `ulimit -n`";
-  return Error{
-      text::format("the claims folder {} can't be used: {}. {}", path, platform::error_text(error), remedy)};
+FolderLocation queue_folder_in(const FolderLocation& claims_folder) {
+  const std::string path = claims_folder.path + "/queue";
+  const std::optional<platform::FileInfo> info = platform::link_info(path);
+  const bool usable =
+      !info || (info->type == fs::file_type::directory &&
+                (!claims_folder.shared || (info->permissions & fs::perms::all) == fs::perms::all));
+  return usable ? FolderLocation{.path = path, .shared = claims_folder.shared} : claims_folder;
 }
 
-std::optional<Folder> Folder::open(const FolderLocation& place) {
-  platform::Fd directory = platform::above_standard(platform::Fd(
-      ::open(place.path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | (place.chosen ? 0 : O_NOFOLLOW))));
-  if (!directory && errno == ENOENT) return std::nullopt;
-  if (!directory) throw unusable(place, errno);
-  struct stat info{};
-  if (!place.shared && (::fstat(directory.get(), &info) != 0 || info.st_uid != ::geteuid()))
-    throw unusable(place, EPERM);
-  if (place.chosen && platform::is_network_file_system(directory.get())) {
-    throw Error(
-        text::format("the claims folder {} is on a network file system, whose locks and listings lag. Set "
-                     "GPUDIBS_DIR to a local folder",
-                     text::printable(place.path)));
+File open_folder(const FolderLocation& location) {
+  File folder = File::open(location.path, File::Mode::directory,
+                           location.chosen ? File::Links::follow : File::Links::refuse);
+  if (folder.error() == std::errc::no_such_file_or_directory) return folder;
+  if (!folder) throw folder_error(location, folder.error());
+  if (!location.shared && !folder.info().owned)
+    throw folder_error(location, std::make_error_code(std::errc::operation_not_permitted));
+  if (location.chosen && platform::is_network_file_system(folder)) {
+    throw Error(text::format("the claims folder {} is on a network file system, whose locks and listings lag",
+                             text::printable(location.path)),
+                "Set GPUDIBS_DIR to a local folder");
   }
-  return Folder(place, std::move(directory));
+  return folder;
 }
 
-Folder Folder::create(const FolderLocation& place) {
-  std::optional<Folder> folder = open(place);
+File create_folder(const FolderLocation& location) {
+  File folder = open_folder(location);
   if (!folder) {
-    make_folder(place);
-    folder = open(place);
+    make_folder(location);
+    folder = open_folder(location);
   }
-  if (!folder) throw unusable(place, ENOENT);
-  if (::faccessat(folder->descriptor(), ".", W_OK, 0) != 0) throw unusable(place, errno);
-  return std::move(*folder);
+  const std::error_code error =
+      folder ? platform::check_access(location.path, platform::Access::write) : folder.error();
+  if (error) throw folder_error(location, error);
+  return folder;
 }
 
-void Folder::pack_into(platform::Parcel& parcel) && {
-  parcel.words.insert(parcel.words.end(),
-                      {place_.path, place_.shared ? "shared" : "", place_.chosen ? "chosen" : ""});
-  parcel.files.push_back(std::move(directory_));
+File open_mutex(const File& folder) {
+  if (const File fresh = folder.open_entry("mutex", File::Mode::create))
+    static_cast<void>(fresh.set_permissions(fs::perms{0644}));
+  return folder.open_entry("mutex", File::Mode::read);
 }
 
-Folder Folder::unpack(platform::Parcel& parcel) {
-  return {{.path = parcel.take_word(),
-           .shared = !parcel.take_word().empty(),
-           .chosen = !parcel.take_word().empty()},
-          parcel.take_file()};
+Error folder_error(const FolderLocation& location, std::error_code error) {
+  return Error(
+      text::format("the claims folder {} can't be used: {}", text::printable(location.path), error.message()),
+      remedy_for(location, error));
 }
 
-FolderLocation Folder::queue() const {
-  struct stat info{};
-  const bool junk = ::fstatat(descriptor(), "queue", &info, AT_SYMLINK_NOFOLLOW) == 0 &&
-                    (!S_ISDIR(info.st_mode) || (place_.shared && (info.st_mode & 0777U) != 0777U));
-  return junk ? place_ : FolderLocation{.path = place_.path + "/queue", .shared = place_.shared};
-}
-
-std::vector<std::string> Folder::names(std::size_t most) const {
-  errno = 0;
-  std::vector<std::string> found = platform::list_directory(place_.path, most);
-  if (found.empty()) refuse_if_exhausted(place_);
-  return found;
-}
-
-platform::Fd Folder::open_entry(const std::string& name) const {
-  platform::Fd entry(
-      ::openat(descriptor(), name.c_str(), O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC));
-  if (!entry) refuse_if_exhausted(place_);
-  return entry;
-}
-
-Turn::Turn(const Folder& folder, Seconds allowance) : mutex_(folder.open_entry(mutex_name)) {
-  if (!mutex_) mutex_ = create_mutex(folder.descriptor(), mutex_name);
-  if (!mutex_) mutex_ = folder.open_entry(mutex_name);
-  const platform::Instant end = platform::after(allowance);
-  for (std::chrono::microseconds pause(50); mutex_;
-       pause = std::min(pause * 2, std::chrono::microseconds(4000))) {
-    held_ = ::flock(mutex_.get(), LOCK_EX | LOCK_NB) == 0;
-    if (held_ || errno != EWOULDBLOCK || platform::Clock::now() >= end) return;
-    std::this_thread::sleep_for(pause);
-  }
-}
-
-// Closing would not be enough if another thread has forked meanwhile.
-Turn::~Turn() {
-  if (held_) ::flock(mutex_.get(), LOCK_UN);
+void throw_if_exhausted(const FolderLocation& location, std::error_code error) {
+  if (error == std::errc::too_many_files_open || error == std::errc::too_many_files_open_in_system ||
+      error == std::errc::not_enough_memory)
+    throw folder_error(location, error);
 }
 
 }  // namespace gpudibs::claims

@@ -1,17 +1,16 @@
 #pragma once
 
-#include <optional>
 #include <string>
-#include <vector>
+#include <system_error>
 
 #include "gpudibs/errors.hpp"
 #include "gpudibs/machine.hpp"
-#include "platform/channel.hpp"
 #include "platform/file.hpp"
 
+// Finding, opening and making the claims folder. Any user can put anything in it, so links are never
+// followed.
 namespace gpudibs::claims {
 
-/// Where a machine's claims are kept.
 struct FolderLocation {
   std::string path;     ///< absolute
   bool shared = true;   ///< between users; else it must be this user's alone
@@ -20,55 +19,26 @@ struct FolderLocation {
   bool operator==(const FolderLocation&) const = default;
 };
 
+/// A saved machine gets a private folder, so that trying things out claims no real GPU.
 FolderLocation folder_for(const Machine& machine);
 
-/// An open claims folder.
-class Folder {
- public:
-  /// Nothing if it is not there. Both throw an Error that says how to mend a folder that can't be used.
-  static std::optional<Folder> open(const FolderLocation& place);
-  static Folder create(const FolderLocation& place);
+/// Where tickets are kept, apart, so that a long queue does not slow a pick.
+FolderLocation queue_folder_in(const FolderLocation& claims_folder);
 
-  /// As `RecordFile` does it.
-  void pack_into(platform::Parcel& parcel) &&;
-  static Folder unpack(platform::Parcel& parcel);
+/// Not open if the folder is not there. Throws `folder_error`.
+platform::File open_folder(const FolderLocation& location);
 
-  [[nodiscard]] const FolderLocation& place() const { return place_; }
-  [[nodiscard]] int descriptor() const { return directory_.get(); }
-  [[nodiscard]] std::vector<std::string> names(std::size_t most = SIZE_MAX) const;
+/// Opens the folder for writing, and makes it first if need be. Throws `folder_error`.
+platform::File create_folder(const FolderLocation& location);
 
-  /// Where tickets are kept, apart, so that a long queue does not slow a pick.
-  [[nodiscard]] FolderLocation queue() const;
+/// Opens the folder's file `mutex`, and makes it first if need be. Not open if something else has that name.
+platform::File open_mutex(const platform::File& folder);
 
-  /// Opens an entry to read. It follows no link, and does not hang on a FIFO.
-  [[nodiscard]] platform::Fd open_entry(const std::string& name) const;
+/// With a remedy that suits the error.
+Error folder_error(const FolderLocation& location, std::error_code error);
 
- private:
-  Folder(FolderLocation place, platform::Fd directory)
-      : place_(std::move(place)), directory_(std::move(directory)) {}
-
-  FolderLocation place_;
-  platform::Fd directory_;
-};
-
-Error unusable(const FolderLocation& place, int error);
-
-/// A folder's mutex, if it can be had in time. It saves retries and keeps order: no claim's safety rests on
-/// it.
-class Turn {
- public:
-  static constexpr Seconds patience{0.25};
-
-  explicit Turn(const Folder& folder, Seconds allowance = patience);
-  Turn(const Turn&) = delete;
-  Turn& operator=(const Turn&) = delete;
-  ~Turn();
-
-  explicit operator bool() const { return held_; }
-
- private:
-  platform::Fd mutex_;
-  bool held_ = false;
-};
+/// Throws if a failure to read means only that this process has run out of something. Taking a claim that we
+/// failed to read for one that is not there would be unsafe.
+void throw_if_exhausted(const FolderLocation& location, std::error_code error);
 
 }  // namespace gpudibs::claims

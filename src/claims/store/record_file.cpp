@@ -1,220 +1,223 @@
 #include "claims/store/record_file.hpp"
 
-#include <sys/file.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <algorithm>
+#include <array>
 
-#include "base/format.hpp"
+#include "base/random.hpp"
 #include "base/strings.hpp"
-#include "platform/deadline.hpp"
+#include "claims/rules/expiry.hpp"
+#include "claims/store/record_text.hpp"
+#include "claims/store/this_process.hpp"
 #include "platform/lock.hpp"
-#include "platform/random.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
-constexpr std::size_t longest_id = 64;
+using platform::File;
+using std::filesystem::file_type;
+using std::filesystem::perms;
 
-std::string bell_name(std::string_view id) {
+constexpr Seconds refresh_period{0.5};
+constexpr perms live_mode{0644};
+constexpr perms revoked_mode{0444};  // only a record's owner can change its mode
+
+std::string fifo_name(std::string_view id) {
   return "bell-" + std::string(id);
 }
 
 /// What follows the last dash of a file's name.
-std::string_view id_in(std::string_view name) {
-  return name.substr(name.rfind('-') + 1);
+std::string_view id_in(std::string_view file_name) {
+  return file_name.substr(file_name.rfind('-') + 1);
 }
 
 bool is_id(std::string_view id) {
-  return !id.empty() && id.size() <= longest_id &&
+  return !id.empty() && id.size() <= 64 &&
          std::ranges::all_of(id, [](char c) { return text::is_digit(c) || text::is_letter(c); });
 }
 
-platform::Fd if_fifo(platform::Fd file) {
-  struct stat info{};
-  if (!file || ::fstat(file.get(), &info) != 0 || !S_ISFIFO(info.st_mode)) return {};
-  return platform::above_standard(std::move(file));
+File open_fifo(const File& folder, std::string_view id, File::Mode mode) {
+  File fifo = folder.open_entry(fifo_name(id), mode);
+  return fifo.info().type == file_type::fifo ? std::move(fifo) : File();
 }
 
-platform::Fd hold_bell(const Folder& folder, std::string_view id) {
-  return if_fifo(platform::Fd(
-      ::openat(folder.descriptor(), bell_name(id).c_str(), O_RDWR | O_NONBLOCK | O_NOFOLLOW | O_CLOEXEC)));
+/// Closing the FIFO would wake its watchers too, but not while a forked child has a copy.
+void wake_watchers(const File& fifo) {
+  if (fifo) fifo.try_write("!");
 }
 
-/// Closing a bell rings it too, but not while a forked child has a copy.
-void ring(const platform::Fd& bell) {
-  if (bell) static_cast<void>(platform::write_all(bell.get(), "!"));
+void remove_files(const File& folder, const std::string& file_name) {
+  folder.remove_entry(fifo_name(id_in(file_name)));
+  folder.remove_entry(file_name);
 }
 
-void remove_files(const Folder& folder, const std::string& name) {
-  ::unlinkat(folder.descriptor(), bell_name(id_in(name)).c_str(), 0);
-  ::unlinkat(folder.descriptor(), name.c_str(), 0);
+bool has_revoked_mode(const platform::FileInfo& info) {
+  return (info.permissions & perms::owner_write) == perms::none;
 }
 
-constexpr mode_t revoked_mode = 0444;
-
-bool has_revoked_mode(const struct stat& info) {
-  return (info.st_mode & S_IWUSR) == 0;
-}
-
-bool has_ended(const Record& record) {
-  if (record.until && *record.until <= now()) return true;
-  // A leftover child of the holder may still have the lock.
+/// A leftover child of the process may still have the lock.
+bool has_lost_its_process(const Record& record) {
   const std::optional<int> pid = record.process ? platform::local_pid(*record.process) : std::nullopt;
   return pid && !platform::process_exists(*pid);
 }
 
 }  // namespace
 
-RecordFile::RecordFile(const FolderLocation& place, Topic topic, Record record)
-    : folder_(Folder::create(place)),
-      topic_(std::move(topic)),
-      record_(std::move(record)),
-      owner_(::getpid()) {
-  for (int tries = 0; tries < 100; ++tries) {
-    record_.id = platform::random_id();
-    if (publish()) return;
-  }
-  throw unusable(place, EBUSY);
+std::string_view file_prefix(RecordKind kind) {
+  constexpr std::array<std::string_view, 4> prefixes{"claim-", "ticket-", "front-", "hint-"};
+  return prefixes.at(static_cast<std::size_t>(kind));
 }
 
-RecordFile::RecordFile(Folder folder)
-    : folder_(std::move(folder)), topic_(claim_topic()), owner_(::getpid()) {}
+RecordFile::RecordFile(FolderLocation claims_folder, RecordKind kind, Record record, std::string prefix)
+    : claims_folder_(std::move(claims_folder)),
+      kind_(kind),
+      record_(std::move(record)),
+      prefix_(std::move(prefix)),
+      owner_(platform::own_pid()) {
+  create_own_folder();
+  for (int tries = 0; tries < 100; ++tries) {
+    record_.id = random_id();
+    if (create_files()) return;
+  }
+  throw folder_error(location_, std::make_error_code(std::errc::device_or_resource_busy));
+}
+
+platform::Message RecordFile::describe() const {
+  return {claims_folder_.path, claims_folder_.shared ? "shared" : "", claims_folder_.chosen ? "chosen" : "",
+          to_text(record_), record_.id};
+}
+
+platform::Files RecordFile::files() const {
+  if (!exit_fifo_) return {&folder_, &file_};
+  return {&folder_, &file_, &exit_fifo_};
+}
+
+RecordFile::RecordFile(const platform::Message& description, std::span<File> files)
+    : claims_folder_{description.at(0), !description.at(1).empty(), !description.at(2).empty()},
+      record_(parse_record(description.at(3)).value_or(Record())),
+      location_(claims_folder_),
+      folder_(std::move(files[0])),
+      file_(std::move(files[1])),
+      exit_fifo_(files.size() > 2 ? std::move(files[2]) : File()),
+      owner_(platform::own_pid()) {
+  record_.id = description.at(4);
+}
 
 RecordFile::~RecordFile() {
-  if (!is_ours()) return;
-  remove_files(folder_, name());
-  platform::set_lock(file_.get(), F_UNLCK);  // also frees the copies that the job's leftovers have
-  ring(bell_);
+  if (owner_ != platform::own_pid()) return;
+  remove_files(folder_, file_name());
+  // Unlike closing, this also unlocks the copies that a job's leftover children have.
+  static_cast<void>(platform::set_record_lock(file_, platform::Lock::none));
+  wake_watchers(exit_fifo_);
 }
 
-/// False if the name is taken, or a cleaner took the file for dead before it was locked.
-bool RecordFile::publish() {
-  const int directory = folder_.descriptor();
-  // It tells systemd-tmpfiles not to age the folder. Waiters take none: the kernel walks all of them for
-  // each.
-  if (!topic_.lifetime) ::flock(directory, LOCK_SH | LOCK_NB);
-  platform::Fd file = platform::above_standard(platform::Fd(
-      ::openat(directory, name().c_str(), O_RDWR | O_APPEND | O_CREAT | O_EXCL | O_CLOEXEC, 0600)));
-  if (!file && errno == EEXIST) return false;
-  if (!file) throw unusable(place(), errno);
-  const auto failure = [&] {
-    const int error = errno;
-    remove_files(folder_, name());
-    return unusable(place(), error);
-  };
-  if (!platform::set_lock(file.get(), F_WRLCK)) {
-    if (errno == EAGAIN || errno == EACCES) return false;
-    throw failure();
+std::string RecordFile::file_name() const {
+  return std::string(file_prefix(kind_)) + name();
+}
+
+void RecordFile::create_own_folder() {
+  location_ = claims_folder_;
+  folder_ = create_folder(location_);
+  if (kind_ == RecordKind::ticket) {
+    location_ = queue_folder_in(claims_folder_);
+    folder_ = create_folder(location_);
   }
-  struct stat info{};
-  if (::fstat(file.get(), &info) != 0 || info.st_nlink == 0) return false;
-  if (topic_.has_bell) {
-    const std::string bell = place().path + '/' + bell_name(record_.id);
-    ::unlink(bell.c_str());
-    if (::mkfifo(bell.c_str(), 0600) == 0) bell_ = hold_bell(folder_, record_.id);
-    if (bell_) ::fchmod(bell_.get(), 0644);
+  // systemd-tmpfiles does not clean a folder that is locked.
+  if (kind_ == RecordKind::claim) static_cast<void>(platform::set_flock(folder_, platform::Lock::shared));
+}
+
+/// Returns false if the name is taken, or a reader took the new file for a dead one before it was locked.
+bool RecordFile::create_files() {
+  File file = folder_.open_entry(file_name(), File::Mode::create);
+  if (file.error() == std::errc::file_exists) return false;
+  if (!file) throw folder_error(location_, file.error());
+  std::error_code error = platform::set_record_lock(file, platform::Lock::exclusive);
+  if (platform::is_lock_busy(error) || file.info().deleted) return false;
+
+  if (kind_ != RecordKind::hint) {  // nobody waits for a hint
+    folder_.remove_entry(fifo_name(record_.id));
+    if (!platform::make_fifo(location_.path + '/' + fifo_name(record_.id)))
+      exit_fifo_ = open_fifo(folder_, record_.id, File::Mode::read_write);
+    static_cast<void>(exit_fifo_.set_permissions(live_mode));
   }
-  if (::fchmod(file.get(), 0644) != 0 || !platform::write_all(file.get(), to_text(record_))) throw failure();
+  if (!error) error = file.set_permissions(live_mode);
+  if (!error) error = file.write(to_text(record_));
+  if (error) {
+    remove_files(folder_, file_name());
+    throw folder_error(location_, error);
+  }
   file_ = std::move(file);
   return true;
 }
 
 void RecordFile::refresh() {
-  struct stat ours{};
-  struct stat listed{};
-  const std::string path = place().path + '/' + name();
-  if (::fstat(file_.get(), &ours) == 0 && ::lstat(path.c_str(), &listed) == 0 &&
-      ours.st_ino == listed.st_ino) {
-    if (topic_.lifetime) ::futimens(file_.get(), nullptr);
+  const std::optional<platform::FileInfo> listed = platform::link_info(location_.path + '/' + file_name());
+  if (listed && listed->identity == file_.info().identity) {
+    if (lifetime_of(kind_)) file_.touch();
     return;
   }
   try {
-    folder_ = Folder::create(place());
-    ::unlink(path.c_str());
-    publish();
+    create_own_folder();
+    folder_.remove_entry(file_name());
+    create_files();
   } catch (const Error&) {
     return;  // the next refresh tries again
   }
 }
 
-void RecordFile::tie_to(const platform::ProcessId& process) {
+bool RecordFile::is_revoked() const {
+  return has_revoked_mode(file_.info());
+}
+
+std::vector<std::size_t> RecordFile::keep_alive(const platform::Files& files, Seconds limit) {
+  std::vector<std::size_t> ready =
+      platform::wait_for_any(files, platform::after(std::min(limit, refresh_period)));
+  if (ready.empty()) refresh();
+  return ready;
+}
+
+void RecordFile::set_process(const ProcessId& process) {
   record_.process = process;
-  static_cast<void>(
-      platform::write_all(file_.get(), process_line(process)));  // without it, the lock still tells
+  file_.try_write(process_line(process));  // without this line the lock still ends the record
 }
 
-void RecordFile::revoke() const {
-  ::fchmod(file_.get(), revoked_mode);
+void RecordFile::set_owned(bool owned) {
+  owner_ = owned ? platform::own_pid() : 0;
 }
 
-bool RecordFile::is_ours() const {
-  return file_ && owner_ == ::getpid();
-}
-
-bool is_revoked(const platform::Fd& record) {
-  struct stat info{};
-  return ::fstat(record.get(), &info) == 0 && has_revoked_mode(info);
-}
-
-void RecordFile::take_over() {
-  owner_ = ::getpid();
-}
-
-void RecordFile::pack_into(platform::Parcel& parcel) && {
-  std::move(folder_).pack_into(parcel);
-  parcel.words.insert(parcel.words.end(), {to_text(record_), record_.id});
-  parcel.files.push_back(std::move(file_));
-  if (bell_) parcel.files.push_back(std::move(bell_));
-}
-
-RecordFile RecordFile::unpack_claim(platform::Parcel& parcel) {
-  RecordFile claim(Folder::unpack(parcel));
-  claim.record_ = parse_record(parcel.take_word()).value_or(Record{});
-  claim.record_.id = parcel.take_word();
-  claim.file_ = parcel.take_file();
-  claim.bell_ = parcel.take_file();
-  return claim;
-}
-
-std::optional<Record> read_live(const Folder& folder, const Topic& topic, const std::string& name) {
-  const platform::Fd file = folder.open_entry(name);
-  struct stat info{};
-  if (!file || !is_id(id_in(name)) || ::fstat(file.get(), &info) != 0 || !S_ISREG(info.st_mode))
-    return std::nullopt;
-  if (!platform::is_write_locked(file.get())) {
-    // With the read lock held, a publisher that is about to lock this file fails, and starts again.
-    if (info.st_uid == ::geteuid() && platform::set_lock(file.get(), F_RDLCK)) remove_files(folder, name);
+std::optional<Record> read_record_file(const FolderLocation& location, RecordKind kind,
+                                       const std::string& name) {
+  const std::string file_name = std::string(file_prefix(kind)) + name;
+  const File folder = open_folder(location);
+  const File file = folder.open_entry(file_name, File::Mode::read);
+  throw_if_exhausted(location, file.error());
+  const platform::FileInfo info = file.info();
+  if (info.type != file_type::regular || !is_id(id_in(file_name))) return std::nullopt;
+  if (!platform::is_record_locked(file)) {
+    // While we hold a shared lock, a publisher that is about to lock this file fails, and starts again.
+    if (info.owned && !platform::set_record_lock(file, platform::Lock::shared))
+      remove_files(folder, file_name);
     return std::nullopt;
   }
-  const Seconds untouched = now() - std::chrono::system_clock::from_time_t(info.st_mtime);
-  if (has_revoked_mode(info) || (topic.lifetime && untouched > *topic.lifetime)) return std::nullopt;
-  std::optional<Record> record = parse_record(platform::read_all(file.get(), record_limit).value_or(""));
-  if (!record || has_ended(*record)) return std::nullopt;
-  record->id = id_in(name);
+  if (has_revoked_mode(info)) return std::nullopt;
+  std::optional<Record> record = parse_record(file.read_all(record_limit).value_or(""));
+  if (!record || has_expired(kind, *record, info.modified, record_time()) || has_lost_its_process(*record))
+    return std::nullopt;
+  record->id = id_in(file_name);
+  record->user_name = user_name_of(record->user);
   return record;
 }
 
-Records read_all_live(const Folder& folder, const Topic& topic, const std::vector<std::string>& names) {
-  Records records;
-  for (const std::string& name : names) {
-    if (!name.starts_with(topic.prefix)) continue;
-    if (std::optional<Record> record = read_live(folder, topic, name)) records.push_back(std::move(*record));
-  }
-  std::ranges::sort(records, {}, [](const Record& record) { return std::tie(record.since, record.id); });
-  return records;
+File open_exit_fifo(const FolderLocation& location, const std::string& id) {
+  return open_fifo(open_folder(location), id, File::Mode::read);
 }
 
-platform::Fd listen_to(const Folder& folder, const std::string& id) {
-  return if_fifo(folder.open_entry(bell_name(id)));
-}
-
-bool revoke(const Folder& folder, const std::string& id) {
-  const platform::Fd file = folder.open_entry(claim_topic().prefix + id);
-  if (!file || ::fchmod(file.get(), revoked_mode) != 0) return false;
-  ring(hold_bell(folder, id));
-  return true;
+std::error_code revoke_claim(const FolderLocation& location, const std::string& id) {
+  const File folder = open_folder(location);
+  const File file = folder.open_entry(std::string(file_prefix(RecordKind::claim)) + id, File::Mode::read);
+  if (const std::error_code error = file ? file.set_permissions(revoked_mode) : file.error()) return error;
+  wake_watchers(open_fifo(folder, id, File::Mode::read_write));
+  return {};
 }
 
 }  // namespace gpudibs::claims

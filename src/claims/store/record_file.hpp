@@ -1,97 +1,92 @@
 #pragma once
 
+#include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "claims/record.hpp"
 #include "claims/store/folder.hpp"
+#include "claims/store/store.hpp"
+#include "platform/channel.hpp"
 
-// Records as files. A record is alive while its file is write-locked, so it ends with its holder, however
-// that ends. Beside it stands its bell: a FIFO that the holder keeps open, and that others poll to hear of
-// the end.
+// Records as files. A record is alive while its file is locked, so it ends with its holder, however that
+// ends. Beside it is its exit FIFO, which the holder keeps open and others poll to hear of the end.
 namespace gpudibs::claims {
 
-/// A kind of file, named by its prefix and then an id.
-struct Topic {
-  std::string prefix;
-  std::optional<Seconds> lifetime{};  ///< it is ignored if not touched for so long
-  bool has_bell = true;
-};
+/// How the names of this kind's files begin.
+std::string_view file_prefix(RecordKind kind);
 
-inline Topic claim_topic() {
-  return {"claim-"};
-}
-
-bool is_revoked(const platform::Fd& record);
-
-/// A record that this process has published, and withdraws on destruction. A forked child's copy does not.
-class RecordFile {
+/// A forked child's copy withdraws nothing.
+class RecordFile final : public PublishedRecord {
  public:
-  /// Gives the record a fresh id. Throws Error.
-  RecordFile(const FolderLocation& place, Topic topic, Record record);
-  RecordFile(RecordFile&&) noexcept = default;
-  RecordFile& operator=(RecordFile&&) = delete;
-  ~RecordFile();
+  /// Publishes, as `Store::publish` describes. Throws Error.
+  RecordFile(FolderLocation claims_folder, RecordKind kind, Record record, std::string prefix);
 
-  [[nodiscard]] const Record& record() const { return record_; }
-  [[nodiscard]] const FolderLocation& place() const { return folder_.place(); }
-  [[nodiscard]] std::string name() const { return topic_.prefix + record_.id; }
-  [[nodiscard]] int lock() const { return file_.get(); }
-  [[nodiscard]] int bell() const { return bell_.get(); }
-  [[nodiscard]] std::vector<int> descriptors() const {
-    return {file_.get(), bell_.get(), folder_.descriptor()};
-  }
+  /// Takes over a claim that another process has described with `describe` and `files`.
+  RecordFile(const platform::Message& description, std::span<platform::File> files);
 
-  /// Renews its lifetime, and publishes it again if it was deleted.
-  void refresh();
+  RecordFile(const RecordFile&) = delete;
+  RecordFile& operator=(const RecordFile&) = delete;
+  ~RecordFile() override;
+
+  [[nodiscard]] const Record& record() const override { return record_; }
+  [[nodiscard]] std::string name() const override { return prefix_ + record_.id; }
+  void refresh() override;
+
+  [[nodiscard]] const FolderLocation& location() const { return claims_folder_; }
+
+  /// Whoever has this file open keeps the record alive.
+  [[nodiscard]] const platform::File& locked_file() const { return file_; }
+
+  /// To its holder, it becomes ready only when the record is revoked.
+  [[nodiscard]] const platform::File& exit_fifo() const { return exit_fifo_; }
+  [[nodiscard]] bool is_revoked() const;
+
+  /// Waits until one of `files` is ready, and returns their positions. If none is within half a second or
+  /// `limit`, it refreshes the record and returns none. So a record that is deleted comes back within a
+  /// second.
+  std::vector<std::size_t> keep_alive(const platform::Files& files, Seconds limit = Seconds::max());
 
   /// Makes it end with this process, for a record that was published with none.
-  void tie_to(const platform::ProcessId& process);
+  void set_process(const ProcessId& process);
 
-  /// Ends it in a way that whoever has its file open can tell, even after it is gone.
-  void revoke() const;
+  [[nodiscard]] platform::Message describe() const;
+  [[nodiscard]] platform::Files files() const;
 
-  /// False in a forked child that has not taken it over, and once it is moved from.
-  [[nodiscard]] bool is_ours() const;
-
-  [[nodiscard]] bool revoked() const { return is_revoked(file_); }
-
-  /// After a fork, the child takes it over and the parent leaves it.
-  void take_over();
-  void leave() { owner_ = 0; }
-
-  /// Hands a claim to a process that already runs. No file may be put into the parcel after it.
-  void pack_into(platform::Parcel& parcel) &&;
-  static RecordFile unpack_claim(platform::Parcel& parcel);
+  /// Whether this process withdraws the record on destruction. Turn it off once another has taken it over.
+  void set_owned(bool owned);
 
  private:
-  explicit RecordFile(Folder folder);
-  bool publish();
+  [[nodiscard]] std::string file_name() const;
+  void create_own_folder();
+  bool create_files();
 
-  Folder folder_;
-  Topic topic_;
+  FolderLocation claims_folder_;
+  RecordKind kind_ = RecordKind::claim;
   Record record_;
-  platform::Fd file_;
-  platform::Fd bell_;
-  int owner_;
+  std::string prefix_;
+  FolderLocation location_;  // for a ticket, the queue's folder
+  platform::File folder_;
+  platform::File file_;
+  platform::File exit_fifo_;
+  int owner_ = 0;
 };
 
-/// The record in a file, if it is alive. A dead file of our own is removed.
-std::optional<Record> read_live(const Folder& folder, const Topic& topic, const std::string& name);
-
-/// The live records of a topic among `names`, oldest first.
-Records read_all_live(const Folder& folder, const Topic& topic, const std::vector<std::string>& names);
-
-inline Records live_claims(const Folder& folder) {
-  return read_all_live(folder, claim_topic(), folder.names());
+/// For a record that a FolderStore published.
+inline RecordFile& file_of(PublishedRecord& record) {
+  return dynamic_cast<RecordFile&>(record);
 }
 
-/// A descriptor that becomes ready when the record ends. If the holder has lost its bell, it never does.
-platform::Fd listen_to(const Folder& folder, const std::string& id);
+/// The record in one of a folder's files, if it is alive. A dead file of this user's is removed.
+std::optional<Record> read_record_file(const FolderLocation& location, RecordKind kind,
+                                       const std::string& name);
 
-/// Ends a claim that another process of this user keeps. On failure errno says why.
-bool revoke(const Folder& folder, const std::string& id);
+/// A file that becomes ready when the record ends. Not open if the record has no exit FIFO.
+platform::File open_exit_fifo(const FolderLocation& location, const std::string& id);
+
+/// Ends a claim that another process of this user keeps.
+std::error_code revoke_claim(const FolderLocation& location, const std::string& id);
 
 }  // namespace gpudibs::claims

@@ -1,10 +1,11 @@
 #include "jobs/slurm/array.hpp"
 
-#include <sys/stat.h>
+#include <filesystem>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::slurm {
 namespace {
@@ -45,20 +46,21 @@ Time time_of(std::string_view word) {
 }  // namespace
 
 std::string write_script(const jobs::SweepState& sweep, const std::string& array,
-                         const std::vector<jobs::Entry>& jobs) {
+                         const std::vector<jobs::JournalEntry>& tasks) {
   const std::string folder = path_of(sweep, array);
   std::string cases = "case $SLURM_ARRAY_TASK_ID in\n";
-  for (std::size_t task = 0; task < jobs.size(); ++task) {
-    cases += text::format("{}) gpudibs_log={}; set --", task, jobs[task].log_name());
-    for (const std::string& word : sweep.jobs().command(jobs[task].number - 1))
+  for (std::size_t task = 0; task < tasks.size(); ++task) {
+    cases += text::format("{}) gpudibs_log={}; set --", task, tasks[task].log_name());
+    for (const std::string& word : sweep.jobs().command(tasks[task].number - 1))
       cases += ' ' + text::shell_quote(word);
     cases += " ;;\n";
   }
-  const bool written =
-      platform::make_directories(folder) && platform::write_file(folder + "/jobs.sh", cases + "esac\n") &&
-      platform::write_file(folder + "/task.sh", text::format("#!/bin/sh\ngpudibs_array={}{}",
-                                                             text::shell_quote(folder), task_script));
-  if (!written) throw jobs::cannot_write(folder, errno);
+  const std::string script =
+      text::format("#!/bin/sh\ngpudibs_array={}{}", text::shell_quote(folder), task_script);
+  std::error_code error = platform::make_directories(folder);
+  if (!error) error = platform::write_file(folder + "/jobs.sh", cases + "esac\n");
+  if (!error) error = platform::write_file(folder + "/task.sh", script);
+  if (error) throw jobs::cannot_write(folder, error);
   return folder + "/task.sh";
 }
 
@@ -78,7 +80,8 @@ TaskFiles read_task(const jobs::SweepState& sweep, const std::string& task) {
 }
 
 bool forbid_task(const jobs::SweepState& sweep, const std::string& task) {
-  return ::mkdir(path_of(sweep, task).c_str(), 0777) == 0 || errno != EEXIST;
+  std::error_code error;
+  return std::filesystem::create_directory(path_of(sweep, task), error) || error;
 }
 
 }  // namespace gpudibs::slurm

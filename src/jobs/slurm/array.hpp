@@ -12,7 +12,7 @@ namespace gpudibs::slurm {
 
 /// Writes the script for an array of these jobs, and gives its path.
 std::string write_script(const jobs::SweepState& sweep, const std::string& array,
-                         const std::vector<jobs::Entry>& jobs);
+                         const std::vector<jobs::JournalEntry>& tasks);
 
 struct TaskFiles {
   std::optional<Time> started{};

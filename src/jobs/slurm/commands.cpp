@@ -8,7 +8,8 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "platform/child.hpp"
+#include "model/request_options.hpp"
+#include "platform/capture.hpp"
 
 namespace gpudibs::slurm {
 namespace {
@@ -20,33 +21,18 @@ bool mentions(const std::string& text, std::initializer_list<std::string_view> p
 }
 
 void refuse_inexpressible(const Request& request) {
-  const auto unsupported = std::to_array<std::pair<bool, std::string>>({
-      {request.count.least != request.count.most, "a range in --count"},
-      {request.by.has_value(), "--by"},
-      {request.mem.has_value(), "--mem"},
-      {request.tolerate != Request().tolerate, "--tolerate"},
-      {request.max_power.has_value(), "--max-power"},
-      {request.max_utilization.has_value(), "--max-utilization"},
-      {request.max_temperature.has_value(), "--max-temperature"},
-      {request.min_total.has_value(), "--min-total"},
-      {request.min_capability.has_value(), "--min-capability"},
-      {!request.only.empty(), "--only"},
-      {!request.exclude.empty(), "--exclude"},
-      {request.nvlink, "--nvlink"},
-      {request.vendor.has_value(), "--vendor"},
-      {!request.binaries.empty(), "--for"},
-      {request.per_gpu > 1 && request.count.most > 1, "--per-gpu on several GPUs"},
-      {request.per_gpu > 1 && request.idle, "--per-gpu with --idle"},
-  });
+  constexpr std::array<std::string_view, 4> expressible{"count", "per-gpu", "name", "idle"};
   std::vector<std::string> names;
-  for (const auto& [given, name] : unsupported) {
-    if (given) names.push_back(name);
+  if (request.count.least != request.count.most) names.emplace_back("a range in --count");
+  for (const RequestOption& option : request_options()) {
+    if (option.field.is_set(request) && std::ranges::count(expressible, option.name) == 0)
+      names.push_back(text::format("--{}", option.name));
   }
-  if (!names.empty())
-    throw InputError(
-        text::format("Slurm can't express {}. It takes -n, --per-gpu and --name; pass the rest as "
-                     "--sbatch-arg=--constraint=...",
-                     text::join(names, ", ")));
+  if (request.per_gpu > 1 && request.count.most > 1) names.emplace_back("--per-gpu on several GPUs");
+  if (request.per_gpu > 1 && request.idle) names.emplace_back("--per-gpu with --idle");
+  if (names.empty()) return;
+  throw InputError("Slurm can't express " + text::join(names, ", "),
+                   "It takes -n, --per-gpu and --name; pass the rest as --sbatch-arg=--constraint=...");
 }
 
 struct NodeGres {
@@ -82,9 +68,9 @@ std::string type_named(const std::string& name, const std::vector<NodeGres>& nod
     }
   }
   if (matches.size() == 1) return *matches.begin();
-  throw InputError(text::format(
-      "--name {} matches {} of the cluster's GPU types, and Slurm needs one. `sinfo -o %G` lists them",
-      text::quote(name), matches.size()));
+  throw InputError(text::format("--name {} matches {} of the cluster's GPU types, and Slurm needs one",
+                                text::quote(name), matches.size()),
+                   "`sinfo -o %G` lists them");
 }
 
 int shards_for(int per_gpu, const std::vector<NodeGres>& nodes) {
@@ -113,7 +99,7 @@ Answer call(std::vector<std::string> command, const Options& options) {
   const std::string complaint = text::join(lines, "; ");
   if (!output.status || mentions(complaint, {"timed out", "Unable to contact", "temporarily un", "Zero Bytes",
                                              "standby mode", "Connection r"}))
-    return {Answer::Kind::silent, complaint};
+    return {Answer::Kind::no_answer, complaint};
   return {
       mentions(complaint, {"SubmitJob", "submit limit"}) ? Answer::Kind::over_limit : Answer::Kind::refused,
       complaint};
@@ -131,7 +117,7 @@ std::string gres_for(const Request& request, const Options& options) {
 
 std::optional<std::size_t> array_limit(const Options& options) {
   const Answer answer = call({"scontrol", "show", "config"}, options);
-  if (answer.kind == Answer::Kind::silent) return std::nullopt;
+  if (answer.kind == Answer::Kind::no_answer) return std::nullopt;
   if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not give its configuration: " + answer.text);
   std::size_t limit = 1000;
   const std::vector<std::string_view> words = text::words(answer.text, " =,\n");

@@ -13,7 +13,7 @@
 namespace gpudibs::slurm {
 
 struct Answer {
-  enum class Kind : std::uint8_t { ok, silent, over_limit, refused };
+  enum class Kind : std::uint8_t { ok, no_answer, over_limit, refused };
   Kind kind;
   std::string text;  ///< its output, or its complaint on one line
 };

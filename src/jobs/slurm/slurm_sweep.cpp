@@ -1,17 +1,16 @@
 // A sweep as Slurm job arrays. The journal names each task before it is sent, and each array has a name of
 // its own, so a client that is killed at any moment can find its tasks again.
 
-#include <fcntl.h>
-
 #include <algorithm>
 #include <set>
 
 #include "base/format.hpp"
+#include "base/random.hpp"
 #include "base/strings.hpp"
 #include "jobs/slurm/array.hpp"
 #include "jobs/slurm/commands.hpp"
 #include "jobs/sweep/schedulers.hpp"
-#include "platform/random.hpp"
+#include "platform/child.hpp"
 #include "platform/wait.hpp"
 
 namespace gpudibs::jobs {
@@ -32,13 +31,13 @@ class SlurmSweep {
 
   void run() {
     while (sweep_.stop_signal() == 0) {
-      sweep_.poll_strays();
-      if (tasks().empty() || heard(poll())) {
+      sweep_.poll_orphans();
+      if (tasks().empty() || note_answer(poll())) {
         sweep_.finish_resuming();
         while (sweep_.stop_signal() == 0 && submit()) period_ = quickest_poll;
         if (sweep_.open_entries().empty() && !sweep_.next()) return;
       }
-      rest();
+      sleep_until_next_poll();
     }
     cancel();
   }
@@ -51,7 +50,7 @@ class SlurmSweep {
   };
 
   /// Says once that the controller has fallen silent, and once that it is back.
-  bool heard(bool answered) {
+  bool note_answer(bool answered) {
     if (std::exchange(answering_, answered) != answered) {
       sweep_.notify(answered ? "Slurm answers again" : "Slurm does not answer; the jobs go on, and so do we",
                     true);
@@ -59,18 +58,18 @@ class SlurmSweep {
     return answered;
   }
 
-  void rest() {
+  void sleep_until_next_poll() {
     const platform::Instant end = platform::after(period_);
     period_ = std::min(period_ * 1.2, slowest_poll);
     while (platform::Clock::now() < end && (cancelling_ || sweep_.stop_signal() == 0)) {
-      sweep_.show_progress(running_.size() + sweep_.strays());
+      sweep_.show_progress(running_.size() + sweep_.orphans());
       if (options_.on_tick) options_.on_tick();
       platform::wait_for_any({}, std::min(end, platform::after(platform::Deadline::tick_period)));
     }
   }
 
-  [[nodiscard]] std::vector<Entry> tasks() const {
-    std::vector<Entry> submitted;
+  [[nodiscard]] std::vector<JournalEntry> tasks() const {
+    std::vector<JournalEntry> submitted;
     for (const auto& [index, entry] : sweep_.open_entries()) {
       if (entry.event == Event::submit) submitted.push_back(entry);
     }
@@ -79,7 +78,7 @@ class SlurmSweep {
 
   [[nodiscard]] std::vector<std::string> arrays() const {
     std::set<std::string> names;
-    for (const Entry& task : tasks()) names.insert(task.where.substr(0, task.where.find('/')));
+    for (const JournalEntry& task : tasks()) names.insert(task.where.substr(0, task.where.find('/')));
     return {names.begin(), names.end()};
   }
 
@@ -88,17 +87,17 @@ class SlurmSweep {
     if (tasks().empty()) return true;
     const auto states = slurm::task_states(text::join(arrays(), ","), options_);
     if (!states) return false;
-    for (const Entry& task : tasks()) {
+    for (const JournalEntry& task : tasks()) {
       const auto listed = states->find(task.where);
       const std::string state = listed == states->end() ? "" : listed->second;
       const bool awaited = unsent_ && task.where.starts_with(unsent_->array) && !cancelling_;
       if (state == "RUNNING") note_running(task);
-      if (slurm::has_ended(state) || (state.empty() && !awaited)) settle(task, state);
+      if (slurm::has_ended(state) || (state.empty() && !awaited)) record_end(task, state);
     }
     return true;
   }
 
-  void note_running(const Entry& task) {
+  void note_running(const JournalEntry& task) {
     if (running_.contains(task.where)) return;
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.where);
     if (!files.started) return;
@@ -107,20 +106,20 @@ class SlurmSweep {
   }
 
   /// `state` is empty if Slurm does not know the task: it has forgotten it, or never got it.
-  void settle(Entry task, const std::string& state) {
+  void record_end(JournalEntry task, const std::string& state) {
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.where);
-    const bool ran_its_course = state.empty() || state == "COMPLETED" || state == "FAILED";
+    const bool ended_normally = state.empty() || state == "COMPLETED" || state == "FAILED";
     const bool begun = !slurm::forbid_task(sweep_, task.where);
-    if (ran_its_course && begun && !files.status && !cancelling_ && (!state.empty() || !files.started)) {
+    if (ended_normally && begun && !files.status && !cancelling_ && (!state.empty() || !files.started)) {
       if (platform::Clock::now() < overdue_.try_emplace(task.where, platform::after(file_lag)).first->second)
         return;
     }
     running_.erase(task.where);
     overdue_.erase(task.where);
-    task.event = ran_its_course && files.status == 0 ? Event::done : Event::failed;
-    if (cancelling_ && (!ran_its_course || !files.status)) task.event = Event::interrupted;
-    task.text = ran_its_course ? "" : "Slurm says " + state;
-    if (ran_its_course && !files.status)
+    task.event = ended_normally && files.status == 0 ? Event::done : Event::failed;
+    if (cancelling_ && (!ended_normally || !files.status)) task.event = Event::interrupted;
+    task.text = ended_normally ? "" : "Slurm says " + state;
+    if (ended_normally && !files.status)
       task.text = begun || state.empty() ? "Slurm no longer has it, and it left no result"
                                          : "it left no trace: do the nodes see the sweep's folder?";
     task.ended = files.ended.value_or(std::chrono::system_clock::now());
@@ -140,13 +139,13 @@ class SlurmSweep {
       return;
     if (!array_limit_) array_limit_ = slurm::array_limit(options_);
     if (!array_limit_) {
-      heard(false);
+      note_answer(false);
       return;
     }
-    const std::string array = "gpudibs-" + platform::random_id();
-    std::vector<Entry> jobs;
+    const std::string array = "gpudibs-" + random_id();
+    std::vector<JournalEntry> jobs;
     for (auto index = sweep_.next(); index && jobs.size() < array_limit_; index = sweep_.next()) {
-      Entry& entry = jobs.emplace_back(sweep_.entry_for(*index, Event::submit));
+      JournalEntry& entry = jobs.emplace_back(sweep_.entry_for(*index, Event::submit));
       entry.where = text::format("{}/{}", array, jobs.size() - 1);
       sweep_.record(entry);
     }
@@ -163,7 +162,7 @@ class SlurmSweep {
                                                 settings.jobs ? text::format("%{}", *settings.jobs) : ""),
                                    unsent.script});
     // If we are killed now, sbatch keeps the folder locked until it is done.
-    const platform::Fd inherited(::fcntl(sweep_.lock(), F_DUPFD, 10));
+    const platform::File inherited = platform::inheritable_copy(sweep_.lock());
     return slurm::call(command, options_);
   }
 
@@ -174,7 +173,7 @@ class SlurmSweep {
     if (!unsent_) return false;
     const Unsent unsent = *unsent_;
     const Answer answer = send(unsent);
-    if (!heard(answer.kind != Answer::Kind::silent)) return false;
+    if (!note_answer(answer.kind != Answer::Kind::no_answer)) return false;
     unsent_.reset();
     if (answer.kind == Answer::Kind::ok) {
       resume_at_ = most_outstanding;
@@ -184,7 +183,7 @@ class SlurmSweep {
                     true);
       return true;
     }
-    take_back(unsent.array);
+    withdraw(unsent.array);
     const std::size_t outstanding = sweep_.open_entries().size();
     if (answer.kind == Answer::Kind::refused || (outstanding == 0 && unsent.size == 1))
       throw InputError("Slurm refuses the jobs: " + answer.text);
@@ -194,8 +193,8 @@ class SlurmSweep {
     return false;
   }
 
-  void take_back(const std::string& array) {
-    for (Entry task : tasks()) {
+  void withdraw(const std::string& array) {
+    for (JournalEntry task : tasks()) {
       if (!task.where.starts_with(array) || !slurm::forbid_task(sweep_, task.where)) continue;
       task.event = Event::interrupted;
       task.where.clear();
@@ -210,10 +209,11 @@ class SlurmSweep {
     period_ = quickest_poll;
     if (!tasks().empty()) sweep_.notify("cancelling " + text::count_of(tasks().size(), "job"), true);
     for (const std::string& array : arrays()) {
-      if (!heard(slurm::call({"scancel", "--name=" + array}, options_).kind == Answer::Kind::ok)) return;
+      if (!note_answer(slurm::call({"scancel", "--name=" + array}, options_).kind == Answer::Kind::ok))
+        return;
     }
     const platform::Instant end = platform::after(cancel_patience);
-    while (poll() && !tasks().empty() && platform::Clock::now() < end) rest();
+    while (poll() && !tasks().empty() && platform::Clock::now() < end) sleep_until_next_poll();
   }
 
   SweepState& sweep_;

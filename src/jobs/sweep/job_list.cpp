@@ -1,13 +1,16 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "base/errors.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/sweep.hpp"
-#include "platform/file.hpp"
+#include "platform/encoding.hpp"
 #include "platform/input.hpp"
+#include "platform/path.hpp"
+#include "probe/probe.hpp"
 
 namespace gpudibs {
 namespace {
@@ -36,7 +39,7 @@ void add_values(std::vector<std::string>& values, const std::string& item) {
     const bool numeric = dots != std::string::npos && text::is_digit(item.front()) &&
                          item.find_first_not_of("0123456789.-e") == std::string::npos;
     if (numeric)
-      throw InputError(text::quote(item) + " is not a range of whole numbers; list the values with commas");
+      throw InputError(text::quote(item) + " is not a range of whole numbers", "List the values with commas");
     values.push_back(item);
     return;
   }
@@ -67,9 +70,8 @@ std::string fill_in(std::string_view word, const Lookup& value_of) {
     } else if (!named || before.ends_with('$')) {
       filled += word.substr(0, used);
     } else {
-      throw InputError(text::format(
-          "the command has {{{0}}}, but there is no --grid {0}=... For the text itself, write {{{{{0}}}}}",
-          name));
+      throw InputError(text::format("the command has {{{0}}}, but there is no --grid {0}=VALUES", name),
+                       text::format("For the text itself, write {{{{{0}}}}}", name));
     }
     word.remove_prefix(used);
   }
@@ -90,8 +92,8 @@ void check_placeholders(const std::vector<GridAxis>& axes, const std::vector<std
     });
   }
   if (!unused.empty())
-    throw InputError(
-        text::format("--grid {0} is not used: put {{{0}}} in the command", text::printable(unused.front())));
+    throw InputError(text::format("--grid {} is not used", text::printable(unused.front())),
+                     text::format("Put {{{}}} in the command", text::printable(unused.front())));
 }
 
 }  // namespace
@@ -100,7 +102,7 @@ GridAxis parse_axis(std::string_view text) {
   std::string_view rest = text;
   GridAxis axis{std::string(text::take_until(rest, '=')), {}};
   if (!is_axis_name(axis.name) || rest.empty())
-    throw InputError(text::quote(text) + " is not an axis: write lr=0.1,0.01 or seed=1..5");
+    throw InputError(text::quote(text) + " is not an axis", "Write lr=0.1,0.01 or seed=1..5");
   std::string item;
   for (const std::string_view part : text::split(rest, ',')) {
     item += part;
@@ -115,7 +117,7 @@ GridAxis parse_axis(std::string_view text) {
 }
 
 JobList JobList::from_lines(std::string_view lines) {
-  const std::string decoded = text::decode_file(lines);
+  const std::string decoded = platform::decode_text(std::string(lines));
   if (text::contains(decoded, {"\0", 1})) throw InputError("it is not a text file of commands");
   JobList jobs;
   bool continued = false;
@@ -134,20 +136,21 @@ JobList JobList::from_lines(std::string_view lines) {
 }
 
 JobList JobList::from_file(const std::string& path, const Options& options) {
-  if (path.ends_with(".py"))
-    throw InputError(
-        text::format("{0} is a program, not a file of commands. Write `python {0}` in one, or use --grid",
-                     text::printable(path)));
-  const std::string content = platform::read_input(path, largest_job_file, "a job file", options);
-  try {
-    JobList jobs = from_lines(content);
-    const std::string_view name = platform::base_name(path);
-    if (path != "-" && !path.starts_with("/dev/"))
-      jobs.folder_ += '-' + text::printable(name.substr(0, name.rfind('.')));
-    return jobs;
-  } catch (const InputError& error) {
-    throw InputError(platform::input_name(path) + ": " + error.what());
+  const std::string name = platform::input_name(path);
+  if (path.ends_with(".py")) {
+    throw InputError(name + " is a program, not a file of commands",
+                     text::format("Write `python {}` in one, or use --grid", name));
   }
+  const std::optional<std::string> machine = saved_source(options);
+  if (machine && platform::is_same_input(path, *machine))
+    throw InputError(name + " can't be both the saved machine and the jobs",
+                     "Put one of them in a file of its own");
+  const std::string content = platform::read_input(path, largest_job_file, "a job file", options);
+  JobList jobs = with_context(name, [&] { return from_lines(content); });
+  const std::string_view base = platform::base_name(path);
+  if (path != "-" && !path.starts_with("/dev/"))
+    jobs.folder_ += '-' + text::printable(base.substr(0, base.rfind('.')));
+  return jobs;
 }
 
 JobList JobList::from_grid(std::vector<GridAxis> axes, std::vector<std::string> command) {

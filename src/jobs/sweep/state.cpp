@@ -1,9 +1,5 @@
 #include "jobs/sweep/state.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <numeric>
 #include <thread>
@@ -11,26 +7,31 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "platform/lock.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::jobs {
 namespace {
 
-platform::Fd lock_folder(const std::string& folder) {
-  if (!platform::make_directories(folder + "/logs")) throw cannot_write(folder, errno);
-  platform::Fd lock = platform::above_standard(
-      platform::Fd(::open((folder + "/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666)));
-  if (!lock) throw cannot_write(folder, errno);
-  // What a killed sweep had just started can hold the lock a moment longer.
-  for (int tries = 0; ::flock(lock.get(), LOCK_EX | LOCK_NB) != 0; ++tries) {
-    if (errno != EWOULDBLOCK)
-      throw Error(text::format("can't lock {}: {}. Choose an --out on a file system with locks",
-                               text::printable(folder), platform::error_text()));
-    if (tries == 50)
-      throw InputError(text::format("another sweep is using {}. Wait for it, or choose another --out",
-                                    text::printable(folder)));
+using platform::File;
+
+File lock_folder(const std::string& folder) {
+  if (const std::error_code error = platform::make_directories(folder + "/logs"))
+    throw cannot_write(folder, error);
+  File lock = File::open(folder + "/lock", File::Mode::append);
+  if (!lock) throw cannot_write(folder, lock.error());
+  // A process that a killed sweep had just started can hold the lock a moment longer.
+  for (int tries = 0; tries < 50; ++tries) {
+    const std::error_code error = platform::set_flock(lock, platform::Lock::exclusive);
+    if (!error) return lock;
+    if (!platform::is_lock_busy(error)) {
+      throw Error(text::format("can't lock {}: {}", text::printable(folder), error.message()),
+                  "Choose an --out on a file system with locks");
+    }
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
   }
-  return lock;
+  throw InputError("another sweep is using " + text::printable(folder),
+                   "Wait for it, or choose another --out");
 }
 
 std::vector<std::uint32_t> sorted_by(const std::vector<std::uint64_t>& keys) {
@@ -60,7 +61,7 @@ JobState state_after(Event event) {
   return states.at(static_cast<std::size_t>(event));
 }
 
-std::string outcome(const Entry& entry) {
+std::string outcome(const JournalEntry& entry) {
   const std::string time = format_duration(entry.ended - entry.started);
   if (entry.event == Event::done) return "done in " + time;
   if (entry.event == Event::interrupted) return "interrupted";
@@ -80,11 +81,11 @@ SweepState::SweepState(const JobList& jobs, const Sweep& settings)
       by_key_(sorted_by(keys_)),
       states_(jobs.size(), JobState::waiting),
       counts_{jobs.size()} {
-  catch_up();
+  read_new_entries();
   for (const auto& [index, entry] : open_) {
-    if (entry.event == Event::start) watch_stray(index, Event::interrupted);
+    if (entry.event == Event::start) watch_orphan(index, Event::interrupted);
   }
-  poll_strays();
+  poll_orphans();
 }
 
 void SweepState::finish_resuming() {
@@ -107,7 +108,7 @@ void SweepState::set_state(std::size_t index, JobState state) {
   ++counts_.at(static_cast<std::size_t>(state));
 }
 
-void SweepState::apply(const Entry& entry) {
+void SweepState::apply(const JournalEntry& entry) {
   const std::optional<std::size_t> index = index_of(entry.key);
   if (!index || states_[*index] == JobState::done) return;
   if (entry.is_end()) {
@@ -120,9 +121,9 @@ void SweepState::apply(const Entry& entry) {
     notify(text::format("job {} started on GPU {}: {}", *index + 1, entry.where, entry.text), false);
 }
 
-void SweepState::apply_end(std::size_t index, const Entry& entry) {
+void SweepState::apply_end(std::size_t index, const JournalEntry& entry) {
   open_.erase(index);
-  strays_.erase(index);
+  orphans_.erase(index);
   if (entry.event == Event::done) {
     ++timed_;
     total_time_ += entry.ended - entry.started;
@@ -145,7 +146,7 @@ std::optional<std::size_t> SweepState::next() {
   return again_.empty() ? std::nullopt : std::optional(again_.front());
 }
 
-Entry SweepState::entry_for(std::size_t index, Event event) const {
+JournalEntry SweepState::entry_for(std::size_t index, Event event) const {
   const Time now = std::chrono::system_clock::now();
   return {.event = event,
           .key = keys_[index],
@@ -155,34 +156,33 @@ Entry SweepState::entry_for(std::size_t index, Event event) const {
           .text = jobs_.label(index)};
 }
 
-void SweepState::record(const Entry& entry) {
+void SweepState::record(const JournalEntry& entry) {
   journal_.append(entry);
-  catch_up();
+  read_new_entries();
 }
 
-void SweepState::catch_up() {
-  offset_ = journal_.read_from(offset_, [&](const Entry& entry) { apply(entry); });
+void SweepState::read_new_entries() {
+  offset_ = journal_.read_from(offset_, [&](const JournalEntry& entry) { apply(entry); });
 }
 
-platform::Fd SweepState::open_log(const Entry& entry) const {
+File SweepState::open_log(const JournalEntry& entry) const {
   const std::string path = folder_ + "/logs/" + entry.log_name();
-  platform::Fd log = platform::above_standard(
-      platform::Fd(::open(path.c_str(), O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666)));
-  if (!log) throw cannot_write(path, errno);
+  File log = File::open(path, File::Mode::append);
+  if (!log) throw cannot_write(path, log.error());
   return log;
 }
 
-void SweepState::watch_stray(std::size_t index, Event if_lost) {
-  strays_.emplace(index, if_lost);
+void SweepState::watch_orphan(std::size_t index, Event if_lost) {
+  orphans_.emplace(index, if_lost);
 }
 
-void SweepState::poll_strays() {
-  for (const auto& [index, if_lost] : std::map(strays_)) {
-    const platform::Fd log = open_.contains(index) ? open_log(open_.at(index)) : platform::Fd();
-    if (log && ::flock(log.get(), LOCK_EX | LOCK_NB) != 0) continue;
-    catch_up();  // its supervisor records the end before it lets go
+void SweepState::poll_orphans() {
+  for (const auto& [index, if_lost] : std::map(orphans_)) {
+    const File log = open_.contains(index) ? open_log(open_.at(index)) : File();
+    if (log && platform::set_flock(log, platform::Lock::exclusive)) continue;
+    read_new_entries();  // its supervisor records the end before it unlocks the log
     if (!open_.contains(index)) continue;
-    Entry lost = open_.at(index);
+    JournalEntry lost = open_.at(index);
     lost.event = if_lost;
     lost.ended = lost.started;
     lost.text = "its result was lost with the process that watched it";
@@ -211,9 +211,9 @@ int SweepState::stop_signal() const {
   return settings_.stop_signal ? settings_.stop_signal() : 0;
 }
 
-SweepReport SweepState::report(const std::function<void(Entry)>& attempt) const {
+SweepReport SweepState::report(const std::function<void(JournalEntry)>& attempt) const {
   SweepReport report{folder_, std::vector<JobResult>(jobs_.size()), skipped_, stop_signal() != 0};
-  journal_.read_from(0, [&](Entry entry) {
+  journal_.read_from(0, [&](JournalEntry entry) {
     const std::optional<std::size_t> index = index_of(entry.key);
     if (!index || report.jobs[*index].state == JobState::done) return;
     JobResult& result = report.jobs[*index] = {.state = state_after(entry.event), .log = entry.log_name()};

@@ -14,8 +14,8 @@
 
 namespace gpudibs::jobs {
 
-/// A sweep's folder, and the state of its jobs. All that it knows it learns from the journal, whoever wrote
-/// there. It keeps only a few bytes for each job.
+/// A sweep's folder, and the state of its jobs. That state comes from the journal alone, to which supervisors
+/// append too. It keeps only a few bytes for each job.
 class SweepState {
  public:
   /// Throws InputError if another sweep has the folder. The arguments must outlive it.
@@ -25,10 +25,10 @@ class SweepState {
   [[nodiscard]] const Sweep& settings() const { return settings_; }
   [[nodiscard]] const std::string& folder() const { return folder_; }
   [[nodiscard]] const Journal& journal() const { return journal_; }
-  [[nodiscard]] int lock() const { return lock_.get(); }
+  [[nodiscard]] const platform::File& lock() const { return lock_; }
 
   /// The `start` or `submit` entries that have no end yet, by the job's index.
-  [[nodiscard]] const std::map<std::size_t, Entry>& open_entries() const { return open_; }
+  [[nodiscard]] const std::map<std::size_t, JournalEntry>& open_entries() const { return open_; }
 
   /// Until this is called, a failure belongs to an earlier run, so the job simply runs again.
   void finish_resuming();
@@ -36,35 +36,38 @@ class SweepState {
   /// The next job to start, if any. It stays next until it is recorded.
   std::optional<std::size_t> next();
 
-  [[nodiscard]] Entry entry_for(std::size_t index, Event event) const;
-  void record(const Entry& entry);
-  void catch_up();
+  [[nodiscard]] JournalEntry entry_for(std::size_t index, Event event) const;
+  void record(const JournalEntry& entry);
+
+  /// Applies the entries that were appended since the last call.
+  void read_new_entries();
 
   /// Opens a log to append. A local job keeps a lock on it, which tells that the job lives.
-  [[nodiscard]] platform::Fd open_log(const Entry& entry) const;
+  [[nodiscard]] platform::File open_log(const JournalEntry& entry) const;
 
-  /// Notes that a local job has no supervisor of ours. `poll_strays` closes its entry if it ends without one.
-  void watch_stray(std::size_t index, Event if_lost);
-  void poll_strays();
-  [[nodiscard]] std::size_t strays() const { return strays_.size(); }
+  /// An orphan is a local job whose supervisor was killed, or belongs to an earlier run. `poll_orphans`
+  /// records the event `if_lost` for one that ends and leaves no result.
+  void watch_orphan(std::size_t index, Event if_lost);
+  void poll_orphans();
+  [[nodiscard]] std::size_t orphans() const { return orphans_.size(); }
 
   void notify(const std::string& line, bool notable) const;
   void show_progress(std::size_t running);
   [[nodiscard]] int stop_signal() const;
 
   /// From the whole journal. It also gives each attempt's end, with its job's number as it is now.
-  SweepReport report(const std::function<void(Entry)>& attempt) const;
+  SweepReport report(const std::function<void(JournalEntry)>& attempt) const;
 
  private:
   [[nodiscard]] std::optional<std::size_t> index_of(std::uint64_t key) const;
   void set_state(std::size_t index, JobState state);
-  void apply(const Entry& entry);
-  void apply_end(std::size_t index, const Entry& entry);
+  void apply(const JournalEntry& entry);
+  void apply_end(std::size_t index, const JournalEntry& entry);
 
   const JobList& jobs_;
   const Sweep& settings_;
   std::string folder_;
-  platform::Fd lock_;
+  platform::File lock_;
   Journal journal_;
   std::uint64_t offset_ = 0;
 
@@ -72,8 +75,8 @@ class SweepState {
   std::vector<std::uint32_t> by_key_;
   std::vector<JobState> states_;
   std::array<std::size_t, 5> counts_{};
-  std::map<std::size_t, Entry> open_;
-  std::map<std::size_t, Event> strays_;
+  std::map<std::size_t, JournalEntry> open_;
+  std::map<std::size_t, Event> orphans_;
   std::map<std::size_t, int> failures_;
   std::size_t cursor_ = 0;
   std::deque<std::size_t> again_;

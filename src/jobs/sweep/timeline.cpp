@@ -38,7 +38,7 @@ std::string axis(double span, double bottom) {
 
 }  // namespace
 
-void Timeline::add(const Entry& attempt) {
+void Timeline::add(const JournalEntry& attempt) {
   const auto seconds = [](Time time) { return Seconds(time.time_since_epoch()).count(); };
   for (const std::string_view gpu : text::words(attempt.where, ",")) {
     const std::uint32_t row = gpus_.try_emplace(std::string(gpu), gpus_.size()).first->second;

@@ -13,7 +13,7 @@ namespace gpudibs::jobs {
 /// GPUs against time, as SVG. Pauses of over a minute in which nothing ran are left out.
 class Timeline {
  public:
-  void add(const Entry& attempt);
+  void add(const JournalEntry& attempt);
   [[nodiscard]] std::string draw(const JobList& jobs);
 
  private:

@@ -87,10 +87,10 @@ TEST(Fairness, EachFrontIsKeptTheLeastLoadedGpusThatAreLeft) {
   const auto uuid = [](int index) {
     return "GPU-00000000-aaaa-bbbb-cccc-00000000000" + std::to_string(index);
   };
-  Record front{.count = 2};
-  for (int index = 0; index < 8; ++index) front.gpus.push_back({uuid(index)});
+  Record head{.count = 2};
+  for (int index = 0; index < 8; ++index) head.gpus.push_back({uuid(index)});
   ClaimsByGpu by_gpu;
-  earmark(by_gpu, {front, front, front}, {{.gpus = {{uuid(0)}, {uuid(3)}}}});
+  keep_gpus_for(by_gpu, {head, head, head}, {{.gpus = {{uuid(0)}, {uuid(3)}}}});
   for (int index = 0; index < 8; ++index)
     EXPECT_EQ(by_gpu[uuid(index)].kept_for.has_value(), index != 0 && index != 3) << index;
 }
@@ -98,9 +98,9 @@ TEST(Fairness, EachFrontIsKeptTheLeastLoadedGpusThatAreLeft) {
 TEST(Fairness, AUserWithAPermanentClaimGetsATurnInTheEnd) {
   const Time time = now();
   for (const auto& [waited, first] : {std::pair(30min, "bob"), std::pair(61min, "alice")}) {
-    Records fronts{{.user = "alice", .since = time - waited}, {.user = "bob", .since = time}};
-    order_fronts(fronts, {promise(1, 1_GiB)}, time);
-    EXPECT_EQ(fronts.front().user, first);
+    Records heads{{.user = "alice", .since = time - waited}, {.user = "bob", .since = time}};
+    order_heads(heads, {promise(1, 1_GiB)}, time);
+    EXPECT_EQ(heads.front().user, first);
   }
 }
 

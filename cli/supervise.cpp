@@ -1,0 +1,18 @@
+#include "api/internal.hpp"
+#include "commands.hpp"
+
+namespace gpudibs::cli {
+namespace {
+
+int run_supervise(const Invocation& invocation) {
+  jobs::supervise(invocation.operands);
+  return exit_yes;
+}
+
+}  // namespace
+
+/// The process that the library starts to keep a claim alive.
+constexpr Command supervise_command{
+    .name = "supervise", .synopsis = "", .summary = "", .takes = Takes::operands, .run = run_supervise};
+
+}  // namespace gpudibs::cli

@@ -1,0 +1,8 @@
+#pragma once
+
+// What the command and the Python bindings use of the library besides its public headers. They are built with
+// it, so none of this is promised to anyone else.
+
+#include "jobs/supervise.hpp"
+#include "model/request_options.hpp"
+#include "policy/shared_state.hpp"

@@ -1,0 +1,98 @@
+#include "gpudibs/policy.hpp"
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "model/machine.hpp"
+#include "platform/environment.hpp"
+#include "policy/shared_state.hpp"
+#include "probe/probe.hpp"
+
+namespace gpudibs {
+namespace {
+
+DevicePolicy starting_policy() {
+  const std::string given = platform::setting("GPUDIBS_DEVICE").value_or("gpu");
+  const std::string word = text::lower(text::trim(given));
+  if (word == "cpu" || word == "gpu") return {.gpu = word == "gpu"};
+  const std::optional<int> idx = word.starts_with("gpu:") ? text::to_integer(word.substr(4)) : std::nullopt;
+  if (idx >= 0) return {.idx = idx};
+  throw InputError(text::format("GPUDIBS_DEVICE: {} is not cpu, gpu or gpu:N", text::quote(given)));
+}
+
+std::optional<int> number_in(const char* variable) {
+  return text::to_integer(platform::setting(variable).value_or(""));
+}
+
+/// Ranks that chose for themselves could collide.
+std::optional<Placement> device_of_rank(const Options& options) {
+  const int ranks = number_in("LOCAL_WORLD_SIZE").value_or(1);
+  const int rank = number_in("LOCAL_RANK").value_or(-1);
+  if (ranks < 2 || rank < 0 || rank >= ranks) return std::nullopt;
+  try {
+    const Machine machine = read_machine({.ordinals = true}, options);
+    const std::vector<const Device*> gpus = by_ordinal(machine);
+    if (std::cmp_less(gpus.size(), ranks)) return std::nullopt;
+    Placement placement{{text::format("cuda:{}", rank)}, machine.warnings};
+    // Any other GPU is another rank's, so it keeps its own.
+    if (const Device* own = at_ordinal(gpus, rank); own != nullptr && !own->problems.empty())
+      placement.warnings.push_back(
+          text::format("The GPU of rank {} is faulty: {}", rank, own->problems.front()));
+    return placement;
+  } catch (const DriverError&) {
+    return std::nullopt;  // auto_cuda names it
+  }
+}
+
+Placement best_device(const Options& options) {
+  const std::string signature = numbering_signature(options);
+  if (std::optional<Placement> known = policy::chosen_device(signature)) return *known;
+  const std::optional<Placement> ranked = device_of_rank(options);
+  return policy::choose_device(signature, ranked ? *ranked : auto_cuda({}, options));
+}
+
+Placement device_at(int idx, const Options& options) {
+  Machine machine;
+  try {
+    machine = read_machine({.ordinals = true}, options);
+  } catch (const DriverError& error) {
+    return {{"cpu"}, {text::format("Using the CPU in place of GPU {}: {}", idx, error.what())}};
+  }
+  const std::vector<const Device*> gpus = by_ordinal(machine);
+  const Device* device = at_ordinal(gpus, idx);
+  if (device != nullptr && device->problems.empty())
+    return {{device_string(*device).value_or("")}, machine.warnings};
+
+  Placement placement = best_device(options);
+  if (gpus.empty()) return placement;
+  const std::string why = device == nullptr
+                              ? text::format("this process sees {}", text::count_of(gpus.size(), "GPU"))
+                              : device->problems.front();
+  placement.warnings.push_back(
+      text::format("Using {} in place of GPU {}: {}", placement.devices.front(), idx, why));
+  return placement;
+}
+
+}  // namespace
+
+DevicePolicy get_device_policy() {
+  const std::optional<DevicePolicy> set = policy::current();
+  return set ? *set : starting_policy();
+}
+
+void set_device_policy(const DevicePolicy& policy) {
+  policy::set_for_process(policy);
+}
+
+ScopedDevicePolicy::ScopedDevicePolicy(const DevicePolicy& policy)
+    : packed_(policy::pack(policy)), outer_(policy::exchange_thread_override(&packed_)) {}
+
+ScopedDevicePolicy::~ScopedDevicePolicy() {
+  policy::exchange_thread_override(outer_);
+}
+
+Placement resolve_device(const DevicePolicy& policy, const Options& options) {
+  if (!policy.gpu) return {{"cpu"}, {}};
+  return policy.idx ? device_at(*policy.idx, options) : best_device(options);
+}
+
+}  // namespace gpudibs

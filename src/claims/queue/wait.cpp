@@ -1,0 +1,53 @@
+#include "claims/queue/wait.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "gpudibs/errors.hpp"
+#include "model/request.hpp"
+
+namespace gpudibs::claims {
+
+void WaitReporter::update(Waiter& waiter) {
+  const Seconds now = waiter.clock().elapsed();
+  if (!tell_ || now < next_update_) return;
+  const std::size_t place = waiter.place();
+  // The further back, the more seldom, or all the waiters of a long queue would keep listing it.
+  next_update_ = now + Seconds(1 + (0.1 * static_cast<double>(place)));
+  const bool moved = std::exchange(place_, place) != place;
+  if (!moved && now < next_details_) return;
+  std::string message =
+      text::format("waiting for {}: place {} in the queue", describe(waiter.request()), place);
+  if (now >= next_details_) {
+    next_details_ = now + Seconds(60);
+    const std::string obstacles = waiter.obstacles();
+    if (std::exchange(obstacles_, obstacles) == obstacles && !moved) return;
+    message += obstacles;
+  }
+  tell_(message);
+}
+
+Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options) {
+  const Seconds start = waiter.clock().elapsed();
+  const auto time_left = [&] {
+    return timeout.value_or(Seconds::max()) - (waiter.clock().elapsed() - start);
+  };
+  const Seconds tick = options.on_tick ? platform::Deadline::tick_period : Seconds::max();
+  WaitReporter reporter(options);
+  while (true) {
+    const bool queueing = time_left().count() > 0;
+    if (std::optional<Grant> grant = waiter.attempt(queueing)) return std::move(*grant);
+    if (!queueing) break;
+    reporter.update(waiter);
+    for (bool due = false; !due && time_left().count() > 0;) {
+      due = waiter.pause(std::min(tick, time_left()));
+      if (options.on_tick) options.on_tick();
+    }
+  }
+  const Seconds waited = timeout.value_or(Seconds(0));
+  throw WaitTimeout(text::format("could not get {} {}{}", describe(waiter.request()),
+                                 waited.count() > 0 ? "within " + format_duration(waited) : "without waiting",
+                                 waiter.obstacles()));
+}
+
+}  // namespace gpudibs::claims

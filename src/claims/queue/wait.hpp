@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "claims/queue/waiter.hpp"
+#include "gpudibs/probe.hpp"
+
+namespace gpudibs::claims {
+
+/// Tells `Options::on_wait` where a waiter stands: at first, and then when that changes.
+class WaitReporter {
+ public:
+  explicit WaitReporter(const Options& options) : tell_(options.on_wait) {}
+
+  void update(Waiter& waiter);
+
+ private:
+  std::function<void(const std::string&)> tell_;
+  std::size_t place_ = 0;
+  std::string obstacles_;
+  Seconds next_update_ = Seconds::min();
+  Seconds next_details_ = Seconds::min();
+};
+
+/// Attempts and pauses until the claim is granted. Throws WaitTimeout.
+Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options);
+
+}  // namespace gpudibs::claims

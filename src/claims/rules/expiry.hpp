@@ -1,0 +1,25 @@
+#pragma once
+
+#include <optional>
+
+#include "claims/record.hpp"
+
+// When a record stops counting although its process lives.
+namespace gpudibs::claims {
+
+/// A waiter refreshes its records this often. One that has stopped doing so, as after Ctrl-Z, is passed.
+inline constexpr Seconds heartbeat{2};
+
+/// How long a record counts after it was last refreshed. A claim has no such limit: a stopped job keeps its
+/// GPU.
+constexpr std::optional<Seconds> lifetime_of(RecordKind kind) {
+  if (kind == RecordKind::claim) return std::nullopt;
+  return Seconds(kind == RecordKind::hint ? 60 : 7);
+}
+
+inline bool has_expired(RecordKind kind, const Record& record, Time refreshed, Time now) {
+  const std::optional<Seconds> lifetime = lifetime_of(kind);
+  return (lifetime && now - refreshed > *lifetime) || (record.until && *record.until <= now);
+}
+
+}  // namespace gpudibs::claims

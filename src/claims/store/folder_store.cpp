@@ -1,0 +1,95 @@
+#include "claims/store/folder_store.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "claims/store/record_status.hpp"
+#include "platform/lock.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+constexpr std::size_t most_watched = 400;  // well within the usual limit on open files
+
+class MutexLock final : public StoreLock {
+ public:
+  explicit MutexLock(platform::File mutex) : mutex_(std::move(mutex)) {}
+  MutexLock(const MutexLock&) = delete;
+  MutexLock& operator=(const MutexLock&) = delete;
+
+  // Closing the file would not be enough if another thread has forked meanwhile.
+  ~MutexLock() override { static_cast<void>(platform::set_flock(mutex_, platform::Lock::none)); }
+
+ private:
+  platform::File mutex_;
+};
+
+}  // namespace
+
+FolderStore::FolderStore(const ProbeResult& probed) : location_(folder_for(probed.machine)) {
+  for (Record& claim : saved_records(probed)) {
+    const std::string id = claim.id;
+    saved_claims_.emplace(id, std::move(claim));
+  }
+}
+
+FolderLocation FolderStore::location_of(RecordKind kind) const {
+  return kind == RecordKind::ticket ? queue_folder_in(location_) : location_;
+}
+
+std::vector<std::string> FolderStore::names(RecordKind kind) {
+  const FolderLocation location = location_of(kind);
+  std::error_code error;
+  std::vector<std::string> names;
+  if (open_folder(location)) names = platform::list_directory(location.path, error);
+  throw_if_exhausted(location, error);
+  const std::string_view prefix = file_prefix(kind);
+  std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
+  for (std::string& name : names) name.erase(0, prefix.size());
+  if (kind != RecordKind::claim) return names;
+  std::erase_if(names, [&](const std::string& name) { return saved_claims_.contains(name); });
+  for (const auto& [id, claim] : saved_claims_) names.push_back(id);
+  return names;
+}
+
+std::optional<Record> FolderStore::read(RecordKind kind, const std::string& name) {
+  if (kind == RecordKind::claim && saved_claims_.contains(name)) return saved_claims_.at(name);
+  return read_record_file(location_of(kind), kind, name);
+}
+
+std::unique_ptr<PublishedRecord> FolderStore::publish(RecordKind kind, Record record,
+                                                      const std::string& prefix) {
+  return std::make_unique<RecordFile>(location_, kind, std::move(record), prefix);
+}
+
+std::unique_ptr<StoreLock> FolderStore::lock(Seconds patience) {
+  using std::chrono::microseconds;
+  platform::File mutex = open_mutex(create_folder(location_));
+  // A holder that outlasted our patience is probably stopped, and will be for a while.
+  const platform::Instant end = platform::after(lock_was_stuck_ ? patience / 25 : patience);
+  for (microseconds pause(50);; pause = std::min(pause * 2, microseconds(4000))) {
+    const std::error_code error = platform::set_flock(mutex, platform::Lock::exclusive);
+    lock_was_stuck_ = platform::is_lock_busy(error);
+    if (!error) return std::make_unique<MutexLock>(std::move(mutex));
+    if (!lock_was_stuck_ || platform::Clock::now() >= end) return nullptr;
+    std::this_thread::sleep_for(pause);
+  }
+}
+
+void FolderStore::watch(RecordKind kind, const std::string& id) {
+  if (watched_.size() < most_watched) watched_.emplace_back(id, open_exit_fifo(location_of(kind), id));
+}
+
+std::vector<std::string> FolderStore::wait(Seconds limit, const platform::Files& others) {
+  platform::Files files;
+  for (const auto& [id, fifo] : watched_) files.push_back(&fifo);
+  files.insert(files.end(), others.begin(), others.end());
+  std::vector<std::string> ended;
+  for (const std::size_t ready : platform::wait_for_any(files, platform::after(limit))) {
+    if (ready < watched_.size()) ended.push_back(watched_[ready].first);
+  }
+  return ended;
+}
+
+}  // namespace gpudibs::claims

@@ -1,0 +1,84 @@
+#include "claims/store/record_status.hpp"
+
+#include <algorithm>
+
+#include "claims/store/this_process.hpp"
+#include "model/machine.hpp"
+#include "platform/process.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+Owner owner_of(const Record& record) {
+  Owner owner{record.user_name, record.command};
+  if (record.process)
+    owner.pid = record.saved_at ? record.process->pid : platform::local_pid(*record.process);
+  return owner;
+}
+
+HeldGpu held_gpu(const Share& share, const std::vector<const Device*>& devices) {
+  HeldGpu held{.uuid = share.gpu, .memory = share.memory, .pids = share.pids, .outsiders = share.outsiders};
+  const auto found = std::ranges::find(devices, share.gpu, [](const Device* one) { return key_of(*one); });
+  if (found == devices.end()) return held;
+  held.index = (*found)->index;
+  held.slice = (*found)->slice;
+  held.uuid = (*found)->uuid;
+  return held;
+}
+
+Share saved_share(const HeldGpu& held, std::optional<int> holder, const std::vector<const Device*>& devices) {
+  Share share{held.uuid.value_or(""), held.memory, held.outsiders, held.pids};
+  const auto found = std::ranges::find_if(devices, [&](const Device* one) {
+    return held.index == one->index && label(0, held.slice) == label(0, one->slice);
+  });
+  if (found == devices.end()) return share;
+  share.gpu = key_of(**found);
+  // Release 0.1 saved no `pids`, but a job is often its own GPU process.
+  if (held.memory && !held.pids && holder &&
+      std::ranges::count((*found)->processes, holder, &Process::pid) > 0)
+    share.pids = {*holder};
+  return share;
+}
+
+}  // namespace
+
+ClaimStatus claim_status(const Record& claim, const Machine& machine) {
+  ClaimStatus status{.id = claim.id,
+                     .kind = claim.kind,
+                     .owner = owner_of(claim),
+                     .since = claim.since,
+                     .until = claim.until};
+  if (!claim.parent.empty()) status.parent = claim.parent;
+  if (claim.per_gpu > 0) status.per_gpu = claim.per_gpu;
+  const std::vector<const Device*> devices = candidates(machine);
+  for (const Share& share : claim.gpus) status.gpus.push_back(held_gpu(share, devices));
+  return status;
+}
+
+WaiterStatus waiter_status(const Record& ticket) {
+  return {owner_of(ticket), ticket.count, ticket.wants, ticket.since};
+}
+
+Records saved_records(const ProbeResult& probed) {
+  Records records;
+  const std::vector<const Device*> devices = candidates(probed.machine);
+  for (const ClaimStatus& claim : probed.saved.claims) {
+    const auto& [user, command, pid] = claim.owner;
+    Record& record = records.emplace_back(Record{
+        .id = claim.id.empty() ? std::to_string(records.size()) : claim.id,  // one that was written by hand
+        .kind = claim.kind,
+        .user = user == user_name_of(own_user()) ? own_user() : user,  // a status has only users' names
+        .command = command,
+        .parent = claim.parent.value_or(""),
+        .process = pid ? std::optional(ProcessId{*pid}) : std::nullopt,
+        .since = claim.since,
+        .until = claim.until,
+        .per_gpu = claim.per_gpu.value_or(0),
+        .user_name = user,
+        .saved_at = probed.saved.time.value_or(record_time())});
+    for (const HeldGpu& gpu : claim.gpus) record.gpus.push_back(saved_share(gpu, pid, devices));
+  }
+  return records;
+}
+
+}  // namespace gpudibs::claims

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "claims/record.hpp"
+
+// A record as the text of its file. docs/formats.md has the format.
+namespace gpudibs::claims {
+
+inline constexpr std::size_t record_limit = 256_KiB;
+
+std::string to_text(const Record& record);
+
+/// The line that can be appended to a record to give it a process.
+std::string process_line(const ProcessId& process);
+
+/// Nothing if the text is not an intact record. One of an unknown version holds its GPUs whole.
+std::optional<Record> parse_record(std::string_view content);
+
+}  // namespace gpudibs::claims

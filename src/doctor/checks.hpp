@@ -1,0 +1,40 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "gpudibs/doctor.hpp"
+#include "model/probe_result.hpp"
+
+// To add a check: declare it here, write it in a file of this folder, and add it to the list in doctor.cpp.
+namespace gpudibs {
+
+using Findings = std::vector<Finding>;
+
+/// What every check is given.
+struct CheckInput {
+  const Options& options;
+  ProbeResult probed{};  ///< with no devices if the driver is broken
+  std::optional<Problem> driver_error{};
+
+  [[nodiscard]] const Machine& machine() const { return probed.machine; }
+};
+
+/// With `default_remedy` if the problem has none.
+inline Finding finding_for(std::string area, Severity severity, const Problem& problem,
+                           const char* default_remedy) {
+  return {std::move(area), severity, problem.cause, problem.remedy.empty() ? default_remedy : problem.remedy};
+}
+
+void check_driver(Findings& findings, const CheckInput& input);
+void check_devices(Findings& findings, const CheckInput& input);
+void check_mask(Findings& findings, const CheckInput& input);
+void check_probe_warnings(Findings& findings, const CheckInput& input);
+void check_environment(Findings& findings, const CheckInput& input);
+void check_claims_folder(Findings& findings, const CheckInput& input);
+void check_toolkits(Findings& findings, const CheckInput& input);
+void check_frameworks(Findings& findings, const CheckInput& input);
+
+}  // namespace gpudibs

@@ -1,0 +1,110 @@
+// The driver, the devices and the mask.
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "doctor/checks.hpp"
+#include "doctor/environment.hpp"
+#include "model/machine.hpp"
+#include "platform/environment.hpp"
+#include "platform/installed.hpp"
+#include "vendors/backend.hpp"
+
+namespace gpudibs {
+namespace {
+
+std::string remedy_for_no_gpu() {
+  if (in_container())
+    return "Start the container with `--gpus all`, and NVIDIA_DRIVER_CAPABILITIES=compute,utility";
+  if (platform::setting("SLURM_JOB_ID")) return "Ask Slurm for a GPU with --gres=gpu:N";
+  for (const Backend* backend : backends()) {
+    if (backend->is_on_the_bus())
+      return text::format("An {} GPU is on the PCI bus: install its driver",
+                          text::upper(to_string(backend->vendor)));
+  }
+  return "GPU jobs need a GPU and its driver; `gpudibs --demo doctor` shows an example";
+}
+
+std::string remedy_for_faults(const Device& device) {
+  for (const std::string& fault : device.problems) {
+    const std::string_view remedy = backend_of(device.vendor).remedy_for(fault);
+    if (!remedy.empty()) return std::string(remedy);
+  }
+  return "Ask the administrator; gpudibs passes over it";
+}
+
+}  // namespace
+
+void check_driver(Findings& findings, const CheckInput& input) {
+  const Machine& machine = input.machine();
+  if (input.driver_error) {
+    findings.push_back(finding_for("driver", Severity::error, *input.driver_error, "See `dmesg`"));
+    return;
+  }
+  if (machine.devices.empty()) {
+    findings.push_back(
+        {"driver", Severity::error, "no GPU found: " + why_none_visible(machine), remedy_for_no_gpu()});
+    return;
+  }
+  const Driver& driver = machine.driver;
+  findings.push_back({"driver", Severity::ok,
+                      driver.version ? text::format("version {}, for CUDA up to {}", *driver.version,
+                                                    driver.cuda.value_or("unknown"))
+                                     : "it answers"});
+  const bool needs_libcuda = machine.origin == Origin::live && has_devices_of(machine, Vendor::nvidia);
+  if (needs_libcuda && !platform::find_library(platform::installed_libraries(input.options), "libcuda")) {
+    findings.push_back({"driver", Severity::error, "the GPUs are listed, but libcuda.so.1 is not installed",
+                        in_container() ? "Add `compute` to NVIDIA_DRIVER_CAPABILITIES"
+                                       : "Install the driver's CUDA library"});
+  }
+}
+
+void check_devices(Findings& findings, const CheckInput& input) {
+  const Decision usable = select(input.machine(), {.count = Count::all()});
+  std::size_t healthy = usable.picked.size();
+  for (const PassedOver& one : usable.passed_over) {
+    const bool unusable = one.reason == Reason::faulty || one.reason == Reason::unavailable;
+    if (unusable) {
+      findings.push_back({"devices", usable ? Severity::warning : Severity::error,
+                          title(one.device) + ": " + one.detail, remedy_for_faults(one.device)});
+    }
+    healthy += unusable || one.reason == Reason::hidden ? 0U : 1U;
+  }
+  if (!usable) return;
+  findings.push_back({"devices", Severity::ok,
+                      text::format("{} of {} can take work", healthy,
+                                   text::count_of(candidates(input.machine()).size(), "device"))});
+}
+
+void check_mask(Findings& findings, const CheckInput& input) {
+  const Machine& machine = input.machine();
+  if (machine.devices.empty()) return;
+  const std::size_t visible = visible_candidates(machine).size();
+  if (visible == 0) {
+    findings.push_back({"mask", Severity::error, why_none_visible(machine),
+                        machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
+                                     : "Ask for access to the GPUs' files in /dev"});
+    return;
+  }
+  findings.push_back({"mask", Severity::ok,
+                      machine.mask
+                          ? text::format("{} shows {}", *machine.mask, text::count_of(visible, "device"))
+                          : "none is set"});
+}
+
+void check_probe_warnings(Findings& findings, const CheckInput& input) {
+  for (const auto& [area, problem] : input.probed.warnings) {
+    switch (area) {
+      case Warning::Area::source:
+        findings.push_back(finding_for("environment", Severity::note, problem, ""));
+        break;
+      case Warning::Area::mask:
+        findings.push_back(finding_for("mask", Severity::warning, problem, "Set it from `gpudibs pick`"));
+        break;
+      case Warning::Area::driver:
+        findings.push_back(finding_for("driver", Severity::warning, problem, "See `nvidia-smi` and `dmesg`"));
+        break;
+    }
+  }
+}
+
+}  // namespace gpudibs

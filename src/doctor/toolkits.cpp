@@ -1,0 +1,66 @@
+// Toolkits and their host compilers. They only matter for building, so nothing here is an error.
+
+#include <set>
+
+#include "base/format.hpp"
+#include "doctor/checks.hpp"
+#include "model/cuda_release.hpp"
+#include "model/machine.hpp"
+#include "platform/path.hpp"
+#include "toolchain/targets.hpp"
+#include "toolchain/toolkit.hpp"
+
+namespace gpudibs {
+namespace {
+
+void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& machine) {
+  findings.push_back({"toolkit", Severity::ok,
+                      text::format("CUDA {} at {}, found by {}", toolkit.version,
+                                   text::printable(toolkit.root), toolkit.found_by)});
+  if (const auto need = unmet_need(cuda_release_of(machine.driver), toolchain::major_version(toolkit))) {
+    findings.push_back({"toolkit", Severity::warning,
+                        "what it builds will not run here, since it needs " + *need,
+                        "Update the driver, or build with an older toolkit"});
+  }
+  std::vector<Capability> gpus;
+  for (const Device* gpu : visible_candidates(machine)) {
+    if (const std::optional<Capability> capability = capability_of(*gpu)) gpus.push_back(*capability);
+  }
+  std::vector<std::string> gaps;
+  toolchain::within_toolkit(toolchain::targets_for_gpus(gpus), toolkit, gaps);
+  for (std::string& gap : gaps)
+    findings.push_back(
+        {"toolkit", Severity::warning, std::move(gap), "Set CUDA_HOME to a toolkit that knows this GPU"});
+  findings.push_back(
+      {"compiler", Severity::ok,
+       text::format("CUDA {} admits {}", toolkit.version, text::printable(toolkit.host_compiler))});
+}
+
+}  // namespace
+
+void check_toolkits(Findings& findings, const CheckInput& input) {
+  const std::size_t before = findings.size();
+  std::set<std::string> seen;
+  for (const toolchain::Candidate& candidate : toolchain::toolkit_candidates(input.options)) {
+    const std::optional<std::string> nvcc = platform::real_path(candidate.nvcc);
+    if (nvcc ? !seen.insert(*nvcc).second : !candidate.chosen) continue;
+    const toolchain::ToolkitResult found = toolchain::examine(candidate, input.options);
+    if (found.toolkit) {
+      check_toolkit(findings, *found.toolkit, input.machine());
+    } else if (found.compiler_at_fault) {
+      findings.push_back({"compiler", Severity::warning, found.failure,
+                          "Until then, builds with this toolkit are for the CPU"});
+    } else {
+      findings.push_back(
+          {"toolkit", Severity::warning, text::format("{}: {}", candidate.found_by, found.failure),
+           candidate.chosen ? "Point it at a CUDA toolkit, or unset it" : "Install that toolkit again"});
+    }
+    for (const std::string& warning : found.warnings)
+      findings.push_back({"compiler", Severity::warning, warning, "Set CUDAHOSTCXX to a compiler that fits"});
+  }
+  if (findings.size() == before)
+    findings.push_back(
+        {"toolkit", Severity::note, "there is no CUDA toolkit", "Only building CUDA code needs one"});
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+// The supervisor's process. It inherits a channel, then for a job its log and the journal, and then the
+// claim's files. The messages on the channel are:
+//
+//   supervisor: ready
+//   caller:     keep [PID]; the claim          for a run or a hold
+//   caller:     run; the claim; the JobSpec    for a sweep's job, and then any of: stop SIGNAL, peak BYTES
+//   supervisor: the error with which writing the journal failed, or 0
+namespace gpudibs::jobs {
+
+/// Raise it with any change to those. A library that meets a program of another protocol forks instead.
+inline constexpr const char* supervisor_protocol = "1";
+
+inline constexpr const char* ready_word = "ready";
+inline constexpr const char* keep_word = "keep";
+inline constexpr const char* run_word = "run";
+inline constexpr const char* stop_word = "stop";
+inline constexpr const char* peak_word = "peak";
+
+/// The body of `gpudibs supervise PROTOCOL FILES`, where FILES is how many it inherits. Throws InputError if
+/// it was not started by `start_supervisor`.
+void supervise(const std::vector<std::string>& arguments);
+
+}  // namespace gpudibs::jobs

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <nlohmann/json.hpp>
+#include <string_view>
+#include <vector>
+
+// Reads JSON straight into our own values. A tree of the whole document would take dozens of times its size.
+namespace gpudibs::json {
+
+using Scalar = nlohmann::json;
+
+struct Member;
+
+/// What one value must be, and where it goes. Null is allowed anywhere, and stores nothing.
+struct Schema {
+  std::string_view expected;  ///< completes "must be ..."
+
+  std::function<bool(const Scalar&)> store{};  ///< for a scalar; returns false if it is of the wrong kind
+  std::vector<Member> members{};               ///< for an object; other keys are skipped
+  std::function<Schema()> add_element{};       ///< for a list; called for each element
+  std::function<void()> on_open{};             ///< for an object or a list; called as it begins
+
+  bool required = false;  ///< null is refused, and so is an object that lacks this member
+};
+
+struct Member {
+  std::string_view key;
+  Schema schema;
+};
+
+inline Schema object(std::initializer_list<Member> members) {
+  return {.expected = "an object", .members = members};
+}
+
+inline Schema list(std::function<Schema()> add_element) {
+  return {.expected = "a list", .add_element = std::move(add_element)};
+}
+
+inline Schema required(Schema schema) {
+  schema.required = true;
+  return schema;
+}
+
+/// Comments are allowed. Throws an InputError that names the path of a wrong value. `command` is what writes
+/// such a document, for the remedy if it is cut off.
+void read(std::string_view text, Schema root, std::string_view command);
+
+}  // namespace gpudibs::json

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "gpudibs/machine.hpp"
+#include "gpudibs/status.hpp"
+
+namespace gpudibs {
+
+struct Warning {
+  enum class Area : std::uint8_t { driver, mask, source };
+
+  Area area;
+  Problem problem;
+};
+
+/// What a saved `status --json` has besides its machine.
+struct SavedStatus {
+  std::optional<Time> time{};
+  std::vector<ClaimStatus> claims{};
+  std::vector<WaiterStatus> queue{};
+};
+
+/// A machine, with what the public value has no place for.
+struct ProbeResult {
+  Machine machine{};
+  std::vector<Warning> warnings{};  ///< those of `machine`, as fields
+  SavedStatus saved{};
+
+  void warn(Warning::Area area, Problem problem) {
+    machine.warnings.push_back(to_string(problem));
+    warnings.push_back({area, std::move(problem)});
+  }
+};
+
+}  // namespace gpudibs

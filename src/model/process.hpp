@@ -1,0 +1,25 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+namespace gpudibs {
+
+/// Identifies a process even after its pid is reused, and to observers in other containers.
+struct ProcessId {
+  int pid = 0;  ///< in its own PID namespace
+  std::uint64_t start_time = 0;
+  std::uint64_t pid_namespace = 0;  ///< 0 if unknown
+
+  bool operator==(const ProcessId&) const = default;
+};
+
+/// A process and then its ancestors. Their namespaces are not filled in.
+using Ancestry = std::vector<ProcessId>;
+
+inline bool contains(const Ancestry& ancestry, const ProcessId& process) {
+  return std::ranges::count(ancestry, ProcessId{.pid = process.pid, .start_time = process.start_time}) > 0;
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,102 @@
+#include "model/request_values.hpp"
+
+#include <cmath>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "model/machine.hpp"
+#include "model/request.hpp"
+
+namespace gpudibs {
+namespace {
+
+void validate_entry(std::string_view entry) {
+  std::string_view slice = entry;
+  const bool is_slice =
+      text::to_integer<unsigned>(text::take_until(slice, ':')) && text::to_integer<unsigned>(slice);
+  if (is_slice || is_uuid_entry(entry) || parse_range(entry)) return;
+  throw InputError(text::quote(entry) + " names no GPU",
+                   "Give indices (0,2 or 0-3), slices (0:1) or UUIDs (GPU-…)");
+}
+
+}  // namespace
+
+Count parse_count(std::string_view text) {
+  if (text == "all") return Count::all();
+  const std::optional<Count> count = parse_range(text);
+  if (count && count->least >= 1) return *count;
+  throw InputError(text::quote(text) + " is not a count", "Write a number from 1, a range like 2-4, or all");
+}
+
+int parse_per_gpu(std::string_view text) {
+  const std::optional<int> jobs = text::to_integer(text);
+  if (jobs && *jobs >= 1) return *jobs;
+  throw InputError(text::quote(text) + " is not a number of jobs", "Write a whole number from 1");
+}
+
+bool parse_flag(std::string_view text) {
+  if (text != "true" && text != "false") throw InputError(text::quote(text) + " is neither true nor false");
+  return text == "true";
+}
+
+Size parse_total(std::string_view text) {
+  const Size size = parse_size(text);
+  if (!size.of(std::nullopt)) throw InputError("a GPU's total can't be a share", "Give a size");
+  return size;
+}
+
+std::string parse_text(std::string_view text) {
+  return std::string(text);
+}
+
+Vendor parse_vendor(std::string_view text) {
+  return vendor_names.parse(text::lower(text));
+}
+
+double parse_number_with_unit(std::string_view text, char unit) {
+  std::string_view rest = text::trim(text);
+  const std::optional<double> number = text::take_decimal(rest);
+  if (number && *number >= 0 && (rest.empty() || text::upper(text::trim(rest)) == std::string{unit}))
+    return *number;
+  throw InputError(text::quote(text) + " is not a limit",
+                   text::format("Write a number from 0, like 50 or 50{}", unit));
+}
+
+void add_gpus(GpuList& gpus, std::string_view text) {
+  for (const std::string_view entry : text::words(text, ", ")) {
+    validate_entry(entry);
+    gpus.emplace_back(entry);
+  }
+}
+
+void add_at_least_one_gpu(GpuList& gpus, std::string_view text) {
+  add_gpus(gpus, text);
+  if (gpus.empty()) throw InputError("the list is empty, so no GPU could be picked");
+}
+
+void add_path(std::vector<std::string>& paths, std::string_view text) {
+  paths.emplace_back(text);
+}
+
+void validate_value(Count count) {
+  if (count.least < 1 || count.most < count.least)
+    throw InputError("it must be at least 1, and a range must not run backwards");
+}
+
+void validate_value(int positive) {
+  if (positive < 1) throw InputError("it must be at least 1");
+}
+
+void validate_value(double limit) {
+  if (std::isnan(limit)) throw InputError("a limit must be a number, not NaN");
+}
+
+void validate_value(const Size& size) {
+  if (size.is_bare()) throw InputError("the size has no unit", "Write it like 20_GiB or 512_MiB");
+}
+
+void validate_value(const GpuList& gpus) {
+  for (const std::string& entry : gpus) validate_entry(entry);
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,39 @@
+#include "platform/posix/native.hpp"
+
+#include <fcntl.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/strings.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::platform {
+
+int open_pipe(int* ends) {
+  return ::pipe2(ends, O_CLOEXEC);
+}
+
+int open_socket_pair(int* ends) {
+  return ::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends);
+}
+
+void close_descriptors_from(int first) {
+  constexpr long close_range_call = 436;  // on every architecture; older headers lack the name
+  if (::syscall(close_range_call, first, ~0U, 0) == 0) return;
+  for (const std::string& path : entries_of("/proc/self/fd")) {  // before Linux 5.9
+    const int descriptor = text::to_integer(base_name(path)).value_or(0);
+    if (descriptor >= first) ::close(descriptor);
+  }
+}
+
+void set_process_name(const char* name) {
+  ::prctl(PR_SET_NAME, name);
+}
+
+char** environment_block() {
+  return environ;
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,70 @@
+#include "platform/process.hpp"
+
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "platform/own_program.hpp"
+#include "platform/path.hpp"
+#include "platform/posix/native.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+std::string proc(int pid, const char* file) {
+  return "/proc/" + std::to_string(pid) + '/' + file;
+}
+
+}  // namespace
+
+std::optional<std::string> own_executable() {
+  return real_path("/proc/self/exe");
+}
+
+File watch_process(int pid) {
+  constexpr long pidfd_open_call = 434;  // on every architecture; older headers lack the name
+  return Native::adopt(static_cast<int>(::syscall(pidfd_open_call, pid, 0)));
+}
+
+int innermost_pid(int pid) {
+  const std::string status = read_file(proc(pid, "status")).value_or("");
+  const std::size_t at = status.find("\nNSpid:");
+  if (at == std::string::npos) return pid;
+  std::string_view rest = std::string_view(status).substr(at + 1);
+  return text::to_integer(text::words(text::take_until(rest, '\n')).back()).value_or(pid);
+}
+
+std::optional<ProcessInfo> process_info(int pid) {
+  // "pid (name) state parent ...", where the name can hold anything.
+  const std::string line = read_file(proc(pid, "stat")).value_or("");
+  const std::size_t open = line.find('(');
+  const std::size_t close = line.rfind(')');
+  if (open == std::string::npos || close == std::string::npos) return std::nullopt;
+  const std::vector<std::string_view> fields = text::words(std::string_view(line).substr(close + 1), " ");
+  if (fields.size() < 20) return std::nullopt;
+  return ProcessInfo{.name = text::printable(line.substr(open + 1, close - open - 1)),
+                     .parent = text::to_integer(fields[1]).value_or(0),
+                     .start_time = text::to_integer<std::uint64_t>(fields[19]).value_or(0)};
+}
+
+std::optional<unsigned> process_owner(int pid) {
+  struct stat info{};
+  if (::stat(proc(pid, "").c_str(), &info) != 0) return std::nullopt;
+  return info.st_uid;
+}
+
+std::uint64_t pid_namespace() {
+  return file_info("/proc/self/ns/pid").value_or(FileInfo()).identity.second;
+}
+
+bool is_local_gpu_process(int pid) {
+  constexpr std::uint64_t host_pid_namespace = 4026531836;  // fixed by the kernel
+  if (pid_namespace() == host_pid_namespace) return true;
+  // Newer drivers give a container its own pids. A process that has the driver loaded bears that out.
+  const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
+  return text::contains(maps, "/libcuda.so") || text::contains(maps, "/libhsa-runtime");
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,23 @@
+#include "platform/mounts.hpp"
+
+#include <sys/mount.h>
+
+#include "platform/posix/native.hpp"
+
+namespace gpudibs::platform {
+
+// Files in /tmp are removed after three days.
+const char* shared_memory_folder() {
+  return "/private/var/tmp";
+}
+
+bool is_network_file_system(const File& file) {
+  struct statfs info{};
+  return ::fstatfs(Native::of(file), &info) == 0 && (info.f_flags & MNT_LOCAL) == 0;
+}
+
+bool seems_private_to_container(const std::string& /*folder*/) {
+  return false;
+}
+
+}  // namespace gpudibs::platform

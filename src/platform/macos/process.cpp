@@ -1,0 +1,70 @@
+#include "platform/process.hpp"
+
+#include <libproc.h>
+#include <sys/event.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "base/unicode.hpp"
+#include "platform/own_program.hpp"
+#include "platform/posix/native.hpp"
+
+// macOS has no containers that could share a claims folder with it, so every pid is local.
+namespace gpudibs::platform {
+namespace {
+
+std::optional<proc_bsdinfo> bsd_info(int pid) {
+  proc_bsdinfo info{};
+  if (::proc_pidinfo(pid, PROC_PIDTBSDINFO, 0, &info, sizeof info) != static_cast<int>(sizeof info))
+    return std::nullopt;
+  return info;
+}
+
+}  // namespace
+
+std::optional<std::string> own_executable() {
+  std::array<char, PROC_PIDPATHINFO_MAXSIZE> path{};
+  if (::proc_pidpath(::getpid(), path.data(), static_cast<std::uint32_t>(path.size())) <= 0)
+    return std::nullopt;
+  return path.data();
+}
+
+File watch_process(int pid) {
+  File queue = Native::adopt(::kqueue());
+  const struct kevent change{.ident = static_cast<std::uintptr_t>(pid),
+                             .filter = EVFILT_PROC,
+                             .flags = EV_ADD,
+                             .fflags = NOTE_EXIT,
+                             .data = 0,
+                             .udata = nullptr};
+  if (!queue || ::kevent(Native::of(queue), &change, 1, nullptr, 0, nullptr) != 0) return {};
+  return queue;
+}
+
+int innermost_pid(int pid) {
+  return pid;
+}
+
+std::optional<ProcessInfo> process_info(int pid) {
+  const std::optional<proc_bsdinfo> info = bsd_info(pid);
+  if (!info) return std::nullopt;
+  const std::string_view name(info->pbi_comm, sizeof info->pbi_comm);
+  return ProcessInfo{text::printable(name.substr(0, name.find('\0'))), static_cast<int>(info->pbi_ppid),
+                     (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec};
+}
+
+std::optional<unsigned> process_owner(int pid) {
+  const std::optional<proc_bsdinfo> info = bsd_info(pid);
+  return info ? std::optional(info->pbi_uid) : std::nullopt;
+}
+
+std::uint64_t pid_namespace() {
+  return 1;
+}
+
+bool is_local_gpu_process(int /*pid*/) {
+  return true;
+}
+
+}  // namespace gpudibs::platform

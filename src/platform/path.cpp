@@ -1,0 +1,68 @@
+#include "platform/path.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "platform/environment.hpp"
+
+namespace gpudibs::platform {
+
+bool exists(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::exists(path, ignored);
+}
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_directory(path, ignored);
+}
+
+std::optional<std::string> real_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path real = std::filesystem::canonical(path, error);
+  return error || path.empty() ? std::nullopt : std::optional(real.string());
+}
+
+std::string absolute_path(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  return error ? path : absolute.string();
+}
+
+std::error_code make_directories(const std::string& path) {
+  std::error_code error;
+  std::filesystem::create_directories(path, error);
+  return error;
+}
+
+std::vector<std::string> list_directory(const std::string& path, std::error_code& error) {
+  std::vector<std::string> names;
+  for (std::filesystem::directory_iterator entry(path, error), end; entry != end; entry.increment(error))
+    names.emplace_back(base_name(entry->path().native()));
+  return names;
+}
+
+std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix) {
+  std::error_code ignored;
+  std::vector<std::string> paths;
+  for (const std::string& name : list_directory(folder, ignored)) {
+    if (name.starts_with(prefix)) paths.push_back((std::filesystem::path(folder) / name).string());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::string_view base_name(std::string_view path) {
+  return path.substr(path.rfind('/') + 1);
+}
+
+std::string parent_of(std::string_view path) {
+  const std::filesystem::path parent = std::filesystem::path(path).parent_path();
+  return parent.empty() ? "." : parent.string();
+}
+
+std::string system_path(std::string_view path) {
+  return setting("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,121 @@
+#include "platform/child.hpp"
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+
+#include "base/strings.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
+#include "platform/posix/native.hpp"
+#include "platform/posix/spawn.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+int exit_status(int wait_status) {
+  return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
+}
+
+std::vector<std::string> environment_with(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char* const* entry = environment_block(); *entry != nullptr; ++entry) {
+    std::string_view rest = *entry;
+    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
+  return entries;
+}
+
+/// Calls `start(path, arguments, environment)`, which returns an errno, as a shell would call exec.
+template <class Start>
+std::error_code start_as_shell(const Command& command, const Environment& changes, const Start& start) {
+  const std::string& name = command.front();
+  const std::string path = text::contains(name, "/") ? name : find_program(name).value_or("");
+  const std::vector<std::string> environment = environment_with(changes);
+  const int error = start(path.c_str(), c_strings(command).data(), c_strings(environment).data());
+  if (error != ENOEXEC) return to_error(error);
+  Command script{"/bin/sh", path};  // it has no #! line
+  script.insert(script.end(), command.begin() + 1, command.end());
+  return to_error(start("/bin/sh", c_strings(script).data(), c_strings(environment).data()));
+}
+
+}  // namespace
+
+std::optional<int> Child::status() {
+  int wait_status = 0;
+  if (!status_ && ::waitpid(pid_, &wait_status, WNOHANG) != 0) status_ = exit_status(wait_status);
+  return status_;
+}
+
+void Child::wait() {
+  int wait_status = 0;
+  while (!status_) {
+    if (::waitpid(pid_, &wait_status, 0) >= 0 || errno != EINTR) status_ = exit_status(wait_status);
+  }
+}
+
+void Child::kill() const {
+  ::kill(pid_, SIGKILL);
+}
+
+void Child::signal_group(Signal signal) const {
+  ::kill(-pid_, static_cast<int>(signal));
+}
+
+bool Child::group_exists() const {
+  return ::kill(-pid_, 0) == 0;
+}
+
+std::optional<std::string> find_program(const std::string& name) {
+  const std::string path = variable("PATH").value_or("/usr/bin:/bin");
+  for (const std::string_view folder : text::words(path, ":")) {
+    std::string file = std::string(folder) + '/' + name;
+    if (!check_executable(file)) return file;
+  }
+  return std::nullopt;
+}
+
+std::error_code check_executable(const std::string& program) {
+  if (!text::contains(program, "/")) return to_error(find_program(program) ? 0 : ENOENT);
+  if (const std::error_code error = check_access(program, Access::execute)) return error;
+  return to_error(is_directory(program) ? EISDIR : 0);
+}
+
+std::error_code execute(const Command& command, const Environment& changes) {
+  return start_as_shell(command, changes, [](const char* path, char** arguments, char** environment) {
+    ::execve(path, arguments, environment);
+    return errno;
+  });
+}
+
+Child start_job(const Command& command, const Environment& changes, const File& output) {
+  SpawnActions actions;
+  actions.redirect_streams(&output);
+  posix_spawnattr_t attributes;
+  ::posix_spawnattr_init(&attributes);
+  sigset_t defaults;
+  sigemptyset(&defaults);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) sigaddset(&defaults, number);
+  ::posix_spawnattr_setsigdefault(&attributes, &defaults);
+  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  pid_t pid = 0;
+  const std::error_code error =
+      start_as_shell(command, changes, [&](const char* path, char** arguments, char** environment) {
+        return ::posix_spawn(&pid, path, actions.get(), &attributes, arguments, environment);
+      });
+  ::posix_spawnattr_destroy(&attributes);
+  if (error) throw std::system_error(error);
+  return Child(pid);
+}
+
+File inheritable_copy(const File& file) {
+  return Native::adopt(::fcntl(Native::of(file), F_DUPFD, 10));  // above those that scripts redirect
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,57 @@
+#include "platform/fork_guard.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <thread>
+
+#include "platform/deadline.hpp"
+
+// Counters and polling, since a mutex would itself be a lock that a child can inherit.
+namespace gpudibs::platform {
+namespace {
+
+constexpr Seconds fork_patience{5};
+constexpr std::chrono::microseconds poll_period{100};
+
+constinit std::atomic<int> guarded_threads = 0;
+constinit std::atomic<int> pending_forks = 0;
+constinit std::atomic<Instant> patience_ends{Instant()};  // counted from the newest guard
+constinit thread_local int own_guards = 0;
+
+void before_fork() {
+  ++pending_forks;
+  // A driver may fork from inside a guarded call, and must not wait for itself.
+  while (own_guards == 0 && guarded_threads > 0 && Clock::now() < patience_ends.load())
+    std::this_thread::sleep_for(poll_period);
+}
+
+void in_parent() {
+  --pending_forks;
+}
+
+void in_child() {
+  pending_forks = 0;
+  guarded_threads = own_guards > 0 ? 1 : 0;
+}
+
+[[maybe_unused]] const int registered = ::pthread_atfork(before_fork, in_parent, in_child);
+
+}  // namespace
+
+ForkGuard::ForkGuard() {
+  if (own_guards++ > 0) return;
+  while (true) {
+    patience_ends = after(fork_patience);
+    ++guarded_threads;
+    if (pending_forks == 0) return;
+    --guarded_threads;
+    while (pending_forks > 0) std::this_thread::sleep_for(poll_period);
+  }
+}
+
+ForkGuard::~ForkGuard() {
+  if (--own_guards == 0) --guarded_threads;
+}
+
+}  // namespace gpudibs::platform

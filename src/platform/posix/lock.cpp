@@ -1,0 +1,34 @@
+#include "platform/lock.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <array>
+
+#include "platform/posix/native.hpp"
+
+namespace gpudibs::platform {
+
+std::error_code set_record_lock(const File& file, Lock lock) {
+  constexpr std::array<short, 3> types{F_WRLCK, F_RDLCK, F_UNLCK};
+  struct flock whole{};
+  whole.l_type = types.at(static_cast<std::size_t>(lock));
+  return error_of(::fcntl(Native::of(file), F_OFD_SETLK, &whole));
+}
+
+bool is_record_locked(const File& file) {
+  struct flock whole{};
+  whole.l_type = F_RDLCK;
+  return ::fcntl(Native::of(file), F_OFD_GETLK, &whole) == 0 && whole.l_type != F_UNLCK;
+}
+
+std::error_code set_flock(const File& file, Lock lock) {
+  constexpr std::array operations{LOCK_EX | LOCK_NB, LOCK_SH | LOCK_NB, LOCK_UN};
+  return error_of(::flock(Native::of(file), operations.at(static_cast<std::size_t>(lock))));
+}
+
+void wait_for_flock(const File& file) {
+  ::flock(Native::of(file), LOCK_EX);
+}
+
+}  // namespace gpudibs::platform

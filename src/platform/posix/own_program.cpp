@@ -1,0 +1,32 @@
+#include "platform/own_program.hpp"
+
+#include <dlfcn.h>
+
+#include "platform/child.hpp"
+#include "platform/fork_guard.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+/// The shared library that holds this code, or else the program.
+std::optional<std::string> own_binary() {
+  const ForkGuard guard;
+  Dl_info info{};
+  ::dladdr(reinterpret_cast<void*>(&own_binary), &info);
+  // For a program the loader gives argv[0], which need not be a path.
+  const std::string_view name = info.dli_fname == nullptr ? "" : info.dli_fname;
+  return name.starts_with('/') ? std::string(name) : own_executable();
+}
+
+}  // namespace
+
+std::optional<std::string> find_gpudibs_program() {
+  if (const std::optional<std::string> binary = own_binary()) {
+    const std::string beside = parent_of(*binary) + "/gpudibs";
+    if (!check_executable(beside)) return beside;
+  }
+  return find_program("gpudibs");
+}
+
+}  // namespace gpudibs::platform

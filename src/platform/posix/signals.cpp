@@ -1,0 +1,35 @@
+#include "platform/signals.hpp"
+
+#include <csignal>
+
+namespace gpudibs::platform {
+namespace {
+
+volatile std::sig_atomic_t caught = 0;
+
+}  // namespace
+
+const Signal terminate_signal{SIGTERM};
+const Signal kill_signal{SIGKILL};
+
+void catch_stop_signals() {
+  struct sigaction action{};
+  action.sa_handler = [](int number) { caught = number; };
+  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
+    const bool under_nohup = std::signal(number, SIG_IGN) == SIG_IGN && number == SIGHUP;
+    if (!under_nohup) ::sigaction(number, &action, nullptr);
+  }
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+}
+
+int caught_stop_signal() {
+  return caught;
+}
+
+void ignore_stop_signals() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ})
+    static_cast<void>(std::signal(number, SIG_IGN));
+}
+
+}  // namespace gpudibs::platform

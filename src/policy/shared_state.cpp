@@ -1,0 +1,119 @@
+#include "policy/shared_state.hpp"
+
+#include <atomic>
+#include <cstdlib>
+#include <new>
+#include <thread>
+
+#include "base/strings.hpp"
+#include "platform/fork_guard.hpp"
+#include "platform/process_wide.hpp"
+#include "platform/thread.hpp"
+
+namespace gpudibs::policy {
+namespace {
+
+/// Copies of different releases share this, so it holds only plain data, starts as zeros, and may only grow
+/// at its end.
+struct State {
+  std::atomic<Packed> process_policy;
+  std::atomic<Packed (*)()> ask_python;
+  std::atomic<bool> locked;  // guards the rest
+  std::atomic<bool> has_thread_key;
+  platform::ThreadKey thread_key;
+  std::uint64_t choice_signature;
+  char* choice;  // from malloc: the device and then each warning, separated by `separator`
+};
+static_assert(sizeof(State) <= platform::process_wide_size);
+
+constexpr char separator = '\x1F';
+constexpr Packed is_set = Packed{1} << 32U;
+constexpr Packed wants_gpu = Packed{1} << 33U;
+constexpr Packed has_idx = Packed{1} << 34U;
+
+State& shared() {
+  return *static_cast<State*>(platform::process_wide_block());
+}
+
+/// A spin lock, which no fork can catch held.
+class Locked {
+ public:
+  Locked() {
+    while (state.locked.exchange(true)) std::this_thread::yield();
+  }
+  Locked(const Locked&) = delete;
+  Locked& operator=(const Locked&) = delete;
+  ~Locked() { state.locked = false; }
+
+  State& state = shared();
+
+ private:
+  platform::ForkGuard guard_;
+};
+
+std::optional<Placement> stored_choice(const State& state, const std::string& signature) {
+  if (state.choice == nullptr || state.choice_signature != text::hash(signature)) return std::nullopt;
+  const std::vector<std::string_view> parts = text::split(state.choice, separator);
+  return Placement{{std::string(parts.front())}, {parts.begin() + 1, parts.end()}};
+}
+
+void replace_choice(State& state, char* choice) {
+  std::free(std::exchange(state.choice, choice));
+}
+
+}  // namespace
+
+Packed pack(const DevicePolicy& policy) {
+  return is_set | (policy.gpu ? wants_gpu : 0) | (policy.idx ? has_idx : 0) |
+         static_cast<std::uint32_t>(policy.idx.value_or(0));
+}
+
+std::optional<DevicePolicy> current() {
+  const State& state = shared();
+  const void* scoped = state.has_thread_key ? platform::thread_value(state.thread_key) : nullptr;
+  Packed packed = scoped != nullptr ? *static_cast<const Packed*>(scoped) : 0;
+  if (auto* const ask = state.ask_python.load(); ask != nullptr && packed == 0) packed = ask();
+  if (packed == 0) packed = state.process_policy;
+  if (packed == 0) return std::nullopt;
+  return DevicePolicy{(packed & wants_gpu) != 0,
+                      (packed & has_idx) != 0 ? std::optional(static_cast<int>(packed)) : std::nullopt};
+}
+
+void set_for_process(const DevicePolicy& policy) {
+  const Locked locked;
+  locked.state.process_policy = pack(policy);
+  if (locked.state.choice != nullptr && std::string_view(locked.state.choice).starts_with("cpu"))
+    replace_choice(locked.state, nullptr);
+}
+
+const Packed* exchange_thread_override(const Packed* policy) {
+  const Locked locked;
+  if (!locked.state.has_thread_key) locked.state.thread_key = platform::make_thread_key();
+  locked.state.has_thread_key = true;
+  const void* outer = platform::thread_value(locked.state.thread_key);
+  platform::set_thread_value(locked.state.thread_key, policy);
+  return static_cast<const Packed*>(outer);
+}
+
+void set_python_override(Packed (*ask)()) {
+  shared().ask_python = ask;
+}
+
+std::optional<Placement> chosen_device(const std::string& signature) {
+  return stored_choice(Locked().state, signature);
+}
+
+Placement choose_device(const std::string& signature, const Placement& placement) {
+  std::string joined = placement.devices.front();
+  for (const std::string& warning : placement.warnings) joined += separator + warning;
+  const Locked locked;
+  if (std::optional<Placement> first = stored_choice(locked.state, signature)) return *first;
+  auto* const copy = static_cast<char*>(std::calloc(joined.size() + 1, 1));
+  if (copy == nullptr) throw std::bad_alloc();
+  joined.copy(copy, joined.size());
+  replace_choice(locked.state, copy);
+  locked.state.choice_signature = text::hash(signature);
+  return placement;
+}
+
+}  // namespace gpudibs::policy

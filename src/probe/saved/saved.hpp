@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "gpudibs/probe.hpp"
+#include "model/probe_result.hpp"
+
+namespace gpudibs {
+
+/// Reads a file, standard input or `demo_machine`. The mask is not applied.
+ProbeResult read_saved(const std::string& path, const Options& options);
+
+}  // namespace gpudibs
