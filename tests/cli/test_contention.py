@@ -4,69 +4,16 @@ import fcntl
 import os
 import random
 import shutil
-import tempfile
-from pathlib import Path
 
 import pytest
-from simulator import BUILD, EMULATED, ROOT, Simulator, eventually, gpu
-
-USERS = (
-    [{"user": uid, "group": uid, "extra_groups": []} for uid in (61001, 61002)] if os.geteuid() == 0 else [{}]
-)
-
-# The referee is independent of gpudibs: each GPU has three seats, which are locks that end with the job.
-REFEREE = """
-import fcntl, os, sys, time
-def sit(gpu):
-    for seat in [0, 1, 2] * 2:
-        try:
-            return fcntl.flock(os.open(f"seats/{gpu}-{seat}", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:
-            pass
-    print("collision", flush=True)
-for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") * int(sys.argv[1]):
-    sit(gpu)
-print("granted", flush=True)
-time.sleep(0.02)
-if sys.argv[2] == "die":
-    os.kill(os.getpid(), 9)
-"""
+from referee import USERS, contend, public_simulator
+from simulator import EMULATED, ROOT, eventually, gpu
 
 
 @pytest.fixture
 def public():
-    """A simulator that other users can reach."""
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        folder.chmod(0o1777)
-        for part in ("bin", "sim"):
-            shutil.copytree(BUILD / part, folder / part)
-        simulator = Simulator(folder, build=folder)
-        simulator.set([gpu()] * 8, log=None)
+    with public_simulator() as simulator:
         yield simulator
-        simulator.stop_all()
-
-
-def contend(sim, contenders, env=None):
-    (sim.folder / "seats").mkdir()
-    for seat in range(24):
-        (sim.folder / f"seats/{seat // 3}-{seat % 3}").touch()
-    chance = random.Random(1)
-    processes = []
-    for number in range(contenders):
-        size, seats = chance.choice([([], 3), (["--mem", "25G"], 1), (["--per-gpu", "3"], 1)])
-        job = ["/usr/bin/python3", "-S", "-c", REFEREE, seats, "die" if number % 4 == 1 else "end"]
-        request = ["-n", chance.choice([1, 2, 4]), *size]
-        processes.append(
-            sim.start("run", *request, "--", *job, env=env, stdin=None, umask=0o077, **chance.choice(USERS))
-        )
-    for victim in chance.sample(processes[::4], len(processes[::4])):
-        victim.kill()  # wherever it is: starting, waiting or running
-    outputs = [process.communicate(timeout=200) for process in processes]
-    for number, (process, (out, errors)) in enumerate(zip(processes, outputs, strict=True)):
-        if number % 4 != 0:
-            assert ("granted" in out, process.returncode) == (True, -9 if number % 4 == 1 else 0), errors
-    return sum(out.count("collision") for out, _ in outputs)
 
 
 def test_no_gpu_is_granted_twice_or_over_promised(public):
