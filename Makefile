@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	fuzz bench picture lint format clean
+	test-released fuzz bench picture lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -59,6 +59,15 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
 	$(PYTEST) --timeout 1800 tests/install
+
+build/released/%/built: scripts/build-released | $(VENV)/dev.installed
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/build-released $* $(@D)
+	touch $@
+
+RELEASED = $(shell awk '{ print "build/released/" $$1 "/built" }' tests/released/commits.txt)
+
+test-released: dev $(RELEASED)  ## today's build against each release: names, stored files and shared claims
+	$(PYTEST) -n $(JOBS) tests/released
 
 build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)
@@ -114,7 +123,8 @@ lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	cmake --preset tidy >/dev/null
 	$(VENV)/bin/run-clang-tidy.py -clang-tidy-binary $(VENV)/bin/clang-tidy -quiet -hide-progress -j $(JOBS) \
 		-p build/tidy -source-filter '(?!.*/nanobind/)'
-	@$(TIDY) examples/cpp/*.cpp examples/setuptools/*.cpp -- -std=c++20 -Iinclude -isystem $(PYTHON_INCLUDE)
+	@$(TIDY) examples/cpp/*.cpp examples/setuptools/*.cpp tests/released/*.cpp -- -std=c++20 -Iinclude \
+		-isystem $(PYTHON_INCLUDE)
 
 format: $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format -i $(CXX_FILES)
