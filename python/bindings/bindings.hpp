@@ -54,6 +54,11 @@ inline std::string to_path(const nb::bytes& encoded) {
   return {encoded.c_str(), encoded.size()};
 }
 
+/// `str(value)`, with the bytes of a file name kept.
+inline std::string to_text(nb::handle value) {
+  return to_path(nb::borrow<nb::bytes>(nb::str(value).attr("encode")("utf-8", "surrogateescape")));
+}
+
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
 
