@@ -31,6 +31,9 @@ function(gpudibs_link_lean target)
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,now)
   endif()
   if(GPUDIBS_STATIC_RUNTIME AND GPUDIBS_HAS_STATIC_RUNTIME)
-    target_link_options(${target} PRIVATE -static-libstdc++ -static-libgcc)
+    # Python can end a thread inside the extension with pthread_exit. glibc unwinds that with libgcc_s, and a
+    # second copy of the unwinder would abort.
+    target_link_options(${target} PRIVATE -static-libstdc++
+                                          $<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:-static-libgcc>)
   endif()
 endfunction()

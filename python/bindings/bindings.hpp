@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "gil.hpp"
 #include "gpudibs/gpudibs.hpp"
 
 namespace gpudibs::python {
@@ -24,7 +25,8 @@ template <class Value>
 Value argument(nb::handle given, const char* requirement) {
   Value value{};
   if (nb::try_cast(given, value)) return value;
-  throw nb::type_error(nb::str("{}, not {!r}").format(requirement, given).c_str());
+  const nb::str shown = guarded([&] { return nb::repr(given); });
+  throw nb::type_error(nb::str("{}, not {}").format(requirement, shown).c_str());
 }
 
 /// Options under which a wait answers Ctrl-C.
@@ -33,7 +35,7 @@ Options interruptible();
 /// Runs a call that may block, with the GIL released.
 template <class Call>
 auto blocking(const Call& call) {
-  const nb::gil_scoped_release released;
+  const GilRelease released;
   return call(interruptible());
 }
 
@@ -61,6 +63,11 @@ inline std::string to_text(nb::handle value) {
 
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
+
+/// `to_request` runs Python code, so the bindings call it through this.
+inline Request guarded_request(const nb::dict& keywords) {
+  return guarded([&] { return to_request(keywords); });
+}
 
 /// The properties that name a device, for a class that is or holds one.
 template <class Class>

@@ -6,7 +6,7 @@ namespace {
 std::optional<Seconds> to_timeout(nb::handle given) {
   if (given.is_none()) return std::nullopt;
   if (std::string text; nb::try_cast(given, text)) return parse_duration(text);
-  if (nb::hasattr(given, "total_seconds")) return to_timeout(given.attr("total_seconds")());
+  if (nb::hasattr(given, "total_seconds")) return to_timeout(call_python(given.attr("total_seconds")));
   return Seconds(argument<double>(given, "timeout must be seconds, a timedelta or a string like '10m'"));
 }
 
@@ -14,8 +14,8 @@ std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
   if (on_wait.is_none()) return nullptr;
   argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
   return [on_wait](const std::string& message) {
-    const nb::gil_scoped_acquire held;
-    on_wait(message);
+    const GilReacquire held;
+    call_python(on_wait, message);
   };
 }
 
@@ -46,7 +46,7 @@ void bind_claim(nb::module_& module) {
   module.def(
       "claim",
       [](const nb::dict& keywords, nb::handle patience, nb::handle on_wait) {
-        const Request request = to_request(keywords);
+        const Request request = guarded_request(keywords);
         const std::optional<Seconds> timeout = to_timeout(patience);
         const auto tell = to_listener(on_wait);
         Claim granted = searching([&](Options options) {

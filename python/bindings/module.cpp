@@ -39,16 +39,16 @@ void bind_errors(nb::module_& module) {
 
 Options interruptible() {
   return {.on_tick = [] {
-    const nb::gil_scoped_acquire held;
-    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    const GilReacquire held;
+    if (guarded(PyErr_CheckSignals) != 0) throw nb::python_error();
   }};
 }
 
 std::vector<std::string> python_path() {
-  const nb::object encode = nb::module_::import_("os").attr("fsencode");
+  const nb::object encode = import_module("os").attr("fsencode");
   std::vector<std::string> folders;
-  for (const nb::handle entry : nb::module_::import_("sys").attr("path")) {
-    const std::string folder = to_path(nb::borrow<nb::bytes>(encode(entry)));
+  for (const nb::handle entry : import_module("sys").attr("path")) {
+    const std::string folder = to_path(nb::borrow<nb::bytes>(call_python(encode, entry)));
     folders.push_back(folder.empty() ? "." : folder);
   }
   return folders;
@@ -56,7 +56,8 @@ std::vector<std::string> python_path() {
 
 void warn(const std::vector<std::string>& warnings) {
   for (const std::string& warning : warnings) {
-    if (PyErr_WarnEx(PyExc_UserWarning, warning.c_str(), 2) != 0) throw nb::python_error();
+    if (guarded([&] { return PyErr_WarnEx(PyExc_UserWarning, warning.c_str(), 2); }) != 0)
+      throw nb::python_error();
   }
 }
 

@@ -8,6 +8,11 @@ namespace {
 
 using namespace nb::literals;
 
+/// Iterating can run Python code, so it is done in one guarded step.
+nb::list to_list(nb::handle iterable) {
+  return guarded([&] { return nb::list(iterable); });
+}
+
 void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   const auto limit =
       argument<std::optional<double>>(given, "a threshold must be a number, with memory_free in MiB");
@@ -34,17 +39,19 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
                      .n = argument<int>(n, "n must be a number of devices"),
                      .fallback = fallback};
   if (!exclude.is_none()) {
-    for (const nb::handle ordinal : argument<nb::iterable>(exclude, "exclude must be a list or a set"))
+    for (const nb::handle ordinal :
+         to_list(argument<nb::iterable>(exclude, "exclude must be a list or a set")))
       arguments.exclude.push_back(argument<int>(ordinal, "exclude takes ordinals, the N of cuda:N"));
   }
   if (!thresholds.is_none()) {
     if (!nb::hasattr(thresholds, "items")) argument<nb::dict>(thresholds, "thresholds must be a dict");
-    for (const nb::handle item : thresholds.attr("items")()) set_threshold(arguments, item[0], item[1]);
+    for (const nb::handle item : to_list(call_python(thresholds.attr("items"))))
+      set_threshold(arguments, item[0], item[1]);
   }
   if (!before.is_none()) {
     arguments.before = [before](const Device& first, const Device& second) {
-      const nb::gil_scoped_acquire held;
-      return nb::cast<bool>(before(Device(first), Device(second)));
+      const GilReacquire held;
+      return nb::cast<bool>(call_python(before, nb::cast(Device(first)), nb::cast(Device(second))));
     };
   }
   Placement placement = blocking([&](const Options& options) { return auto_cuda(arguments, options); });
@@ -80,7 +87,7 @@ void bind_pick(nb::module_& module) {
       .def("__repr__", [](const Decision& self) { return "<Decision: " + self.summary + ">"; });
 
   module.def("pick", [](const nb::dict& keywords) {
-    const Request request = to_request(keywords);
+    const Request request = guarded_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
     Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
     warn(decision.warnings);

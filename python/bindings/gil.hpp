@@ -1,0 +1,72 @@
+#pragma once
+
+// Releasing and retaking the GIL, in a way that is safe while the interpreter exits.
+//
+// Before 3.14, CPython ends a daemon thread that asks for the GIL during the exit with pthread_exit. With
+// glibc that unwinds the stack: destructors would free Python objects without the GIL, and the first noexcept
+// frame would abort the process. So the thread is put to sleep until the process ends, as 3.14 does itself.
+//
+// Any Python code can give up the GIL and ask for it again. Run it through `guarded` or `call_python`, and do
+// not use nanobind's gil_scoped_release or gil_scoped_acquire.
+
+#include <nanobind/nanobind.h>
+
+#include <exception>
+#include <utility>
+
+namespace gpudibs::python {
+
+/// Its destructor never returns if pthread_exit is what runs it.
+class ThreadExitGuard {
+ public:
+  ThreadExitGuard() = default;
+  ThreadExitGuard(const ThreadExitGuard&) = delete;
+  ThreadExitGuard& operator=(const ThreadExitGuard&) = delete;
+  ~ThreadExitGuard();
+
+  /// Call before leaving the scope normally.
+  void dismiss() { dismissed_ = true; }
+
+ private:
+  bool dismissed_ = false;
+  int exceptions_ = std::uncaught_exceptions();
+};
+
+/// Returns `step()`, which may run Python code. The step's own locals are destroyed before the guard is
+/// reached, so it should own no Python object.
+template <class Step>
+auto guarded(const Step& step) {
+  ThreadExitGuard guard;
+  auto result = step();
+  guard.dismiss();
+  return result;
+}
+
+template <class... Arguments>
+nanobind::object call_python(nanobind::handle function, const Arguments&... arguments) {
+  return guarded([&] { return function(arguments...); });
+}
+
+inline nanobind::module_ import_module(const char* name) {
+  return guarded([&] { return nanobind::module_::import_(name); });
+}
+
+/// Releases the GIL for its lifetime.
+class GilRelease {
+ public:
+  GilRelease();
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
+  ~GilRelease();
+};
+
+/// Holds the GIL for its lifetime. It is for callbacks: a GilRelease must be alive on the same thread.
+class GilReacquire {
+ public:
+  GilReacquire();
+  GilReacquire(const GilReacquire&) = delete;
+  GilReacquire& operator=(const GilReacquire&) = delete;
+  ~GilReacquire();
+};
+
+}  // namespace gpudibs::python
