@@ -8,6 +8,7 @@
 
 #include "gil.hpp"
 #include "gpudibs/gpudibs.hpp"
+#include "values.hpp"
 
 namespace gpudibs::python {
 
@@ -67,27 +68,6 @@ Request to_request(const nb::dict& keywords);
 /// `to_request` runs Python code, so the bindings call it through this.
 inline Request guarded_request(const nb::dict& keywords) {
   return guarded([&] { return to_request(keywords); });
-}
-
-/// The properties that name a device, for a class that is or holds one.
-template <class Class>
-void bind_identity(nb::class_<Class>& bound, const Device& (*device_of)(const Class&)) {
-  bound.def_prop_ro("index", [=](const Class& self) { return device_of(self).index; })
-      .def_prop_ro("slice",
-                   [=](const Class& self) {
-                     const std::optional<Slice>& slice = device_of(self).slice;
-                     return slice ? std::optional(slice->number) : std::nullopt;
-                   })
-      .def_prop_ro("ordinal", [=](const Class& self) { return device_of(self).visibility.ordinal; })
-      .def_prop_ro("uuid", [=](const Class& self) { return device_of(self).uuid; })
-      .def_prop_ro("device", [=](const Class& self) { return device_string(device_of(self)); })
-      .def_prop_ro("name", [=](const Class& self) { return device_of(self).name; });
-}
-
-inline nb::dict to_dict(const Environment& variables) {
-  nb::dict dict;
-  for (const auto& [name, value] : variables) dict[name.c_str()] = value;
-  return dict;
 }
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.

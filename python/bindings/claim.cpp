@@ -15,7 +15,7 @@ std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
   argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
   return [on_wait](const std::string& message) {
     const GilReacquire held;
-    call_python(on_wait, message);
+    call_python(on_wait, to_python(message));
   };
 }
 
@@ -30,8 +30,8 @@ void bind_claim(nb::module_& module) {
       .def_prop_ro("ordinal", &Claim::ordinal)
       .def_prop_ro("device", &Claim::device)
       .def_prop_ro("devices", &Claim::devices)
-      .def_prop_ro("decision", &Claim::decision)
-      .def_prop_ro("env", [](const Claim& self) { return to_dict(self.environment()); })
+      .def_prop_ro("decision", [](const Claim& self) { return to_python(self.decision()); })
+      .def_prop_ro("env", [](const Claim& self) { return to_python(self.environment()); })
       .def("release", &Claim::release)
       .def("__enter__",
            [](nb::object self) {
@@ -40,6 +40,11 @@ void bind_claim(nb::module_& module) {
              return self;
            })
       .def("__exit__", [](Claim& self, const nb::args& /*exception*/) { self.release(); })
+      .def("__reduce__",
+           [](const Claim& /*self*/) {
+             throw nb::type_error(
+                 "a Claim belongs to its process and can't be copied or pickled; its decision and env can");
+           })
       .def("__repr__",
            [](nb::handle self) { return nb::str("Claim(id={0.id!r}, devices={0.devices})").format(self); });
 

@@ -51,7 +51,7 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
   if (!before.is_none()) {
     arguments.before = [before](const Device& first, const Device& second) {
       const GilReacquire held;
-      return nb::cast<bool>(call_python(before, nb::cast(Device(first)), nb::cast(Device(second))));
+      return nb::cast<bool>(call_python(before, to_python(first), to_python(second)));
     };
   }
   Placement placement = blocking([&](const Options& options) { return auto_cuda(arguments, options); });
@@ -62,36 +62,12 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
 }  // namespace
 
 void bind_pick(nb::module_& module) {
-  nb::class_<Picked> picked(module, "Picked", "A device that was picked.");
-  bind_identity<Picked>(picked, [](const Picked& self) -> const Device& { return self.device; });
-  picked.def_ro("detail", &Picked::detail).def("__repr__", [](nb::handle self) {
-    return nb::str("Picked(index={0.index}, device={0.device!r}, detail={0.detail!r})").format(self);
-  });
-
-  nb::class_<PassedOver> passed_over(module, "PassedOver", "A device that was not picked, and why.");
-  bind_identity<PassedOver>(passed_over, [](const PassedOver& self) -> const Device& { return self.device; });
-  passed_over.def_prop_ro("reason", [](const PassedOver& self) { return to_string(self.reason); })
-      .def_ro("detail", &PassedOver::detail)
-      .def("__repr__", [](nb::handle self) {
-        return nb::str("PassedOver(index={0.index}, reason={0.reason!r}, detail={0.detail!r})").format(self);
-      });
-
-  nb::class_<Decision>(module, "Decision",
-                       "The answer to a request. It is false if nothing was picked; str() explains it.")
-      .def_ro("picked", &Decision::picked)
-      .def_ro("passed_over", &Decision::passed_over)
-      .def_ro("warnings", &Decision::warnings)
-      .def_prop_ro("env", [](const Decision& self) { return to_dict(environment(self)); })
-      .def("__bool__", [](const Decision& self) { return static_cast<bool>(self); })
-      .def("__str__", [](const Decision& self) { return explain(self); })
-      .def("__repr__", [](const Decision& self) { return "<Decision: " + self.summary + ">"; });
-
   module.def("pick", [](const nb::dict& keywords) {
     const Request request = guarded_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
-    Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
+    const Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
     warn(decision.warnings);
-    return decision;
+    return to_python(decision);
   });
   module.def("auto_cuda", &call_auto_cuda, "criteria"_a.none(), "n"_a.none(), "fallback"_a,
              "exclude"_a.none(), "thresholds"_a.none(), "before"_a.none());

@@ -4,16 +4,10 @@
 from . import _core
 from ._core import (
     Claim,
-    Decision,
-    Device,
     DriverError,
     Error,
     InputError,
-    Memory,
     NoDeviceError,
-    PassedOver,
-    Picked,
-    Process,
     WaitTimeout,
     __version__,
     devices,
@@ -36,6 +30,7 @@ if TYPE_CHECKING:
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
     from ._pressure import DeviceProperties, MemoryInfo, MemoryPressureSnapshot, memory_pressure
     from ._request import Request
+    from ._results import Decision, Device, Memory, PassedOver, Picked, Process
 
     _Ordinals = Iterable[int] | None
     _Thresholds = Mapping[str, float] | None
@@ -47,6 +42,7 @@ _LOADED_ON_USE = {
     "_frameworks": ("select_device",),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
     "_pressure": ("DeviceProperties", "MemoryInfo", "MemoryPressureSnapshot", "memory_pressure"),
+    "_results": ("Decision", "Device", "Memory", "PassedOver", "Picked", "Process"),
 }
 
 if not TYPE_CHECKING:
@@ -154,7 +150,7 @@ def auto_cuda(
     return chosen[0] if n == 1 else chosen
 
 
-def pick(**request: "Unpack[Request]") -> Decision:
+def pick(**request: "Unpack[Request]") -> "Decision":
     """Choose GPUs, and claim nothing. The keywords are the options of `gpudibs pick`.
 
     For example: pick(count=2, mem="20G", exclude=[0]). `only` and `exclude` take indices or UUIDs.

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from . import _core
+from ._json import from_json
 from ._target import Target, encoded
 
 
@@ -26,11 +27,11 @@ class CheckReport:
 
     target: str
     ok: bool
-    gpus: list[CheckedGpu]
-    files: list[dict[str, Any]] = field(repr=False)
+    gpus: list[CheckedGpu] = field(hash=False)
+    files: list[dict[str, Any]] = field(repr=False, hash=False)
     build_reason: str | None
-    missing_cpu_features: list[str]
-    warnings: list[str]
+    missing_cpu_features: list[str] = field(hash=False)
+    warnings: list[str] = field(hash=False)
     _text: str = field(repr=False)
 
     def __bool__(self) -> bool:
@@ -62,5 +63,5 @@ def check(
     gpus = [] if gpu is None else _capabilities(gpu)
     encoded_report, text = _core.check(encoded(target), gpus, None if driver is None else str(driver))
     (report,) = json.loads(encoded_report)["targets"]
-    report["gpus"] = [CheckedGpu(**one) for one in report["gpus"]]
-    return CheckReport(**report, _text=text)
+    verdicts = [from_json(CheckedGpu, one) for one in report["gpus"]]
+    return from_json(CheckReport, report, gpus=verdicts, _text=text)

@@ -2,9 +2,9 @@
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
 
 from . import _core
+from ._json import from_json
 
 
 @dataclass(frozen=True)
@@ -16,9 +16,9 @@ class Toolkit:
     version: str
     found_by: str
     host_compiler: str
-    include_dirs: list[str]
-    library_dirs: list[str]
-    capabilities: list[str]
+    include_dirs: list[str] = field(hash=False)
+    library_dirs: list[str] = field(hash=False)
+    capabilities: list[str] = field(hash=False)
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,12 @@ class Plan:
     cuda: bool
     reason: str
     toolkit: Toolkit | None
-    architectures: list[str]
-    defines: list[str]
-    compile_flags: list[str]
-    nvcc_flags: list[str]
-    link_flags: list[str]
-    warnings: list[str]
+    architectures: list[str] = field(hash=False)
+    defines: list[str] = field(hash=False)
+    compile_flags: list[str] = field(hash=False)
+    nvcc_flags: list[str] = field(hash=False)
+    link_flags: list[str] = field(hash=False)
+    warnings: list[str] = field(hash=False)
     feature_source: str = field(repr=False)
 
     def __str__(self) -> str:
@@ -45,6 +45,6 @@ def plan(*, cuda_major: int | None = None) -> Plan:
 
     Raises NoDeviceError if FORCE_CUDA=1 can't be met.
     """
-    fields: dict[str, Any] = json.loads(_core.build_plan(cuda_major))
-    fields["toolkit"] = fields["toolkit"] and Toolkit(**fields["toolkit"])
-    return Plan(**fields)
+    document = json.loads(_core.build_plan(cuda_major))
+    toolkit = document["toolkit"] and from_json(Toolkit, document["toolkit"])
+    return from_json(Plan, document, toolkit=toolkit)

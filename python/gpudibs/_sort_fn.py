@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._core import Device
+from ._results import Device
 
 _UNKNOWN = float("nan")
 

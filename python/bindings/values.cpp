@@ -1,0 +1,129 @@
+#include "values.hpp"
+
+#include <initializer_list>
+
+#include "bindings.hpp"
+
+namespace gpudibs::python {
+namespace {
+
+struct Field {
+  template <class Value>
+  Field(const char* field_name, const Value& field_value) : name(field_name), value(to_python(field_value)) {}
+
+  const char* name;
+  nb::object value;
+};
+
+nb::dict to_fields(std::initializer_list<Field> fields) {
+  nb::dict dict;
+  for (const Field& field : fields) dict[field.name] = field.value;
+  return dict;
+}
+
+/// An instance of a class of gpudibs._results, with its own fields and any that it shares with other classes.
+nb::object make_value(const char* class_name, std::initializer_list<Field> own, const nb::dict& shared = {}) {
+  // Kept for good, since nothing can be imported while the interpreter exits.
+  static nb::handle classes;
+  if (!classes.is_valid()) classes = import_module("gpudibs._results").release();
+  nb::dict fields = to_fields(own);
+  fields.update(shared);
+  return call_python(classes.attr(class_name).attr("_from_fields"), fields);
+}
+
+nb::dict identity_fields(const Device& device) {
+  return to_fields({{"index", device.index},
+                    {"slice", device.slice},
+                    {"ordinal", device.visibility.ordinal},
+                    {"uuid", device.uuid},
+                    {"device", device_string(device)},
+                    {"name", device.name}});
+}
+
+}  // namespace
+
+nb::object to_python(std::string_view text) {
+  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+  if (decoded == nullptr) throw nb::python_error();
+  return nb::steal(decoded);
+}
+
+nb::object to_python(Time time) {
+  return to_python(Seconds(time.time_since_epoch()).count());
+}
+
+nb::object to_python(Capability capability) {
+  return to_python(to_string(capability));
+}
+
+nb::object to_python(const Slice& slice) {
+  return to_python(slice.number);
+}
+
+nb::object to_python(const Environment& variables) {
+  nb::dict dict;
+  for (const auto& [name, value] : variables) dict[name.c_str()] = value;
+  return dict;
+}
+
+nb::object to_python(const Memory& memory) {
+  return make_value("Memory", {{"total", memory.total},
+                               {"free", memory.free},
+                               {"used", memory.used},
+                               {"reserved", memory.reserved},
+                               {"unified", memory.unified}});
+}
+
+nb::object to_python(const Process& process) {
+  return make_value("Process", {{"pid", process.pid},
+                                {"type", process.kind},
+                                {"memory", process.memory},
+                                {"name", process.name},
+                                {"user", process.user}});
+}
+
+nb::object to_python(const Device& device) {
+  return make_value("Device",
+                    {{"vendor", device.vendor},
+                     {"pci_bus_id", device.pci_bus_id},
+                     {"compute_capability", device.compute_capability},
+                     {"memory", device.memory},
+                     {"utilization", device.utilization},
+                     {"power", device.power},
+                     {"power_limit", device.power_limit},
+                     {"temperature", device.temperature},
+                     {"compute_mode", device.compute_mode},
+                     {"problems", device.problems},
+                     {"processes", device.processes}},
+                    identity_fields(device));
+}
+
+nb::object to_python(const Picked& picked) {
+  return make_value("Picked", {{"detail", picked.detail}}, identity_fields(picked.device));
+}
+
+nb::object to_python(const PassedOver& passed_over) {
+  return make_value("PassedOver", {{"reason", passed_over.reason}, {"detail", passed_over.detail}},
+                    identity_fields(passed_over.device));
+}
+
+nb::object to_python(const Decision& decision) {
+  // A saved machine can lack the UUIDs that the variables need. That is an error only to one who reads `env`.
+  Environment variables;
+  std::optional<std::string> env_error;
+  try {
+    variables = environment(decision);
+  } catch (const InputError& error) {
+    env_error = error.what();
+  }
+  return make_value("Decision", {{"picked", decision.picked},
+                                 {"passed_over", decision.passed_over},
+                                 {"warnings", decision.warnings},
+                                 {"_env", variables},
+                                 {"_env_error", env_error},
+                                 {"_ok", static_cast<bool>(decision)},
+                                 {"_summary", decision.summary},
+                                 {"_text", explain(decision)}});
+}
+
+}  // namespace gpudibs::python

@@ -1,0 +1,103 @@
+"""The classes of the extension's results. bindings/values.cpp fills in their fields."""
+
+from ._core import InputError
+from ._value import Value
+
+
+class Memory(Value):
+    """A device's memory in bytes; None is unknown."""
+
+    total: int | None
+    free: int | None
+    used: int | None
+    reserved: int | None
+    unified: bool
+
+    _shown = ("total", "free", "used", "reserved")
+
+
+class Process(Value):
+    """A process on a device."""
+
+    pid: int | None
+    type: str
+    memory: int | None
+    name: str | None
+    user: str | None
+
+    _shown = ("pid", "name", "memory")
+
+
+class _Identity(Value):
+    """The fields that name a device."""
+
+    index: int
+    slice: int | None
+    ordinal: int | None
+    uuid: str | None
+    device: str | None
+    name: str | None
+
+
+class Device(_Identity):
+    """A GPU or a MIG slice. A reading of None is unknown."""
+
+    vendor: str
+    pci_bus_id: str | None
+    compute_capability: str | None
+    memory: Memory
+    utilization: float | None
+    power: float | None
+    power_limit: float | None
+    temperature: float | None
+    compute_mode: str | None
+    problems: list[str]
+    processes: list[Process]
+
+    _shown = ("index", "device", "name")
+
+
+class Picked(_Identity):
+    """A device that was picked."""
+
+    detail: str
+
+    _shown = ("index", "device", "detail")
+
+
+class PassedOver(_Identity):
+    """A device that was not picked, and why."""
+
+    reason: str
+    detail: str
+
+    _shown = ("index", "reason", "detail")
+
+
+class Decision(Value):
+    """The answer to a request. It is false if nothing was picked; str() explains it."""
+
+    picked: list[Picked]
+    passed_over: list[PassedOver]
+    warnings: list[str]
+    _env: dict[str, str]
+    _env_error: str | None
+    _ok: bool
+    _summary: str
+    _text: str
+
+    @property
+    def env(self) -> dict[str, str]:
+        """The variables that confine a child process to the picked GPUs."""
+        if self._env_error is not None:
+            raise InputError(self._env_error)
+        return self._env
+
+    def __bool__(self) -> bool:
+        return self._ok
+
+    def __str__(self) -> str:
+        return self._text
+
+    def __repr__(self) -> str:
+        return f"<Decision: {self._summary}>"
