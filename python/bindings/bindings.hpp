@@ -65,9 +65,13 @@ inline std::string to_text(nb::handle value) {
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
 
-/// `to_request` runs Python code, so the bindings call it through this.
+/// `to_request` runs Python code, so the bindings call it through this. Generators are run first, while no
+/// unguarded frame owns a Python object.
 inline Request guarded_request(const nb::dict& keywords) {
-  return guarded([&] { return to_request(keywords); });
+  nb::dict listed;
+  for (const auto& [key, value] : keywords)
+    listed[key] = PyIter_Check(value.ptr()) != 0 ? nb::object(to_list(value)) : nb::borrow(value);
+  return guarded([&] { return to_request(listed); });
 }
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.

@@ -3,11 +3,12 @@
 namespace gpudibs::python {
 namespace {
 
-std::optional<Seconds> to_timeout(nb::handle given) {
+std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
   if (given.is_none()) return std::nullopt;
   if (std::string text; nb::try_cast(given, text)) return parse_duration(text);
-  if (nb::hasattr(given, "total_seconds")) return to_timeout(call_python(given.attr("total_seconds")));
-  return Seconds(argument<double>(given, "timeout must be seconds, a timedelta or a string like '10m'"));
+  if (nb::hasattr(given, "total_seconds")) return to_duration(call_python(given.attr("total_seconds")), name);
+  const std::string requirement = name + " must be seconds, a timedelta or a string like '10m'";
+  return Seconds(argument<double>(given, requirement.c_str()));
 }
 
 std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
@@ -17,6 +18,37 @@ std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
     const GilReacquire held;
     call_python(on_wait, to_python(message));
   };
+}
+
+void release_hold(const std::string& id) {
+  blocking([&](const Options& options) { release(id, options); });
+}
+
+nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process, nb::handle patience,
+                     nb::handle on_wait) {
+  const Request request = guarded_request(keywords);
+  const std::optional<Seconds> during = to_duration(duration, "during");
+  const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
+  const std::optional<Seconds> timeout = to_duration(patience, "timeout");
+  const auto tell = to_listener(on_wait);
+  if (!during && !pid) throw InputError("hold needs during or pid");
+  if (pid && during) throw InputError("give during or pid, not both");
+  if (pid && timeout) throw InputError("give timeout or pid, not both");
+  if (pid && !keywords.get("count", nb::none()).is_none()) throw InputError("give count or pid, not both");
+
+  const Hold held = searching([&](Options options) {
+    options.on_wait = tell;
+    return during ? hold(request, *during, timeout, options)
+                  : hold_process(pid.value_or(0), request, options);
+  });
+  try {
+    warn(held.decision.warnings);
+    return to_python(held);
+  } catch (const nb::python_error&) {
+    // A warning can be an error. The caller then gets no id, and so could not end the hold.
+    release_hold(held.id);
+    throw;
+  }
 }
 
 }  // namespace
@@ -52,7 +84,7 @@ void bind_claim(nb::module_& module) {
       "claim",
       [](const nb::dict& keywords, nb::handle patience, nb::handle on_wait) {
         const Request request = guarded_request(keywords);
-        const std::optional<Seconds> timeout = to_timeout(patience);
+        const std::optional<Seconds> timeout = to_duration(patience, "timeout");
         const auto tell = to_listener(on_wait);
         Claim granted = searching([&](Options options) {
           options.on_wait = tell;
@@ -62,6 +94,12 @@ void bind_claim(nb::module_& module) {
         return granted;
       },
       "keywords"_a, "timeout"_a.none(), "on_wait"_a.none());
+  module.def("hold", &call_hold, "keywords"_a, "during"_a.none(), "pid"_a.none(), "timeout"_a.none(),
+             "on_wait"_a.none());
+  module.def(
+      "release",
+      [](nb::handle id) { release_hold(argument<std::string>(id, "id must be a Hold or a string")); },
+      "id"_a.none());
 }
 
 }  // namespace gpudibs::python

@@ -1,4 +1,4 @@
-// Plans and reports cross the boundary as the command's JSON, and become dataclasses in Python.
+// Build plans and check reports cross the boundary as the command's JSON, and become dataclasses in Python.
 
 #include <nanobind/stl/pair.h>
 
@@ -9,6 +9,7 @@ namespace gpudibs::python {
 void bind_diagnose(nb::module_& module) {
   using namespace nb::literals;
 
+  module.def("doctor", [] { return to_python(searching(doctor)); });
   module.def(
       "build_plan",
       [](nb::handle given) {

@@ -51,6 +51,10 @@ inline nanobind::module_ import_module(const char* name) {
   return guarded([&] { return nanobind::module_::import_(name); });
 }
 
+inline nanobind::list to_list(nanobind::handle iterable) {
+  return guarded([&] { return nanobind::list(iterable); });
+}
+
 /// Releases the GIL for its lifetime.
 class GilRelease {
  public:

@@ -7,6 +7,7 @@ void bind_machine(nb::module_& module) {
       "devices", [] { return to_python(blocking(devices)); },
       nb::sig("def devices() -> list[gpudibs.Device]"),
       "The devices inside the mask, by ordinal. A GPU in MIG mode is listed as its slices.");
+  module.def("status", [] { return to_python(blocking(status)); });
   module.def(
       "snapshot", [] { return to_json(blocking(probe)); },
       "The machine as JSON, as `gpudibs snapshot` prints it.");

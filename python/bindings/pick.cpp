@@ -8,11 +8,6 @@ namespace {
 
 using namespace nb::literals;
 
-/// Iterating can run Python code, so it is done in one guarded step.
-nb::list to_list(nb::handle iterable) {
-  return guarded([&] { return nb::list(iterable); });
-}
-
 void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   const auto limit =
       argument<std::optional<double>>(given, "a threshold must be a number, with memory_free in MiB");

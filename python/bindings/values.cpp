@@ -40,6 +40,10 @@ nb::dict identity_fields(const Device& device) {
                     {"name", device.name}});
 }
 
+nb::dict owner_fields(const Owner& owner) {
+  return to_fields({{"user", owner.user}, {"command", owner.command}, {"pid", owner.pid}});
+}
+
 }  // namespace
 
 nb::object to_python(std::string_view text) {
@@ -94,7 +98,9 @@ nb::object to_python(const Device& device) {
                      {"temperature", device.temperature},
                      {"compute_mode", device.compute_mode},
                      {"problems", device.problems},
-                     {"processes", device.processes}},
+                     {"processes", device.processes},
+                     {"visible", device.visibility.visible},
+                     {"slices", device.slices}},
                     identity_fields(device));
 }
 
@@ -124,6 +130,49 @@ nb::object to_python(const Decision& decision) {
                                  {"_ok", static_cast<bool>(decision)},
                                  {"_summary", decision.summary},
                                  {"_text", explain(decision)}});
+}
+
+nb::object to_python(const Hold& hold) {
+  return make_value("Hold", {{"id", hold.id}, {"decision", hold.decision}});
+}
+
+nb::object to_python(const HeldGpu& gpu) {
+  return make_value("HeldGpu",
+                    {{"index", gpu.index}, {"slice", gpu.slice}, {"uuid", gpu.uuid}, {"memory", gpu.memory}});
+}
+
+nb::object to_python(const ClaimStatus& claim) {
+  return make_value("ClaimStatus",
+                    {{"id", claim.id},
+                     {"kind", claim.kind},
+                     {"since", claim.since},
+                     {"until", claim.until},
+                     {"parent", claim.parent},
+                     {"gpus", claim.gpus}},
+                    owner_fields(claim.owner));
+}
+
+nb::object to_python(const WaiterStatus& waiter) {
+  return make_value("WaiterStatus",
+                    {{"since", waiter.since}, {"count", waiter.count}, {"wants", waiter.wants}},
+                    owner_fields(waiter.owner));
+}
+
+nb::object to_python(const Status& status) {
+  return make_value("Status", {{"devices", status.machine.devices},
+                               {"claims", status.claims},
+                               {"queue", status.queue},
+                               {"warnings", status.machine.warnings},
+                               {"next_pick", status.next_pick}});
+}
+
+nb::object to_python(const Finding& finding) {
+  const std::optional<std::string> remedy =
+      finding.remedy.empty() ? std::nullopt : std::optional(finding.remedy);
+  return make_value("Finding", {{"area", finding.area},
+                                {"severity", finding.severity},
+                                {"evidence", finding.evidence},
+                                {"remedy", remedy}});
 }
 
 }  // namespace gpudibs::python

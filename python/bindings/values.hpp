@@ -31,6 +31,12 @@ nb::object to_python(const Device& device);
 nb::object to_python(const Picked& picked);
 nb::object to_python(const PassedOver& passed_over);
 nb::object to_python(const Decision& decision);
+nb::object to_python(const Hold& hold);
+nb::object to_python(const HeldGpu& gpu);
+nb::object to_python(const ClaimStatus& claim);
+nb::object to_python(const WaiterStatus& waiter);
+nb::object to_python(const Status& status);
+nb::object to_python(const Finding& finding);
 
 /// An enumerator becomes its name.
 template <class Value>

@@ -30,7 +30,20 @@ if TYPE_CHECKING:
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
     from ._pressure import DeviceProperties, MemoryInfo, MemoryPressureSnapshot, memory_pressure
     from ._request import Request
-    from ._results import Decision, Device, Memory, PassedOver, Picked, Process
+    from ._results import (
+        ClaimStatus,
+        Decision,
+        Device,
+        Finding,
+        HeldGpu,
+        Hold,
+        Memory,
+        PassedOver,
+        Picked,
+        Process,
+        Status,
+        WaiterStatus,
+    )
 
     _Ordinals = Iterable[int] | None
     _Thresholds = Mapping[str, float] | None
@@ -42,7 +55,20 @@ _LOADED_ON_USE = {
     "_frameworks": ("select_device",),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
     "_pressure": ("DeviceProperties", "MemoryInfo", "MemoryPressureSnapshot", "memory_pressure"),
-    "_results": ("Decision", "Device", "Memory", "PassedOver", "Picked", "Process"),
+    "_results": (
+        "ClaimStatus",
+        "Decision",
+        "Device",
+        "Finding",
+        "HeldGpu",
+        "Hold",
+        "Memory",
+        "PassedOver",
+        "Picked",
+        "Process",
+        "Status",
+        "WaiterStatus",
+    ),
 }
 
 if not TYPE_CHECKING:
@@ -66,6 +92,7 @@ __all__ = [
     "CheckReport",
     "CheckedGpu",
     "Claim",
+    "ClaimStatus",
     "Decision",
     "Device",
     "DevicePolicy",
@@ -74,6 +101,9 @@ __all__ = [
     "Error",
     "Feature",
     "Features",
+    "Finding",
+    "HeldGpu",
+    "Hold",
     "InputError",
     "Memory",
     "MemoryInfo",
@@ -82,7 +112,9 @@ __all__ = [
     "PassedOver",
     "Picked",
     "Process",
+    "Status",
     "WaitTimeout",
+    "WaiterStatus",
     "__version__",
     "auto_cuda",
     "build",
@@ -90,15 +122,19 @@ __all__ = [
     "claim",
     "device_policy",
     "devices",
+    "doctor",
     "feature_list",
     "get_device_policy",
+    "hold",
     "is_mps_available",
     "memory_pressure",
     "pick",
+    "release",
     "resolve_device",
     "select_device",
     "set_device_policy",
     "snapshot",
+    "status",
 ]
 
 if TYPE_CHECKING:
@@ -171,3 +207,39 @@ def claim(
     Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
     """
     return _core.claim(request, timeout, on_wait)
+
+
+def hold(
+    *,
+    during: "float | str | timedelta | None" = None,
+    pid: int | None = None,
+    timeout: "float | str | timedelta | None" = None,
+    on_wait: "Callable[[str], object] | None" = None,
+    **request: "Unpack[Request]",
+) -> "Hold":
+    """Make a claim that outlives this process. Give either `during` or `pid`.
+
+    during: keep GPUs for so long, as seconds, a timedelta or a string like '2h'. It waits as `claim` does.
+        Others pass over them, and your own picks and claims go there first.
+    pid: claim the GPUs that this process or its children already use, until it ends. It does not wait, and
+        takes no `count` or `timeout`.
+    The other keywords are those of `claim`.
+    """
+    return _core.hold(request, during, pid, timeout, on_wait)
+
+
+def release(id: "str | Hold") -> None:
+    """End a hold of your own, given the Hold, its id or the start of its id. Raises InputError if there is none."""
+    from ._results import Hold
+
+    _core.release(id.id if isinstance(id, Hold) else id)
+
+
+def status() -> "Status":
+    """Return the GPUs, everyone's claims, the queue, and what a plain `pick` would take."""
+    return _core.status()
+
+
+def doctor() -> "list[Finding]":
+    """Examine the set-up, from the driver to the frameworks on `sys.path`. It imports none of them."""
+    return _core.doctor()

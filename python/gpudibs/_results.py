@@ -53,6 +53,8 @@ class Device(_Identity):
     compute_mode: str | None
     problems: list[str]
     processes: list[Process]
+    visible: bool
+    slices: "list[Device]"
 
     _shown = ("index", "device", "name")
 
@@ -101,3 +103,63 @@ class Decision(Value):
 
     def __repr__(self) -> str:
         return f"<Decision: {self._summary}>"
+
+
+class Hold(Value):
+    """GPUs that stay claimed after this process ends. `release` ends it early; dropping it does not."""
+
+    id: str
+    decision: Decision
+
+
+class HeldGpu(Value):
+    """One GPU of a claim. `memory` is the bytes promised, or None for the whole GPU."""
+
+    index: int | None
+    slice: int | None
+    uuid: str | None
+    memory: int | None
+
+
+class ClaimStatus(Value):
+    """Anyone's claim. `kind` is 'job', 'hold' or 'process', and the times are Unix times."""
+
+    id: str
+    kind: str
+    user: str
+    command: str
+    pid: int | None
+    since: float
+    until: float | None
+    parent: str | None
+    gpus: list[HeldGpu]
+
+
+class WaiterStatus(Value):
+    """A place in the queue. `wants` is the request in words, and `since` is a Unix time."""
+
+    user: str
+    command: str
+    pid: int | None
+    since: float
+    count: int
+    wants: str
+
+
+class Status(Value):
+    """What `gpudibs status` shows. `devices` is by index, and has those that the mask hides."""
+
+    devices: list[Device]
+    claims: list[ClaimStatus]
+    queue: list[WaiterStatus]
+    warnings: list[str]
+    next_pick: Decision
+
+
+class Finding(Value):
+    """One result of `doctor`. `severity` is 'ok', 'note', 'warning', or 'error' if it would stop a GPU job."""
+
+    area: str
+    severity: str
+    evidence: str
+    remedy: str | None

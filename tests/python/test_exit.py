@@ -11,7 +11,8 @@ SLOW_EXITS = {
 
 CALLS = [
     "pick()",
-    "pick(for_=gpudibs)",
+    "pick(for_=SlowPath())",
+    "pick(exclude=map(stall, [0]))",
     "auto_cuda()",
     "auto_cuda(sort_fn=stall)",
     "auto_cuda(exclude=map(stall, [0]))",
@@ -24,9 +25,13 @@ CALLS = [
     "feature_list()",
     "check(gpudibs)",
     "build.plan()",
+    "status()",
+    "doctor()",
     "claim(count=2)",
     "claim(count=2, on_wait=stall)",
     "claim(count=2, timeout=0.05)",  # it raises
+    "hold(count=2, during=60)",
+    "release('none')",  # it raises
 ]
 
 
@@ -46,6 +51,9 @@ def test_a_daemon_thread_does_not_crash_the_exit(sim, call, slow_exit):
         def stall(*arguments):
             while True:
                 time.sleep(0.001)
+
+        class SlowPath:
+            __fspath__ = stall
 
         def work():
             started.set()

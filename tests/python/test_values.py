@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from simulator import GIB, gpu, used, uuid
+from simulator import GIB, gpu, used, user, uuid
 
 VALUES = """
         gpudibs.devices()[0],
@@ -13,6 +13,11 @@ VALUES = """
         gpudibs.pick(count=9),
         gpudibs.pick().picked[0],
         gpudibs.pick().passed_over[0],
+        gpudibs.status(),
+        gpudibs.status().claims[0],
+        gpudibs.status().claims[0].gpus[0],
+        gpudibs.status().queue[0],
+        gpudibs.doctor()[0],
         gpudibs.check(gpudibs),
         gpudibs.check(gpudibs).gpus[0],
         gpudibs.build.plan(),
@@ -24,8 +29,10 @@ VALUES = """
 
 @pytest.fixture
 def busy(sim):
-    """Three GPUs, of which the first has a process."""
-    sim.set(used(30, 10, 0), processes=[{"on": uuid(0), "pid": 4242, "memory": 30 * GIB}])
+    """Four GPUs, of which the first has a process and the last has a claim and a waiter."""
+    sim.set(used(30, 10, 5, 0), processes=[{"on": uuid(0), "pid": 4242, "memory": 30 * GIB}])
+    sim.run("hold", "--during", "1h", **user("alice"))
+    sim.waiting(**user("bob"))
     return sim
 
 
