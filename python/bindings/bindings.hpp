@@ -65,9 +65,10 @@ inline std::string to_text(nb::handle value) {
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
 
-/// `to_request` runs Python code, so the bindings call it through this. Generators are run first, while no
-/// unguarded frame owns a Python object.
+/// `to_request` runs Python code, so the bindings call it through this. Its frames must not be the only owner
+/// of a Python object meanwhile: generators are run first, and the module that reads `for_` is held here.
 inline Request guarded_request(const nb::dict& keywords) {
+  const nb::object targets = keywords.contains("for_") ? import_module("gpudibs._target") : nb::object();
   nb::dict listed;
   for (const auto& [key, value] : keywords)
     listed[key] = PyIter_Check(value.ptr()) != 0 ? nb::object(to_list(value)) : nb::borrow(value);

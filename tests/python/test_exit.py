@@ -50,7 +50,7 @@ def test_a_daemon_thread_does_not_crash_the_exit(sim, call, slow_exit):
 
         def stall(*arguments):
             while True:
-                time.sleep(0.001)
+                time.sleep(0.35)  # it wakes during the slow exit
 
         class SlowPath:
             __fspath__ = stall
