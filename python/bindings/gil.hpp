@@ -37,7 +37,7 @@ class ThreadExitGuard {
 template <class Step>
 auto guarded(const Step& step) {
   ThreadExitGuard guard;
-  auto result = step();
+  auto result = step();  // NOLINT(misc-const-correctness): it is moved out
   guard.dismiss();
   return result;
 }

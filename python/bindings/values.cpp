@@ -47,9 +47,10 @@ nb::dict owner_fields(const Owner& owner) {
 }  // namespace
 
 nb::object to_python(std::string_view text) {
-  PyObject* decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
-  if (decoded == nullptr) throw nb::python_error();
-  return nb::steal(decoded);
+  nb::object decoded =
+      nb::steal(PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
+  if (!decoded.is_valid()) throw nb::python_error();
+  return decoded;
 }
 
 nb::object to_python(Time time) {
