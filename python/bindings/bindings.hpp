@@ -6,7 +6,9 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "gil.hpp"
 #include "gpudibs/gpudibs.hpp"
+#include "values.hpp"
 
 namespace gpudibs::python {
 
@@ -24,7 +26,8 @@ template <class Value>
 Value argument(nb::handle given, const char* requirement) {
   Value value{};
   if (nb::try_cast(given, value)) return value;
-  throw nb::type_error(nb::str("{}, not {!r}").format(requirement, given).c_str());
+  const nb::str shown = guarded([&] { return nb::repr(given); });
+  throw nb::type_error(nb::str("{}, not {}").format(requirement, shown).c_str());
 }
 
 /// Options under which a wait answers Ctrl-C.
@@ -33,7 +36,7 @@ Options interruptible();
 /// Runs a call that may block, with the GIL released.
 template <class Call>
 auto blocking(const Call& call) {
-  const nb::gil_scoped_release released;
+  const GilRelease released;
   return call(interruptible());
 }
 
@@ -54,28 +57,22 @@ inline std::string to_path(const nb::bytes& encoded) {
   return {encoded.c_str(), encoded.size()};
 }
 
+/// `str(value)`, with the bytes of a file name kept.
+inline std::string to_text(nb::handle value) {
+  return to_path(nb::borrow<nb::bytes>(nb::str(value).attr("encode")("utf-8", "surrogateescape")));
+}
+
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
 
-/// The properties that name a device, for a class that is or holds one.
-template <class Class>
-void bind_identity(nb::class_<Class>& bound, const Device& (*device_of)(const Class&)) {
-  bound.def_prop_ro("index", [=](const Class& self) { return device_of(self).index; })
-      .def_prop_ro("slice",
-                   [=](const Class& self) {
-                     const std::optional<Slice>& slice = device_of(self).slice;
-                     return slice ? std::optional(slice->number) : std::nullopt;
-                   })
-      .def_prop_ro("ordinal", [=](const Class& self) { return device_of(self).visibility.ordinal; })
-      .def_prop_ro("uuid", [=](const Class& self) { return device_of(self).uuid; })
-      .def_prop_ro("device", [=](const Class& self) { return device_string(device_of(self)); })
-      .def_prop_ro("name", [=](const Class& self) { return device_of(self).name; });
-}
-
-inline nb::dict to_dict(const Environment& variables) {
-  nb::dict dict;
-  for (const auto& [name, value] : variables) dict[name.c_str()] = value;
-  return dict;
+/// `to_request` runs Python code, so the bindings call it through this. Its frames must not be the only owner
+/// of a Python object meanwhile: generators are run first, and the module that reads `for_` is held here.
+inline Request guarded_request(const nb::dict& keywords) {
+  const nb::object targets = keywords.contains("for_") ? import_module("gpudibs._target") : nb::object();
+  nb::dict listed;
+  for (const auto& [key, value] : keywords)
+    listed[key] = PyIter_Check(value.ptr()) != 0 ? nb::object(to_list(value)) : nb::borrow(value);
+  return guarded([&] { return to_request(listed); });
 }
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.

@@ -8,37 +8,6 @@ namespace {
 
 using namespace nb::literals;
 
-std::string to_text(nb::handle value) {
-  return to_path(nb::borrow<nb::bytes>(nb::str(value).attr("encode")("utf-8", "surrogateescape")));
-}
-
-/// A Python value as the text of the option, so that the command's own parser judges it.
-std::string option_text(std::string_view option, nb::handle value) {
-  if (nb::isinstance<nb::str>(value)) return to_text(value);
-  if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
-  if (nb::isinstance<nb::iterable>(value)) {
-    const char* separator = option == "count" ? "-" : ",";
-    if (option == "min-capability") separator = ".";
-    nb::list parts;
-    for (const nb::handle part : value) parts.append(nb::str(part));
-    return to_text(nb::str(separator).attr("join")(parts));
-  }
-  // A large number is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
-  const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
-  double bytes = 0;
-  const bool in_bytes =
-      is_size && nb::try_cast(value, bytes) && (bytes == 0 || (bytes >= 1_MiB && std::isfinite(bytes)));
-  return in_bytes ? to_text(nb::int_(value)) + "B" : to_text(value);
-}
-
-/// `for_`: one target, or several.
-std::vector<std::string> to_binaries(nb::handle targets) {
-  std::vector<std::string> paths;
-  for (const nb::handle path : nb::module_::import_("gpudibs._target").attr("all_encoded")(targets))
-    paths.push_back(to_path(nb::borrow<nb::bytes>(path)));
-  return paths;
-}
-
 void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   const auto limit =
       argument<std::optional<double>>(given, "a threshold must be a number, with memory_free in MiB");
@@ -65,17 +34,19 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
                      .n = argument<int>(n, "n must be a number of devices"),
                      .fallback = fallback};
   if (!exclude.is_none()) {
-    for (const nb::handle ordinal : argument<nb::iterable>(exclude, "exclude must be a list or a set"))
+    for (const nb::handle ordinal :
+         to_list(argument<nb::iterable>(exclude, "exclude must be a list or a set")))
       arguments.exclude.push_back(argument<int>(ordinal, "exclude takes ordinals, the N of cuda:N"));
   }
   if (!thresholds.is_none()) {
     if (!nb::hasattr(thresholds, "items")) argument<nb::dict>(thresholds, "thresholds must be a dict");
-    for (const nb::handle item : thresholds.attr("items")()) set_threshold(arguments, item[0], item[1]);
+    for (const nb::handle item : to_list(call_python(thresholds.attr("items"))))
+      set_threshold(arguments, item[0], item[1]);
   }
   if (!before.is_none()) {
     arguments.before = [before](const Device& first, const Device& second) {
-      const nb::gil_scoped_acquire held;
-      return nb::cast<bool>(before(Device(first), Device(second)));
+      const GilReacquire held;
+      return nb::cast<bool>(call_python(before, to_python(first), to_python(second)));
     };
   }
   Placement placement = blocking([&](const Options& options) { return auto_cuda(arguments, options); });
@@ -85,58 +56,13 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
 
 }  // namespace
 
-Request to_request(const nb::dict& keywords) {
-  Request request;
-  for (const auto& [key, value] : keywords) {
-    if (value.is_none()) continue;
-    const std::string keyword = to_text(key);
-    if (keyword == "for_") {
-      request.binaries = to_binaries(value);
-      continue;
-    }
-    std::string option = keyword;
-    if (option == "n") throw InputError("n: in a request it is called count");
-    std::ranges::replace(option, '_', '-');
-    try {
-      set_option(request, option, option_text(option, value));
-    } catch (const InputError& error) {
-      throw InputError(keyword + ": " + error.what());
-    }
-  }
-  return request;
-}
-
 void bind_pick(nb::module_& module) {
-  nb::class_<Picked> picked(module, "Picked", "A device that was picked.");
-  bind_identity<Picked>(picked, [](const Picked& self) -> const Device& { return self.device; });
-  picked.def_ro("detail", &Picked::detail).def("__repr__", [](nb::handle self) {
-    return nb::str("Picked(index={0.index}, device={0.device!r}, detail={0.detail!r})").format(self);
-  });
-
-  nb::class_<PassedOver> passed_over(module, "PassedOver", "A device that was not picked, and why.");
-  bind_identity<PassedOver>(passed_over, [](const PassedOver& self) -> const Device& { return self.device; });
-  passed_over.def_prop_ro("reason", [](const PassedOver& self) { return to_string(self.reason); })
-      .def_ro("detail", &PassedOver::detail)
-      .def("__repr__", [](nb::handle self) {
-        return nb::str("PassedOver(index={0.index}, reason={0.reason!r}, detail={0.detail!r})").format(self);
-      });
-
-  nb::class_<Decision>(module, "Decision",
-                       "The answer to a request. It is false if nothing was picked; str() explains it.")
-      .def_ro("picked", &Decision::picked)
-      .def_ro("passed_over", &Decision::passed_over)
-      .def_ro("warnings", &Decision::warnings)
-      .def_prop_ro("env", [](const Decision& self) { return to_dict(environment(self)); })
-      .def("__bool__", [](const Decision& self) { return static_cast<bool>(self); })
-      .def("__str__", [](const Decision& self) { return explain(self); })
-      .def("__repr__", [](const Decision& self) { return "<Decision: " + self.summary + ">"; });
-
   module.def("pick", [](const nb::dict& keywords) {
-    const Request request = to_request(keywords);
+    const Request request = guarded_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
-    Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
+    const Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
     warn(decision.warnings);
-    return decision;
+    return to_python(decision);
   });
   module.def("auto_cuda", &call_auto_cuda, "criteria"_a.none(), "n"_a.none(), "fallback"_a,
              "exclude"_a.none(), "thresholds"_a.none(), "before"_a.none());
