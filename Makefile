@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	test-released fuzz bench picture lint format clean
+	test-released fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -113,6 +113,9 @@ bench: dev build/peers/installed  ## all the benchmarks; or PARTS="picks claims 
 
 picture: dev  ## redraw the README's picture
 	$(VENV)/bin/python scripts/draw_status.py build/dev/bin/gpudibs >docs/status.svg
+
+options: dev  ## write Python's stub and the manual's table from the table of request options
+	PYTHONPATH=build/dev/python $(VENV)/bin/python scripts/write_request_options.py
 
 # The two files that need macOS's or torch's headers are tidied by `macos` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed

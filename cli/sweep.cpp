@@ -56,7 +56,12 @@ void list_jobs(const JobList& jobs, bool json) {
     print(to_json(SweepReport{.jobs = std::vector<JobResult>(jobs.size())}, jobs));
     return;
   }
-  for (std::size_t index = 0; index < jobs.size(); ++index) print(text::printable(jobs.command_line(index)));
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const std::string line = jobs.command_line(index);
+    std::vector<std::string> between_tabs;  // a tab is the one control character that is harmless, and common
+    for (const std::string_view part : text::split(line, '\t')) between_tabs.push_back(text::printable(part));
+    print(text::join(between_tabs, "\t"));
+  }
 }
 
 void show(ProgressLine& line, const SweepProgress& progress) {

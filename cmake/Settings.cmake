@@ -27,7 +27,6 @@ endfunction()
 
 function(gpudibs_link_lean target)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
-    # --as-needed leaves out libm while nothing calls it. Loading it is a seventh of a pick.
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,now)
   endif()
   if(GPUDIBS_STATIC_RUNTIME AND GPUDIBS_HAS_STATIC_RUNTIME)

@@ -15,13 +15,15 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(SKBUILD)
-  install(TARGETS _core DESTINATION gpudibs)
+  # The library looks beside itself for the program that supervises a hold, since PATH may not lead to it.
+  install(TARGETS _core gpudibs_cli DESTINATION gpudibs)
 else()
   # An importable package in the build tree: PYTHONPATH=<build>/python.
   set(package "${CMAKE_CURRENT_BINARY_DIR}/gpudibs")
   set_target_properties(_core PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
   file(MAKE_DIRECTORY "${package}")
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${package}/include" SYMBOLIC)
+  file(CREATE_LINK ../../bin/gpudibs "${package}/gpudibs" SYMBOLIC)
   file(GLOB package_files CONFIGURE_DEPENDS gpudibs/*.py gpudibs/*.pyi gpudibs/py.typed)
   foreach(file IN LISTS package_files)
     cmake_path(GET file FILENAME name)

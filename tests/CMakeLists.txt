@@ -59,6 +59,15 @@ add_test(NAME threads_test COMMAND threads_test --gtest_brief=1)
 
 set_tests_properties(unit_tests threads_test PROPERTIES ENVIRONMENT "LD_LIBRARY_PATH=${PROJECT_BINARY_DIR}/sim;RC_PARAMS=seed=1")
 
+if(GPUDIBS_PYTHON)
+  # A library with its own hidden copy of gpudibs, as a C++ extension has.
+  add_library(extension MODULE python/extension.cpp)
+  gpudibs_compile(extension)
+  gpudibs_link_lean(extension)
+  target_link_libraries(extension PRIVATE gpudibs)
+  target_link_options(extension PRIVATE -s)
+endif()
+
 if(CMAKE_CROSSCOMPILING_EMULATOR)
   # A build folder as the Python tests expect one, whose command starts the emulator. A copy of it is complete,
   # for the tests that run as users who may not reach this checkout.

@@ -237,6 +237,16 @@ class Simulator:
     def held(self):
         return self.json("status")["claims"]
 
+    def supervisors(self):
+        """The pids of those that keep this machine's claims."""
+        found = []
+        for folder in Path("/proc").glob("[0-9]*"):
+            with contextlib.suppress(OSError):
+                is_one = (folder / "comm").read_text() == "gpudibs-superv\n"
+                if is_one and bytes(self.claims) in (folder / "environ").read_bytes():
+                    found.append(int(folder.name))
+        return found
+
     def on_terminal(self, *arguments, env=None, stop_at=None):
         """What the command draws on an 80-column terminal, until it ends or has drawn `stop_at`."""
         ours, theirs = os.openpty()
@@ -258,4 +268,4 @@ class Simulator:
         for record in self.claims.glob("claim-*"):
             if record.is_file() and not record.is_symlink():
                 with contextlib.suppress(FileNotFoundError):
-                    record.chmod(0o444)  # ends a hold, and its keeper
+                    record.chmod(0o444)  # ends a hold, and its supervisor

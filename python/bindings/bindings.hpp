@@ -15,7 +15,9 @@ namespace gpudibs::python {
 namespace nb = nanobind;
 
 void bind_machine(nb::module_& module);
+void bind_request(nb::module_& module);
 void bind_pick(nb::module_& module);
+void bind_policy(nb::module_& module);
 void bind_claim(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
@@ -59,21 +61,12 @@ inline std::string to_path(const nb::bytes& encoded) {
 
 /// `str(value)`, with the bytes of a file name kept.
 inline std::string to_text(nb::handle value) {
-  return to_path(nb::borrow<nb::bytes>(nb::str(value).attr("encode")("utf-8", "surrogateescape")));
+  const nb::str text = guarded([&] { return nb::str(value); });
+  return to_path(nb::borrow<nb::bytes>(text.attr("encode")("utf-8", "surrogateescape")));
 }
 
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
-
-/// `to_request` runs Python code, so the bindings call it through this. Its frames must not be the only owner
-/// of a Python object meanwhile: generators are run first, and the module that reads `for_` is held here.
-inline Request guarded_request(const nb::dict& keywords) {
-  const nb::object targets = keywords.contains("for_") ? import_module("gpudibs._target") : nb::object();
-  nb::dict listed;
-  for (const auto& [key, value] : keywords)
-    listed[key] = PyIter_Check(value.ptr()) != 0 ? nb::object(to_list(value)) : nb::borrow(value);
-  return guarded([&] { return to_request(listed); });
-}
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.
 void warn(const std::vector<std::string>& warnings);

@@ -26,7 +26,7 @@ void release_hold(const std::string& id) {
 
 nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process, nb::handle patience,
                      nb::handle on_wait) {
-  const Request request = guarded_request(keywords);
+  const Request request = to_request(keywords);
   const std::optional<Seconds> during = to_duration(duration, "during");
   const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
   const std::optional<Seconds> timeout = to_duration(patience, "timeout");
@@ -68,7 +68,7 @@ void bind_claim(nb::module_& module) {
       .def("__enter__",
            [](nb::object self) {
              if (nb::cast<const Claim&>(self).released())
-               throw InputError("this claim was released; make another");
+               throw InputError("this claim was released", "Make another");
              return self;
            })
       .def("__exit__", [](Claim& self, const nb::args& /*exception*/) { self.release(); })
@@ -83,7 +83,7 @@ void bind_claim(nb::module_& module) {
   module.def(
       "claim",
       [](const nb::dict& keywords, nb::handle patience, nb::handle on_wait) {
-        const Request request = guarded_request(keywords);
+        const Request request = to_request(keywords);
         const std::optional<Seconds> timeout = to_duration(patience, "timeout");
         const auto tell = to_listener(on_wait);
         Claim granted = searching([&](Options options) {

@@ -17,7 +17,8 @@ nb::handle add_error(nb::module_& module, const char* name, const nb::tuple& bas
         try {
           std::rethrow_exception(thrown);
         } catch (const Exception& error) {
-          PyErr_SetString(static_cast<PyObject*>(python_type), error.what());
+          const nb::object raised = to_python(error, static_cast<PyObject*>(python_type));
+          PyErr_SetObject(static_cast<PyObject*>(python_type), raised.ptr());
         }
       },
       type);
@@ -25,8 +26,11 @@ nb::handle add_error(nb::module_& module, const char* name, const nb::tuple& bas
 }
 
 void bind_errors(nb::module_& module) {
-  const nb::handle base = add_error<Error>(module, "Error", nb::make_tuple(nb::handle(PyExc_Exception)),
-                                           "The base of gpudibs's errors.");
+  const nb::handle base = add_error<Error>(
+      module, "Error", nb::make_tuple(nb::handle(PyExc_Exception)),
+      "The base of gpudibs's errors. `cause` is what failed, and `remedy` the next step or None.");
+  base.attr("cause") = "";
+  base.attr("remedy") = nb::none();
   const auto also = [&](PyObject* standard) { return nb::make_tuple(base, nb::handle(standard)); };
   add_error<InputError>(module, "InputError", also(PyExc_ValueError), "A bad argument, variable or file.");
   add_error<DriverError>(module, "DriverError", also(PyExc_RuntimeError),
@@ -69,7 +73,9 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   module.attr("__version__") = gpudibs::version;
   bind_errors(module);
   bind_machine(module);
+  bind_request(module);
   bind_pick(module);
+  bind_policy(module);
   bind_claim(module);
   bind_runtime(module);
   bind_diagnose(module);

@@ -19,12 +19,12 @@ void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   } else if (name == "temperature") {
     arguments.max_temperature = limit;
   } else if (name != "memory_free") {
-    throw InputError(to_text(nb::repr(key)) +
-                     " is not a threshold: choose from power, utilization, temperature, memory_free");
+    throw InputError(to_text(nb::repr(key)) + " is not a threshold",
+                     "Choose from power, utilization, temperature, memory_free");
   } else if (limit && std::isnan(*limit)) {
     throw InputError("memory_free must be a number, not NaN");
   } else if (limit && *limit > 0) {
-    arguments.min_free = static_cast<Bytes>(std::min(*limit, 0x1p40) * 1_MiB);
+    arguments.min_free = std::max(1_KiB, static_cast<Bytes>(std::min(*limit, 0x1p40) * 1_MiB));
   }
 }
 
@@ -58,7 +58,7 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
 
 void bind_pick(nb::module_& module) {
   module.def("pick", [](const nb::dict& keywords) {
-    const Request request = guarded_request(keywords);
+    const Request request = to_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
     const Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
     warn(decision.warnings);

@@ -1,61 +1,102 @@
 // Python's keywords, as a Request.
 
+#include <nanobind/stl/tuple.h>
+
 #include <algorithm>
+#include <array>
 #include <cmath>
 
+#include "api/internal.hpp"
+#include "base/errors.hpp"
+#include "base/strings.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
 namespace {
 
-/// A Python value as the text of the option, so that the command's own parser judges it.
-std::string option_text(std::string_view option, nb::handle value) {
-  if (nb::isinstance<nb::str>(value)) return to_text(value);
-  if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
-  if (nb::isinstance<nb::iterable>(value)) {
-    const char* separator = option == "count" ? "-" : ",";
-    if (option == "min-capability") separator = ".";
-    nb::list parts;
-    for (const nb::handle part : value) parts.append(nb::str(part));
-    return to_text(nb::str(separator).attr("join")(parts));
-  }
-  // A large number is bytes. A small one is more likely gigabytes, and is refused as any bare number is.
-  const bool is_size = option == "mem" || option == "tolerate" || option == "min-total";
-  double bytes = 0;
-  const bool in_bytes =
-      is_size && nb::try_cast(value, bytes) && (bytes == 0 || (bytes >= 1_MiB && std::isfinite(bytes)));
-  return in_bytes ? to_text(nb::int_(value)) + "B" : to_text(value);
+using Type = RequestOption::Type;
+
+std::string keyword_of(const RequestOption& option) {
+  std::string keyword(option.name);
+  std::ranges::replace(keyword, '-', '_');
+  return keyword == "for" ? "for_" : keyword;  // Python reserves `for`
 }
 
-/// `for_`: one target, or several.
-std::vector<std::string> to_binaries(nb::handle targets) {
-  std::vector<std::string> paths;
-  for (const nb::handle path : nb::module_::import_("gpudibs._target").attr("all_encoded")(targets))
-    paths.push_back(to_path(nb::borrow<nb::bytes>(path)));
-  return paths;
+std::string_view annotation_of(Type type) {
+  switch (type) {
+    case Type::flag: return "bool";
+    case Type::count: return "int | str | tuple[int, int]";
+    case Type::integer: return "int";
+    case Type::number: return "float";
+    case Type::size: return "str | float";
+    case Type::capability: return "str | float | tuple[int, int]";
+    case Type::choice: return "Literal";
+    case Type::text: return "str";
+    case Type::gpus: return "str | int | Iterable[int | str]";
+    case Type::paths: break;
+  }
+  return "Target | Iterable[Target]";
+}
+
+/// What joins the items of a tuple or list: (1, 3) is the count 1-3, and (8, 6) the capability 8.6.
+const char* separator_of(Type type) {
+  if (type == Type::count) return "-";
+  return type == Type::capability ? "." : ",";
+}
+
+/// A Python value as the option's text, so that the command's own parser judges it.
+std::string option_text(Type type, nb::handle value) {
+  if (nb::isinstance<nb::str>(value)) return to_text(value);
+  if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
+  if (guarded([&] { return nb::isinstance<nb::iterable>(value); })) {
+    std::vector<std::string> parts;
+    for (const nb::handle part : to_list(value)) parts.push_back(to_text(part));
+    return text::join(parts, separator_of(type));
+  }
+  double bytes = 0;
+  const bool in_bytes =
+      type == Type::size && nb::try_cast(value, bytes) && std::abs(bytes) < 0x1p63 && !Size(bytes).is_bare();
+  return in_bytes ? std::to_string(static_cast<Bytes>(bytes)) + "B" : to_text(value);
+}
+
+void set_keyword(Request& request, const RequestOption& option, nb::handle value) {
+  if (option.type != Type::paths) {
+    option.field.parse(request, option_text(option.type, value));
+    return;
+  }
+  const nb::object encode = import_module("gpudibs._target").attr("all_encoded");
+  for (const nb::handle path : call_python(encode, value))
+    option.field.parse(request, to_path(nb::borrow<nb::bytes>(path)));
 }
 
 }  // namespace
 
 Request to_request(const nb::dict& keywords) {
   Request request;
-  for (const auto& [key, value] : keywords) {
-    if (value.is_none()) continue;
-    const std::string keyword = to_text(key);
-    if (keyword == "for_") {
-      request.binaries = to_binaries(value);
-      continue;
-    }
-    std::string option = keyword;
-    if (option == "n") throw InputError("n: in a request it is called count");
-    std::ranges::replace(option, '_', '-');
-    try {
-      set_option(request, option, option_text(option, value));
-    } catch (const InputError& error) {
-      throw InputError(keyword + ": " + error.what());
-    }
+  for (const auto& item : keywords) {
+    if (item.second.is_none()) continue;
+    const std::string keyword = to_text(item.first);
+    if (keyword == "n") throw InputError("n is not an option of a request", "There it is called count");
+    const auto option = std::ranges::find_if(request_options(), [&](const RequestOption& one) {
+      return keyword_of(one) == keyword || one.name == keyword;
+    });
+    if (option == request_options().end()) throw InputError(keyword + " is not an option of a request");
+    with_context(keyword, [&] { set_keyword(request, *option, item.second); });
   }
   return request;
+}
+
+void bind_request(nb::module_& module) {
+  // For scripts/write_request_options.py.
+  module.def("request_options", [] {
+    nb::list rows;
+    for (const RequestOption& option : request_options()) {
+      rows.append(nb::make_tuple(keyword_of(option), annotation_of(option.type),
+                                 std::string(option.letter == '\0' ? 0 : 1, option.letter), option.name,
+                                 option.placeholder, option.help));
+    }
+    return rows;
+  });
 }
 
 }  // namespace gpudibs::python

@@ -1,4 +1,4 @@
-// The policy, pressure and features. Their Python classes are plain values, so tuples cross the boundary.
+// Pressure and features. Their Python classes are plain values, so tuples cross the boundary.
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
@@ -35,22 +35,6 @@ std::vector<FeatureTuple> list_features(const std::optional<nb::bytes>& target) 
 }  // namespace
 
 void bind_runtime(nb::module_& module) {
-  module.def("get_device_policy", [] {
-    const DevicePolicy policy = get_device_policy();
-    return std::pair(policy.gpu, policy.idx);
-  });
-  module.def(
-      "set_device_policy", [](bool gpu, std::optional<int> idx) { set_device_policy({gpu, idx}); }, "gpu"_a,
-      "idx"_a.none());
-  module.def(
-      "resolve_device",
-      [](bool gpu, std::optional<int> idx) {
-        const Placement placement =
-            blocking([&](const Options& options) { return resolve_device({gpu, idx}, options); });
-        return std::pair(placement.devices.front(), placement.warnings);
-      },
-      "gpu"_a, "idx"_a.none());
-
   module.def("memory_pressure", &capture_pressure, "ordinal"_a.none());
   module.def("used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
   module.def("free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });

@@ -71,6 +71,13 @@ nb::object to_python(const Environment& variables) {
   return dict;
 }
 
+nb::object to_python(const Error& error, nb::handle type) {
+  nb::object exception = type(to_python(std::string_view(error.what())));
+  exception.attr("cause") = to_python(error.cause());
+  if (!error.remedy().empty()) exception.attr("remedy") = to_python(error.remedy());
+  return exception;
+}
+
 nb::object to_python(const Memory& memory) {
   return make_value("Memory", {{"total", memory.total},
                                {"free", memory.free},
@@ -117,11 +124,11 @@ nb::object to_python(const PassedOver& passed_over) {
 nb::object to_python(const Decision& decision) {
   // A saved machine can lack the UUIDs that the variables need. That is an error only to one who reads `env`.
   Environment variables;
-  std::optional<std::string> env_error;
+  std::vector<std::string> env_error;
   try {
     variables = environment(decision);
   } catch (const InputError& error) {
-    env_error = error.what();
+    env_error = {error.what(), error.cause(), error.remedy()};
   }
   return make_value("Decision", {{"picked", decision.picked},
                                  {"passed_over", decision.passed_over},
@@ -138,8 +145,12 @@ nb::object to_python(const Hold& hold) {
 }
 
 nb::object to_python(const HeldGpu& gpu) {
-  return make_value("HeldGpu",
-                    {{"index", gpu.index}, {"slice", gpu.slice}, {"uuid", gpu.uuid}, {"memory", gpu.memory}});
+  return make_value("HeldGpu", {{"index", gpu.index},
+                                {"slice", gpu.slice},
+                                {"uuid", gpu.uuid},
+                                {"memory", gpu.memory},
+                                {"pids", gpu.pids},
+                                {"outsiders", gpu.outsiders}});
 }
 
 nb::object to_python(const ClaimStatus& claim) {
@@ -149,6 +160,7 @@ nb::object to_python(const ClaimStatus& claim) {
                      {"since", claim.since},
                      {"until", claim.until},
                      {"parent", claim.parent},
+                     {"per_gpu", claim.per_gpu},
                      {"gpus", claim.gpus}},
                     owner_fields(claim.owner));
 }

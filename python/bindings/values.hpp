@@ -25,6 +25,7 @@ nb::object to_python(const Slice& slice);
 /// A dict.
 nb::object to_python(const Environment& variables);
 
+nb::object to_python(const Error& error, nb::handle type);
 nb::object to_python(const Memory& memory);
 nb::object to_python(const Process& process);
 nb::object to_python(const Device& device);
@@ -50,15 +51,15 @@ nb::object to_python(Value value) {
 }
 
 template <class Value>
-nb::object to_python(const std::optional<Value>& value) {
-  return value ? to_python(*value) : nb::none();
-}
-
-template <class Value>
 nb::object to_python(const std::vector<Value>& values) {
   nb::list list;
   for (const Value& value : values) list.append(to_python(value));
   return list;
+}
+
+template <class Value>
+nb::object to_python(const std::optional<Value>& value) {
+  return value ? to_python(*value) : nb::none();
 }
 
 }  // namespace gpudibs::python

@@ -52,4 +52,6 @@ class Features(OrderedDict[str, Feature]):
         try:
             return _core.is_enabled([(feature.name, feature.enabled) for feature in self.values()], name)
         except _core.InputError as error:
-            raise UnknownFeatureError(*error.args) from None
+            unknown = UnknownFeatureError(*error.args)
+            vars(unknown).update(vars(error))
+            raise unknown from None

@@ -1,4 +1,4 @@
-"""The device policy. The process's own lives in C++; only the override for a thread or task is kept here."""
+"""The device policy. It lives in C++, which reads the override for a thread or task from here."""
 
 import warnings
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ def _checked(gpu: bool, idx: int | None) -> tuple[bool, int | None]:
 
 def get_device_policy() -> DevicePolicy:
     """Return a copy of the policy in force: that of `device_policy`, or else the process's."""
-    return DevicePolicy(*(_override.get() or _core.get_device_policy()))
+    return DevicePolicy(*_core.get_device_policy())
 
 
 def set_device_policy(gpu: bool, idx: int | None = None) -> None:
@@ -44,6 +44,7 @@ def set_device_policy(gpu: bool, idx: int | None = None) -> None:
 @contextmanager
 def device_policy(gpu: bool | DevicePolicy = True, idx: int | None = None) -> Iterator[DevicePolicy]:
     """Override the policy for the current thread or task."""
+    _core.use_policy_override(_override)
     token = _override.set(_checked(gpu.gpu, gpu.idx) if isinstance(gpu, DevicePolicy) else _checked(gpu, idx))
     try:
         yield get_device_policy()

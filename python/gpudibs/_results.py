@@ -83,7 +83,7 @@ class Decision(Value):
     passed_over: list[PassedOver]
     warnings: list[str]
     _env: dict[str, str]
-    _env_error: str | None
+    _env_error: list[str]
     _ok: bool
     _summary: str
     _text: str
@@ -91,8 +91,11 @@ class Decision(Value):
     @property
     def env(self) -> dict[str, str]:
         """The variables that confine a child process to the picked GPUs."""
-        if self._env_error is not None:
-            raise InputError(self._env_error)
+        if self._env_error:
+            message, cause, remedy = self._env_error
+            error = InputError(message)
+            error.cause, error.remedy = cause, remedy or None
+            raise error
         return self._env
 
     def __bool__(self) -> bool:
@@ -119,6 +122,8 @@ class HeldGpu(Value):
     slice: int | None
     uuid: str | None
     memory: int | None
+    pids: list[int] | None
+    outsiders: int
 
 
 class ClaimStatus(Value):
@@ -132,6 +137,7 @@ class ClaimStatus(Value):
     since: float
     until: float | None
     parent: str | None
+    per_gpu: int | None
     gpus: list[HeldGpu]
 
 

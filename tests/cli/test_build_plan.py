@@ -51,7 +51,7 @@ def test_a_toolkit_and_gpus(sim, plan):
 
 
 @pytest.mark.parametrize("driver", [{"gpus": []}, {"gpus": [gpu()], "fail": {"nvmlInit_v2": MISMATCH}}])
-def test_faults_41_and_42_no_gpu_at_build_time(sim, plan, driver):
+def test_no_gpu_at_build_time(sim, plan, driver):
     sim.set(**driver)
     assert "CPU build: CUDA 13.0 works, but no GPU is visible" in sim.out("build-plan")
     assert "FORCE_CUDA=1" in plan()["reason"]
@@ -79,7 +79,7 @@ def test_a_bad_list(sim, plan):
     )
 
 
-def test_fault_43_a_wrong_variable_is_reported(sim, plan):
+def test_a_wrong_variable_is_reported(sim, plan):
     script(sim.folder / "broken/bin/nvcc", "echo no licence; exit 1")
     good = sim.env["CUDA_HOME"]
     for home, words in ((f":{good}", "there is no"), ("broken", "does not run: 'no licence'")):
@@ -99,7 +99,7 @@ def test_with_no_toolkit_only_force_cuda_is_an_error(sim):
     assert all(place in message for place in ("PATH: no nvcc", "pip: ", "/opt/cuda/bin/nvcc"))
 
 
-def test_faults_44_and_45_what_the_toolkit_cannot_build(sim, plan):
+def test_what_the_toolkit_cannot_build(sim, plan):
     decision = plan(CUDA_HOME=toolkit(sim.folder / "old", "11.5"))
     assert decision["architectures"] == ["8.7+PTX"]
     assert "can't build for 9.0" in decision["warnings"][0]
@@ -118,7 +118,7 @@ def test_a_toolkit_that_the_driver_can_run_is_preferred(sim, plan):
     assert (found["version"], found["found_by"]) == ("12.9", "pip")
 
 
-def test_fault_48_a_compiler_that_is_too_new(sim, plan):
+def test_a_compiler_that_is_too_new(sim, plan):
     script(sim.folder / "bin/g++-7", "echo '#define __GNUC__ 7'")
     decision = plan(CUDA_HOME=toolkit(sim.folder / "strict", newest_gcc=7), PATH=f"/usr/bin:{sim.folder}/bin")
     assert f"-ccbin={sim.folder}/bin/g++-7" in decision["nvcc_flags"]

@@ -21,7 +21,7 @@ NO = "wont-run"
         (image(PTX, 90, (8, 0), EXACT), "580", {"9.0": "jit", "10.0": NO}),
         (image(PTX, 100, (8, 8), FAMILY), "580", {"10.3": "jit", "12.0": NO}),
         (image(PTX, 80, (8, 7)), "570", {"7.5": NO, "12.0": "jit"}),
-        (image(PTX, 80, (8, 7)), "565", {"8.0": NO}),  # fault 47
+        (image(PTX, 80, (8, 7)), "565", {"8.0": NO}),
         (image(PTX, 80, (8, 7)) + image(CUBIN, 80), "535", {"8.6": "native", "9.0": NO}),
         (image(PTX, 80, (9, 9)), "700", {"8.0": "jit"}),
         (image(CUBIN, 80, (1, 8)), "575", {"8.0": NO}),  # built by CUDA 13
@@ -39,7 +39,7 @@ def test_the_rules(sim, code, driver, expected):
     assert verdicts(sim, "code", "--gpu", ",".join(expected), "--driver", driver) == list(expected.values())
 
 
-def test_fault_46_no_kernel_image(sim):
+def test_no_kernel_image(sim):
     sim.set([gpu(name="Tesla T4", major=7, minor=5), gpu(name="Tesla P40", major=6, minor=1)])
     sim.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
     ops = library(sim, "ops.so", SM_61)

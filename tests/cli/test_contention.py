@@ -44,11 +44,12 @@ def test_eight_runs_get_eight_gpus(sim):
 
 
 def test_the_umask_changes_nothing(sim):
-    sim.running(umask=0o077)
+    sim.running("-n", "8", umask=0o077)
+    sim.waiting(umask=0o077)
     modes = {
         path.name.split("-")[0]: path.stat().st_mode & 0o7777 for path in [sim.claims, *sim.claims.iterdir()]
     }
-    assert modes == {"claims": 0o1777, "queue": 0o1777, "mutex": 0o644, "claim": 0o644, "bell": 0o644}
+    assert modes == {"claims": 0o1777,  "queue": 0o1777, "mutex": 0o644, "front": 0o644, "claim": 0o644, "bell": 0o644}
 
 
 def test_junk_harms_nothing(public):

@@ -55,3 +55,23 @@ def test_a_plug_in_for_a_newer_driver(sim):
     sim.set([gpu()], version="550.54.14", cuda=12040)
     sim.write_system({"jax/__init__.py": "", "jax_plugins/xla_cuda13/__init__.py": ""})
     assert "needs CUDA 13.0" in trouble(sim, 1, PYTHONPATH=str(sim.sysroot))["jax"]
+
+
+@pytest.mark.parametrize("name", ["v1. old", "a; b"])
+def test_a_path_is_never_cut(sim, name):
+    (sim.folder / name).touch()
+    (finding,) = [one for one in sim.json("doctor", code=1, env={"GPUDIBS_DIR": name})["findings"] if one["area"] == "claims"]
+    assert finding["evidence"] == f"the claims folder {sim.folder / name} can't be used: Not a directory"
+    assert finding["remedy"] == "Have what stands in its place removed, or set GPUDIBS_DIR"
+
+
+def test_a_warning_is_filed_by_where_it_arose(sim):
+    found = trouble(sim, 0, CUDA_VISIBLE_DEVICES="0,x. y; z")
+    assert found == {
+        "mask": "in CUDA_VISIBLE_DEVICES, 'x. y; z' names no single GPU, so CUDA ignores it and all after it -> Set it from `gpudibs pick`"
+    }
+
+
+def test_a_known_fault_has_its_own_remedy(sim):
+    sim.set([gpu(), gpu(fail={"nvmlDeviceGetMemoryInfo_v2": LOST})])
+    assert trouble(sim, 0)["devices"].endswith("-> Reboot the machine")

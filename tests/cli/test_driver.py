@@ -1,4 +1,4 @@
-"""The live probe, through the real loader. "Fault N" is a fault that users reported against other tools."""
+"""The live probe, through the real loader."""
 
 import os
 import shutil
@@ -43,7 +43,7 @@ def test_every_reading(sim):
         "name": "NVIDIA H100 80GB HBM3",
         "pci_bus_id": "00000000:01:00.0",
         "compute_capability": "9.0",
-        # Fault 22: what the driver reserves is not "used".
+        # what the driver reserves is not "used".
         "memory": {
             "total": 81559 * MIB,
             "free": USABLE - GIB,
@@ -99,7 +99,7 @@ def test_memory_v2_can_be_there_and_fail(sim):
         ({"delay": {"nvmlDeviceGetFieldValues": HANG}}, "hung"),
     ],
 )
-def test_faults_16_23_26_a_fault_stays_with_its_gpu(sim, fault, words):
+def test_a_fault_stays_with_its_gpu(sim, fault, words):
     sim.set([gpu(used=5 * GIB), gpu(**fault), gpu(used=3 * GIB), gpu(used=4 * GIB)])
     env = {"GPUDIBS_DRIVER_TIMEOUT": "3"}
     decision = sim.json("pick", env=env)
@@ -139,7 +139,7 @@ def test_a_driver_that_never_starts(sim):
 @pytest.mark.parametrize(
     ("status", "words"), [(MISMATCH, "version mismatch"), (NOT_LOADED, "modprobe"), (UNKNOWN, "container")]
 )
-def test_faults_24_25_a_broken_driver_is_not_no_gpu(sim, status, words):
+def test_a_broken_driver_is_not_no_gpu(sim, status, words):
     sim.set([gpu()], fail={"nvmlInit_v2": status})
     assert words in sim.run("pick", code=3).stderr
     fallen_back = sim.run("pick", "--fallback", "--format", "device")
@@ -147,7 +147,7 @@ def test_faults_24_25_a_broken_driver_is_not_no_gpu(sim, status, words):
     assert words in fallen_back.stderr
 
 
-def test_faults_25_29_a_watch_starts_the_driver_once_and_shows_no_stale_reading(sim):
+def test_a_watch_starts_the_driver_once_and_shows_no_stale_reading(sim):
     sim.set([gpu()])
     watcher = sim.start("status", "--watch", "--json", "--interval", "20ms")
     assert all(uuid(0) in watcher.stdout.readline() for _ in range(3))
@@ -156,7 +156,7 @@ def test_faults_25_29_a_watch_starts_the_driver_once_and_shows_no_stale_reading(
     assert [function for _, function in sim.calls()].count("nvmlInit_v2") == 1
 
 
-def test_fault_20_a_name_that_is_not_text(sim):
+def test_a_name_that_is_not_text(sim):
     sim.set([gpu(name="\udcf8\x1b[2JRTX")])
     assert sim.json("snapshot")["devices"][0]["name"] == "\ufffd\ufffd[2JRTX"
     assert "\x1b" not in sim.out("status")
@@ -176,13 +176,13 @@ V2 = "nvmlDeviceGetComputeRunningProcesses_v2"
     ],
     ids=["v2", "v3", "v1", "early R535"],
 )
-def test_fault_27_each_layout_of_the_process_list(sim, driver):
+def test_each_layout_of_the_process_list(sim, driver):
     processes = [{"pid": pid, "memory": pid * MIB} for pid in range(1, 101)]
     sim.set([gpu()], processes=[one | {"on": uuid(0)} for one in processes], **driver)
     assert sim.json("snapshot")["devices"][0]["processes"] == [one | {"type": "compute"} for one in processes]
 
 
-def test_fault_28_a_stub_is_recognised(sim):
+def test_a_stub_is_recognised(sim):
     shutil.copytree(BUILD / "sim", sim.folder / "stubs")
     sim.set([gpu()], fail={"nvmlInit_v2": NOT_LOADED})
     assert (
@@ -193,7 +193,7 @@ def test_fault_28_a_stub_is_recognised(sim):
 
 @pytest.mark.parametrize("memory", [NO_MEMORY, {"total": 0, "reserved": 0}], ids=["unsupported", "zero"])
 @pytest.mark.parametrize("name", ["NVIDIA GB10", "Orin (nvgpu)"])
-def test_faults_30_31_unified_memory_is_the_hosts_available_memory(sim, name, memory):
+def test_unified_memory_is_the_hosts_available_memory(sim, name, memory):
     sim.write_system(MEMINFO)
     sim.set([gpu(name=name, **memory)])
     assert (
@@ -202,14 +202,14 @@ def test_faults_30_31_unified_memory_is_the_hosts_available_memory(sim, name, me
     assert "unified memory" in sim.out("status")
 
 
-def test_fault_30_unknown_memory_is_not_unified(sim):
+def test_unknown_memory_is_not_unified(sim):
     sim.write_system(MEMINFO)
     sim.set([gpu(**NO_MEMORY), gpu(used=79 * GIB)])
     assert sim.out("pick", "-n", "2") == "1,0"
     assert sim.reasons("--mem", "1M") == {0: "memory"}
 
 
-def test_fault_32_a_jetson_with_a_stub_for_nvml(sim):
+def test_a_jetson_with_a_stub_for_nvml(sim):
     tree = "sys/firmware/devicetree/base"
     sim.write_system(MEMINFO | {"sys/devices/soc0/family": "Tegra\n", "dev/nvhost-gpu": ""})
     sim.write_system(
@@ -222,20 +222,20 @@ def test_fault_32_a_jetson_with_a_stub_for_nvml(sim):
     assert sim.out("pick", "--format", "device", "--min-capability", "7.2", "--mem", "8G") == "cuda:0"
 
 
-def test_fault_33_wsl_gives_no_process_memory(sim):
+def test_wsl_gives_no_process_memory(sim):
     sim.write_system({"dev/dxg": ""})
     sim.set([gpu(used=2 * GIB, display=None)], processes=[{"on": uuid(0), "pid": 9}])
     assert sim.json("snapshot")["devices"][0]["processes"][0]["memory"] is None
     assert sim.out("pick", "--idle") == "0"  # the memory is the Windows desktop's
 
 
-def test_fault_34_no_listed_process_is_not_idle(sim):
+def test_no_listed_process_is_not_idle(sim):
     sim.set(used(30))
     assert sim.reasons("--idle") == {0: "busy"}
     assert "(not listed)" in sim.out("status")
 
 
-def test_fault_34_a_hosts_pid_is_not_named_from_a_containers_proc(sim):
+def test_a_hosts_pid_is_not_named_from_a_containers_proc(sim):
     contain = ["unshare", "--user", "--map-root-user", "--pid", "--fork", "--mount-proc"]
     if sim.execute([*contain, "true"], code=None).returncode != 0:
         pytest.skip("this machine allows no PID namespace")
@@ -253,7 +253,7 @@ def test_status_names_processes_and_a_snapshot_does_not(sim):
     assert set(sim.json("snapshot")["devices"][0]["processes"][0]) == {"pid", "type", "memory"}
 
 
-def test_fault_35_compute_modes(sim):
+def test_compute_modes(sim):
     sim.set(
         [gpu(mode=3), gpu(mode=2), gpu(mode=3, used=GIB // 10)],
         processes=[{"on": uuid(0), "pid": os.getpid(), "memory": 1}],
@@ -261,7 +261,7 @@ def test_fault_35_compute_modes(sim):
     assert sim.reasons() == {0: "unavailable", 1: "unavailable"}
 
 
-def test_fault_8_a_forbidden_gpu_takes_no_number(sim):
+def test_a_forbidden_gpu_takes_no_number(sim):
     sim.set([gpu(fail={"*": NO_PERMISSION}), gpu()])
     assert sim.reasons() == {0: "hidden"}
     assert [sim.out("pick", "--format", form) for form in ("visible", "index", "uuid")] == ["0", "1", uuid(1)]
@@ -288,7 +288,7 @@ def mig_machine(sim, **driver):
     sim.set([parent], slices=slices, **driver)
 
 
-def test_faults_10_11_12_slices_are_the_candidates(sim):
+def test_slices_are_the_candidates(sim):
     mig_machine(sim)
     assert sim.out("pick") == uuid(13, "MIG")
     assert sim.out("pick", "-n", "all", "--format", "index") == "0:3,0:0"
@@ -323,7 +323,7 @@ def test_no_driver_at_all(sim):
     assert "--demo" in sim.out()
 
 
-def test_fault_19_nvidia_smi_stands_in_and_may_refuse_a_field(sim, only_smi):
+def test_nvidia_smi_stands_in_and_may_refuse_a_field(sim, only_smi):
     only_smi(
         """[ "$1" = -q ] && exec cat two-gpus.xml; echo 'Field "compute_cap" is not a valid field to query.'; exit 2"""
     )
@@ -331,7 +331,7 @@ def test_fault_19_nvidia_smi_stands_in_and_may_refuse_a_field(sim, only_smi):
     assert [one["compute_capability"] for one in sim.json("snapshot")["devices"]] == [None, None]
 
 
-def test_fault_26_nvidia_smi_has_the_same_deadline(sim, only_smi):
+def test_nvidia_smi_has_the_same_deadline(sim, only_smi):
     only_smi("exec sleep 600")
     assert (
         "nvidia-smi did not answer" in sim.run("pick", code=3, env={"GPUDIBS_DRIVER_TIMEOUT": "0.3"}).stderr
@@ -346,6 +346,6 @@ def test_time_spent_stopped_is_not_held_against_nvidia_smi(sim, only_smi):
     assert process.wait() == 0, process.stderr.read()
 
 
-def test_fault_24_nvidia_smi_reports_a_broken_driver(sim, only_smi):
+def test_nvidia_smi_reports_a_broken_driver(sim, only_smi):
     only_smi("echo 'Failed to initialize NVML: Driver/library version mismatch'; exit 18")
     assert "version mismatch" in sim.run("pick", code=3).stderr

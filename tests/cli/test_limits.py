@@ -27,6 +27,7 @@ def snapshot_of(devices):
         (lambda: snapshot_of([{}] * 2_000_000), "1024 devices"),
         (lambda: "index, memory.free\n" + "".join(f"{i}, 1\n" for i in range(500_000)), "1024 devices"),
         (lambda: "<nvidia_smi_log>" + "<gpu></gpu>" * 500_000 + "</nvidia_smi_log>", "1024 devices"),
+        (lambda: snapshot_of([{"processes": [{}] * 2_000_000}]), "100000 processes"),
         (lambda: '{"devices":' + "[" * 5_000_000, "64 levels"),
         (lambda: "<nvidia_smi_log>" + "<a>" * 2_000_000 + "</nvidia_smi_log>", "64 levels"),
     ],
@@ -66,3 +67,27 @@ def test_below_that_limit_it_is_not_held_in_memory(sim):
             "a/large.dylib", b"\xcf\xfa\xed\xfe".ljust(200 * MIB, b"\0") + fatbin(image(CUBIN, 90))
         )
     assert verdicts(sim, "a.whl", "--gpu", "9.0", preexec_fn=cap) == ["native"]
+
+
+def test_a_job_file(sim):
+    with (sim.folder / "jobs.txt").open("wb") as sparse:
+        sparse.truncate(GIB + 1)
+    assert "1024 MiB, the limit" in sim.run("sweep", "jobs.txt", code=2, preexec_fn=cap).stderr
+
+
+def test_a_snapshot_is_not_held_as_a_tree(sim):
+    (sim.folder / "large").write_text(snapshot_of([{"memory": {"free": GIB}, "later": [{}] * 3_000_000}]))
+    assert sim.out("pick", "--from", "large", preexec_fn=cap) == "0"
+
+
+@pytest.mark.parametrize("mebibytes", [24, 40, 56, 72])
+def test_running_out_of_memory_is_an_error_and_no_crash(sim, mebibytes):
+    (sim.folder / "large").write_text(snapshot_of([{"links": [{"peer": 0}] * 1_000_000}]))
+    result = sim.run(
+        "snapshot",
+        "--from",
+        "large",
+        code=2,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (mebibytes * MIB,) * 2),
+    )
+    assert "out of memory" in result.stderr

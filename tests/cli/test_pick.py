@@ -1,4 +1,4 @@
-"""The `pick` and `status` commands. "Fault N" is a fault that users reported against other tools."""
+"""The `pick` and `status` commands."""
 
 import shutil
 
@@ -24,7 +24,7 @@ def varied(sim):
 @pytest.mark.parametrize(
     ("request_", "printed"),
     [
-        ("", "2"),  # fault 36: not the first that has room
+        ("", "2"),  # not the first that has room
         ("-n 2", "2,1"),
         ("-n all --mem 40G", "2,1,3"),
         ("-n 1-3 --mem 80%", "2,1"),
@@ -73,7 +73,7 @@ def test_explain_keeps_the_result_apart(varied):
     ("mask", "ordinal"),
     [("1", 0), ("3,1", 1), ("1,3", 0), (f"{uuid(3)},{uuid(1)}", 1), (uuid(1)[:12], 0)],
 )
-def test_faults_2_to_5_index_and_ordinal_are_apart(varied, mask, ordinal):
+def test_index_and_ordinal_are_apart(varied, mask, ordinal):
     env = {"CUDA_VISIBLE_DEVICES": mask}
     (picked,) = varied.json("pick", env=env)["picked"]
     assert (picked["index"], picked["ordinal"], picked["device"]) == (1, ordinal, f"cuda:{ordinal}")
@@ -82,20 +82,20 @@ def test_faults_2_to_5_index_and_ordinal_are_apart(varied, mask, ordinal):
     )  # a child's mask replaces this one, so it takes the outer number
 
 
-def test_fault_6_an_invalid_entry_ends_the_mask_with_a_warning(varied):
+def test_an_invalid_entry_ends_the_mask_with_a_warning(varied):
     result = varied.run("pick", "-n", "all", env={"CUDA_VISIBLE_DEVICES": "3,2,9,1"})
     assert result.stdout == "2,3\n"
     assert "'9' names no single GPU" in result.stderr
 
 
-def test_fault_7_an_empty_mask_is_named_as_the_reason(varied):
+def test_an_empty_mask_is_named_as_the_reason(varied):
     assert (
         "outside CUDA_VISIBLE_DEVICES=''"
         in varied.run("pick", code=1, env={"CUDA_VISIBLE_DEVICES": ""}).stderr
     )
 
 
-def test_fault_1_mixed_models(sim):
+def test_mixed_models(sim):
     sim.set(SLOW_THEN_FAST)
     assert sim.out("pick") == uuid(1)
     assert sim.out("pick", "--format", "device") == "cuda:0"
@@ -104,7 +104,7 @@ def test_fault_1_mixed_models(sim):
     assert (sim.out("pick", env=by_bus), sim.out("pick", "--format", "device", env=by_bus)) == ("1", "cuda:1")
 
 
-def test_fault_1_a_guess_is_never_silent(sim):
+def test_a_guess_is_never_silent(sim):
     sim.set(SLOW_THEN_FAST, fail={"cuInit": 803})
     assert (
         "cuInit fails with error 803): bus order is assumed" in sim.run("pick", "--format", "device").stderr

@@ -1,4 +1,4 @@
-"""The order in which waiters are served."""
+"""The queue, with real processes and locks. tests/unit/claims/queue has its rules in detail."""
 
 import signal
 
@@ -17,17 +17,6 @@ def test_one_users_jobs_are_served_in_order(sim):
         current = waiter
 
 
-def test_whoever_holds_the_fewest_goes_first(sim):
-    sim.set([gpu()] * 3)
-    jobs = [sim.running(**user("heavy")) for _ in range(3)]
-    heavy, light = sim.waiting(**user("heavy")), sim.waiting(**user("light"))
-    jobs[0].end()
-    assert light.gpus() == "0"
-    assert heavy.waits()
-    jobs[1].end()
-    assert heavy.gpus() == "1"
-
-
 def test_a_stream_of_small_jobs_does_not_starve_a_large_one(sim):
     sim.set([gpu()] * 5)
     jobs = [sim.running(**user("small")) for _ in range(5)]
@@ -41,18 +30,6 @@ def test_a_stream_of_small_jobs_does_not_starve_a_large_one(sim):
     assert large.gpus() == "0,1,2,3"
     jobs[4].end()
     assert stream[0].gpus() == "4"
-
-
-def test_nothing_is_kept_idle_for_a_request_that_outsiders_block(sim):
-    sim.set(used(0, 30))
-    sim.waiting("-n", "2", **user("large"))
-    assert sim.running("--no-wait", **user("small")).gpus() == "0"
-
-
-def test_a_waiter_for_other_gpus_is_not_in_the_way(sim):
-    sim.running("--only", "0")
-    sim.waiting("--only", "0")
-    assert sim.running("--no-wait").gpus() == "1"
 
 
 def test_killed_and_stopped_waiters_are_passed(sim):
@@ -89,16 +66,6 @@ def test_a_waiter_outlasts_a_driver_that_stalls(sim):
     assert waiter.gpus() == "0"
 
 
-def test_a_waiter_keeps_its_place_while_the_driver_fails(sim):
-    sim.set([gpu()])
-    holder, first, second = sim.running(), sim.waiting(), sim.waiting()
-    sim.break_driver_for(first.pid, readings=9)  # longer than a silent waiter keeps its place
-    assert second.pid not in dict(sim.calls())
-    sim.set([gpu()])
-    holder.end()
-    assert first.gpus() == "0"
-
-
 def test_a_driver_that_stays_broken_ends_the_wait(sim):
     sim.set([gpu()])
     sim.running()
@@ -108,24 +75,15 @@ def test_a_driver_that_stays_broken_ends_the_wait(sim):
     assert "driver" in waiter.process.stderr.readlines()[-1]
 
 
-def test_only_the_front_of_a_line_keeps_asking_the_driver(sim):
-    sim.set(used(30))
-    front, behind = sim.waiting(), sim.waiting()
-    sim.log.unlink()
-    eventually(lambda: sim.calls().count((front.pid, "nvmlDeviceGetMigMode")) >= 2)
-    assert behind.pid not in dict(sim.calls())
-
-
 @not_under_qemu("230 waiters take too long")
-def test_a_long_line_is_served_in_order_whoever_drops_out(sim):
+def test_a_long_queue_is_served_in_order_whoever_drops_out(sim):
     sim.set([gpu()], log=None)
     holder = sim.running()
     waiters = []
     for number in range(230):
         waiters.append(sim.start("run", "sh", "-c", f"echo {number} >>order", stdin=None, stdout=None))
         said = waiters[-1].stderr.readline()
-        assert f"place {number + 1} " in said or (number >= 200 and "200 or more" in said)
-    assert "200 or more" in said
+        assert f"place {number + 1} " in said
     gone = [0, 7, 8, 100, 229]
     for number in gone:
         waiters[number].kill()
@@ -137,9 +95,9 @@ def test_a_long_line_is_served_in_order_whoever_drops_out(sim):
 
 def test_a_waiter_makes_a_lost_folder_again_for_all_users(sim):
     sim.set([gpu()])
-    holder, front = sim.running(), sim.waiting()
+    holder, head = sim.running(), sim.waiting()
     sim.waiting()
-    front.process.send_signal(signal.SIGSTOP)
+    head.process.send_signal(signal.SIGSTOP)
     sim.claims.rename(sim.folder / "elsewhere")
     eventually((sim.claims / "queue").exists)
     assert sim.claims.stat().st_mode & 0o7777 == 0o1777

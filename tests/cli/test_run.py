@@ -13,19 +13,6 @@ def job_env(sim, *request, **options):
     return dict(line.split("=", 1) for line in sim.out("run", *request, "--", "env", **options).splitlines())
 
 
-def keepers(sim):
-    found = []
-    for folder in Path("/proc").glob("[0-9]*"):
-        try:
-            if (folder / "comm").read_text() == "gpudibs-keeper\n" and bytes(sim.claims) in (
-                folder / "environ"
-            ).read_bytes():
-                found.append(int(folder.name))
-        except OSError:
-            continue
-    return found
-
-
 def test_the_job_gets_numbers_in_bus_order(sim):
     sim.set(used(30, 0, 0))
     env = job_env(sim, "-n", "2")
@@ -116,20 +103,20 @@ def test_a_job_that_closes_its_descriptors_keeps_its_claim(sim):
     assert [one["pid"] for one in sim.held()] == [job.pid]
 
 
-@pytest.mark.parametrize("keeper_killed", [False, True])
-def test_a_leftover_grandchild_does_not_keep_it(sim, keeper_killed):
+@pytest.mark.parametrize("supervisor_killed", [False, True])
+def test_a_leftover_grandchild_does_not_keep_it(sim, supervisor_killed):
     sim.set([gpu()])
     job = sim.start("run", "sh", "-c", "sleep 600 & echo; read word")
     job.stdout.readline()
-    if keeper_killed:
-        os.kill(*eventually(lambda: keepers(sim)), signal.SIGKILL)
+    if supervisor_killed:
+        os.kill(*eventually(lambda: sim.supervisors()), signal.SIGKILL)
     following = sim.waiting()
     assert following.waits()
     job.kill()
     job.wait()
     assert following.gpus() == "0"
     following.end()
-    eventually(lambda: not keepers(sim))
+    eventually(lambda: not sim.supervisors())
 
 
 def test_inside_a_job_its_gpus_are_its_own(sim):

@@ -1,4 +1,4 @@
-"""Saved machines, as people really save them. "Fault N" is a fault that users reported against other tools."""
+"""Saved machines, as people really save them."""
 
 import json
 
@@ -70,13 +70,13 @@ def test_a_csv_log_has_one_header(sim):
     "cell",
     ["[N/A]", "[Not Supported]", "[Unknown Error]", "[Insufficient Permissions]", "N/A", "[A New Excuse]"],
 )
-def test_faults_14_15_an_odd_cell_loses_only_itself(sim, cell):
+def test_an_odd_cell_loses_only_itself(sim, cell):
     expected = read(sim, CSV)
     expected[0]["power"] = None
     assert read(sim, CSV.replace("251.37 W", cell)) == expected
 
 
-def test_fault_16_a_card_in_error_is_not_picked_for_looking_empty(sim):
+def test_a_card_in_error_is_not_picked_for_looking_empty(sim):
     assert sim.reasons(
         "--from", "-", input=TABLE.replace("|  0%   29C    P8    21W", "|ERR!   29C    P8   ERR!")
     ) == {1: "faulty"}
@@ -92,12 +92,12 @@ def test_fault_16_a_card_in_error_is_not_picked_for_looking_empty(sim):
         "<module_power_readings><power_draw>900 W</power_draw></module_power_readings>",
     ],
 )
-def test_fault_17_power_in_each_layout(sim, layout):
+def test_power_in_each_layout(sim, layout):
     text = XML.replace("<gpu_power_readings><power_draw>21.50 W</power_draw></gpu_power_readings>", layout)
     assert read(sim, text)[1]["power"] == 21.5
 
 
-def test_fault_18_the_banner_of_driver_610(sim):
+def test_the_banner_of_driver_610(sim):
     text = TABLE.replace("Driver Version", "KMD Version").replace("CUDA Version", "CUDA UMD Version")
     assert sim.json("snapshot", "--from", "-", input=text)["driver"] == {
         "version": "525.60.13",
@@ -105,25 +105,25 @@ def test_fault_18_the_banner_of_driver_610(sim):
     }
 
 
-def test_fault_13_a_slices_memory_is_not_its_cards(sim):
+def test_a_slices_memory_is_not_its_cards(sim):
     inner = "<fb_memory_usage><total>100 MiB</total><used>1 MiB</used><free>99 MiB</free></fb_memory_usage>"
     mig = f"<mig_devices><mig_device><index>0</index>{inner}</mig_device></mig_devices>"
     card = read(sim, XML.replace("<fb_memory_usage>", mig + "<fb_memory_usage>", 1))[0]
     assert [one["memory"]["total"] // MIB for one in (card, *card["slices"])] == [46068, 100]
 
 
-def test_fault_21_xml_that_is_not_utf8(sim):
+def test_xml_that_is_not_utf8(sim):
     assert read(sim, XML.encode().replace(b"python", b"C:\\\xb5\xc4.exe")) == read(sim, XML)
 
 
-def test_fault_23_a_lost_gpu_keeps_the_others_indices(sim):
+def test_a_lost_gpu_keeps_the_others_indices(sim):
     header, _, second = CSV.splitlines()
     text = f"Unable to determine the device handle for GPU0000:17:00.0: Unknown Error\n{header}\n{second}\n"
     assert sim.reasons("--from", "-", input=text) == {0: "faulty"}
     assert sim.out("pick", "--format", "index", "--from", "-", input=text) == "1"
 
 
-def test_fault_30_a_saved_gb10_does_not_get_this_hosts_memory(sim):
+def test_a_saved_gb10_does_not_get_this_hosts_memory(sim):
     sim.write_system({"proc/meminfo": "MemTotal: 1000 kB\nMemAvailable: 500 kB\n"})
     (device,) = read(sim, "name, memory.total [MiB], memory.free [MiB]\nNVIDIA GB10, [N/A], [N/A]\n")
     assert (device["memory"]["free"], device["memory"]["unified"]) == (None, True)
@@ -139,7 +139,7 @@ def test_fault_30_a_saved_gb10_does_not_get_this_hosts_memory(sim):
         (SNAPSHOT[:500], 2, "cut off"),
         (TABLE[:800], 2, "cut off"),
         (CSV[:-40], 2, "cut off"),
-        ("Failed to initialize NVML: Driver/library version mismatch\n", 3, "reboot"),  # fault 24
+        ("Failed to initialize NVML: Driver/library version mismatch\n", 3, "reboot"),
         ("bash: nvidia-smi: command not found\n", 2, "did not find nvidia-smi"),
         ("dear diary\n", 2, "'dear diary'"),
         (SNAPSHOT.replace('"version": 1', '"version": 2'), 2, "Upgrade gpudibs"),
@@ -168,3 +168,26 @@ def test_the_mask_applies_to_a_saved_machine(sim):
     env = {"CUDA_VISIBLE_DEVICES": "0", "GPUDIBS_FROM": str(DATA / "two-gpus.csv")}
     assert sim.out("pick", env=env) == "0"
     assert [one["visible"] for one in sim.json("snapshot", env=env)["devices"]] == [True, False]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_its_byte_order_mark(sim, encoding):
+    text = SNAPSHOT.replace("NVIDIA A40", "A40 ä 🙂")
+    assert read(sim, ("\ufeff" + text).encode(encoding)) == read(sim, text)
+    (sim.folder / "saved").write_bytes(("\ufeff" + text).encode(encoding)[:-1])
+    assert "cut off" in sim.run("pick", "--from", "saved", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("device", "words"),
+    [
+        ('{"memory": {"free": "1G"}}', "devices[1].memory.free must be a whole number of bytes"),
+        ('{"memory": []}', "devices[1].memory must be an object, not array"),
+        ('{"links": [{"nvlinks": 1}]}', "devices[1].links[0].peer must be"),
+        ('{"slices": [{"vendor": "intel"}]}', "devices[1].slices[0].vendor: 'intel' is not a vendor. Choose"),
+        ("null", "devices[1] must be an object"),
+    ],
+)
+def test_a_wrong_value_in_a_snapshot_is_named_by_its_path(sim, device, words):
+    text = f'{{"devices": [{{"later": [{{"index": []}}]}}, {device}], "format": "gpudibs-snapshot", "version": 1}}'
+    assert words in sim.run("pick", "--from", "-", input=text, code=2).stderr

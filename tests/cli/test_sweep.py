@@ -151,23 +151,23 @@ def test_ctrl_c(sim):
     assert sim.json("sweep", "jobs.txt")["skipped"] == 0
 
 
-@pytest.mark.parametrize("shepherd_killed", [False, True])
-def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, shepherd_killed):
-    write_jobs(sim, f"echo $PPID >shepherd; {GATED}")
+@pytest.mark.parametrize("supervisor_killed", [False, True])
+def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, supervisor_killed):
+    write_jobs(sim, f"echo $PPID >supervisor; {GATED}")
     first = sim.start("sweep", "jobs.txt")
     eventually(lambda: lines_of(sim, "started"))
     assert "another sweep is using" in sim.run("sweep", "jobs.txt", code=2).stderr
     first.kill()
     first.wait()
-    if shepherd_killed:
-        os.kill(int(lines_of(sim, "shepherd")[0]), signal.SIGKILL)
+    if supervisor_killed:
+        os.kill(int(lines_of(sim, "supervisor")[0]), signal.SIGKILL)
     second = sim.start("sweep", "jobs.txt")
     assert "1 still going" in second.stderr.readline()
     assert (len(sim.held()), len(lines_of(sim, "started"))) == (1, 1)
     (sim.folder / "go").touch()
     assert second.wait() == 0
     assert len(lines_of(sim, "started")) == (
-        2 if shepherd_killed else 1
+        2 if supervisor_killed else 1
     )  # with no result, it has to run again
 
 
@@ -238,3 +238,18 @@ def test_a_journal_of_version_one_resumes(sim):
         (sim.folder / "old/journal").write_text(content)
         assert words in sim.run("sweep", "--out", "old", "jobs.txt", code=2).stderr
         assert (sim.folder / "old/journal").read_text() == content
+
+
+@pytest.mark.parametrize(
+    ("arguments", "env"),
+    [("--from - -", {}), ("--from /dev/stdin -", {}), ("-", {"GPUDIBS_FROM": "-"}), ("--from - - --dry-run", {})],
+)
+def test_one_stream_cannot_be_both_the_machine_and_the_jobs(sim, arguments, env):
+    result = sim.run("sweep", *arguments.split(), input=sim.out("snapshot"), env=env, code=2)
+    assert "can't be both" in result.stderr
+    assert not list(sim.folder.glob("gpudibs-sweep*"))
+
+
+def test_a_dry_run_prints_no_control_character_but_a_tab(sim):
+    assert sim.out("sweep", "--dry-run", "-", input="echo\t\x1b[2J\x07\x9b") == "echo\t�[2J��"
+    assert sim.out("sweep", "--dry-run", "--grid", "a=\x1b", "--", "echo", "{a}") == "echo '�'"

@@ -1,4 +1,4 @@
-"""auto_cuda, each time in a fresh interpreter. "Fault N" is a fault that users reported against other tools."""
+"""auto_cuda, each time in a fresh interpreter."""
 
 import json
 
@@ -122,7 +122,7 @@ def test_apple(sim):
     assert sim.evaluate("gpudibs.is_mps_available()")[0] is False
 
 
-def test_fault_9_the_mask_is_read_at_each_call(varied):
+def test_the_mask_is_read_at_each_call(varied):
     script = """
         import ctypes, os
         assert gpudibs.auto_cuda() == "cuda:2"
@@ -136,7 +136,7 @@ def test_fault_9_the_mask_is_read_at_each_call(varied):
 
 
 @pytest.mark.parametrize("env", [{}, {"PATH": "/nowhere"}], ids=["spawned", "forked"])
-def test_fault_39_cuda_is_asked_in_a_child_and_once(sim, env):
+def test_cuda_is_asked_in_a_child_and_once(sim, env):
     sim.set(MIXED)
     (pid, *devices), _ = sim.evaluate(
         "[__import__('os').getpid(), gpudibs.auto_cuda(), gpudibs.auto_cuda()]", env=env
@@ -152,7 +152,7 @@ def test_cuda_is_asked_in_place_if_the_caller_initialised_it(sim):
     assert len({caller for caller, _ in sim.calls()}) == 1
 
 
-def test_fault_35_the_callers_own_context_does_not_count(sim):
+def test_the_callers_own_context_does_not_count(sim):
     sim.set([gpu(mode=3)])
     process = sim.start_python("input(); print(gpudibs.auto_cuda())")
     sim.allocate(0, process.pid, GIB)

@@ -13,6 +13,7 @@ CALLS = [
     "pick()",
     "pick(for_=SlowPath())",
     "pick(exclude=map(stall, [0]))",
+    "pick(exclude=[SlowText()])",
     "auto_cuda()",
     "auto_cuda(sort_fn=stall)",
     "auto_cuda(exclude=map(stall, [0]))",
@@ -51,6 +52,9 @@ def test_a_daemon_thread_does_not_crash_the_exit(sim, call, slow_exit):
         def stall(*arguments):
             while True:
                 time.sleep(0.35)  # it wakes during the slow exit
+
+        class SlowText:
+            __str__ = stall
 
         class SlowPath:
             __fspath__ = stall

@@ -70,7 +70,7 @@ def test_the_cpu_agrees_with_the_kernel(sim):
             assert feature["enabled"] == (renamed.get(flag, flag) in flags), name
 
 
-def test_fault_40_emulation_is_no_feature(sim):
+def test_emulation_is_no_feature(sim):
     formats = {"GPU_BF16", "GPU_TF32", "GPU_FP8", "GPU_FP4"}
     assert enabled(sim) & formats == formats - {"GPU_FP4"}
     sim.set([gpu(), gpu(major=7, minor=5)])

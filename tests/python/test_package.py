@@ -104,3 +104,19 @@ def test_the_stubs_match_the_extension(sim):
     )
     assert findings
     assert [line for line in findings if not any(words in line for words in true_of_all_nanobind)] == []
+
+
+def test_an_error_has_its_cause_and_remedy_as_fields(sim):
+    sim.python("""
+        import pickle
+        try:
+            gpudibs.pick(mem=20)
+        except gpudibs.InputError as raised:
+            error = pickle.loads(pickle.dumps(raised))
+        assert (error.cause, error.remedy) == ("mem: '20' has no unit", "Write 20G or 20M")
+        assert str(error) == f"{error.cause}. {error.remedy}"
+    """)
+
+
+def test_what_is_written_from_the_table_of_options_is_current(sim):
+    sim.execute([sys.executable, ROOT / "scripts/write_request_options.py", "--check"])

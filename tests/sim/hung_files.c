@@ -2,14 +2,14 @@
 // GPU in reset.
 
 #define _GNU_SOURCE  // NOLINT: the C library's own switch
-#include <linux/fcntl.h>
+
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int open(const char* path, int flags, unsigned mode) {
+int openat(int directory, const char* path, int flags, unsigned mode) {
   const char* folder = getenv("SIM_HUNG_FOLDER");
   while (folder != NULL && strstr(path, folder) != NULL) pause();
-  return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+  return (int)syscall(SYS_openat, directory, path, flags, mode);
 }

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "claims/rules/accounting.hpp"
+#include "claims/store/record_text.hpp"
 #include "machines.hpp"
 #include "target.hpp"
 
@@ -17,7 +18,7 @@ void use(const claims::Record& record) {
   static const Machine machine = machine_using({10_GiB, 0});
   SelectContext context;
   claims::account(context, machine, {record, record}, {.purpose = claims::Purpose::job, .user = "bob"},
-                  [](int pid) { return std::vector<platform::ProcessId>{{.pid = pid}}; });
+                  Time());
   require(!explain(select(machine, {.mem = 20_GiB}, context)).empty());
 }
 

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "base/strings.hpp"
-#include "probe/visibility.hpp"
+#include "probe/probe.hpp"
 #include "target.hpp"
 
 namespace gpudibs {
@@ -48,11 +48,11 @@ void fuzz(std::string_view input) {
     }
   }
   for (const char* driver : {"535.54.03", "580.65.06"}) {
-    Machine machine = mixed_machine(driver);
+    ProbeResult probed{mixed_machine(driver)};
     const Options options;
     platform::Deadline deadline(Seconds(30), options);
-    apply_masks(machine, {.ordinals = true}, deadline);
-    require_distinct_ordinals(machine);
+    apply_masks(probed, {.ordinals = true}, deadline);
+    require_distinct_ordinals(probed.machine);
   }
 }
 

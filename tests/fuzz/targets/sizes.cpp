@@ -2,6 +2,7 @@
 
 #include "gpudibs/units.hpp"
 #include "machines.hpp"
+#include "model/request_options.hpp"
 #include "target.hpp"
 
 void gpudibs::fuzz(std::string_view input) {
@@ -12,11 +13,11 @@ void gpudibs::fuzz(std::string_view input) {
   unless_refused(
       [&] { require(parse_capability(to_string(parse_capability(input))) == parse_capability(input)); });
   static const Machine machine = machine_using({0, 10_GiB, 79_GiB});
-  for (const char* option : {"count", "by", "mem", "per-gpu", "tolerate", "max-power", "min-capability",
-                             "name", "only", "exclude", "vendor"}) {
+  for (const RequestOption& option : request_options()) {
+    if (option.type == RequestOption::Type::paths) continue;
     unless_refused([&] {
       Request request;
-      set_option(request, option, input);
+      set_option(request, option.name, input);
       require(!explain(select(machine, request)).empty());
     });
   }

@@ -1,0 +1,28 @@
+#include "claims/rules/order.hpp"
+
+#include <gtest/gtest.h>
+
+namespace gpudibs::claims {
+namespace {
+
+TEST(Order, EachHeadIsKeptTheLeastLoadedGpusThatAreLeft) {
+  Record head{.count = 2};
+  for (int index = 0; index < 8; ++index) head.gpus.push_back({std::to_string(index)});
+  ClaimsByGpu by_gpu;
+  keep_gpus_for(by_gpu, {head, head, head}, {{.gpus = {{"0"}, {"3"}}}});
+  for (int index = 0; index < 8; ++index)
+    EXPECT_EQ(by_gpu[std::to_string(index)].kept_for.has_value(), index != 0 && index != 3) << index;
+}
+
+TEST(Order, QueuesTakeTurns) {
+  const auto ticket = [](const char* id, const char* user) { return Record{.id = id, .user = user}; };
+  const Records claims{{.gpus = {{"0"}}, .user = "alice"}};
+  std::string order;
+  for (const Record& waiter :
+       interleave({{ticket("a", "alice"), ticket("b", "alice")}, {ticket("x", "bob")}}, claims, Time()))
+    order += waiter.id;
+  EXPECT_EQ(order, "xab");
+}
+
+}  // namespace
+}  // namespace gpudibs::claims

@@ -1,0 +1,27 @@
+#include "claims/store/record_text.hpp"
+
+#include <gtest/gtest.h>
+
+#include "platform/file.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+TEST(RecordText, TheStoredFormOfVersionOneIsFixed) {
+  const std::string stored = platform::read_file(TEST_DATA "/claim-v1").value_or("");
+  const Record record = parse_record(stored).value_or(Record());
+  EXPECT_EQ(record.gpus.at(0).memory, 20_GiB);
+  EXPECT_EQ(record.command, "python train.py");
+  EXPECT_EQ(to_text(record), stored);
+  for (std::size_t size = 0; size <= stored.find("\n\n"); ++size)
+    EXPECT_FALSE(parse_record(stored.substr(0, size)));
+  EXPECT_FALSE(parse_record(stored.substr(0, stored.size() - 1)).value_or(record).process);
+}
+
+TEST(RecordText, ACommandsOptionsAreNotShownToOthers) {
+  EXPECT_EQ(command_label({"/usr/bin/python", "src/train.py", "--token", "x"}), "python train.py");
+  EXPECT_EQ(command_label({"env", "TOKEN=x", "python"}), "env");
+}
+
+}  // namespace
+}  // namespace gpudibs::claims
