@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	test-released fuzz bench picture options lint format clean
+	test-released test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -56,6 +56,12 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 	@$(NEED) clang libclang-rt-dev
 	$(call BUILD,fuzz,fuzzers,$(if $(FUZZ_SECONDS),-DCMAKE_CXX_FLAGS_DEBUG="-g1 -O2"))
 	$(PYTEST) -n $(JOBS) --timeout 0 tests/fuzz
+
+# Builds compile a folder at a time, which can hide a missing include. `macos` reads its own files singly.
+test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
+	@echo $(filter-out src/platform/macos/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
+		xargs -n 1 -P $(JOBS) $(CXX) -std=c++20 -fsyntax-only -Iinclude -Isrc -isystem $(PYTHON_INCLUDE) \
+		-isystem $(shell $(VENV)/bin/python -m nanobind --include_dir)
 
 test-install: dev  ## wheel, sdist, git+file:// and cmake --install
 	$(PYTEST) --timeout 1800 tests/install
@@ -95,7 +101,7 @@ test-arm: $(VENV)/dev.installed build/arm-root/fetched  ## the C++ and command t
 
 macos: $(VENV)/cross.installed $(VENV)/lint.installed  ## compile and link for arm64 macOS
 	$(call BUILD,macos)
-	$(TIDY) src/os/*_macos.cpp -- -std=c++20 -Isrc -Iinclude -target arm64-apple-macos13 -nostdlibinc -nostdinc++ \
+	$(TIDY) src/platform/macos/*.cpp -- -std=c++20 -Isrc -Iinclude -target arm64-apple-macos13 -nostdlibinc -nostdinc++ \
 		$(shell scripts/zig-header-flags)
 
 test-gpu:  ## against a real NVIDIA GPU; it installs nothing
@@ -117,7 +123,7 @@ picture: dev  ## redraw the README's picture
 options: dev  ## write Python's stub and the manual's table from the table of request options
 	PYTHONPATH=build/dev/python $(VENV)/bin/python scripts/write_request_options.py
 
-# The two files that need macOS's or torch's headers are tidied by `macos` and `test-frameworks`.
+# The files that need macOS's or torch's headers are tidied by `macos` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check

@@ -4,10 +4,11 @@ import sys
 import tempfile
 
 import checks
-import claims
 import picks
 import sweep_jobs
 from simulator import Simulator
+
+import claims
 
 PARTS = {"picks": picks.run, "claims": claims.run, "sweeps": sweep_jobs.run, "check": checks.run}
 

@@ -1,9 +1,10 @@
-"""How fast a GPU changes hands, and how the queue grows."""
+"""How fast a GPU changes hands, and what a waiter and a hold cost."""
 
 import os
 import statistics
 import tempfile
 import time
+from pathlib import Path
 
 from measure import duration, heading, show
 from simulator import Simulator, eventually, gpu
@@ -41,6 +42,15 @@ def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
     return queued - start, time.perf_counter() - queued
 
 
+def supervisor_mebibytes(sim: Simulator) -> float:
+    """The resident size of the process that keeps a hold."""
+    held = sim.python("ballast = b'x' * (300 << 20); print(gpudibs.hold(during='1m').id)").stdout.strip()
+    (claim,) = sim.json("status")["claims"]
+    pages = int(Path(f"/proc/{claim['pid']}/statm").read_text().split()[1])
+    sim.out("release", held)
+    return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
+
+
 def run(sim: Simulator) -> None:
     heading("Claims, on a simulated driver that costs nothing")
     sim.set([gpu()] * 8, static=1, log=None)
@@ -50,9 +60,10 @@ def run(sim: Simulator) -> None:
         duration(statistics.median(samples)),
         f"at worst {duration(max(samples))}",
     )
-    for count in (256, 2560):
-        queueing, serving = map(
-            statistics.median, zip(*(through_the_queue(sim, count) for _ in range(3)), strict=True)
-        )
-        show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
-        show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")
+    count = 1000
+    queueing, serving = map(
+        statistics.median, zip(*(through_the_queue(sim, count) for _ in range(3)), strict=True)
+    )
+    show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
+    show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")
+    show("what a hold from a Python of 300 MiB leaves", f"{supervisor_mebibytes(sim):.1f} MiB")

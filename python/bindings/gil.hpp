@@ -51,6 +51,11 @@ inline nanobind::module_ import_module(const char* name) {
   return guarded([&] { return nanobind::module_::import_(name); });
 }
 
+/// One of this package's modules, which are loaded on first use.
+inline nanobind::object load_own_module(const char* name) {
+  return call_python(import_module("gpudibs").attr("_load"), name);
+}
+
 inline nanobind::list to_list(nanobind::handle iterable) {
   return guarded([&] { return nanobind::list(iterable); });
 }

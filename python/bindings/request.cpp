@@ -64,7 +64,7 @@ void set_keyword(Request& request, const RequestOption& option, nb::handle value
     option.field.parse(request, option_text(option.type, value));
     return;
   }
-  const nb::object encode = import_module("gpudibs._target").attr("all_encoded");
+  const nb::object encode = load_own_module("_target").attr("all_encoded");
   for (const nb::handle path : call_python(encode, value))
     option.field.parse(request, to_path(nb::borrow<nb::bytes>(path)));
 }

@@ -25,7 +25,7 @@ nb::dict to_fields(std::initializer_list<Field> fields) {
 nb::object make_value(const char* class_name, std::initializer_list<Field> own, const nb::dict& shared = {}) {
   // Kept for good, since nothing can be imported while the interpreter exits.
   static nb::handle classes;
-  if (!classes.is_valid()) classes = import_module("gpudibs._results").release();
+  if (!classes.is_valid()) classes = load_own_module("_results").release();
   nb::dict fields = to_fields(own);
   fields.update(shared);
   return call_python(classes.attr(class_name).attr("_from_fields"), fields);

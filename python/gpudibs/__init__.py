@@ -1,6 +1,9 @@
 """Pick the right GPU, hold it, and know that the job will work there."""
 
 # Importing this package loads the extension and nothing else: `typing` alone takes ten times as long.
+import _thread
+import posix
+
 from . import _core
 from ._core import (
     Claim,
@@ -19,6 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping
     from datetime import timedelta
+    from types import ModuleType
     from typing import Any, Literal, overload
 
     from typing_extensions import Unpack
@@ -71,16 +75,26 @@ _LOADED_ON_USE = {
     ),
 }
 
+# A fork waits for `_load`. Its child would otherwise find that module locked for ever.
+_loading = _thread.RLock()
+posix.register_at_fork(
+    before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+)
+
+
+def _load(module: str) -> "ModuleType":
+    with _loading:
+        return __import__(module, globals(), level=1)
+
+
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        from importlib import import_module
-
         if name == "build":
-            return import_module(".build", __name__)
+            return _load(name)
         for module, names in _LOADED_ON_USE.items():
             if name in names:
-                return globals().setdefault(name, getattr(import_module(f".{module}", __name__), name))
+                return globals().setdefault(name, getattr(_load(module), name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
@@ -177,11 +191,7 @@ def auto_cuda(
     thresholds: maxima for 'power', 'utilization' and 'temperature', and a minimum 'memory_free' in MiB.
     sort_fn: given a dict for each device, returns a key; the lowest ranks first.
     """
-    before = None
-    if sort_fn is not None:
-        from ._sort_fn import comparison
-
-        before = comparison(sort_fn)
+    before = None if sort_fn is None else _load("_sort_fn").comparison(sort_fn)
     chosen = _core.auto_cuda(criteria, n, bool(fallback), exclude, thresholds, before)
     return chosen[0] if n == 1 else chosen
 
@@ -230,9 +240,7 @@ def hold(
 
 def release(id: "str | Hold") -> None:
     """End a hold of your own, given the Hold, its id or the start of its id. Raises InputError if there is none."""
-    from ._results import Hold
-
-    _core.release(id.id if isinstance(id, Hold) else id)
+    _core.release(getattr(id, "id", id))
 
 
 def status() -> "Status":

@@ -49,7 +49,14 @@ def test_the_umask_changes_nothing(sim):
     modes = {
         path.name.split("-")[0]: path.stat().st_mode & 0o7777 for path in [sim.claims, *sim.claims.iterdir()]
     }
-    assert modes == {"claims": 0o1777,  "queue": 0o1777, "mutex": 0o644, "front": 0o644, "claim": 0o644, "bell": 0o644}
+    assert modes == {
+        "claims": 0o1777,
+        "queue": 0o1777,
+        "mutex": 0o644,
+        "front": 0o644,
+        "claim": 0o644,
+        "bell": 0o644,
+    }
 
 
 def test_junk_harms_nothing(public):

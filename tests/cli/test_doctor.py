@@ -60,7 +60,11 @@ def test_a_plug_in_for_a_newer_driver(sim):
 @pytest.mark.parametrize("name", ["v1. old", "a; b"])
 def test_a_path_is_never_cut(sim, name):
     (sim.folder / name).touch()
-    (finding,) = [one for one in sim.json("doctor", code=1, env={"GPUDIBS_DIR": name})["findings"] if one["area"] == "claims"]
+    (finding,) = [
+        one
+        for one in sim.json("doctor", code=1, env={"GPUDIBS_DIR": name})["findings"]
+        if one["area"] == "claims"
+    ]
     assert finding["evidence"] == f"the claims folder {sim.folder / name} can't be used: Not a directory"
     assert finding["remedy"] == "Have what stands in its place removed, or set GPUDIBS_DIR"
 

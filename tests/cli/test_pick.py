@@ -116,7 +116,7 @@ def test_a_guess_is_never_silent(sim):
     [
         ("pick --mem 20", "--mem: '20' has no unit"),
         ("pick -n 0", "is not a count"),
-        ("pick --by speed", "choose from memory, power, utilization, temperature"),
+        ("pick --by speed", "Choose from memory, power, utilization, temperature"),
         ("pick --only x", "names no GPU"),
         ("pick --only GPU-", "names no GPU"),
         ("pick --format yaml", "is not one of"),

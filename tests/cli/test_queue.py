@@ -2,7 +2,7 @@
 
 import signal
 
-from simulator import GIB, UNKNOWN, eventually, gpu, not_under_qemu, used, user
+from simulator import GIB, UNKNOWN, eventually, gpu, not_under_qemu, user
 
 
 def test_one_users_jobs_are_served_in_order(sim):

@@ -13,7 +13,9 @@ def claimed(sim):
     """Claims of each sort. The promise on GPU 1 is partly allocated, by a child of its job."""
     sim.set([gpu()] * 6)
     sim.running("--only", "0", **user("alice"))
-    job = sim.start("run", "--only", "1", "--mem", "40G", "sh", "-c", "sleep 600 & echo $!; wait", **user("bob"))
+    job = sim.start(
+        "run", "--only", "1", "--mem", "40G", "sh", "-c", "sleep 600 & echo $!; wait", **user("bob")
+    )
     sim.allocate(1, int(job.stdout.readline()), 30 * GIB)
     for _ in range(2):
         sim.running("--only", "2", "--per-gpu", "2", **user("bob"))
@@ -45,7 +47,9 @@ def test_allocated_memory_is_not_counted_again_as_promised(claimed):
 def test_the_claims_and_the_queue_are_shown(claimed):
     saved, shown = json.loads((claimed.folder / "status.json").read_text()), elsewhere(claimed, "status")
     assert (len(saved["claims"]), len(saved["queue"])) == (6, 1)
-    assert [shown[key] for key in ("claims", "queue", "time")] == [saved[key] for key in ("claims", "queue", "time")]
+    assert [shown[key] for key in ("claims", "queue", "time")] == [
+        saved[key] for key in ("claims", "queue", "time")
+    ]
 
 
 def test_a_run_respects_them_after_they_have_ended(claimed):

@@ -1,8 +1,6 @@
 """The process that keeps the claim of a run, a hold or a sweep's job."""
 
-
 import shutil
-
 from pathlib import Path
 
 import pytest
@@ -96,5 +94,3 @@ def test_a_deleted_claim_comes_back_as_it_was(sim):
 def test_one_that_is_killed_with_a_job_costs_only_that_job(sim):
     write_jobs(sim, "kill -KILL $PPID", "true")
     assert states(sim.json("sweep", "-j1", "jobs.txt", code=1)) == ["failed", "done"]
-
-

@@ -242,7 +242,12 @@ def test_a_journal_of_version_one_resumes(sim):
 
 @pytest.mark.parametrize(
     ("arguments", "env"),
-    [("--from - -", {}), ("--from /dev/stdin -", {}), ("-", {"GPUDIBS_FROM": "-"}), ("--from - - --dry-run", {})],
+    [
+        ("--from - -", {}),
+        ("--from /dev/stdin -", {}),
+        ("-", {"GPUDIBS_FROM": "-"}),
+        ("--from - - --dry-run", {}),
+    ],
 )
 def test_one_stream_cannot_be_both_the_machine_and_the_jobs(sim, arguments, env):
     result = sim.run("sweep", *arguments.split(), input=sim.out("snapshot"), env=env, code=2)

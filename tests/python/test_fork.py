@@ -4,7 +4,9 @@ import pytest
 from simulator import gpu
 
 
-@pytest.mark.parametrize("call", ["pick()", "auto_cuda()", "resolve_device()", "status()", "memory_pressure()"])
+@pytest.mark.parametrize(
+    "call", ["pick()", "auto_cuda()", "resolve_device()", "status()", "memory_pressure()"]
+)
 def test_the_child_of_a_fork_during_a_first_call_can_make_its_own(sim, call):
     """Each round is a process that has made no call yet. The forks are spread over the call's length."""
     sim.set([gpu()] * 2, static=1, log=None)

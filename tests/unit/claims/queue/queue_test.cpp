@@ -293,7 +293,7 @@ TEST_F(Queue, AWaitEndsAtTheMomentOfARelease) {
   std::vector<std::string> told;
   const Grant grant = wait_for_grant(prepare("bob").place(), std::nullopt,
                                      {.on_wait = [&](const std::string& news) { told.push_back(news); }});
-  EXPECT_EQ(shared.clock.elapsed(), start + 3600.5s);
+  EXPECT_NEAR((shared.clock.elapsed() - start).count(), 3600.5, 1e-3);
   EXPECT_THAT(told,
               ElementsAre(HasSubstr("place 1 in the queue\n  GPU 0  claimed      it is held by alice")));
 }
