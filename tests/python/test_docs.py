@@ -38,6 +38,12 @@ def test_shell(reader, code):
     reader.execute(["sh", "-ec", code])
 
 
+@pytest.mark.parametrize("transcript", blocks("console"))
+def test_a_command_prints_what_is_shown(reader, transcript):
+    command, shown = transcript.removeprefix("$ ").split("\n", 1)
+    assert reader.execute(["sh", "-c", f"{command} 2>&1"], env={"LANG": "C.UTF-8"}).stdout == shown
+
+
 @pytest.mark.parametrize("code", blocks("python"))
 def test_python(reader, code):
     reader.execute([sys.executable, "-W", "error", "-c", code])
