@@ -45,8 +45,8 @@ def through_the_queue(sim: Simulator, count: int) -> tuple[float, float]:
 def supervisor_mebibytes(sim: Simulator) -> float:
     """The resident size of the process that keeps a hold."""
     held = sim.python("ballast = b'x' * (300 << 20); print(gpudibs.hold(during='1m').id)").stdout.strip()
-    (claim,) = sim.json("status")["claims"]
-    pages = int(Path(f"/proc/{claim['pid']}/statm").read_text().split()[1])
+    (pid,) = sim.supervisors()
+    pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
     sim.out("release", held)
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 

@@ -29,7 +29,7 @@ void warn(const std::vector<std::string>& warnings) {
 }
 
 bool is_terminal(Stream stream) {
-  return platform::is_tty(stream) && platform::variable("TERM") != "dumb";
+  return platform::is_tty(stream) && platform::get_env("TERM") != "dumb";
 }
 
 std::size_t columns(Stream stream) {
@@ -37,7 +37,7 @@ std::size_t columns(Stream stream) {
 }
 
 std::string paint(std::string_view text, Style style, Stream stream) {
-  if (style == Style::plain || text.empty() || platform::setting("NO_COLOR") || !is_terminal(stream))
+  if (style == Style::plain || text.empty() || platform::get_nonempty_env("NO_COLOR") || !is_terminal(stream))
     return std::string(text);
   return text::format("\x1B[{}m{}\x1B[0m", static_cast<int>(style), text);
 }

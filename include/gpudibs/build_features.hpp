@@ -4,8 +4,10 @@
 // file:
 //
 //   GPUDIBS_EMBED_FEATURES();
-//   GPUDIBS_EMBED_FEATURES(GPUDIBS_FEATURE(FLASH, USE_FLASH) GPUDIBS_FEATURE(JPEG, 0));   // or with names of
-//   your own
+//
+// or, with features of your own:
+//
+//   GPUDIBS_EMBED_FEATURES(GPUDIBS_FEATURE(FLASH, USE_FLASH) GPUDIBS_FEATURE(JPEG, 0));
 //
 // `gpudibs features FILE` reads the record, and the library itself can call gpudibs::built_with("CUDA").
 

@@ -19,7 +19,7 @@ enum class Fit : std::uint8_t {
   partial,  ///< some of it does, as is usual for a library that is split by architecture
   wont_run,
   no_gpu_code,
-  unknown,  ///< the GPU's compute capability is
+  unknown,  ///< the GPU's compute capability is not known
 };
 
 enum class ImageKind : std::uint8_t { cubin, ptx, lto };

@@ -21,7 +21,7 @@ struct Finding {
       area{};  ///< driver, devices, mask, environment, claims, toolkit, compiler, or a framework's name
   Severity severity = Severity::ok;
   std::string evidence{};
-  std::string remedy{};  ///< empty if there is nothing to mend
+  std::string remedy{};  ///< empty if there is nothing to fix
 };
 
 /// Goes down the chain from the driver to the installed frameworks. It imports none of them.

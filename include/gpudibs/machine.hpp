@@ -10,6 +10,7 @@
 
 namespace gpudibs {
 
+/// In the order of precedence. A new one goes last.
 enum class Vendor : std::uint8_t { nvidia, amd, apple };
 
 enum class ComputeMode : std::uint8_t {

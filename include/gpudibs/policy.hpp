@@ -16,7 +16,9 @@ struct DevicePolicy {
 };
 
 /// This thread's override, or else the process's policy, which starts as GPUDIBS_DEVICE says. There is one
-/// for the whole process, which Python and every library that links gpudibs share.
+/// for the whole process, which Python and every library that links gpudibs share. Once Python code has
+/// used `device_policy()`, this takes the GIL on Python's threads, so hold no lock that a holder of the GIL
+/// may want.
 DevicePolicy get_device_policy();
 
 void set_device_policy(const DevicePolicy& policy);
@@ -30,8 +32,7 @@ class ScopedDevicePolicy {
   ~ScopedDevicePolicy();
 
  private:
-  std::uint64_t packed_;
-  const std::uint64_t* outer_;
+  std::uint64_t outer_;  // the override that this one replaced
 };
 
 /// The one device that a policy means. "The best GPU" is chosen once, so that a model and its data meet. With

@@ -47,7 +47,7 @@ std::vector<std::string> python_path();
 
 /// As `blocking`, for a call that looks for installed packages.
 template <class Call>
-auto searching(const Call& call) {
+auto blocking_with_sys_path(const Call& call) {
   return blocking([&, folders = python_path()](Options options) {
     options.python_path = folders;
     return call(options);

@@ -24,19 +24,19 @@ void release_hold(const std::string& id) {
   blocking([&](const Options& options) { release(id, options); });
 }
 
-nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process, nb::handle patience,
-                     nb::handle on_wait) {
+nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process,
+                     nb::handle given_timeout, nb::handle on_wait) {
   const Request request = to_request(keywords);
   const std::optional<Seconds> during = to_duration(duration, "during");
   const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
-  const std::optional<Seconds> timeout = to_duration(patience, "timeout");
+  const std::optional<Seconds> timeout = to_duration(given_timeout, "timeout");
   const auto tell = to_listener(on_wait);
   if (!during && !pid) throw InputError("hold needs during or pid");
   if (pid && during) throw InputError("give during or pid, not both");
   if (pid && timeout) throw InputError("give timeout or pid, not both");
   if (pid && !keywords.get("count", nb::none()).is_none()) throw InputError("give count or pid, not both");
 
-  const Hold held = searching([&](Options options) {
+  const Hold held = blocking_with_sys_path([&](Options options) {
     options.on_wait = tell;
     return during ? hold(request, *during, timeout, options)
                   : hold_process(pid.value_or(0), request, options);
@@ -82,11 +82,11 @@ void bind_claim(nb::module_& module) {
 
   module.def(
       "claim",
-      [](const nb::dict& keywords, nb::handle patience, nb::handle on_wait) {
+      [](const nb::dict& keywords, nb::handle given_timeout, nb::handle on_wait) {
         const Request request = to_request(keywords);
-        const std::optional<Seconds> timeout = to_duration(patience, "timeout");
+        const std::optional<Seconds> timeout = to_duration(given_timeout, "timeout");
         const auto tell = to_listener(on_wait);
-        Claim granted = searching([&](Options options) {
+        Claim granted = blocking_with_sys_path([&](Options options) {
           options.on_wait = tell;
           return claim(request, timeout, options);
         });

@@ -9,12 +9,13 @@ namespace gpudibs::python {
 void bind_diagnose(nb::module_& module) {
   using namespace nb::literals;
 
-  module.def("doctor", [] { return to_python(searching(doctor)); });
+  module.def("doctor", [] { return to_python(blocking_with_sys_path(doctor)); });
   module.def(
       "build_plan",
       [](nb::handle given) {
         const auto cuda_major = argument<std::optional<int>>(given, "cuda_major must be a number like 12");
-        return searching([&](const Options& options) { return to_json(build_plan(cuda_major, options)); });
+        return blocking_with_sys_path(
+            [&](const Options& options) { return to_json(build_plan(cuda_major, options)); });
       },
       "cuda_major"_a.none());
   module.def(
@@ -24,7 +25,7 @@ void bind_diagnose(nb::module_& module) {
         for (const std::string& gpu : gpus) deployment.gpus.push_back(parse_capability(gpu));
         const std::string path = to_path(target);
         const CheckReport report =
-            searching([&](const Options& options) { return check(path, deployment, options); });
+            blocking_with_sys_path([&](const Options& options) { return check(path, deployment, options); });
         return std::pair(to_json(std::vector{report}), explain(report));
       },
       "target"_a, "gpus"_a, "driver"_a.none());

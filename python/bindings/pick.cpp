@@ -24,7 +24,7 @@ void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   } else if (limit && std::isnan(*limit)) {
     throw InputError("memory_free must be a number, not NaN");
   } else if (limit && *limit > 0) {
-    arguments.min_free = std::max(1_KiB, static_cast<Bytes>(std::min(*limit, 0x1p40) * 1_MiB));
+    arguments.min_free = static_cast<Bytes>(std::ceil(std::min(*limit, 0x1p40) * 1_MiB));
   }
 }
 
@@ -60,7 +60,7 @@ void bind_pick(nb::module_& module) {
   module.def("pick", [](const nb::dict& keywords) {
     const Request request = to_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
-    const Decision decision = request.binaries.empty() ? blocking(call) : searching(call);
+    const Decision decision = request.binaries.empty() ? blocking(call) : blocking_with_sys_path(call);
     warn(decision.warnings);
     return to_python(decision);
   });

@@ -24,7 +24,7 @@ nb::tuple capture_pressure(nb::handle given) {
 
 std::vector<FeatureTuple> list_features(const std::optional<nb::bytes>& target) {
   const std::optional<std::string> path = target ? std::optional(to_path(*target)) : std::nullopt;
-  const std::vector<Feature> features = searching(
+  const std::vector<Feature> features = blocking_with_sys_path(
       [&](const Options& options) { return path ? feature_list_of(*path, options) : feature_list(options); });
   std::vector<FeatureTuple> tuples;
   tuples.reserve(features.size());

@@ -9,7 +9,7 @@ from ._json import from_json
 
 @dataclass(frozen=True)
 class Toolkit:
-    """A CUDA toolkit that works, with a host compiler that it admits."""
+    """A CUDA toolkit that works, with a host compiler that it supports."""
 
     root: str
     nvcc: str

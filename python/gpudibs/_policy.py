@@ -53,7 +53,7 @@ def device_policy(gpu: bool | DevicePolicy = True, idx: int | None = None) -> It
 
 
 def resolve(policy: DevicePolicy | None) -> str:
-    """For the public functions, to whose caller it attributes its warnings."""
+    """The body of resolve_device and select_device. Its warnings point at their caller."""
     if policy is None:
         policy = get_device_policy()
     if not isinstance(policy, DevicePolicy):

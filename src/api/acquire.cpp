@@ -28,11 +28,14 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options) 
   needs.ordinals = wanted.context.for_this_process;
   ProbeResult probed = probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);
+  const claims::FolderLocation folder = store->location();
   const auto read = [needs, &options] { return read_machine(needs, options); };
-  return {std::move(wanted),
-          {std::move(probed.machine), read, driver_timeout()},
-          std::move(store),
-          claims::system_clock()};
+  claims::Waiter waiter{std::move(wanted),
+                        {std::move(probed.machine), read, driver_timeout()},
+                        std::move(store),
+                        claims::system_clock()};
+  claims::create_folder(folder);  // so that a sweep is refused before it makes its own folder
+  return waiter;
 }
 
 claims::Grant acquire(claims::ClaimRequest wanted, std::optional<Seconds> timeout, const Options& options) {

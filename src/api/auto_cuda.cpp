@@ -1,5 +1,6 @@
 
 #include "api/machine_state.hpp"
+#include "base/errors.hpp"
 #include "base/format.hpp"
 #include "claims/store/hints.hpp"
 #include "gpudibs/errors.hpp"
@@ -20,7 +21,8 @@ Request request_of(const AutoCuda& arguments) {
                   .max_power = arguments.max_power,
                   .max_utilization = arguments.max_utilization,
                   .max_temperature = arguments.max_temperature};
-  if (arguments.min_free) request.mem = *arguments.min_free;
+  // It is in bytes by its type, so a small one is no forgotten unit.
+  if (arguments.min_free) request.mem = *arguments.min_free == 0 ? 0 : std::max(*arguments.min_free, 1_KiB);
   validate(request);
   return request;
 }
@@ -42,7 +44,7 @@ Decision choose_and_hint(const MachineState& state, const Request& request, cons
   std::unique_ptr<claims::StoreLock> lock;
   claims::Records hints;
   try {
-    lock = store.lock(claims::lock_patience);
+    lock = store.lock(claims::lock_timeout);
     hints = claims::others_hints(store);
   } catch (const Error&) {
     return choose(state, hints, request, arguments);  // hints are only a courtesy
@@ -63,13 +65,12 @@ Decision decide(const AutoCuda& arguments, const Options& options) {
 }
 
 template <class Failure>
-Placement fall_back(const AutoCuda& arguments, const std::vector<std::string>& notes,
-                    const std::string& why) {
+Placement fall_back(const AutoCuda& arguments, const std::vector<std::string>& notes, const Problem& why) {
   std::string message =
-      text::format("{}{}: {}", nothing_suitable, arguments.fallback ? ", so using the CPU" : "", why);
+      text::format("{}{}: {}", nothing_suitable, arguments.fallback ? ", so using the CPU" : "", why.cause);
   for (const std::string& note : notes) message += "\nNote: " + note;
-  if (!arguments.fallback) throw Failure(message);
-  return {{"cpu"}, {message}};
+  if (!arguments.fallback) throw Failure(message, why.remedy);
+  return {{"cpu"}, {to_string(Problem{message, why.remedy})}};
 }
 
 }  // namespace
@@ -79,9 +80,9 @@ Placement auto_cuda(const AutoCuda& arguments, const Options& options) {
   try {
     decision = decide(arguments, options);
   } catch (const DriverError& error) {
-    return fall_back<DriverError>(arguments, {}, error.what());
+    return fall_back<DriverError>(arguments, {}, problem_of(error));
   }
-  if (!decision) return fall_back<NoDeviceError>(arguments, decision.warnings, explain(decision));
+  if (!decision) return fall_back<NoDeviceError>(arguments, decision.warnings, {explain(decision)});
 
   Placement placement{{}, decision.warnings};
   for (const Picked& picked : decision.picked)

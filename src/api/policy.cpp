@@ -11,7 +11,7 @@ namespace gpudibs {
 namespace {
 
 DevicePolicy starting_policy() {
-  const std::string given = platform::setting("GPUDIBS_DEVICE").value_or("gpu");
+  const std::string given = platform::get_nonempty_env("GPUDIBS_DEVICE").value_or("gpu");
   const std::string word = text::lower(text::trim(given));
   if (word == "cpu" || word == "gpu") return {.gpu = word == "gpu"};
   const std::optional<int> idx = word.starts_with("gpu:") ? text::to_integer(word.substr(4)) : std::nullopt;
@@ -20,10 +20,11 @@ DevicePolicy starting_policy() {
 }
 
 std::optional<int> number_in(const char* variable) {
-  return text::to_integer(platform::setting(variable).value_or(""));
+  return text::to_integer(platform::get_nonempty_env(variable).value_or(""));
 }
 
-/// Ranks that chose for themselves could collide.
+/// Under torchrun each rank takes cuda:LOCAL_RANK, since two that chose for themselves could pick the same
+/// GPU.
 std::optional<Placement> device_of_rank(const Options& options) {
   const int ranks = number_in("LOCAL_WORLD_SIZE").value_or(1);
   const int rank = number_in("LOCAL_RANK").value_or(-1);
@@ -84,7 +85,7 @@ void set_device_policy(const DevicePolicy& policy) {
 }
 
 ScopedDevicePolicy::ScopedDevicePolicy(const DevicePolicy& policy)
-    : packed_(policy::pack(policy)), outer_(policy::exchange_thread_override(&packed_)) {}
+    : outer_(policy::exchange_thread_override(policy::pack(policy))) {}
 
 ScopedDevicePolicy::~ScopedDevicePolicy() {
   policy::exchange_thread_override(outer_);

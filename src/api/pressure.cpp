@@ -88,7 +88,7 @@ MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
 }
 
 PressureReport pressure(std::optional<double> below, const Options& options) {
-  // What is unknown can't be called healthy.
+  // With a threshold above 0, unknown memory counts as pressure. This call also validates `below`.
   const bool unknown_fails = below && MemoryInfo().is_below_free_ratio(*below);
   const Machine machine =
       read_machine({.ordinals = true, .capability = true, .processes = true, .details = true}, options);

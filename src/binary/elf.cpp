@@ -64,7 +64,7 @@ Elf read_elf(const Reader& file) {
   const std::string names(names_part.bytes(0, names_part.size(), "the table of section names"));
   for (std::uint64_t index = 0; index < count; ++index) {
     elf.sections.push_back(read_section(table, index));
-    elf.sections.back().name = name_at(names, field(table.some(index * section_header_size, 4), 0, 4));
+    elf.sections.back().name = name_at(names, field(table.read_up_to(index * section_header_size, 4), 0, 4));
   }
   return elf;
 }
@@ -82,7 +82,7 @@ std::vector<std::string> needed_libraries(const Elf& elf) {
   const Reader strings = elf.content(elf.sections[dynamic->link]);
   std::vector<std::string> needed;
   needed.reserve(offsets.size());
-  for (const Offset offset : offsets) needed.push_back(name_at(strings.some(offset, longest_name), 0));
+  for (const Offset offset : offsets) needed.push_back(name_at(strings.read_up_to(offset, longest_name), 0));
   return needed;
 }
 

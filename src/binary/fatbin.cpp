@@ -19,7 +19,7 @@ constexpr int most_false_starts = 64;  // each can cost a walk over the rest
 struct Entry {
   std::optional<Image> image;
   Reader payload;
-  Packing packing;
+  Compression compression;
   Offset plain_size;
   bool new_abi;
 };
@@ -31,17 +31,17 @@ Entry read_entry(const Reader& entries, Offset& at) {
   const Offset size = field(header, 8, 8);
   const std::uint64_t flags = field(header, 40, 8);
   if (header_size < entry_header_size) throw damaged("an entry of a fat binary has a bad header");
-  Entry entry{std::nullopt, entries.part(at + header_size, size, "an entry of a fat binary"), Packing::none,
-              size, field(header, 24, 2) >= 8};
+  Entry entry{std::nullopt, entries.part(at + header_size, size, "an entry of a fat binary"),
+              Compression::none, size, field(header, 24, 2) >= 8};
   at += header_size + size;
 
   if ((flags & 0xA000U) != 0) {
-    entry.packing = (flags & 0x8000U) != 0 ? Packing::zstd : Packing::lz4;
+    entry.compression = (flags & 0x8000U) != 0 ? Compression::zstd : Compression::lz4;
     entry.payload = entry.payload.part(0, std::min(size, field(header, 16, 4)), "an entry of a fat binary");
     entry.plain_size = field(header, 56, 8);
   }
   Image image{.architecture = {capability_of(static_cast<int>(field(header, 28, 2)))},
-              .zstd = entry.packing == Packing::zstd};
+              .zstd = entry.compression == Compression::zstd};
   if ((flags & 0x100000U) != 0) image.architecture.scope = Architecture::Scope::exact;
   if ((flags & 0x200000U) != 0) image.architecture.scope = Architecture::Scope::family;
   switch (field(header, 0, 2)) {
@@ -66,23 +66,24 @@ int toolkit_of(const Elf& cubin) {
   if (cubin.abi_version < 8)
     return cubin.version >= 100 && cubin.version < 130 ? static_cast<int>(cubin.version / 10) : 0;
   const Section* note = cubin.find(".note.nv.tkinfo");
-  const std::string_view info = note != nullptr ? cubin.content(*note).some(0, 1_KiB).substr(0, 1_KiB) : "";
+  const std::string_view info =
+      note != nullptr ? cubin.content(*note).read_up_to(0, 1_KiB).substr(0, 1_KiB) : "";
   const std::size_t at = info.find("release ");
   return at == std::string_view::npos ? 0 : text::to_integer(info.substr(at + 8, 2)).value_or(0);
 }
 
-/// Learns what only a cubin's own tables tell. False unless it surely has no kernel.
-bool look_into(Unit& unit, const Entry& entry) {
+/// Returns true only if the cubin surely has no kernel. It also stores the cubin's toolkit version in `unit`.
+bool is_stub_cubin(Unit& unit, const Entry& entry) {
   const bool small = entry.plain_size <= largest_stub && entry.payload.size() <= largest_stub;
-  if (!small && entry.packing != Packing::none) return false;
+  if (!small && entry.compression != Compression::none) return false;
   try {
     if (!small) {
       if (unit.toolkit == 0 && is_elf64(entry.payload)) unit.toolkit = toolkit_of(read_elf(entry.payload));
       return false;
     }
-    const std::string plain =
-        unpack(entry.payload.bytes(0, entry.payload.size(), "a cubin"), entry.packing, entry.plain_size)
-            .value_or("");
+    const std::string plain = decompress(entry.payload.bytes(0, entry.payload.size(), "a cubin"),
+                                         entry.compression, entry.plain_size)
+                                  .value_or("");
     Source source(plain);
     if (!is_elf64(Reader(source))) return false;
     const Elf cubin = read_elf(Reader(source));
@@ -109,7 +110,7 @@ Unit read_unit(const Reader& entries, Placing placing) {
     // PTX 7 came with CUDA 11. CUDA 12 uses the new cubin ABI only from capability 10.
     if (image.ptx_version >= 70) unit.toolkit = std::max(unit.toolkit, (image.ptx_version / 10) + 4);
     if (is_cubin && entry.new_abi && capability.major < 10) unit.toolkit = std::max(unit.toolkit, 13);
-    if (is_cubin && unit.empty) unit.empty = look_into(unit, entry);
+    if (is_cubin && unit.empty) unit.empty = is_stub_cubin(unit, entry);
   }
   unit.empty = unit.empty && newest_source <= newest_cubin;
   return unit;
@@ -132,7 +133,7 @@ bool is_fatbin(const Reader& file) {
 
 void read_units(Units& units, const Reader& bytes, Placing placing) {
   for (Offset at = 0; at < bytes.size();) {
-    const bool padding = bytes.some(at, 1).front() == '\0';
+    const bool padding = bytes.read_up_to(at, 1).front() == '\0';
     at = padding ? at + 1 : add_unit(units, bytes, at, placing);
   }
 }
@@ -140,7 +141,7 @@ void read_units(Units& units, const Reader& bytes, Placing placing) {
 void search_units(Units& units, const Reader& bytes) {
   int false_starts = 0;
   for (Offset at = 0; bytes.holds(at, unit_header_size) && false_starts < most_false_starts;) {
-    const std::string_view window = bytes.some(at, unit_header_size);
+    const std::string_view window = bytes.read_up_to(at, unit_header_size);
     const std::size_t hit = text::find(window, fatbin_magic);
     if (hit == std::string_view::npos) {
       at += window.size() - fatbin_magic.size() + 1;

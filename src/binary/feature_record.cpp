@@ -46,7 +46,7 @@ FeatureRecord parse_feature_lines(std::string_view lines) {
 
 void search_feature_records(std::optional<FeatureRecord>& record, const Reader& bytes) {
   for (Offset at = note_header_size; bytes.holds(at, note_owner.size());) {
-    const std::string_view window = bytes.some(at, note_owner.size());
+    const std::string_view window = bytes.read_up_to(at, note_owner.size());
     const std::size_t hit = text::find(window, note_owner);
     if (hit == std::string_view::npos) {
       at += window.size() - note_owner.size() + 1;

@@ -89,7 +89,7 @@ class Inflater {
     state.output = into;
     state.output_left = static_cast<unsigned>(count);
     while (state.output_left > 0) {
-      const std::string_view input = deflated_.some(cursor_->consumed, 1);
+      const std::string_view input = deflated_.read_up_to(cursor_->consumed, 1);
       state.input = input.data();
       state.input_left = static_cast<unsigned>(input.size());
       const int status = zlib_.inflate(&state, 0);
@@ -132,15 +132,15 @@ Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<v
                     Offset offset, char* into, std::size_t count) { inflater->read(offset, into, count); }};
 }
 
-std::optional<std::string> unpack(std::string_view packed, Packing packing, std::size_t size) {
-  if (packing == Packing::none) return std::string(packed);
+std::optional<std::string> decompress(std::string_view packed, Compression compression, std::size_t size) {
+  if (compression == Compression::none) return std::string(packed);
   const auto& library = platform::per_process<Unpackers>();
   std::string plain(size, '\0');
-  if (packing == Packing::zstd && library.zstd != nullptr &&
+  if (compression == Compression::zstd && library.zstd != nullptr &&
       library.zstd(plain.data(), size, packed.data(), packed.size()) == size)
     return plain;
   const int room = static_cast<int>(size);
-  if (packing == Packing::lz4 && library.lz4 != nullptr &&
+  if (compression == Compression::lz4 && library.lz4 != nullptr &&
       library.lz4(packed.data(), plain.data(), static_cast<int>(packed.size()), room) == room)
     return plain;
   return std::nullopt;

@@ -13,9 +13,9 @@ namespace gpudibs::binary {
 /// `tick` with how far it has come.
 Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick);
 
-enum class Packing : std::uint8_t { none, lz4, zstd };
+enum class Compression : std::uint8_t { none, lz4, zstd };
 
 /// A small block. Nothing if it is corrupt, or the library is not installed.
-std::optional<std::string> unpack(std::string_view packed, Packing packing, std::size_t size);
+std::optional<std::string> decompress(std::string_view packed, Compression compression, std::size_t size);
 
 }  // namespace gpudibs::binary

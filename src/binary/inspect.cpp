@@ -12,7 +12,7 @@ namespace {
 void search_markers(Binary& binary, const Reader& strings, const Inspection& inspection) {
   constexpr std::size_t overlap = 64;
   for (Offset at = 0; !inspection.markers.empty() && at < strings.size();) {
-    const std::string_view window = strings.some(at, 16_KiB);
+    const std::string_view window = strings.read_up_to(at, 16_KiB);
     for (const std::string_view marker : inspection.markers) {
       if (text::find(window, marker) != std::string_view::npos) binary.markers.emplace(marker);
     }
@@ -67,7 +67,7 @@ bool is_foreign(const Reader& file) {
   if (is_elf(file) || file.starts_with("\xCF\xFA\xED\xFE") || file.starts_with("\xCA\xFE\xBA\xBE"))
     return true;
   return file.starts_with("MZ") && file.holds(0, 64) &&
-         file.some(field(file.some(0, 64), 60, 4), 4).starts_with({"PE\0\0", 4});
+         file.read_up_to(field(file.read_up_to(0, 64), 60, 4), 4).starts_with({"PE\0\0", 4});
 }
 
 bool inspect_object(Binary& binary, const Reader& file, const Inspection& inspection) {
@@ -94,7 +94,7 @@ std::optional<Binary> inspect_binary(const Reader& file, const std::string& name
   } else if (!inspect_object(binary, file, inspection)) {
     return std::nullopt;
   }
-  std::ignore = file.some(file.size() - 1, 1);  // in a zip, reaching the end checks the checksum
+  std::ignore = file.read_up_to(file.size() - 1, 1);  // in a zip, reaching the end checks the checksum
   return binary;
 }
 

@@ -47,10 +47,10 @@ std::string_view Reader::bytes(Offset offset, Offset count, std::string_view wha
   const Reader inner = part(offset, count, what);
   if (count > largest_table)
     throw InputError(text::format("{} is larger than {}, the limit", what, format_size(largest_table)));
-  return inner.some(0, count);
+  return inner.read_up_to(0, count);
 }
 
-std::string_view Reader::some(Offset offset, std::size_t least) const {
+std::string_view Reader::read_up_to(Offset offset, std::size_t least) const {
   if (offset >= size_) return {};
   return source_->window(start_ + offset, std::min<Offset>(least, size_ - offset)).substr(0, size_ - offset);
 }

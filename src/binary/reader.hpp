@@ -51,10 +51,10 @@ class Reader {
   [[nodiscard]] std::string_view bytes(Offset offset, Offset count, std::string_view what) const;
 
   /// As much from `offset` on as is at hand, and at least `least` bytes unless it ends sooner.
-  [[nodiscard]] std::string_view some(Offset offset, std::size_t least) const;
+  [[nodiscard]] std::string_view read_up_to(Offset offset, std::size_t least) const;
 
   [[nodiscard]] bool starts_with(std::string_view magic) const {
-    return some(0, magic.size()).starts_with(magic);
+    return read_up_to(0, magic.size()).starts_with(magic);
   }
 
  private:

@@ -2,7 +2,7 @@
 
 #include <array>
 
-// Our own declarations of the part of zlib that we use. tests/unit/abi_test.cpp holds them against its
+// Our own declarations of the part of zlib that we use. abi_test.cpp checks them against its
 // header.
 namespace gpudibs::zlib {
 

@@ -17,8 +17,9 @@ namespace {
 bool in_slurm_job_without_gpus() {
   constexpr std::array grants{"SLURM_JOB_GPUS", "SLURM_STEP_GPUS", "SLURM_GPUS_ON_NODE",
                               "SLURM_SHARDS_ON_NODE"};
-  return platform::setting("SLURM_JOB_ID") &&
-         std::ranges::none_of(grants, [](const char* name) { return platform::setting(name).has_value(); });
+  return platform::get_nonempty_env("SLURM_JOB_ID") && std::ranges::none_of(grants, [](const char* name) {
+           return platform::get_nonempty_env(name).has_value();
+         });
 }
 
 }  // namespace
@@ -26,7 +27,7 @@ bool in_slurm_job_without_gpus() {
 bool in_container() {
   return platform::exists(platform::system_path(".dockerenv")) ||
          platform::exists(platform::system_path("run/.containerenv")) ||
-         platform::setting("KUBERNETES_SERVICE_HOST");
+         platform::get_nonempty_env("KUBERNETES_SERVICE_HOST");
 }
 
 std::vector<Finding> claim_caveats(const Machine& machine) {
@@ -54,7 +55,7 @@ void check_environment(Findings& findings, const CheckInput& input) {
   const Findings caveats = claim_caveats(input.machine());
   findings.insert(findings.end(), caveats.begin(), caveats.end());
   std::string where = in_container() ? "in a container" : "not in a container";
-  if (const std::optional<std::string> job = platform::setting("SLURM_JOB_ID"))
+  if (const std::optional<std::string> job = platform::get_nonempty_env("SLURM_JOB_ID"))
     where += ", in Slurm job " + text::printable(*job);
   if (caveats.empty()) findings.push_back({"environment", Severity::ok, where});
 }

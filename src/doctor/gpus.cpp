@@ -15,7 +15,7 @@ namespace {
 std::string remedy_for_no_gpu() {
   if (in_container())
     return "Start the container with `--gpus all`, and NVIDIA_DRIVER_CAPABILITIES=compute,utility";
-  if (platform::setting("SLURM_JOB_ID")) return "Ask Slurm for a GPU with --gres=gpu:N";
+  if (platform::get_nonempty_env("SLURM_JOB_ID")) return "Ask Slurm for a GPU with --gres=gpu:N";
   for (const Backend* backend : backends()) {
     if (backend->is_on_the_bus())
       return text::format("An {} GPU is on the PCI bus: install its driver",

@@ -33,7 +33,7 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
         {"toolkit", Severity::warning, std::move(gap), "Set CUDA_HOME to a toolkit that knows this GPU"});
   findings.push_back(
       {"compiler", Severity::ok,
-       text::format("CUDA {} admits {}", toolkit.version, text::printable(toolkit.host_compiler))});
+       text::format("CUDA {} supports {}", toolkit.version, text::printable(toolkit.host_compiler))});
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ using platform::Child;
 using platform::File;
 using platform::Files;
 
-constexpr Seconds start_patience{30};
+constexpr Seconds start_timeout{30};
 
 Error cannot_start(const std::string& why) {
   return Error("can't start the process that keeps the claim: " + why, "Check `ulimit -u` and `ulimit -n`");
@@ -19,7 +19,7 @@ Error cannot_start(const std::string& why) {
 
 bool says_ready(const File& channel) {
   const Options no_callbacks;
-  for (platform::Deadline deadline(start_patience, no_callbacks); !deadline.passed();) {
+  for (platform::Deadline deadline(start_timeout, no_callbacks); !deadline.passed();) {
     if (!platform::wait_for_any({&channel}, deadline.next_check()).empty())
       return platform::receive(channel) == platform::Message{ready_word};
   }

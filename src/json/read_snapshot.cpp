@@ -175,9 +175,11 @@ ProbeResult read_snapshot(std::string_view text) {
        object({{"driver",
                 object({{"version", word(machine.driver.version)}, {"cuda", word(machine.driver.cuda)}})},
                {"devices", required(list([&] { return add_gpu(machine, limits); }))},
-               {"time", timestamp(saved.time)},
-               {"claims", list([&] { return claim_schema(limits.others.add_to(saved.claims), limits); })},
-               {"queue", list([&] { return waiter_schema(limits.others.add_to(saved.queue)); })}}),
+               // Only a status has these. In a snapshot written by hand they may mean something else.
+               {"time", ignorable(timestamp(saved.time))},
+               {"claims",
+                ignorable(list([&] { return claim_schema(limits.others.add_to(saved.claims), limits); }))},
+               {"queue", ignorable(list([&] { return waiter_schema(limits.others.add_to(saved.queue)); }))}}),
        writer);
   finish_saved_machine(machine);
   return result;

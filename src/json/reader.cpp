@@ -88,13 +88,16 @@ class Visitor {
     } catch (const InputError& error) {
       throw InputError(path() + ": " + error.cause(), error.remedy());
     }
+    if (schema->ignorable) return true;
     throw wrong(*schema, text::quote(value.dump()));
   }
 
   bool open(bool is_list) {
     std::optional<Schema> schema = take_schema();
-    if (schema && (is_list ? !schema->add_element : schema->members.empty()))
-      throw wrong(*schema, is_list ? "array" : "object");
+    if (schema && (is_list ? !schema->add_element : schema->members.empty())) {
+      if (!schema->ignorable) throw wrong(*schema, is_list ? "array" : "object");
+      schema.reset();
+    }
     if (schema && schema->on_open) schema->on_open();
     levels_.push_back({std::move(schema), is_list});
     check_depth(static_cast<int>(levels_.size()));

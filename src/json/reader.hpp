@@ -22,7 +22,8 @@ struct Schema {
   std::function<Schema()> add_element{};       ///< for a list; called for each element
   std::function<void()> on_open{};             ///< for an object or a list; called as it begins
 
-  bool required = false;  ///< null is refused, and so is an object that lacks this member
+  bool ignorable = false;  ///< a value of the wrong type is skipped
+  bool required = false;   ///< null is refused, and so is an object that lacks this member
 };
 
 struct Member {
@@ -40,6 +41,11 @@ inline Schema list(std::function<Schema()> add_element) {
 
 inline Schema required(Schema schema) {
   schema.required = true;
+  return schema;
+}
+
+inline Schema ignorable(Schema schema) {
+  schema.ignorable = true;
   return schema;
 }
 

@@ -38,12 +38,12 @@ std::vector<Device*> candidates(Machine& machine);
 /// The candidates inside the mask.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
-/// Lower comes first: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only
-/// those of the lowest precedence are ever used, since a program is built for one vendor and sized for its
+/// A sort key: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only
+/// those with the smallest key are ever used, since a program is built for one vendor and sized for its
 /// real GPUs.
 std::pair<bool, Vendor> precedence(const Device& device);
 
-/// The visible candidates of the lowest precedence.
+/// The visible candidates that come first by `precedence`.
 std::vector<const Device*> leading_candidates(const Machine& machine);
 
 /// What `cuda:0`, `cuda:1` and so on are, for the vendor that leads. Null stands for a gap.

@@ -15,7 +15,7 @@ struct Needs {
   bool capability = false;
   bool processes = false;
   bool links = false;
-  bool details = false;  ///< for people: bus ids, hardware, and the names of processes and their users
+  bool details = false;  ///< bus ids, `Hardware`, and the names of processes and their users
 
   std::optional<Vendor> vendor{};  ///< if set, another vendor's broken driver is only a warning
 

@@ -1,4 +1,4 @@
-// To add an option: give Request a member, add a row here, and add its rule to select/judge.cpp.
+// docs/architecture.md says how to add an option.
 
 #include "model/request_options.hpp"
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+
 namespace gpudibs::platform {
 
 /// While one exists, a fork by another thread waits. Hold one around calls into the loader, the C library or
@@ -11,6 +13,12 @@ class ForkGuard {
   ForkGuard(const ForkGuard&) = delete;
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();
+
+  /// Stops delaying forks. Another thread calls this when it gives the guard's thread up as hung.
+  void release();
+
+ private:
+  std::atomic<bool> counted_;  // only a thread's outermost guard is
 };
 
 }  // namespace gpudibs::platform

@@ -31,13 +31,13 @@ InputError unreadable(const std::string& name, std::error_code error) {
 /// Reads to the end, or until it has more than `limit` bytes.
 std::string read_stream(const File& file, std::size_t limit, const std::string& name,
                         const Options& options) {
-  Deadline patience(Seconds::max(), options);
+  Deadline deadline(Seconds::max(), options);
   std::string content;
   content.reserve(file.info().size);
   std::array<char, 16384> buffer;
   while (content.size() <= limit) {
-    if (wait_for_any({&file}, patience.next_check()).empty()) {
-      patience.tick(name + " to end");
+    if (wait_for_any({&file}, deadline.next_check()).empty()) {
+      deadline.tick(name + " to end");
       continue;
     }
     const auto [count, error] = file.read(buffer);

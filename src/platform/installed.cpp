@@ -18,7 +18,7 @@ void add(Paths& paths, const Paths& more) {
 }
 
 Paths listed_in(const char* variable_name) {
-  const std::string list = variable(variable_name).value_or("");
+  const std::string list = get_env(variable_name).value_or("");
   const std::vector<std::string_view> parts = text::words(list, ":");
   return {parts.begin(), parts.end()};
 }
@@ -57,11 +57,11 @@ Paths python_folders(const Options& options) {
   const bool from_pip =
       own && std::ranges::any_of(package_folders(prefix_of(own).value_or("")),
                                  [](const std::string& folder) { return exists(folder + "/gpudibs"); });
-  for (const auto& prefix : {from_pip ? prefix_of(own) : std::nullopt, setting("VIRTUAL_ENV"),
-                             setting("CONDA_PREFIX"), prefix_of(find_program("python3"))}) {
+  for (const auto& prefix : {from_pip ? prefix_of(own) : std::nullopt, get_nonempty_env("VIRTUAL_ENV"),
+                             get_nonempty_env("CONDA_PREFIX"), prefix_of(find_program("python3"))}) {
     if (!prefix) continue;
     if (*prefix == "/usr" || *prefix == "/") {
-      add(folders, package_folders(setting("HOME").value_or("") + "/.local"));
+      add(folders, package_folders(get_nonempty_env("HOME").value_or("") + "/.local"));
       add(folders, package_folders("/usr/local"));
     }
     add(folders, package_folders(*prefix));
@@ -74,7 +74,8 @@ Paths installed_libraries(const Options& options) {
   for (const std::string& folder : listed_in("LD_LIBRARY_PATH")) add(libraries, entries_of(folder, "lib"));
   add(libraries, loader_cache());
   Paths folders{"/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib", "/opt/homebrew/lib"};
-  if (const std::optional<std::string> conda = setting("CONDA_PREFIX")) folders.push_back(*conda + "/lib");
+  if (const std::optional<std::string> conda = get_nonempty_env("CONDA_PREFIX"))
+    folders.push_back(*conda + "/lib");
   for (const std::string& packages : python_folders(options)) {
     for (const std::string& wheel : entries_of(packages + "/nvidia")) folders.push_back(wheel + "/lib");
     add(folders, {packages + "/torch/lib", packages + "/tensorrt_libs", packages + "/../.."});

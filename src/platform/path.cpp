@@ -62,7 +62,7 @@ std::string parent_of(std::string_view path) {
 }
 
 std::string system_path(std::string_view path) {
-  return setting("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
+  return get_nonempty_env("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
 }
 
 }  // namespace gpudibs::platform

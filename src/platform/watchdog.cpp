@@ -1,13 +1,11 @@
 #include "platform/watchdog.hpp"
 
 #include <condition_variable>
-
 #include <exception>
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
-
 #include <utility>
 
 #include "platform/fork_guard.hpp"
@@ -23,6 +21,7 @@ struct WorkerState {
   std::mutex mutex;
   std::condition_variable ended;
   const Steps* steps = nullptr;  // null once the caller has left
+  ForkGuard* guard = nullptr;    // the worker's, until it has finished
   std::size_t step = 0;
   bool finished = false;
   std::exception_ptr failure;
@@ -48,8 +47,9 @@ class StuckWorkers {
 };
 
 void work(WorkerState& state, StuckWorkers& stuck) {
-  const ForkGuard guard;  // drivers have locks of their own
+  ForkGuard guard;  // drivers have locks of their own
   std::unique_lock lock(state.mutex);
+  state.guard = &guard;
   try {
     for (; state.steps != nullptr && state.step < state.steps->count(); ++state.step) {
       const std::size_t step = state.step;
@@ -111,6 +111,7 @@ void run_watched(const Steps& steps, Deadline& deadline) {
     state->steps = nullptr;
     step = state->step;
     const bool finished = state->finished;
+    if (!finished && state->guard != nullptr) state->guard->release();
     lock.unlock();
 
     finished ? worker.join() : worker.detach();

@@ -35,7 +35,7 @@ State& shared() {
   return *static_cast<State*>(platform::process_wide_block());
 }
 
-/// A spin lock, which no fork can catch held.
+/// A spin lock. Its ForkGuard makes a fork wait while it is held.
 class Locked {
  public:
   Locked() {
@@ -70,8 +70,7 @@ Packed pack(const DevicePolicy& policy) {
 
 std::optional<DevicePolicy> current() {
   const State& state = shared();
-  const void* scoped = state.has_thread_key ? platform::thread_value(state.thread_key) : nullptr;
-  Packed packed = scoped != nullptr ? *static_cast<const Packed*>(scoped) : 0;
+  Packed packed = state.has_thread_key ? platform::thread_value(state.thread_key) : 0;
   if (auto* const ask = state.ask_python.load(); ask != nullptr && packed == 0) packed = ask();
   if (packed == 0) packed = state.process_policy;
   if (packed == 0) return std::nullopt;
@@ -86,13 +85,13 @@ void set_for_process(const DevicePolicy& policy) {
     replace_choice(locked.state, nullptr);
 }
 
-const Packed* exchange_thread_override(const Packed* policy) {
+Packed exchange_thread_override(Packed policy) {
   const Locked locked;
   if (!locked.state.has_thread_key) locked.state.thread_key = platform::make_thread_key();
   locked.state.has_thread_key = true;
-  const void* outer = platform::thread_value(locked.state.thread_key);
+  const Packed outer = platform::thread_value(locked.state.thread_key);
   platform::set_thread_value(locked.state.thread_key, policy);
-  return static_cast<const Packed*>(outer);
+  return outer;
 }
 
 void set_python_override(Packed (*ask)()) {

@@ -20,8 +20,8 @@ std::optional<DevicePolicy> current();
 /// It also forgets a choice of the CPU, so that a GPU is looked for again.
 void set_for_process(const DevicePolicy& policy);
 
-/// Returns the override that it replaces. Null is none.
-const Packed* exchange_thread_override(const Packed* policy);
+/// Returns the override that it replaces.
+Packed exchange_thread_override(Packed policy);
 
 /// Python overrides the policy for a task, not a thread, so it has to be asked.
 void set_python_override(Packed (*ask)());

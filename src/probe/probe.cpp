@@ -110,20 +110,20 @@ std::optional<Memory> reread_memory(const Device& device, const Options& options
 
 std::string numbering_signature(const Options& options) {
   std::string signature = saved_source(options).value_or("");
-  const auto add = [&](const char* name) { signature += '\n' + platform::variable(name).value_or("\t"); };
+  const auto add = [&](const char* name) { signature += '\n' + platform::get_env(name).value_or("\t"); };
   add("GPUDIBS_SYSROOT");
   for (const Backend* backend : backends()) std::ranges::for_each(backend->mask_variables, add);
   return signature;
 }
 
 std::optional<std::string> saved_source(const Options& options) {
-  return options.from ? options.from : platform::setting("GPUDIBS_FROM");
+  return options.from ? options.from : platform::get_nonempty_env("GPUDIBS_FROM");
 }
 
 Seconds driver_timeout() {
   constexpr const char* name = "GPUDIBS_DRIVER_TIMEOUT";
   return with_context(name, [] {
-    const Seconds timeout = parse_duration(platform::setting(name).value_or("30"));
+    const Seconds timeout = parse_duration(platform::get_nonempty_env(name).value_or("30"));
     if (timeout.count() == 0) throw InputError("it must be above 0");
     return timeout;
   });

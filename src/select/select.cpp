@@ -33,7 +33,7 @@ std::optional<Rejection> why_apart(const Device& device, const DeviceList& group
   return std::nullopt;
 }
 
-/// The best-ranked devices that can work together and are enough, or else the most that can.
+/// The first group of `needed` devices that MIG's rules allow together, or else the largest group.
 DeviceList working_group(const DeviceList& ranked, std::size_t needed, const Driver& driver) {
   DeviceList largest;
   for (DeviceList rest = ranked; !rest.empty() && largest.size() < needed;) {

@@ -26,7 +26,7 @@ struct GpuClaims {
   bool ours = false;           ///< held for the requester
   bool other_own_job = false;  ///< all of it is held by another job of the requester's user
   Bytes discount = 0;          ///< promised to such jobs
-  int hints = 0;               ///< processes that `auto_cuda` has just sent there
+  int hints = 0;               ///< recent picks of it by `auto_cuda`, and the user's own jobs on it
 };
 
 /// By `key_of`.

@@ -38,7 +38,7 @@ std::optional<std::string> compiler_in(const std::string& value) {
 
 }  // namespace
 
-platform::Output ask(const std::vector<std::string>& command, const Options& options) {
+platform::Output run_tool(const std::vector<std::string>& command, const Options& options) {
   platform::Deadline deadline(Seconds(30), options);
   return platform::capture(command, deadline, text::printable(command.front()));
 }
@@ -54,7 +54,7 @@ std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings)
     return path.has_value();
   };
   for (const char* name : {"CUDAHOSTCXX", "NVCC_CCBIN", "CXX"}) {
-    const std::optional<std::string> value = platform::setting(name);
+    const std::optional<std::string> value = platform::get_nonempty_env(name);
     if (value && !add(compiler_in(*value)))
       warnings.push_back(text::format("{}={} names no compiler", name, text::quote(*value)));
   }
@@ -68,7 +68,7 @@ std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings)
 }
 
 std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options) {
-  const platform::Output macros = ask({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
+  const platform::Output macros = run_tool({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
   if (const std::optional<int> major = number_after(macros.text, "#define __clang_major__ "))
     return HostCompiler{path, true, *major};
   if (const std::optional<int> major = number_after(macros.text, "#define __GNUC__ "))
@@ -76,7 +76,7 @@ std::optional<HostCompiler> identify_compiler(const std::string& path, const Opt
   return std::nullopt;
 }
 
-std::optional<int> newest_admitted(std::string_view host_config, bool clang) {
+std::optional<int> newest_supported(std::string_view host_config, bool clang) {
   if (!clang) return number_after(host_config, "#if __GNUC__ > ");
   const std::optional<int> refused = number_after(host_config, "#if (__clang_major__ >= ");
   return refused ? std::optional(*refused - 1) : std::nullopt;

@@ -10,7 +10,7 @@
 namespace gpudibs::toolchain {
 
 /// A tool's output. A tool that hangs is given up on.
-platform::Output ask(const std::vector<std::string>& command, const Options& options);
+platform::Output run_tool(const std::vector<std::string>& command, const Options& options);
 
 struct HostCompiler {
   std::string path;
@@ -28,7 +28,7 @@ std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings)
 /// Nothing unless it runs, and is gcc or clang.
 std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options);
 
-/// The newest major version that a toolkit's crt/host_config.h admits, if it says.
-std::optional<int> newest_admitted(std::string_view host_config, bool clang);
+/// The newest major version that a toolkit's crt/host_config.h supports, if it says.
+std::optional<int> newest_supported(std::string_view host_config, bool clang);
 
 }  // namespace gpudibs::toolchain

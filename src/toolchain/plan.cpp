@@ -40,7 +40,7 @@ struct Choice {
 };
 
 bool is_set_to_one(const char* name, Warnings& warnings) {
-  const std::string value = platform::setting(name).value_or("0");
+  const std::string value = platform::get_nonempty_env(name).value_or("0");
   if (value != "0" && value != "1")
     warnings.push_back(text::format("{}={} is ignored: only 1 counts", name, text::quote(value)));
   return value == "1";
@@ -49,7 +49,8 @@ bool is_set_to_one(const char* name, Warnings& warnings) {
 void read_list(BuildRequest& request, const char* name) {
   if (request.list_variable) return;
   request.list = with_context(name, [&] {
-    return parse_targets(platform::setting(name).value_or(""), std::string_view(name) == "CUDAARCHS");
+    return parse_targets(platform::get_nonempty_env(name).value_or(""),
+                         std::string_view(name) == "CUDAARCHS");
   });
   if (request.list.kind != TargetList::Kind::native) request.list_variable = name;
 }

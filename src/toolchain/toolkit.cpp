@@ -68,7 +68,7 @@ std::optional<std::string> find_in(Paths folders, const std::string& last_resort
 /// nvcc runs the compiler even for this, so a failure may be the compiler's.
 bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& options) {
   const platform::Output dry_run =
-      ask({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
+      run_tool({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
   if (dry_run.status != 0) return false;
   toolkit.include_dirs = folders_in(dry_run.text, "INCLUDES");
   std::ranges::copy(folders_in(dry_run.text, "SYSTEM_INCLUDES"), std::back_inserter(toolkit.include_dirs));
@@ -92,9 +92,9 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
         find_in(toolkit.include_dirs, "/usr/include", "cuda_runtime.h");
     if (!headers) return {.failure = "its nvcc has no cuda_runtime.h; install the CUDA run time's headers"};
     const std::optional<int> newest =
-        newest_admitted(platform::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
+        newest_supported(platform::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
     if (newest && compiler->major > *newest) {
-      refusals.push_back(text::format("{} is {}, and CUDA {} admits {} at most", path, compiler->label(),
+      refusals.push_back(text::format("{} is {}, and CUDA {} supports {} at most", path, compiler->label(),
                                       toolkit.version, *newest));
       continue;
     }
@@ -115,12 +115,13 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
 std::vector<Candidate> toolkit_candidates(const Options& options) {
   std::vector<Candidate> candidates;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const auto root = platform::setting(name)) candidates.push_back({*root + "/bin/nvcc", name, true});
+    if (const auto root = platform::get_nonempty_env(name))
+      candidates.push_back({*root + "/bin/nvcc", name, true});
   }
-  if (const auto nvcc = platform::setting("CUDACXX"))
+  if (const auto nvcc = platform::get_nonempty_env("CUDACXX"))
     candidates.push_back({platform::find_program(*nvcc).value_or(*nvcc), "CUDACXX", true});
   candidates.push_back({platform::find_program("nvcc").value_or(""), "PATH"});
-  if (const auto conda = platform::setting("CONDA_PREFIX"))
+  if (const auto conda = platform::get_nonempty_env("CONDA_PREFIX"))
     candidates.push_back({*conda + "/bin/nvcc", "conda"});
   const std::size_t before_pip = candidates.size();
   for (const std::string& packages : platform::python_folders(options)) {
@@ -140,7 +141,7 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
   Toolkit toolkit{
       .root = platform::parent_of(platform::parent_of(*nvcc)), .nvcc = *nvcc, .found_by = candidate.found_by};
 
-  const platform::Output banner = ask({*nvcc, "--version"}, options);
+  const platform::Output banner = run_tool({*nvcc, "--version"}, options);
   const std::size_t at = banner.text.find("release ");
   if (banner.status != 0 || at == std::string::npos) {
     return {.failure = text::format("{} does not run: {}", text::printable(*nvcc),
@@ -148,7 +149,7 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
   }
   std::string_view rest = std::string_view(banner.text).substr(at + 8);
   toolkit.version = text::printable(text::take_until(rest, ','));
-  const platform::Output codes = ask({*nvcc, "--list-gpu-code"}, options);
+  const platform::Output codes = run_tool({*nvcc, "--list-gpu-code"}, options);
   for (const std::string_view word : text::words(codes.text)) {
     if (const auto architecture = word.starts_with("sm_") ? parse_architecture(word) : std::nullopt)
       toolkit.capabilities.push_back(architecture->capability);

@@ -24,7 +24,7 @@ struct ToolkitResult {
   std::vector<std::string> warnings{};
 };
 
-/// Asks nvcc for its version, paths and targets, and finds a host compiler that it admits.
+/// Asks nvcc for its version, paths and targets, and finds a host compiler that it supports.
 ToolkitResult examine(const Candidate& candidate, const Options& options);
 
 int major_version(const Toolkit& toolkit);

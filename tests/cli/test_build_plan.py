@@ -122,4 +122,4 @@ def test_a_compiler_that_is_too_new(sim, plan):
     script(sim.folder / "bin/g++-7", "echo '#define __GNUC__ 7'")
     decision = plan(CUDA_HOME=toolkit(sim.folder / "strict", newest_gcc=7), PATH=f"/usr/bin:{sim.folder}/bin")
     assert f"-ccbin={sim.folder}/bin/g++-7" in decision["nvcc_flags"]
-    assert "admits 7 at most" in decision["warnings"][0]
+    assert "supports 7 at most" in decision["warnings"][0]

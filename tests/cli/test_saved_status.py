@@ -57,3 +57,9 @@ def test_a_run_respects_them_after_they_have_ended(claimed):
     eventually(lambda: claimed.held() == [])
     refusal = claimed.run("run", "--from", "status.json", "--only", "0", "--no-wait", "true", code=124)
     assert "held by alice" in refusal.stderr
+
+
+def test_a_snapshot_may_use_a_statuss_keys_for_notes_of_its_own(sim):
+    notes = {"time": "2026-01-02", "queue": "gpu", "claims": {"alice": 1}}
+    (sim.folder / "noted.json").write_text(json.dumps(sim.json("snapshot") | notes))
+    assert sim.out("pick", "--from", "noted.json") == sim.out("pick")

@@ -1,5 +1,6 @@
 """The process that keeps the claim of a run, a hold or a sweep's job."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -49,6 +50,18 @@ def test_without_a_program_that_answers_it_is_forked(sim, impostor):
         sim.execute([sim.folder / "renamed", *arguments], env={"PATH": "/usr/bin:/bin"})
     assert [claim["kind"] for claim in sim.held()] == ["hold"]
     assert lines_of(sim, "gpus") == ["3"]
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to another user")
+@not_under_qemu("the command is a script there")
+def test_another_users_program_beside_ours_is_not_run(sim):
+    shutil.copy(sim.command, sim.folder / "renamed")
+    (sim.folder / "gpudibs").write_text(f"#!/bin/sh\ntouch {sim.folder}/ran\n")
+    (sim.folder / "gpudibs").chmod(0o755)
+    for owner, runs in ((65534, False), (0, True)):
+        os.chown(sim.folder / "gpudibs", owner, owner)
+        sim.execute([sim.folder / "renamed", "run", "true"], env={"PATH": "/usr/bin:/bin"})
+        assert (sim.folder / "ran").exists() == runs
 
 
 def test_a_large_python_process_leaves_a_small_one(sim):

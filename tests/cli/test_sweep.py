@@ -258,3 +258,10 @@ def test_one_stream_cannot_be_both_the_machine_and_the_jobs(sim, arguments, env)
 def test_a_dry_run_prints_no_control_character_but_a_tab(sim):
     assert sim.out("sweep", "--dry-run", "-", input="echo\t\x1b[2J\x07\x9b") == "echo\t�[2J��"
     assert sim.out("sweep", "--dry-run", "--grid", "a=\x1b", "--", "echo", "{a}") == "echo '�'"
+
+
+def test_an_unusable_claims_folder_is_refused_before_anything_is_made(sim):
+    write_jobs(sim, "true")
+    refusal = sim.run("sweep", "jobs.txt", env={"GPUDIBS_DIR": str(sim.folder / "jobs.txt")}, code=2)
+    assert "jobs.txt can't be used" in refusal.stderr
+    assert not list(sim.folder.glob("gpudibs-sweep*"))

@@ -17,7 +17,7 @@ Seconds back_off(unsigned failures) {
 std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest& wanted,
                                   const Machine& machine, const Decide& decide) {
   for (unsigned failures = 0;; clock.sleep(back_off(++failures))) {
-    const std::unique_ptr<StoreLock> lock = store.lock(lock_patience);
+    const std::unique_ptr<StoreLock> lock = store.lock(lock_timeout);
     const Records claims = live_claims(store, machine);
     SelectContext context = context_for(wanted, machine, claims, clock.now());
     Decision decision = decide(claims, context);

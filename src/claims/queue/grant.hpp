@@ -20,7 +20,8 @@ using Decide = std::function<Decision(const Records&, SelectContext&)>;
 
 /// The step on which all safety rests: decide, publish the claim, and then read the claims again. Of any
 /// claims that conflict, the last to be published sees all the others. So if the GPUs still have room, the
-/// claim is safe. If not, it is withdrawn, and the step is repeated. Nothing once `decide` picks nothing.
+/// claim is safe. If not, it is withdrawn, and the step is repeated. Returns nothing if `decide` picks no
+/// GPU.
 std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest& wanted,
                                   const Machine& machine, const Decide& decide);
 

@@ -37,7 +37,7 @@ std::optional<std::string> UserQueue::id_ahead() {
   return std::nullopt;
 }
 
-void UserQueue::stay(const Record& ticket) {
+void UserQueue::join_or_refresh(const Record& ticket) {
   if (ticket_) {
     ticket_->refresh();
     return;

@@ -24,7 +24,7 @@ class UserQueue {
   std::size_t count_ahead() { return names_ahead().size(); }
 
   /// Takes a ticket, or refreshes the one that we have.
-  void stay(const Record& ticket);
+  void join_or_refresh(const Record& ticket);
   void leave();
 
  private:

@@ -119,7 +119,7 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   std::optional<std::string> ahead = queue_.id_ahead();
   if (!ahead || !queueing) return ahead.has_value();
   head_.reset();
-  queue_.stay(waiting_record());
+  queue_.join_or_refresh(waiting_record());
   ahead = queue_.id_ahead();
   if (!ahead) return false;
   watch(RecordKind::ticket, *ahead);
@@ -133,8 +133,8 @@ bool Waiter::reread_machine(bool queueing) {
     source_.machine = source_.read();
   } catch (const DriverError& error) {
     outage_ = {error.what(), outage_ ? outage_->since : clock_->elapsed()};
-    if (!queueing || clock_->elapsed() - outage_->since >= source_.patience) throw;
-    queue_.stay(waiting_record());
+    if (!queueing || clock_->elapsed() - outage_->since >= source_.timeout) throw;
+    queue_.join_or_refresh(waiting_record());
     if (head_) head_->refresh();
     return false;
   }
@@ -144,7 +144,7 @@ bool Waiter::reread_machine(bool queueing) {
 
 void Waiter::wait_as_head(const Records& claims, const Records& ahead, const SelectContext& context) {
   Record record = waiting_record();
-  queue_.stay(record);
+  queue_.join_or_refresh(record);
   record.gpus = reachable_.update(wanted_, machine(), claims, context, clock_->now(), clock_->elapsed());
   if (head_ && head_->record().gpus == record.gpus) {
     head_->refresh();
@@ -166,8 +166,8 @@ void Waiter::watch(RecordKind kind, const std::string& id) {
   if (!heard_ending_.contains(id)) store_->watch(kind, id);
 }
 
-/// An end is announced a moment before the lock goes, and the job's memory goes after that. So attempts start
-/// again at once, and then thin out.
+/// An exit FIFO can fire before the record's lock and the job's memory are freed. So we try again at once,
+/// and then back off.
 void Waiter::retry_soon() {
   poll_period_ = fastest_poll;
   next_attempt_ = clock_->elapsed();

@@ -16,7 +16,7 @@ namespace gpudibs::claims {
 struct MachineSource {
   Machine machine;                ///< just read
   std::function<Machine()> read;  ///< throws DriverError
-  Seconds patience{};             ///< how long a waiter keeps its place while `read` fails
+  Seconds timeout{};              ///< how long a waiter keeps its place while `read` fails
 };
 
 /// One request's way through the queue. Only `pause` sleeps, so a sweep can do other work between attempts.
@@ -75,7 +75,8 @@ class Waiter {
   Seconds machine_fresh_until_;
   Seconds poll_period_;
   Seconds next_attempt_{};
-  std::set<std::string> heard_ending_;  // not watched again, in case one says so for ever and lives on
+  // Records whose exit FIFO has fired. They are not watched again: one that stays ready would make us spin.
+  std::set<std::string> heard_ending_;
 };
 
 }  // namespace gpudibs::claims

@@ -1,6 +1,8 @@
 #include "claims/rules/accounting.hpp"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "model/machine.hpp"
 #include "select/usage.hpp"
@@ -100,13 +102,31 @@ bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, c
 
 /// A user's jobs run within that user's hold, so their promises are not added to it.
 void subtract_jobs_from_holds(std::vector<Promise>& promises) {
+  std::map<std::string, Bytes> of_jobs;  // by user, and not yet placed in a hold
+  for (const Promise& job : promises) {
+    if (job.claim->kind != ClaimKind::hold) of_jobs[job.claim->user] += job.unallocated;
+  }
   for (Promise& hold : promises) {
     if (hold.claim->kind != ClaimKind::hold) continue;
-    for (const Promise& job : promises) {
-      if (job.claim->kind != ClaimKind::hold && job.claim->user == hold.claim->user)
-        hold.unallocated = minus(hold.unallocated, job.unallocated);
-    }
+    const Bytes inside = std::min(hold.unallocated, of_jobs[hold.claim->user]);
+    hold.unallocated -= inside;
+    of_jobs[hold.claim->user] -= inside;
   }
+}
+
+/// The claims that a request in this scope competes with. A job's claim covers those nested in it.
+std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims) {
+  std::set<const Record*> enclosing;
+  const Record* outer = scope.empty() ? nullptr : find_record(claims, scope);
+  while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
+
+  std::vector<const Record*> rivals;
+  for (const Record& claim : claims) {
+    // Once its parent has ended, nothing says which job a claim is in, so it counts in all of them.
+    const bool orphan = !claim.parent.empty() && find_record(claims, claim.parent) == nullptr;
+    if ((orphan || claim.parent == scope) && !enclosing.contains(&claim)) rivals.push_back(&claim);
+  }
+  return rivals;
 }
 
 GpuClaims claims_on(const Device& device, const std::vector<const Record*>& claims,
@@ -149,12 +169,7 @@ void account(SelectContext& context, const Machine& machine, const Records& clai
   context.inside_job = enclosing != nullptr;
   if (claims.empty()) return;
 
-  // A job's claim covers those nested in it, which only compete with each other.
-  const std::string scope = scope_of(requester.parent, claims);
-  std::vector<const Record*> rivals;
-  for (const Record& claim : claims) {
-    if (scope_of(claim.parent, claims) == scope) rivals.push_back(&claim);
-  }
+  const std::vector<const Record*> rivals = rivals_in(scope_of(requester.parent, claims), claims);
   for (const Device* device : candidates(machine)) {
     const std::string key = key_of(*device);
     GpuClaims& held = context.by_gpu[key] = claims_on(*device, rivals, requester, now);

@@ -19,7 +19,7 @@ struct Requester {
   ProcessId process{};
 };
 
-/// `parent` if that claim is alive, and else empty. Only records of the same scope compete with each other.
+/// `parent` if that claim is alive, and else empty. Waiters of the same scope compete with each other.
 std::string scope_of(const std::string& parent, const Records& claims);
 
 /// From a pid that the driver gives. Empty if the process can't be seen.

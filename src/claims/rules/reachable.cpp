@@ -55,7 +55,7 @@ std::vector<Share> ReachableGpus::update(const ClaimRequest& wanted, const Machi
     if (!held.holders.empty()) *device = as_if_idle(std::move(*device), held.outsiders);
   }
   const SelectContext after = context_for(wanted, drained, lasting(claims, wanted.requester, true), now);
-  // Not any GPUs will do for --nvlink, so one set that would is named.
+  // --nvlink needs a connected set, so one particular set is kept.
   const Decision linked = wanted.request.nvlink ? select(drained, wanted.request, after) : Decision();
   for (const Picked& picked : linked.picked) last_reachable_[key_of(picked.device)] = elapsed;
 

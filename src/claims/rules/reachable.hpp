@@ -6,7 +6,7 @@
 
 #include "claims/rules/claim_request.hpp"
 
-// Which GPUs a wait can bring.
+// Which GPUs could become available by waiting.
 namespace gpudibs::claims {
 
 /// The GPUs that could serve the request if nothing else ran. Throws NoDeviceError if they are too few.

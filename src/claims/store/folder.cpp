@@ -45,7 +45,7 @@ std::string remedy_for(const FolderLocation& location, std::error_code error) {
 }  // namespace
 
 FolderLocation folder_for(const Machine& machine) {
-  if (std::optional<std::string> chosen = platform::setting("GPUDIBS_DIR")) {
+  if (std::optional<std::string> chosen = platform::get_nonempty_env("GPUDIBS_DIR")) {
     while (chosen->size() > 1 && chosen->ends_with('/')) chosen->pop_back();
     return {.path = platform::absolute_path(*chosen), .chosen = true};
   }

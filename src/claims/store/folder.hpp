@@ -19,7 +19,8 @@ struct FolderLocation {
   bool operator==(const FolderLocation&) const = default;
 };
 
-/// A saved machine gets a private folder, so that trying things out claims no real GPU.
+/// GPUDIBS_DIR, if that is set. Otherwise a saved machine gets a private folder, so that trying things out
+/// claims no real GPU.
 FolderLocation folder_for(const Machine& machine);
 
 /// Where tickets are kept, apart, so that a long queue does not slow a pick.

@@ -43,7 +43,7 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
   std::error_code error;
   std::vector<std::string> names;
   if (open_folder(location)) names = platform::list_directory(location.path, error);
-  throw_if_exhausted(location, error);
+  if (error && error != std::errc::no_such_file_or_directory) throw folder_error(location, error);
   const std::string_view prefix = file_prefix(kind);
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
   for (std::string& name : names) name.erase(0, prefix.size());
@@ -63,11 +63,11 @@ std::unique_ptr<PublishedRecord> FolderStore::publish(RecordKind kind, Record re
   return std::make_unique<RecordFile>(location_, kind, std::move(record), prefix);
 }
 
-std::unique_ptr<StoreLock> FolderStore::lock(Seconds patience) {
+std::unique_ptr<StoreLock> FolderStore::lock(Seconds timeout) {
   using std::chrono::microseconds;
   platform::File mutex = open_mutex(create_folder(location_));
-  // A holder that outlasted our patience is probably stopped, and will be for a while.
-  const platform::Instant end = platform::after(lock_was_stuck_ ? patience / 25 : patience);
+  // A holder that outlasted our timeout is probably stopped, and will be for a while.
+  const platform::Instant end = platform::after(lock_was_stuck_ ? timeout / 25 : timeout);
   for (microseconds pause(50);; pause = std::min(pause * 2, microseconds(4000))) {
     const std::error_code error = platform::set_flock(mutex, platform::Lock::exclusive);
     lock_was_stuck_ = platform::is_lock_busy(error);

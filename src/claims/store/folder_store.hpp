@@ -22,7 +22,7 @@ class FolderStore final : public Store {
   std::optional<Record> read(RecordKind kind, const std::string& name) override;
   std::unique_ptr<PublishedRecord> publish(RecordKind kind, Record record,
                                            const std::string& prefix) override;
-  std::unique_ptr<StoreLock> lock(Seconds patience) override;
+  std::unique_ptr<StoreLock> lock(Seconds timeout) override;
   void watch(RecordKind kind, const std::string& id) override;
   void stop_watching() override { watched_.clear(); }
   std::vector<std::string> wait(Seconds limit, const platform::Files& others) override;

@@ -22,6 +22,7 @@ constexpr Seconds refresh_period{0.5};
 constexpr perms live_mode{0644};
 constexpr perms revoked_mode{0444};  // only a record's owner can change its mode
 
+/// On disk an exit FIFO is called `bell-`, which other releases rely on.
 std::string fifo_name(std::string_view id) {
   return "bell-" + std::string(id);
 }
@@ -64,6 +65,7 @@ bool has_lost_its_process(const Record& record) {
 }  // namespace
 
 std::string_view file_prefix(RecordKind kind) {
+  // On disk a head is called `front-`, which other releases rely on.
   constexpr std::array<std::string_view, 4> prefixes{"claim-", "ticket-", "front-", "hint-"};
   return prefixes.at(static_cast<std::size_t>(kind));
 }

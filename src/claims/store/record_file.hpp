@@ -11,8 +11,9 @@
 #include "claims/store/store.hpp"
 #include "platform/channel.hpp"
 
-// Records as files. A record is alive while its file is locked, so it ends with its holder, however that
-// ends. Beside it is its exit FIFO, which the holder keeps open and others poll to hear of the end.
+// Records as files. A record is alive only while its file is locked, so it ends with its holder, however that
+// ends. It ends sooner if it is revoked, expires, or loses its process. Beside it is its exit FIFO, which the
+// holder keeps open and others poll to hear of the end.
 namespace gpudibs::claims {
 
 /// How the names of this kind's files begin.

@@ -33,7 +33,7 @@ Share saved_share(const HeldGpu& held, std::optional<int> holder, const std::vec
   });
   if (found == devices.end()) return share;
   share.gpu = key_of(**found);
-  // Release 0.1 saved no `pids`, but a job is often its own GPU process.
+  // Older files have no `pids`. There the holder is taken to be the job's GPU process, as it often is.
   if (held.memory && !held.pids && holder &&
       std::ranges::count((*found)->processes, holder, &Process::pid) > 0)
     share.pids = {*holder};

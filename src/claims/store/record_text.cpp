@@ -115,12 +115,11 @@ std::optional<Record> parse_record(std::string_view content) {
   if (text::take_until(gpus, ' ') != "gpus") return std::nullopt;
   Record record;
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
-  if (header[1] != record_version) {
-    record.command = "a newer gpudibs";
-    return record;
-  }
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
-  return record;
+  if (header[1] == record_version) return record;
+  // Only the GPUs and the parent mean the same in every version.
+  for (Share& share : record.gpus) share = {share.gpu};
+  return Record{.gpus = record.gpus, .command = "a newer gpudibs", .parent = record.parent};
 }
 
 }  // namespace gpudibs::claims

@@ -31,7 +31,7 @@ class StoreLock {
 };
 
 /// The lock only saves retries and keeps order. No claim's safety rests on it, so nobody waits long for it.
-inline constexpr Seconds lock_patience{0.25};
+inline constexpr Seconds lock_timeout{0.25};
 
 /// One process's access to the records that all share. FolderStore is the real one, and tests have one in
 /// memory. Each function throws Error if the store can't be used.
@@ -50,7 +50,7 @@ class Store {
                                                    const std::string& prefix) = 0;
 
   /// Null if the lock can't be had in time.
-  virtual std::unique_ptr<StoreLock> lock(Seconds patience) = 0;
+  virtual std::unique_ptr<StoreLock> lock(Seconds timeout) = 0;
 
   /// Makes `wait` return early when this record ends. That is a courtesy: an end can go unnoticed.
   virtual void watch(RecordKind kind, const std::string& id) = 0;

@@ -21,7 +21,7 @@ struct KnownUsers {
 }  // namespace
 
 std::string own_user() {
-  const std::optional<std::string> chosen = platform::setting("GPUDIBS_USER");
+  const std::optional<std::string> chosen = platform::get_nonempty_env("GPUDIBS_USER");
   return chosen ? text::shorten(text::printable(*chosen), 64) : std::to_string(platform::own_uid());
 }
 
@@ -36,7 +36,7 @@ std::string user_name_of(const std::string& user) {
 }
 
 Requester own_requester(Purpose purpose) {
-  return {purpose, own_user(), platform::setting("GPUDIBS_CLAIM").value_or(""),
+  return {purpose, own_user(), platform::get_nonempty_env("GPUDIBS_CLAIM").value_or(""),
           platform::identify_process(platform::own_pid())};
 }
 

@@ -22,7 +22,7 @@ constexpr std::size_t most_outstanding = 4000;  // well below the usual MaxJobCo
 constexpr Seconds quickest_poll{0.25};
 constexpr Seconds slowest_poll{10};
 constexpr Seconds file_lag{70};  // NFS caches a listing for up to a minute
-constexpr Seconds cancel_patience{60};
+constexpr Seconds cancel_timeout{60};
 
 class SlurmSweep {
  public:
@@ -212,7 +212,7 @@ class SlurmSweep {
       if (!note_answer(slurm::call({"scancel", "--name=" + array}, options_).kind == Answer::Kind::ok))
         return;
     }
-    const platform::Instant end = platform::after(cancel_patience);
+    const platform::Instant end = platform::after(cancel_timeout);
     while (poll() && !tasks().empty() && platform::Clock::now() < end) sleep_until_next_poll();
   }
 

@@ -73,7 +73,7 @@ bool Child::group_exists() const {
 }
 
 std::optional<std::string> find_program(const std::string& name) {
-  const std::string path = variable("PATH").value_or("/usr/bin:/bin");
+  const std::string path = get_env("PATH").value_or("/usr/bin:/bin");
   for (const std::string_view folder : text::words(path, ":")) {
     std::string file = std::string(folder) + '/' + name;
     if (!check_executable(file)) return file;

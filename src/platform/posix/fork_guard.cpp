@@ -11,18 +11,18 @@
 namespace gpudibs::platform {
 namespace {
 
-constexpr Seconds fork_patience{5};
+constexpr Seconds fork_timeout{5};
 constexpr std::chrono::microseconds poll_period{100};
 
 constinit std::atomic<int> guarded_threads = 0;
 constinit std::atomic<int> pending_forks = 0;
-constinit std::atomic<Instant> patience_ends{Instant()};  // counted from the newest guard
+constinit std::atomic<Instant> forks_wait_until{Instant()};  // counted from the newest guard
 constinit thread_local int own_guards = 0;
 
 void before_fork() {
   ++pending_forks;
   // A driver may fork from inside a guarded call, and must not wait for itself.
-  while (own_guards == 0 && guarded_threads > 0 && Clock::now() < patience_ends.load())
+  while (own_guards == 0 && guarded_threads > 0 && Clock::now() < forks_wait_until.load())
     std::this_thread::sleep_for(poll_period);
 }
 
@@ -39,10 +39,10 @@ void in_child() {
 
 }  // namespace
 
-ForkGuard::ForkGuard() {
-  if (own_guards++ > 0) return;
+ForkGuard::ForkGuard() : counted_(own_guards++ == 0) {
+  if (!counted_) return;
   while (true) {
-    patience_ends = after(fork_patience);
+    forks_wait_until = after(fork_timeout);
     ++guarded_threads;
     if (pending_forks == 0) return;
     --guarded_threads;
@@ -51,7 +51,12 @@ ForkGuard::ForkGuard() {
 }
 
 ForkGuard::~ForkGuard() {
-  if (--own_guards == 0) --guarded_threads;
+  --own_guards;
+  release();
+}
+
+void ForkGuard::release() {
+  if (counted_.exchange(false)) --guarded_threads;
 }
 
 }  // namespace gpudibs::platform

@@ -2,6 +2,7 @@
 
 #include <pthread.h>
 
+#include <bit>
 #include <csignal>
 #include <system_error>
 
@@ -33,12 +34,12 @@ ThreadKey make_thread_key() {
   return ThreadKey{key};
 }
 
-const void* thread_value(ThreadKey key) {
-  return ::pthread_getspecific(static_cast<pthread_key_t>(key));
+std::uint64_t thread_value(ThreadKey key) {
+  return std::bit_cast<std::uint64_t>(::pthread_getspecific(static_cast<pthread_key_t>(key)));
 }
 
-void set_thread_value(ThreadKey key, const void* value) {
-  ::pthread_setspecific(static_cast<pthread_key_t>(key), value);
+void set_thread_value(ThreadKey key, std::uint64_t value) {
+  ::pthread_setspecific(static_cast<pthread_key_t>(key), std::bit_cast<void*>(value));
 }
 
 }  // namespace gpudibs::platform

@@ -92,7 +92,7 @@ class MemoryStore final : public Store {
     return published;
   }
 
-  std::unique_ptr<StoreLock> lock(Seconds /*patience*/) override { return nullptr; }
+  std::unique_ptr<StoreLock> lock(Seconds /*timeout*/) override { return nullptr; }
   void watch(RecordKind /*kind*/, const std::string& id) override { watched_.push_back(id); }
   void stop_watching() override { watched_.clear(); }
 

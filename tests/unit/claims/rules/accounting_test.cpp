@@ -43,6 +43,25 @@ TEST(Accounting, WithNoProcessListAYoungClaimCountsInFull) {
   EXPECT_EQ(available(machine_using({30_GiB}), {promise(1, 40_GiB)}, 3), 40_GiB);
 }
 
+TEST(Accounting, AJobIsInsideOnlyOneOfItsUsersHolds) {
+  Records claims{promise(1, 30_GiB), promise(2, 30_GiB), promise(3, 30_GiB)};
+  claims[0].kind = claims[1].kind = ClaimKind::hold;
+  EXPECT_EQ(available(machine_using({0}), claims, 1), 20_GiB);
+}
+
+TEST(Accounting, AClaimWhoseParentHasEndedStillCountsInsideItsGrandparent) {
+  const Machine machine = machine_using({0});
+  const Records claims{{.id = "outer", .gpus = {{"GPU-1000"}}, .parent = "ended too"},
+                       {.id = "inner", .gpus = {{"GPU-1000"}}, .parent = "ended"}};
+  const auto is_taken = [&](const Records& live) {
+    SelectContext context;
+    account(context, machine, live, {.purpose = Purpose::job, .parent = "outer"}, Time());
+    return context.on(machine.devices[0]).exclusive;
+  };
+  EXPECT_TRUE(is_taken(claims));
+  EXPECT_FALSE(is_taken({claims[0]}));
+}
+
 TEST(Accounting, PromisesNeverExceedAGpu) {
   std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): repeatable on purpose
   std::size_t grants = 0;

@@ -18,6 +18,14 @@ TEST(RecordText, TheStoredFormOfVersionOneIsFixed) {
   EXPECT_FALSE(parse_record(stored.substr(0, stored.size() - 1)).value_or(record).process);
 }
 
+TEST(RecordText, AnUnknownVersionHoldsItsGpusWholeAndKeepsItsParent) {
+  std::string stored = to_text({.gpus = {{"GPU-a", 1_GiB}}, .parent = "outer"});
+  stored.replace(stored.find(" 1 "), 3, " 2 ");
+  const Record record = parse_record(stored).value_or(Record());
+  EXPECT_FALSE(record.gpus.at(0).memory);
+  EXPECT_EQ(record.parent, "outer");
+}
+
 TEST(RecordText, ACommandsOptionsAreNotShownToOthers) {
   EXPECT_EQ(command_label({"/usr/bin/python", "src/train.py", "--token", "x"}), "python train.py");
   EXPECT_EQ(command_label({"env", "TOKEN=x", "python"}), "env");
