@@ -56,7 +56,7 @@ int run_command_line(std::vector<std::string> arguments) {
 }  // namespace
 }  // namespace gpudibs::cli
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only from printing an error
   // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
   std::_Exit(gpudibs::cli::run_command_line({argv + (argc > 0 ? 1 : 0), argv + argc}));
 }

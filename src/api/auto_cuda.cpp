@@ -59,7 +59,7 @@ Decision decide(const AutoCuda& arguments, const Options& options) {
   Needs needs = needs_of(request);
   needs.ordinals = true;
   if (arguments.before) needs.utilization = needs.power = needs.temperature = needs.capability = true;
-  MachineState state = read_machine_state(needs, options);
+  const MachineState state = read_machine_state(needs, options);
   return state.probed.machine.devices.empty() ? choose(state, {}, request, arguments)
                                               : choose_and_hint(state, request, arguments);
 }

@@ -11,7 +11,14 @@ namespace gpudibs::json {
 
 using Scalar = nlohmann::json;
 
-struct Member;
+template <class Value>
+struct Keyed {
+  std::string_view key;
+  Value schema;
+};
+
+struct Schema;
+using Member = Keyed<Schema>;
 
 /// What one value must be, and where it goes. Null is allowed anywhere, and stores nothing.
 struct Schema {
@@ -24,11 +31,6 @@ struct Schema {
 
   bool ignorable = false;  ///< a value of the wrong type is skipped
   bool required = false;   ///< null is refused, and so is an object that lacks this member
-};
-
-struct Member {
-  std::string_view key;
-  Schema schema;
 };
 
 inline Schema object(std::initializer_list<Member> members) {

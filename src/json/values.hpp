@@ -17,6 +17,7 @@ template <class Target, class Convert>
 Schema scalar(Target& target, std::string_view expected, Convert convert) {
   return {expected, [&target, convert](const Scalar& value) {
             const auto converted = convert(value);
+            // NOLINTNEXTLINE(bugprone-optional-value-conversion): the target need not be an optional
             if (converted) target = *converted;
             return converted.has_value();
           }};

@@ -20,14 +20,20 @@ struct Promise {
   Bytes unallocated;
 };
 
-void trace_on(const Device& device, Records& claims, const FindAncestry& find_ancestry) {
+/// The shares of this device that promise memory to a live process, each with that process.
+std::vector<std::pair<ProcessId, Share*>> promises_to_trace(const Device& device, Records& claims) {
   const std::string key = key_of(device);
   std::vector<std::pair<ProcessId, Share*>> promises;
   for (Record& claim : claims) {
     const auto share = std::ranges::find(claim.gpus, key, &Share::gpu);
-    if (share != claim.gpus.end() && share->memory && claim.process && !claim.saved_at)
-      promises.emplace_back(*claim.process, &*share);
+    const std::optional<ProcessId> process = claim.saved_at ? std::nullopt : claim.process;
+    if (share != claim.gpus.end() && share->memory && process) promises.emplace_back(*process, &*share);
   }
+  return promises;
+}
+
+void trace_on(const Device& device, Records& claims, const FindAncestry& find_ancestry) {
+  const std::vector<std::pair<ProcessId, Share*>> promises = promises_to_trace(device, claims);
   if (promises.empty()) return;
 
   bool all_traced = !device.memory.unified && !has_unlisted_process(device);

@@ -36,8 +36,9 @@ using Pointers = std::vector<std::atomic<void*>*>;
 /// The note's name, as above. Its content follows directly.
 constexpr std::string_view note_owner{"gpudibs-ptr\0", 12};
 
+// NOLINTNEXTLINE(misc-const-correctness): dl_iterate_phdr fixes the signature
 int add_pointers(dl_phdr_info* binary, std::size_t /*size*/, void* found) {
-  for (int i = 0; i < binary->dlpi_phnum; ++i) {
+  for (std::size_t i = 0; i < binary->dlpi_phnum; ++i) {
     const ElfW(Phdr) & segment = binary->dlpi_phdr[i];
     if (segment.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers

@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdint>
 #include <memory>
+#include <type_traits>
 
 #include "gpudibs/errors.hpp"
 #include "platform/fork_guard.hpp"
@@ -18,7 +19,7 @@ std::string from_utf16(std::string& bytes) {
   iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
     throw InputError("it is UTF-16, which this system's iconv does not convert", remedy);
-  const std::unique_ptr<void, int (*)(iconv_t)> closer(converter, ::iconv_close);
+  const std::unique_ptr<std::remove_pointer_t<iconv_t>, int (*)(iconv_t)> closer(converter, ::iconv_close);
   std::string text(bytes.size() / 2 * 3, '\0');
   char* in = bytes.data();
   char* out = text.data();

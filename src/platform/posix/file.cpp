@@ -43,6 +43,7 @@ int flags_for(File::Mode mode) {
 }
 
 File open_at(int folder, const std::string& path, File::Mode mode, File::Links links) {
+  // NOLINTNEXTLINE(bugprone-signed-bitwise): POSIX's flags are ints
   const int flags = flags_for(mode) | O_CLOEXEC | O_NOCTTY | (links == File::Links::refuse ? O_NOFOLLOW : 0);
   return Native::adopt(::openat(folder, path.c_str(), flags, mode == File::Mode::create ? 0600 : 0666));
 }

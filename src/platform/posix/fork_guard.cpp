@@ -16,6 +16,7 @@ constexpr std::chrono::microseconds poll_period{100};
 
 constinit std::atomic<int> guarded_threads = 0;
 constinit std::atomic<int> pending_forks = 0;
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant
 constinit std::atomic<Instant> forks_wait_until{Instant()};  // counted from the newest guard
 constinit thread_local int own_guards = 0;
 

@@ -33,7 +33,7 @@ bool has_trusted_owner(const std::string& program, const std::string& own) {
 
 std::optional<std::string> find_gpudibs_program() {
   if (const std::optional<std::string> binary = own_binary()) {
-    const std::string beside = parent_of(*binary) + "/gpudibs";
+    std::string beside = parent_of(*binary) + "/gpudibs";
     if (!check_executable(beside) && has_trusted_owner(beside, *binary)) return beside;
   }
   return find_program("gpudibs");

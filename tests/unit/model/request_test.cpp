@@ -28,7 +28,7 @@ TEST(Request, ASizeWithNoUnitIsRefused) {
         Request{.mem = -1}, Request{.tolerate = 2}, Request{.min_total = 40}})
     EXPECT_THROW(validate(request), InputError);
   for (const Size size :
-       {Size(0), Size(512_KiB), Size(1 << 30), Size(2e10), parse_size("20B"), Size::percent(5)})
+       {Size(0), Size(512_KiB), Size(1'073'741'824), Size(2e10), parse_size("20B"), Size::percent(5)})
     EXPECT_NO_THROW(validate({.mem = size}));
   EXPECT_EQ(parse_size("20B"), Size(20));
 }

@@ -14,7 +14,7 @@ namespace {
 TEST(ForkGuard, AChildNeverInheritsALockThatIsTakenUnderOne) {
   std::mutex mutex;
   std::atomic<bool> done = false;
-  const std::future<void> locking = std::async(std::launch::async, [&] {
+  [[maybe_unused]] const std::future<void> locking = std::async(std::launch::async, [&] {
     while (!done) {
       const ForkGuard outer;
       const std::scoped_lock lock(mutex);

@@ -75,6 +75,7 @@ class Queue : public testing::Test {
   /// Each waiter attempts when it would have woken. The newest looks first, so no order comes from the test.
   void pass(Seconds duration, Seconds step = 100ms) {
     for (const Seconds end = shared.clock.elapsed() + duration; shared.clock.elapsed() < end;) {
+      // NOLINTNEXTLINE(modernize-loop-convert): clang 14 can't compile libstdc++'s views
       for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
         if (job->waits() && !job->stopped && job->place().pause(0s)) job->attempt();
       }
@@ -135,7 +136,7 @@ TEST_F(Queue, GpusAreKeptForALargeRequestAtTheHead) {
   have_gpus(3);
   Job& first = start("small");
   Job& second = start("small");
-  Job& large = start("large", {.count = 3});
+  const Job& large = start("large", {.count = 3});
   Job& newcomer = start("newcomer");
   EXPECT_THAT(newcomer.place().obstacles(), HasSubstr("kept for large"));
   finish(first);
