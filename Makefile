@@ -80,6 +80,7 @@ build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 	touch $@
 
 test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real frameworks, nvcc and CUDA libraries
+	@$(NEED) ccache
 	$(TIDY) examples/torch/*.cpp -- -std=c++20 -isystem $(PYTHON_INCLUDE) \
 		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks

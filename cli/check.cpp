@@ -15,6 +15,7 @@ namespace {
 constexpr std::array check_options{
     Option{"gpu", "LIST", "check against these compute capabilities, not this machine: 8.6,9.0"},
     Option{"driver", "VERSION", "and this driver: 535.54.03, or 535 for any release of that branch"},
+    python_option,
     json_option,
 };
 
@@ -34,7 +35,12 @@ int run_check(const Invocation& invocation) {
     if (!invocation.has("json")) print(explain(reports.back()));
   }
   if (invocation.has("json")) print(to_json(reports));
-  warn(reports.front().warnings);
+  std::vector<std::string> warnings;
+  for (const CheckReport& report : reports) {
+    std::ranges::copy_if(report.warnings, std::back_inserter(warnings),
+                         [&](const std::string& one) { return std::ranges::count(warnings, one) == 0; });
+  }
+  warn(warnings);
   return std::ranges::all_of(reports, &CheckReport::ok) ? exit_yes : exit_no;
 }
 
@@ -43,10 +49,11 @@ int run_check(const Invocation& invocation) {
 constexpr Command check_command{
     .name = "check",
     .synopsis = "PATH... [OPTIONS]",
-    .summary = "say whether these binaries run on these GPUs",
+    .summary = "say whether these binaries load here, and run on these GPUs",
     .description =
         "PATH can be a library, a program, an object, a static archive, a wheel, a folder, or the name of an "
-        "installed Python package. Nothing is loaded. It exits 1 only if one won't run.",
+        "installed Python package. Nothing is loaded or imported. It exits 1 only if one won't load or won't "
+        "run.",
     .options = check_options,
     .takes = Takes::operands,
     .run = run_check};

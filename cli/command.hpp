@@ -85,6 +85,8 @@ std::span<const Option> common_options();
 std::vector<Option> all_options(const Command& command);
 
 inline constexpr Option json_option{"json", "", "print JSON"};
+inline constexpr Option python_option{"python", "PATH",
+                                      "the Python whose packages to examine (default: the active one)"};
 inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json, print a line each time",
                                      'w'};
 inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};

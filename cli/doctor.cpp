@@ -11,7 +11,7 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array doctor_options{json_option};
+constexpr std::array doctor_options{python_option, json_option};
 
 std::string render(const Finding& finding) {
   constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
@@ -19,7 +19,7 @@ std::string render(const Finding& finding) {
   const std::size_t width = std::max<std::size_t>(columns(Stream::out), 80);
   std::string lines =
       paint(left(to_string(finding.severity), 9), styles.at(static_cast<std::size_t>(finding.severity))) +
-      left(finding.area, 13) + wrap(finding.evidence, indent, width);
+      left(finding.area + ' ', 13) + wrap(finding.evidence, indent, width);
   if (!finding.remedy.empty())
     lines += '\n' + std::string(indent - 2, ' ') + "→ " + wrap(finding.remedy, indent, width);
   return lines;
@@ -39,14 +39,15 @@ int run_doctor(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command doctor_command{.name = "doctor",
-                                 .synopsis = "[OPTIONS]",
-                                 .summary = "say what is wrong with this machine's set-up, and the remedy",
-                                 .description =
-                                     "Examines the driver, the devices, the mask, the container or Slurm "
-                                     "job, the claims folder, toolkits, compilers, and the installed torch, "
-                                     "jax and cupy. It exits 1 only for what would stop a GPU job.",
-                                 .options = doctor_options,
-                                 .run = run_doctor};
+constexpr Command doctor_command{
+    .name = "doctor",
+    .synopsis = "[OPTIONS]",
+    .summary = "say what is wrong with this machine's set-up, and the remedy",
+    .description =
+        "Examines the driver, whether CUDA starts, the devices, the mask, the container or job, the claims "
+        "folder, toolkits, compilers, and whether each installed GPU package would load and run. It exits 1 "
+        "only for what would stop a GPU job.",
+    .options = doctor_options,
+    .run = run_doctor};
 
 }  // namespace gpudibs::cli

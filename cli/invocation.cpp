@@ -32,7 +32,9 @@ Request Invocation::request() const {
 
 Options Invocation::options() const {
   refuse_together("demo", "from");
-  return {.from = has("demo") ? std::string(demo_machine) : value("from"), .on_wait = say};
+  return {.from = has("demo") ? std::string(demo_machine) : value("from"),
+          .on_wait = say,
+          .python = value("python")};
 }
 
 std::optional<Seconds> Invocation::timeout() const {

@@ -55,7 +55,12 @@ std::string right(std::string_view text, std::size_t width) {
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   std::string lines;
   std::size_t column = indent;
-  for (const std::string_view word : text::words(text)) {
+  for (text = text::trim(text); !text.empty(); text = text::trim(text)) {
+    // A command in backquotes stays on one line, so that it can be pasted.
+    const std::size_t closing = text.starts_with('`') ? text.find('`', 1) : 0;
+    const std::string_view word =
+        text.substr(0, text.find_first_of(" \t\r\n", closing == std::string_view::npos ? 0 : closing));
+    text.remove_prefix(word.size());
     if (column > indent && column + 1 + text::width(word) > width) {
       lines += '\n' + std::string(indent, ' ');
       column = indent;

@@ -50,6 +50,18 @@
 #define GPUDIBS_DETAIL_CXX14 "CXX14=0\n"
 #endif
 
+// An extension of torch loads only with the torch that it was built for, so that is recorded too.
+#ifdef __has_include
+#if __has_include(<torch/version.h>)
+#include <torch/version.h>
+#endif
+#endif
+#ifdef TORCH_VERSION
+#define GPUDIBS_DETAIL_TORCH "torch: " TORCH_VERSION "\n"
+#else
+#define GPUDIBS_DETAIL_TORCH
+#endif
+
 // clang-format off
 #define GPUDIBS_DETAIL_STANDARD                             \
   GPUDIBS_FEATURE(CUDA, WITH_CUDA)                          \
@@ -74,7 +86,8 @@
   GPUDIBS_FEATURE(CPU_SVE, __ARM_FEATURE_SVE)               \
   GPUDIBS_FEATURE(ROCM, __HIP_PLATFORM_AMD__)               \
   GPUDIBS_DETAIL_CXX14                                      \
-  GPUDIBS_DETAIL_DEBUG
+  GPUDIBS_DETAIL_DEBUG                                      \
+  GPUDIBS_DETAIL_TORCH
 // clang-format on
 
 extern "C" __attribute__((visibility("hidden"))) const char* gpudibs_embedded_features() noexcept;

@@ -19,7 +19,17 @@ enum class Fit : std::uint8_t {
   partial,  ///< some of it does, as is usual for a library that is split by architecture
   wont_run,
   no_gpu_code,
-  unknown,  ///< the GPU's compute capability is not known
+  unknown,    ///< the GPU's compute capability is not known
+  wont_load,  ///< whatever its GPU code is: see `CheckReport::load`
+};
+
+enum class LoadVerdict : std::uint8_t { loads, wont_load, not_checked };
+
+/// Whether the dynamic loader would load it, in this process's environment.
+struct LoadReport {
+  LoadVerdict verdict = LoadVerdict::not_checked;
+  std::string detail{};  ///< the evidence, or why it was not checked
+  std::string remedy{};  ///< empty unless it won't load
 };
 
 enum class ImageKind : std::uint8_t { cubin, ptx, lto };
@@ -59,8 +69,10 @@ struct CheckReport {
   std::optional<std::string> build_reason{};  ///< from its feature record
   std::vector<std::string> missing_cpu_features{};
   std::vector<std::string> warnings{};
+  LoadReport load{};
+  std::optional<std::string> built_for_torch{};  ///< from its feature record
 
-  /// False only if it won't run on one of the GPUs.
+  /// False only if it won't load, or won't run on one of the GPUs.
   [[nodiscard]] bool ok() const;
 };
 
@@ -76,6 +88,7 @@ CheckReport check(const std::string& target, const Deployment& deployment = {}, 
 std::string explain(const CheckReport& report);
 
 std::string_view to_string(Fit fit);
+std::string_view to_string(LoadVerdict verdict);
 std::string_view to_string(ImageKind kind);
 std::string_view to_string(Placing placing);
 

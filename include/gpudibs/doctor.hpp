@@ -17,14 +17,13 @@ enum class Severity : std::uint8_t {
 };
 
 struct Finding {
-  std::string
-      area{};  ///< driver, devices, mask, environment, claims, toolkit, compiler, or a framework's name
+  std::string area{};  ///< driver, devices, mask, environment, claims, toolkit, compiler, or a package's name
   Severity severity = Severity::ok;
   std::string evidence{};
   std::string remedy{};  ///< empty if there is nothing to fix
 };
 
-/// Goes down the chain from the driver to the installed frameworks. It imports none of them.
+/// Goes down the chain from the driver to the installed GPU packages. It imports none of them.
 std::vector<Finding> doctor(const Options& options = {});
 
 std::string_view to_string(Severity severity);

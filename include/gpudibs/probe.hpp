@@ -25,6 +25,8 @@ struct Options {
   std::function<void(double, const std::string&)> on_progress{};
   /// Where Python packages are, as `sys.path`. Default: those of the active environment.
   std::vector<std::string> python_path{};
+  /// The Python whose packages are meant, or its environment's folder. Default: the active one.
+  std::optional<std::string> python{};
 };
 
 /// Every reading of every device, with those that the mask hides. Throws DriverError or InputError.

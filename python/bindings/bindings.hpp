@@ -45,11 +45,15 @@ auto blocking(const Call& call) {
 /// `sys.path`.
 std::vector<std::string> python_path();
 
-/// As `blocking`, for a call that looks for installed packages.
+/// `sys.executable`, if that is a Python's, and not a program's that embeds one.
+std::optional<std::string> own_python();
+
+/// As `blocking`, for a call that looks for installed packages: those of `python`, or else of this one.
 template <class Call>
-auto blocking_with_sys_path(const Call& call) {
-  return blocking([&, folders = python_path()](Options options) {
-    options.python_path = folders;
+auto blocking_with_sys_path(const Call& call, const std::optional<std::string>& python = {}) {
+  return blocking([&, folders = python_path(), own = own_python()](Options options) {
+    options.python = python ? python : own;
+    if (!python) options.python_path = folders;
     return call(options);
   });
 }

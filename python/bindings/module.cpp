@@ -1,5 +1,6 @@
 #include "bindings.hpp"
 #include "gpudibs/build_features.hpp"
+#include "platform/python.hpp"
 
 GPUDIBS_EMBED_FEATURES();
 
@@ -56,6 +57,12 @@ std::vector<std::string> python_path() {
     folders.push_back(folder.empty() ? "." : folder);
   }
   return folders;
+}
+
+std::optional<std::string> own_python() {
+  const nb::object executable = import_module("sys").attr("executable");
+  const std::string path = executable.is_none() ? "" : to_text(executable);
+  return platform::is_python_program(path) ? std::optional(path) : std::nullopt;
 }
 
 void warn(const std::vector<std::string>& warnings) {

@@ -20,6 +20,7 @@ from ._core import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import os
     from collections.abc import Callable, Iterable, Mapping
     from datetime import timedelta
     from types import ModuleType
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import build
-    from ._check import CheckedGpu, CheckReport, check
+    from ._check import CheckedGpu, CheckReport, LoadReport, check
     from ._features import Feature, Features, feature_list
     from ._frameworks import select_device
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
@@ -54,7 +55,7 @@ if TYPE_CHECKING:
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
 _LOADED_ON_USE = {
-    "_check": ("CheckedGpu", "CheckReport", "check"),
+    "_check": ("CheckedGpu", "CheckReport", "LoadReport", "check"),
     "_features": ("Feature", "Features", "feature_list"),
     "_frameworks": ("select_device",),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
@@ -119,6 +120,7 @@ __all__ = [
     "HeldGpu",
     "Hold",
     "InputError",
+    "LoadReport",
     "Memory",
     "MemoryInfo",
     "MemoryPressureSnapshot",
@@ -248,6 +250,11 @@ def status() -> "Status":
     return _core.status()
 
 
-def doctor() -> "list[Finding]":
-    """Examine the set-up, from the driver to the frameworks on `sys.path`. It imports none of them."""
-    return _core.doctor()
+def doctor(*, python: "str | os.PathLike[str] | None" = None) -> "list[Finding]":
+    """Examine the set-up, from the driver to the GPU packages on `sys.path`. It imports none of them.
+
+    python: another interpreter or environment whose packages to examine.
+    """
+    from os import fsencode
+
+    return _core.doctor(None if python is None else fsencode(python))

@@ -45,6 +45,15 @@ def plan(*, cuda_major: int | None = None) -> Plan:
 
     Raises NoDeviceError if FORCE_CUDA=1 can't be met.
     """
-    document = json.loads(_core.build_plan(cuda_major))
+    return _parse(_core.build_plan(cuda_major))
+
+
+def plan_without_kernels() -> Plan:
+    """For an extension that has no CUDA sources, whatever the machine."""
+    return _parse(_core.plan_without_kernels())
+
+
+def _parse(encoded: str) -> Plan:
+    document = json.loads(encoded)
     toolkit = document["toolkit"] and from_json(Toolkit, document["toolkit"])
     return from_json(Plan, document, toolkit=toolkit)

@@ -12,7 +12,7 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-from ._plan import Plan, plan
+from ._plan import Plan, plan, plan_without_kernels
 
 
 class _Recipe(NamedTuple):
@@ -46,13 +46,14 @@ def make_extension(
     name: str, sources: list[str], torch: bool, flags: Mapping[str, Sequence[str]], options: dict[str, Any]
 ) -> Extension:
     torch_cuda = import_module("torch").version.cuda if torch else None
-    decision = plan(cuda_major=int(torch_cuda.split(".")[0]) if torch_cuda else None)
+    cuda_major = int(torch_cuda.split(".")[0]) if torch_cuda else None
+    kernels = [source for source in sources if source.endswith(".cu")]
+    decision = plan(cuda_major=cuda_major) if kernels else plan_without_kernels()
     cxx, nvcc = list(flags.get("cxx", ())), [*decision.nvcc_flags, *flags.get("nvcc", ())]
 
     def add(key: str, values: Sequence[object]) -> None:
         options[key] = [*options.get(key, ()), *values]
 
-    kernels = [source for source in sources if source.endswith(".cu")]
     add("depends", kernels)  # keeps them in an sdist that is made with no GPU
     add("define_macros", [(define, None) for define in decision.defines])
     add("extra_link_args", decision.link_flags)
@@ -122,10 +123,20 @@ class _Planned(build_ext):
             raise CompileError(f"nvcc could not compile {command[2]}")
 
 
+def on_top_of(base: type) -> type:
+    """The build_ext command that adds the plan to another one."""
+    return _Planned if issubclass(_Planned, base) else type("build_ext", (_Planned, base), {})
+
+
 class BuildExtensions(_Planned):
     """The build_ext command. It takes torch's builder as a base only if an extension is torch's."""
 
     def __new__(cls, distribution: Any, **options: Any) -> Any:
         if not any(map(_is_torch, distribution.ext_modules or ())):
             return super().__new__(cls)
-        return type("build_ext", (_Planned, _torch_builder().BuildExtension), {})(distribution, **options)
+        return on_top_of(_torch_builder().BuildExtension)(distribution, **options)
+
+    @classmethod
+    def with_options(cls, **options: Any) -> type:
+        """As that of torch's BuildExtension."""
+        return on_top_of(_torch_builder().BuildExtension.with_options(**options))

@@ -38,8 +38,16 @@ def extension(
     return make_extension(name, [os.fspath(source) for source in sources], torch, flags, options)
 
 
-def cmdclass() -> dict[str, Any]:
-    """Return the `cmdclass` for setup() that builds these extensions."""
-    from ._setuptools import BuildExtensions
+def cmdclass(build_ext: type | None = None, **options: Any) -> dict[str, Any]:
+    """Return the `cmdclass` for setup() that builds these extensions.
 
-    return {"build_ext": BuildExtensions}
+    build_ext: the command that the project had, such as torch's `BuildExtension.with_options(...)`.
+    options: those of torch's `BuildExtension.with_options`.
+    """
+    from ._setuptools import BuildExtensions, on_top_of
+
+    if build_ext and options:
+        raise TypeError("give cmdclass() a command or options, not both")
+    if build_ext:
+        return {"build_ext": on_top_of(build_ext)}
+    return {"build_ext": BuildExtensions.with_options(**options) if options else BuildExtensions}

@@ -8,9 +8,7 @@ namespace gpudibs::binary {
 namespace {
 
 constexpr std::size_t section_header_size = 64;
-constexpr std::uint64_t type_dynamic = 6;
 constexpr std::size_t longest_name = 128;
-constexpr std::size_t most_dependencies = 1024;
 
 Section read_section(const Reader& table, std::uint64_t index) {
   const std::string_view header =
@@ -28,17 +26,17 @@ std::string name_at(std::string_view strings, std::uint64_t offset) {
   return text::printable(rest.substr(0, rest.find('\0')));
 }
 
-/// Without sections, only the segments can show that a file is cut off.
-void check_segments(const Reader& file, std::string_view header) {
+}  // namespace
+
+void check_segments(const Reader& file) {
   constexpr std::size_t size = 56;
+  const std::string header(file.bytes(0, 64, "the ELF header"));
   const Reader table = file.part(field(header, 32, 8), field(header, 56, 2) * size, "the segment table");
   for (Offset at = 0; at < table.size(); at += size) {
     const std::string_view segment = table.bytes(at, size, "the segment table");
     std::ignore = file.part(field(segment, 8, 8), field(segment, 32, 8), "a segment");
   }
 }
-
-}  // namespace
 
 const Section* Elf::find(std::string_view name) const {
   const auto found = std::ranges::find(sections, name, &Section::name);
@@ -51,7 +49,7 @@ Elf read_elf(const Reader& file) {
           field(header, 20, 4), field(header, 48, 4)};
   const Offset start = field(header, 40, 8);
   if (start == 0) {
-    check_segments(file, header);
+    check_segments(file);
     return elf;
   }
   // Figures that are too large for the header are kept in section 0.
@@ -67,23 +65,6 @@ Elf read_elf(const Reader& file) {
     elf.sections.back().name = name_at(names, field(table.read_up_to(index * section_header_size, 4), 0, 4));
   }
   return elf;
-}
-
-std::vector<std::string> needed_libraries(const Elf& elf) {
-  const auto dynamic = std::ranges::find(elf.sections, type_dynamic, &Section::type);
-  if (dynamic == elf.sections.end() || dynamic->link >= elf.sections.size()) return {};
-  const Reader entries = elf.content(*dynamic);
-  std::vector<Offset> offsets;
-  for (Offset at = 0; entries.holds(at, 16) && offsets.size() < most_dependencies; at += 16) {
-    const std::string_view entry = entries.bytes(at, 16, "the dynamic section");
-    if (field(entry, 0, 8) == 1) offsets.push_back(field(entry, 8, 8));
-  }
-  std::ranges::sort(offsets);
-  const Reader strings = elf.content(elf.sections[dynamic->link]);
-  std::vector<std::string> needed;
-  needed.reserve(offsets.size());
-  for (const Offset offset : offsets) needed.push_back(name_at(strings.read_up_to(offset, longest_name), 0));
-  return needed;
 }
 
 }  // namespace gpudibs::binary

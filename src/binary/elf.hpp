@@ -47,7 +47,7 @@ inline bool is_elf64(const Reader& file) {
 
 Elf read_elf(const Reader& file);
 
-/// The libraries that it names as dependencies.
-std::vector<std::string> needed_libraries(const Elf& elf);
+/// Throws InputError if what the loader would map reaches past the file's end.
+void check_segments(const Reader& file);
 
 }  // namespace gpudibs::binary

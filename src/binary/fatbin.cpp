@@ -72,6 +72,20 @@ int toolkit_of(const Elf& cubin) {
   return at == std::string_view::npos ? 0 : text::to_integer(info.substr(at + 8, 2)).value_or(0);
 }
 
+/// In the new ABI only `.nv.compat` tells an `a` target. Its entries are a format, an attribute and two
+/// bytes, which are a value or, in format 4, the size of one that follows.
+bool is_for_one_gpu(const Elf& cubin) {
+  const Section* section = cubin.find(".nv.compat");
+  if (section == nullptr) return false;
+  const Reader entries = cubin.content(*section);
+  for (Offset at = 0; entries.holds(at, 4);) {
+    const std::string_view entry = entries.bytes(at, 4, "a cubin's attribute");
+    if (entry.starts_with("\x02\x09")) return entry[2] != 0;
+    at += 4 + (entry[0] == 4 ? field(entry, 2, 2) : 0);
+  }
+  return false;
+}
+
 /// Returns true only if the cubin surely has no kernel. It also stores the cubin's toolkit version in `unit`.
 bool is_stub_cubin(Unit& unit, const Entry& entry) {
   const bool small = entry.plain_size <= largest_stub && entry.payload.size() <= largest_stub;
@@ -160,7 +174,8 @@ Unit unit_of_cubin(const Elf& cubin) {
   const bool old_abi = cubin.abi_version < 8;
   Image image{
       .architecture = {capability_of(static_cast<int>((old_abi ? cubin.flags : cubin.flags >> 8U) & 0xFFU))}};
-  if (old_abi && (cubin.flags & 0x800U) != 0) image.architecture.scope = Architecture::Scope::exact;
+  if (old_abi ? (cubin.flags & 0x800U) != 0 : is_for_one_gpu(cubin))
+    image.architecture.scope = Architecture::Scope::exact;
   return {{image}, Placing::elsewhere, !has_kernels(cubin), toolkit_of(cubin)};
 }
 

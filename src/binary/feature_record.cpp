@@ -29,6 +29,7 @@ void FeatureRecord::merge(const FeatureRecord& other) {
     if (Feature& own = features[name]; !own.enabled) own = feature;
   }
   if (!reason) reason = other.reason;
+  if (!torch) torch = other.torch;
 }
 
 FeatureRecord parse_feature_lines(std::string_view lines) {
@@ -36,6 +37,8 @@ FeatureRecord parse_feature_lines(std::string_view lines) {
   for (std::string_view line : text::words(lines, "\n")) {
     if (line.starts_with("reason: ")) {
       record.reason = text::printable(line.substr(8));
+    } else if (line.starts_with("torch: ")) {
+      record.torch = text::printable(line.substr(7));
     } else if (text::contains(line, "=")) {
       const std::string name = text::upper(text::printable(text::take_until(line, '=')));
       record.features[name] = feature_from(name, text::printable(line));

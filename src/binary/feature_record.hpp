@@ -14,6 +14,7 @@ namespace gpudibs::binary {
 struct FeatureRecord {
   std::map<std::string, Feature> features{};
   std::optional<std::string> reason{};  ///< why the build plan chose CUDA or the CPU
+  std::optional<std::string> torch{};   ///< the version whose headers it was compiled with
 
   /// A feature is on if it is on in either.
   void merge(const FeatureRecord& other);

@@ -1,10 +1,12 @@
 #include "binary/inspect.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "binary/containers.hpp"
+#include "binary/dynamic.hpp"
+#include "packages/distribution.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -48,7 +50,9 @@ void inspect_elf(Binary& binary, const Reader& file, const Inspection& inspectio
   }
   binary.machine = elf.machine;
   if (elf.sections.empty()) search_whole(binary, file);
-  for (std::string& library : needed_libraries(elf)) binary.needed.push_back(std::move(library));
+  const Dynamic dynamic = read_dynamic(elf);
+  for (const std::string& library : dynamic.needed) binary.needed.push_back(text::printable(library));
+  binary.soname = text::printable(dynamic.soname);
 
   constexpr std::uint64_t no_bits = 8;
   std::erase_if(elf.sections, [](const Section& section) {
@@ -86,7 +90,7 @@ bool inspect_object(Binary& binary, const Reader& file, const Inspection& inspec
 
 std::optional<Binary> inspect_binary(const Reader& file, const std::string& name,
                                      const Inspection& inspection) {
-  Binary binary{name};
+  Binary binary{name, file.size()};
   if (is_archive(file)) {
     for_each_in_archive(file, [&](const std::string& /*member*/, Reader content) {
       inspect_object(binary, content, inspection);
@@ -110,12 +114,6 @@ std::optional<FeatureRecord> merged_record(const std::vector<Binary>& binaries) 
   return merged;
 }
 
-bool is_surely_not_binary(std::string_view name) {
-  constexpr std::array<std::string_view, 12> endings{".py",  ".pyc", ".pyi", ".h",    ".hpp", ".cuh",
-                                                     ".cpp", ".cu",  ".txt", ".json", ".md",  ".debug"};
-  return std::ranges::any_of(endings, [&](std::string_view ending) { return name.ends_with(ending); });
-}
-
 std::optional<std::vector<Binary>> inspect_file(const Reader& file, const std::string& name,
                                                 const Inspection& inspection,
                                                 const std::function<void(double)>& progress) {
@@ -126,7 +124,7 @@ std::optional<std::vector<Binary>> inspect_file(const Reader& file, const std::s
   };
   if (is_zip(file)) {
     for_each_in_zip(
-        file, [](std::string_view member) { return !is_surely_not_binary(member); }, add, progress);
+        file, [](std::string_view member) { return !packages::is_surely_not_binary(member); }, add, progress);
     return binaries;
   }
   add(name, file);

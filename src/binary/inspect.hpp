@@ -14,6 +14,9 @@ namespace gpudibs::binary {
 /// What one library, program or object was built for. The members of a static library count as one file.
 struct Binary {
   std::string name{};
+  Offset size = 0;
+  std::string path{};  ///< empty for a member of a wheel
+  std::string soname{};
   unsigned machine = 0;  ///< ELF's; 0 for other formats
   std::vector<std::string> needed{};
   std::set<std::string> markers{};  ///< the marks asked for that its dynamic symbols or section names have
@@ -34,10 +37,15 @@ std::optional<std::vector<Binary>> inspect_file(const Reader& file, const std::s
                                                 const Inspection& inspection,
                                                 const std::function<void(double)>& progress);
 
-/// Whether a file in a folder or a wheel can be skipped unread.
-bool is_surely_not_binary(std::string_view name);
+/// The binaries in a file or a folder. Throws InputError.
+std::vector<Binary> inspect_path(const std::string& path, const Inspection& inspection,
+                                 const Options& options);
 
-/// The binaries in a file, a folder, or an installed Python package. Throws InputError.
-std::vector<Binary> inspect(const std::string& target, const Inspection& inspection, const Options& options);
+/// The binaries among an installed package's files and folders. One that can't be read adds a warning.
+std::vector<Binary> inspect_installed(const std::vector<std::string>& paths, const Inspection& inspection,
+                                      const Options& options, std::vector<std::string>& warnings);
+
+/// The files among these, and in these folders, that are named as shared libraries are. None is read.
+std::vector<std::string> shared_libraries_in(const std::vector<std::string>& paths);
 
 }  // namespace gpudibs::binary

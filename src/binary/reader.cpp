@@ -55,6 +55,16 @@ std::string_view Reader::read_up_to(Offset offset, std::size_t least) const {
   return source_->window(start_ + offset, std::min<Offset>(least, size_ - offset)).substr(0, size_ - offset);
 }
 
+Source file_source(const platform::File& file, Offset size, std::function<void(std::size_t)> on_read) {
+  if (!file) throw InputError("can't read it: " + file.error().message());
+  return {size, [&file, on_read = std::move(on_read)](Offset offset, char* into, std::size_t wanted) {
+            const auto [count, error] = file.read_at(offset, {into, wanted});
+            if (error) throw InputError("can't read it: " + error.message());
+            if (count < wanted) throw InputError("it shrank while it was read");
+            if (on_read) on_read(count);
+          }};
+}
+
 InputError damaged(std::string_view how) {
   return InputError{text::format("it is corrupt: {}", how)};
 }

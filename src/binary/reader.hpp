@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "base/errors.hpp"
+#include "platform/file.hpp"
 
 namespace gpudibs::binary {
 
@@ -70,6 +71,9 @@ inline std::uint64_t field(std::string_view bytes, std::size_t offset, std::size
     value = (value << 8U) | static_cast<unsigned char>(bytes.at(offset + i));
   return value;
 }
+
+/// The first `size` bytes of an open file, which must outlive the result. `on_read` is told each count.
+Source file_source(const platform::File& file, Offset size, std::function<void(std::size_t)> on_read = {});
 
 InputError damaged(std::string_view how);
 

@@ -1,13 +1,14 @@
 // From what the user named to the files in it.
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "binary/containers.hpp"
 #include "binary/inspect.hpp"
-#include "binary/package.hpp"
+#include "packages/distribution.hpp"
 #include "platform/deadline.hpp"
 #include "platform/file.hpp"
-#include "platform/installed.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::binary {
@@ -23,7 +24,7 @@ class Collector {
  public:
   void add(const std::string& path, bool named) {
     using std::filesystem::file_type;
-    if (!named && is_surely_not_binary(path)) return;
+    if (!named && packages::is_surely_not_binary(path)) return;
     const std::optional<platform::FileInfo> info = platform::file_info(path);
     if (!info) return;
     const bool is_folder = info->type == file_type::directory;
@@ -66,63 +67,76 @@ class Progress {
   platform::Instant next_ = platform::after(Seconds(0.3));
 };
 
-void read_exactly(const platform::File& file, Offset offset, std::span<char> buffer) {
-  const auto [count, error] = file.read_at(offset, buffer);
-  if (error) throw InputError("can't read it: " + error.message());
-  if (count < buffer.size()) throw InputError("it shrank while it was read");
-}
-
-std::optional<std::vector<Binary>> inspect_path(const FoundFile& file, bool named,
-                                                const Inspection& inspection, Progress& progress) {
+std::optional<std::vector<Binary>> inspect_found(const FoundFile& file, bool named,
+                                                 const Inspection& inspection, Progress& progress) {
   const auto opened = platform::File::open(file.path, platform::File::Mode::read);
-  if (!opened) throw InputError("can't read it: " + opened.error().message());
   std::optional<double> share_of_zip;
   Offset bytes_read = 0;
-  Source source(file.size, [&](Offset offset, char* into, std::size_t count) {
-    read_exactly(opened, offset, {into, count});
+  Source source = file_source(opened, file.size, [&](std::size_t count) {
     bytes_read = std::min(bytes_read + count, file.size);
     progress.within(file,
                     share_of_zip.value_or(static_cast<double>(bytes_read) / static_cast<double>(file.size)));
   });
+  const bool zip = is_zip(Reader(source));
   // Checkpoints and data sets are zips too.
-  if (!named && is_zip(Reader(source)) && !file.path.ends_with(".whl")) return std::nullopt;
-  return inspect_file(Reader(source), text::printable(file.path), inspection, [&](double share) {
+  if (zip && !named && !file.path.ends_with(".whl")) return std::nullopt;
+  auto found = inspect_file(Reader(source), text::printable(file.path), inspection, [&](double share) {
     share_of_zip = share;
     progress.within(file, share);
   });
+  if (found && !zip) found->front().path = file.path;
+  if (!found && named)
+    throw InputError(file.size == 0
+                         ? "it is empty"
+                         : "it is not a library, program, object, static archive, fat binary or wheel");
+  return found;
+}
+
+/// With `warnings`, a file that can't be read adds one. Without, it throws.
+std::vector<Binary> inspect_all(const std::vector<FoundFile>& files, bool named, const Inspection& inspection,
+                                const Options& options, std::vector<std::string>* warnings) {
+  std::vector<Binary> binaries;
+  Progress progress(files, options);
+  for (const FoundFile& file : files) {
+    try {
+      auto found = with_context(text::printable(file.path),
+                                [&] { return inspect_found(file, named, inspection, progress); });
+      if (found) std::ranges::move(*found, std::back_inserter(binaries));
+    } catch (const InputError& error) {
+      if (warnings == nullptr) throw;
+      warnings->push_back(error.cause());
+    }
+    progress.finish(file);
+  }
+  return binaries;
 }
 
 }  // namespace
 
-std::vector<Binary> inspect(const std::string& target, const Inspection& inspection, const Options& options) {
-  const bool on_disk = platform::exists(target);
-
-  const std::vector<std::string> paths = on_disk ? std::vector{target} : package_paths(target, options);
-  if (paths.empty())
-    throw InputError(text::format("can't read {}: {}, and no installed Python package has that name",
-                                  text::printable(target),
-                                  platform::check_access(target, platform::Access::list).message()));
+std::vector<Binary> inspect_path(const std::string& path, const Inspection& inspection,
+                                 const Options& options) {
   Collector collector;
-  for (const std::string& path : paths) collector.add(path, on_disk || platform::is_directory(path));
-  const bool one_file = on_disk && !platform::is_directory(target);
-  if (one_file && collector.files.empty())
-    throw InputError(text::printable(target) + " is not a regular file");
+  collector.add(path, true);
+  const bool one_file = !platform::is_directory(path);
+  if (one_file && collector.files.empty()) throw InputError(text::printable(path) + " is not a regular file");
+  return inspect_all(collector.files, one_file, inspection, options, nullptr);
+}
 
-  std::vector<Binary> binaries;
-  Progress progress(collector.files, options);
+std::vector<Binary> inspect_installed(const std::vector<std::string>& paths, const Inspection& inspection,
+                                      const Options& options, std::vector<std::string>& warnings) {
+  Collector collector;
+  for (const std::string& path : paths) collector.add(path, platform::is_directory(path));
+  return inspect_all(collector.files, false, inspection, options, &warnings);
+}
+
+std::vector<std::string> shared_libraries_in(const std::vector<std::string>& paths) {
+  Collector collector;
+  for (const std::string& path : paths) collector.add(path, platform::is_directory(path));
+  std::vector<std::string> libraries;
   for (const FoundFile& file : collector.files) {
-    with_context(text::printable(file.path), [&] {
-      std::optional<std::vector<Binary>> found = inspect_path(file, one_file, inspection, progress);
-      if (found)
-        binaries.insert(binaries.end(), std::move_iterator(found->begin()), std::move_iterator(found->end()));
-      if (!found && one_file)
-        throw InputError(file.size == 0
-                             ? "it is empty"
-                             : "it is not a library, program, object, static archive, fat binary or wheel");
-    });
-    progress.finish(file);
+    if (packages::is_shared_library(file.path)) libraries.push_back(file.path);
   }
-  return binaries;
+  return libraries;
 }
 
 }  // namespace gpudibs::binary

@@ -5,46 +5,23 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
-#include "check/compatibility.hpp"
+#include "check/gpu_code.hpp"
+#include "check/loading.hpp"
 #include "features/catalogue.hpp"
 #include "model/cuda_release.hpp"
 #include "model/machine.hpp"
 #include "platform/cpu.hpp"
-#include "platform/installed.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
 namespace {
 
-using Binaries = std::vector<binary::Binary>;
-
-/// A forward-compatibility package puts a newer libcuda in front of the driver's own, and that one decides.
-std::optional<int> loadable_release(const Machine& machine) {
-  const std::optional<int> own = cuda_release_of(machine.driver);
-  if (machine.origin != Origin::live || !own) return own;
-  const std::string file =
-      platform::real_path(platform::find_library(platform::installed_libraries({}), "libcuda").value_or(""))
-          .value_or("");
-  const std::string_view name = platform::base_name(file);
-  if (!text::contains(file, "/compat/") || !name.starts_with("libcuda.so.")) return own;
-  const std::optional<int> compatible = cuda_release_of({.version = std::string(name.substr(11))});
-  return compatible ? std::max(compatible, own) : std::nullopt;
-}
-
-Judgement judge_on(const Binaries& files, const Device& gpu, std::optional<int> release) {
-  const std::optional<Capability> capability = capability_of(gpu);
-  Judgement judgement = judge_code(files, {capability.value_or(Capability()), release});
-  if (capability || judgement.fit == Fit::no_gpu_code) return judgement;
-  if (gpu.vendor != Vendor::nvidia)
-    return {Fit::wont_run, "it holds CUDA code, which only NVIDIA's GPUs run"};
-  return {Fit::unknown, "its compute capability is unknown; give it with --gpu"};
-}
-
-void add_record(CheckReport& report, const Binaries& files) {
+void add_record(CheckReport& report, const std::vector<binary::Binary>& files) {
   const std::optional<binary::FeatureRecord> record = binary::merged_record(files);
   if (!record) return;
   report.build_reason = record->reason;
+  report.built_for_torch = record->torch;
   for (const KnownFeature& known : known_features()) {
     const auto used = record->features.find(std::string(known.name));
     if (known.kind != FeatureKind::cpu || used == record->features.end() || !used->second.enabled) continue;
@@ -62,50 +39,54 @@ void check_driver_version(const std::string& version) {
   }
 }
 
-std::string_view in_words(Fit fit) {
-  return Names<Fit, 6>{"verdict",
-                       {"runs natively", "runs after JIT compilation", "partly covered", "won't run",
-                        "no GPU code", "unknown"}}
-      .of(fit);
-}
-
-/// GPUs with the same verdict share a line.
-std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
-  const auto alike = [](const CheckedGpu& a, const CheckedGpu& b) {
-    return a.name == b.name && a.compute_capability == b.compute_capability;
-  };
-  std::string lines;
-  for (auto first = gpus.begin(); first != gpus.end();) {
-    std::vector<std::string> indices;
-    auto next = first;
-    for (; next != gpus.end() && alike(*first, *next); ++next)
-      indices.push_back(std::to_string(next->index.value_or(0)));
-    const std::string capability = first->compute_capability ? to_string(*first->compute_capability) : "?";
-    const std::string who = first->index ? text::format("GPU {} ({}, {})", text::join(indices, ","),
-                                                        first->name.value_or("unknown"), capability)
-                                         : "a GPU of capability " + capability;
-    lines += text::format("\n  {}: {}: {}", who, in_words(first->fit), first->detail);
-    first = next;
-  }
-  return lines;
-}
-
 std::string with_remedy(const Judgement& judgement) {
   return to_string(Problem{judgement.detail, judgement.remedy});
 }
 
-CheckReport check_on(const std::string& target, const Machine& machine, const Options& options) {
-  const Binaries files = binary::inspect(target, {}, options);
-  CheckReport report{.target = text::printable(target)};
-  for (const binary::Binary& file : files) {
+binary::Target read_for_check(const std::string& name, const Options& options) {
+  binary::Target target = binary::read_target(name, {}, options);
+  keep_files_in_use(target);
+  return target;
+}
+
+void add_warning(CheckReport& report, const std::string& warning) {
+  if (std::ranges::count(report.warnings, warning) == 0) report.warnings.push_back(warning);
+}
+
+void add_loading(CheckReport& report, const std::string& name, const binary::Target& target,
+                 const Machine& machine, const Options& options) {
+  if (!target.package && machine.origin != Origin::live) {
+    report.load.detail = "it is meant for another machine, whose libraries are not known";
+    return;
+  }
+  LoadChecker checker(machine);
+  const LoadResult result =
+      target.package ? checker.check_package(target) : checker.check_path(name, target, options);
+  report.load = result.report;
+  for (const Problem& problem : result.warnings)
+    add_warning(report, text::format("{}: {}", report.target, to_string(problem)));
+  for (const std::string& damage : checker.files().warnings()) add_warning(report, damage);
+  if (!target.package) return;
+  for (const std::string& damage : target.environment->warnings()) add_warning(report, damage);
+}
+
+CheckReport check_on(const std::string& name, const Machine& machine, const Options& options) {
+  const binary::Target target = read_for_check(name, options);
+  CheckReport report{.target = text::printable(name), .warnings = target.warnings};
+  for (const binary::Binary& file : target.files) {
     if (!file.units.empty()) report.files.push_back({file.name, images_of(file)});
   }
-  add_record(report, files);
+  add_record(report, target.files);
+  add_loading(report, name, target, machine, options);
+  if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
+    add_warning(report, to_string(*problem));
   const std::optional<int> release = loadable_release(machine);
-  for (const Device& gpu : machine.devices) {
-    if (gpu.vendor != Vendor::nvidia || !gpu.visibility.visible) continue;
-    const Judgement judgement = judge_on(files, gpu, release);
-    report.gpus.push_back({gpu.index, gpu.name, capability_of(gpu), judgement.fit, with_remedy(judgement)});
+  for (const Device* gpu : gpus_to_judge(machine)) {
+    Judgement judgement = judge_on(target, *gpu, release);
+    if (report.load.verdict == LoadVerdict::wont_load && judgement.fit != Fit::wont_run)
+      judgement = {Fit::wont_load, report.load.detail, report.load.remedy};
+    report.gpus.push_back(
+        {gpu->index, gpu->name, capability_of(*gpu), judgement.fit, with_remedy(judgement)});
   }
   if (report.gpus.empty())
     report.warnings.emplace_back(
@@ -114,19 +95,6 @@ CheckReport check_on(const std::string& target, const Machine& machine, const Op
 }
 
 }  // namespace
-
-std::optional<std::string> why_it_wont_run(const std::string& target, const Machine& machine,
-                                           const Options& options) {
-  const Binaries files = binary::inspect(target, {}, options);
-  const std::optional<int> release = loadable_release(machine);
-  for (const Device& gpu : machine.devices) {
-    if (gpu.vendor != Vendor::nvidia || !gpu.visibility.visible) continue;
-    const Judgement judgement = judge_on(files, gpu, release);
-    if (judgement.fit == Fit::wont_run)
-      return text::format("won't run on GPU {}: {}", gpu.index, judgement.detail);
-  }
-  return std::nullopt;
-}
 
 CheckReport check(const std::string& target, const Deployment& deployment, const Options& options) {
   Machine machine = deployment.gpus.empty() ? read_machine({.capability = true}, options)
@@ -148,52 +116,22 @@ CheckReport check(const std::string& target, const Deployment& deployment, const
 BinaryFilter binary_filter(const Request& request, const Options& options) {
   if (request.binaries.empty()) return nullptr;
   struct Known {
-    std::vector<std::pair<std::string, Binaries>> targets;
+    std::vector<std::pair<std::string, binary::Target>> targets;
     std::optional<std::optional<int>> release;
   };
   const auto known = std::make_shared<Known>();
   for (const std::string& target : request.binaries)
     known->targets.emplace_back(text::printable(platform::base_name(target)),
-                                binary::inspect(target, {}, options));
+                                read_for_check(target, options));
   return [known](const Machine& machine, const Device& gpu) -> std::optional<std::string> {
     if (!known->release) known->release = loadable_release(machine);
-    for (const auto& [name, files] : known->targets) {
-      const Judgement judgement = judge_on(files, gpu, known->release.value_or(std::nullopt));
+    for (const auto& [name, target] : known->targets) {
+      const Judgement judgement = judge_on(target, gpu, known->release.value_or(std::nullopt));
       if (judgement.fit == Fit::wont_run)
         return text::format("{} won't run there: {}", name, with_remedy(judgement));
     }
     return std::nullopt;
   };
-}
-
-bool CheckReport::ok() const {
-  return std::ranges::count(gpus, Fit::wont_run, &CheckedGpu::fit) == 0;
-}
-
-std::string explain(const CheckReport& report) {
-  std::vector<Images> images;
-  for (const CheckedFile& file : report.files)
-    images.insert(images.end(), file.images.begin(), file.images.end());
-  const std::string code = describe_code(images);
-  std::string lines = text::format("{}: {}", report.target, code.empty() ? "no GPU code" : code);
-  if (report.files.size() > 1) lines += text::format(", in {} files", report.files.size());
-  if (report.build_reason) lines += "\n  " + *report.build_reason;
-  if (!code.empty()) lines += verdict_lines(report.gpus);
-  if (!report.missing_cpu_features.empty())
-    lines += "\n  this CPU lacks what it was compiled for: " + text::join(report.missing_cpu_features, ", ");
-  return lines;
-}
-
-std::string_view to_string(Fit fit) {
-  return Names<Fit, 6>{"verdict", {"native", "jit", "partial", "wont-run", "no-gpu-code", "unknown"}}.of(fit);
-}
-
-std::string_view to_string(ImageKind kind) {
-  return Names<ImageKind, 3>{"kind of image", {"cubin", "ptx", "lto"}}.of(kind);
-}
-
-std::string_view to_string(Placing placing) {
-  return Names<Placing, 3>{"placing", {"fatbin", "prelink", "elsewhere"}}.of(placing);
 }
 
 }  // namespace gpudibs

@@ -8,6 +8,9 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "loader/known.hpp"
+#include "model/architecture.hpp"
+#include "model/cuda_libraries.hpp"
 #include "model/cuda_release.hpp"
 #include "platform/path.hpp"
 
@@ -29,19 +32,14 @@ struct Outcome {
   std::string_view cause{};  // completes "<cause> needs CUDA X"
 };
 
-/// CUDA 13 renamed Thor's capability.
-Capability renamed(Capability capability) {
-  return capability == Capability{10, 1} ? Capability{11, 0} : capability;
-}
-
 bool is_jetson(Capability capability) {
   constexpr std::array<Capability, 4> parts{{{5, 3}, {6, 2}, {7, 2}, {8, 7}}};
   return std::ranges::count(parts, capability) > 0;
 }
 
 bool suits(const Image& image, const GpuAndDriver& target) {
-  const Capability built = renamed(image.architecture.capability);
-  const Capability gpu = renamed(target.gpu);
+  const Capability built = current_name(image.architecture.capability);
+  const Capability gpu = current_name(target.gpu);
   if (built == gpu) return true;
   if (built > gpu || image.architecture.scope == Architecture::Scope::exact) return false;
   if (image.kind != ImageKind::cubin)
@@ -78,14 +76,15 @@ std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) 
 /// The major version of the run time that a file brings along, which a driver must support for any of it to
 /// run. A library can hold kernels of several toolkits, so the most common one stands for it.
 int runtime_of(const Binary& file) {
+  int by_names = cuda_major_of(file.soname).value_or(0);
   for (const std::string& library : file.needed) {
     if (library.starts_with("libcudart.so.")) return text::to_integer(library.substr(13, 2)).value_or(0);
+    by_names = std::max(by_names, cuda_major_of(library).value_or(0));
   }
   std::map<int, std::size_t> votes;
   for (const auto& [unit, count] : file.units) votes[unit.toolkit] += unit.toolkit == 0 ? 0 : count;
-  return votes.empty()
-             ? 0
-             : std::ranges::max_element(votes, {}, [](const auto& one) { return one.second; })->first;
+  const auto most = std::ranges::max_element(votes, {}, [](const auto& one) { return one.second; });
+  return std::max(by_names, most == votes.end() ? 0 : most->first);
 }
 
 struct Tally {
@@ -101,23 +100,48 @@ struct Tally {
     return running() + of(Loading::old_driver) + of(Loading::no_image);
   }
 
-  void add(const Binary& file, const GpuAndDriver& target) {
-    const std::size_t all_before = all();
-    const std::size_t running_before = running();
-    const int runtime = runtime_of(file);
-    for (const auto& [unit, count] : live_units(file)) {
-      Outcome best;
-      for (const Image& image : unit->images) {
-        const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), target);
-        if (outcome.loading < best.loading) best = outcome;
-      }
-      counts.at(static_cast<std::size_t>(best.loading)) += count;
-      if (best.needed_release > driver_fault.needed_release) driver_fault = best;
-    }
-    if (all() > all_before && running() == running_before)
-      dead_files.emplace_back(platform::base_name(file.name));
+  void add(const Tally& other) {
+    for (std::size_t at = 0; at < counts.size(); ++at) counts.at(at) += other.counts.at(at);
+    if (other.driver_fault.needed_release > driver_fault.needed_release) driver_fault = other.driver_fault;
+    dead_files.insert(dead_files.end(), other.dead_files.begin(), other.dead_files.end());
   }
 };
+
+Tally tally_of(const Binary& file, const GpuAndDriver& target) {
+  Tally tally;
+  const int runtime = runtime_of(file);
+  for (const auto& [unit, count] : live_units(file)) {
+    Outcome best;
+    for (const Image& image : unit->images) {
+      const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), target);
+      if (outcome.loading < best.loading) best = outcome;
+    }
+    tally.counts.at(static_cast<std::size_t>(best.loading)) += count;
+    if (best.needed_release > tally.driver_fault.needed_release) tally.driver_fault = best;
+  }
+  if (tally.all() > 0 && tally.running() == 0) tally.dead_files.emplace_back(platform::base_name(file.name));
+  // NVIDIA's libraries hold kernels for each architecture, and use those that suit the GPU.
+  if (find_cuda_library(platform::base_name(file.name)) == nullptr) return tally;
+  if (tally.of(Loading::native) > 0) return {{tally.of(Loading::native)}};
+  return tally.of(Loading::jit) > 0 ? Tally{{0, tally.of(Loading::jit)}} : tally;
+}
+
+/// The project's own code, apart from libraries that it brings along. If one file has most of that and needs
+/// a newer driver, it is that file alone.
+Tally tally_of_main_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
+  Tally own;
+  std::map<std::string, Tally> by_library;
+  for (const Binary& file : files) {
+    if (loader::is_vendored(file.name)) continue;
+    const Tally tally = tally_of(file, target);
+    own.add(tally);
+    by_library[loader::variant_key(file.name)].add(tally);
+  }
+  for (const auto& [key, tally] : by_library) {
+    if (tally.running() == 0 && 2 * tally.of(Loading::old_driver) > own.all()) return tally;
+  }
+  return own;
+}
 
 std::string why_driver(const Outcome& fault, const GpuAndDriver& target) {
   const int release = target.cuda_release.value_or(0);
@@ -130,7 +154,10 @@ Judgement wont_run(const std::vector<Binary>& files, const Tally& tally, const G
     return {Fit::wont_run, why_driver(tally.driver_fault, target),
             "Update the driver, or build with an older toolkit"};
   std::vector<Images> images;
-  for (const Binary& file : files) std::ranges::copy(images_of(file), std::back_inserter(images));
+  for (const Binary& file : files) {
+    if (std::ranges::count(tally.dead_files, platform::base_name(file.name)) > 0)
+      std::ranges::copy(images_of(file), std::back_inserter(images));
+  }
   return {Fit::wont_run,
           text::format("it has {}, and none suits {}", describe_code(images), to_string(target.gpu)),
           "Build it with TORCH_CUDA_ARCH_LIST=" + to_string(target.gpu)};
@@ -181,8 +208,10 @@ std::string describe_code(const std::vector<Images>& images) {
 
 Judgement judge_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
   Tally tally;
-  for (const Binary& file : files) tally.add(file, target);
+  for (const Binary& file : files) tally.add(tally_of(file, target));
   if (tally.all() == 0) return {Fit::no_gpu_code, "it has no CUDA kernels of its own"};
+  if (const Tally main = tally_of_main_code(files, target); main.all() > 0 && main.running() == 0)
+    return wont_run(files, main, target);
   if (tally.running() == 0) return wont_run(files, tally, target);
   if (tally.of(Loading::native) == tally.all()) return {Fit::native, "all its code has a cubin for this GPU"};
   if (tally.of(Loading::native) + tally.of(Loading::jit) == tally.all()) {

@@ -29,12 +29,14 @@ inline Finding finding_for(std::string area, Severity severity, const Problem& p
 }
 
 void check_driver(Findings& findings, const CheckInput& input);
+void check_start_up(Findings& findings, const CheckInput& input);
 void check_devices(Findings& findings, const CheckInput& input);
 void check_mask(Findings& findings, const CheckInput& input);
 void check_probe_warnings(Findings& findings, const CheckInput& input);
 void check_environment(Findings& findings, const CheckInput& input);
+void check_shared_memory(Findings& findings, const CheckInput& input);
 void check_claims_folder(Findings& findings, const CheckInput& input);
 void check_toolkits(Findings& findings, const CheckInput& input);
-void check_frameworks(Findings& findings, const CheckInput& input);
+void check_packages(Findings& findings, const CheckInput& input);
 
 }  // namespace gpudibs

@@ -11,8 +11,8 @@ namespace {
 
 /// In the order of the report.
 constexpr std::array checks{
-    check_driver,      check_devices,       check_mask,     check_probe_warnings,
-    check_environment, check_claims_folder, check_toolkits, check_frameworks,
+    check_driver,      check_start_up,      check_devices,       check_mask,     check_probe_warnings,
+    check_environment, check_shared_memory, check_claims_folder, check_toolkits, check_packages,
 };
 
 }  // namespace

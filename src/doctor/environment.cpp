@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "base/format.hpp"
 #include "claims/store/folder_store.hpp"
@@ -30,6 +31,22 @@ bool in_container() {
          platform::get_nonempty_env("KUBERNETES_SERVICE_HOST");
 }
 
+std::optional<SchedulerJob> scheduler_job() {
+  struct Scheduler {
+    const char *name, *variable, *option;
+  };
+  constexpr std::array<Scheduler, 3> schedulers{{
+      {"Slurm", "SLURM_JOB_ID", "--gres=gpu:N"},
+      {"LSF", "LSB_JOBID", "-gpu num=N"},
+      {"PBS", "PBS_JOBID", "-l select=1:ngpus=N"},
+  }};
+  for (const auto& [name, variable, option] : schedulers) {
+    if (const std::optional<std::string> id = platform::get_nonempty_env(variable))
+      return SchedulerJob{name, text::printable(*id), text::format("Ask {} for a GPU with {}", name, option)};
+  }
+  return std::nullopt;
+}
+
 std::vector<Finding> claim_caveats(const Machine& machine) {
   std::vector<Finding> caveats;
   const std::size_t visible = visible_candidates(machine).size();
@@ -55,9 +72,22 @@ void check_environment(Findings& findings, const CheckInput& input) {
   const Findings caveats = claim_caveats(input.machine());
   findings.insert(findings.end(), caveats.begin(), caveats.end());
   std::string where = in_container() ? "in a container" : "not in a container";
-  if (const std::optional<std::string> job = platform::get_nonempty_env("SLURM_JOB_ID"))
-    where += ", in Slurm job " + text::printable(*job);
+  if (const std::optional<SchedulerJob> job = scheduler_job())
+    where += text::format(", in {} job {}", job->scheduler, job->id);
   if (caveats.empty()) findings.push_back({"environment", Severity::ok, where});
+}
+
+void check_shared_memory(Findings& findings, const CheckInput& input) {
+  std::error_code error;
+  const Bytes size = std::filesystem::space(platform::system_path("dev/shm"), error).capacity;
+  if (error || input.machine().origin != Origin::live || size == 0 || size >= 1_GiB) return;
+  findings.push_back(
+      {"environment", Severity::warning,
+       text::format(
+           "/dev/shm holds only {}, so data loaders' workers may die of a bus error, and NCCL may fail",
+           format_size(size)),
+       in_container() ? "Start the container with `--shm-size=8g` or `--ipc=host`"
+                      : "Run `sudo mount -o remount,size=8G /dev/shm`"});
 }
 
 void check_claims_folder(Findings& findings, const CheckInput& input) {

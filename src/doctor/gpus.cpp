@@ -1,12 +1,13 @@
 // The driver, the devices and the mask.
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "doctor/checks.hpp"
 #include "doctor/environment.hpp"
 #include "model/machine.hpp"
-#include "platform/environment.hpp"
-#include "platform/installed.hpp"
+#include "probe/probe.hpp"
 #include "vendors/backend.hpp"
 
 namespace gpudibs {
@@ -15,13 +16,20 @@ namespace {
 std::string remedy_for_no_gpu() {
   if (in_container())
     return "Start the container with `--gpus all`, and NVIDIA_DRIVER_CAPABILITIES=compute,utility";
-  if (platform::get_nonempty_env("SLURM_JOB_ID")) return "Ask Slurm for a GPU with --gres=gpu:N";
+  if (const std::optional<SchedulerJob> job = scheduler_job()) return job->how_to_ask;
   for (const Backend* backend : backends()) {
     if (backend->is_on_the_bus())
       return text::format("An {} GPU is on the PCI bus: install its driver",
                           text::upper(to_string(backend->vendor)));
   }
   return "GPU jobs need a GPU and its driver; `gpudibs --demo doctor` shows an example";
+}
+
+std::string remedy_for_none_visible(const Machine& machine) {
+  // In a job the mask is the allocation, and without it the job would take other jobs' GPUs.
+  if (const std::optional<SchedulerJob> job = scheduler_job()) return job->how_to_ask;
+  return machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
+                      : "Ask for access to the GPUs' files in /dev";
 }
 
 std::string remedy_for_faults(const Device& device) {
@@ -50,11 +58,20 @@ void check_driver(Findings& findings, const CheckInput& input) {
                       driver.version ? text::format("version {}, for CUDA up to {}", *driver.version,
                                                     driver.cuda.value_or("unknown"))
                                      : "it answers"});
-  const bool needs_libcuda = machine.origin == Origin::live && has_devices_of(machine, Vendor::nvidia);
-  if (needs_libcuda && !platform::find_library(platform::installed_libraries(input.options), "libcuda")) {
-    findings.push_back({"driver", Severity::error, "the GPUs are listed, but libcuda.so.1 is not installed",
-                        in_container() ? "Add `compute` to NVIDIA_DRIVER_CAPABILITIES"
-                                       : "Install the driver's CUDA library"});
+}
+
+void check_start_up(Findings& findings, const CheckInput& input) {
+  const Machine& machine = input.machine();
+  if (machine.origin != Origin::live) return;
+  for (const Backend* backend : backends()) {
+    if (backend->why_jobs_wont_start == nullptr ||
+        std::ranges::count(visible_candidates(machine), backend->vendor, &Device::vendor) == 0)
+      continue;
+    platform::Deadline deadline(driver_timeout(), input.options);
+    const std::optional<Problem> problem =
+        backend->why_jobs_wont_start(machine.driver, in_container(), deadline);
+    findings.push_back(problem ? finding_for("driver", Severity::error, *problem, "See `dmesg`")
+                               : Finding{"driver", Severity::ok, "a new process can start computing"});
   }
 }
 
@@ -80,9 +97,8 @@ void check_mask(Findings& findings, const CheckInput& input) {
   if (machine.devices.empty()) return;
   const std::size_t visible = visible_candidates(machine).size();
   if (visible == 0) {
-    findings.push_back({"mask", Severity::error, why_none_visible(machine),
-                        machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
-                                     : "Ask for access to the GPUs' files in /dev"});
+    findings.push_back(
+        {"mask", Severity::error, why_none_visible(machine), remedy_for_none_visible(machine)});
     return;
   }
   findings.push_back({"mask", Severity::ok,
@@ -98,7 +114,9 @@ void check_probe_warnings(Findings& findings, const CheckInput& input) {
         findings.push_back(finding_for("environment", Severity::note, problem, ""));
         break;
       case Warning::Area::mask:
-        findings.push_back(finding_for("mask", Severity::warning, problem, "Set it from `gpudibs pick`"));
+        findings.push_back(
+            finding_for("mask", Severity::warning, problem,
+                        scheduler_job() ? "Leave it as the scheduler set it" : "Set it from `gpudibs pick`"));
         break;
       case Warning::Area::driver:
         findings.push_back(finding_for("driver", Severity::warning, problem, "See `nvidia-smi` and `dmesg`"));

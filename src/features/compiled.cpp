@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "binary/inspect.hpp"
+#include "binary/target.hpp"
 #include "features/catalogue.hpp"
 #include "platform/installed.hpp"
 #include "platform/path.hpp"
@@ -72,7 +72,9 @@ std::vector<Feature> feature_list_of(const std::string& target, const Options& o
   for (const KnownFeature& known : known_features()) {
     for (const std::string_view marker : text::words(known.markers)) inspection.markers.push_back(marker);
   }
-  const std::vector<Binary> files = binary::inspect(target, inspection, options);
+  const binary::Target found = binary::read_target(target, inspection, options);
+  if (!found.warnings.empty()) throw InputError(found.warnings.front());
+  const std::vector<Binary>& files = found.files;
   if (files.empty()) throw InputError(text::printable(target) + " holds no compiled code");
   std::optional<binary::FeatureRecord> record = binary::merged_record(files);
 

@@ -193,9 +193,14 @@ Json describe(const CheckReport& report) {
   };
   return {{"target", report.target},
           {"ok", report.ok()},
+          {"load",
+           {{"verdict", to_string(report.load.verdict)},
+            {"detail", report.load.detail},
+            {"remedy", report.load.remedy.empty() ? Json() : Json(report.load.remedy)}}},
           {"gpus", list(report.gpus, gpu)},
           {"files", list(report.files, file)},
           {"build_reason", or_null(report.build_reason)},
+          {"built_for_torch", or_null(report.built_for_torch)},
           {"missing_cpu_features", report.missing_cpu_features},
           {"warnings", report.warnings}};
 }

@@ -1,4 +1,4 @@
-#include "binary/package.hpp"
+#include "packages/package.hpp"
 
 #include <algorithm>
 
@@ -6,66 +6,98 @@
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "platform/file.hpp"
-#include "platform/installed.hpp"
 #include "platform/path.hpp"
 
-namespace gpudibs::binary {
+namespace gpudibs::packages {
 namespace {
 
-std::string normalised(std::string_view name) {
-  std::string plain = text::lower(name);
-  std::ranges::replace_if(plain, [](char c) { return c == '-' || c == '.'; }, '_');
-  return plain;
-}
-
-/// The code of such a distribution is in its project, and what it records is only the way there.
-bool is_editable(const std::string& info) {
-  std::string origin = platform::read_file(info + "/direct_url.json").value_or("");
-  std::erase(origin, ' ');
-  return text::contains(origin, "\"editable\":true");
-}
-
-/// False if the name is that of an editable distribution whose module is not here.
-bool add_distribution(std::vector<std::string>& paths, const std::string& folder, const std::string& name,
-                      const std::string& module) {
-  for (const std::string& info : platform::entries_of(folder)) {
-    if (!info.ends_with(".dist-info")) continue;
-    std::string_view stem = platform::base_name(info);
-    const bool named = normalised(text::take_until(stem, '-')) == normalised(name);
-    if (!named && (paths.empty() || text::contains(name, "."))) continue;
-    if (paths.empty() && is_editable(info)) return false;
-    const std::string record = '\n' + platform::read_file(info + "/RECORD", 64_MiB).value_or("");
-    if (!named && !text::contains(record, '\n' + module + "/__init__.py,")) continue;
-    for (std::string_view line : text::words(record, "\r\n")) {
-      const std::string path = folder + '/' + std::string(text::take_until(line, ','));
-      // Scripts in bin/ are not the package's code.
-      if (!text::contains(path, "/../bin/") && platform::exists(path)) paths.push_back(path);
-    }
-  }
-  return true;
-}
-
-}  // namespace
-
-std::vector<std::string> package_paths(const std::string& name, const Options& options) {
-  if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return {};
-  std::string module = name;
+/// The folder or the files of a module, in the first folder of packages that has it.
+std::vector<std::string> module_paths(const Environment& environment, std::string module) {
   std::ranges::replace(module, '.', '/');
-  bool editable = false;
-  for (const std::string& folder : platform::python_folders(options)) {
-    const std::string path = text::join({folder, module}, "/");
+  for (const std::string& folder : environment.python().folders) {
+    const std::string path = text::join({platform::real_path(folder).value_or(folder), module}, "/");
     std::vector<std::string> paths =
         platform::entries_of(platform::parent_of(path), std::string(platform::base_name(path)) + '.');
     std::erase_if(paths,
                   [](const std::string& file) { return !file.ends_with(".so") && !file.ends_with(".py"); });
     if (platform::is_directory(path)) paths.push_back(path);
-    if (!add_distribution(paths, folder, name, module)) editable = true;
     if (!paths.empty()) return paths;
   }
-  if (editable)
-    throw InputError(text::printable(name) + " is installed in editable mode, so its code is in its project",
-                     "Name that folder, or the library in it");
   return {};
 }
 
-}  // namespace gpudibs::binary
+/// Whether it has native code for a package that comes in several distributions.
+bool is_part_of(const Distribution& distribution, const std::string& module) {
+  const std::string_view name = distribution.name;
+  if (module == "jax") return name == "jaxlib" || name.starts_with("jax-cuda");
+  const std::string library = "lib" + normalise(module);
+  return name == library || name.starts_with(library + "-cu");
+}
+
+}  // namespace
+
+std::optional<int> cuda_major_in(std::string_view name) {
+  for (const std::string_view mark : {"cuda1", "-cu1"}) {
+    const std::size_t at = name.rfind(mark);
+    if (at != std::string_view::npos) return text::to_integer(name.substr(at + mark.size() - 1, 2));
+  }
+  return std::nullopt;
+}
+
+std::optional<Package> find_package(const Environment& environment, const std::string& name) {
+  if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return std::nullopt;
+  Package package{name, module_paths(environment, name)};
+  const Distribution* named = environment.find(normalise(name));
+  if (package.paths.empty() && named == nullptr) return std::nullopt;
+  if (package.paths.empty() && named->editable)
+    throw InputError(text::printable(name) + " is installed in editable mode, so its code is in its project",
+                     "Name that folder, or the library in it");
+  if (package.paths.empty() && !named->modules.empty() && named->modules.front() != "nvidia") {
+    const auto alike = std::ranges::find_if(
+        named->modules, [&](const std::string& one) { return named->name.starts_with(normalise(one)); });
+    package.module = alike == named->modules.end() ? named->modules.front() : *alike;
+  }
+
+  if (named != nullptr) package.distributions.push_back(named);
+  for (const Distribution& other : environment.distributions()) {
+    const bool shadowed = environment.find(other.name) != &other;
+    if (&other != named && !shadowed &&
+        (std::ranges::count(other.modules, package.module) > 0 || is_part_of(other, package.module)))
+      package.distributions.push_back(&other);
+  }
+  for (const Distribution* distribution : package.distributions) {
+    for (const RecordedFile& file : distribution->binaries) package.paths.push_back(file.path);
+  }
+  if (package.module == "jax")
+    std::ranges::copy(module_paths(environment, "jax_plugins"), std::back_inserter(package.paths));
+  return package;
+}
+
+std::optional<int> cuda_major_of(const Environment& environment, const Package& package) {
+  for (const Distribution* distribution : package.distributions) {
+    if (const std::optional<int> major = cuda_major_in(distribution->name)) return major;
+  }
+  const std::string folder = environment.folder_of(package.module).value_or("");
+  if (package.module == "jax") {
+    const std::vector<std::string> plug_ins = platform::entries_of(folder + "_plugins", "xla_cuda");
+    if (!plug_ins.empty()) return cuda_major_in(plug_ins.back());
+  }
+  if (package.module == "ctranslate2" && !package.distributions.empty())
+    return package.distributions.front()->version.starts_with("3.") ? 11 : 12;
+  if (package.module != "tensorflow") return std::nullopt;
+  const std::string info = platform::read_file(folder + "/python/platform/build_info.py").value_or("");
+  return text::to_integer(quoted_after(info, "'cuda_version'").value_or("").substr(0, 2));
+}
+
+std::optional<std::string> quoted_after(std::string_view source, std::string_view key) {
+  const std::size_t at = source.find(key);
+  if (at == std::string_view::npos) return std::nullopt;
+  source.remove_prefix(at + key.size());
+  const std::string_view line = text::take_until(source, '\n');
+  const std::size_t start = line.find_first_of("'\"");
+  if (start == std::string_view::npos) return std::nullopt;
+  std::string_view rest = line.substr(start + 1);
+  return text::printable(text::take_until(rest, line[start]));
+}
+
+}  // namespace gpudibs::packages

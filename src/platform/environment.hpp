@@ -3,6 +3,7 @@
 #include <cstdlib>
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace gpudibs::platform {
 
@@ -19,5 +20,8 @@ inline std::optional<std::string> get_nonempty_env(const char* name) {
   if (value && value->empty()) return std::nullopt;
   return value;
 }
+
+/// The shell command that leaves a list such as LD_LIBRARY_PATH as it is now, but for one entry.
+std::string command_to_remove(const char* variable, std::string_view entry);
 
 }  // namespace gpudibs::platform

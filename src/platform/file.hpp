@@ -107,7 +107,7 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit 
 /// Makes a named pipe, private to the user.
 [[nodiscard]] std::error_code make_fifo(const std::string& path);
 
-enum class Access : std::uint8_t { list, write, read_write, execute };
+enum class Access : std::uint8_t { list, read, write, read_write, execute };
 
 /// Why this process may not use a file or folder in that way; no error if it may.
 std::error_code check_access(const std::string& path, Access access);

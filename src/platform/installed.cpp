@@ -1,12 +1,13 @@
 #include "platform/installed.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/strings.hpp"
-#include "platform/child.hpp"
 #include "platform/environment.hpp"
-#include "platform/own_program.hpp"
+#include "platform/file.hpp"
 #include "platform/path.hpp"
+#include "platform/python.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -23,57 +24,53 @@ Paths listed_in(const char* variable_name) {
   return {parts.begin(), parts.end()};
 }
 
-Paths package_folders(const std::string& prefix) {
-  Paths found;
-  for (const std::string& version : entries_of(prefix + "/lib", "python")) {
-    for (const char* name : {"/site-packages", "/dist-packages"}) {
-      if (is_directory(version + name)) found.push_back(version + name);
-    }
-  }
-  return found;
-}
-
-std::optional<std::string> prefix_of(const std::optional<std::string>& program) {
-  return program ? std::optional(parent_of(parent_of(*program))) : std::nullopt;
-}
-
-/// The paths are the file's only strings that start with a slash, in every version of its format.
-Paths loader_cache() {
-  Paths paths;
-  const std::string cache = read_file("/etc/ld.so.cache", 64_MiB).value_or("");
-  for (const std::string_view word : text::words(cache, {"\0", 1})) {
-    if (word.starts_with('/')) paths.emplace_back(word);
-  }
-  return paths;
-}
-
 }  // namespace
 
 Paths python_folders(const Options& options) {
   if (!options.python_path.empty()) return options.python_path;
-  Paths folders = listed_in("PYTHONPATH");
-  const std::optional<std::string> own = own_executable();
-  // The command's own environment counts only if pip put it there.
-  const bool from_pip =
-      own && std::ranges::any_of(package_folders(prefix_of(own).value_or("")),
-                                 [](const std::string& folder) { return exists(folder + "/gpudibs"); });
-  for (const auto& prefix : {from_pip ? prefix_of(own) : std::nullopt, get_nonempty_env("VIRTUAL_ENV"),
-                             get_nonempty_env("CONDA_PREFIX"), prefix_of(find_program("python3"))}) {
-    if (!prefix) continue;
-    if (*prefix == "/usr" || *prefix == "/") {
-      add(folders, package_folders(get_nonempty_env("HOME").value_or("") + "/.local"));
-      add(folders, package_folders("/usr/local"));
-    }
-    add(folders, package_folders(*prefix));
-  }
+  Paths folders;
+  for (const Python& python : find_pythons(options)) add(folders, python.folders);
   return folders;
 }
 
-Paths installed_libraries(const Options& options) {
+Paths parse_loader_cache(std::string_view cache) {
+  constexpr std::size_t header_size = 48;
+  struct Entry {
+    std::uint32_t flags, name, path, unused;
+    std::uint64_t cpu_features;
+  };
+  // Older systems put a table in another format first.
+  cache.remove_prefix(std::min(cache.find("glibc-ld.so.cache1.1"), cache.size()));
+  if (cache.size() < header_size) return {};
+  std::uint32_t count = 0;
+  std::memcpy(&count, cache.substr(20).data(), sizeof count);
+  Paths paths;
+  for (std::size_t at = header_size; count > 0 && at + sizeof(Entry) <= cache.size();
+       --count, at += sizeof(Entry)) {
+    Entry entry{};
+    std::memcpy(&entry, cache.substr(at).data(), sizeof entry);
+    std::string_view path = cache.substr(std::min<std::size_t>(entry.path, cache.size()), 4096);
+    if (entry.cpu_features == 0) paths.emplace_back(text::take_until(path, '\0'));
+  }
+  return paths;
+}
+
+Paths loader_cache() {
+  return parse_loader_cache(read_file("/etc/ld.so.cache", 64_MiB).value_or(""));
+}
+
+Paths system_libraries() {
   Paths libraries;
   for (const std::string& folder : listed_in("LD_LIBRARY_PATH")) add(libraries, entries_of(folder, "lib"));
   add(libraries, loader_cache());
-  Paths folders{"/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib", "/opt/homebrew/lib"};
+  for (const char* folder : {"/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib", "/opt/homebrew/lib"})
+    add(libraries, entries_of(folder, "lib"));
+  return libraries;
+}
+
+Paths installed_libraries(const Options& options) {
+  Paths libraries = system_libraries();
+  Paths folders;
   if (const std::optional<std::string> conda = get_nonempty_env("CONDA_PREFIX"))
     folders.push_back(*conda + "/lib");
   for (const std::string& packages : python_folders(options)) {

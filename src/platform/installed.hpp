@@ -10,10 +10,17 @@
 // Where software is installed. Nothing here runs or loads any of it.
 namespace gpudibs::platform {
 
-/// `options.python_path`, or else the package folders of the active Python environment.
+/// The package folders of all that `find_pythons` gives.
 std::vector<std::string> python_folders(const Options& options);
 
-/// The paths of the shared libraries that the loader would find, and then those of conda and pip.
+/// The paths in ld.so.cache, the preferred ones first.
+std::vector<std::string> loader_cache();
+std::vector<std::string> parse_loader_cache(std::string_view cache);
+
+/// The paths of the shared libraries that the loader would find.
+std::vector<std::string> system_libraries();
+
+/// Those, and then the ones of conda and pip.
 std::vector<std::string> installed_libraries(const Options& options);
 
 /// Whether a file's name is `stem` and then `.so`, `.dylib`, or a dash and the hash that wheels add.

@@ -29,6 +29,13 @@ std::string absolute_path(const std::string& path) {
   return error ? path : absolute.string();
 }
 
+std::string in_real_folder(const std::string& path) {
+  std::error_code error;
+  const std::filesystem::path folder =
+      std::filesystem::weakly_canonical(absolute_path(parent_of(path)), error);
+  return error ? path : (folder / base_name(path)).string();
+}
+
 std::error_code make_directories(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);

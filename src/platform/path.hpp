@@ -19,6 +19,9 @@ std::optional<std::string> real_path(const std::string& path);
 /// Against the working directory. The path need not exist.
 std::string absolute_path(const std::string& path);
 
+/// Absolute, with the links in its folder resolved, but not the last part, which need not exist.
+std::string in_real_folder(const std::string& path);
+
 /// As `mkdir -p`.
 [[nodiscard]] std::error_code make_directories(const std::string& path);
 

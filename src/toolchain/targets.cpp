@@ -71,6 +71,16 @@ Targets merged(const Targets& targets) {
   return result;
 }
 
+void use_toolkits_name(Architecture& architecture, const Toolkit& toolkit,
+                       std::vector<std::string>& warnings) {
+  const auto known =
+      std::ranges::find(toolkit.capabilities, current_name(architecture.capability), current_name);
+  if (known == toolkit.capabilities.end() || *known == architecture.capability) return;
+  warnings.push_back(text::format("what is {} elsewhere is called {} in CUDA {}, so it gets that",
+                                  to_string(architecture.capability), to_string(*known), toolkit.version));
+  architecture.capability = *known;
+}
+
 }  // namespace
 
 TargetList parse_targets(std::string_view list, bool cmake) {
@@ -109,7 +119,8 @@ Targets within_toolkit(const Targets& wanted, const Toolkit& toolkit, std::vecto
   const std::optional<Architecture> version = parse_architecture(toolkit.version);
   const bool has_families = !version || version->capability >= Capability{12, 9};
   Targets targets;
-  for (const BuildTarget& target : wanted) {
+  for (BuildTarget target : wanted) {
+    use_toolkits_name(target.architecture, toolkit, warnings);
     const Capability capability = target.architecture.capability;
     const auto beyond = std::ranges::upper_bound(toolkit.capabilities, capability);
     const std::string cannot =

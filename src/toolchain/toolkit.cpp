@@ -65,11 +65,21 @@ std::optional<std::string> find_in(Paths folders, const std::string& last_resort
   return found == folders.end() ? std::nullopt : std::optional(*found);
 }
 
+/// Through a link from elsewhere, nvcc does not find its own files. But a link to a launcher such as ccache
+/// must keep its name, which tells the launcher what to run.
+std::optional<std::string> path_to_call(const std::string& nvcc) {
+  const std::optional<std::string> real = platform::real_path(nvcc);
+  return !real || platform::base_name(*real).starts_with("nvcc") ? real : platform::absolute_path(nvcc);
+}
+
 /// nvcc runs the compiler even for this, so a failure may be the compiler's.
 bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& options) {
   const platform::Output dry_run =
       run_tool({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
   if (dry_run.status != 0) return false;
+  const Paths behind_launcher = folders_in(dry_run.text, "_HERE_");
+  if (platform::real_path(toolkit.nvcc) != toolkit.nvcc && !behind_launcher.empty())
+    toolkit.root = platform::parent_of(behind_launcher.front());
   toolkit.include_dirs = folders_in(dry_run.text, "INCLUDES");
   std::ranges::copy(folders_in(dry_run.text, "SYSTEM_INCLUDES"), std::back_inserter(toolkit.include_dirs));
   toolkit.library_dirs = folders_in(dry_run.text, "LIBRARIES");
@@ -134,8 +144,7 @@ std::vector<Candidate> toolkit_candidates(const Options& options) {
 }
 
 ToolkitResult examine(const Candidate& candidate, const Options& options) {
-  // Through a link from elsewhere, nvcc does not find its own files.
-  const std::optional<std::string> nvcc = platform::real_path(candidate.nvcc);
+  const std::optional<std::string> nvcc = path_to_call(candidate.nvcc);
   if (!nvcc)
     return {.failure = candidate.nvcc.empty() ? "no nvcc" : "there is no " + text::printable(candidate.nvcc)};
   Toolkit toolkit{

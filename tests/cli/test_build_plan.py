@@ -123,3 +123,12 @@ def test_a_compiler_that_is_too_new(sim, plan):
     decision = plan(CUDA_HOME=toolkit(sim.folder / "strict", newest_gcc=7), PATH=f"/usr/bin:{sim.folder}/bin")
     assert f"-ccbin={sim.folder}/bin/g++-7" in decision["nvcc_flags"]
     assert "supports 7 at most" in decision["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("version", "asked", "built"), [("13.0", "10.1a", "11.0a"), ("12.9", "11.0", "10.1")]
+)
+def test_thor_is_built_under_the_toolkits_name_for_it(sim, plan, version, asked, built):
+    decision = plan(CUDA_HOME=toolkit(sim.folder / "other", version), TORCH_CUDA_ARCH_LIST=asked)
+    assert decision["architectures"] == [built]
+    assert f"is called {built[:4]} in CUDA {version}" in decision["warnings"][0]

@@ -1,6 +1,6 @@
 import pytest
 from binaries import CUBIN, fatbin, image, library
-from simulator import LOST, MISMATCH, gpu
+from simulator import HANG, LOST, MISMATCH, gpu, not_under_qemu
 
 
 def trouble(sim, code, **env):
@@ -79,3 +79,64 @@ def test_a_warning_is_filed_by_where_it_arose(sim):
 def test_a_known_fault_has_its_own_remedy(sim):
     sim.set([gpu(), gpu(fail={"nvmlDeviceGetMemoryInfo_v2": LOST})])
     assert trouble(sim, 0)["devices"].endswith("-> Reboot the machine")
+
+
+@pytest.mark.parametrize(
+    ("status", "cause", "remedy"),
+    [
+        (802, "fabric manager", "nvidia-fabricmanager 580.65.06"),
+        (803, "sim/libcuda.so.1 does not match the kernel's driver, 580.65.06", "unset LD_LIBRARY_PATH"),
+        (804, "forward-compatibility", "unset LD_LIBRARY_PATH"),
+        (999, "nvidia_uvm", "sudo modprobe nvidia_uvm"),
+        (100, "finds no GPU", "/dev/nvidia"),
+        (3, "error 3", "dmesg"),
+    ],
+)
+def test_cuda_fails_where_nvidia_smi_works(sim, status, cause, remedy):
+    sim.set([gpu()], fail={"cuInit": status})
+    evidence, advice = trouble(sim, 1)["driver"].split(" -> ")
+    assert (cause in evidence, remedy in advice) == (True, True), (evidence, advice)
+
+
+@not_under_qemu("the test's compiler is for another CPU")
+def test_the_stub_library_is_named_with_its_folder(sim):
+    stubs = sim.folder / "cuda 13/stubs"
+    stubs.mkdir(parents=True)
+    sim.execute(
+        ["gcc", "-shared", "-x", "c", "-", "-o", stubs / "libcuda.so.1"], input="int cuInit() { return 34; }"
+    )
+    driver = sim.env["LD_LIBRARY_PATH"]
+    said = trouble(sim, 1, LD_LIBRARY_PATH=f"{stubs}:{driver}")["driver"]
+    assert f"{stubs}/libcuda.so.1 is the toolkit's stub" in said
+    assert f"`export LD_LIBRARY_PATH={driver}`" in said
+
+
+def test_cuda_is_started_once_in_a_child_and_under_the_deadline(sim):
+    doctor = sim.start("doctor")
+    assert doctor.wait() == 0
+    (starter,) = [pid for pid, function in sim.calls() if function == "cuInit"]
+    assert starter != doctor.pid
+    sim.set([gpu()], delay={"cuInit": HANG})
+    assert "CUDA did not answer within" in trouble(sim, 1, GPUDIBS_DRIVER_TIMEOUT="2")["driver"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "name"), [("SLURM_JOB_ID", "Slurm"), ("LSB_JOBID", "LSF"), ("PBS_JOBID", "PBS")]
+)
+@pytest.mark.parametrize("mask", ["", "NoDevFiles"])
+def test_a_job_is_never_told_to_change_its_mask(sim, variable, name, mask):
+    report = sim.out("doctor", code=1, env={variable: "7", "CUDA_VISIBLE_DEVICES": mask, "CUDA_HOME": ""})
+    assert f"Ask {name} for a GPU" in report
+    assert "unset" not in report.lower()
+    assert "Set it from" not in report
+
+
+def test_a_small_dev_shm(sim):
+    unshare = ["unshare", "--user", "--map-root-user", "--mount"]
+    if sim.execute([*unshare, "true"], code=None).returncode != 0:
+        pytest.skip("it needs a mount namespace")
+    sim.write_system({"dev/shm/empty": "", ".dockerenv": ""})
+    script = 'mount -t tmpfs -o size=64m tmpfs sysroot/dev/shm && exec "$0" doctor'
+    report = sim.execute([*unshare, "sh", "-c", script, sim.command]).stdout
+    assert "/dev/shm holds only 64" in report
+    assert "--shm-size" in report

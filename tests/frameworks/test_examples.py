@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from importlib.metadata import version
 
 import pytest
 from real import PIP_TOOLKIT, SYSTEM_TOOLKIT, TORCHES
@@ -100,3 +101,53 @@ def test_force_cuda_with_no_gpu_and_no_list(sim, examples):
     images, reason = built(sim, folder)
     assert {("cubin", "7.5"), ("cubin", "9.0"), ("ptx", "12.0")} <= images
     assert "the toolkit's default" in reason
+
+
+def test_an_nvcc_that_is_a_link_to_ccache(sim, examples):
+    (sim.folder / "links").mkdir()
+    (sim.folder / "links/nvcc").symlink_to(shutil.which("ccache"))
+    sim.env |= {
+        "PATH": f"{sim.folder}/links:{PIP_TOOLKIT}/bin:{sim.env['PATH']}",
+        "TORCH_CUDA_ARCH_LIST": LIST,
+    }
+    toolkit = sim.json("build-plan")["toolkit"]
+    assert (toolkit["nvcc"], toolkit["root"]) == (f"{sim.folder}/links/nvcc", str(PIP_TOOLKIT))
+    sim.execute([sys.executable, "setup.py", "build_ext", "-i"], cwd=examples / "setuptools")
+    assert built(sim, examples / "setuptools")[0] == IMAGES
+
+
+SEVERAL = """
+import gpudibs
+from setuptools import setup
+from torch.utils.cpp_extension import BuildExtension
+
+options = {{"use_ninja": False, "no_python_abi_suffix": True}}
+setup(
+    ext_modules=[
+        gpudibs.build.extension("with_kernels", ["host.cpp", "kernel.cu"], torch=True),
+        gpudibs.build.extension("without", ["host.cpp"], torch=True),
+    ],
+    cmdclass={command},
+)
+"""
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "gpudibs.build.cmdclass(**options)",
+        "gpudibs.build.cmdclass(BuildExtension.with_options(**options))",
+        "{'build_ext': gpudibs.build.cmdclass()['build_ext'].with_options(**options)}",
+    ],
+    ids=["keywords", "torchs-command", "with-options"],
+)
+def test_several_extensions_with_torchs_options(sim, examples, command):
+    (sim.folder / "setup.py").write_text(SEVERAL.format(command=command))
+    (sim.folder / "host.cpp").write_text("int answer() { return 42; }")
+    (sim.folder / "kernel.cu").write_text("__global__ void fill(int* out) { *out = 1; }")
+    env = {"CUDA_HOME": str(PIP_TOOLKIT), "TORCH_CUDA_ARCH_LIST": "8.0"}
+    sim.execute([sys.executable, "setup.py", "build_ext", "-i"], env=env)
+    assert sim.json("features", "with_kernels.so")["features"][0]["enabled"]
+    assert not sim.json("features", "without.so")["features"][0]["enabled"]
+    assert "torch_cuda" not in sim.execute(["readelf", "-d", "without.so"]).stdout
+    assert f"built for torch {version('torch')}" in sim.out("check", "without.so", "--gpu", "8.0")

@@ -161,7 +161,7 @@ std::error_code make_fifo(const std::string& path) {
 }
 
 std::error_code check_access(const std::string& path, Access access) {
-  constexpr std::array modes{R_OK | X_OK, W_OK, R_OK | W_OK, X_OK};
+  constexpr std::array modes{R_OK | X_OK, R_OK, W_OK, R_OK | W_OK, X_OK};
   return error_of(::access(path.c_str(), modes.at(static_cast<std::size_t>(access))));
 }
 

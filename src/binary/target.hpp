@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "binary/inspect.hpp"
+#include "packages/package.hpp"
+
+namespace gpudibs::binary {
+
+/// What the user named, and the binaries in it.
+struct Target {
+  std::shared_ptr<const packages::Environment> environment{};  ///< null for a path
+  std::optional<packages::Package> package{};                  ///< likewise
+  std::vector<Binary> files{};
+  std::vector<std::string> warnings{};  ///< about a package's files that can't be read
+};
+
+/// A file, a folder, or else an installed Python package. Throws InputError.
+Target read_target(const std::string& name, const Inspection& inspection, const Options& options);
+
+Target read_package(std::shared_ptr<const packages::Environment> environment, packages::Package package,
+                    const Inspection& inspection, const Options& options);
+
+}  // namespace gpudibs::binary

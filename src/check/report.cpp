@@ -1,0 +1,90 @@
+// A check's report in words.
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/names.hpp"
+#include "check/compatibility.hpp"
+
+namespace gpudibs {
+namespace {
+
+std::string_view in_words(Fit fit) {
+  return Names<Fit, 7>{"verdict",
+                       {"runs natively", "runs after JIT compilation", "partly covered", "won't run",
+                        "no GPU code", "unknown", "won't load"}}
+      .of(fit);
+}
+
+/// GPUs with the same verdict share a line.
+std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
+  const auto alike = [](const CheckedGpu& a, const CheckedGpu& b) {
+    return a.name == b.name && a.compute_capability == b.compute_capability;
+  };
+  std::string lines;
+  for (auto first = gpus.begin(); first != gpus.end();) {
+    std::vector<std::string> indices;
+    auto next = first;
+    for (; next != gpus.end() && alike(*first, *next); ++next)
+      indices.push_back(std::to_string(next->index.value_or(0)));
+    const std::string capability = first->compute_capability ? to_string(*first->compute_capability) : "?";
+    const std::string who = first->index ? text::format("GPU {} ({}, {})", text::join(indices, ","),
+                                                        first->name.value_or("unknown"), capability)
+                                         : "a GPU of capability " + capability;
+    lines += text::format("\n  {}: {}: {}", who, in_words(first->fit), first->detail);
+    first = next;
+  }
+  return lines;
+}
+
+std::string load_lines(const LoadReport& load) {
+  if (load.verdict == LoadVerdict::wont_load)
+    return text::format("\n  won't load: {}\n  → {}", load.detail, load.remedy);
+  return text::format("\n  {}: {}", load.verdict == LoadVerdict::loads ? "loads" : "loading was not checked",
+                      load.detail);
+}
+
+}  // namespace
+
+bool CheckReport::ok() const {
+  return load.verdict != LoadVerdict::wont_load &&
+         std::ranges::count(gpus, Fit::wont_run, &CheckedGpu::fit) == 0;
+}
+
+std::string explain(const CheckReport& report) {
+  std::vector<Images> images;
+  for (const CheckedFile& file : report.files)
+    images.insert(images.end(), file.images.begin(), file.images.end());
+  const std::string code = describe_code(images);
+  std::string lines = text::format("{}: {}", report.target, code.empty() ? "no GPU code" : code);
+  if (report.files.size() > 1) lines += text::format(", in {} files", report.files.size());
+  if (report.build_reason) lines += "\n  " + *report.build_reason;
+  if (report.built_for_torch) lines += "\n  built for torch " + *report.built_for_torch;
+  std::vector<CheckedGpu> judged = report.gpus;
+  std::erase_if(
+      judged, [](const CheckedGpu& gpu) { return gpu.fit == Fit::no_gpu_code || gpu.fit == Fit::wont_load; });
+  lines += verdict_lines(judged) + load_lines(report.load);
+  if (!report.missing_cpu_features.empty())
+    lines += "\n  this CPU lacks what it was compiled for: " + text::join(report.missing_cpu_features, ", ");
+  return lines;
+}
+
+std::string_view to_string(Fit fit) {
+  return Names<Fit, 7>{"verdict",
+                       {"native", "jit", "partial", "wont-run", "no-gpu-code", "unknown", "wont-load"}}
+      .of(fit);
+}
+
+std::string_view to_string(LoadVerdict verdict) {
+  return Names<LoadVerdict, 3>{"verdict", {"loads", "wont-load", "not-checked"}}.of(verdict);
+}
+
+std::string_view to_string(ImageKind kind) {
+  return Names<ImageKind, 3>{"kind of image", {"cubin", "ptx", "lto"}}.of(kind);
+}
+
+std::string_view to_string(Placing placing) {
+  return Names<Placing, 3>{"placing", {"fatbin", "prelink", "elsewhere"}}.of(placing);
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,127 @@
+// The environment's GPU packages: whether each would load, and suits these GPUs. None of them is imported.
+
+#include <algorithm>
+#include <set>
+
+#include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "check/gpu_code.hpp"
+#include "check/loading.hpp"
+#include "doctor/checks.hpp"
+#include "loader/import_torch.hpp"
+#include "loader/known.hpp"
+#include "model/cuda_libraries.hpp"
+
+namespace gpudibs {
+namespace {
+
+bool is_for_gpus(const packages::Distribution& distribution, loader::Files& files) {
+  // NVIDIA's libraries are judged through the packages that load them.
+  if (distribution.modules.empty() || distribution.modules.front() == "nvidia") return false;
+  const auto is_gpu_library = [](const std::string& name) {
+    return find_cuda_library(name) != nullptr || loader::is_driver_library(name) ||
+           loader::is_torch_library(name);
+  };
+  return is_gpu_build(distribution) ||
+         std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
+           if (!packages::is_shared_library(file.path)) return false;
+           const loader::ElfFile& header = files.header(file.path);
+           return header.has_fat_binaries || std::ranges::any_of(header.dynamic.needed, is_gpu_library);
+         });
+}
+
+std::vector<packages::Package> gpu_packages(const packages::Environment& environment, loader::Files& files) {
+  std::vector<packages::Package> found;
+  std::set<const packages::Distribution*> covered;
+  const auto add = [&](const std::string& name) {
+    std::optional<packages::Package> package = find_package(environment, name);
+    if (!package) return;
+    covered.insert(package->distributions.begin(), package->distributions.end());
+    found.push_back(std::move(*package));
+  };
+  for (const char* framework : {"torch", "jax", "tensorflow", "cupy"}) {
+    if (environment.folder_of(framework)) add(framework);
+  }
+  for (const packages::Distribution& one : environment.distributions()) {
+    if (!covered.contains(&one) && !one.editable && environment.find(one.name) == &one &&
+        is_for_gpus(one, files))
+      add(one.name);
+  }
+  return found;
+}
+
+/// A framework must run on every GPU, and another package on at least one.
+std::optional<Finding> why_it_wont_run(const binary::Target& target, const packages::Package& package,
+                                       const Machine& machine, std::optional<int> release) {
+  std::optional<Finding> first;
+  bool runs_somewhere = false;
+  for (const Device* gpu : gpus_to_judge(machine)) {
+    const Judgement judgement = judge_on(target, *gpu, release);
+    runs_somewhere = runs_somewhere || judgement.fit != Fit::wont_run;
+    if (judgement.fit == Fit::wont_run && !first)
+      first = {package.module, Severity::error,
+               text::format("{} won't run on GPU {}: {}", package.label(), gpu->index, judgement.detail),
+               judgement.remedy};
+  }
+  if (first && runs_somewhere && loader::known_package(package.module).files.empty())
+    first->severity = Severity::warning;
+  return first;
+}
+
+void check_package(Findings& findings, binary::Target target, const Machine& machine,
+                   std::optional<int> release, LoadChecker& checker) {
+  const packages::Package package = target.package.value_or(packages::Package());
+  const std::size_t before = findings.size();
+  keep_files_in_use(target);
+  const LoadResult load = checker.check_package(target);
+  if (load.report.verdict == LoadVerdict::wont_load)
+    findings.push_back({package.module, Severity::error,
+                        text::format("{} won't load: {}", package.label(), load.report.detail),
+                        load.report.remedy});
+  if (std::optional<Finding> finding = why_it_wont_run(target, package, machine, release))
+    findings.push_back(std::move(*finding));
+  if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
+    findings.push_back(finding_for(package.module, Severity::warning, *problem, ""));
+  const bool is_sound = findings.size() == before;
+  for (const Problem& problem : load.warnings) {
+    if (std::ranges::count(findings, problem.cause, &Finding::evidence) == 0)
+      findings.push_back(finding_for(package.module, Severity::warning, problem, ""));
+  }
+  if (!is_sound || findings.size() > before) return;
+  const std::string loads = load.report.verdict == LoadVerdict::loads
+                                ? "loads"
+                                : "was not checked for loading, since " + load.report.detail;
+  findings.push_back(
+      {package.module, Severity::ok,
+       text::format("{} {}{}", package.label(), loads,
+                    gpus_to_judge(machine).empty() ? "" : ", and nothing in it rules out these GPUs")});
+}
+
+}  // namespace
+
+void check_packages(Findings& findings, const CheckInput& input) {
+  const auto environment =
+      std::make_shared<const packages::Environment>(platform::find_pythons(input.options).front());
+  LoadChecker checker(input.machine());
+  const std::vector<packages::Package> found = gpu_packages(*environment, checker.files());
+  findings.push_back({"python", Severity::ok,
+                      text::format("{} has {}", text::printable(environment->python().prefix),
+                                   text::count_of(found.size(), "GPU package"))});
+  const std::optional<int> release = loadable_release(input.machine());
+  std::set<std::string> damage(environment->warnings().begin(), environment->warnings().end());
+  for (const packages::Package& package : found) {
+    try {
+      binary::Target target = binary::read_package(environment, package, {}, input.options);
+      damage.insert(target.warnings.begin(), target.warnings.end());
+      check_package(findings, std::move(target), input.machine(), release, checker);
+    } catch (const InputError& error) {
+      findings.push_back(
+          finding_for(package.module, Severity::warning, problem_of(error), "Install it again"));
+    }
+  }
+  damage.insert(checker.files().warnings().begin(), checker.files().warnings().end());
+  for (const std::string& warning : damage)
+    findings.push_back({"python", Severity::warning, warning, "Install its package again"});
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "loader/process.hpp"
+#include "packages/torch.hpp"
+
+namespace gpudibs::loader {
+
+/// Loads what `import torch` does, in its order.
+Failures import_torch(Process& process, const packages::Torch& torch,
+                      const packages::Environment& environment);
+
+/// Whether a library of this name comes with torch.
+inline bool is_torch_library(std::string_view name) {
+  return name.starts_with("libc10") || name.starts_with("libtorch.") || name.starts_with("libtorch_");
+}
+
+}  // namespace gpudibs::loader

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/errors.hpp"
+#include "loader/files.hpp"
+#include "loader/search.hpp"
+#include "loader/subject.hpp"
+
+// Whether a package would load, worked out from the files alone.
+namespace gpudibs::loader {
+
+struct Verdict {
+  std::optional<Problem> error{};
+  std::vector<Problem> warnings{};
+  bool needed_the_driver = false;
+};
+
+/// Several subjects can share `files`.
+Verdict judge(const Subject& subject, Files& files, const SearchPaths& paths);
+
+}  // namespace gpudibs::loader

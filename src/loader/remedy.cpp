@@ -1,0 +1,267 @@
+#include "loader/remedy.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "loader/import_torch.hpp"
+#include "loader/roots.hpp"
+#include "model/cuda_libraries.hpp"
+#include "packages/version.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::loader {
+namespace {
+
+using packages::Distribution;
+using packages::Distributions;
+using packages::Environment;
+using packages::Pin;
+
+std::string exactly(const Distribution& distribution) {
+  return text::format("{}=={}", distribution.name, distribution.version);
+}
+
+std::string reinstall(const Distribution& distribution, const Environment& environment) {
+  if (distribution.installer == "conda")
+    return text::format("Run `conda install --force-reinstall {}`", text::shell_quote(distribution.name));
+  return run_pip(environment, "install --force-reinstall --no-deps", {exactly(distribution)});
+}
+
+/// Those whose requirements bear on a failure, the nearest first.
+Distributions askers_for(const Failure& failure, const Subject& subject) {
+  Distributions roots = subject.package.distributions;
+  roots.push_back(subject.environment.owner_of(failure.requester.path));
+  return subject.environment.with_requirements(roots, true);
+}
+
+std::optional<Problem> broken_pin(const Distribution* owner, const Distributions& askers,
+                                  const Environment& environment) {
+  const std::optional<Pin> pin =
+      owner == nullptr || owner->installer == "conda" ? std::nullopt : find_pin(askers, owner->name);
+  if (!pin || packages::satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
+  return Problem{text::format("{} requires {}", pin->by->label(), pin->text()),
+                 run_pip(environment, "install", {pin->text()})};
+}
+
+/// `2.4` from a local version such as `+pt24cu121` or `+cu12torch2.4`.
+std::optional<std::string> torch_named_in(std::string_view version) {
+  version.remove_prefix(std::min(version.find('+'), version.size()));
+  for (const std::string_view mark : {"torch", "pt"}) {
+    const std::size_t at = version.find(mark);
+    if (at == std::string_view::npos) continue;
+    const std::string_view rest = version.substr(at + mark.size());
+    std::string number(rest.substr(0, rest.find_first_not_of("0123456789.")));
+    if (number.ends_with('.')) number.pop_back();
+    if (number.size() >= 2) return text::contains(number, ".") ? number : number.insert(1, ".");
+  }
+  return std::nullopt;
+}
+
+/// The requirement that brings a library, from among those that the package has, or from NVIDIA's wheels.
+std::optional<std::string> requirement_for(const std::string& name, const Distributions& askers,
+                                           int cuda_major) {
+  if (const CudaLibrary* library = find_cuda_library(name)) {
+    const std::string wheel = wheel_of(*library, cuda_major);
+    const std::optional<Pin> pin = find_pin(askers, wheel);
+    if (pin && !pin->requirement->specifier.empty()) return pin->text();
+    return library->stem == "libcudnn" ? text::format("{}=={}.*", wheel, name.back()) : wheel;
+  }
+  const std::string stem = packages::normalise(name.substr(0, name.find('.')));
+  for (const Distribution* asker : askers) {
+    for (const packages::Requirement& one : asker->requirements) {
+      if (one.name == stem || one.name.starts_with(stem + "-cu")) return one.name + one.specifier;
+    }
+  }
+  return std::nullopt;
+}
+
+/// The CUDA that the missing libraries are of.
+int cuda_major_for(const Failures& failures, const Subject& subject) {
+  const std::optional<int> own = cuda_major_of(subject.environment, subject.package);
+  int major = 0;
+  for (const Failure& failure : failures) major = std::max(major, cuda_major_of(failure.name).value_or(0));
+  const std::string torchs = find_torch(subject.environment).value_or(packages::Torch()).cuda.value_or("");
+  const int guess = own.value_or(text::to_integer(torchs.substr(0, 2)).value_or(major == 0 ? 12 : major));
+  const auto fits = [&](const Failure& one) {
+    return !cuda_major_of(one.name) || soname_in(guess, one.name) == one.name;
+  };
+  return std::ranges::all_of(failures, fits) ? guess : major;
+}
+
+std::string add_to_library_path(const std::string& folder) {
+  return text::printable(text::format(
+      "Run `export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}`", text::shell_quote(folder)));
+}
+
+Problem missing_library(const Failures& failures, const Subject& subject) {
+  const Environment& environment = subject.environment;
+  const std::string name(platform::base_name(failures.front().name));
+  for (const auto& [distribution, file] : environment.libraries_named(name)) {
+    if (platform::exists(file->path))
+      return {"there is a copy in " + environment.show(platform::parent_of(file->path)),
+              add_to_library_path(platform::parent_of(file->path))};
+    return {text::format("{} installed it, and it has been deleted since, as happens when a twin with the "
+                         "same files is uninstalled",
+                         distribution->label()),
+            reinstall(*distribution, environment)};
+  }
+  if (name.starts_with("libbitsandbytes_"))
+    return {"", run_pip(environment, "install --upgrade", {"bitsandbytes"}) +
+                    ", and unset BNB_CUDA_VERSION if it is set"};
+  if (is_driver_library(name))
+    return {"", "Install NVIDIA's driver in full. In a container, set NVIDIA_DRIVER_CAPABILITIES=all"};
+
+  const Distributions askers = askers_for(failures.front(), subject);
+  const int cuda_major = cuda_major_for(failures, subject);
+  std::vector<std::string> wanted;
+  for (const Failure& failure : failures) {
+    const std::optional<std::string> requirement = requirement_for(failure.name, askers, cuda_major);
+    if (requirement && std::ranges::count(wanted, *requirement) == 0) wanted.push_back(*requirement);
+  }
+  for (const std::string& toolkit : platform::entries_of("/usr/local", "cuda")) {
+    const auto has = [&](const Failure& one) { return platform::exists(toolkit + "/lib64/" + one.name); };
+    if (askers.empty() && std::ranges::all_of(failures, has))
+      return {"", add_to_library_path(toolkit + "/lib64")};
+  }
+  if (!wanted.empty()) return {"", run_pip(environment, "install", wanted)};
+  return {"", text::format("Install the system's package that has it (`apt-file search {}` names that), or "
+                           "add its folder to LD_LIBRARY_PATH",
+                           text::printable(text::shell_quote(name)))};
+}
+
+/// Whether the failure lies between torch and an extension of it.
+bool is_torch_mismatch(const Failure& failure, const std::optional<Place>& at_fault, const Subject& subject,
+                       Files& files) {
+  const std::optional<packages::Torch> torch = find_torch(subject.environment);
+  const std::string& path = failure.requester.path;
+  if (!needs_torch(path, files) || is_torch_library(platform::base_name(path)) ||
+      (torch && path.starts_with(torch->folder + '/')))
+    return false;
+  if (failure.kind == Failure::Kind::missing_symbol)
+    return at_fault && is_torch_library(platform::base_name(at_fault->path));
+  if (failure.kind != Failure::Kind::missing_library) return false;
+  const int torchs_cuda =
+      text::to_integer(torch.value_or(packages::Torch()).cuda.value_or("").substr(0, 2)).value_or(0);
+  return is_torch_library(failure.name) ||
+         (cuda_major_of(failure.name) && soname_in(torchs_cuda, failure.name) != failure.name);
+}
+
+std::string remedy_for_old_library(const Failure& failure, const Place& at_fault, const Subject& subject) {
+  const Environment& environment = subject.environment;
+  const Distribution* owner = environment.owner_of(at_fault.path);
+  const std::string name = text::printable(platform::base_name(at_fault.path));
+  if (owner != nullptr && failure.kind == Failure::Kind::invalid_library)
+    return reinstall(*owner, environment);
+  if (owner != nullptr && owner->installer == "conda")
+    return text::format("Run `conda update -c conda-forge {}`", text::shell_quote(owner->name));
+  if (owner != nullptr) return run_pip(environment, "install --upgrade", {owner->name});
+  if (failure.name.starts_with("GLIBC_"))
+    return "Install a build for older systems, build it here, or use a container with a newer glibc";
+  if (is_driver_library(name)) return "Update NVIDIA's driver";
+  // The system's copy stands in for a wheel that is not installed.
+  const Failures absent{{Failure::Kind::missing_library, failure.requester, name}};
+  if (const auto requirement =
+          requirement_for(name, askers_for(failure, subject), cuda_major_for(absent, subject)))
+    return run_pip(environment, "install", {*requirement});
+  return text::format("Update {}, or put the folder of a newer copy on LD_LIBRARY_PATH", name);
+}
+
+}  // namespace
+
+std::string run_pip(const Environment& environment, std::string_view action,
+                    const std::vector<std::string>& words) {
+  return text::format("Run `{}`", environment.pip(action, words));
+}
+
+std::optional<Problem> overwritten(const std::string& path, const Subject& subject) {
+  const Environment& environment = subject.environment;
+  const std::vector<packages::Listing> listings = environment.listings_of(path);
+  if (listings.size() < 2) return std::nullopt;
+  const auto lost = std::ranges::find_if(listings, [&](const packages::Listing& one) {
+    return !one.file->hash.empty() && !listings.front().file->hash.empty() &&
+           one.file->hash != listings.front().file->hash;
+  });
+  if (lost == listings.end()) return std::nullopt;
+  const Distribution* winner = listings.front().distribution;
+  const Distribution* loser = lost->distribution;
+  // The one to keep is the one that the package requires, or else the one for GPUs.
+  const Distributions required = environment.with_requirements(subject.package.distributions, false);
+  const auto merit = [&](const Distribution* one) {
+    return std::pair(std::ranges::count(required, one), packages::is_gpu_build(*one));
+  };
+  const auto [keep, drop] =
+      merit(winner) > merit(loser) ? std::pair(winner, loser) : std::pair(loser, winner);
+  return Problem{
+      text::format("{} overwrote {} of {}", winner->label(), environment.show(path), loser->label()),
+      text::format("Run `{} && {}`", environment.pip("uninstall -y", {drop->name, keep->name}),
+                   environment.pip("install --no-deps", {exactly(*keep)}))};
+}
+
+Problem built_for_another_torch(const Distribution* extension, const Subject& subject) {
+  const Environment& environment = subject.environment;
+  const std::optional<packages::Torch> torch = find_torch(environment);
+  const std::optional<Pin> pin =
+      extension == nullptr ? std::nullopt : packages::find_pin({extension}, "torch");
+  std::optional<std::string> built_for = subject.built_for_torch;
+  if (!built_for && extension != nullptr) built_for = torch_named_in(extension->version);
+  std::string wanted = "torch";
+  std::string evidence;
+  if (built_for) {
+    wanted += text::format("=={}{}", *built_for, packages::release_of(*built_for).size() < 3 ? ".*" : "");
+    evidence = "it was built for torch " + *built_for;
+  } else if (pin && pin->requirement->is_exact()) {
+    wanted = pin->text();
+    evidence = text::format("{} requires {}", extension->label(), wanted);
+  }
+  if (!torch) return {"torch is not installed", run_pip(environment, "install", {wanted})};
+
+  const bool same_release = packages::satisfies(torch->version, wanted.substr(5));
+  const std::string installed =
+      text::format("torch {} {}", torch->version, torch->cuda ? "for CUDA " + *torch->cuda : "without CUDA");
+  evidence = same_release ? "it was built for another torch than the installed " + installed
+                          : text::format("{}, and {} is installed", evidence, installed);
+  if (extension == nullptr) return {evidence, "Build it again with this torch"};
+  if (!same_release) {
+    const std::optional<std::string> release = release_for(extension->name, *torch);
+    return {evidence,
+            run_pip(environment, "install",
+                    release ? std::vector{*release, "torch==" + torch->version} : std::vector{wanted})};
+  }
+  if (release_for(extension->name, *torch) || !torch->cuda)
+    return {evidence,
+            run_pip(environment, "install --force-reinstall", {"torch==" + torch->version, extension->name}) +
+                ", so that both come from one index"};
+  return {
+      evidence,
+      text::format(
+          "Install a release of {} that is made for this torch, or build it here with `{}`", extension->name,
+          environment.pip(
+              "install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all:",
+              {extension->name}))};
+}
+
+Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault, const Subject& subject,
+                 Files& files) {
+  const Environment& environment = subject.environment;
+  const Failure& failure = failures.front();
+  const Distribution* requester = environment.owner_of(failure.requester.path);
+  const std::string culprit = at_fault ? at_fault->path : "";
+  for (const std::string& path : {culprit, failure.requester.path}) {
+    if (std::optional<Problem> problem = overwritten(path, subject)) return *problem;
+  }
+  if (is_torch_mismatch(failure, at_fault, subject, files))
+    return built_for_another_torch(requester, subject);
+  const Distributions askers = askers_for(failure, subject);
+  for (const Distribution* owner : {environment.owner_of(culprit), requester}) {
+    if (std::optional<Problem> problem = broken_pin(owner, askers, environment)) return *problem;
+  }
+  if (failure.kind == Failure::Kind::missing_library) return missing_library(failures, subject);
+  if (at_fault) return {"", remedy_for_old_library(failure, *at_fault, subject)};
+  if (requester == nullptr)
+    return {"", "Build it again here, and link it with all the libraries that it uses"};
+  return {"", run_pip(environment, "install --force-reinstall --no-deps --no-cache-dir", {requester->name})};
+}
+
+}  // namespace gpudibs::loader

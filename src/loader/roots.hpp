@@ -1,0 +1,30 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "loader/process.hpp"
+#include "loader/subject.hpp"
+
+// Which of a package's files must load. Many ship back ends that they can do without.
+namespace gpudibs::loader {
+
+/// Files whose names differ only in their digits, such as one for each FFmpeg. It is enough that one loads.
+struct Variants {
+  std::vector<std::string> paths{};
+  bool required = false;
+  bool global = false;
+};
+
+/// The required ones come first.
+std::vector<Variants> roots_of(const Subject& subject, Files& files);
+
+bool needs_torch(const std::string& path, Files& files);
+
+/// Whether a file that is not required fails in a way that optional back ends don't: they lack a library.
+bool is_fault_of_package(const std::string& path, const Failure& failure, Files& files);
+
+/// Whether any of these words is in the package's Python code. True if there is no package to tell.
+bool source_mentions(const Subject& subject, const std::vector<std::string_view>& words);
+
+}  // namespace gpudibs::loader

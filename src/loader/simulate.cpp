@@ -1,0 +1,169 @@
+#include "loader/simulate.hpp"
+
+#include <algorithm>
+
+#include "loader/import_torch.hpp"
+#include "loader/known.hpp"
+#include "loader/roots.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::loader {
+namespace {
+
+bool only_lack_libraries(const Failures& failures) {
+  return std::ranges::all_of(failures,
+                             [](const Failure& one) { return one.kind == Failure::Kind::missing_library; });
+}
+
+class Simulator {
+ public:
+  Simulator(const Subject& subject, Files& files, const SearchPaths& paths)
+      : subject_(subject),
+        environment_(subject.environment),
+        files_(files),
+        process_(files, paths, subject.assume_driver) {}
+
+  Simulation run() {
+    Simulation result;
+    const std::vector<Variants> roots = roots_of(subject_, files_);
+    if (is_program()) {
+      result.failures = process_.start(subject_.libraries.front());
+    } else {
+      process_.start(environment_.python().interpreter.value_or(""));
+      result.failures = import_torch_first(roots);
+      result.in_torch = !result.failures.empty() && subject_.package.module != "torch";
+      if (result.failures.empty()) result.failures = open_all(roots);
+    }
+    // With the rest of what is missing, so that one remedy is enough.
+    if (only_lack_libraries(result.failures)) open_later_ones(result.failures);
+    for (const Library& library : process_.libraries()) result.loaded.push_back(library.place);
+    result.needed_the_driver = process_.needed_the_driver();
+    return result;
+  }
+
+ private:
+  bool is_program() {
+    return subject_.all_required && !packages::is_shared_library(subject_.libraries.front()) &&
+           !files_.header(subject_.libraries.front()).interpreter.empty();
+  }
+
+  /// An extension has no path to torch, and counts on its being imported.
+  Failures import_torch_first(const std::vector<Variants>& roots) {
+    const std::optional<packages::Torch> torch = find_torch(environment_);
+    const auto links_it = [&](const Variants& root) { return needs_torch(root.paths.front(), files_); };
+    const auto pin = find_pin(subject_.package.distributions, "torch");
+    const bool wanted = subject_.package.module == "torch" || (pin && !pin->requirement->extra) ||
+                        std::ranges::any_of(roots, links_it);
+    return torch && wanted ? import_torch(process_, *torch, environment_) : Failures();
+  }
+
+  /// A copy in the package or in the environment, if the package has the means to open it first.
+  std::optional<std::string> preloadable(const std::string& name) {
+    std::vector<std::string> copies;
+    std::ranges::copy_if(subject_.libraries, std::back_inserter(copies), [&](const std::string& path) {
+      return platform::base_name(path) == name || files_.header(path).dynamic.soname == name;
+    });
+    for (const packages::Listing& listing : environment_.libraries_named(name))
+      copies.push_back(listing.file->path);
+    const auto copy = std::ranges::find_if(copies, platform::exists);
+    if (copy == copies.end() || is_torch_library(name)) return std::nullopt;
+    if (!can_preload_) {
+      can_preload_ = !known_package(subject_.package.module).files.empty() ||
+                     source_mentions(subject_, {"CDLL", "LoadLibrary", "load_library", "dlopen", "pathfinder",
+                                                "import torch"});
+    }
+    return *can_preload_ ? std::optional(*copy) : std::nullopt;
+  }
+
+  /// A library of the package, or of one that it requires, that may have been opened with RTLD_GLOBAL.
+  std::optional<std::string> global_provider_of(const Failure& failure) {
+    if (failure.kind != Failure::Kind::missing_symbol || is_python_symbol(failure.name)) return std::nullopt;
+    std::vector<std::string> candidates;
+    if (source_mentions(subject_, {"RTLD_GLOBAL"})) candidates = subject_.libraries;
+    const auto is_torchs = [](const Place& place) {
+      return is_torch_library(platform::base_name(place.path));
+    };
+    if (std::ranges::none_of(failure.providers, is_torchs)) {
+      for (const packages::Distribution* required :
+           environment_.with_requirements(subject_.package.distributions, false)) {
+        if (std::ranges::count(subject_.package.distributions, required) > 0) continue;
+        for (const packages::RecordedFile& file : required->binaries) {
+          if (packages::is_shared_library(file.path) && platform::base_name(file.path).starts_with("lib") &&
+              !is_vendored(file.path))
+            candidates.push_back(file.path);
+        }
+      }
+    }
+    const auto found = std::ranges::find_if(candidates, [&](const std::string& path) {
+      const Symbols* symbols = files_.symbols(path);
+      return symbols != nullptr && symbols->exports.has(failure.name);
+    });
+    return found == candidates.end() ? std::nullopt : std::optional(*found);
+  }
+
+  Failures open(const std::string& name, Scope scope, std::optional<std::size_t> caller = {}) {
+    const Process::Fallback fallback = [this](const std::string& library) { return preloadable(library); };
+    Failures failures = process_.open(name, scope, fallback, caller);
+    std::vector<std::string> tried;
+    while (!failures.empty()) {
+      const std::optional<std::string> provider = global_provider_of(failures.front());
+      if (!provider || std::ranges::count(tried, *provider) > 0) break;
+      tried.push_back(*provider);
+      process_.open(*provider, Scope::global, fallback);
+      failures = process_.open(name, scope, fallback, caller);
+    }
+    return failures;
+  }
+
+  Failures open_any(const Variants& root) {
+    Failures telling;
+    for (const std::string& path : root.paths) {
+      Failures failures = open(platform::absolute_path(path), root.global ? Scope::global : Scope::local);
+      if (failures.empty()) return {};
+      if (telling.empty() && (root.required || is_fault_of_package(path, failures.front(), files_)))
+        telling = std::move(failures);
+    }
+    return telling;
+  }
+
+  Failures open_all(const std::vector<Variants>& roots) {
+    for (const Variants& root : roots) {
+      const std::size_t before = process_.libraries().size();
+      Failures failures = open_any(root);
+      if (!failures.empty()) return failures;
+      if (root.required) continue;
+      for (std::size_t at = before; at < process_.libraries().size(); ++at) optional_.push_back(at);
+    }
+    return {};
+  }
+
+  void open_later_ones(Failures& failures) {
+    const bool from_wheels = known_package(subject_.package.module).preloads_wheels;
+    for (std::size_t at = 0; at < process_.libraries().size(); ++at) {
+      if (std::ranges::count(optional_, at) > 0) continue;
+      const Place opener = process_.libraries()[at].place;
+      for (const std::string& name : opened_later(opener.path, environment_, subject_.package)) {
+        for (Failure& failure :
+             open(from_wheels ? preloadable(name).value_or(name) : name, Scope::local, at)) {
+          if (std::ranges::count(failures, failure.name, &Failure::name) == 0)
+            failures.push_back(std::move(failure));
+        }
+      }
+    }
+  }
+
+  const Subject& subject_;
+  const packages::Environment& environment_;
+  Files& files_;
+  Process process_;
+  std::optional<bool> can_preload_;
+  std::vector<std::size_t> optional_;  // the libraries that only optional files brought in
+};
+
+}  // namespace
+
+Simulation simulate(const Subject& subject, Files& files, const SearchPaths& paths) {
+  return Simulator(subject, files, paths).run();
+}
+
+}  // namespace gpudibs::loader

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "loader/process.hpp"
+#include "loader/subject.hpp"
+
+namespace gpudibs::loader {
+
+struct Simulation {
+  Failures failures{};    ///< the first is what the real loader would report
+  bool in_torch = false;  ///< they arose before the package's own files were reached
+  std::vector<Place> loaded{};
+  bool needed_the_driver = false;
+};
+
+/// Starts Python, imports the package, and opens what it would open on first use.
+Simulation simulate(const Subject& subject, Files& files, const SearchPaths& paths);
+
+}  // namespace gpudibs::loader

@@ -1,0 +1,46 @@
+#include "packages/version.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+
+namespace gpudibs::packages {
+namespace {
+
+bool meets(std::vector<int> have, std::string_view clause) {
+  const std::size_t start = std::min(clause.find_first_not_of("=!<>~"), clause.size());
+  const std::string_view relation = clause.substr(0, start);
+  std::vector<int> bound = release_of(text::trim(clause.substr(start)));
+  if (have.empty() || bound.empty()) return true;
+  const std::size_t given = bound.size();
+  const std::size_t size = std::max(have.size(), given);
+  have.resize(size);
+  bound.resize(size);
+  const auto agree = static_cast<std::size_t>(std::ranges::mismatch(have, bound).in1 - have.begin());
+  const bool equal = agree >= (clause.ends_with('*') ? given : size);
+  if (relation.starts_with("==")) return equal;
+  if (relation == "!=") return !equal;
+  if (relation == "~=") return have >= bound && agree + 1 >= given;
+  if (relation == ">=") return have >= bound;
+  if (relation == "<=") return have <= bound;
+  if (relation == ">") return have > bound;
+  return relation != "<" || have < bound;
+}
+
+}  // namespace
+
+std::vector<int> release_of(std::string_view version) {
+  std::vector<int> numbers;
+  for (const std::string_view part :
+       text::words(version.substr(0, version.find_first_not_of("0123456789.")), "."))
+    numbers.push_back(text::to_integer(part).value_or(0));
+  return numbers;
+}
+
+bool satisfies(std::string_view version, std::string_view specifier) {
+  return std::ranges::all_of(text::words(specifier, ","), [&](std::string_view clause) {
+    return meets(release_of(version), text::trim(clause));
+  });
+}
+
+}  // namespace gpudibs::packages

@@ -1,0 +1,19 @@
+#include "platform/environment.hpp"
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+
+namespace gpudibs::platform {
+
+std::string command_to_remove(const char* variable, std::string_view entry) {
+  const std::string list = get_env(variable).value_or("");
+  std::vector<std::string> kept;
+  for (const std::string_view one :
+       text::words(list, std::string_view(variable) == "LD_PRELOAD" ? ": " : ":;")) {
+    if (one != entry) kept.emplace_back(one);
+  }
+  if (kept.empty()) return text::format("unset {}", variable);
+  return text::format("export {}={}", variable, text::shell_quote(text::join(kept, ":")));
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,144 @@
+#include "platform/python.hpp"
+
+#include <algorithm>
+
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
+#include "platform/capture.hpp"
+#include "platform/environment.hpp"
+#include "platform/own_program.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+using Folders = std::vector<std::string>;
+
+void add_folder(Folders& folders, const std::string& folder) {
+  const std::optional<std::string> real = real_path(folder);
+  if (real && is_directory(*real) && std::ranges::count(folders, real, real_path) == 0)
+    folders.push_back(folder);
+}
+
+/// With the folders that its `.pth` files list.
+void add_site_folder(Folders& folders, const std::string& site) {
+  add_folder(folders, site);
+  for (const std::string& file : entries_of(site)) {
+    const std::string lines = file.ends_with(".pth") ? read_file(file).value_or("") : "";
+    for (const std::string_view line : text::words(lines, "\r\n"))
+      add_folder(folders, (line.starts_with('/') ? "" : site + '/') + std::string(text::trim(line)));
+  }
+}
+
+void add_site_folders(Folders& folders, const std::string& prefix, const std::string& version) {
+  for (const char* lib : {"/lib", "/lib64"}) {
+    for (const std::string& folder : entries_of(prefix + lib, "python")) {
+      const std::string_view own = base_name(folder).substr(6);
+      if (!version.empty() && own != version && own != "3") continue;
+      for (const char* name : {"/site-packages", "/dist-packages"}) add_site_folder(folders, folder + name);
+    }
+  }
+}
+
+/// The value of a `key = value` line.
+std::string setting_in(std::string_view config, std::string_view key) {
+  for (std::string_view line : text::words(config, "\r\n")) {
+    if (text::trim(text::take_until(line, '=')) == key) return std::string(text::trim(line));
+  }
+  return "";
+}
+
+std::string version_of(const std::string& prefix, const std::optional<std::string>& interpreter) {
+  const std::string real = real_path(interpreter.value_or("")).value_or("");
+  if (base_name(real).starts_with("python3.")) return std::string(base_name(real).substr(6));
+  const Folders versions = entries_of(prefix + "/lib", "python3.");
+  return versions.size() == 1 ? std::string(base_name(versions.front()).substr(6)) : "";
+}
+
+Python python_at(const std::string& prefix, std::optional<std::string> interpreter = {}) {
+  for (const char* name : {"/bin/python3", "/bin/python"}) {
+    if (!interpreter && exists(prefix + name)) interpreter = prefix + name;
+  }
+  Python python{prefix, interpreter, version_of(prefix, interpreter)};
+  const std::string listed = get_env("PYTHONPATH").value_or("");
+  for (const std::string_view folder : text::words(listed, ":"))
+    add_folder(python.folders, std::string(folder));
+
+  std::string base = prefix;
+  if (const std::optional<std::string> venv = read_file(prefix + "/pyvenv.cfg")) {
+    add_site_folders(python.folders, prefix, python.version);
+    if (text::lower(setting_in(*venv, "include-system-site-packages")) != "true") return python;
+    base = parent_of(setting_in(*venv, "home"));
+  }
+  if (!python.version.empty() && !get_nonempty_env("PYTHONNOUSERSITE")) {
+    const std::string user =
+        get_nonempty_env("PYTHONUSERBASE").value_or(get_env("HOME").value_or("") + "/.local");
+    add_site_folders(python.folders, user, python.version);
+  }
+  if (base == "/usr" || base == "/") add_site_folders(python.folders, "/usr/local", python.version);
+  add_site_folders(python.folders, base, python.version);
+  return python;
+}
+
+/// A script, such as pyenv's shim, must be asked which Python it starts. `-IS` keeps out every package.
+Python python_of(std::string program, const Options& options) {
+  if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!")) {
+    Deadline deadline(Seconds(10), options);
+    const Output said =
+        capture({program, "-IS", "-c", "import sys; print(sys.executable)"}, deadline, program);
+    if (said.status == 0 && exists(std::string(text::trim(said.text)))) program = text::trim(said.text);
+  }
+  const std::string prefix = parent_of(parent_of(absolute_path(program)));
+  const bool is_venv = exists(prefix + "/pyvenv.cfg");
+  return python_at(is_venv ? prefix : parent_of(parent_of(real_path(program).value_or(program))), program);
+}
+
+Python named_python(const std::string& name, const Options& options) {
+  const std::optional<std::string> program = exists(name) ? name : find_program(name);
+  if (program && is_directory(*program) && !entries_of(*program + "/lib", "python").empty())
+    return python_at(absolute_path(*program));
+  if (program && is_python_program(*program)) return python_of(absolute_path(*program), options);
+  throw InputError(text::quote(name) + " is not a Python",
+                   "Name an interpreter, or the folder of its environment");
+}
+
+}  // namespace
+
+bool is_python_program(const std::string& path) {
+  return base_name(path).starts_with("py") && !is_directory(path) && !check_access(path, Access::execute);
+}
+
+std::vector<Python> find_pythons(const Options& options) {
+  std::vector<Python> found;
+  if (options.python) {
+    found.push_back(named_python(*options.python, options));
+    found.front().named = options.python_path.empty();
+  } else {
+    for (const char* variable : {"VIRTUAL_ENV", "CONDA_PREFIX"}) {
+      if (const std::optional<std::string> prefix = get_nonempty_env(variable))
+        found.push_back(python_at(*prefix));
+    }
+    // The command's own environment counts only if pip put it there.
+    const std::string own = parent_of(parent_of(own_executable().value_or("")));
+    const auto holds_us = [](const std::string& lib) { return exists(lib + "/site-packages/gpudibs"); };
+    if (std::ranges::any_of(entries_of(own + "/lib", "python"), holds_us)) found.push_back(python_at(own));
+    if (const std::optional<std::string> program = find_program("python3"))
+      found.push_back(python_of(*program, options));
+    if (found.empty()) found.push_back(python_at("/usr"));
+  }
+  if (options.python_path.empty()) return found;
+  found.front().folders = options.python_path;
+  return {found.front()};
+}
+
+std::optional<Python> python_that_holds(const std::string& path) {
+  const std::string whole = absolute_path(path) + '/';
+  const std::size_t at = whole.rfind("/site-packages/");
+  if (at == std::string::npos) return std::nullopt;
+  Python python = python_at(parent_of(parent_of(whole.substr(0, at))));
+  python.named = true;
+  return python.interpreter ? std::optional(python) : std::nullopt;
+}
+
+}  // namespace gpudibs::platform
