@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	test-released test-alone fuzz bench picture options lint format clean
+	test-released test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -84,6 +84,9 @@ test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real fr
 	$(TIDY) examples/torch/*.cpp -- -std=c++20 -isystem $(PYTHON_INCLUDE) \
 		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
+
+test-environments: dev $(VENV)/environments.installed  ## real broken and healthy environments; 40 GB, and micromamba
+	$(PYTEST) -n $(JOBS) --timeout 1800 tests/environments
 
 test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
 	@$(NEED) slurmctld slurmd slurm-client munge iproute2

@@ -12,6 +12,7 @@ FOLDERS = re.findall(r"^\| `src/(\w+)/`", ARCHITECTURE, re.M)
 SOURCES = sorted(
     path for folder in ("src", "include", "cli", "python/bindings") for path in (ROOT / folder).rglob("*.?pp")
 )
+TORCH_VERSION = "torch/version.h"  # the feature record takes it, where it is at hand
 PURE = ("src/base/", "src/model/", "src/select/", "src/claims/rules/", "src/claims/record")
 
 
@@ -35,7 +36,7 @@ def offenders(paths, bracket, is_wrong):
 
 def is_system_header(header):
     """Anything but the portable part of the standard library, and the libraries that we build with."""
-    if header.startswith(("fmt/", "nlohmann/", "nanobind/")):
+    if header.startswith(("fmt/", "nlohmann/", "nanobind/")) or header == TORCH_VERSION:
         return False
     return "." in header or header in ("cerrno", "csignal")
 
@@ -72,7 +73,7 @@ def test_a_vendor_is_known_only_through_the_interface():
 
 def test_public_headers_include_only_each_other():
     assert offenders(under("include/"), '"', lambda header: not header.startswith("gpudibs/")) == []
-    assert offenders(under("include/"), "<", lambda header: "/" in header) == []
+    assert offenders(under("include/"), "<", lambda header: "/" in header and header != TORCH_VERSION) == []
 
 
 def test_the_command_and_the_bindings_reach_no_rule():

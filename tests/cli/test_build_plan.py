@@ -105,9 +105,8 @@ def test_what_the_toolkit_cannot_build(sim, plan):
     assert "can't build for 9.0" in decision["warnings"][0]
     assert plan(TORCH_CUDA_ARCH_LIST="5.0 8.0")["architectures"] == ["8.0"]
     assert "older toolkit" in plan(TORCH_CUDA_ARCH_LIST="5.0")["reason"]
-    assert plan(CUDA_HOME=toolkit(sim.folder / "12", "12.9"), CUDAARCHS="110")["architectures"] == [
-        "10.3+PTX"
-    ]
+    older = toolkit(sim.folder / "12", "12.9")
+    assert plan(CUDA_HOME=older, CUDAARCHS="130")["architectures"] == ["12.0+PTX"]
 
 
 def test_a_toolkit_that_the_driver_can_run_is_preferred(sim, plan):

@@ -23,6 +23,8 @@ class Case:
     names: list[str] = field(default_factory=list)  # what our evidence and remedy must hold
     severity: str = "error"
     env: dict[str, str] = field(default_factory=dict)
+    curable: bool = True  # the first command of our remedy makes the trial pass, with no GPU
+    warned: tuple[str, ...] = ()  # the areas of doctor that rightly warn, though it is healthy
 
 
 BROKEN = [

@@ -8,6 +8,7 @@ from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parents[2] / "build/environments"
 UV = Path(sys.executable).with_name("uv")
+UV_SETTINGS = {"UV_CACHE_DIR": str(FOLDER / ".cache"), "UV_LINK_MODE": "hardlink"}
 
 
 def commands(step, prefix):
@@ -31,10 +32,9 @@ def install(case):
     if stamp.exists() and stamp.read_text() == repr(case.steps):
         return prefix
     shutil.rmtree(prefix, ignore_errors=True)
-    env = os.environ | {"UV_CACHE_DIR": str(FOLDER / ".cache"), "UV_LINK_MODE": "hardlink"}
     if not case.steps[0].startswith("conda"):
         subprocess.run([sys.executable, "-m", "venv", "--without-pip", prefix], check=True)
     for step in case.steps:
-        subprocess.run(commands(step, prefix), env=env, check=True)
+        subprocess.run(commands(step, prefix), env=os.environ | UV_SETTINGS, check=True)
     stamp.write_text(repr(case.steps))
     return prefix

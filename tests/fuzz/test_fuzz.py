@@ -2,11 +2,13 @@
 
 import io
 import os
+import struct
 import subprocess
 import zipfile
 
 import pytest
 from binaries import CUBIN, EXACT, PTX, ZSTD, fatbin, image, library
+from libraries import calls, compile_library, defines
 from simulator import ROOT
 
 DATA = ROOT / "tests/data"
@@ -34,6 +36,23 @@ def elf_files(sim):
     ]
     cubin = (sim.folder / "features.o").read_bytes()
     return [cubin, cubin[:18] + b"\xbe\0" + cubin[20:], *libraries]
+
+
+def linked_libraries(sim):
+    small = ["-s", "-Wl,-z,noseparate-code,-z,norelro"]
+    first = compile_library(sim, "liba.so", defines("f"), versions="V1 { f; };", flags=small)
+    second = compile_library(sim, "libb.so", calls("f"), [first], rpath="$ORIGIN/a:/b", flags=small)
+    cache = b"glibc-ld.so.cache1.1" + struct.pack("<I24x4IQ", 1, 0x303, 77, 72, 0, 0) + b"/lib/liba.so\0"
+    return [first.read_bytes(), second.read_bytes(), cache]
+
+
+def package_records(sim):
+    return [
+        b"Name: a\nRequires-Dist: b-cu12[c] (>=1.2,!=1.3.*) ; extra == 'd'\nRequires-Dist: 1.0~=1.0\n",
+        b'a/__init__.py,sha256=x,1\n"a/b,c.so.1",sha256=y,2\n../../bin/a,,\n',
+        b'{"name": "a", "files": ["lib/liba.so.1"], "paths_data": {"paths": [{}]}}',
+        b"cuda: Optional[str] = '12.4'\n",
+    ]
 
 
 def archives(sim):
@@ -78,6 +97,8 @@ CAMPAIGNS = {
     ),
     "journal": ("journal", journal_lines),
     "elf": ("binary", elf_files),
+    "dynamic": ("dynamic", linked_libraries),
+    "package_records": ("package_records", package_records),
     "archive": ("binary", archives),
     "zip": ("binary", zips),
     "fatbin": ("binary", fat_binaries),

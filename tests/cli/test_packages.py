@@ -1,0 +1,251 @@
+"""Installed packages, broken as real ones are, and held against their real imports. tests/environments has the
+real ones."""
+
+import pytest
+from binaries import CUBIN, fatbin, image, library
+from libraries import Site, calls, defines
+from simulator import gpu, not_under_qemu
+
+pytestmark = not_under_qemu("the compiler and Python are the host's")
+
+# Made-up versions, which no system has in its cache.
+NCCL = "nvidia/nccl/lib/libnccl.so.92"
+TORCH_PATHS = "$ORIGIN:$ORIGIN/../../nvidia/nccl/lib"
+
+
+def install_nccl(site, name="nvidia-nccl-cu12", version="2.21.5", exports=("ncclInit", "ncclRegister")):
+    site.install(name, version, site.library(NCCL, defines(*exports)))
+
+
+def install_torch(site, cuda="'12.4'"):
+    """As in the real one, the first library is global, and extensions have no path to any of them."""
+    first = "ctypes.CDLL(__path__[0] + '/lib/libtorch_global_deps.so', ctypes.RTLD_GLOBAL)"
+    files = [
+        site.library("torch/lib/libtorch_global_deps.so"),
+        site.library("torch/lib/libc10.so", defines("c10_check_v6")),
+        site.library(
+            "torch/lib/libtorch_cuda.so",
+            calls("ncclRegister"),
+            ["torch/lib/libc10.so", NCCL],
+            rpath=TORCH_PATHS,
+        ),
+        site.library("torch/_C.so", "", ["torch/lib/libtorch_cuda.so"], rpath="$ORIGIN/lib"),
+        site.opener("torch", "_C.so", first=first),
+        site.write("torch/version.py", f"__version__ = '2.6.0'\ncuda = {cuda}\n"),
+    ]
+    site.install("torch", "2.6.0", *files, requires=['nvidia-nccl-cu12==2.21.5; platform_system == "Linux"'])
+
+
+def install_extension(site, name, version, symbol, requires=()):
+    extension = site.library(f"{name}/_C.so", calls(symbol), ["torch/lib/libc10.so"])
+    site.install(
+        name, version, extension, site.opener(name, "_C.so", first="import torch"), requires=requires
+    )
+
+
+@pytest.fixture
+def site(sim):
+    site = Site(sim)
+    install_nccl(site)
+    install_torch(site)
+    return site
+
+
+def remove(site, distribution):
+    (info,) = site.folder.glob(distribution.replace("-", "_") + "-*.dist-info")
+    info.rename(site.prefix / info.name)
+
+
+def wont_load(site, module, error, **options):
+    """Our evidence and remedy, once the real import has failed with `error`, and doctor has agreed."""
+    assert error in site.import_error(module, **options)
+    load = site.check(module, **options)["load"]
+    assert load["verdict"] == "wont-load"
+    errors = [one for one in site.complaints(**options) if one["area"] == module]
+    assert [(one["severity"], one["remedy"]) for one in errors] == [("error", load["remedy"])]
+    return load["detail"], load["remedy"].replace(f"{site.python} -m ", "")
+
+
+def test_a_healthy_environment_raises_no_alarm(sim, site):
+    install_extension(site, "torchvision", "0.21.0", "c10_check_v6", ["torch==2.6.0"])
+    site.install("plain", "1.0", site.opener("plain"), site.library("plain/broken.so", calls("absent")))
+    assert site.import_error("torchvision") == ""
+    assert site.check("torchvision")["load"]["verdict"] == "loads"
+    assert site.complaints() == []
+    assert "torchvision 0.21.0 loads" in sim.out("doctor", "--python", site.python)
+
+
+def test_nothing_of_a_package_is_run(sim, site):
+    site.write("torch/__init__.py", "open('ran', 'w')")
+    site.library("torch/_C.so", 'int creat(); __attribute__((constructor)) void f(void) { creat("ran", 0); }')
+    site.write("hook.pth", "import os; open('ran', 'w')")
+    site.check("torch")
+    site.complaints()
+    assert not (sim.folder / "ran").exists()
+
+
+def test_the_active_environment_is_the_default(sim, site):
+    (site.folder / NCCL).unlink()
+    for variables in {"VIRTUAL_ENV": str(site.prefix)}, {"PATH": f"{site.prefix}/bin:/usr/bin"}:
+        assert "libnccl.so.92" in sim.out("check", "torch", code=1, env=variables)
+    assert "nowhere" in sim.run("check", "torch", "--python", "nowhere", code=2).stderr
+
+
+def test_an_extension_for_another_torch(site):
+    install_extension(site, "torchvision", "0.20.1", "c10_check_v5", ["torch (==2.5.1)"])
+    detail, remedy = wont_load(site, "torchvision", "undefined symbol: c10_check_v5")
+    assert "torchvision/_C.so (torchvision 0.20.1) needs the symbol c10_check_v5" in detail
+    assert "torch/lib/libc10.so (torch 2.6.0)" in detail
+    assert "requires torch==2.5.1" in detail
+    assert remedy == "Run `pip install torchvision==0.21.0 torch==2.6.0`"
+
+
+def test_the_torch_of_an_extension_is_read_from_its_version(site):
+    install_extension(site, "flash_attn", "2.7.0+cu12torch2.4", "c10_check_v4")
+    detail, remedy = wont_load(site, "flash_attn", "c10_check_v4")
+    assert "built for torch 2.4" in detail
+    assert remedy == "Run `pip install 'torch==2.4.*'`"
+
+
+def test_a_broken_pin_whose_symbols_resolve_is_a_warning(site):
+    install_extension(site, "ext", "1.0", "c10_check_v6", ["torch==2.4.0"])
+    assert site.import_error("ext") == ""
+    assert site.check("ext")["load"]["verdict"] == "loads"
+    (finding,) = site.complaints()
+    assert finding["severity"] == "warning"
+    assert "requires torch==2.4.0, and 2.6.0 is installed" in finding["evidence"]
+
+
+def test_a_wheel_that_is_older_than_its_pin(site):
+    remove(site, "nvidia-nccl-cu12")
+    install_nccl(site, version="2.18.1", exports=["ncclInit"])
+    detail, remedy = wont_load(site, "torch", "undefined symbol: ncclRegister")
+    assert "libnccl.so.92 (nvidia-nccl-cu12 2.18.1)" in detail
+    assert remedy == "Run `pip install nvidia-nccl-cu12==2.21.5`"
+
+
+def test_a_wheel_that_is_missing(site):
+    remove(site, "nvidia-nccl-cu12")
+    (site.folder / NCCL).unlink()
+    assert wont_load(site, "torch", "cannot open")[1] == "Run `pip install nvidia-nccl-cu12==2.21.5`"
+
+
+def test_a_file_that_a_twin_overwrote(site):
+    install_nccl(site, "nvidia-nccl-cu11", "2.14.3", exports=["ncclInit"])
+    detail, remedy = wont_load(site, "torch", "undefined symbol: ncclRegister")
+    assert f"nvidia-nccl-cu11 2.14.3 overwrote {NCCL} of nvidia-nccl-cu12 2.21.5" in detail
+    assert remedy == (
+        "Run `pip uninstall -y nvidia-nccl-cu11 nvidia-nccl-cu12 && pip install --no-deps nvidia-nccl-cu12==2.21.5`"
+    )
+
+
+def test_a_file_that_went_with_its_twin(site):
+    (site.folder / NCCL).unlink()
+    detail, remedy = wont_load(site, "torch", "cannot open")
+    assert "deleted since" in detail
+    assert remedy == "Run `pip install --force-reinstall --no-deps nvidia-nccl-cu12==2.21.5`"
+
+
+def test_an_extension_is_not_blamed_for_its_torch(site):
+    install_extension(site, "ext", "1.0", "c10_check_v6")
+    (site.folder / NCCL).unlink()
+    assert wont_load(site, "ext", "cannot open")[0].startswith("torch does not load: ")
+
+
+def test_an_optional_back_end_may_lack_its_library(sim, site):
+    codec = site.library("elsewhere/libcodec.so.4")
+    core = site.library("audio/_C.so", "char large[99999] = {1};", ["torch/lib/libc10.so"])
+    back_end = site.library("audio/ffmpeg4.so", "", [codec, "torch/lib/libc10.so"])
+    site.install("audio", "1.0", core, back_end, site.opener("audio", "_C.so", first="import torch"))
+    assert site.import_error("audio") == ""
+    assert site.complaints() == []
+
+
+def test_a_part_that_is_opened_on_first_use_must_be_there(site):
+    nvrtc = site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.92", runpath="$ORIGIN")
+    builtins = site.library("nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.92.4")
+    site.install("nvidia-cuda-nvrtc-cu12", "92.4.127", nvrtc, builtins)
+    extension = site.library("ext/_C.so", "", [nvrtc], rpath="$ORIGIN/../nvidia/cuda_nvrtc/lib")
+    site.install("ext", "1.0", extension, site.opener("ext", "_C.so"))
+    assert site.check("ext")["load"]["verdict"] == "loads"
+    assert {one["verdict"] for one in site.check("ext")["gpus"]} <= {"jit", "wont-run"}
+    builtins.unlink()
+    assert "needs libnvrtc-builtins.so.92.4" in site.check("ext")["load"]["detail"]
+
+
+def test_a_cpu_build_over_a_gpu_build(site):
+    for name, source in ("onnxruntime-gpu", defines("cuda", "cpu")), ("onnxruntime", defines("cpu")):
+        site.install(name, "1.22.0", site.library("onnxruntime/state.so", source), site.opener("onnxruntime"))
+    load = site.check("onnxruntime")["load"]
+    assert "onnxruntime 1.22.0 overwrote onnxruntime/state.so of onnxruntime-gpu 1.22.0" in load["detail"]
+    assert load["remedy"].endswith("install --no-deps onnxruntime-gpu==1.22.0`")
+
+
+@pytest.mark.parametrize(("version", "verdict"), [("0.6.2", "loads"), ("0.5.3", "wont-load")])
+def test_jax_refuses_a_plug_in_of_another_version(site, version, verdict):
+    site.install("jax", "0.6.2", site.opener("jax"), requires=["jaxlib<=0.6.2,>=0.6.2"])
+    site.install("jaxlib", "0.6.2", site.library("jaxlib/_jax.so"))
+    site.install("jax-cuda12-plugin", version, site.library("jax_cuda12_plugin/_versions.so"))
+    assert site.check("jax")["load"]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("capability", "build"), [((7, 0), "cu126"), ((12, 0), "cu130")])
+def test_a_torch_for_the_cpu_is_a_warning_that_names_a_build(sim, site, capability, build):
+    sim.set([gpu(major=capability[0], minor=capability[1])])
+    site.library("torch/_C.so")
+    (site.folder / "torch/lib/libtorch_cuda.so").unlink()
+    site.write("torch/version.py", "cuda = None\n")
+    (finding,) = site.complaints()
+    assert finding["severity"] == "warning"
+    assert f"the {build} build" in finding["remedy"]
+
+
+def test_only_the_variant_that_bitsandbytes_would_load_counts(sim, site):
+    files = [
+        library(sim, site.folder / f"bitsandbytes/libbitsandbytes_cuda{cuda}.so", fatbin(image(CUBIN, code)))
+        for cuda, code in ((118, 70), (124, 80))
+    ]
+    site.install("bitsandbytes", "0.45.5", *files, site.opener("bitsandbytes"))
+
+    def verdict(capability, **variables):
+        return site.check("bitsandbytes", "--gpu", capability, env=variables)["gpus"][0]["verdict"]
+
+    assert [verdict("8.0"), verdict("7.0")] == ["native", "wont-run"]
+    assert verdict("7.0", BNB_CUDA_VERSION="118") == "native"
+    assert verdict("8.0", BNB_CUDA_VERSION="130") == "wont-load"
+
+
+def test_a_conda_package_is_named_as_the_owner(site):
+    blas = site.library(site.prefix / "lib/libblas.so.93", defines("gemm"))
+    extension = site.library("ext/_C.so", calls("gemm_64"), [blas, "torch/lib/libc10.so"], rpath=blas.parent)
+    site.install("ext", "1.0", extension, site.opener("ext", "_C.so", first="import torch"))
+    site.write(site.prefix / "conda-meta/libblas-3.9.0-h1_0.json", '{"files": ["lib/libblas.so.93"]}')
+    detail, remedy = wont_load(site, "ext", "gemm_64")
+    assert "libblas.so.93 (libblas 3.9.0)" in detail
+    assert remedy == "Run `conda update -c conda-forge libblas`"
+
+
+@pytest.mark.parametrize(
+    "path",
+    ["torch/lib/libextra.so", "nvidia_nccl_cu12-2.21.5.dist-info/RECORD", "../../../conda-meta/a-1-0.json"],
+)
+def test_a_damaged_file_that_is_not_needed_is_a_warning_that_names_it(site, path):
+    damaged = site.write(path)
+    damaged.write_bytes((site.folder / NCCL).read_bytes()[:3000])
+    report = site.check("torch")
+    assert report["load"]["verdict"] == "loads"
+    assert damaged.name in " ".join(report["warnings"])
+    assert [(one["severity"], damaged.name in one["evidence"]) for one in site.complaints()] == [
+        ("warning", True)
+    ]
+
+
+def test_python_gets_the_same_report(sim, site):
+    (site.folder / NCCL).unlink()
+    script = f"""
+        report = gpudibs.check("torch", python="{site.python}")
+        print(report.ok, report.load.verdict, report.load.detail, report.load.remedy)
+    """
+    assert sim.python(script).stdout == "False wont-load {detail} {remedy}\n".format(
+        **site.check("torch")["load"]
+    )

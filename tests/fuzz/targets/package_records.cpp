@@ -1,0 +1,19 @@
+// RECORD, METADATA with its versions, and conda's records.
+
+#include "packages/distribution.hpp"
+#include "packages/package.hpp"
+#include "packages/version.hpp"
+#include "target.hpp"
+
+void gpudibs::fuzz(std::string_view input) {
+  for (const packages::Requirement& requirement : packages::parse_requirements(input)) {
+    packages::satisfies(requirement.name, requirement.specifier);
+    packages::satisfies("2.6.0", requirement.specifier);
+    packages::cuda_major_in(requirement.name);
+  }
+  packages::quoted_after(input, "cuda");
+  packages::Distribution distribution;
+  packages::add_record(distribution, input, "/site");
+  for (const packages::RecordedFile& file : distribution.binaries) require(file.path.starts_with('/'));
+  packages::add_conda_record(distribution, input, "/prefix");
+}

@@ -1,0 +1,89 @@
+"""Small libraries from the real compiler, and a Python environment to install them in."""
+
+import hashlib
+import sys
+import venv
+from pathlib import Path
+
+
+def compile_library(sim, path, source="", needs=(), rpath=None, runpath=None, versions=None, flags=()):
+    """Its soname is its file's name. `needs` are paths; a source that includes a header is C++."""
+    path = sim.folder / path
+    path.parent.mkdir(parents=True, exist_ok=True)
+    compiler = ["g++", "-xc++"] if "#include" in source else ["gcc", "-xc"]
+    link = [f"-Wl,-soname,{path.name}", "-Wl,--no-as-needed", *needs, *flags]
+    if rpath:
+        link += [f"-Wl,--disable-new-dtags,-rpath,{rpath}"]
+    if runpath:
+        link += [f"-Wl,--enable-new-dtags,-rpath,{runpath}"]
+    if versions:
+        (sim.folder / "versions").write_text(versions)
+        link += ["-Wl,--version-script,versions"]
+    sim.execute([*compiler, "-", "-xnone", "-shared", "-fPIC", "-o", path, *link], input=source)
+    return path
+
+
+def defines(*functions):
+    return "".join(f"void {name}(void) {{}}\n" for name in functions)
+
+
+def calls(*functions):
+    return "".join(f"void {name}(void); void calls_{name}(void) {{ {name}(); }}\n" for name in functions)
+
+
+def load_report(sim, target, *options, **more):
+    result = sim.json("check", target, *options, code=None, **more)
+    return result["targets"][0]["load"]
+
+
+class Site:
+    """A real virtual environment. It holds what `install` records, as pip would."""
+
+    def __init__(self, sim):
+        self.sim = sim
+        self.prefix = sim.folder / "env"
+        venv.create(self.prefix, symlinks=True)
+        self.python = self.prefix / "bin/python"
+        self.folder = self.prefix / "lib/python{}.{}/site-packages".format(*sys.version_info)
+
+    def library(self, path, source="", needs=(), **options):
+        needs = [self.folder / one for one in needs]
+        return compile_library(self.sim, self.folder / path, source, needs, **options)
+
+    def write(self, path, text=""):
+        (self.folder / path).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / path).write_text(text)
+        return self.folder / path
+
+    def opener(self, module, *libraries, first=""):
+        """A package's __init__.py, which opens these files of its own."""
+        lines = [f"ctypes.CDLL(__path__[0] + '/{one}')" for one in libraries]
+        return self.write(f"{module}/__init__.py", "\n".join(["import ctypes", first, *lines]))
+
+    def install(self, name, version, *files, requires=()):
+        info = f"{name.replace('-', '_')}-{version}.dist-info"
+        lines = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {one}" for one in requires)]
+        self.write(f"{info}/METADATA", "\n".join(lines) + "\n")
+        self.write(f"{info}/INSTALLER", "pip\n")
+        self.write(f"{info}/RECORD", "".join(map(self.record_line, files)))
+
+    def record_line(self, path):
+        content = Path(path).read_bytes()
+        return (
+            f"{path.relative_to(self.folder)},sha256={hashlib.sha256(content).hexdigest()},{len(content)}\n"
+        )
+
+    def import_error(self, module, **options):
+        """What the real import ends with; empty if it works."""
+        result = self.sim.execute([self.python, "-c", f"import {module}"], code=None, **options)
+        return result.stderr.splitlines()[-1] if result.returncode else ""
+
+    def check(self, target, *options, **more):
+        answer = self.sim.json("check", target, "--python", self.python, *options, code=None, **more)
+        return answer["targets"][0]
+
+    def complaints(self, **options):
+        """doctor's warnings and errors about packages."""
+        findings = self.sim.json("doctor", "--python", self.python, code=None, **options)["findings"]
+        about_packages = findings[[one["area"] for one in findings].index("python") :]
+        return [one for one in about_packages if one["severity"] in ("warning", "error")]
