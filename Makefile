@@ -85,7 +85,7 @@ test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real fr
 		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
 
-test-environments: dev $(VENV)/environments.installed  ## real broken and healthy environments; 40 GB, and micromamba
+test-environments: dev $(VENV)/environments.installed  ## real broken and healthy environments; it needs micromamba
 	$(PYTEST) -n $(JOBS) --timeout 1800 tests/environments
 
 test-slurm: dev  ## sweeps on a real one-node Slurm; it needs root
@@ -117,7 +117,7 @@ build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
 	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet -r $<
 	touch $@
 
-bench: dev build/peers/installed  ## all the benchmarks; or PARTS="picks claims sweeps check"
+bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims sweeps check packages"
 	@$(NEED) time
 	PYTHONPATH=tests $(VENV)/bin/python bench $(PARTS)
 

@@ -9,8 +9,15 @@ import sweep_jobs
 from simulator import Simulator
 
 import claims
+import packages
 
-PARTS = {"picks": picks.run, "claims": claims.run, "sweeps": sweep_jobs.run, "check": checks.run}
+PARTS = {
+    "picks": picks.run,
+    "claims": claims.run,
+    "sweeps": sweep_jobs.run,
+    "check": checks.run,
+    "packages": packages.run,
+}
 
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"no benchmark is called {unknown.pop()}: choose from {', '.join(PARTS)}")

@@ -19,7 +19,7 @@ std::string render(const Finding& finding) {
   const std::size_t width = std::max<std::size_t>(columns(Stream::out), 80);
   std::string lines =
       paint(left(to_string(finding.severity), 9), styles.at(static_cast<std::size_t>(finding.severity))) +
-      left(finding.area + ' ', 13) + wrap(finding.evidence, indent, width);
+      left(finding.area, 12) + ' ' + wrap(finding.evidence, indent, width);
   if (!finding.remedy.empty())
     lines += '\n' + std::string(indent - 2, ' ') + "→ " + wrap(finding.remedy, indent, width);
   return lines;

@@ -158,9 +158,11 @@ Judgement wont_run(const std::vector<Binary>& files, const Tally& tally, const G
     if (std::ranges::count(tally.dead_files, platform::base_name(file.name)) > 0)
       std::ranges::copy(images_of(file), std::back_inserter(images));
   }
-  return {Fit::wont_run,
-          text::format("it has {}, and none suits {}", describe_code(images), to_string(target.gpu)),
-          "Build it with TORCH_CUDA_ARCH_LIST=" + to_string(target.gpu)};
+  return {
+      Fit::wont_run,
+      text::format("it has {}, and none suits {}", describe_code(images), to_string(target.gpu)),
+      text::format("Install a build for {0}, or build it with TORCH_CUDA_ARCH_LIST={0} or CUDAARCHS={1}{2}",
+                   to_string(target.gpu), target.gpu.major, target.gpu.minor)};
 }
 
 std::string describe_part(const Tally& tally, const GpuAndDriver& target) {

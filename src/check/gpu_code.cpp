@@ -73,6 +73,10 @@ std::optional<std::string> how_to_get_build(const binary::Target& target, const 
         std::ranges::any_of(gpus, [&](Capability gpu) { return gpu < oldest_gpu_of(major); }))
       continue;
     if (module != "jax" && module != "cupy") break;
+    const packages::Distribution* own = environment.find(module);
+    if (own != nullptr && own->installer == "conda")
+      return text::format("Run `conda install -c conda-forge {} cuda-version={}`",
+                          module == "jax" ? "'jaxlib=*=cuda*'" : module, major);
     std::vector<std::string> builds;
     for (const packages::Distribution* one : target.package->distributions) {
       if (is_gpu_build(*one)) builds.push_back(one->name);

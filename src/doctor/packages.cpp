@@ -11,6 +11,7 @@
 #include "loader/import_torch.hpp"
 #include "loader/known.hpp"
 #include "model/cuda_libraries.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs {
 namespace {
@@ -22,12 +23,14 @@ bool is_for_gpus(const packages::Distribution& distribution, loader::Files& file
     return find_cuda_library(name) != nullptr || loader::is_driver_library(name) ||
            loader::is_torch_library(name);
   };
-  return is_gpu_build(distribution) ||
-         std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
-           if (!packages::is_shared_library(file.path)) return false;
-           const loader::ElfFile& header = files.header(file.path);
-           return header.has_fat_binaries || std::ranges::any_of(header.dynamic.needed, is_gpu_library);
-         });
+  return std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
+    const bool is_nvidias = distribution.name.starts_with("nvidia-") &&
+                            find_cuda_library(platform::base_name(file.path)) != nullptr;
+    if (!packages::is_shared_library(file.path) || is_nvidias) return false;
+    const loader::ElfFile& header = files.header(file.path);
+    return is_gpu_build(distribution) || header.has_fat_binaries ||
+           std::ranges::any_of(header.dynamic.needed, is_gpu_library);
+  });
 }
 
 std::vector<packages::Package> gpu_packages(const packages::Environment& environment, loader::Files& files) {
@@ -91,10 +94,9 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
   const std::string loads = load.report.verdict == LoadVerdict::loads
                                 ? "loads"
                                 : "was not checked for loading, since " + load.report.detail;
-  findings.push_back(
-      {package.module, Severity::ok,
-       text::format("{} {}{}", package.label(), loads,
-                    gpus_to_judge(machine).empty() ? "" : ", and nothing in it rules out these GPUs")});
+  findings.push_back({package.module, Severity::ok,
+                      text::format("{} {}{}", package.label(), loads,
+                                   gpus_to_judge(machine).empty() ? "" : "; nothing rules out these GPUs")});
 }
 
 }  // namespace

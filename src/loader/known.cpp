@@ -77,6 +77,14 @@ KnownPackage known_package(std::string_view module) {
   return found == known_packages.end() ? KnownPackage() : *found;
 }
 
+bool uses_pathfinder(const packages::Package& package) {
+  return find_pin(package.distributions, "cuda-pathfinder").has_value();
+}
+
+bool preloads_wheels(const packages::Package& package) {
+  return known_package(package.module).preloads_wheels || uses_pathfinder(package);
+}
+
 std::vector<std::string> opened_later(const std::string& path, const packages::Environment& environment,
                                       const packages::Package& package) {
   const std::string file = without_hash(platform::base_name(path));
@@ -86,7 +94,9 @@ std::vector<std::string> opened_later(const std::string& path, const packages::E
   const int cuda_major = cuda_major_of(environment, package).value_or(0);
   const auto versioned = [&](std::string_view stem) -> std::optional<std::string> {
     if (stem.starts_with("libcudnn_")) return text::format("{}.so.{}", stem, row->first.back());
-    if (stem == "libnvrtc-builtins") return builtins_of(path, environment);
+    // A wheel that renames NVRTC links its own copy of these.
+    if (stem == "libnvrtc-builtins")
+      return file == platform::base_name(path) ? builtins_of(path, environment) : std::nullopt;
     return stem == "libcudnn" ? cudnn_for(package, cuda_major) : soname_in(cuda_major, stem);
   };
   std::vector<std::string> names;

@@ -22,6 +22,13 @@ struct KnownPackage {
 /// All false and empty for one that we know nothing of.
 KnownPackage known_package(std::string_view module);
 
+/// Whether it opens NVIDIA's libraries through cuda-pathfinder, which looks in their wheels and in CUDA_HOME,
+/// and takes any major version.
+bool uses_pathfinder(const packages::Package& package);
+
+/// Whether it finds the libraries in NVIDIA's wheels with no help from its search paths.
+bool preloads_wheels(const packages::Package& package);
+
 /// The names that a library passes to `dlopen` when it is first used.
 std::vector<std::string> opened_later(const std::string& path, const packages::Environment& environment,
                                       const packages::Package& package);

@@ -67,6 +67,8 @@ Verdict judge(const Subject& subject, Files& files, const SearchPaths& paths) {
   Problem problem = explain(simulation, subject, files, paths);
   if (is_set_up_for_cpu(subject, simulation.failures)) {
     verdict.warnings.push_back({"it will run only on the CPU: " + problem.cause, problem.remedy});
+  } else if (simulation.in_back_end) {
+    verdict.warnings.push_back({"a part of it won't load: " + problem.cause, problem.remedy});
   } else {
     verdict.error = std::move(problem);
   }

@@ -130,13 +130,12 @@ void add_preloads(Problems& problems, const Subject& subject, const Simulation& 
     if (folders.insert(platform::parent_of(place.path)).second)
       names.push_back(text::printable(platform::base_name(place.path)));
   }
-  if (names.empty() || known_package(subject.package.module).preloads_wheels) return;
+  if (names.empty() || preloads_wheels(subject.package)) return;
   problems.push_back(
-      {text::format(
-           "it finds {} only if they are preloaded, since the wheels that have them are not on its paths",
-           text::join(names, ", ")),
-       text::printable(text::format("Import torch first, or run `export LD_LIBRARY_PATH={}`",
-                                    text::shell_quote(text::join({folders.begin(), folders.end()}, ":"))))});
+      {text::format("{} finds {} only if preloaded, since NVIDIA's wheels are not on its search paths",
+                    subject.package.module.empty() ? "it" : subject.package.label(), text::join(names, ", ")),
+       text::format("Import torch first, or run `{}`",
+                    add_to_library_path({folders.begin(), folders.end()}))});
 }
 
 void add_numpy(Problems& problems, const Subject& subject) {

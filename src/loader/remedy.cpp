@@ -1,11 +1,13 @@
 #include "loader/remedy.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "loader/import_torch.hpp"
+#include "loader/known.hpp"
 #include "loader/roots.hpp"
 #include "model/cuda_libraries.hpp"
 #include "packages/version.hpp"
@@ -37,12 +39,15 @@ Distributions askers_for(const Failure& failure, const Subject& subject) {
 }
 
 std::optional<Problem> broken_pin(const Distribution* owner, const Distributions& askers,
-                                  const Environment& environment) {
+                                  const Subject& subject) {
   const std::optional<Pin> pin =
       owner == nullptr || owner->installer == "conda" ? std::nullopt : find_pin(askers, owner->name);
   if (!pin || packages::satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
+  // Nobody has asked for the extras of a dependency.
+  if (pin->requirement->extra && std::ranges::count(subject.package.distributions, pin->by) == 0)
+    return std::nullopt;
   return Problem{text::format("{} requires {}", pin->by->label(), pin->text()),
-                 run_pip(environment, "install", {pin->text()})};
+                 run_pip(subject.environment, "install", {pin->text()})};
 }
 
 /// `2.4` from a local version such as `+pt24cu121` or `+cu12torch2.4`.
@@ -90,18 +95,38 @@ int cuda_major_for(const Failures& failures, const Subject& subject) {
   return std::ranges::all_of(failures, fits) ? guess : major;
 }
 
-std::string add_to_library_path(const std::string& folder) {
-  return text::printable(text::format(
-      "Run `export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}`", text::shell_quote(folder)));
+std::string look_in(const std::string& folder) {
+  return text::format("Run `{}`", add_to_library_path({folder}));
 }
 
-Problem missing_library(const Failures& failures, const Subject& subject) {
+/// The folders of NVIDIA's wheels in which the package would not look for the missing libraries.
+std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major, const Subject& subject,
+                                        Files& files) {
+  const std::string site =
+      platform::parent_of(subject.environment.folder_of(subject.package.module).value_or(""));
+  const binary::Dynamic& dynamic = files.header(failures.front().requester.path).dynamic;
+  if (subject.package.distributions.empty() || preloads_wheels(subject.package) ||
+      text::contains(dynamic.runpath.value_or(dynamic.rpath.value_or("")), "nvidia/"))
+    return {};
+  std::set<std::string> folders;
+  for (const Failure& failure : failures) {
+    const CudaLibrary* library = find_cuda_library(failure.name);
+    if (library == nullptr) continue;
+    const std::optional<Pin> pin =
+        find_pin(subject.environment.with_requirements(subject.package.distributions, false),
+                 wheel_of(*library, cuda_major));
+    if (!pin || pin->requirement->extra) folders.insert(site + '/' + wheel_folder_of(*library, cuda_major));
+  }
+  return {folders.begin(), folders.end()};
+}
+
+Problem missing_library(const Failures& failures, const Subject& subject, Files& files) {
   const Environment& environment = subject.environment;
   const std::string name(platform::base_name(failures.front().name));
   for (const auto& [distribution, file] : environment.libraries_named(name)) {
     if (platform::exists(file->path))
       return {"there is a copy in " + environment.show(platform::parent_of(file->path)),
-              add_to_library_path(platform::parent_of(file->path))};
+              look_in(platform::parent_of(file->path))};
     return {text::format("{} installed it, and it has been deleted since, as happens when a twin with the "
                          "same files is uninstalled",
                          distribution->label()),
@@ -110,6 +135,8 @@ Problem missing_library(const Failures& failures, const Subject& subject) {
   if (name.starts_with("libbitsandbytes_"))
     return {"", run_pip(environment, "install --upgrade", {"bitsandbytes"}) +
                     ", and unset BNB_CUDA_VERSION if it is set"};
+  if (name.starts_with("libavutil.") || name.starts_with("libavcodec."))
+    return {"", "Install FFmpeg, as with `sudo apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"};
   if (is_driver_library(name))
     return {"", "Install NVIDIA's driver in full. In a container, set NVIDIA_DRIVER_CAPABILITIES=all"};
 
@@ -122,9 +149,11 @@ Problem missing_library(const Failures& failures, const Subject& subject) {
   }
   for (const std::string& toolkit : platform::entries_of("/usr/local", "cuda")) {
     const auto has = [&](const Failure& one) { return platform::exists(toolkit + "/lib64/" + one.name); };
-    if (askers.empty() && std::ranges::all_of(failures, has))
-      return {"", add_to_library_path(toolkit + "/lib64")};
+    if (askers.empty() && std::ranges::all_of(failures, has)) return {"", look_in(toolkit + "/lib64")};
   }
+  if (const auto folders = unseen_folders(failures, cuda_major, subject, files); !folders.empty())
+    return {"",
+            text::format("Run `{} && {}`", environment.pip("install", wanted), add_to_library_path(folders))};
   if (!wanted.empty()) return {"", run_pip(environment, "install", wanted)};
   return {"", text::format("Install the system's package that has it (`apt-file search {}` names that), or "
                            "add its folder to LD_LIBRARY_PATH",
@@ -169,6 +198,11 @@ std::string remedy_for_old_library(const Failure& failure, const Place& at_fault
 }
 
 }  // namespace
+
+std::string add_to_library_path(const std::vector<std::string>& folders) {
+  return text::printable(text::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
+                                      text::shell_quote(text::join(folders, ":"))));
+}
 
 std::string run_pip(const Environment& environment, std::string_view action,
                     const std::vector<std::string>& words) {
@@ -239,7 +273,7 @@ Problem built_for_another_torch(const Distribution* extension, const Subject& su
           "Install a release of {} that is made for this torch, or build it here with `{}`", extension->name,
           environment.pip(
               "install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all:",
-              {extension->name}))};
+              {exactly(*extension)}))};
 }
 
 Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault, const Subject& subject,
@@ -255,9 +289,9 @@ Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault,
     return built_for_another_torch(requester, subject);
   const Distributions askers = askers_for(failure, subject);
   for (const Distribution* owner : {environment.owner_of(culprit), requester}) {
-    if (std::optional<Problem> problem = broken_pin(owner, askers, environment)) return *problem;
+    if (std::optional<Problem> problem = broken_pin(owner, askers, subject)) return *problem;
   }
-  if (failure.kind == Failure::Kind::missing_library) return missing_library(failures, subject);
+  if (failure.kind == Failure::Kind::missing_library) return missing_library(failures, subject, files);
   if (at_fault) return {"", remedy_for_old_library(failure, *at_fault, subject)};
   if (requester == nullptr)
     return {"", "Build it again here, and link it with all the libraries that it uses"};

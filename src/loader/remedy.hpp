@@ -19,6 +19,9 @@ std::optional<Problem> overwritten(const std::string& path, const Subject& subje
 /// How to get a build of an extension that suits the installed torch, or the torch that suits it.
 Problem built_for_another_torch(const packages::Distribution* extension, const Subject& subject);
 
+/// The shell command that puts these first.
+std::string add_to_library_path(const std::vector<std::string>& folders);
+
 /// "Run `pip install ...`".
 std::string run_pip(const packages::Environment& environment, std::string_view action,
                     const std::vector<std::string>& words);

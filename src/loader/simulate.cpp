@@ -2,9 +2,12 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "loader/import_torch.hpp"
 #include "loader/known.hpp"
 #include "loader/roots.hpp"
+#include "model/cuda_libraries.hpp"
+#include "platform/environment.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {
@@ -32,7 +35,10 @@ class Simulator {
       process_.start(environment_.python().interpreter.value_or(""));
       result.failures = import_torch_first(roots);
       result.in_torch = !result.failures.empty() && subject_.package.module != "torch";
-      if (result.failures.empty()) result.failures = open_all(roots);
+      if (result.failures.empty()) {
+        result.failures = open_all(roots);
+        result.in_back_end = !result.failures.empty() && lacks_only_a_back_end(roots, result.failures);
+      }
     }
     // With the rest of what is missing, so that one remedy is enough.
     if (only_lack_libraries(result.failures)) open_later_ones(result.failures);
@@ -137,14 +143,40 @@ class Simulator {
     return {};
   }
 
+  bool lacks_only_a_back_end(const std::vector<Variants>& roots, const Failures& failures) {
+    const auto is_for_gpus = [](const Failure& one) {
+      return find_cuda_library(one.name) != nullptr || is_torch_library(one.name);
+    };
+    return roots.front().paths.size() > 1 && only_lack_libraries(failures) &&
+           std::ranges::none_of(failures, is_for_gpus) &&
+           std::ranges::any_of(roots, [&](const Variants& root) {
+             return root.paths.size() == 1 &&
+                    open(platform::absolute_path(root.paths.front()), Scope::local).empty();
+           });
+  }
+
+  Failures open_later(const std::string& name, std::size_t caller) {
+    const auto attempt = [&](const std::string& one) {
+      return open(preloads_wheels(subject_.package) ? preloadable(one).value_or(one) : one, Scope::local,
+                  caller);
+    };
+    Failures failures = attempt(name);
+    if (failures.empty() || !uses_pathfinder(subject_.package)) return failures;
+    const std::string home =
+        platform::get_nonempty_env("CUDA_PATH").value_or(platform::get_env("CUDA_HOME").value_or(""));
+    for (const int major : {13, 12}) {
+      const std::string other = soname_in(major, name).value_or(name);
+      if (attempt(other).empty() || attempt(text::format("{}/lib64/{}", home, other)).empty()) return {};
+    }
+    return failures;
+  }
+
   void open_later_ones(Failures& failures) {
-    const bool from_wheels = known_package(subject_.package.module).preloads_wheels;
     for (std::size_t at = 0; at < process_.libraries().size(); ++at) {
       if (std::ranges::count(optional_, at) > 0) continue;
       const Place opener = process_.libraries()[at].place;
       for (const std::string& name : opened_later(opener.path, environment_, subject_.package)) {
-        for (Failure& failure :
-             open(from_wheels ? preloadable(name).value_or(name) : name, Scope::local, at)) {
+        for (Failure& failure : open_later(name, at)) {
           if (std::ranges::count(failures, failure.name, &Failure::name) == 0)
             failures.push_back(std::move(failure));
         }

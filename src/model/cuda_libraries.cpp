@@ -31,6 +31,11 @@ constexpr auto cuda_libraries = std::to_array<CudaLibrary>({
     {"libnvshmem", "nvshmem"},
 });
 
+/// From CUDA 13 on, the toolkit's own wheels have no suffix, and share a folder.
+bool is_in_joint_toolkit(const CudaLibrary& library, int cuda_major) {
+  return cuda_major >= 13 && !library.versions.at(1).empty();
+}
+
 }  // namespace
 
 const CudaLibrary* find_cuda_library(std::string_view file_name) {
@@ -55,9 +60,15 @@ std::optional<int> cuda_major_of(std::string_view soname) {
 }
 
 std::string wheel_of(const CudaLibrary& library, int cuda_major) {
-  // From CUDA 13 on, the toolkit's own wheels have no suffix.
-  if (cuda_major >= 13 && !library.versions.at(1).empty()) return text::format("nvidia-{}", library.wheel);
+  if (is_in_joint_toolkit(library, cuda_major)) return text::format("nvidia-{}", library.wheel);
   return text::format("nvidia-{}-cu{}", library.wheel, cuda_major);
+}
+
+std::string wheel_folder_of(const CudaLibrary& library, int cuda_major) {
+  if (is_in_joint_toolkit(library, cuda_major)) return text::format("nvidia/cu{}/lib", cuda_major);
+  std::string folder = text::format("nvidia/{}/lib", library.wheel);
+  std::ranges::replace(folder, '-', '_');
+  return folder;
 }
 
 }  // namespace gpudibs

@@ -27,4 +27,7 @@ std::optional<std::string> soname_in(int cuda_major, std::string_view stem);
 /// The distribution on PyPI that has a library.
 std::string wheel_of(const CudaLibrary& library, int cuda_major);
 
+/// Where that puts it, within the folder of packages.
+std::string wheel_folder_of(const CudaLibrary& library, int cuda_major);
+
 }  // namespace gpudibs

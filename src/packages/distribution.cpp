@@ -100,9 +100,12 @@ void add_record(Distribution& distribution, std::string_view record, const std::
     if (path.starts_with("../") && text::contains(path, "/bin/"))
       continue;  // scripts are not the package's code
     const std::string_view top = path.substr(0, path.find_first_of("/."));
-    const bool is_module =
-        path.substr(top.size()) == "/__init__.py" || (is_shared_library(path) && !text::contains(path, "/"));
-    if (is_module) modules.push_back(text::printable(top));
+    const std::string_view rest = path.substr(top.size());
+    // A namespace package has no __init__.py.
+    const bool is_module = rest == "/__init__.py" ||
+                           (is_shared_library(path) && (rest.starts_with('/') || !text::contains(rest, "/")));
+    if (is_module && !top.empty() && (modules.empty() || modules.back() != top))
+      modules.push_back(text::printable(top));
     if (is_surely_not_binary(path) || text::contains(path, ".dist-info/")) continue;
     std::string whole = folder + '/' + std::string(path);
     if (path.starts_with('.') || path.starts_with('/'))

@@ -82,6 +82,11 @@ std::optional<int> cuda_major_of(const Environment& environment, const Package& 
     const std::vector<std::string> plug_ins = platform::entries_of(folder + "_plugins", "xla_cuda");
     if (!plug_ins.empty()) return cuda_major_in(plug_ins.back());
   }
+  if (package.module == "cupy") {
+    const std::vector<std::string> pins =
+        platform::entries_of(environment.python().prefix + "/conda-meta", "cuda-version-");
+    if (!pins.empty()) return text::to_integer(platform::base_name(pins.front()).substr(13, 2));
+  }
   if (package.module == "ctranslate2" && !package.distributions.empty())
     return package.distributions.front()->version.starts_with("3.") ? 11 : 12;
   if (package.module != "tensorflow") return std::nullopt;

@@ -67,6 +67,19 @@ def test_code_split_by_architecture_is_partly_covered(sim):
     )
 
 
+def test_nvidias_own_libraries_use_the_kernels_that_suit(sim):
+    assert verdicts(sim, library(sim, "libcublasLt.so.12", SM_61, SM_90), "--gpu", "9.0,8.0") == [
+        "native",
+        NO,
+    ]
+
+
+def test_a_vendored_library_does_not_hide_that_the_main_one_wont_run(sim):
+    library(sim, "package/libmain.so", SM_90)
+    library(sim, "package/libhelper-f80c68d1.so.0", SM_61, SM_61, SM_90)
+    assert verdicts(sim, "package", "--gpu", "9.0,6.1") == ["partial", NO]
+
+
 @pytest.mark.parametrize("packing", [zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED])
 def test_wheels_and_archives(sim, packing, monkeypatch):
     monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 100_000)

@@ -161,6 +161,21 @@ def test_an_optional_back_end_may_lack_its_library(sim, site):
     assert site.complaints() == []
 
 
+def test_a_package_whose_largest_part_is_a_back_end_loads_without_it(site):
+    codec = site.library("elsewhere/libcodec.so.4")
+    large = "char large[99999] = {1};"
+    back_ends = [site.library(f"video/core{one}.so", large, [codec, "torch/lib/libc10.so"]) for one in (4, 5)]
+    site.install("video", "1.0", *back_ends, site.opener("video"))
+    assert [one["severity"] for one in site.complaints()] == ["error"]
+    site.library("video/image.so")
+    assert [one["severity"] for one in site.complaints()] == ["warning"]
+
+
+def test_a_namespace_package_is_checked_too(site):
+    site.install("array-cuda-12", "1.0", site.library("array/lib/libarray.so", calls("absent")))
+    assert [(one["area"], one["severity"]) for one in site.complaints()] == [("array", "error")]
+
+
 def test_a_part_that_is_opened_on_first_use_must_be_there(site):
     nvrtc = site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.92", runpath="$ORIGIN")
     builtins = site.library("nvidia/cuda_nvrtc/lib/libnvrtc-builtins.so.92.4")
@@ -171,6 +186,26 @@ def test_a_part_that_is_opened_on_first_use_must_be_there(site):
     assert {one["verdict"] for one in site.check("ext")["gpus"]} <= {"jit", "wont-run"}
     builtins.unlink()
     assert "needs libnvrtc-builtins.so.92.4" in site.check("ext")["load"]["detail"]
+
+
+def install_cupy(site, requires=()):
+    files = site.library("cupy/nvrtc.cpython.so"), site.opener("cupy")
+    site.install("cupy-cuda11x", "13.4.1", *files, requires=requires)
+
+
+def test_a_package_with_no_path_to_the_wheels_is_given_one(site):
+    install_cupy(site)
+    path = f"export LD_LIBRARY_PATH={site.folder}/nvidia/cuda_nvrtc/lib"
+    assert f"install nvidia-cuda-nvrtc-cu11 && {path}" in site.check("cupy")["load"]["remedy"]
+    site.install("nvidia-cuda-nvrtc-cu11", "11", site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.11.2"))
+    (finding,) = site.complaints()
+    assert (finding["severity"], path in finding["remedy"]) == ("warning", True)
+
+
+def test_a_package_that_uses_pathfinder_finds_the_wheels_itself(site):
+    install_cupy(site, ["cuda-pathfinder"])
+    site.install("nvidia-cuda-nvrtc-cu11", "11", site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.11.2"))
+    assert site.complaints() == []
 
 
 def test_a_cpu_build_over_a_gpu_build(site):

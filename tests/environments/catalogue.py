@@ -48,6 +48,7 @@ BROKEN = [
         "torchtext",
         error="Could not load this library",
         names=["libtorchtext.so", "ABI", "torch 2.11.0"],
+        curable=False,
     ),
     Case(
         "old-nvjitlink",
@@ -150,6 +151,7 @@ BROKEN = [
         "import torch, glob, site; torch.ops.load_library(*glob.glob(site.getsitepackages()[0] + '/vllm/_C.*so'))",
         error="libcudart.so.12: cannot open",
         names=["libcudart.so.12", "torch==2.6.0"],
+        curable=False,
     ),
     Case(
         "cudf-without-its-library",  # NVIDIA/cudf#18613
@@ -196,6 +198,7 @@ BROKEN = [
         "torchcodec",
         error="Could not load libtorchcodec",
         names=["libav"],
+        curable=False,
     ),
     Case(
         "bitsandbytes-older-than-cuda",
@@ -217,17 +220,18 @@ BROKEN = [
         "tensorflow-without-cusolver",
         ["install tensorflow[and-cuda]==2.19.0", "uninstall nvidia-cusolver-cu12"],
         "tensorflow",
-        "import tensorflow as tf; print(tf.config.list_physical_devices('GPU'))",
-        error="Cannot dlopen some GPU libraries",
+        "import ctypes as c, tensorflow as tf; tf = c.CDLL(tf.__path__[0] + '/libtensorflow_framework.so.2');"
+        "assert tf.cusolverGetVersion(c.byref(c.c_int())) == 0, 'no cuSOLVER'",
+        error="AssertionError: no cuSOLVER",
         names=["libcusolver.so.11", "nvidia-cusolver-cu12==11.6.3.83"],
     ),
     Case(
-        "jax-without-cusparse",
-        [f"install {JAX}", "uninstall nvidia-cusparse-cu12"],
+        "jax-without-cufft",
+        [f"install {JAX}", "uninstall nvidia-cufft-cu12"],
         "jax",
-        "from jax_cuda12_plugin import _versions; _versions.cusparse_get_version()",
-        error="cuSPARSE",
-        names=["libcusparse.so.12", "nvidia-cusparse-cu12"],
+        "from jax_cuda12_plugin import _versions; _versions.cufft_get_version()",
+        error="cuFFT",
+        names=["libcufft.so.11", "nvidia-cufft-cu12"],
     ),
     Case(
         "faiss-without-cublas",
@@ -273,6 +277,24 @@ HEALTHY = [
         ],
         "torch",
         "import torch, onnxruntime, faiss, xgboost, cupy, ctranslate2, cv2, numba",
+        warned=("cupy", "ctranslate2", "onnxruntime"),  # they find NVIDIA's wheels only after `import torch`
+    ),
+    Case("conda", ["conda python=3.12 cupy=13.6.0 cuda-version=12.9"], "cupy"),
+    Case(
+        "cuda-13",
+        [
+            "install torch==2.16.0 torchvision==0.29.2 torchaudio==2.11.1 torchao==0.18.0 torchcodec==1.0.0"
+            " bitsandbytes==0.51.0 cupy-cuda13x==14.2.0 onnxruntime-gpu==1.32.0 jax[cuda13]==0.10.2"
+        ],
+        "torch",
+        "import torch, torchvision, torchaudio, torchao, torchcodec, bitsandbytes, cupy, onnxruntime, jax",
+        warned=("torchcodec",),  # without FFmpeg it reads only images
+    ),
+    Case(
+        "other-frameworks",
+        ["install warp-lang==1.20.1 taichi==1.7.4 catboost==1.2.10 spconv-cu120==2.3.6 mlx[cuda]==0.32.5"],
+        "warp",
+        "import warp, taichi, catboost, cumm.tensorview",
     ),
 ]
 

@@ -11,6 +11,15 @@ from environments.catalogue import BROKEN, HEALTHY, SUSPECT
 from environments.install import FOLDER, UV, UV_SETTINGS, install
 from simulator import BUILD
 
+A100 = json.dumps(
+    {
+        "format": "gpudibs-snapshot",
+        "version": 1,
+        "driver": {"version": "580.65.06"},
+        "devices": [{"index": 0, "compute_capability": "8.0", "memory": {"total": 2**35, "used": 0}}],
+    }
+)
+
 
 def each(cases):
     return pytest.mark.parametrize("case", cases, ids=lambda case: case.name)
@@ -23,15 +32,17 @@ def run(case, prefix, *command, **more):
 
 
 def trial(case, prefix, after="true"):
-    script = f'{after} && exec "$0" -c "$1"'
+    script = f'{{ {after}; }} >/dev/null 2>&1 && exec "$0" -c "$1"'
     done = run(
         case, prefix, "sh", "-c", script, prefix / "bin/python", case.trial or f"import {case.package}"
     )
     return done.returncode, done.stdout + done.stderr
 
 
-def ask(case, prefix, *words):
-    done = run(case, prefix, BUILD / "bin/gpudibs", *words, "--python", prefix / "bin/python", "--json")
+def ask(case, prefix, *words, **more):
+    done = run(
+        case, prefix, BUILD / "bin/gpudibs", *words, "--python", prefix / "bin/python", "--json", **more
+    )
     assert done.returncode in (0, 1), done.stderr
     return done.returncode, json.loads(done.stdout)
 
@@ -42,7 +53,7 @@ def check(case, prefix):
 
 
 def doctor(case, prefix):
-    code, answer = ask(case, prefix, "doctor", "--demo")
+    code, answer = ask(case, prefix, "doctor", "--from", "-", input=A100)
     return code, [one for one in answer["findings"] if one["severity"] in ("warning", "error")]
 
 
@@ -65,7 +76,7 @@ def test_a_broken_environment_gets_its_cause(case):
     assert code == fatal
 
 
-@each([case for case in BROKEN if case.curable])
+@each([case for case in BROKEN if case.curable and case.severity == "error"])
 def test_the_remedy_works_as_it_is_pasted(case):
     prefix = FOLDER / f"{case.name}.mended"
     shutil.rmtree(prefix, ignore_errors=True)
@@ -89,3 +100,28 @@ def test_an_environment_that_works_raises_no_alarm(case):
     assert code == 0, findings
     if case in HEALTHY:
         assert [one for one in findings if one["area"] not in case.warned] == []
+
+
+@pytest.mark.parametrize(
+    ("environment", "target", "gpu", "driver", "verdict"),
+    [
+        ("torch-2.2", "torch", "8.0", "470", "wont-run"),
+        ("torch-2.11", "torch", "7.0", "580", "wont-run"),
+        ("torch-2.11", "bitsandbytes", "8.6", "535", "wont-run"),
+        ("torch-2.11", "bitsandbytes", "12.0", "580", "native"),
+        ("torch-2.11", "nvidia/cu13/lib/libcufft.so.12", "8.0", "535", "wont-run"),
+        ("torch-2.6", "nvidia/cublas/lib/libcublasLt.so.12", "8.0", "580", "native"),
+        ("torch-2.6", "nvidia-cudnn-cu12", "8.6", "580", "native"),
+        ("jax", "jax", "8.0", "580", "jit"),
+        ("jax", "jax", "8.0", "470", "wont-run"),
+        ("many-packages", "cupy", "12.0", "580", "jit"),
+        ("conda", "cupy", "8.0", "470", "wont-run"),
+        ("many-packages", "faiss", "9.0", "580", "wont-run"),
+    ],
+)
+def test_the_code_that_counts_is_judged(environment, target, gpu, driver, verdict):
+    (case,) = [one for one in HEALTHY if one.name == environment]
+    prefix = install(case)
+    target = next(prefix.glob(f"lib/*/site-packages/{target}")) if "/" in target else target
+    (report,) = ask(case, prefix, "check", target, "--gpu", gpu, "--driver", driver)[1]["targets"]
+    assert report["gpus"][0]["verdict"] == verdict, report["gpus"]

@@ -54,6 +54,12 @@ def test_kernels(sim, flags, expected):
     assert_agrees_with_cuobjdump(sim, "out")
 
 
+@pytest.mark.parametrize(("target", "verdict"), [("100", "native"), ("100f", "native"), ("100a", NO)])
+def test_a_bare_cubin_for_one_gpu_does_not_suit_its_family(sim, target, verdict):
+    nvcc(sim, "-cubin", f"-arch=sm_{target}", "kernel.cu")
+    assert verdicts(sim, "kernel.cubin", "--gpu", "10.0,10.3", "--driver", "580") == ["native", verdict]
+
+
 @pytest.mark.parametrize(
     "packing", [[], ["-Xfatbin=-compress-all"], ["-Xfatbin=-compress-all", "--compress-mode=speed"]]
 )
@@ -93,7 +99,9 @@ def vendor_libraries():
 def test_a_vendors_library_raises_no_false_alarm(sim, path):
     (report,) = sim.json("check", path, "--gpu", CUDA_13_GPUS, "--driver", "580")["targets"]
     if any(not images["stub"] for file in report["files"] for images in file["images"]):
+        assert "partial" not in [gpu["verdict"] for gpu in report["gpus"]]
         assert verdicts(sim, path, "--gpu", "3.5") == [NO]
+        assert verdicts(sim, path, "--gpu", "8.0", "--driver", "535") == [NO]
         assert_agrees_with_cuobjdump(sim, path)
 
 
