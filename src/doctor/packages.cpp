@@ -53,6 +53,17 @@ std::vector<packages::Package> gpu_packages(const packages::Environment& environ
   return found;
 }
 
+/// Kernels for Hopper and later alone are usually fast paths, beside code that serves other GPUs.
+bool has_only_fast_paths(const binary::Target& target) {
+  std::vector<Images> images;
+  for (const binary::Binary& file : target.files)
+    std::ranges::copy(images_of(file), std::back_inserter(images));
+  std::erase_if(images, [](const Images& one) { return one.stub; });
+  return !images.empty() && std::ranges::all_of(images, [](const Images& one) {
+    return one.architecture.capability.major >= 9;
+  });
+}
+
 /// A framework must run on every GPU, and another package on at least one.
 std::optional<Finding> why_it_wont_run(const binary::Target& target, const packages::Package& package,
                                        const Machine& machine, std::optional<int> release) {
@@ -66,7 +77,8 @@ std::optional<Finding> why_it_wont_run(const binary::Target& target, const packa
                text::format("{} won't run on GPU {}: {}", package.label(), gpu->index, judgement.detail),
                judgement.remedy};
   }
-  if (first && runs_somewhere && loader::known_package(package.module).files.empty())
+  if (first && (runs_somewhere || has_only_fast_paths(target)) &&
+      loader::known_package(package.module).files.empty())
     first->severity = Severity::warning;
   return first;
 }

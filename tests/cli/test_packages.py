@@ -235,6 +235,15 @@ def test_a_torch_for_the_cpu_is_a_warning_that_names_a_build(sim, site, capabili
     assert f"the {build} build" in finding["remedy"]
 
 
+@pytest.mark.parametrize(("code", "severity"), [(80, "error"), (90, "warning")])
+def test_kernels_for_only_the_newest_gpus_are_taken_for_fast_paths(sim, site, code, severity):
+    sim.set([gpu(major=7, minor=5)])
+    site.install(
+        "ops", "1.0", library(sim, site.folder / "ops/_C.so", fatbin(image(CUBIN, code))), site.opener("ops")
+    )
+    assert [one["severity"] for one in site.complaints()] == [severity]
+
+
 def test_only_the_variant_that_bitsandbytes_would_load_counts(sim, site):
     files = [
         library(sim, site.folder / f"bitsandbytes/libbitsandbytes_cuda{cuda}.so", fatbin(image(CUBIN, code)))

@@ -191,6 +191,7 @@ BROKEN = [
         "o.InferenceSession(d.get_example('sigmoid.onnx'), providers=['CUDAExecutionProvider'])",
         error="libcublasLt.so.12: cannot open",
         names=["libcublasLt.so.12", "nvidia-cublas-cu12"],
+        curable=False,  # it links, and then crashes for want of a driver
     ),
     Case(
         "torchcodec-without-ffmpeg",
@@ -220,7 +221,8 @@ BROKEN = [
         "tensorflow-without-cusolver",
         ["install tensorflow[and-cuda]==2.19.0", "uninstall nvidia-cusolver-cu12"],
         "tensorflow",
-        "import ctypes as c, tensorflow as tf; tf = c.CDLL(tf.__path__[0] + '/libtensorflow_framework.so.2');"
+        "import ctypes as c, tensorflow as tf;"
+        "tf = c.CDLL(tf.sysconfig.get_lib() + '/libtensorflow_framework.so.2');"
         "assert tf.cusolverGetVersion(c.byref(c.c_int())) == 0, 'no cuSOLVER'",
         error="AssertionError: no cuSOLVER",
         names=["libcusolver.so.11", "nvidia-cusolver-cu12==11.6.3.83"],
@@ -288,7 +290,7 @@ HEALTHY = [
         ],
         "torch",
         "import torch, torchvision, torchaudio, torchao, torchcodec, bitsandbytes, cupy, onnxruntime, jax",
-        warned=("torchcodec",),  # without FFmpeg it reads only images
+        warned=("torchcodec", "torchao"),  # there is no FFmpeg; its kernels are for 9.0 and later
     ),
     Case(
         "other-frameworks",
