@@ -50,8 +50,11 @@ Distribution read_distribution(const std::string& info, const std::string& folde
                             .editable = text::contains(origin, "\"editable\":true"),
                             .requirements = parse_requirements(read("METADATA"))};
   const std::string record = read("RECORD");
-  if (text::contains(record, {"\0", 1}) || (!record.empty() && !text::contains(record, ",")))
-    warnings.push_back(text::printable(info) + "/RECORD is damaged, so its files are not known");
+  const auto is_damaged = [](std::string_view line) {
+    return text::contains(line, {"\0", 1}) || std::ranges::count(line, ',') < 2;
+  };
+  if (std::ranges::any_of(text::words(record, "\r\n"), is_damaged))
+    warnings.push_back(text::printable(info) + "/RECORD is damaged, so some of its files are not known");
   add_record(distribution, record, folder);
   return distribution;
 }
