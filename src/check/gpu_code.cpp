@@ -56,6 +56,24 @@ Judgement judge_compiler(int cuda_major, const GpuAndDriver& target) {
                         (cuda_major == 0 ? "" : text::format(", with CUDA {}", cuda_major))};
 }
 
+/// For jax or cupy.
+std::string how_to_switch_cuda(const packages::Environment& environment, const packages::Package& package,
+                               int major) {
+  const bool is_jax = package.module == "jax";
+  const packages::Distribution* own = environment.find(package.module);
+  if (own != nullptr && own->installer == "conda")
+    return text::format("Run `conda install -c conda-forge {} cuda-version={}`",
+                        is_jax ? "'jaxlib=*=cuda*'" : "cupy", major);
+  std::vector<std::string> builds;
+  for (const packages::Distribution* one : package.distributions) {
+    if (is_gpu_build(*one)) builds.push_back(one->name);
+  }
+  const std::string install = environment.pip(
+      "install", {is_jax ? text::format("jax[cuda{}]", major) : text::format("cupy-cuda{}x", major)});
+  return text::format("Run `{}{}`", builds.empty() ? "" : environment.pip("uninstall -y", builds) + " && ",
+                      install);
+}
+
 /// Names the build that would suit, for the packages that come in several.
 std::optional<std::string> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
                                             std::optional<int> release) {
@@ -68,24 +86,11 @@ std::optional<std::string> how_to_get_build(const binary::Target& target, const 
         std::ranges::count(target.files, binary::machine_aarch64, &binary::Binary::machine) > 0;
     return torch && !on_arm ? how_to_get_torch(environment, *torch, gpus, release) : std::nullopt;
   }
+  if (module != "jax" && module != "cupy") return std::nullopt;
   for (const int major : {13, 12}) {
-    if (unmet_need(release, major) ||
-        std::ranges::any_of(gpus, [&](Capability gpu) { return gpu < oldest_gpu_of(major); }))
-      continue;
-    if (module != "jax" && module != "cupy") break;
-    const packages::Distribution* own = environment.find(module);
-    if (own != nullptr && own->installer == "conda")
-      return text::format("Run `conda install -c conda-forge {} cuda-version={}`",
-                          module == "jax" ? "'jaxlib=*=cuda*'" : module, major);
-    std::vector<std::string> builds;
-    for (const packages::Distribution* one : target.package->distributions) {
-      if (is_gpu_build(*one)) builds.push_back(one->name);
-    }
-    const std::string install = environment.pip(
-        "install",
-        {module == "jax" ? text::format("jax[cuda{}]", major) : text::format("cupy-cuda{}x", major)});
-    return text::format("Run `{}{}`", builds.empty() ? "" : environment.pip("uninstall -y", builds) + " && ",
-                        install);
+    const auto serves = [&](Capability gpu) { return gpu >= oldest_gpu_of(major); };
+    if (!unmet_need(release, major) && std::ranges::all_of(gpus, serves))
+      return how_to_switch_cuda(environment, *target.package, major);
   }
   return std::nullopt;
 }

@@ -40,7 +40,7 @@ std::string signature_of(const std::string& symbol) {
 }
 
 /// What a library has in place of a C++ symbol: the same in the other ABI, or with other parameters.
-std::string near_miss(const std::string& symbol, const std::string& library) {
+std::string_view near_miss(const std::string& symbol, const std::string& library) {
   const std::string wanted = signature_of(symbol);
   if (wanted == symbol) return "";
   const std::string name = wanted.substr(0, wanted.find('(') + 1);

@@ -26,8 +26,9 @@ std::vector<std::pair<ProcessId, Share*>> promises_to_trace(const Device& device
   std::vector<std::pair<ProcessId, Share*>> promises;
   for (Record& claim : claims) {
     const auto share = std::ranges::find(claim.gpus, key, &Share::gpu);
-    const std::optional<ProcessId> process = claim.saved_at ? std::nullopt : claim.process;
-    if (share != claim.gpus.end() && share->memory && process) promises.emplace_back(*process, &*share);
+    if (share == claim.gpus.end() || !share->memory || claim.saved_at) continue;
+    const std::optional<ProcessId>& process = claim.process;
+    if (process.has_value()) promises.emplace_back(*process, &*share);
   }
   return promises;
 }
