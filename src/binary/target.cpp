@@ -7,12 +7,18 @@
 namespace gpudibs::binary {
 
 Target read_target(const std::string& name, const Inspection& inspection, const Options& options) {
-  if (platform::exists(name)) return {.files = inspect_path(name, inspection, options)};
+  std::optional<Target> on_disk;
+  if (platform::exists(name)) {
+    on_disk = Target{.files = inspect_path(name, inspection, options)};
+    // A folder with no binary, such as a clone of the project, must not hide the installed package.
+    if (!on_disk->files.empty() || !platform::is_directory(name)) return *on_disk;
+  }
   for (platform::Python& python : platform::find_pythons(options)) {
     const auto environment = std::make_shared<const packages::Environment>(std::move(python));
     if (std::optional<packages::Package> package = find_package(*environment, name))
       return read_package(environment, std::move(*package), inspection, options);
   }
+  if (on_disk) return *on_disk;
   throw InputError(text::format("can't read {}: {}, and no installed Python package has that name",
                                 text::printable(name),
                                 platform::check_access(name, platform::Access::list).message()));

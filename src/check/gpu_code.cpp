@@ -146,7 +146,8 @@ std::optional<Problem> lacks_gpu_support(const binary::Target& target, const Mac
   const std::string folder = target.environment->folder_of(module).value_or("");
   const bool is_torch = module == "torch";
   const auto has_library = [&](const char* name) {
-    return platform::exists(text::format("{}/lib/libtorch_{}.so", folder, name));
+    const std::string path = text::format("{}/lib/libtorch_{}.so", folder, name);
+    return platform::exists(path) || !target.environment->listings_of(path).empty();
   };
   std::vector<Capability> gpus;
   for (const Device* gpu : gpus_to_judge(machine))

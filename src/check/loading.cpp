@@ -34,7 +34,12 @@ LoadChecker::LoadChecker(const Machine& machine)
 
 LoadResult LoadChecker::check_package(const binary::Target& target) {
   const packages::Package package = target.package.value_or(packages::Package());
-  return check_subject({*target.environment, package, binary::shared_libraries_in(package.paths)}, target);
+  std::vector<std::string> libraries = binary::shared_libraries_in(package.paths);
+  const auto was_deleted = [](const std::string& path) {
+    return packages::is_shared_library(path) && !platform::exists(path);
+  };
+  std::ranges::copy_if(package.paths, std::back_inserter(libraries), was_deleted);
+  return check_subject({*target.environment, package, std::move(libraries)}, target);
 }
 
 LoadResult LoadChecker::check_path(const std::string& path, const binary::Target& target,
@@ -78,7 +83,7 @@ LoadResult LoadChecker::check_subject(loader::Subject subject, const binary::Tar
   if (verdict.error) return {{LoadVerdict::wont_load, verdict.error->cause, verdict.error->remedy}};
   std::string detail = subject.libraries.empty() ? "it has no shared library"
                                                  : "the libraries and symbols that it needs are there";
-  if (python.interpreter && !subject.package.module.empty())
+  if (python.interpreter && !subject.package.module.empty() && !subject.libraries.empty())
     detail += ", with " + text::printable(*python.interpreter);
   if (verdict.needed_the_driver) detail += ", taking those of NVIDIA's driver for granted";
   return {{LoadVerdict::loads, detail}, std::move(verdict.warnings)};

@@ -4,12 +4,13 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "check/gpu_code.hpp"
 #include "check/loading.hpp"
 #include "doctor/checks.hpp"
-#include "loader/import_torch.hpp"
 #include "loader/known.hpp"
+#include "loader/roots.hpp"
 #include "model/cuda_libraries.hpp"
 #include "platform/path.hpp"
 
@@ -19,18 +20,32 @@ namespace {
 bool is_for_gpus(const packages::Distribution& distribution, loader::Files& files) {
   // NVIDIA's libraries are judged through the packages that load them.
   if (distribution.modules.empty() || distribution.modules.front() == "nvidia") return false;
-  const auto is_gpu_library = [](const std::string& name) {
-    return find_cuda_library(name) != nullptr || loader::is_driver_library(name) ||
-           loader::is_torch_library(name);
-  };
   return std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
     const bool is_nvidias = distribution.name.starts_with("nvidia-") &&
                             find_cuda_library(platform::base_name(file.path)) != nullptr;
     if (!packages::is_shared_library(file.path) || is_nvidias) return false;
-    const loader::ElfFile& header = files.header(file.path);
-    return is_gpu_build(distribution) || header.has_fat_binaries ||
-           std::ranges::any_of(header.dynamic.needed, is_gpu_library);
+    return is_gpu_build(distribution) || loader::is_gpu_file(file.path, files) ||
+           (!platform::exists(file.path) && packages::find_pin({&distribution}, "torch"));
   });
+}
+
+/// The packages with GPU code that no record lists, as `setup.py install` leaves them.
+std::vector<std::string> unrecorded_modules(const packages::Environment& environment, loader::Files& files) {
+  std::set<std::string> seen;
+  for (const packages::Distribution& one : environment.distributions())
+    seen.insert(one.modules.begin(), one.modules.end());
+  std::vector<std::string> modules;
+  for (const std::string& folder : environment.python().folders) {
+    for (const std::string& path : platform::entries_of(folder)) {
+      const std::string_view name = platform::base_name(path);
+      const std::string module(name.substr(0, name.find('.')));
+      const bool is_module = platform::exists(path + "/__init__.py") || text::contains(name, ".cpython-");
+      if (!is_module || !seen.insert(module).second) continue;
+      const auto is_for_gpu = [&](const std::string& file) { return loader::is_gpu_file(file, files); };
+      if (std::ranges::any_of(binary::shared_libraries_in({path}), is_for_gpu)) modules.push_back(module);
+    }
+  }
+  return modules;
 }
 
 std::vector<packages::Package> gpu_packages(const packages::Environment& environment, loader::Files& files) {
@@ -49,6 +64,9 @@ std::vector<packages::Package> gpu_packages(const packages::Environment& environ
     if (!covered.contains(&one) && !one.editable && environment.find(one.name) == &one &&
         is_for_gpus(one, files))
       add(one.name);
+  }
+  for (const std::string& module : unrecorded_modules(environment, files)) {
+    if (std::ranges::count(found, module, &packages::Package::module) == 0) add(module);
   }
   return found;
 }

@@ -16,7 +16,8 @@ namespace gpudibs::loader {
 namespace {
 
 constexpr auto known_packages = std::to_array<KnownPackage>({
-    {.module = "torch", .files = "libtorch_cuda.so libtorch_cuda_linalg.so"},
+    {.module = "torch",
+     .files = "libtorch_global_deps.so _C.cpython libtorch_cuda.so libtorch_cuda_linalg.so"},
     {.module = "jax", .files = "xla_cuda_plugin.so", .preloads_wheels = true, .compiles_kernels = true},
     {.module = "cupy", .files = "runtime.cpython nvrtc.cpython cublas.cpython", .compiles_kernels = true},
     {.module = "triton", .files = "libtriton.so", .compiles_kernels = true},

@@ -123,7 +123,10 @@ std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major
 Problem missing_library(const Failures& failures, const Subject& subject, Files& files) {
   const Environment& environment = subject.environment;
   const std::string name(platform::base_name(failures.front().name));
-  for (const auto& [distribution, file] : environment.libraries_named(name)) {
+  const bool is_path = name != failures.front().name;
+  for (const auto& [distribution, file] :
+       is_path ? environment.listings_of(failures.front().name) : environment.libraries_named(name)) {
+    if (is_path && platform::exists(file->path)) return {"", reinstall(*distribution, environment)};
     if (platform::exists(file->path))
       return {"there is a copy in " + environment.show(platform::parent_of(file->path)),
               look_in(platform::parent_of(file->path))};
@@ -135,6 +138,7 @@ Problem missing_library(const Failures& failures, const Subject& subject, Files&
   if (name.starts_with("libbitsandbytes_"))
     return {"", run_pip(environment, "install --upgrade", {"bitsandbytes"}) +
                     ", and unset BNB_CUDA_VERSION if it is set"};
+  if (is_path) return {"", "Build it again here"};
   if (name.starts_with("libavutil.") || name.starts_with("libavcodec."))
     return {"", "Install FFmpeg, as with `sudo apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"};
   if (is_driver_library(name))
@@ -295,7 +299,8 @@ Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault,
   if (at_fault) return {"", remedy_for_old_library(failure, *at_fault, subject)};
   if (requester == nullptr)
     return {"", "Build it again here, and link it with all the libraries that it uses"};
-  return {"", run_pip(environment, "install --force-reinstall --no-deps --no-cache-dir", {requester->name})};
+  return {"",
+          run_pip(environment, "install --force-reinstall --no-deps --no-cache-dir", {exactly(*requester)})};
 }
 
 }  // namespace gpudibs::loader

@@ -5,7 +5,9 @@
 
 #include "base/strings.hpp"
 #include "loader/import_torch.hpp"
+#include "loader/imports.hpp"
 #include "loader/known.hpp"
+#include "model/cuda_libraries.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
 
@@ -23,12 +25,31 @@ bool is_for_another_vendor(const std::string& path, Files& files) {
   });
 }
 
-/// Whether a line of the package's `__init__.py` imports it outside any `try` or `if`.
-bool is_always_imported(const std::string& path, std::string_view source) {
-  return std::ranges::any_of(text::words(source, "\n"), [&](std::string_view line) {
-    return (line.starts_with("from ") || line.starts_with("import ")) &&
-           std::ranges::count(text::words(line, " .,()\r"), module_name(path)) > 0;
+std::string without_suffix(const std::string& path) {
+  return platform::parent_of(path) + '/' + std::string(module_name(path));
+}
+
+/// Of one module's files, Python takes the one with its own tag, then the one for all versions, then the
+/// plain one.
+bool is_passed_over(const std::string& path, const Subject& subject) {
+  std::string tag = subject.environment.python().version;
+  std::erase(tag, '.');
+  const std::string stem = without_suffix(path);
+  const auto rank = [&](const std::string& file) {
+    if (file.starts_with(stem + ".cpython-" + tag)) return 0;
+    if (file == stem + ".abi3.so") return 1;
+    return file == stem + ".so" ? 2 : 3;
+  };
+  return std::ranges::any_of(subject.libraries, [&](const std::string& other) {
+    return path.ends_with(".so") && other.starts_with(stem) && rank(other) < rank(path);
   });
+}
+
+/// A deleted file has the size that was recorded.
+std::uint64_t size_of(const std::string& path, const Subject& subject, Files& files) {
+  if (files.header(path).size > 0) return files.header(path).size;
+  const std::vector<packages::Listing> listings = subject.environment.listings_of(path);
+  return listings.empty() ? 0 : listings.front().file->size.value_or(0);
 }
 
 std::vector<Variants> listed_roots(const Subject& subject, std::string_view list) {
@@ -44,28 +65,35 @@ std::vector<Variants> listed_roots(const Subject& subject, std::string_view list
   return roots;
 }
 
-/// The largest is required, as is one that is imported with the package.
+/// Those that are imported with the package are required. So is the largest, unless it is seen to be
+/// optional.
 std::vector<Variants> guessed_roots(const Subject& subject, Files& files) {
   std::vector<std::string> own = subject.libraries;
   const auto is_aside = [&](const std::string& path) {
-    return is_vendored(path) || is_for_another_vendor(path, files);
+    return is_vendored(path) || is_for_another_vendor(path, files) || is_passed_over(path, subject);
   };
   if (!std::ranges::all_of(own, is_aside)) std::erase_if(own, is_aside);
   std::ranges::stable_sort(own, std::greater(),
-                           [&](const std::string& path) { return files.header(path).size; });
+                           [&](const std::string& path) { return size_of(path, subject, files); });
 
-  const std::string folder = subject.environment.folder_of(subject.package.module).value_or("");
-  const std::string source = platform::read_file(folder + "/__init__.py").value_or("");
+  const std::optional<std::string> folder = subject.environment.folder_of(subject.package.module);
+  const Imports imports = folder ? imports_of(*folder) : Imports();
+  const auto is_imported = [&](const std::string& path) {
+    return imports.always.contains(without_suffix(path));
+  };
+  const bool has_core = std::ranges::any_of(own, is_imported);
   std::vector<Variants> roots;
   std::map<std::string, std::size_t> by_key;
   for (const std::string& path : own) {
-    const auto [at, is_new] = by_key.try_emplace(variant_key(path), roots.size());
+    const auto [at, is_new] = by_key.try_emplace(is_imported(path) ? path : variant_key(path), roots.size());
+    const bool expendable = has_core && !is_imported(path) &&
+                            (imports.guarded.contains(without_suffix(path)) || !is_gpu_file(path, files));
     if (is_new)
-      roots.push_back({.required = roots.empty() || (platform::parent_of(path) == folder &&
-                                                     is_always_imported(path, source))});
+      roots.push_back(
+          {.required = is_imported(path) || (roots.empty() && !expendable), .expendable = expendable});
     roots[at->second].paths.push_back(path);
   }
-  std::ranges::stable_partition(roots, &Variants::required);
+  std::ranges::stable_sort(roots, std::greater(), &Variants::required);
   return roots;
 }
 
@@ -94,8 +122,17 @@ bool needs_torch(const std::string& path, Files& files) {
   return std::ranges::any_of(files.header(path).dynamic.needed, is_torch_library);
 }
 
+bool is_gpu_file(const std::string& path, Files& files) {
+  const ElfFile& header = files.header(path);
+  return header.has_fat_binaries || std::ranges::any_of(header.dynamic.needed, [](const std::string& name) {
+           return find_cuda_library(name) != nullptr || is_driver_library(name) || is_torch_library(name);
+         });
+}
+
 bool is_fault_of_package(const std::string& path, const Failure& failure, Files& files) {
   if (failure.kind == Failure::Kind::missing_library) return is_torch_library(failure.name);
+  // A bridge to torch's stable interface is imported only once torch is.
+  if (failure.name.starts_with("aoti_torch_")) return needs_torch(path, files);
   const Symbols* symbols = files.symbols(path);
   return needs_torch(path, files) ||
          (symbols != nullptr && symbols->exports.has("PyInit_" + std::string(module_name(path))));

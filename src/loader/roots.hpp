@@ -14,12 +14,16 @@ struct Variants {
   std::vector<std::string> paths{};
   bool required = false;
   bool global = false;
+  bool expendable = false;  ///< the package is seen to be imported without it
 };
 
 /// The required ones come first.
 std::vector<Variants> roots_of(const Subject& subject, Files& files);
 
 bool needs_torch(const std::string& path, Files& files);
+
+/// Whether it has kernels, or links CUDA or torch.
+bool is_gpu_file(const std::string& path, Files& files);
 
 /// Whether a file that is not required fails in a way that optional back ends don't: they lack a library.
 bool is_fault_of_package(const std::string& path, const Failure& failure, Files& files);

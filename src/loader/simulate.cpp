@@ -42,6 +42,8 @@ class Simulator {
     }
     // With the rest of what is missing, so that one remedy is enough.
     if (only_lack_libraries(result.failures)) open_later_ones(result.failures);
+    if (result.failures.empty() && !in_expendable_.empty())
+      result = {.failures = in_expendable_, .in_back_end = true};
     for (const Library& library : process_.libraries()) result.loaded.push_back(library.place);
     result.needed_the_driver = process_.needed_the_driver();
     return result;
@@ -136,7 +138,8 @@ class Simulator {
     for (const Variants& root : roots) {
       const std::size_t before = process_.libraries().size();
       Failures failures = open_any(root);
-      if (!failures.empty()) return failures;
+      if (!failures.empty() && !root.expendable) return failures;
+      if (in_expendable_.empty()) in_expendable_ = std::move(failures);
       if (root.required) continue;
       for (std::size_t at = before; at < process_.libraries().size(); ++at) optional_.push_back(at);
     }
@@ -189,6 +192,7 @@ class Simulator {
   Files& files_;
   Process process_;
   std::optional<bool> can_preload_;
+  Failures in_expendable_;
   std::vector<std::size_t> optional_;  // the libraries that only optional files brought in
 };
 

@@ -8,10 +8,9 @@
 namespace gpudibs::loader {
 
 struct Simulation {
-  Failures failures{};    ///< the first is what the real loader would report
-  bool in_torch = false;  ///< they arose before the package's own files were reached
-  bool in_back_end =
-      false;  ///< they are in a part that has builds for several versions, and another part loads
+  Failures failures{};       ///< the first is what the real loader would report
+  bool in_torch = false;     ///< they arose before the package's own files were reached
+  bool in_back_end = false;  ///< they are in a part without which the rest loads
   std::vector<Place> loaded{};
   bool needed_the_driver = false;
 };

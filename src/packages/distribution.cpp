@@ -48,7 +48,8 @@ Distribution read_distribution(const std::string& info, const std::string& folde
                             .version = text::printable(stem),
                             .installer = std::string(text::trim(read("INSTALLER"))),
                             .editable = text::contains(origin, "\"editable\":true"),
-                            .requirements = parse_requirements(read("METADATA"))};
+                            .requirements = parse_requirements(read("METADATA")),
+                            .folder = folder};
   const std::string record = read("RECORD");
   const auto is_damaged = [](std::string_view line) {
     return text::contains(line, {"\0", 1}) || std::ranges::count(line, ',') < 2;

@@ -32,6 +32,7 @@ struct Distribution {
   std::vector<Requirement> requirements{};
   std::vector<std::string> modules{};    ///< its top-level packages and modules
   std::vector<RecordedFile> binaries{};  ///< its files but for Python, headers and the like, by absolute path
+  std::string folder{};                  ///< of packages, in which it is; empty for conda's own records
 
   [[nodiscard]] std::string label() const { return name + ' ' + version; }
 };

@@ -41,7 +41,7 @@ std::vector<Listing> Environment::listings_of(const std::string& path) const {
     std::erase_if(found, [&](const Listing& one) { return one.file->path != name; });
   }
   const std::uint64_t size = platform::file_info(path).value_or(platform::FileInfo()).size;
-  std::ranges::stable_partition(found, [&](const Listing& one) { return one.file->size == size; });
+  std::ranges::stable_sort(found, {}, [&](const Listing& one) { return one.file->size != size; });
   return found;
 }
 

@@ -34,6 +34,18 @@ bool is_part_of(const Distribution& distribution, const std::string& module) {
   return name == library || name.starts_with(library + "-cu");
 }
 
+/// Whether a copy that no distribution owns, as on PYTHONPATH, comes before an installed one.
+bool is_shadowed(const Environment& environment, const std::string& module) {
+  const std::optional<std::string> folder = environment.folder_of(module);
+  bool installed = false;
+  for (const Distribution& one : environment.distributions()) {
+    if (!folder || std::ranges::count(one.modules, module) == 0) continue;
+    if (one.folder == platform::parent_of(*folder)) return false;
+    installed = true;
+  }
+  return installed;
+}
+
 }  // namespace
 
 std::optional<int> cuda_major_in(std::string_view name) {
@@ -58,6 +70,7 @@ std::optional<Package> find_package(const Environment& environment, const std::s
     package.module = alike == named->modules.end() ? named->modules.front() : *alike;
   }
 
+  if (!package.paths.empty() && is_shadowed(environment, package.module)) return package;
   if (named != nullptr) package.distributions.push_back(named);
   for (const Distribution& other : environment.distributions()) {
     const bool shadowed = environment.find(other.name) != &other;

@@ -1,6 +1,8 @@
 """Installed packages, broken as real ones are, and held against their real imports. tests/environments has the
 real ones."""
 
+from importlib.machinery import EXTENSION_SUFFIXES
+
 import pytest
 from binaries import CUBIN, fatbin, image, library
 from libraries import Site, calls, defines
@@ -10,6 +12,7 @@ pytestmark = not_under_qemu("the compiler and Python are the host's")
 
 # Made-up versions, which no system has in its cache.
 NCCL = "nvidia/nccl/lib/libnccl.so.92"
+LARGE = "char large[99999] = {1};"
 TORCH_PATHS = "$ORIGIN:$ORIGIN/../../nvidia/nccl/lib"
 
 
@@ -154,7 +157,7 @@ def test_an_extension_is_not_blamed_for_its_torch(site):
 
 def test_an_optional_back_end_may_lack_its_library(sim, site):
     codec = site.library("elsewhere/libcodec.so.4")
-    core = site.library("audio/_C.so", "char large[99999] = {1};", ["torch/lib/libc10.so"])
+    core = site.library("audio/_C.so", LARGE, ["torch/lib/libc10.so"])
     back_end = site.library("audio/ffmpeg4.so", "", [codec, "torch/lib/libc10.so"])
     site.install("audio", "1.0", core, back_end, site.opener("audio", "_C.so", first="import torch"))
     assert site.import_error("audio") == ""
@@ -163,12 +166,90 @@ def test_an_optional_back_end_may_lack_its_library(sim, site):
 
 def test_a_package_whose_largest_part_is_a_back_end_loads_without_it(site):
     codec = site.library("elsewhere/libcodec.so.4")
-    large = "char large[99999] = {1};"
-    back_ends = [site.library(f"video/core{one}.so", large, [codec, "torch/lib/libc10.so"]) for one in (4, 5)]
+    back_ends = [site.library(f"video/core{one}.so", LARGE, [codec, "torch/lib/libc10.so"]) for one in (4, 5)]
     site.install("video", "1.0", *back_ends, site.opener("video"))
     assert [one["severity"] for one in site.complaints()] == ["error"]
     site.library("video/image.so")
     assert [one["severity"] for one in site.complaints()] == ["warning"]
+
+
+def python_module(site, path, source="", needs=()):
+    """A real extension module, which holds a kernel."""
+    name = path.rpartition("/")[2].partition(".")[0]
+    source += f"""
+        struct {{ long head[5]; const char* name; long rest[8]; }} module = {{{{1}}, "{name}"}};
+        void* PyModuleDef_Init(void*);
+        void* PyInit_{name}(void) {{ return PyModuleDef_Init(&module); }}
+        __attribute__((section(".nv_fatbin"))) char code[] = {{{",".join(map(str, fatbin(image(CUBIN, 90))))}}};
+    """
+    return site.library(path, source, needs)
+
+
+@pytest.mark.parametrize(
+    ("source", "path"),
+    [
+        ("from . import (\n    _conv2d,  # it's fine\n    _conv3d,\n)", "ops/_conv3d.so"),
+        ("from .lib import _C as core", "ops/lib/_C.so"),
+        ("import ops.lib._C", "ops/lib/_C.so"),
+        ("from .functions import *", "ops/_C.so"),
+    ],
+)
+def test_what_a_package_imports_must_load_however_small(site, source, path):
+    files = (
+        python_module(site, "ops/_conv2d.so", LARGE),
+        python_module(site, path, "", [site.library("away/libdep.so.1")]),
+    )
+    site.write("ops/functions.py", "from ops import _C")
+    site.install("ops", "1.0", *files, site.write("ops/__init__.py", source))
+    assert f"{path} (ops 1.0) needs libdep.so.1" in wont_load(site, "ops", "cannot open")[0]
+
+
+def test_what_a_package_only_tries_to_import_is_no_error(site):
+    source = '"""\nfrom . import _fast\n"""\nfrom . import _C\ntry:\n    from . import _fast\nexcept ImportError:\n    pass'
+    files = python_module(site, "ops/_C.so"), python_module(site, "ops/_fast.so", LARGE + calls("absent"))
+    site.install("ops", "1.0", *files, site.write("ops/__init__.py", source))
+    assert site.import_error("ops") == ""
+    assert [one["severity"] for one in site.complaints()] == ["warning"]
+
+
+@pytest.mark.parametrize(
+    "broken", ["_C.abi3.so", "_C.cpython-39-x86_64-linux-gnu.so", "_C" + EXTENSION_SUFFIXES[0]]
+)
+def test_of_a_modules_files_only_the_one_that_python_takes_counts(site, broken):
+    for name in "_C.abi3.so", "_C" + EXTENSION_SUFFIXES[0]:
+        python_module(site, f"ops/{name}")
+    python_module(site, f"ops/{broken}", LARGE + calls("absent"))
+    site.write("ops/__init__.py", "from . import _C")
+    fails = broken.endswith(EXTENSION_SUFFIXES[0])
+    assert bool(site.import_error("ops")) == fails
+    assert [one["severity"] for one in site.complaints()] == ["error"] * fails
+
+
+@pytest.mark.parametrize(
+    "path", ["torchvision/_C.so", "torch/lib/libtorch_global_deps.so", "torch/lib/libtorch_cuda.so"]
+)
+def test_a_packages_own_library_was_deleted(site, path):
+    install_extension(site, "torchvision", "0.21.0", "c10_check_v6", ["torch==2.6.0"])
+    (site.folder / path).unlink()
+    module = path.partition("/")[0]
+    assert f"--force-reinstall --no-deps {module}==" in wont_load(site, module, "cannot open")[1]
+
+
+def test_a_copy_on_the_python_path_is_the_one_that_counts(sim, site):
+    install_extension(site, "ext", "1.0", "absent")
+    site.opener("mine/ext")
+    mine = {"PYTHONPATH": str(site.folder / "mine")}
+    assert site.import_error("ext", env=mine) == ""
+    assert site.check("ext", env=mine)["load"]["verdict"] == "loads"
+
+
+def test_a_clone_in_the_current_folder_does_not_hide_the_package(sim, site):
+    (site.folder / NCCL).unlink()
+    (sim.folder / "torch").mkdir()
+    assert [site.check(name)["load"]["verdict"] for name in ("torch", "./torch")] == [
+        "wont-load",
+        "not-checked",
+    ]
 
 
 def test_a_namespace_package_is_checked_too(site):
@@ -229,7 +310,7 @@ def test_a_torch_for_the_cpu_is_a_warning_that_names_a_build(sim, site, capabili
     sim.set([gpu(major=capability[0], minor=capability[1])])
     site.library("torch/_C.so")
     (site.folder / "torch/lib/libtorch_cuda.so").unlink()
-    site.write("torch/version.py", "cuda = None\n")
+    site.install("torch", "2.6.0", site.write("torch/version.py", "cuda = None\n"))
     (finding,) = site.complaints()
     assert finding["severity"] == "warning"
     assert f"the {build} build" in finding["remedy"]

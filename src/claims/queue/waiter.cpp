@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "claims/rules/expiry.hpp"
 #include "claims/rules/order.hpp"
+#include "gpudibs/errors.hpp"
 #include "model/request.hpp"
 
 namespace gpudibs::claims {

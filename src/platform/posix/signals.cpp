@@ -1,6 +1,7 @@
 #include "platform/signals.hpp"
 
 #include <csignal>
+#include <initializer_list>
 
 namespace gpudibs::platform {
 namespace {

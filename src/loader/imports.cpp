@@ -1,0 +1,81 @@
+#include "loader/imports.hpp"
+
+#include <algorithm>
+#include <vector>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "platform/file.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::loader {
+namespace {
+
+/// Without comments and long strings, and with each statement in brackets on one line.
+std::string plain_code(std::string_view source) {
+  std::string code;
+  int depth = 0;
+  while (!source.empty()) {
+    const char first = source.front();
+    std::size_t length = 1;
+    if (first == '#') {
+      length = source.find('\n');
+    } else if (first == '"' || first == '\'') {
+      const std::string quote(source.starts_with(std::string(3, first)) ? 3 : 1, first);
+      length = quote.size();
+      while (length < source.size() && !source.substr(length).starts_with(quote))
+        length += source[length] == '\\' ? 2U : 1U;
+      length += quote.size();
+    } else {
+      if (text::contains("([{", {&first, 1})) ++depth;
+      if (text::contains(")]}", {&first, 1})) --depth;
+      code += first == '\n' && depth > 0 ? ' ' : first;
+    }
+    source.remove_prefix(std::min(length, source.size()));
+  }
+  return code;
+}
+
+/// The paths of the package's modules that a statement names, with their parents. `here` is its file's
+/// folder.
+std::vector<std::string> modules_in(std::string_view statement, const std::string& here,
+                                    const std::string& package) {
+  const std::vector<std::string_view> words = text::words(statement, " \t,()");
+  if (words.size() < 2 || (words[0] != "from" && words[0] != "import")) return {};
+  const std::size_t dots = std::min(words[1].find_first_not_of('.'), words[1].size());
+  if (dots == 0 && words[1].substr(0, words[1].find('.')) != platform::base_name(package)) return {};
+  std::string path = dots == 0 ? platform::parent_of(package) : here;
+  for (std::size_t up = 1; up < dots; ++up) path = platform::parent_of(path);
+  std::vector<std::string> modules;
+  for (const std::string_view part : text::words(words[1], "."))
+    modules.push_back(path += '/' + std::string(part));
+  for (std::size_t at = 3; words[0] == "from" && at < words.size(); ++at) {
+    if (words[at - 1] != "as") modules.push_back(text::format("{}/{}", path, words[at]));
+  }
+  return modules;
+}
+
+}  // namespace
+
+Imports imports_of(const std::string& folder) {
+  Imports imports{{folder}};
+  for (std::vector<std::string> unread{folder}; !unread.empty();) {
+    const std::string file = unread.back() + (platform::is_directory(unread.back()) ? "/__init__.py" : ".py");
+    unread.pop_back();
+    const std::string code = plain_code(platform::read_file(file).value_or(""));
+    bool in_try = false;
+    for (const std::string_view line : text::words(code, "\r\n")) {
+      if (text::trim(line).empty()) continue;
+      const bool is_indented = line.front() == ' ' || line.front() == '\t';
+      for (const std::string& module : modules_in(line, platform::parent_of(file), folder)) {
+        if (in_try) imports.guarded.insert(module);
+        if (!is_indented && module.starts_with(folder) && imports.always.insert(module).second)
+          unread.push_back(module);
+      }
+      in_try = text::trim(line) == "try:";
+    }
+  }
+  return imports;
+}
+
+}  // namespace gpudibs::loader
