@@ -117,7 +117,7 @@ void add_broken_pins(Problems& problems, const Subject& subject,
   }
 }
 
-/// Libraries of wheels that the package neither finds by itself nor requires.
+/// Libraries of NVIDIA's wheels that the package neither finds by itself nor requires.
 void add_preloads(Problems& problems, const Subject& subject, const Simulation& simulation) {
   const packages::Distributions required =
       subject.environment.with_requirements(subject.package.distributions, false);
@@ -126,7 +126,8 @@ void add_preloads(Problems& problems, const Subject& subject, const Simulation& 
   for (const Place& place : simulation.loaded) {
     const packages::Distribution* owner =
         place.found_by == FoundBy::assumption ? subject.environment.owner_of(place.path) : nullptr;
-    if (owner == nullptr || std::ranges::count(required, owner) > 0) continue;
+    if (owner == nullptr || !owner->name.starts_with("nvidia-") || std::ranges::count(required, owner) > 0)
+      continue;
     if (folders.insert(platform::parent_of(place.path)).second)
       names.push_back(text::printable(platform::base_name(place.path)));
   }
