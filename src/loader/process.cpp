@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/strings.hpp"
+#include "model/cuda_libraries.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {
@@ -186,15 +187,20 @@ std::optional<Failure> Process::check_symbols(const Library& library, const Indi
   // A file that we can't read may have any symbol.
   if (own == nullptr || std::ranges::count(tables, nullptr) > 0) return std::nullopt;
 
+  // NVIDIA's own libraries work with older drivers of their major version, whatever they import.
+  const bool trusts_driver =
+      assume_driver_ || find_cuda_library(platform::base_name(library.place.path)) != nullptr;
   const auto missing = std::ranges::find_if(own->imports, [&](const Import& import) {
-    if ((assume_driver_ && is_driver_symbol(import.name)) || (!has_program_ && is_python_symbol(import.name)))
+    if ((trusts_driver && is_driver_symbol(import.name)) || (!has_program_ && is_python_symbol(import.name)))
       return false;
     const auto has_it = [&](const Symbols* table) { return table->exports.has(import.name, import.version); };
     return std::ranges::none_of(tables, has_it) && files_.is_used(library.place.path, import);
   });
   if (missing == own->imports.end()) return std::nullopt;
-  const std::optional<std::size_t> named_provider =
+  std::optional<std::size_t> named_provider =
       missing->library.empty() ? std::nullopt : named(missing->library);
+  if (!named_provider && is_driver_symbol(missing->name))
+    named_provider = named(missing->name.starts_with("nvml") ? "libnvidia-ml.so.1" : "libcuda.so.1");
   Failure failure{Failure::Kind::missing_symbol, library.place, missing->name};
   for (const std::size_t index : named_provider ? Indices{*named_provider} : library.dependencies)
     failure.providers.push_back(libraries_[index].place);

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from libraries import calls, compile_library, defines, load_report
-from simulator import not_under_qemu
+from simulator import BUILD, not_under_qemu
 
 pytestmark = not_under_qemu("the compiler and Python are the host's")
 
@@ -140,6 +140,14 @@ def test_a_library_for_another_word_size_is_passed_over(sim, new):
     extension = compile_library(sim, "ext.so", calls("solve"), [new], runpath="$ORIGIN/old:$ORIGIN/new")
     (sim.folder / "old/libmath.so.1").write_bytes(b"\x7fELF\x01" + new.read_bytes()[5:])
     assert loads(sim, extension)
+
+
+def test_a_symbol_that_the_driver_lacks_is_blamed_on_it(sim, new):
+    needs = [new, BUILD / "sim/libcuda.so.1"]
+    extension = compile_library(sim, "ext.so", calls("cuFromTheFuture"), needs, rpath="$ORIGIN/new")
+    assert load_report(sim, extension)["remedy"] == "Update NVIDIA's driver"
+    nvidias = extension.rename(sim.folder / "libcudnn_engines.so.9")
+    assert load_report(sim, nvidias)["verdict"] == "loads"
 
 
 def test_a_program_is_started_without_python(sim, new):
