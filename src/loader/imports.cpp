@@ -11,7 +11,16 @@
 namespace gpudibs::loader {
 namespace {
 
-/// Without comments and long strings, and with each statement in brackets on one line.
+/// Of the literal with which `source` starts, with its quotes.
+std::size_t length_of_string(std::string_view source) {
+  const std::string triple(3, source.front());
+  const std::string quote = source.starts_with(triple) ? triple : triple.substr(0, 1);
+  std::size_t at = quote.size();
+  while (at < source.size() && !source.substr(at).starts_with(quote)) at += source[at] == '\\' ? 2U : 1U;
+  return at + quote.size();
+}
+
+/// Without comments and strings, and with each statement in brackets on one line.
 std::string plain_code(std::string_view source) {
   std::string code;
   int depth = 0;
@@ -21,11 +30,7 @@ std::string plain_code(std::string_view source) {
     if (first == '#') {
       length = source.find('\n');
     } else if (first == '"' || first == '\'') {
-      const std::string quote(source.starts_with(std::string(3, first)) ? 3 : 1, first);
-      length = quote.size();
-      while (length < source.size() && !source.substr(length).starts_with(quote))
-        length += source[length] == '\\' ? 2U : 1U;
-      length += quote.size();
+      length = length_of_string(source);
     } else {
       if (text::contains("([{", {&first, 1})) ++depth;
       if (text::contains(")]}", {&first, 1})) --depth;
