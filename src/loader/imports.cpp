@@ -62,22 +62,31 @@ std::vector<std::string> modules_in(std::string_view statement, const std::strin
 
 }  // namespace
 
+Imports imports_in(std::string_view source, const std::string& here, const std::string& package) {
+  Imports imports;
+  const std::string code = plain_code(source);
+  bool in_try = false;
+  for (const std::string_view line : text::words(code, "\r\n")) {
+    if (text::trim(line).empty()) continue;
+    const bool is_indented = line.front() == ' ' || line.front() == '\t';
+    for (const std::string& module : modules_in(line, here, package)) {
+      if (in_try) imports.guarded.insert(module);
+      if (!is_indented && module.starts_with(package)) imports.always.insert(module);
+    }
+    in_try = text::trim(line) == "try:";
+  }
+  return imports;
+}
+
 Imports imports_of(const std::string& folder) {
   Imports imports{{folder}};
   for (std::vector<std::string> unread{folder}; !unread.empty();) {
     const std::string file = unread.back() + (platform::is_directory(unread.back()) ? "/__init__.py" : ".py");
     unread.pop_back();
-    const std::string code = plain_code(platform::read_file(file).value_or(""));
-    bool in_try = false;
-    for (const std::string_view line : text::words(code, "\r\n")) {
-      if (text::trim(line).empty()) continue;
-      const bool is_indented = line.front() == ' ' || line.front() == '\t';
-      for (const std::string& module : modules_in(line, platform::parent_of(file), folder)) {
-        if (in_try) imports.guarded.insert(module);
-        if (!is_indented && module.starts_with(folder) && imports.always.insert(module).second)
-          unread.push_back(module);
-      }
-      in_try = text::trim(line) == "try:";
+    Imports more = imports_in(platform::read_file(file).value_or(""), platform::parent_of(file), folder);
+    imports.guarded.merge(more.guarded);
+    for (const std::string& module : more.always) {
+      if (imports.always.insert(module).second) unread.push_back(module);
     }
   }
   return imports;

@@ -51,6 +51,7 @@ def package_records(sim):
         b"Name: a\nRequires-Dist: b-cu12[c] (>=1.2,!=1.3.*) ; extra == 'd'\nRequires-Dist: 1.0~=1.0\n",
         b'a/__init__.py,sha256=x,1\n"a/b,c.so.1",sha256=y,2\n../../bin/a,,\n',
         b'{"name": "a", "files": ["lib/liba.so.1"], "paths_data": {"paths": [{}]}}',
+        b"from ..c import (d as e,  # f\n g)\ntry:\n  import a.h\n'''i'''",
         b"cuda: Optional[str] = '12.4'\n",
     ]
 

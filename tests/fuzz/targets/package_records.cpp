@@ -1,5 +1,6 @@
-// RECORD, METADATA with its versions, and conda's records.
+// RECORD, METADATA with its versions, conda's records, and Python's imports.
 
+#include "loader/imports.hpp"
 #include "packages/distribution.hpp"
 #include "packages/package.hpp"
 #include "packages/version.hpp"
@@ -11,6 +12,7 @@ void gpudibs::fuzz(std::string_view input) {
     packages::satisfies("2.6.0", requirement.specifier);
     packages::cuda_major_in(requirement.name);
   }
+  loader::imports_in(input, "/site/a/b", "/site/a");
   packages::quoted_after(input, "cuda");
   packages::Distribution distribution;
   packages::add_record(distribution, input, "/site");
