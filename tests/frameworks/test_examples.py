@@ -29,10 +29,10 @@ def examples(sim):
     return shutil.copytree(ROOT / "examples", sim.folder / "examples")
 
 
-def built(sim, folder):
+def built(sim, folder, python=sys.executable):
     """The images in the folder's extension, and what its record says of CUDA."""
     (module,) = folder.glob("*.so")
-    files = sim.json("check", module)["targets"][0]["files"]
+    files = sim.json("check", module, "--python", python)["targets"][0]["files"]
     cuda = sim.json("features", module)["features"][0]
     images = {(one["kind"], one["architecture"]) for file in files for one in file["images"]}
     assert cuda["enabled"] == bool(images)
@@ -41,11 +41,11 @@ def built(sim, folder):
 
 def check_both_ways(sim, folder, build, test, python=sys.executable):
     assert "CPU build" in build({})
-    images, reason = built(sim, folder)
+    images, reason = built(sim, folder, python)
     assert (images, "FORCE_CUDA=1" in reason) == (set(), True)
     sim.execute([python, "-c", test], cwd=folder)
     build({"TORCH_CUDA_ARCH_LIST": LIST})
-    assert built(sim, folder)[0] == IMAGES
+    assert built(sim, folder, python)[0] == IMAGES
     sim.execute([python, "-c", test], cwd=folder)
 
 
