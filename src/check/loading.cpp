@@ -27,6 +27,16 @@ platform::Python python_for(const std::string& path, const Options& options) {
   return platform::python_that_holds(path).value_or(active);
 }
 
+/// Those that are there, and those that its record lists and that have been deleted.
+std::vector<std::string> libraries_of(const packages::Package& package) {
+  std::vector<std::string> libraries = binary::shared_libraries_in(package.paths);
+  const auto was_deleted = [](const std::string& path) {
+    return packages::is_shared_library(path) && !platform::exists(path);
+  };
+  std::ranges::copy_if(package.paths, std::back_inserter(libraries), was_deleted);
+  return libraries;
+}
+
 }  // namespace
 
 LoadChecker::LoadChecker(const Machine& machine)
@@ -34,12 +44,7 @@ LoadChecker::LoadChecker(const Machine& machine)
 
 LoadResult LoadChecker::check_package(const binary::Target& target) {
   const packages::Package package = target.package.value_or(packages::Package());
-  std::vector<std::string> libraries = binary::shared_libraries_in(package.paths);
-  const auto was_deleted = [](const std::string& path) {
-    return packages::is_shared_library(path) && !platform::exists(path);
-  };
-  std::ranges::copy_if(package.paths, std::back_inserter(libraries), was_deleted);
-  return check_subject({*target.environment, package, std::move(libraries)}, target);
+  return check_subject({*target.environment, package, libraries_of(package)}, target);
 }
 
 LoadResult LoadChecker::check_path(const std::string& path, const binary::Target& target,
@@ -60,7 +65,7 @@ LoadResult LoadChecker::check_path(const std::string& path, const binary::Target
   const std::string module(platform::base_name(real));
   if (environment.folder_of(module) == real) {
     subject.package = find_package(environment, module).value_or(packages::Package());
-    subject.libraries = binary::shared_libraries_in(subject.package.paths);
+    subject.libraries = libraries_of(subject.package);
   }
   return check_subject(std::move(subject), target);
 }
