@@ -42,13 +42,31 @@ def _jax(jax: Any, device: str) -> Any:
     return gpus[_ordinal(device, len(gpus))]
 
 
+def _confine_tensorflow(config: Any, gpus: list[Any]) -> None:
+    """TensorFlow takes memory on every GPU that it can see when it starts."""
+    try:
+        config.set_visible_devices(gpus, "GPU")
+    except RuntimeError:
+        warnings.warn(
+            "TensorFlow has already started, so it keeps all the GPUs that it saw. Call select_device first",
+            stacklevel=4,
+        )
+
+
 def _tensorflow(tensorflow: Any, device: str) -> Any:
+    config = tensorflow.config
     if device == "cpu":
-        return tensorflow.config.list_logical_devices("CPU")[0]
+        _confine_tensorflow(config, [])
+        return config.list_logical_devices("CPU")[0]
     if device != "mps" and not tensorflow.test.is_built_with_gpu_support():
         raise _UnusableError("it is a CPU-only build")
-    gpus = tensorflow.config.list_logical_devices("GPU")
-    return gpus[_ordinal(device, len(gpus))]
+    gpus = config.list_physical_devices("GPU")
+    chosen = gpus[_ordinal(device, len(gpus))]
+    _confine_tensorflow(config, [chosen])
+    visible = config.get_visible_devices("GPU")
+    if chosen not in visible:
+        raise _UnusableError("it has started without that GPU")
+    return config.list_logical_devices("GPU")[visible.index(chosen)]
 
 
 _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {"torch": _torch, "jax": _jax, "tensorflow": _tensorflow}
