@@ -20,7 +20,7 @@ std::string short_name(const Device& device) {
   if (const std::size_t profile = name.find("MIG "); device.slice)
     return profile == std::string::npos ? "MIG slice" : name.substr(profile);
   for (const std::string_view brand : {"NVIDIA ", "GeForce ", "AMD ", "Instinct "}) {
-    if (name.starts_with(brand)) name.erase(0, brand.size());
+    if (name.starts_with(brand) && name.substr(brand.size()) != "...") name.erase(0, brand.size());
   }
   return name;
 }
@@ -115,8 +115,14 @@ class Table {
     std::string lines;
     if (device.memory.unified)
       lines += note(device.vendor == Vendor::apple ? "unified memory: the total is Metal's working set"
-                                                   : "unified memory: the figures are the host's",
+                                                   : "unified memory: it is shared with the host",
                     Style::dim);
+    if (device.memory.cache >= 1_GiB)
+      lines +=
+          note(format_size(device.memory.cache.value_or(0)) + " of file cache counts as free", Style::dim);
+    for (const Problem& warning : device.warnings) {
+      if (!device.slice) lines += note("warning: " + to_string(warning), Style::yellow);
+    }
     for (const PassedOver& one : status_.next_pick.passed_over) {
       const bool serious = one.reason == Reason::faulty || one.reason == Reason::unavailable;
       if (serious && same_device(one.device, device)) {

@@ -24,7 +24,8 @@ function(simulated_library target name)
   target_link_libraries(${target} PRIVATE scenario)
 endfunction()
 
-simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_links.c sim/nvml_peers.c sim/nvml_processes.c)
+simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_health.c sim/nvml_links.c sim/nvml_peers.c
+                  sim/nvml_processes.c)
 simulated_library(simulated_cuda cuda sim/cuda.c)
 
 simulated_library(simulated_apple apple sim/apple.c)

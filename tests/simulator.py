@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import select
 import signal
 import subprocess
@@ -152,6 +153,11 @@ class Simulator:
             (self.sysroot / path).parent.mkdir(parents=True, exist_ok=True)
             (self.sysroot / path).write_text(content)
 
+    def plant(self, packed):
+        """Writes a tree of system files that `tail -n+1` has packed into one."""
+        parts = re.split(r"^==> (.*) <==\n", packed.read_text(), flags=re.M)
+        self.write_system(dict(zip(parts[1::2], parts[2::2], strict=True)))
+
     def remove_driver(self):
         del self.env["LD_LIBRARY_PATH"]
 
@@ -188,6 +194,14 @@ class Simulator:
     def reasons(self, *arguments, **options):
         decision = self.json("pick", *arguments, code=None, **options)
         return {one["index"]: one["reason"] for one in decision["passed_over"]}
+
+    def warnings_of_doctor(self, *arguments, **options):
+        findings = self.json("doctor", *arguments, **options)["findings"]
+        return [
+            f"{one['evidence']} -> {one['remedy']}"
+            for one in findings
+            if one["severity"] in ("warning", "error")
+        ]
 
     def python(self, source, **options):
         """Runs a script in a fresh interpreter that has imported gpudibs. A warning is an error."""

@@ -7,6 +7,17 @@
 
 namespace gpudibs {
 
+/// Something that is wrong, where it is reported and not thrown.
+struct Problem {
+  std::string cause{};
+  std::string remedy{};  ///< empty if there is no next step
+
+  bool operator==(const Problem&) const = default;
+};
+
+/// The cause, and then the remedy as a second sentence.
+std::string to_string(const Problem& problem);
+
 /// Which class an error is of, as a value.
 enum class ErrorKind : std::uint8_t { system, input, driver, no_device, timeout };
 

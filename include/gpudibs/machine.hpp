@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpudibs/errors.hpp"
 #include "gpudibs/units.hpp"
 
 namespace gpudibs {
@@ -26,7 +27,8 @@ struct Memory {
   std::optional<Bytes> free{};
   std::optional<Bytes> used{};      ///< includes `reserved` only where that is unknown
   std::optional<Bytes> reserved{};  ///< kept by the driver
-  bool unified = false;             ///< the GPU shares the host's memory; on Linux the figures are the host's
+  bool unified = false;             ///< the GPU shares the host's memory, and what the host uses is not free
+  std::optional<Bytes> cache{};     ///< the part of `free` that holds cached files, as on a GH200
 
   /// What jobs can have: the total less what is reserved.
   [[nodiscard]] std::optional<Bytes> usable() const;
@@ -74,6 +76,8 @@ struct Link {
   int nvlinks = 0;  ///< direct or through NVSwitch; AMD's XGMI counts too
   bool nvswitch = false;
   std::optional<PciePath> pcie{};
+  std::optional<int> weight{};     ///< of an XGMI link; less is nearer
+  std::optional<int> bandwidth{};  ///< of an XGMI link, in MB/s
 
   bool operator==(const Link&) const = default;
 };
@@ -115,6 +119,9 @@ struct Device {
   std::vector<Link> links{};
 
   Visibility visibility{};
+
+  std::vector<Problem> warnings{};  ///< a device with any ranks after those with none
+  bool mps_server = false;          ///< this user's jobs can share it through MPS, even in exclusive mode
 
   bool operator==(const Device&) const = default;
 };

@@ -83,7 +83,12 @@ nb::object to_python(const Memory& memory) {
                                {"free", memory.free},
                                {"used", memory.used},
                                {"reserved", memory.reserved},
+                               {"cache", memory.cache},
                                {"unified", memory.unified}});
+}
+
+nb::object to_python(const Problem& problem) {
+  return to_python(to_string(problem));
 }
 
 nb::object to_python(const Process& process) {
@@ -106,6 +111,7 @@ nb::object to_python(const Device& device) {
                      {"temperature", device.temperature},
                      {"compute_mode", device.compute_mode},
                      {"problems", device.problems},
+                     {"warnings", device.warnings},
                      {"processes", device.processes},
                      {"visible", device.visibility.visible},
                      {"slices", device.slices}},

@@ -27,6 +27,7 @@ nb::object to_python(const Environment& variables);
 
 nb::object to_python(const Error& error, nb::handle type);
 nb::object to_python(const Memory& memory);
+nb::object to_python(const Problem& problem);
 nb::object to_python(const Process& process);
 nb::object to_python(const Device& device);
 nb::object to_python(const Picked& picked);

@@ -11,6 +11,7 @@ class Memory(Value):
     free: int | None
     used: int | None
     reserved: int | None
+    cache: int | None
     unified: bool
 
     _shown = ("total", "free", "used", "reserved")
@@ -52,6 +53,7 @@ class Device(_Identity):
     temperature: float | None
     compute_mode: str | None
     problems: list[str]
+    warnings: list[str]
     processes: list[Process]
     visible: bool
     slices: "list[Device]"

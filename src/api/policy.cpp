@@ -65,9 +65,7 @@ Placement device_at(int idx, const Options& options) {
 
   Placement placement = best_device(options);
   if (gpus.empty()) return placement;
-  const std::string why = device == nullptr
-                              ? text::format("this process sees {}", text::count_of(gpus.size(), "GPU"))
-                              : device->problems.front();
+  const std::string why = device == nullptr ? why_no_ordinal(machine) : device->problems.front();
   placement.warnings.push_back(
       text::format("Using {} in place of GPU {}: {}", placement.devices.front(), idx, why));
   return placement;

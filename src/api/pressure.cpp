@@ -69,14 +69,10 @@ MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
   }
 
   const Machine machine = read_machine({.ordinals = true, .capability = true, .details = true}, options);
-  const std::vector<const Device*> gpus = by_ordinal(machine);
-  const Device* device = at_ordinal(gpus, ordinal);
-  if (device == nullptr) {
-    throw NoDeviceError(text::format("there is no GPU with ordinal {}: {}", ordinal,
-                                     gpus.empty()
-                                         ? why_none_visible(machine)
-                                         : "this process sees " + text::count_of(gpus.size(), "GPU")));
-  }
+  const Device* device = at_ordinal(by_ordinal(machine), ordinal);
+  if (device == nullptr)
+    throw NoDeviceError(
+        text::format("there is no GPU with ordinal {}: {}", ordinal, why_no_ordinal(machine)));
   const std::optional<MemoryInfo> memory = info_of(device->memory);
   if (!memory || !device->problems.empty()) {
     throw NoDeviceError(

@@ -7,15 +7,6 @@
 
 namespace gpudibs {
 
-/// Something that is wrong, where it is reported and not thrown.
-struct Problem {
-  std::string cause{};
-  std::string remedy{};  ///< empty if there is no next step
-};
-
-/// The cause, and then the remedy as a second sentence.
-std::string to_string(const Problem& problem);
-
 inline Problem problem_of(const Error& error) {
   return {error.cause(), error.remedy()};
 }

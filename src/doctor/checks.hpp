@@ -18,6 +18,7 @@ struct CheckInput {
   const Options& options;
   ProbeResult probed{};  ///< with no devices if the driver is broken
   std::optional<Problem> driver_error{};
+  bool saved = false;  ///< the machine is not this one
 
   [[nodiscard]] const Machine& machine() const { return probed.machine; }
 };
@@ -31,6 +32,7 @@ inline Finding finding_for(std::string area, Severity severity, const Problem& p
 void check_driver(Findings& findings, const CheckInput& input);
 void check_start_up(Findings& findings, const CheckInput& input);
 void check_devices(Findings& findings, const CheckInput& input);
+void check_device_warnings(Findings& findings, const CheckInput& input);
 void check_mask(Findings& findings, const CheckInput& input);
 void check_probe_warnings(Findings& findings, const CheckInput& input);
 void check_environment(Findings& findings, const CheckInput& input);

@@ -9,23 +9,52 @@
 namespace gpudibs {
 namespace {
 
+enum class Scope : std::uint8_t {
+  any_machine,
+  this_machine,
+  python,  ///< this machine's, or one that is named for a saved machine
+};
+
+struct Check {
+  void (*run)(Findings&, const CheckInput&);
+  Scope scope;
+};
+
 /// In the order of the report.
 constexpr std::array checks{
-    check_driver,      check_start_up,      check_devices,       check_mask,     check_probe_warnings,
-    check_environment, check_shared_memory, check_claims_folder, check_toolkits, check_packages,
+    Check{check_driver, Scope::any_machine},
+    Check{check_start_up, Scope::this_machine},
+    Check{check_devices, Scope::any_machine},
+    Check{check_device_warnings, Scope::any_machine},
+    Check{check_mask, Scope::this_machine},
+    Check{check_probe_warnings, Scope::any_machine},
+    Check{check_environment, Scope::this_machine},
+    Check{check_shared_memory, Scope::this_machine},
+    Check{check_claims_folder, Scope::this_machine},
+    Check{check_toolkits, Scope::this_machine},
+    Check{check_packages, Scope::python},
 };
 
 }  // namespace
 
 Findings doctor(const Options& options) {
-  CheckInput input{options};
+  const std::optional<std::string> saved = saved_source(options);
+  CheckInput input{.options = options, .saved = saved.has_value()};
   try {
-    input.probed = probe_machine({.ordinals = true, .capability = true}, options);
+    input.probed = saved ? read_unmasked(*saved, options)
+                         : probe_machine({.ordinals = true, .capability = true}, options);
   } catch (const DriverError& error) {
     input.driver_error = problem_of(error);
   }
   Findings findings;
-  for (const auto check : checks) check(findings, input);
+  for (const auto& [run, scope] : checks) {
+    if (!saved || scope == Scope::any_machine || (scope == Scope::python && options.python))
+      run(findings, input);
+  }
+  if (saved) {
+    findings.push_back({"environment", Severity::note, "only the saved driver and devices were examined",
+                        "Run `gpudibs doctor` on that machine for the rest"});
+  }
   return findings;
 }
 

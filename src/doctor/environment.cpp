@@ -77,10 +77,10 @@ void check_environment(Findings& findings, const CheckInput& input) {
   if (caveats.empty()) findings.push_back({"environment", Severity::ok, where});
 }
 
-void check_shared_memory(Findings& findings, const CheckInput& input) {
+void check_shared_memory(Findings& findings, const CheckInput& /*input*/) {
   std::error_code error;
   const Bytes size = std::filesystem::space(platform::system_path("dev/shm"), error).capacity;
-  if (error || input.machine().origin != Origin::live || size == 0 || size >= 1_GiB) return;
+  if (error || size == 0 || size >= 1_GiB) return;
   findings.push_back(
       {"environment", Severity::warning,
        text::format(

@@ -9,6 +9,7 @@
 #include "model/machine.hpp"
 #include "probe/probe.hpp"
 #include "vendors/backend.hpp"
+#include "vendors/host_memory.hpp"
 
 namespace gpudibs {
 namespace {
@@ -49,8 +50,8 @@ void check_driver(Findings& findings, const CheckInput& input) {
     return;
   }
   if (machine.devices.empty()) {
-    findings.push_back(
-        {"driver", Severity::error, "no GPU found: " + why_none_visible(machine), remedy_for_no_gpu()});
+    findings.push_back({"driver", Severity::error, "no GPU found: " + why_none_visible(machine),
+                        input.saved ? "GPU jobs need a GPU and its driver" : remedy_for_no_gpu()});
     return;
   }
   const Driver& driver = machine.driver;
@@ -62,7 +63,6 @@ void check_driver(Findings& findings, const CheckInput& input) {
 
 void check_start_up(Findings& findings, const CheckInput& input) {
   const Machine& machine = input.machine();
-  if (machine.origin != Origin::live) return;
   for (const Backend* backend : backends()) {
     if (backend->why_jobs_wont_start == nullptr ||
         std::ranges::count(visible_candidates(machine), backend->vendor, &Device::vendor) == 0)
@@ -92,6 +92,22 @@ void check_devices(Findings& findings, const CheckInput& input) {
                                    text::count_of(candidates(input.machine()).size(), "device"))});
 }
 
+void check_device_warnings(Findings& findings, const CheckInput& input) {
+  for (const Device& gpu : input.machine().devices) {
+    if (!gpu.visibility.visible) continue;
+    for (const Problem& warning : gpu.warnings)
+      findings.push_back({"devices", Severity::warning, title(gpu) + ": " + warning.cause, warning.remedy});
+    if (gpu.memory.cache >= notable_file_cache) {
+      findings.push_back(
+          {"devices", Severity::warning,
+           text::format(
+               "{}: {} of its memory is file cache, which counts as free, though reclaiming it can fail",
+               title(gpu), format_size(gpu.memory.cache.value_or(0))),
+           drop_file_cache});
+    }
+  }
+}
+
 void check_mask(Findings& findings, const CheckInput& input) {
   const Machine& machine = input.machine();
   if (machine.devices.empty()) return;
@@ -112,6 +128,9 @@ void check_probe_warnings(Findings& findings, const CheckInput& input) {
     switch (area) {
       case Warning::Area::source:
         findings.push_back(finding_for("environment", Severity::note, problem, ""));
+        break;
+      case Warning::Area::devices:
+        findings.push_back(finding_for("devices", Severity::warning, problem, ""));
         break;
       case Warning::Area::mask:
         findings.push_back(

@@ -42,7 +42,13 @@ Schema link_schema(Link& link) {
   return required(object({{"peer", required(integer(link.peer))},
                           {"nvlinks", integer(link.nvlinks)},
                           {"nvswitch", boolean(link.nvswitch)},
-                          {"pcie", one_of(link.pcie, pcie_path_names)}}));
+                          {"pcie", one_of(link.pcie, pcie_path_names)},
+                          {"weight", integer(link.weight)},
+                          {"bandwidth", integer(link.bandwidth)}}));
+}
+
+Schema warning_schema(Problem& warning) {
+  return required(object({{"cause", required(string(warning.cause))}, {"remedy", string(warning.remedy)}}));
 }
 
 Schema device_schema(Device& device, Limits& limits) {
@@ -65,16 +71,19 @@ Schema device_schema(Device& device, Limits& limits) {
                          {"free", bytes(memory.free)},
                          {"used", bytes(memory.used)},
                          {"reserved", bytes(memory.reserved)},
+                         {"cache", bytes(memory.cache)},
                          {"unified", boolean(memory.unified)}})},
       {"utilization", number(device.utilization)},
       {"power", number(device.power)},
       {"power_limit", number(device.power_limit)},
       {"temperature", number(device.temperature)},
       {"compute_mode", one_of(device.compute_mode, compute_mode_names)},
+      {"mps_server", boolean(device.mps_server)},
       {"display", boolean(device.display)},
       {"accessible", boolean(device.accessible)},
       {"mig", boolean(device.mig)},
       {"problems", list([&] { return string(limits.others.add_to(device.problems) = "unknown fault"); })},
+      {"warnings", list([&] { return warning_schema(limits.others.add_to(device.warnings)); })},
       {"processes", list([&] { return process_schema(limits.others.add_to(device.processes)); })},
       {"links", list([&] { return link_schema(limits.links.add_to(device.links)); })},
   }));
@@ -117,7 +126,7 @@ Schema held_gpu_schema(HeldGpu& gpu, Limits& limits) {
 Schema claim_schema(ClaimStatus& claim, Limits& limits) {
   // A kind that a later release adds counts as a job, as it does in a claim record.
   const auto parse_kind = [](std::string_view name) {
-    return claim_kind_names.find(name).value_or(ClaimKind::job);
+    return claim_kind_names.find(text::lower(name)).value_or(ClaimKind::job);
   };
   return object({{"id", string(claim.id)},
                  {"kind", parsed(claim.kind, parse_kind)},
@@ -147,7 +156,9 @@ void check_format(std::string_view text) {
   const auto as_it_is = [](const Scalar& value) { return std::optional(value); };
   read(text, object({{"format", word(format)}, {"version", scalar(version, "a number from 1", as_it_is)}}),
        writer);
-  if (format != snapshot_format) {
+  if (text::lower(format) != snapshot_format) {
+    if (text::contains(text, R"("query_time")"))
+      throw InputError("this is gpustat's JSON, which is not read", "Save the output of `gpudibs snapshot`");
     throw InputError(text::format(R"(this JSON has no "format": "{}")", snapshot_format),
                      "Save the output of `gpudibs snapshot`");
   }

@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/saved_machine.hpp"
 
@@ -34,7 +35,7 @@ class Visitor {
     Level& level = levels_.back();
     next_.reset();
     if (!level.schema) return true;
-    const auto member = std::ranges::find(level.schema->members, name, &Member::key);
+    const auto member = std::ranges::find(level.schema->members, text::lower(name), &Member::key);
     if (member == level.schema->members.end()) return true;
     level.key = member->key;
     next_ = member->schema;

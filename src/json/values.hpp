@@ -86,9 +86,10 @@ Schema parsed(auto& target, auto parse) {
   });
 }
 
+/// In any letter case.
 template <class Enum, std::size_t Size>
 Schema one_of(auto& target, const Names<Enum, Size>& names) {
-  return parsed(target, [&names](std::string_view name) { return names.parse(name); });
+  return parsed(target, [&names](std::string_view name) { return names.parse(text::lower(name)); });
 }
 
 }  // namespace gpudibs::json

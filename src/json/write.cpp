@@ -61,7 +61,13 @@ Json describe(const Link& link) {
   return {{"peer", link.peer},
           {"nvlinks", link.nvlinks},
           {"nvswitch", link.nvswitch},
-          {"pcie", name_or_null(link.pcie)}};
+          {"pcie", name_or_null(link.pcie)},
+          {"weight", or_null(link.weight)},
+          {"bandwidth", or_null(link.bandwidth)}};
+}
+
+Json describe(const Problem& problem) {
+  return {{"cause", problem.cause}, {"remedy", problem.remedy}};
 }
 
 Json describe(const Device& device, Privacy privacy) {
@@ -87,18 +93,21 @@ Json describe(const Device& device, Privacy privacy) {
         {"free", or_null(memory.free)},
         {"used", or_null(memory.used)},
         {"reserved", or_null(memory.reserved)},
+        {"cache", or_null(memory.cache)},
         {"unified", memory.unified}}},
       {"utilization", reading(device.utilization)},
       {"power", reading(device.power)},
       {"power_limit", reading(device.power_limit)},
       {"temperature", reading(device.temperature)},
       {"compute_mode", name_or_null(device.compute_mode)},
+      {"mps_server", device.mps_server},
       {"display", or_null(device.display)},
       {"accessible", device.accessible},
       {"visible", device.visibility.visible},
       {"ordinal", or_null(device.visibility.ordinal)},
       {"mig", device.mig},
       {"problems", device.problems},
+      {"warnings", list(device.warnings, [](const Problem& one) { return describe(one); })},
       {"processes", list(device.processes, [&](const Process& one) { return describe(one, privacy); })},
       {"links", list(device.links, [](const Link& one) { return describe(one); })},
       {"slices", list(device.slices, [&](const Device& one) { return describe(one, privacy); })},

@@ -1,6 +1,7 @@
 #include "model/machine.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "base/strings.hpp"
 
@@ -56,6 +57,11 @@ std::vector<const Device*> leading_candidates(const Machine& machine) {
   return devices;
 }
 
+void forget_impossible_figures(Memory& memory) {
+  const bool wrapped = memory.used > std::numeric_limits<Bytes>::max() / 2;
+  if (wrapped || (memory.total && memory.free > memory.total)) memory.free = memory.used = std::nullopt;
+}
+
 std::vector<const Device*> by_ordinal(const Machine& machine) {
   std::vector<const Device*> numbered;
   const std::vector<const Device*> leading = leading_candidates(machine);
@@ -68,6 +74,15 @@ std::vector<const Device*> by_ordinal(const Machine& machine) {
     numbered[ordinal] = device;
   }
   return numbered;
+}
+
+std::string why_no_ordinal(const Machine& machine) {
+  for (const Device* device : visible_candidates(machine)) {
+    if (!device->visibility.ordinal && !device->problems.empty())
+      return text::format("{} has no ordinal, since {}", title(*device), device->problems.front());
+  }
+  const std::size_t count = by_ordinal(machine).size();
+  return count == 0 ? why_none_visible(machine) : "this process sees " + text::count_of(count, "GPU");
 }
 
 std::string why_none_visible(const Machine& machine) {
@@ -115,6 +130,17 @@ bool has_unified_name(const Device& device) {
   return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
     return word == "GB10" || word == "(nvgpu)" || word == "Orin" || word == "Thor" || word == "Tegra";
   });
+}
+
+bool has_grace_name(const Device& device) {
+  if (!device.name) return false;
+  return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
+    return word == "GH200" || word == "GB200" || word == "GB300";
+  });
+}
+
+bool has_cut_name(const Device& device) {
+  return device.name && device.name->ends_with("...");
 }
 
 std::string_view to_string(Vendor vendor) {

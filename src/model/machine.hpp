@@ -46,8 +46,15 @@ std::pair<bool, Vendor> precedence(const Device& device);
 /// The visible candidates that come first by `precedence`.
 std::vector<const Device*> leading_candidates(const Machine& machine);
 
+/// Layers that share a GPU between containers have let `used` wrap below zero, and `free` exceed the total.
+/// Both are then unknown.
+void forget_impossible_figures(Memory& memory);
+
 /// What `cuda:0`, `cuda:1` and so on are, for the vendor that leads. Null stands for a gap.
 std::vector<const Device*> by_ordinal(const Machine& machine);
+
+/// Why an ordinal is not among those.
+std::string why_no_ordinal(const Machine& machine);
 
 /// Null if there is none.
 template <class Gpu>
@@ -67,6 +74,12 @@ std::string key_of(const Device& device);
 /// Whether this is the name of an NVIDIA GPU that has no memory of its own. A missing reading alone is no
 /// proof: lost GPUs and MIG parents have none either.
 bool has_unified_name(const Device& device);
+
+/// Whether this is the name of a Grace superchip's GPU, in whose memory Linux can cache files.
+bool has_grace_name(const Device& device);
+
+/// Whether nvidia-smi's table left out the end of the name.
+bool has_cut_name(const Device& device);
 
 /// 580 for driver 580.65.06.
 std::optional<int> branch_of(const Driver& driver);

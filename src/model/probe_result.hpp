@@ -12,7 +12,7 @@
 namespace gpudibs {
 
 struct Warning {
-  enum class Area : std::uint8_t { driver, mask, source };
+  enum class Area : std::uint8_t { driver, devices, mask, source };
 
   Area area;
   Problem problem;
@@ -30,6 +30,7 @@ struct ProbeResult {
   Machine machine{};
   std::vector<Warning> warnings{};  ///< those of `machine`, as fields
   SavedStatus saved{};
+  bool indices_guessed = false;  ///< a saved file has only some of the GPUs, and does not say which
 
   void warn(Warning::Area area, Problem problem) {
     machine.warnings.push_back(to_string(problem));

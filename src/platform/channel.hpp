@@ -7,7 +7,7 @@
 
 #include "platform/file.hpp"
 
-// Messages between a process and its child.
+// Local sockets, and messages over them between a process and its child.
 namespace gpudibs::platform {
 
 /// Any number of strings, of any bytes.
@@ -24,5 +24,9 @@ void send_if_room(const File& channel, const Message& message);
 
 /// Waits for a whole message. Nothing if the other end is closed.
 std::optional<Message> receive(const File& channel);
+
+/// Whether a live process has the socket at this path, and this one may use it. That process is not
+/// disturbed.
+bool is_socket_served(const std::string& path);
 
 }  // namespace gpudibs::platform

@@ -48,8 +48,10 @@ class Deadline {
     return shorter;
   }
 
-  /// The same allowance again, from now.
-  [[nodiscard]] Deadline restarted() const { return {allowance_, *options_}; }
+  /// The same allowance again from now, or `at_most` if that is less.
+  [[nodiscard]] Deadline restarted(Seconds at_most = Seconds::max()) const {
+    return {std::min(allowance_, at_most), *options_};
+  }
 
   /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
   void tick(const std::string& awaited) {

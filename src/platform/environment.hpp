@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpudibs::platform {
 
@@ -20,6 +21,12 @@ inline std::optional<std::string> get_nonempty_env(const char* name) {
   if (value && value->empty()) return std::nullopt;
   return value;
 }
+
+/// The names of the variables that begin so, sorted.
+std::vector<std::string> variables_starting_with(std::string_view prefix);
+
+/// Without its domain.
+std::string host_name();
 
 /// The shell command that leaves a list such as LD_LIBRARY_PATH as it is now, but for one entry.
 std::string command_to_remove(const char* variable, std::string_view entry);

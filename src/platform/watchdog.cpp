@@ -1,11 +1,13 @@
 #include "platform/watchdog.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <exception>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
-#include <optional>
+#include <set>
 #include <utility>
 
 #include "platform/fork_guard.hpp"
@@ -15,112 +17,136 @@
 namespace gpudibs::platform {
 namespace {
 
-/// One worker's progress. The worker's reference keeps it alive until its last step has returned.
-struct WorkerState {
-  std::function<Publish(std::size_t)> run;
+using Tasks = std::list<std::shared_ptr<Task>>;
+
+/// What a caller and its workers share. A worker that is left behind keeps it alive.
+struct Progress {
   std::mutex mutex;
   std::condition_variable ended;
-  const Steps* steps = nullptr;  // null once the caller has left
-  ForkGuard* guard = nullptr;    // the worker's, until it has finished
-  std::size_t step = 0;
-  bool finished = false;
-  std::exception_ptr failure;
+  Tasks waiting;
+  Tasks running;
+  std::vector<Publish> results;
+  std::set<ForkGuard*> guards;  // the workers'
+
+  [[nodiscard]] bool finished() const { return waiting.empty() && running.empty(); }
 };
 
-/// The workers that were left behind, by what they wait for.
-class StuckWorkers {
+/// The tasks that were left behind, and have not returned.
+class StuckTasks {
  public:
-  void add(std::string awaited, std::weak_ptr<WorkerState> state) {
+  void add(const std::shared_ptr<Task>& task) {
     const std::scoped_lock lock(mutex_);
-    workers_.emplace(std::move(awaited), std::move(state));
+    tasks_.emplace(task->awaited, task);
   }
 
-  bool is_stuck_on(const Steps& steps, std::size_t step) {
+  bool contains(const std::string& awaited) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(workers_, [](const auto& worker) { return worker.second.expired(); });
-    return !workers_.empty() && workers_.contains(steps.describe(step));
+    std::erase_if(tasks_, [](const auto& task) { return task.second.expired(); });
+    return tasks_.contains(awaited);
   }
 
  private:
   std::mutex mutex_;
-  std::multimap<std::string, std::weak_ptr<WorkerState>> workers_;
+  std::multimap<std::string, std::weak_ptr<Task>> tasks_;
 };
 
-void work(WorkerState& state, StuckWorkers& stuck) {
-  ForkGuard guard;  // drivers have locks of their own
-  std::unique_lock lock(state.mutex);
-  state.guard = &guard;
+/// What the task owns is destroyed here too, since that can block as well.
+Publish result_of(Task& task) {
   try {
-    for (; state.steps != nullptr && state.step < state.steps->count(); ++state.step) {
-      const std::size_t step = state.step;
-      if (stuck.is_stuck_on(*state.steps, step)) {
-        state.steps->abandoned(step);
-        continue;
-      }
-      lock.unlock();
-      const Publish publish = state.run(step);
-      lock.lock();
-      if (state.steps == nullptr) return;
-      publish();
-    }
+    return std::exchange(task.run, nullptr)();
   } catch (...) {
-    if (!lock) lock.lock();
-    state.failure = std::current_exception();
+    return [failure = std::current_exception()] { std::rethrow_exception(failure); };
   }
-  state.finished = true;
-  lock.unlock();
-  state.ended.notify_one();
 }
 
-/// Waits until the worker finishes or overruns. Returns with the lock held.
-void watch(WorkerState& state, std::unique_lock<std::mutex>& lock, Deadline& deadline) {
-  std::optional<std::size_t> timed_step;
-  Deadline step_deadline = deadline;
-  while (!state.finished) {
-    if (std::exchange(timed_step, state.step) != state.step)
-      step_deadline = deadline.within(state.steps->allowance(state.step));
-    if (state.ended.wait_until(lock, step_deadline.next_check(), [&] { return state.finished; })) return;
-    if (deadline.passed() || (step_deadline.passed() && state.step == timed_step)) return;
-    const std::string awaited = state.steps->describe(state.step);
-    lock.unlock();  // a slow callback must not hold the worker up, or it would pass for hung
-    deadline.tick(awaited);
+void work(Progress& progress) {
+  ForkGuard guard;  // drivers have locks of their own
+  std::unique_lock lock(progress.mutex);
+  progress.guards.insert(&guard);
+  while (!progress.waiting.empty()) {
+    const auto task = progress.waiting.begin();
+    progress.running.splice(progress.running.end(), progress.waiting, task);
+    lock.unlock();
+    Publish result = result_of(**task);
     lock.lock();
+    progress.running.erase(task);
+    progress.results.push_back(std::move(result));
   }
+  progress.guards.erase(&guard);
+  lock.unlock();
+  progress.ended.notify_one();
 }
+
+/// The threads of one call. They are joined, not kept: a process with an idle thread can't fork without a
+/// warning from Python.
+class Workers {
+ public:
+  explicit Workers(Tasks tasks) { progress_->waiting = std::move(tasks); }
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+
+  ~Workers() {
+    std::unique_lock lock(progress_->mutex);
+    const bool finished = progress_->finished();
+    const Tasks never_started = std::exchange(progress_->waiting, {});
+    for (const std::shared_ptr<Task>& task : progress_->running) per_process<StuckTasks>().add(task);
+    if (!finished) std::ranges::for_each(progress_->guards, &ForkGuard::release);
+    lock.unlock();
+    for (std::thread& thread : threads_) finished ? thread.join() : thread.detach();
+  }
+
+  /// The results of the tasks that return before the deadline.
+  std::vector<Publish> run(Deadline& deadline) {
+    add_thread();
+    Deadline patience = deadline.within(std::min(Seconds(1), deadline.allowance() / 4));
+    if (!wait(patience)) {
+      for (std::size_t left = count_waiting(); left > 0; --left) add_thread();
+      wait(deadline);
+    }
+    const std::scoped_lock lock(progress_->mutex);
+    return std::exchange(progress_->results, {});
+  }
+
+ private:
+  void add_thread() {
+    threads_.push_back(start_thread([progress = progress_] { work(*progress); }));
+  }
+
+  std::size_t count_waiting() {
+    const std::scoped_lock lock(progress_->mutex);
+    return progress_->waiting.size();
+  }
+
+  /// Returns true if every task has returned.
+  bool wait(Deadline& deadline) {
+    Progress& progress = *progress_;
+    while (true) {
+      std::unique_lock lock(progress.mutex);
+      if (progress.ended.wait_until(lock, deadline.next_check(), [&] { return progress.finished(); }))
+        return true;
+      if (deadline.passed()) return false;
+      const std::string awaited =
+          (progress.running.empty() ? progress.waiting : progress.running).front()->awaited;
+      lock.unlock();  // a slow callback must not hold the workers up, or they would pass for hung
+      deadline.tick(awaited);
+    }
+  }
+
+  std::shared_ptr<Progress> progress_ = std::make_shared<Progress>();
+  std::vector<std::thread> threads_;
+};
 
 }  // namespace
 
-// The worker is joined, not kept: a process with an idle thread can't fork without a warning from Python.
-void run_watched(const Steps& steps, Deadline& deadline) {
-  auto& stuck = per_process<StuckWorkers>();
-  for (std::size_t step = 0; step < steps.count() && !deadline.passed(); ++step) {
-    const auto state = std::make_shared<WorkerState>();
-    state->run = steps.run;
-    state->steps = &steps;
-    state->step = step;
-    std::thread worker = start_thread([state, &stuck] { work(*state, stuck); });
-
-    std::unique_lock lock(state->mutex);
-    std::exception_ptr interruption;
-    try {
-      watch(*state, lock, deadline);
-    } catch (...) {
-      interruption = std::current_exception();
-      if (!lock) lock.lock();
-    }
-    state->steps = nullptr;
-    step = state->step;
-    const bool finished = state->finished;
-    if (!finished && state->guard != nullptr) state->guard->release();
-    lock.unlock();
-
-    finished ? worker.join() : worker.detach();
-    if (interruption) std::rethrow_exception(interruption);
-    if (finished && state->failure) std::rethrow_exception(state->failure);
-    if (finished) return;
-    stuck.add(steps.describe(step), state);
-    steps.abandoned(step);
+void run_watched(std::vector<Task> tasks, Deadline deadline) {
+  Tasks fresh;
+  for (Task& task : tasks) {
+    if (!per_process<StuckTasks>().contains(task.awaited))
+      fresh.push_back(std::make_shared<Task>(std::move(task)));
   }
+  if (fresh.empty()) return;
+  const std::vector<Publish> results = Workers(std::move(fresh)).run(deadline);
+  for (const Publish& publish : results) publish();
 }
 
 }  // namespace gpudibs::platform

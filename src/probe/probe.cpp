@@ -7,6 +7,7 @@
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
+#include "probe/grants.hpp"
 #include "probe/saved/saved.hpp"
 #include "vendors/backend.hpp"
 #include "vendors/host_memory.hpp"
@@ -83,6 +84,7 @@ void copy_to_slices(Device& gpu) {
     slice.temperature = gpu.temperature;
     slice.accessible = gpu.accessible;
     if (slice.problems.empty()) slice.problems = gpu.problems;
+    if (slice.warnings.empty()) slice.warnings = gpu.warnings;
   }
 }
 
@@ -93,6 +95,14 @@ ProbeResult probe_machine(const Needs& needs, const Options& options) {
   const std::optional<std::string> saved = saved_source(options);
   ProbeResult result = saved ? read_saved(*saved, options) : read_live(needs, deadline);
   apply_masks(result, needs, deadline);
+  apply_scheduler_grant(result);
+  return result;
+}
+
+ProbeResult read_unmasked(const std::string& path, const Options& options) {
+  ProbeResult result = read_saved(path, options);
+  std::ranges::for_each(result.machine.devices, copy_to_slices);
+  for (Device* device : candidates(result.machine)) device->visibility.visible = device->accessible;
   return result;
 }
 

@@ -17,6 +17,9 @@ inline Machine read_machine(const Needs& needs, const Options& options) {
   return probe_machine(needs, options).machine;
 }
 
+/// A saved machine, on which this process's environment has no bearing.
+ProbeResult read_unmasked(const std::string& path, const Options& options);
+
 /// Sets each device's Visibility from this process's environment, as it is now.
 void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& deadline);
 

@@ -80,6 +80,12 @@ Verdict judge_health(const Device& device, const SelectContext& context) {
 
 Verdict judge_hardware(const Device& device, const Request& request) {
   if (request.name && !text::contains(text::lower(device.name.value_or("")), text::lower(*request.name))) {
+    if (has_cut_name(device)) {
+      return reject(Reason::name,
+                    "nvidia-smi's table cut its name short, to {}, so {} can't be matched; save the XML of "
+                    "`nvidia-smi -q -x`, which has whole names",
+                    text::quote(device.name.value_or("")), text::quote(*request.name));
+    }
     return reject(Reason::name, "its name, {}, does not contain {}", device.name.value_or("unknown"),
                   text::quote(*request.name));
   }

@@ -37,9 +37,10 @@ double hint_penalty(const Device& device, Criterion criterion, int hints) {
   return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
 }
 
-int tier(const GpuClaims& held) {
-  if (held.other_own_job) return 1;
-  return held.ours ? -1 : 0;
+/// No reading, and no order of the caller's, moves a device out of its tier. Lower is better.
+std::tuple<bool, bool, bool> tier(const Device& device, const SelectContext& context) {
+  const GpuClaims& held = context.on(device);
+  return {held.other_own_job, !held.ours, !device.warnings.empty()};
 }
 
 auto sort_key(const Device& device, Criterion criterion, const SelectContext& context) {
@@ -48,7 +49,8 @@ auto sort_key(const Device& device, Criterion criterion, const SelectContext& co
   std::optional<Bytes> free = available_memory(device, held);
   if (free) free = minus(*free, held.discount);
   return std::tuple(
-      tier(held), cost(device, criterion, free).value_or(last) + hint_penalty(device, criterion, held.hints),
+      tier(device, context),
+      cost(device, criterion, free).value_or(last) + hint_penalty(device, criterion, held.hints),
       cost(device, Criterion::memory, free).value_or(last), held.hints, device.index,
       device.slice ? device.slice->number : 0);
 }
@@ -67,7 +69,7 @@ void rank(DeviceList& devices, const Request& request, const SelectContext& cont
 
   // An insertion sort stays in bounds even if the caller's order is not a consistent one.
   const auto before = [&](const Device& first, const Device& second) {
-    return tier(context.on(first)) == tier(context.on(second)) && context.before(first, second);
+    return tier(first, context) == tier(second, context) && context.before(first, second);
   };
   for (std::size_t sorted = 1; sorted < devices.size(); ++sorted) {
     for (std::size_t at = sorted; at > 0 && before(*devices[at], *devices[at - 1]); --at) {

@@ -25,13 +25,16 @@ std::string holders(const GpuClaims& held) {
   return text::join(names, ", ");
 }
 
+bool admits_one_process(const Device& device) {
+  return device.compute_mode == ComputeMode::exclusive && !device.mps_server;
+}
+
 Verdict judge_claims(const Device& device, const Request& request, const GpuClaims& held) {
   if (held.holders.empty()) return std::nullopt;
   constexpr double rounding = 1e-9;
   const bool full = request.per_gpu ? held.fractions + (1.0 / *request.per_gpu) > 1 + rounding
                                     : held.fractions > 1 - rounding;
-  const bool admits_one = device.compute_mode == ComputeMode::exclusive;
-  if (!held.exclusive && !request.idle && !full && !admits_one) return std::nullopt;
+  if (!held.exclusive && !request.idle && !full && !admits_one_process(device)) return std::nullopt;
   return Rejection{Reason::claimed, "it is held by " + holders(held)};
 }
 
@@ -83,7 +86,7 @@ std::optional<Bytes> available_memory(const Device& device, const GpuClaims& hel
 Verdict judge_room(const Device& device, const Request& request, const SelectContext& context) {
   const GpuClaims& held = context.on(device);
   if (Verdict verdict = judge_claims(device, request, held)) return verdict;
-  if (device.compute_mode == ComputeMode::exclusive && has_compute_process(device, context.self)) {
+  if (admits_one_process(device) && has_compute_process(device, context.self)) {
     return Rejection{Reason::unavailable, "its compute mode admits one process, and it has one"};
   }
   if (Verdict verdict = judge_memory(device, request, held)) return verdict;

@@ -64,6 +64,8 @@ Rejection why_left(const Device& device, const DeviceList& group, const DeviceLi
     return {Reason::outranked, "it fits (" + figures + "), but too few do"};
   if (chosen.empty())
     return {Reason::topology, "it fits (" + figures + "), but NVLink joins it to too few that do"};
+  if (!device.warnings.empty())
+    return {Reason::outranked, figures + ", but " + to_string(device.warnings.front())};
   const bool outranks_one = std::ranges::find(group, &device) < std::ranges::find(group, chosen.back());
   if (outranks_one || std::cmp_less(chosen.size(), request.count.most))
     return {Reason::topology, figures + ", but the picked GPUs are better connected"};
@@ -135,8 +137,11 @@ Decision select(const Machine& machine, const Request& request, const SelectCont
   const DeviceList group = working_group(ranked, least, machine.driver);
   const DeviceList chosen = choose(group, request, context);
 
-  for (const Device* device : chosen)
+  for (const Device* device : chosen) {
     decision.picked.push_back({*device, ranking_figures(*device, request, context)});
+    for (const Problem& warning : device->warnings)
+      decision.warnings.push_back(title(*device) + ": " + to_string(warning));
+  }
   decision.passed_over.reserve(all.size());
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Device& device = *all[i];

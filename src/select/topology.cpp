@@ -32,6 +32,7 @@ class Search {
     for (std::size_t at = 0; at < size_; ++at) {
       positions[ranked[at]->index] = at;
       ours_.push_back(context.on(*ranked[at]).ours ? 1 : 0);
+      sound_.push_back(ranked[at]->warnings.empty() ? 1 : 0);
     }
     for (std::size_t at = 0; at < size_; ++at) {
       for (const Link& link : ranked[at]->links) {
@@ -57,8 +58,9 @@ class Search {
   }
 
  private:
-  /// Compared in order, and more is better: GPUs that are ours, the set's score, that of the rest, the rank.
-  using Merit = std::array<long long, 4>;
+  /// Compared in order, and more is better: GPUs that are ours, sound ones, the set's score, that of the
+  /// rest, the rank.
+  using Merit = std::array<long long, 5>;
 
   [[nodiscard]] long long score(std::size_t first, std::size_t second) const {
     return scores_[(first * size_) + second];
@@ -67,8 +69,8 @@ class Search {
   /// The merit after adding a GPU whose pairs with the set score `gain`.
   [[nodiscard]] Merit with(const Merit& merit, std::size_t added, long long gain) const {
     const long long weight = by_links_ ? 1 : 0;
-    return {merit[0] + ours_[added], merit[1] + (weight * gain),
-            merit[2] - (weight * (degrees_[added] - gain)), merit[3] - static_cast<long long>(added)};
+    return {merit[0] + ours_[added], merit[1] + sound_[added], merit[2] + (weight * gain),
+            merit[3] - (weight * (degrees_[added] - gain)), merit[4] - static_cast<long long>(added)};
   }
 
   [[nodiscard]] bool joined_by_nvlink(Set set) const {
@@ -124,6 +126,7 @@ class Search {
   std::vector<long long> scores_;
   std::vector<long long> degrees_;
   std::vector<int> ours_;
+  std::vector<int> sound_;
   bool by_links_;
   bool needs_nvlink_;
   Set best_;
@@ -133,8 +136,12 @@ class Search {
 }  // namespace
 
 int link_score(const Link& link) {
-  if (link.nvlinks > 0) return nvlink_score * std::min(link.nvlinks, 1000);
-  return link.pcie ? 60 - (10 * static_cast<int>(*link.pcie)) : 0;
+  int worth = std::min(link.nvlinks, 1000);  // in NVLinks
+  if (worth > 0) {
+    worth += std::min(link.bandwidth.value_or(0) / 1000, 999);
+    worth += 1000 * (255 - std::min(link.weight.value_or(255), 255));
+  }
+  return (nvlink_score * worth) + (link.pcie ? 60 - (10 * static_cast<int>(*link.pcie)) : 0);
 }
 
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,

@@ -10,6 +10,10 @@ namespace {
 
 constexpr double idle_utilization = 10;
 
+/// Graphics that take more than these are a game, a renderer or a simulator. No vendor gives such figures.
+constexpr double desktop_utilization = 50;
+constexpr Bytes largest_desktop = 4_GiB;
+
 /// About the smallest CUDA context. More than this that no listed process accounts for is a process that we
 /// can't see, as in a container.
 constexpr Bytes hidden_context = 256_MiB;
@@ -38,17 +42,23 @@ Bytes unattributed_memory(const Device& device) {
   return minus(device.memory.used.value_or(0), listed_memory(device, true) + listed_memory(device, false));
 }
 
+Bytes graphics_memory(const Device& device) {
+  return listed_memory(device, true) + (drives_display(device) ? unattributed_memory(device) : 0);
+}
+
 }  // namespace
 
 Bytes desktop_memory(const Device& device) {
   if (device.memory.unified) return device.memory.used.value_or(0);
-  return listed_memory(device, true) + (drives_display(device) ? unattributed_memory(device) : 0);
+  return std::min(
+      {graphics_memory(device), largest_desktop, device.memory.total.value_or(2 * largest_desktop) / 2});
 }
 
 bool has_unlisted_process(const Device& device) {
-  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB.
-  const Bytes slack = hidden_context + (device.memory.reserved ? 0 : 768_MiB);
-  return minus(device.memory.used.value_or(0), desktop_memory(device) + listed_memory(device, false)) > slack;
+  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB. A desktop's cap is as
+  // rough.
+  const Bytes slack = hidden_context + (device.memory.reserved && !drives_display(device) ? 0 : 768_MiB);
+  return unattributed_memory(device) > minus(desktop_memory(device), listed_memory(device, true)) + slack;
 }
 
 bool has_compute_process(const Device& device, std::optional<int> self) {
@@ -63,13 +73,16 @@ std::optional<std::string> why_busy(const Device& device, Size tolerate) {
   const Bytes used =
       std::max(minus(device.memory.used.value_or(0), desktop_memory(device)), listed_memory(device, false));
   const std::optional<Bytes> allowed = tolerate.of(device.memory.usable());
-  if (!device.memory.unified && allowed && used > *allowed) {
+  if (allowed && used > *allowed) {
     return text::format("{} is in use, and idle means at most {} (--tolerate)", format_size(used),
                         format_size(*allowed));
   }
   if (device.utilization > idle_utilization && has_compute_process(device, std::nullopt)) {
     return text::format("a compute process keeps it at {:g}% utilization", device.utilization.value_or(0));
   }
+  // An empty GPU can show a stale 100%, so load alone proves nothing.
+  if (device.utilization > desktop_utilization && graphics_memory(device) > hidden_context)
+    return text::format("it is at {:g}% utilization, too much for a desktop", device.utilization.value_or(0));
   return std::nullopt;
 }
 

@@ -8,7 +8,7 @@
 // What a device's readings say about who is using it.
 namespace gpudibs {
 
-/// Memory that belongs to a desktop, which an idle GPU may have.
+/// Memory that belongs to a desktop, which an idle GPU may have. Of unified memory, all that is in use.
 Bytes desktop_memory(const Device& device);
 
 /// Why the device is not idle, leaving claims aside; nothing if it is.

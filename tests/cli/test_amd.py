@@ -1,10 +1,9 @@
-"""AMD's GPUs, on sysfs trees that were written from the kernel's and ROCm's sources, not captured."""
+"""AMD's GPUs, on sysfs trees that were written from the kernel's and ROCm's sources, and two captured ones."""
 
 import os
-import re
 
 import pytest
-from simulator import BUILD, GIB, MISMATCH, NOT_LOADED, ROOT, gpu, used, user
+from simulator import BUILD, GIB, MIB, MISMATCH, NOT_LOADED, ROOT, gpu, used, user
 
 FIRST, SECOND = "GPU-abcdef0123456789", "GPU-abcdef012345678a"
 NVIDIA_CARD = {"sys/bus/pci/devices/a/vendor": "0x10de\n", "sys/bus/pci/devices/a/class": "0x030000\n"}
@@ -14,8 +13,7 @@ def plant(sim, *names, nvidia=False):
     if not nvidia:
         sim.set([])
     for name in names:
-        parts = re.split(r"^==> (.*) <==\n", (ROOT / f"tests/data/amd/{name}.txt").read_text(), flags=re.M)
-        sim.write_system(dict(zip(parts[1::2], parts[2::2], strict=True)))
+        sim.plant(ROOT / f"tests/data/amd/{name}.txt")
 
 
 def shown(sim, **masks):
@@ -191,3 +189,113 @@ def test_discrete_gpus_of_both_vendors(sim):
     assert sim.out("pick", "--only", "1", "--format", "index") == "1"
     sim.set([], fail={"nvmlInit_v2": NOT_LOADED})
     assert sim.out("pick") == "2"
+
+
+def test_opencl_obeys_the_pick(sim):
+    plant(sim, "mi300")
+    show = ["sh", "-c", "echo $GPU_DEVICE_ORDINAL/$HIP_VISIBLE_DEVICES"]
+    assert sim.out("run", *show, env={"ROCR_VISIBLE_DEVICES": "2,0,1", "GPU_DEVICE_ORDINAL": "0"}) == "2/2"
+
+
+NODES = "sys/class/kfd/kfd/topology/nodes"
+
+
+def add_node(sim, number, properties, pool=None, links=(), **card):
+    """`links` are (node, weight, bandwidth), and `card` gives the files of its PCI device."""
+    sim.set([])
+    files = {
+        f"{NODES}/{number}/properties": f"simd_count 4\ndrm_render_minor {number}\nlocation_id {number << 8}\n{properties}\n",
+        f"{NODES}/{number}/gpu_id": str(number),
+        "dev/kfd": "",
+        f"dev/dri/renderD{number}": "",
+    }
+    if pool:
+        files[f"{NODES}/{number}/mem_banks/0/properties"] = f"heap_type 1\nsize_in_bytes {pool}\n"
+    for peer, weight, bandwidth in links:
+        files[f"{NODES}/{number}/io_links/{peer}/properties"] = (
+            f"type 11\nnode_to {peer}\nweight {weight}\nmax_bandwidth {bandwidth}\n"
+        )
+    sim.write_system(
+        files | {f"sys/class/drm/renderD{number}/device/{name}": str(value) for name, value in card.items()}
+    )
+
+
+def totals_and_free(sim):
+    return [
+        (one["memory"]["total"] / GIB, one["memory"]["free"] / GIB) for one in sim.json("snapshot")["devices"]
+    ]
+
+
+STRIX_HALO = "gfx_target_version 110501"
+
+
+@pytest.mark.parametrize("pool", [96 * GIB, None], ids=["from KFD", "from the card"])
+def test_an_apu_with_a_large_carve_out_has_that(sim, pool):
+    add_node(
+        sim,
+        1,
+        STRIX_HALO,
+        pool,
+        mem_info_vram_total=96 * GIB,
+        mem_info_vram_used=6 * GIB,
+        mem_info_gtt_total=16 * GIB,
+    )
+    sim.write_system({"proc/meminfo": f"MemTotal: {32 * MIB} kB\nMemAvailable: {20 * MIB} kB\n"})
+    assert totals_and_free(sim) == [(96, 90)]
+    assert sim.reasons("--idle") == {0: "busy"}
+
+
+def test_an_apu_with_a_small_carve_out_has_its_share_of_the_host(sim):
+    add_node(sim, 1, STRIX_HALO, 64 * GIB, mem_info_vram_total=GIB // 2, mem_info_gtt_used=4 * GIB)
+    sim.write_system({"proc/meminfo": f"MemAvailable: {100 * MIB} kB\n"})
+    assert totals_and_free(sim) == [(64, 60)]
+    sim.write_system({"sys/class/kfd/kfd/proc/77/vram_1": str(14 * GIB)})
+    assert totals_and_free(sim) == [(64, 50)]
+    sim.write_system({"proc/meminfo": f"MemAvailable: {20 * MIB} kB\n"})
+    assert totals_and_free(sim) == [(64, 20)]
+
+
+def test_each_mi300a_has_its_own_nodes_memory(sim):
+    sim.write_system({"proc/meminfo": f"MemTotal: {496 * MIB} kB\nMemAvailable: {300 * MIB} kB\n"})
+    for node, free in enumerate([115, 5, 60, 100]):
+        add_node(
+            sim, node + 4, f"device_id {0x74A0}", 120 * GIB, numa_node=node, mem_info_vram_total=120 * GIB
+        )
+        figures = {"MemFree": free, "Active(file)": 2, "Inactive(file)": 6}
+        meminfo = "".join(f"Node {node} {name}: {amount * MIB} kB\n" for name, amount in figures.items())
+        sim.write_system({f"sys/devices/system/node/node{node}/meminfo": meminfo})
+    assert totals_and_free(sim) == [(120, 120), (120, 13), (120, 68), (120, 108)]
+
+
+def test_xgmi_goes_by_weight_and_then_by_bandwidth(sim):
+    to_first = {2: (30, 400_000), 3: (15, 0), 4: (15, 50_000), 5: (15, 200_000)}
+    add_node(sim, 1, "", GIB, [(node, *link) for node, link in to_first.items()])
+    for node, link in to_first.items():
+        add_node(sim, node, "", GIB, [(1, *link)])
+    snapshot = sim.out("snapshot")
+    for last in 4, 3, 2:
+        request = ["pick", "-n", "2", "--only", f"0-{last}"]
+        assert sim.out(*request) == sim.out(*request, "--from", "-", input=snapshot) == f"0,{last}"
+
+
+def plant_capture(sim, name):
+    path = ROOT.parent / f"shared/captures/rocm-k8s-device-plugin/{name}.txt"
+    if not path.exists():
+        pytest.skip("../shared/captures is not here")
+    sim.set([])
+    sim.plant(path)
+    sim.write_system({"dev/kfd": ""} | {f"dev/dri/renderD{minor}": "" for minor in range(128, 192)})
+
+
+def test_a_real_machine_with_two_xgmi_groups(sim):
+    plant_capture(sim, "mi210-xgmi-pcie")
+    assert sim.out("pick", "-n", "4", "--exclude", "1") == "4,5,6,7"
+    sim.run("pick", "-n", "5", "--nvlink", code=1)
+
+
+def test_a_real_machine_with_partitions(sim):
+    plant_capture(sim, "mi308x-partitions")
+    assert len(sim.json("snapshot")["devices"]) == 32
+    for count in 2, 4:
+        picked = sim.json("pick", "-n", count, "--exclude", "1-3")["picked"]
+        assert len({one["uuid"][:20] for one in picked}) == 1

@@ -48,3 +48,9 @@ def test_from_python(mac):
     device, (warning,) = mac.evaluate("gpudibs.auto_cuda()")
     assert (device, warning.startswith("No suitable")) == ("cpu", True)
     assert "NoDeviceError" in mac.python("gpudibs.auto_cuda(fallback=False)", code=1).stderr
+
+
+def test_no_more_is_free_than_the_host_has_left(mac):
+    for available, free in (10, 10), (40, 30):
+        mac.write_system({"proc/meminfo": f"MemAvailable: {available * GIB // 1024} kB\n"})
+        assert mac.json("snapshot")["devices"][0]["memory"]["free"] == free * GIB

@@ -50,6 +50,7 @@ def test_every_reading(sim):
             "used": GIB,
             "reserved": 479 * MIB,
             "unified": False,
+            "cache": None,
         },
         "utilization": 7,
         "power": 123.45,
@@ -65,7 +66,7 @@ def test_a_pick_by_memory_asks_little(sim):
     sim.set(used(9, 8, 7, 1, 2, 3, 4, 5))
     assert sim.out("pick") == "3"
     functions = [function for _, function in sim.calls()]
-    assert 8 < len(functions) <= 64
+    assert 8 < len(functions) <= 72
     assert not [
         name for name in functions if "Process" in name or "Utilization" in name or name.startswith("cu")
     ]
@@ -111,8 +112,24 @@ def test_a_fault_stays_with_its_gpu(sim, fault, words):
 
 def test_a_hung_gpu_is_named_while_it_is_waited_for(sim):
     sim.set([gpu(), gpu(delay={"*": HANG})])
-    result = sim.run("pick")
+    result = sim.run("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "4"})
     assert (result.stdout, result.stderr) == ("0\n", "gpudibs: waiting for GPU 1 to answer\n")
+
+
+def test_opening_a_gpu_may_take_longer_than_reading_it(sim):
+    sim.set([gpu(used=GIB), gpu(delay={"nvmlDeviceGetHandleByIndex_v2": 6_000_000})])
+    assert sim.out("pick") == "1"
+
+
+@pytest.mark.parametrize("function", ["*", "nvmlDeviceGetMemoryInfo_v2"])
+def test_five_hung_gpus_do_not_hide_a_sixth(sim, function):
+    sim.set([gpu(delay={function: HANG})] * 5 + [gpu()])
+    assert sim.out("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "1"}) == uuid(5)
+
+
+def test_a_driver_that_never_stops(sim):
+    sim.set([gpu()], delay={"nvmlShutdown": HANG})
+    assert sim.evaluate("[gpudibs.auto_cuda(), gpudibs.auto_cuda()]") == (["cuda:0"] * 2, [])
 
 
 def stop_for_a_while(process):
@@ -147,13 +164,59 @@ def test_a_broken_driver_is_not_no_gpu(sim, status, words):
     assert words in fallen_back.stderr
 
 
-def test_a_watch_starts_the_driver_once_and_shows_no_stale_reading(sim):
+def test_a_watch_shows_no_stale_reading(sim):
     sim.set([gpu()])
     watcher = sim.start("status", "--watch", "--json", "--interval", "20ms")
     assert all(uuid(0) in watcher.stdout.readline() for _ in range(3))
     sim.set([gpu(fail={"*": UNKNOWN})])
     assert "Unknown Error" in watcher.stderr.readline()
-    assert [function for _, function in sim.calls()].count("nvmlInit_v2") == 1
+
+
+def open_sessions(sim, pid):
+    calls = sim.calls()
+    return calls.count((pid, "nvmlInit_v2")) - calls.count((pid, "nvmlShutdown"))
+
+
+@pytest.mark.parametrize("use", ["auto_cuda()", "claim()", "memory_pressure(0), gpudibs.memory_pressure(0)"])
+def test_a_program_lets_go_of_nvml_between_uses(sim, use):
+    program = sim.start_python(f"kept = gpudibs.{use}; print(); input()")
+    assert program.stdout.readline()
+    assert (program.pid, "nvmlInit_v2") in sim.calls()
+    assert open_sessions(sim, program.pid) == 0
+
+
+def test_a_waiter_lets_go_of_nvml_between_looks(sim):
+    sim.set(used(70))
+    waiter = sim.waiting()
+    eventually(
+        lambda: sim.calls().count((waiter.pid, "nvmlInit_v2")) > 1 and open_sessions(sim, waiter.pid) == 0
+    )
+
+
+def test_nvml_is_let_go_once_a_hung_call_returns(sim):
+    sim.set([gpu(), gpu(delay={"nvmlDeviceGetFieldValues": 2_000_000})])
+    program = sim.start_python("print(gpudibs.auto_cuda()); input()", env={"GPUDIBS_DRIVER_TIMEOUT": "1"})
+    assert program.stdout.readline() == "cuda:0\n"
+    eventually(lambda: (program.pid, "nvmlShutdown") in sim.calls())
+    assert [function for pid, function in sim.calls() if pid == program.pid][-1] == "nvmlShutdown"
+
+
+def pci(address, vendor, kind):
+    return {f"sys/bus/pci/devices/{address}/vendor": vendor, f"sys/bus/pci/devices/{address}/class": kind}
+
+
+@pytest.mark.parametrize(
+    ("more", "code"),
+    [({}, 1), (pci("b", "0x10de", "0x020700"), 1), (pci("b", "0x10de", "0x030200"), 3), ({"dev/dxg": ""}, 3)],
+    ids=["no card", "a network card", "a GPU", "WSL2"],
+)
+def test_libraries_on_a_node_with_no_card_are_no_gpu(sim, more, code):
+    sim.set([], fail={"nvmlInit_v2": NOT_LOADED})
+    sim.write_system(pci("a", "0x1a03", "0x030000") | more)
+    (sim.folder / "nvidia-smi").write_text("#!/bin/sh\necho 'NVML: Driver Not Loaded'; exit 9\n")
+    (sim.folder / "nvidia-smi").chmod(0o755)
+    message = sim.run("pick", code=code, env={"PATH": f"{sim.folder}:{sim.env['PATH']}"}).stderr
+    assert ("no NVIDIA GPU is on the PCI bus" if code == 1 else "modprobe") in message
 
 
 def test_a_name_that_is_not_text(sim):

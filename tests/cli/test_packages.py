@@ -233,6 +233,8 @@ def test_a_packages_own_library_was_deleted(site, path):
     (site.folder / path).unlink()
     module = path.partition("/")[0]
     assert f"--force-reinstall --no-deps {module}==" in wont_load(site, module, "cannot open")[1]
+    if module == "torch":  # torchvision's folder has no library left to check
+        assert site.check(site.folder / module)["load"] == site.check(module)["load"]
 
 
 def test_a_copy_on_the_python_path_is_the_one_that_counts(sim, site):

@@ -60,7 +60,7 @@ def test_a_waiter_outlasts_a_driver_that_stalls(sim):
     sim.set([gpu()])
     holder, waiter = sim.running(), sim.waiting()
     sim.set([gpu(delay={"nvmlDeviceGetMigMode": 5_500_000})])
-    assert any("GPU 0 to answer" in line for line in waiter.process.stderr)
+    assert any("the readings of GPU 0" in line for line in waiter.process.stderr)
     sim.set([gpu()])
     holder.end()
     assert waiter.gpus() == "0"

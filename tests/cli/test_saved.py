@@ -191,3 +191,86 @@ def test_utf16_needs_its_byte_order_mark(sim, encoding):
 def test_a_wrong_value_in_a_snapshot_is_named_by_its_path(sim, device, words):
     text = f'{{"devices": [{{"later": [{{"index": []}}]}}, {device}], "format": "gpudibs-snapshot", "version": 1}}'
     assert words in sim.run("pick", "--from", "-", input=text, code=2).stderr
+
+
+PREFIXES = {
+    "quoted": lambda _: "> ",
+    "commented": lambda _: "# ",
+    "time stamps of any length": lambda number: f"2024-03-04T10:00:00.{7**number % 10**9}+01:00 ",
+    "compose": lambda _: "test-1  | ",
+    "mpirun": lambda _: "[1,0]<stdout>:",
+    "srun": lambda _: "0: ",
+    "a logger": lambda number: f"10:00:{number:02} | INFO | run.py:{number} - ",
+}
+
+
+@pytest.mark.parametrize("text", [TABLE, XML], ids=["table", "xml"])
+@pytest.mark.parametrize("kind", PREFIXES)
+def test_a_prefix_on_each_line_makes_no_difference(sim, text, kind):
+    whole = (
+        f"starting\nUnable to determine the device handle for GPU2: 0000:41:00.0: Unknown Error\n{text}done\n"
+    )
+    pasted = "\n".join(
+        (PREFIXES[kind](number) + line).rstrip() for number, line in enumerate(whole.splitlines())
+    )
+    assert read(sim, pasted) == read(sim, whole)
+    assert "cut off" in sim.run("pick", "--from", "-", input=pasted[: len(pasted) // 2], code=2).stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "box  Mon Mar  4 10:00:00 2024\n[0] NVIDIA A40 | 66°C,  97 % | 300 / 46068 MB |\n",
+        "[0] NVIDIA A40 | 66'C,  97 %,  20 / 300 W | 300 / 46068 MB\n",
+        '{"hostname": "box", "query_time": "2024-03-04T10:00:00", "gpus": []}',
+    ],
+)
+def test_gpustat_is_refused_by_its_name(sim, text):
+    assert "gpustat" in sim.run("pick", "--from", "-", input=text, code=2).stderr
+
+
+def test_names_that_the_table_cut_short(sim):
+    text = TABLE.replace("NVIDIA A40        ", "NVIDIA GeForce ...")
+    assert sim.out("status", "--from", "-", input=text).count("GeForce ...") == 2
+    assert sim.out("pick", "--name", "geforce", "--from", "-", input=text) == "1"
+    assert "cut its name short" in sim.run("pick", "--name", "3090", "--from", "-", input=text, code=1).stderr
+
+
+def test_xml_of_some_gpus_does_not_number_them_from_0(sim):
+    def xml(minor):
+        gpu = f"<gpu><uuid>GPU-abc</uuid><minor_number>{minor}</minor_number></gpu>"
+        return f"<nvidia_smi_log><attached_gpus>8</attached_gpus>{gpu}</nvidia_smi_log>"
+
+    for minor in 0, 5:
+        result = sim.run("pick", "--format", "env", "--from", "-", input=xml(minor))
+        assert (result.stdout, "1 of the 8" in result.stderr) == ("CUDA_VISIBLE_DEVICES=GPU-abc\n", True)
+    assert sim.reasons("--only", "0", "--from", "-", input=xml(5)) == {5: "excluded"}
+    assert "without `-i`" in sim.run("pick", "--from", "-", input=xml("N/A"), code=2).stderr
+
+
+def test_a_snapshots_words_are_read_in_any_letter_case(sim):
+    device = {
+        "vendor": "amd",
+        "compute_mode": "exclusive",
+        "memory": {"free": 5},
+        "processes": [{"type": "graphics"}],
+        "links": [{"peer": 1, "pcie": "host-bridge"}],
+    }
+    text = snapshot_of([device])
+    assert read(sim, text.upper()) == read(sim, text.title()) == read(sim, text)
+
+
+def test_doctor_judges_only_the_saved_machine(sim):
+    sim.write_system({".dockerenv": "", "torch/__init__.py": "", "torch-2.9.dist-info/RECORD": ""})
+    here = {
+        "CUDA_VISIBLE_DEVICES": "9",
+        "CUDA_HOME": "/none",
+        "GPUDIBS_DIR": str(sim.scenario),
+        "PYTHONPATH": str(sim.sysroot),
+    }
+    assert len(sim.warnings_of_doctor(env=here, code=1)) > 3
+    assert sim.json("doctor", "--from", "-", input=XML, env=here) == sim.json(
+        "doctor", "--from", "-", input=XML
+    )
+    assert sim.warnings_of_doctor("--from", "-", input=XML, env=here) == []
+    assert "container" not in sim.out("doctor", "--from", "-", input="No devices were found\n", code=1)

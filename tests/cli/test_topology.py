@@ -35,6 +35,8 @@ def test_links_are_in_the_snapshot(sim):
         "nvlinks": 18,
         "nvswitch": True,
         "pcie": "system",
+        "weight": None,
+        "bandwidth": None,
     }
     assert sim.out("pick", "-n", "2", "--nvlink", "--from", "-", input=sim.out("snapshot")) == "0,2"
 
@@ -44,3 +46,8 @@ def test_a_hang_costs_only_the_links(sim):
     result = sim.run("pick", "-n", "2", env={"GPUDIBS_DRIVER_TIMEOUT": "3"})
     assert result.stdout == "0,1\n"
     assert "how the GPUs are linked" in result.stderr
+
+
+def test_behind_an_nvswitch_the_pcie_path_still_counts(sim):
+    sim.set([gpu(nvswitch=18, numa=node) for node in (0, 1, 0, 1)])
+    assert sim.out("pick", "-n", "2") == "0,2"

@@ -49,7 +49,7 @@ def test_capture_follows_the_mask_and_the_memory(sim):
     sim.log.unlink()
     print(file=process.stdin, flush=True)
     assert int(process.stdout.readline()) == USABLE - 10 * GIB
-    assert len(sim.calls()) <= 4
+    assert [function for _, function in sim.calls()].count("nvmlDeviceGetHandleByIndex_v2") == 1
     assert process.communicate("\n")[0] == uuid(0) + "\n"
     assert "cuInit" not in dict(map(reversed, sim.calls()))
 

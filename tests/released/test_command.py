@@ -67,9 +67,11 @@ def test_output_for_scripts_is_the_same(old, sim, machine, request):
         *(f"run {flag} -- {show}" for flag in ("", "--uuid", "-n 99 --fallback")),
         "sweep --dry-run --grid a=x,y --grid n=1..2 -- echo {a} '{n} z'",
     ]
-    assert {line: sim.out(*shlex.split(line)) for line in lines} == {
-        line: old.out(*shlex.split(line)) for line in lines
-    }
+    for line in lines:
+        today, released = (one.out(*shlex.split(line)).split("\n") for one in (sim, old))
+        if line.endswith("--format env"):  # variables may be added
+            today = [setting for setting in today if setting in released]
+        assert today == released, line
 
 
 @pytest.mark.parametrize("machine", ["nvidia", "amd"])

@@ -11,8 +11,12 @@ static nvmlReturn_t copy_text(const Record* record, const char* key, char* buffe
   return (unsigned)snprintf(buffer, size, "%s", text) < size ? NVML_SUCCESS : NVML_ERROR_INSUFFICIENT_SIZE;
 }
 
+atomic_int open_sessions;
+
 NVML(nvmlInit_v2, void) {
-  ENTER(NULL);
+  const int failure = enter(scenario(), NULL, SIMULATED_NAME);
+  if (failure != 0) return (nvmlReturn_t)failure;
+  ++open_sessions;
   return NVML_SUCCESS;
 }
 
@@ -23,6 +27,7 @@ NVML(nvmlInitWithFlags, unsigned flags) {
 
 NVML(nvmlShutdown, void) {
   ENTER(NULL);
+  --open_sessions;
   return NVML_SUCCESS;
 }
 
@@ -93,8 +98,10 @@ static nvmlReturn_t read_memory(const Scenario* now, const Record* device, nvmlM
   memory->total = (unsigned long long)number_of(device, "total", 0);
   memory->reserved = (unsigned long long)number_of(device, "reserved", 0);
   memory->used = (unsigned long long)number_of(device, "used", 0) + allocated_on(now, device);
-  if (memory->used > memory->total - memory->reserved) memory->used = memory->total - memory->reserved;
-  memory->free = memory->total - memory->reserved - memory->used;
+  // A negative figure wraps around, as it has in layers that share a GPU between containers.
+  const unsigned long long usable = memory->total - memory->reserved;
+  if ((long long)memory->used > (long long)usable) memory->used = usable;
+  memory->free = usable - memory->used;
   return NVML_SUCCESS;
 }
 
@@ -146,28 +153,9 @@ NVML_NUMBER(nvmlDeviceGetDisplayActive, nvmlEnableState_t, "display")
 NVML_NUMBER(nvmlDeviceGetGpuInstanceId, unsigned, "gi")
 NVML_NUMBER(nvmlDeviceGetComputeInstanceId, unsigned, "ci")
 NVML_NUMBER(nvmlDeviceGetMaxMigDeviceCount, unsigned, "mig_slots")
+NVML_NUMBER(nvmlDeviceGetNumaNodeId, unsigned, "memory_node")
 NVML_NUMBER(nvmlDeviceGetNumGpuCores, unsigned, "cores")
 NVML_NUMBER(nvmlDeviceGetMemoryBusWidth, unsigned, "bus_width")
-
-static const char* field_key(unsigned field) {
-  switch (field) {
-    case NVML_FI_DEV_GET_GPU_RECOVERY_ACTION: return "recovery";
-    case NVML_FI_DEV_REMAPPED_FAILURE: return "remap_failure";
-    case NVML_FI_DEV_NVSWITCH_CONNECTED_LINK_COUNT: return "nvswitch";
-    default: return "unknown";
-  }
-}
-
-NVML(nvmlDeviceGetFieldValues, nvmlDevice_t handle, int count, nvmlFieldValue_t* values) {
-  ENTER_DEVICE();
-  for (nvmlFieldValue_t* field = values; field < values + count; ++field) {
-    const char* key = field_key(field->fieldId);
-    field->nvmlReturn = text_of(device, key) == NULL ? NVML_ERROR_NOT_SUPPORTED : NVML_SUCCESS;
-    field->valueType = NVML_VALUE_TYPE_UNSIGNED_INT;
-    field->value.uiVal = (unsigned)number_of(device, key, 0);
-  }
-  return NVML_SUCCESS;
-}
 
 NVML(nvmlDeviceGetMigMode, nvmlDevice_t handle, unsigned* current, unsigned* pending) {
   ENTER_DEVICE();

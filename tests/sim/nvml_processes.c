@@ -22,12 +22,17 @@ unsigned long long allocated_on(const Scenario* now, const Record* device) {
   return sum;
 }
 
-static nvmlReturn_t list(const Scenario* now, const Record* device, bool graphics, size_t size,
+static const char* list_of(const Record* process) {
+  if (text_of(process, "graphics") != NULL) return "graphics";
+  return text_of(process, "mps") != NULL ? "mps" : "compute";
+}
+
+static nvmlReturn_t list(const Scenario* now, const Record* device, const char* wanted, size_t size,
                          unsigned* count, void* buffer) {
   const unsigned room = *count;
   *count = 0;
   for (const Record* record = now->gpus[now->gpu_count - 1] + 1; record->kind != NULL; ++record) {
-    if (!runs_on(record, device) || (text_of(record, "graphics") != NULL) != graphics ||
+    if (!runs_on(record, device) || strcmp(list_of(record), wanted) != 0 ||
         text_of(record, "unlisted") != NULL)
       continue;
     if (++*count > room) continue;
@@ -40,20 +45,22 @@ static nvmlReturn_t list(const Scenario* now, const Record* device, bool graphic
   return *count > room ? NVML_ERROR_INSUFFICIENT_SIZE : NVML_SUCCESS;
 }
 
-#define NVML_PROCESSES(name, type, graphics, size)                             \
+#define NVML_PROCESSES(name, type, wanted, size)                               \
   NVML(name, nvmlDevice_t handle, unsigned* count, __typeof__(type)* buffer) { \
     ENTER_DEVICE();                                                            \
-    return list(now, device, graphics, size, count, buffer);                   \
+    return list(now, device, wanted, size, count, buffer);                     \
   }
 
 #define SIZE_V3 (size_t)number_of(now->driver, "process_size", sizeof *buffer)
 
-NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses, nvmlProcessInfo_v1_t, false, sizeof *buffer)
-NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v2, nvmlProcessInfo_v2_t, false, sizeof *buffer)
-NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v3, nvmlProcessInfo_t, false, SIZE_V3)
-NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses, nvmlProcessInfo_v1_t, true, sizeof *buffer)
-NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v2, nvmlProcessInfo_v2_t, true, sizeof *buffer)
-NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v3, nvmlProcessInfo_t, true, SIZE_V3)
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses, nvmlProcessInfo_v1_t, "compute", sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v2, nvmlProcessInfo_v2_t, "compute", sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetComputeRunningProcesses_v3, nvmlProcessInfo_t, "compute", SIZE_V3)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses, nvmlProcessInfo_v1_t, "graphics", sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v2, nvmlProcessInfo_v2_t, "graphics", sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetGraphicsRunningProcesses_v3, nvmlProcessInfo_t, "graphics", SIZE_V3)
+NVML_PROCESSES(nvmlDeviceGetMPSComputeRunningProcesses_v2, nvmlProcessInfo_v2_t, "mps", sizeof *buffer)
+NVML_PROCESSES(nvmlDeviceGetMPSComputeRunningProcesses_v3, nvmlProcessInfo_t, "mps", SIZE_V3)
 
 // Callers only look for these two, to tell an early R535 driver.
 NVML(nvmlDeviceGetConfComputeMemSizeInfo, nvmlDevice_t handle, nvmlConfComputeMemSizeInfo_t* info) {

@@ -2,6 +2,7 @@
 
 #define NVML_NO_UNVERSIONED_FUNC_DEFS
 #include <nvml.h>
+#include <stdatomic.h>
 #include <stdint.h>
 
 #include "scenario.h"
@@ -24,10 +25,14 @@ static inline const Record* record_of(const Scenario* now, nvmlDevice_t handle) 
 
 #define NVML(name, ...) SIMULATE(nvmlReturn_t, name, __VA_ARGS__)
 
+/// Starts less shutdowns. With none, every call fails.
+extern atomic_int open_sessions;
+
 /// Begins a call: declares `now`, and returns if the call is to fail.
-#define ENTER(record)                                     \
-  const Scenario* now = scenario();                       \
-  const int failure = enter(now, record, SIMULATED_NAME); \
+#define ENTER(record)                                      \
+  if (open_sessions == 0) return NVML_ERROR_UNINITIALIZED; \
+  const Scenario* now = scenario();                        \
+  const int failure = enter(now, record, SIMULATED_NAME);  \
   if (failure != 0) return (nvmlReturn_t)failure
 
 /// The same for a call on `handle`; it also declares `device`.

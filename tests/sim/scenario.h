@@ -6,11 +6,13 @@
 //   gpu      uuid, name, total, reserved, used (bytes), utilization, power (mW), temperature, major, minor,
 //            mode, display, recovery, remap_failure, speed (CUDA's default order), numa, pcie_switch,
 //            nvswitch (a count of links), nvlinks (the index of the peer on each link), power_limit (mW),
-//            mig_slots, cores, clock, memory_clock (MHz), bus_width
+//            mig_slots, cores, clock, memory_clock (MHz), bus_width, remap_pending, retirement_pending,
+//            ecc_errors, clock_reasons (a mask), fabric (its state), fabric_status, licensed (for a vGPU),
+//            memory_node (the NUMA node that its memory is)
 //   slice    gpu (an index), slot, uuid, name, total, used, gi, ci
-//   process  on (a UUID), pid, memory, graphics; alive: it is there, and adds to `used`, while the pid
-//   exists;
-//            unlisted: it is left out of the lists; listed_pid: the pid that they give for it
+//   process  on (a UUID), pid, memory, graphics; mps: it is a client of MPS; unlisted: it is left out of the
+//            lists; listed_pid: the pid that they give for it; alive: it is there, and adds to `used`,
+//            while the pid exists
 //
 // A reading that is left out is not supported. A driver, gpu or slice also takes `fail.FUNCTION=STATUS` and
 // `delay.FUNCTION=MICROSECONDS`, where FUNCTION can be `*`, and a delay of -1 hangs for ever.

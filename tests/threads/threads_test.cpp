@@ -29,7 +29,7 @@ class Threads : public testing::Test {
     for (int index = 0; index <= healthy_gpus; ++index) {
       scenario << "gpu\tname=H100\ttotal=" << 80_GiB << "\tuuid=GPU-0000000" << index
                << "-aaaa-bbbb-cccc-000000000000\t"
-               << (index == healthy_gpus ? "delay.nvmlDeviceGetMemoryInfo_v2=1500000\t\n" : "\n");
+               << (index == healthy_gpus ? "delay.nvmlDeviceGetMemoryInfo_v2=3000000\t\n" : "\n");
     }
     ::setenv("SIM_SCENARIO", (folder() + "/scenario").c_str(), 1);
     ::setenv("GPUDIBS_DIR", (folder() + "/claims").c_str(), 1);

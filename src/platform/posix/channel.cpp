@@ -1,6 +1,7 @@
 #include "platform/channel.hpp"
 
 #include <sys/socket.h>
+#include <sys/un.h>
 
 #include <array>
 #include <cstring>
@@ -75,6 +76,19 @@ std::optional<Message> receive(const File& channel) {
     rest.remove_prefix(sizeof(std::size_t) + message.back().size());
   }
   return message;
+}
+
+// A datagram socket makes no connection. A server of another type refuses it for its type, and a file that a
+// dead one left refuses it for having no owner.
+bool is_socket_served(const std::string& path) {
+  sockaddr_un address{};
+  address.sun_family = AF_UNIX;
+  if (path.size() >= sizeof address.sun_path) return false;
+  path.copy(static_cast<char*>(address.sun_path), path.size());
+  const File socket = Native::adopt(::socket(AF_UNIX, SOCK_DGRAM, 0));
+  const std::error_code error =
+      error_of(::connect(Native::of(socket), reinterpret_cast<const sockaddr*>(&address), sizeof address));
+  return !error || error == std::errc::wrong_protocol_type;
 }
 
 }  // namespace gpudibs::platform

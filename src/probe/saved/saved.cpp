@@ -27,7 +27,7 @@ ProbeResult parse_saved(std::string content) {
   content = text::plain_text(platform::decode_text(std::move(content)));
   if (const std::optional<std::string_view> snapshot = find_snapshot(content))
     return json::read_snapshot(*snapshot);
-  return {smi::parse_output(content)};
+  return smi::parse_output(content);
 }
 
 }  // namespace

@@ -11,47 +11,60 @@ namespace {
 
 TEST(Watchdog, ASlowCallbackDoesNotHoldTheWorkerUp) {
   std::promise<void> in_callback;
-  std::promise<void> published;
+  std::promise<void> second_started;
   bool first_tick = true;
   const Options options{.on_tick = [&] {
     if (!std::exchange(first_tick, false)) return;
     in_callback.set_value();
-    EXPECT_EQ(published.get_future().wait_for(Seconds(30)), std::future_status::ready);
+    EXPECT_EQ(second_started.get_future().wait_for(Seconds(30)), std::future_status::ready);
   }};
-  Deadline deadline(Seconds(60), options);
-  run_watched({.run = [&](std::size_t /*step*/) -> Publish {
-                 in_callback.get_future().wait();
-                 return [&] { published.set_value(); };
-               },
-               .count = [] { return 1U; },
-               .allowance = [](std::size_t /*step*/) { return Seconds(60); },
-               .describe = [](std::size_t /*step*/) { return "a callback"; },
-               .abandoned = [](std::size_t /*step*/) { ADD_FAILURE() << "it was abandoned"; }},
-              deadline);
+  bool answered = false;
+  const auto run = [&]() -> Publish {
+    in_callback.get_future().wait();
+    return [] {};
+  };
+  const auto run_next = [&]() -> Publish {
+    second_started.set_value();
+    return [&] { answered = true; };
+  };
+  run_watched({{"a callback", run}, {"the next", run_next}}, Deadline(Seconds(60), options));
+  EXPECT_TRUE(answered);
 }
 
-TEST(Watchdog, AStuckStepIsTriedAgainOnlyOnceItHasReturned) {
+TEST(Watchdog, ASlowTaskIsOvertakenAndStillWaitedFor) {
+  std::promise<void> overtaken;
+  std::vector<int> answers;
+  const auto slow = [&]() -> Publish {
+    overtaken.get_future().wait();
+    return [&] { answers.push_back(0); };
+  };
+  const auto quick = [&]() -> Publish {
+    overtaken.set_value();
+    return [&] { answers.push_back(1); };
+  };
+  const Options options;
+  run_watched({{"the slow one", slow}, {"the quick one", quick}}, Deadline(Seconds(60), options));
+  EXPECT_EQ(answers.size(), 2U);
+}
+
+TEST(Watchdog, AStuckTaskIsTriedAgainOnlyOnceItHasReturned) {
   std::promise<void> release;
   const auto tries = std::make_shared<std::atomic<int>>();
   bool answered = false;
-  const Steps steps{
-      .run = [&, tries, released = release.get_future().share()](std::size_t /*step*/) -> Publish {
-        ++*tries;
-        released.wait();
-        return [&] { answered = true; };
-      },
-      .count = [] { return 1U; },
-      .allowance = [](std::size_t /*step*/) { return Seconds(0.05); },
-      .describe = [](std::size_t /*step*/) { return "a release"; }};
+  const Task task{"a release", [&, tries, released = release.get_future().share()]() -> Publish {
+                    ++*tries;
+                    released.wait();
+                    return [&] { answered = true; };
+                  }};
   const Options options;
-  Deadline deadline(Seconds(60), options);
-  while (*tries == 0) run_watched(steps, deadline);
-  run_watched(steps, deadline);
+  const auto run = [&] { run_watched({task}, Deadline(Seconds(0.05), options)); };
+  while (*tries == 0) run();
+  run();
   EXPECT_EQ(*tries, 1);
   EXPECT_FALSE(answered);
 
   release.set_value();
-  while (!answered && !deadline.passed()) run_watched(steps, deadline);
+  for (Deadline limit(Seconds(60), options); !answered && !limit.passed();) run();
   EXPECT_TRUE(answered);
 }
 

@@ -19,7 +19,7 @@ Scores link_at_random(Machine& machine, std::mt19937& random) {
       const int nvlinks = random() % 3 == 0 ? 1 + static_cast<int>(random() % 2) : 0;
       const int path = static_cast<int>(random() % 6);
       machine.devices[a].links.push_back({static_cast<int>(b), nvlinks, false, static_cast<PciePath>(path)});
-      scores[a][b] = nvlinks > 0 ? 100 * nvlinks : 60 - (10 * path);
+      scores[a][b] = (100 * nvlinks) + 60 - (10 * path);
     }
   }
   return scores;

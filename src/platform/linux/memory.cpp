@@ -1,0 +1,43 @@
+#include "platform/memory.hpp"
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "platform/file.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+/// From a line such as `MemFree:  1024 kB`, which in a node's file begins with `Node 1`.
+std::optional<Bytes> meminfo_figure(std::string_view meminfo, std::string_view name) {
+  const std::size_t at = meminfo.find(name);
+  if (at == std::string_view::npos) return std::nullopt;
+  std::string_view rest = text::trim(meminfo.substr(at + name.size()));
+  const std::optional<Bytes> kibibytes = text::to_integer<Bytes>(text::take_until(rest, ' '));
+  return kibibytes ? std::optional(*kibibytes * 1_KiB) : std::nullopt;
+}
+
+SystemMemory read_meminfo(std::string_view path) {
+  const std::string meminfo = read_file(system_path(path)).value_or("");
+  SystemMemory memory{.total = meminfo_figure(meminfo, "MemTotal:"),
+                      .available = meminfo_figure(meminfo, "MemAvailable:")};
+  const std::optional<Bytes> active = meminfo_figure(meminfo, "Active(file):");
+  const std::optional<Bytes> inactive = meminfo_figure(meminfo, "Inactive(file):");
+  if (active && inactive) memory.file_cache = *active + *inactive;
+  const std::optional<Bytes> free = meminfo_figure(meminfo, "MemFree:");
+  if (free && !memory.available)
+    memory.available = *free + memory.file_cache.value_or(0);  // a node has no estimate
+  return memory;
+}
+
+}  // namespace
+
+SystemMemory system_memory() {
+  return read_meminfo("proc/meminfo");
+}
+
+SystemMemory node_memory(unsigned node) {
+  return read_meminfo(text::format("sys/devices/system/node/node{}/meminfo", node));
+}
+
+}  // namespace gpudibs::platform

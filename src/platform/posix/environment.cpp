@@ -1,0 +1,30 @@
+#include "platform/environment.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/strings.hpp"
+#include "platform/posix/native.hpp"
+
+namespace gpudibs::platform {
+
+std::vector<std::string> variables_starting_with(std::string_view prefix) {
+  std::vector<std::string> names;
+  for (char* const* entry = environment_block(); entry != nullptr && *entry != nullptr; ++entry) {
+    std::string_view setting = *entry;
+    if (setting.starts_with(prefix)) names.emplace_back(text::take_until(setting, '='));
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::string host_name() {
+  std::array<char, 256> buffer{};
+  ::gethostname(buffer.data(), buffer.size() - 1);
+  std::string_view name = buffer.data();
+  return std::string(text::take_until(name, '.'));
+}
+
+}  // namespace gpudibs::platform
