@@ -51,7 +51,8 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
   validate(request);
   check_settings(settings);
   if (settings.on == Scheduler::slurm) {
-    const std::string gres = slurm::gres_for(request, options);
+    const std::string gres =
+        slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options);
     jobs::SweepState state(jobs, settings);
     jobs::run_on_slurm(state, gres, options);
     return write_report(state);

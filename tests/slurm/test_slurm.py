@@ -156,3 +156,75 @@ def test_inside_an_allocation_a_plain_sweep_uses_its_gpus(sim):
         ]
     )
     assert set(lines_of(sim, "gpus")) == set(lines_of(sim, "granted")[0].split(","))
+
+
+def test_the_users_filters_hide_no_task(sim):
+    filters = {
+        "SQUEUE_PARTITION": "other",
+        "SQUEUE_USERS": "nobody",
+        "SCANCEL_PARTITION": "other",
+        "SINFO_PARTITION": "other",
+    }
+    assert sim.execute(["sinfo", "-h"], env=filters).stdout == ""
+    write_jobs(sim, *[f"echo $SQUEUE_PARTITION >seen; {GATED}"] * 5)
+    sweep = sim.start(
+        *SWEEP, "--name", "h100", "--json", env=filters | wrap(sim, "squeue", 'echo "$*" >>asked')
+    )
+    eventually(lambda: len(lines_of(sim, "started")) == 4 and lines_of(sim, "asked"))
+    sweep.send_signal(signal.SIGINT)
+    assert sweep.communicate()[0].count('"interrupted"') == 5
+    assert sim.execute(["squeue", "-h"]).stdout == ""
+    assert lines_of(sim, "seen") == ["other"]
+    assert all(f"--user={os.getuid()}" in call for call in lines_of(sim, "asked"))
+
+
+def test_a_job_may_be_requeued_if_its_owner_says_so(sim):
+    write_jobs(sim, GATED)
+    sweep = start(sim, 1, "--sbatch-arg=--requeue")
+    job = lines_of(sim, "started")[0]
+    sim.execute(["scontrol", "requeue", job])
+    eventually(lambda: sim.execute(["squeue", "-ho", "%T"]).stdout == "PENDING\n")
+    eventually(lambda: len(lines_of(sim, "started")) == 2, seconds=90)
+    (sim.folder / "go").touch()
+    assert sweep.wait() == 0
+
+
+def test_no_job_is_requeued_otherwise(sim):
+    write_jobs(sim, GATED)
+    start(sim, 1)
+    assert "Requeue=0" in sim.execute(["scontrol", "show", "job", lines_of(sim, "started")[0]]).stdout
+
+
+# Slurm's own --clusters needs an accounting database. In its place, this reaches the cluster only if it is named.
+FAR_CLUSTER = """
+[ "${0##*/}" != sbatch ] || named=$SBATCH_CLUSTERS
+for word; do
+  shift
+  case $word in --clusters=*) named=${word#*=} ;; *) set -- "$@" "$word" ;; esac
+done
+case ${0##*/}:$named in
+sbatch:near,far) echo "$(env -u SBATCH_CLUSTERS /usr/bin/sbatch "$@");far"; exit ;;
+scontrol:near | *:far) ;;
+*) exit 0 ;;
+esac
+"""
+
+
+@pytest.mark.parametrize(
+    ("options", "variables"),
+    [(["--sbatch-arg=--clusters=near,far"], {}), ([], {"SBATCH_CLUSTERS": "near,far"})],
+)
+def test_tasks_are_followed_to_their_cluster(sim, options, variables):
+    for command in "sbatch", "squeue", "scancel", "scontrol":
+        env = wrap(sim, command, FAR_CLUSTER)
+    write_jobs(sim, *[GATED] * 2)
+    first = sim.start(*SWEEP, *options, env=env | variables)
+    assert any(line.endswith(" on far\n") for line in first.stderr)
+    eventually(lambda: len(lines_of(sim, "started")) == 2)
+    first.kill()
+    first.wait()
+    resumed = sim.start(*SWEEP, "--json", env=env)
+    assert any("2 still going" in line for line in resumed.stderr)
+    resumed.send_signal(signal.SIGINT)
+    assert resumed.communicate()[0].count('"interrupted"') == 2
+    assert sim.execute(["squeue", "-h"]).stdout == ""

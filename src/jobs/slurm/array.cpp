@@ -10,11 +10,14 @@
 namespace gpudibs::slurm {
 namespace {
 
-// A task begins by making its folder, so of two copies only one runs. The commands are in a file of their
-// own, because sbatch refuses some text that an argument can hold.
+// A task begins by making its folder, so of two copies only one runs. That one may run again if Slurm
+// requeues it, which keeps its id. The commands are in a file of their own, because sbatch refuses some text
+// that an argument can hold.
 constexpr std::string_view task_script = R"(
 gpudibs_task=$gpudibs_array/$SLURM_ARRAY_TASK_ID
-mkdir "$gpudibs_task" || exit 0
+mkdir "$gpudibs_task" || [ -e "$gpudibs_task/job-$SLURM_JOB_ID" ] || exit 0
+: >"$gpudibs_task/job-$SLURM_JOB_ID"
+rm -f "$gpudibs_task/end"
 unset GPUDIBS_CLAIM GPUDIBS_UUIDS
 . "$gpudibs_array/jobs.sh"
 gpudibs_log=$gpudibs_array/../../logs/$gpudibs_log
@@ -62,6 +65,17 @@ std::string write_script(const jobs::SweepState& sweep, const std::string& array
   if (!error) error = platform::write_file(folder + "/task.sh", script);
   if (error) throw jobs::cannot_write(folder, error);
   return folder + "/task.sh";
+}
+
+void note_clusters(const jobs::SweepState& sweep, const std::string& array, const std::string& clusters) {
+  const std::string path = path_of(sweep, array) + "/clusters";
+  if (const std::error_code error = platform::write_file(path, clusters + '\n'))
+    throw jobs::cannot_write(path, error);
+}
+
+std::string clusters_of(const jobs::SweepState& sweep, const std::string& array) {
+  const std::vector<std::string> words = read_words(path_of(sweep, array) + "/clusters");
+  return words.empty() ? "" : words.front();
 }
 
 TaskFiles read_task(const jobs::SweepState& sweep, const std::string& task) {

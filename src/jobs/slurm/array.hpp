@@ -14,6 +14,12 @@ namespace gpudibs::slurm {
 std::string write_script(const jobs::SweepState& sweep, const std::string& array,
                          const std::vector<jobs::JournalEntry>& tasks);
 
+/// Keeps where an array is, as a value for --clusters, so that a later run can find it too.
+void note_clusters(const jobs::SweepState& sweep, const std::string& array, const std::string& clusters);
+
+/// Empty for the local cluster.
+std::string clusters_of(const jobs::SweepState& sweep, const std::string& array);
+
 struct TaskFiles {
   std::optional<Time> started{};
   std::string gpus{};  ///< as `node:0,node:1`

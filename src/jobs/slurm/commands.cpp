@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <set>
+#include <utility>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -10,6 +11,8 @@
 #include "gpudibs/errors.hpp"
 #include "model/request_options.hpp"
 #include "platform/capture.hpp"
+#include "platform/environment.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::slurm {
 namespace {
@@ -18,6 +21,32 @@ constexpr Seconds command_allowance{120};
 
 bool mentions(const std::string& text, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(text, phrase); });
+}
+
+/// Variables such as SQUEUE_PARTITION would hide our own tasks from us. sbatch's are the user's wishes, and
+/// stay.
+std::vector<std::string> without_filters(std::string_view name, std::vector<std::string> command) {
+  if (name == "sbatch") return command;
+  std::vector<std::string> wrapped{"/usr/bin/env"};
+  for (const std::string& variable : platform::variables_starting_with(text::upper(name) + '_'))
+    wrapped.insert(wrapped.end(), {"-u", variable});
+  wrapped.insert(wrapped.end(), command.begin(), command.end());
+  return wrapped;
+}
+
+Answer call_on(std::string_view clusters, std::vector<std::string> command, const Options& options) {
+  if (!clusters.empty()) command.insert(command.begin() + 1, text::format("--clusters={}", clusters));
+  return call(std::move(command), options);
+}
+
+/// For the commands that take only one.
+std::vector<std::string_view> each_cluster(std::string_view clusters) {
+  return text::split(clusters == "all" ? "" : clusters, ',');
+}
+
+/// Without it, the controller sends every job that it has.
+std::string only_ours() {
+  return text::format("--user={}", platform::own_uid());
 }
 
 void refuse_inexpressible(const Request& request) {
@@ -42,8 +71,8 @@ struct NodeGres {
 };
 
 /// From lines such as `gpu:a100:4(S:0,1),shard:16`.
-std::vector<NodeGres> cluster_gres(const Options& options) {
-  const Answer answer = call({"sinfo", "--noheader", "--format=%G"}, options);
+std::vector<NodeGres> cluster_gres(const std::string& clusters, const Options& options) {
+  const Answer answer = call_on(clusters, {"sinfo", "--noheader", "--format=%G"}, options);
   if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not say what GPUs it has: " + answer.text);
   std::vector<NodeGres> nodes;
   for (const std::string_view line : text::words(answer.text)) {
@@ -86,13 +115,30 @@ int shards_for(int per_gpu, const std::vector<NodeGres>& nodes) {
 
 }  // namespace
 
+std::string requested_clusters(const std::vector<std::string>& sbatch_args) {
+  std::string clusters = platform::get_env("SBATCH_CLUSTERS").value_or("");
+  bool is_next = false;
+  for (std::string_view argument : sbatch_args) {
+    if (std::exchange(is_next, argument == "-M" || argument == "--clusters" || argument == "--cluster")) {
+      clusters = argument;
+    } else if (argument.starts_with("-M")) {
+      clusters = argument.substr(2);
+    } else if (const std::string_view option = text::take_until(argument, '=');
+               option == "--clusters" || option == "--cluster") {
+      clusters = argument;
+    }
+  }
+  return clusters;
+}
+
 Answer call(std::vector<std::string> command, const Options& options) {
   const std::string name = command.front();
   const std::optional<std::string> path = platform::find_program(name);
   if (!path) throw InputError(text::format("--on slurm needs Slurm's commands, and {} is not on PATH", name));
   command.front() = *path;
   platform::Deadline deadline(command_allowance, options);
-  const platform::Output output = platform::capture(command, deadline, "Slurm's " + name);
+  const platform::Output output =
+      platform::capture(without_filters(name, std::move(command)), deadline, "Slurm's " + name);
   if (output.status == 0) return {Answer::Kind::ok, output.text};
   std::vector<std::string> lines;
   for (const std::string_view line : text::words(output.text, "\n")) lines.push_back(text::printable(line));
@@ -105,18 +151,19 @@ Answer call(std::vector<std::string> command, const Options& options) {
       complaint};
 }
 
-std::string gres_for(const Request& request, const Options& options) {
+std::string gres_for(const Request& request, const std::string& clusters, const Options& options) {
   refuse_inexpressible(request);
   const int per_gpu = request.per_gpu.value_or(1);
-  std::vector<NodeGres> nodes = request.name || per_gpu > 1 ? cluster_gres(options) : std::vector<NodeGres>();
+  std::vector<NodeGres> nodes =
+      request.name || per_gpu > 1 ? cluster_gres(clusters, options) : std::vector<NodeGres>();
   const std::string type = request.name ? type_named(*request.name, nodes) : "";
   std::erase_if(nodes, [&](const NodeGres& node) { return !type.empty() && !node.types.contains(type); });
   return text::format("{}{}:{}", per_gpu > 1 ? "shard" : "gpu", type.empty() ? "" : ':' + type,
                       per_gpu > 1 ? shards_for(per_gpu, nodes) : request.count.least);
 }
 
-std::optional<std::size_t> array_limit(const Options& options) {
-  const Answer answer = call({"scontrol", "show", "config"}, options);
+std::optional<std::size_t> array_limit(const std::string& clusters, const Options& options) {
+  const Answer answer = call_on(each_cluster(clusters).front(), {"scontrol", "show", "config"}, options);
   if (answer.kind == Answer::Kind::no_answer) return std::nullopt;
   if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not give its configuration: " + answer.text);
   std::size_t limit = 1000;
@@ -130,10 +177,12 @@ std::optional<std::size_t> array_limit(const Options& options) {
 }
 
 std::optional<std::map<std::string, std::string>> task_states(const std::string& names,
+                                                              const std::string& clusters,
                                                               const Options& options) {
-  const Answer answer = call(
-      {"squeue", "--noheader", "--all", "--array", "--states=all", "--name=" + names, "--format=%j/%K %T"},
-      options);
+  const Answer answer = call_on(clusters,
+                                {"squeue", "--noheader", "--all", "--array", "--states=all", only_ours(),
+                                 "--name=" + names, "--format=%j/%K %T"},
+                                options);
   if (answer.kind != Answer::Kind::ok) return std::nullopt;
   std::map<std::string, std::string> states;
   for (std::string_view line : text::words(answer.text, "\n")) {
@@ -142,6 +191,12 @@ std::optional<std::map<std::string, std::string>> task_states(const std::string&
     if (state.empty() || has_ended(state)) state = text::printable(line);
   }
   return states;
+}
+
+bool cancel_array(const std::string& name, const std::string& clusters, const Options& options) {
+  return std::ranges::all_of(each_cluster(clusters), [&](std::string_view cluster) {
+    return call_on(cluster, {"scancel", only_ours(), "--name=" + name}, options).kind == Answer::Kind::ok;
+  });
 }
 
 bool has_ended(const std::string& state) {

@@ -18,19 +18,27 @@ struct Answer {
   std::string text;  ///< its output, or its complaint on one line
 };
 
+/// The clusters that sbatch would choose among, as a value for --clusters. Here and below, empty is the local
+/// one.
+std::string requested_clusters(const std::vector<std::string>& sbatch_args);
+
 /// Throws InputError if the command is not installed.
 Answer call(std::vector<std::string> command, const Options& options);
 
 /// The value for --gres. Throws an InputError that names what Slurm can't express.
-std::string gres_for(const Request& request, const Options& options);
+std::string gres_for(const Request& request, const std::string& clusters, const Options& options);
 
 /// The most tasks that one array may have; nothing if the controller is silent.
-std::optional<std::size_t> array_limit(const Options& options);
+std::optional<std::size_t> array_limit(const std::string& clusters, const Options& options);
 
 /// The states of the tasks of the arrays with these names, by `NAME/INDEX`; nothing if the controller is
 /// silent.
 std::optional<std::map<std::string, std::string>> task_states(const std::string& names,
+                                                              const std::string& clusters,
                                                               const Options& options);
+
+/// Returns false if the controller is silent.
+bool cancel_array(const std::string& name, const std::string& clusters, const Options& options);
 
 /// Whether a task in this state has left the node for good.
 bool has_ended(const std::string& state);

@@ -2,6 +2,7 @@
 // its own, so a client that is killed at any moment can find its tasks again.
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 #include "base/format.hpp"
@@ -11,6 +12,7 @@
 #include "jobs/slurm/commands.hpp"
 #include "jobs/sweep/schedulers.hpp"
 #include "platform/child.hpp"
+#include "platform/environment.hpp"
 #include "platform/wait.hpp"
 
 namespace gpudibs::jobs {
@@ -19,8 +21,8 @@ namespace {
 using slurm::Answer;
 
 constexpr std::size_t most_outstanding = 4000;  // well below the usual MaxJobCount
-constexpr Seconds quickest_poll{0.25};
-constexpr Seconds slowest_poll{10};
+constexpr Seconds quickest_poll{2};             // the controller serves a whole site
+constexpr Seconds slowest_poll{30};
 constexpr Seconds file_lag{70};  // NFS caches a listing for up to a minute
 constexpr Seconds cancel_timeout{60};
 
@@ -85,13 +87,19 @@ class SlurmSweep {
   /// False if the controller does not answer.
   bool poll() {
     if (tasks().empty()) return true;
-    const auto states = slurm::task_states(text::join(arrays(), ","), options_);
-    if (!states) return false;
+    std::map<std::string, std::vector<std::string>> by_clusters;
+    for (const std::string& array : arrays()) by_clusters[slurm::clusters_of(sweep_, array)].push_back(array);
+    std::map<std::string, std::string> states;
+    for (const auto& [clusters, names] : by_clusters) {
+      auto listed = slurm::task_states(text::join(names, ","), clusters, options_);
+      if (!listed) return false;
+      states.merge(*listed);
+    }
     for (const JournalEntry& task : tasks()) {
-      const auto listed = states->find(task.where);
-      const std::string state = listed == states->end() ? "" : listed->second;
+      const std::string& state = states[task.where];
       const bool awaited = unsent_ && task.where.starts_with(unsent_->array) && !cancelling_;
       if (state == "RUNNING") note_running(task);
+      if (state == "PENDING") running_.erase(task.where);  // it may have been requeued
       if (slurm::has_ended(state) || (state.empty() && !awaited)) record_end(task, state);
     }
     return true;
@@ -137,7 +145,7 @@ class SlurmSweep {
     if (!sweep_.next() || outstanding >= (sweep_.settings().jobs ? 1 : most_outstanding) ||
         outstanding > resume_at_)
       return;
-    if (!array_limit_) array_limit_ = slurm::array_limit(options_);
+    if (!array_limit_) array_limit_ = slurm::array_limit(clusters_, options_);
     if (!array_limit_) {
       note_answer(false);
       return;
@@ -150,14 +158,17 @@ class SlurmSweep {
       sweep_.record(entry);
     }
     unsent_ = {array, slurm::write_script(sweep_, array, jobs), jobs.size()};
+    slurm::note_clusters(sweep_, array, clusters_);
   }
 
   [[nodiscard]] Answer send(const Unsent& unsent) const {
     const Sweep& settings = sweep_.settings();
     std::vector<std::string> command{"sbatch", "--parsable", "--nodes=1", "--gres=" + gres_,
                                      "--output=/dev/null"};
+    // Running a job twice is safe only if its owner says so.
+    if (!platform::get_env("SBATCH_REQUEUE")) command.emplace_back("--no-requeue");
     command.insert(command.end(), settings.sbatch_args.begin(), settings.sbatch_args.end());
-    command.insert(command.end(), {"--no-requeue", "--job-name=" + unsent.array,
+    command.insert(command.end(), {"--job-name=" + unsent.array,
                                    text::format("--array=0-{}{}", unsent.size - 1,
                                                 settings.jobs ? text::format("%{}", *settings.jobs) : ""),
                                    unsent.script});
@@ -178,8 +189,11 @@ class SlurmSweep {
     if (answer.kind == Answer::Kind::ok) {
       resume_at_ = most_outstanding;
       const std::vector<std::string_view> words = text::words(answer.text);
-      sweep_.notify(text::format("sent {} to Slurm as array {}", text::count_of(unsent.size, "job"),
-                                 words.empty() ? "" : words.back()),
+      std::string_view cluster = words.empty() ? "" : words.back();  // of `ID;CLUSTER`, or `ID`
+      const std::string_view id = text::take_until(cluster, ';');
+      if (!cluster.empty()) slurm::note_clusters(sweep_, unsent.array, std::string(cluster));
+      sweep_.notify(text::format("sent {} to Slurm as array {}{}{}", text::count_of(unsent.size, "job"), id,
+                                 cluster.empty() ? "" : " on ", cluster),
                     true);
       return true;
     }
@@ -209,8 +223,7 @@ class SlurmSweep {
     period_ = quickest_poll;
     if (!tasks().empty()) sweep_.notify("cancelling " + text::count_of(tasks().size(), "job"), true);
     for (const std::string& array : arrays()) {
-      if (!note_answer(slurm::call({"scancel", "--name=" + array}, options_).kind == Answer::Kind::ok))
-        return;
+      if (!note_answer(slurm::cancel_array(array, slurm::clusters_of(sweep_, array), options_))) return;
     }
     const platform::Instant end = platform::after(cancel_timeout);
     while (poll() && !tasks().empty() && platform::Clock::now() < end) sleep_until_next_poll();
@@ -219,6 +232,7 @@ class SlurmSweep {
   SweepState& sweep_;
   std::string gres_;
   const Options& options_;
+  std::string clusters_ = slurm::requested_clusters(sweep_.settings().sbatch_args);
   std::optional<std::size_t> array_limit_;
   std::size_t resume_at_ = most_outstanding;
   std::optional<Unsent> unsent_;
