@@ -134,7 +134,7 @@ void machines() {
   }
   const gpudibs::Device made{.index = 0, .name = "made up", .memory = {.total = 8_GiB, .free = 6_GiB}};
   show_json("made", to_json(gpudibs::select({.devices = {made}}, {.mem = 4_GiB})));
-  show_json("demo", to_json(gpudibs::pick({.count = 2}, {.from = std::string(gpudibs::demo_machine)})));
+  show_json("demo", to_json(gpudibs::pick({.mem = 20_GiB}, {.from = std::string(gpudibs::demo_machine)})));
 }
 
 void claims() {

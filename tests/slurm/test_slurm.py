@@ -175,7 +175,7 @@ def test_the_users_filters_hide_no_task(sim):
     assert sweep.communicate()[0].count('"interrupted"') == 5
     assert sim.execute(["squeue", "-h"]).stdout == ""
     assert lines_of(sim, "seen") == ["other"]
-    assert all(f"--user={os.getuid()}" in call for call in lines_of(sim, "asked"))
+    assert all(f"--user={os.getuid()}" in call for call in (sim.folder / "asked").read_text().splitlines())
 
 
 def test_a_job_may_be_requeued_if_its_owner_says_so(sim):
