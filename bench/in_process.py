@@ -11,7 +11,7 @@ from measure import interleaved
 
 
 def seconds_each(call: Callable[[], object]) -> float:
-    return timeit.timeit(call, number=20) / 20
+    return timeit.timeit(call, number=5) / 5
 
 
 CALLS: dict[str, Callable[[], object]] = {
