@@ -143,6 +143,7 @@ struct Machine {
   std::optional<std::string> mask{};    ///< the variables that hide devices, as `NAME=value`
   std::optional<std::string> absent{};  ///< why there are no devices
   std::vector<std::string> warnings{};
+  bool indices_guessed = false;  ///< a saved file has only some of the GPUs, and does not say which
 
   bool operator==(const Machine&) const = default;
 };

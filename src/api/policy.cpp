@@ -31,11 +31,16 @@ std::optional<Placement> device_of_rank(const Options& options) {
   if (ranks < 2 || rank < 0 || rank >= ranks) return std::nullopt;
   try {
     const Machine machine = read_machine({.ordinals = true}, options);
-    const std::vector<const Device*> gpus = by_ordinal(machine);
+    std::vector<const Device*> gpus = by_ordinal(machine);
+    // Unless a GPU's ordinal is unknown, the gaps are those outside a scheduler's grant.
+    const auto is_numbered = [](const Device* gpu) { return gpu->visibility.ordinal.has_value(); };
+    if (std::ranges::all_of(leading_candidates(machine), is_numbered)) std::erase(gpus, nullptr);
     if (std::cmp_less(gpus.size(), ranks)) return std::nullopt;
-    Placement placement{{text::format("cuda:{}", rank)}, machine.warnings};
+    const Device* own = at_ordinal(gpus, rank);
+    const int ordinal = own == nullptr ? rank : own->visibility.ordinal.value_or(rank);
+    Placement placement{{text::format("cuda:{}", ordinal)}, machine.warnings};
     // Any other GPU is another rank's, so it keeps its own.
-    if (const Device* own = at_ordinal(gpus, rank); own != nullptr && !own->problems.empty())
+    if (own != nullptr && !own->problems.empty())
       placement.warnings.push_back(
           text::format("The GPU of rank {} is faulty: {}", rank, own->problems.front()));
     return placement;

@@ -186,6 +186,7 @@ ProbeResult read_snapshot(std::string_view text) {
        object({{"driver",
                 object({{"version", word(machine.driver.version)}, {"cuda", word(machine.driver.cuda)}})},
                {"devices", required(list([&] { return add_gpu(machine, limits); }))},
+               {"indices_guessed", boolean(machine.indices_guessed)},
                // Only a status has these. In a snapshot written by hand they may mean something else.
                {"time", ignorable(timestamp(saved.time))},
                {"claims",
@@ -193,6 +194,8 @@ ProbeResult read_snapshot(std::string_view text) {
                {"queue", ignorable(list([&] { return waiter_schema(limits.others.add_to(saved.queue)); }))}}),
        writer);
   finish_saved_machine(machine);
+  if (machine.indices_guessed)
+    result.warn(Warning::Area::source, {"this snapshot's indices were guessed, so only the UUID is certain"});
   return result;
 }
 

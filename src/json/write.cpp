@@ -119,6 +119,7 @@ Json describe(const Machine& machine, Privacy privacy) {
   return {{"format", snapshot_format},
           {"version", snapshot_version},
           {"origin", to_string(machine.origin)},
+          {"indices_guessed", machine.indices_guessed},
           {"driver", {{"version", or_null(machine.driver.version)}, {"cuda", or_null(machine.driver.cuda)}}},
           {"devices", list(machine.devices, [&](const Device& one) { return describe(one, privacy); })}};
 }

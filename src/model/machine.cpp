@@ -81,8 +81,10 @@ std::string why_no_ordinal(const Machine& machine) {
     if (!device->visibility.ordinal && !device->problems.empty())
       return text::format("{} has no ordinal, since {}", title(*device), device->problems.front());
   }
-  const std::size_t count = by_ordinal(machine).size();
-  return count == 0 ? why_none_visible(machine) : "this process sees " + text::count_of(count, "GPU");
+  std::vector<const Device*> gpus = by_ordinal(machine);
+  if (gpus.empty()) return why_none_visible(machine);
+  if (machine.mask && std::erase(gpus, nullptr) > 0) return "it is outside " + *machine.mask;
+  return "this process sees " + text::count_of(gpus.size(), "GPU");
 }
 
 std::string why_none_visible(const Machine& machine) {

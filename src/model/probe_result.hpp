@@ -30,7 +30,6 @@ struct ProbeResult {
   Machine machine{};
   std::vector<Warning> warnings{};  ///< those of `machine`, as fields
   SavedStatus saved{};
-  bool indices_guessed = false;  ///< a saved file has only some of the GPUs, and does not say which
 
   void warn(Warning::Area area, Problem problem) {
     machine.warnings.push_back(to_string(problem));

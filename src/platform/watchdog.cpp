@@ -31,7 +31,7 @@ struct Progress {
   [[nodiscard]] bool finished() const { return waiting.empty() && running.empty(); }
 };
 
-/// The tasks that were left behind, and have not returned.
+/// The tasks that missed their deadline, and have not returned. One that was only interrupted may be sound.
 class StuckTasks {
  public:
   void add(const std::shared_ptr<Task>& task) {
@@ -89,7 +89,6 @@ class Workers {
     std::unique_lock lock(progress_->mutex);
     const bool finished = progress_->finished();
     const Tasks never_started = std::exchange(progress_->waiting, {});
-    for (const std::shared_ptr<Task>& task : progress_->running) per_process<StuckTasks>().add(task);
     if (!finished) std::ranges::for_each(progress_->guards, &ForkGuard::release);
     lock.unlock();
     for (std::thread& thread : threads_) finished ? thread.join() : thread.detach();
@@ -104,6 +103,7 @@ class Workers {
       wait(deadline);
     }
     const std::scoped_lock lock(progress_->mutex);
+    for (const std::shared_ptr<Task>& task : progress_->running) per_process<StuckTasks>().add(task);
     return std::exchange(progress_->results, {});
   }
 

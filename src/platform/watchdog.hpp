@@ -14,8 +14,8 @@ using Publish = std::function<void()>;
 
 /// Work that can block for ever, as a call into a driver can.
 struct Task {
-  /// Completes "waiting for ...". While a task that was left behind has not returned, no other with the same
-  /// words is tried, or each probe would lose a thread to it.
+  /// Completes "waiting for ...". While a task that missed its deadline has not returned, no other with the
+  /// same words is tried, or each probe would lose a thread to it.
   std::string awaited;
   /// Runs on a worker, which may outlive the caller: it must own all that it uses.
   std::function<Publish()> run;

@@ -54,8 +54,7 @@ ProbeResult read_live(const Needs& needs, const platform::Deadline& deadline) {
   std::vector<MissingVendor> missing;
   for (const Backend* backend : backends()) {
     try {
-      platform::Deadline own = deadline.restarted();
-      backend->read_devices(result, needs, own);
+      backend->read_devices(result, needs, deadline.restarted());
       if (!has_devices_of(result.machine, backend->vendor)) missing.push_back({backend});
     } catch (const DriverError& error) {
       missing.push_back({backend, error});
@@ -114,8 +113,7 @@ void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& de
 }
 
 std::optional<Memory> reread_memory(const Device& device, const Options& options) {
-  platform::Deadline deadline(driver_timeout(), options);
-  return backend_of(device.vendor).reread_memory(device, deadline);
+  return backend_of(device.vendor).reread_memory(device, {driver_timeout(), options});
 }
 
 std::string numbering_signature(const Options& options) {

@@ -81,7 +81,9 @@ std::optional<std::string> why_busy(const Device& device, Size tolerate) {
     return text::format("a compute process keeps it at {:g}% utilization", device.utilization.value_or(0));
   }
   // An empty GPU can show a stale 100%, so load alone proves nothing.
-  if (device.utilization > desktop_utilization && graphics_memory(device) > hidden_context)
+  const bool has_memory_in_use = graphics_memory(device) > hidden_context ||
+                                 (device.memory.unified && device.memory.used > device.memory.free);
+  if (device.utilization > desktop_utilization && has_memory_in_use)
     return text::format("it is at {:g}% utilization, too much for a desktop", device.utilization.value_or(0));
   return std::nullopt;
 }

@@ -132,6 +132,18 @@ def test_a_driver_that_never_stops(sim):
     assert sim.evaluate("[gpudibs.auto_cuda(), gpudibs.auto_cuda()]") == (["cuda:0"] * 2, [])
 
 
+def test_a_slow_shutdown_makes_up_for_those_that_it_kept_back(sim):
+    sim.set([gpu()], delay={"nvmlShutdown": 2_000_000})
+    script = "gpudibs.auto_cuda(); gpudibs.auto_cuda(); input()"
+    sim.start_python(script, env={"GPUDIBS_DRIVER_TIMEOUT": "1"})
+    eventually(lambda: [function for _, function in sim.calls()].count("nvmlShutdown") == 2)
+
+
+def test_a_longer_timeout_gives_readings_longer_too(sim):
+    sim.set([gpu(delay={"nvmlDeviceGetMigMode": 6_000_000})])
+    assert sim.out("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "2m"}) == "0"
+
+
 def stop_for_a_while(process):
     os.killpg(process.pid, signal.SIGSTOP)
     time.sleep(3.2)

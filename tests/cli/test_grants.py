@@ -61,3 +61,10 @@ def test_torques_file_names_this_nodes_gpus(sim):
     path.write_text("elsewhere-gpu1\n")
     assert "PBS_GPUFILE" in picked(sim, PBS_GPUFILE=str(path))[1]
     assert "PBS_GPUFILE" in picked(sim, PBS_GPUFILE=str(sim.folder / "missing"))[1]
+
+
+def test_ranks_stay_within_the_grant(sim):
+    env = {"SGE_HGR_gpu": "1 3", "LOCAL_WORLD_SIZE": "2"}
+    devices = [sim.evaluate("gpudibs.resolve_device()", env=env | {"LOCAL_RANK": rank}) for rank in "01"]
+    assert devices == [("cuda:1", []), ("cuda:3", [])]
+    assert "outside SGE_HGR_gpu" in sim.python("gpudibs.memory_pressure(0)", env=env, code=1).stderr

@@ -79,6 +79,13 @@ def test_a_listed_process_makes_unified_memory_busy(sim):
     assert sim.reasons("--idle") == {0: "busy"}
 
 
+@pytest.mark.parametrize(("available", "reasons"), [(6, {0: "busy"}), (120, {})])
+def test_so_does_full_load_where_it_is_mostly_used(sim, available, reasons):
+    sim.write_system({"proc/meminfo": f"MemTotal: {128 * MIB} kB\nMemAvailable: {available * MIB} kB\n"})
+    sim.set([gpu(name="NVIDIA GB10", total=None, utilization=100)])
+    assert sim.reasons("--idle") == reasons
+
+
 @pytest.fixture
 def daemon(sim):
     """The socket of MPS's daemon, in a folder whose path is short enough for one."""
@@ -92,15 +99,15 @@ def daemon(sim):
         yield control
 
 
-def serve(sim, *clients):
+def serve(sim, *clients, more_gpus=0):
     program = sim.folder / "nvidia-cuda-mps-server"
     if not program.exists():
         shutil.copy("/bin/cat", program)
     server = {"pid": sim.spawn([program]).pid, "memory": 30 * MIB}
     listed = [server, *({"pid": pid, "memory": 5 * GIB, "mps": 1} for pid in clients)]
     sim.set(
-        [gpu(mode=EXCLUSIVE, used=30 * MIB + 5 * GIB * len(clients))],
-        processes=[one | {"on": uuid(0)} for one in listed],
+        [gpu(mode=EXCLUSIVE, used=30 * MIB + 5 * GIB * len(clients)), *[gpu(mode=EXCLUSIVE)] * more_gpus],
+        processes=[one | {"on": uuid(0)} for one in listed] + [server | {"on": uuid(1)}] * more_gpus,
     )
 
 
@@ -132,7 +139,7 @@ def test_clients_of_mps_are_listed(sim):
 @pytest.mark.usefixtures("daemon")
 def test_mps_does_not_help_where_another_has_the_gpu(sim):
     other_users = sim.spawn(["cat"], user=65534, cwd="/").pid if os.geteuid() == 0 else 1
-    serve(sim, other_users)
-    assert sim.reasons() == {0: "unavailable"}
+    serve(sim, other_users, more_gpus=1)
+    assert sim.reasons() == {0: "unavailable", 1: "unavailable"}
     sim.set([gpu(mode=EXCLUSIVE)], processes=[{"on": uuid(0), "pid": os.getpid(), "memory": GIB}])
     assert sim.reasons() == {0: "unavailable"}

@@ -246,6 +246,19 @@ def test_xml_of_some_gpus_does_not_number_them_from_0(sim):
         assert (result.stdout, "1 of the 8" in result.stderr) == ("CUDA_VISIBLE_DEVICES=GPU-abc\n", True)
     assert sim.reasons("--only", "0", "--from", "-", input=xml(5)) == {5: "excluded"}
     assert "without `-i`" in sim.run("pick", "--from", "-", input=xml("N/A"), code=2).stderr
+    result = sim.run("pick", "--from", "-", input=sim.out("snapshot", "--from", "-", input=xml(0)))
+    assert (result.stdout, "only the UUID is certain" in result.stderr) == ("GPU-abc\n", True)
+
+
+def test_lost_gpus_do_not_make_xml_partial(sim):
+    lost = "".join(
+        f"Unable to determine the device handle for GPU0000:{bus}:00.0: Unknown Error\n" for bus in (90, 91)
+    )
+    text = (
+        lost
+        + "<nvidia_smi_log><attached_gpus>3</attached_gpus><gpu><uuid>GPU-abc</uuid></gpu></nvidia_smi_log>"
+    )
+    assert sim.reasons("--from", "-", input=text) == {1: "faulty", 2: "faulty"}
 
 
 def test_a_snapshots_words_are_read_in_any_letter_case(sim):

@@ -189,3 +189,16 @@ def test_a_wait_releases_the_gil_and_answers_ctrl_c(sim):
             print("interrupted")
     """
     assert sim.python(script, env={"GPUDIBS_DRIVER_TIMEOUT": "1h"}).stdout == "interrupted\n"
+
+
+def test_a_driver_that_was_interrupted_is_not_hung(sim):
+    sim.set([gpu()], delay={"nvmlInit_v2": 1_500_000})
+    script = """
+        import os, signal, threading
+        threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            gpudibs.auto_cuda()
+        except KeyboardInterrupt:
+            print(gpudibs.auto_cuda())
+    """
+    assert sim.python(script).stdout == "cuda:0\n"

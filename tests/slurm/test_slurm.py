@@ -189,7 +189,9 @@ def test_a_job_may_be_requeued_if_its_owner_says_so(sim):
     assert sweep.wait() == 0
 
 
-def test_no_job_is_requeued_otherwise(sim):
+@pytest.mark.parametrize("env", [{}, {"SBATCH_REQUEUE": "0"}])
+def test_no_job_is_requeued_otherwise(sim, env):
+    sim.env |= env
     write_jobs(sim, GATED)
     start(sim, 1)
     assert "Requeue=0" in sim.execute(["scontrol", "show", "job", lines_of(sim, "started")[0]]).stdout

@@ -115,17 +115,19 @@ int shards_for(int per_gpu, const std::vector<NodeGres>& nodes) {
 
 }  // namespace
 
+bool is_requeue_set() {
+  const std::string value = text::lower(platform::get_env("SBATCH_REQUEUE").value_or("no"));
+  return value.empty() || value == "yes" || text::to_integer(value).value_or(0) != 0;
+}
+
 std::string requested_clusters(const std::vector<std::string>& sbatch_args) {
   std::string clusters = platform::get_env("SBATCH_CLUSTERS").value_or("");
   bool is_next = false;
-  for (std::string_view argument : sbatch_args) {
-    if (std::exchange(is_next, argument == "-M" || argument == "--clusters" || argument == "--cluster")) {
+  for (const std::string_view argument : sbatch_args) {
+    if (std::exchange(is_next, argument == "-M" || argument == "--clusters" || argument == "--cluster"))
       clusters = argument;
-    } else if (argument.starts_with("-M")) {
-      clusters = argument.substr(2);
-    } else if (const std::string_view option = text::take_until(argument, '=');
-               option == "--clusters" || option == "--cluster") {
-      clusters = argument;
+    for (const std::string_view option : {"-M", "--clusters=", "--cluster="}) {
+      if (argument.starts_with(option)) clusters = argument.substr(option.size());
     }
   }
   return clusters;

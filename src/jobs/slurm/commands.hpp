@@ -18,6 +18,9 @@ struct Answer {
   std::string text;  ///< its output, or its complaint on one line
 };
 
+/// Whether SBATCH_REQUEUE says yes.
+bool is_requeue_set();
+
 /// The clusters that sbatch would choose among, as a value for --clusters. Here and below, empty is the local
 /// one.
 std::string requested_clusters(const std::vector<std::string>& sbatch_args);

@@ -12,7 +12,6 @@
 #include "jobs/slurm/commands.hpp"
 #include "jobs/sweep/schedulers.hpp"
 #include "platform/child.hpp"
-#include "platform/environment.hpp"
 #include "platform/wait.hpp"
 
 namespace gpudibs::jobs {
@@ -166,7 +165,7 @@ class SlurmSweep {
     std::vector<std::string> command{"sbatch", "--parsable", "--nodes=1", "--gres=" + gres_,
                                      "--output=/dev/null"};
     // Running a job twice is safe only if its owner says so.
-    if (!platform::get_env("SBATCH_REQUEUE")) command.emplace_back("--no-requeue");
+    if (!slurm::is_requeue_set()) command.emplace_back("--no-requeue");
     command.insert(command.end(), settings.sbatch_args.begin(), settings.sbatch_args.end());
     command.insert(command.end(), {"--job-name=" + unsent.array,
                                    text::format("--array=0-{}{}", unsent.size - 1,
