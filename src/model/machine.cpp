@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "base/format.hpp"
 #include "base/strings.hpp"
 
 namespace gpudibs {
