@@ -50,7 +50,7 @@ std::optional<SchedulerJob> scheduler_job() {
 std::vector<Finding> claim_caveats(const Machine& machine) {
   std::vector<Finding> caveats;
   const std::size_t visible = visible_candidates(machine).size();
-  if (machine.origin != Origin::live || visible == 0) return caveats;
+  if (visible == 0) return caveats;
   const std::string path = claims::folder_for(machine).path;
   if (in_container() && platform::seems_private_to_container(path)) {
     caveats.push_back(

@@ -20,6 +20,12 @@ std::vector<Pointer> flatten(Devices& devices) {
   return found;
 }
 
+bool name_has_any_of(const Device& device, std::initializer_list<std::string_view> words) {
+  return device.name && std::ranges::any_of(text::words(*device.name), [&](std::string_view word) {
+           return std::ranges::count(words, word) > 0;
+         });
+}
+
 }  // namespace
 
 std::optional<Bytes> Memory::usable() const {
@@ -56,6 +62,12 @@ std::vector<const Device*> leading_candidates(const Machine& machine) {
       precedence(*std::ranges::min(devices, {}, [](const Device* one) { return precedence(*one); }));
   std::erase_if(devices, [&](const Device* one) { return precedence(*one) != lowest; });
   return devices;
+}
+
+Bytes memory_of(const std::vector<Process>& processes) {
+  Bytes sum = 0;
+  for (const Process& process : processes) sum += process.memory.value_or(0);
+  return sum;
 }
 
 void forget_impossible_figures(Memory& memory) {
@@ -129,17 +141,11 @@ bool share_memory(const Device& first, const Device& second) {
 }
 
 bool has_unified_name(const Device& device) {
-  if (!device.name) return false;
-  return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
-    return word == "GB10" || word == "(nvgpu)" || word == "Orin" || word == "Thor" || word == "Tegra";
-  });
+  return name_has_any_of(device, {"GB10", "(nvgpu)", "Orin", "Thor", "Tegra"});
 }
 
 bool has_grace_name(const Device& device) {
-  if (!device.name) return false;
-  return std::ranges::any_of(text::words(*device.name), [](std::string_view word) {
-    return word == "GH200" || word == "GB200" || word == "GB300";
-  });
+  return name_has_any_of(device, {"GH200", "GB200", "GB300"});
 }
 
 bool has_cut_name(const Device& device) {

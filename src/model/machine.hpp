@@ -46,6 +46,9 @@ std::pair<bool, Vendor> precedence(const Device& device);
 /// The visible candidates that come first by `precedence`.
 std::vector<const Device*> leading_candidates(const Machine& machine);
 
+/// What they have together, as far as the driver says.
+Bytes memory_of(const std::vector<Process>& processes);
+
 /// Layers that share a GPU between containers have let `used` wrap below zero, and `free` exceed the total.
 /// Both are then unknown.
 void forget_impossible_figures(Memory& memory);

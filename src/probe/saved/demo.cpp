@@ -1,6 +1,7 @@
 #include "probe/saved/demo.hpp"
 
 #include "base/format.hpp"
+#include "model/machine.hpp"
 
 namespace gpudibs {
 namespace {
@@ -13,8 +14,7 @@ void add_gpu(Machine& machine, unsigned bus, double utilization, double power, d
              std::vector<Process> processes) {
   constexpr Bytes total = 81559_MiB;
   constexpr Bytes reserved = 479_MiB;
-  Bytes used = 0;
-  for (const Process& process : processes) used += process.memory.value_or(0);
+  const Bytes used = memory_of(processes);
   const int index = static_cast<int>(machine.devices.size());
   machine.devices.push_back({
       .index = index,
