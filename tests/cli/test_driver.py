@@ -110,6 +110,17 @@ def test_a_fault_stays_with_its_gpu(sim, fault, words):
     assert sim.out("pick", env=env) == uuid(2)  # CUDA may skip the sick GPU, so numbers after it are in doubt
 
 
+def test_a_gpu_can_be_lost_while_its_processes_are_listed(sim):
+    sim.set([gpu(), gpu(fail={"nvmlDeviceGetComputeRunningProcesses_v2": LOST})])
+    assert sim.reasons("--idle") == {1: "faulty"}
+
+
+def test_graphics_processes_that_are_listed_under_one_pid_all_count(sim):
+    hidden = [{"on": uuid(0), "pid": pid, "listed_pid": 7, "memory": GIB, "graphics": 1} for pid in (8, 9)]
+    sim.set([gpu(used=2 * GIB)], processes=hidden)
+    assert len(sim.json("snapshot")["devices"][0]["processes"]) == 2
+
+
 def test_a_hung_gpu_is_named_while_it_is_waited_for(sim):
     sim.set([gpu(), gpu(delay={"*": HANG})])
     result = sim.run("pick", env={"GPUDIBS_DRIVER_TIMEOUT": "4"})
