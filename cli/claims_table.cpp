@@ -20,21 +20,36 @@ std::string what(const Owner& owner) {
   return owner.pid ? text::format("{} (pid {})", owner.command, *owner.pid) : owner.command;
 }
 
+std::string labels(const std::vector<HeldGpu>& gpus) {
+  std::vector<std::string> names;
+  names.reserve(gpus.size());
+  for (const HeldGpu& gpu : gpus) names.push_back(gpu.index ? label(*gpu.index, gpu.slice) : "?");
+  return text::join(names, ",");
+}
+
+/// A request for one GPU simply takes the next that is free, so it needs no note while nothing is kept.
+std::string note_on_keeping(const WaiterStatus& waiter, std::size_t place, std::size_t width) {
+  if (waiter.reason.empty() || (waiter.kept.empty() && waiter.count == 1)) return "";
+  return '\n' + text::shorten(text::format("  {} kept for {}: {}",
+                                           waiter.kept.empty() ? "nothing" : "GPU " + labels(waiter.kept),
+                                           place, waiter.reason),
+                              width);
+}
+
 std::vector<std::string> row(const ClaimStatus& claim, Time now) {
-  std::vector<std::string> gpus;
   std::string share = "whole";
   for (const HeldGpu& gpu : claim.gpus) {
-    gpus.push_back(gpu.index ? label(*gpu.index, gpu.slice) : "?");
     if (gpu.memory) share = format_size(*gpu.memory);
   }
-  std::string purpose = what(claim.owner);
-  if (claim.until) {
-    purpose = text::format("hold, {} left",
-                           format_duration(std::chrono::ceil<std::chrono::seconds>(*claim.until - now)));
-  }
+  std::string purpose = claim.kind == ClaimKind::hold ? "hold" : what(claim.owner);
+  if (claim.until)
+    purpose += ", " +
+               format_duration(std::chrono::ceil<std::chrono::seconds>(std::max(*claim.until - now, {}))) +
+               " left";
+  if (claim.yields) purpose += ", yields";
   if (claim.parent) purpose += " in " + *claim.parent;
   return {claim.id,
-          text::shorten(text::join(gpus, ","), 16),
+          text::shorten(labels(claim.gpus), 16),
           share,
           text::shorten(claim.owner.user, 12),
           age(claim.since, now),
@@ -52,15 +67,17 @@ std::string claims_table(const Status& status, std::size_t width) {
   }
   if (status.queue.empty()) return lines;
   Rows rows{{"QUEUE", "WANTS", "USER", "WAITED", "FOR"}};
+  std::string notes;
   for (const WaiterStatus& waiter : status.queue) {
     if (rows.size() > waiters_shown) break;
+    notes += note_on_keeping(waiter, rows.size(), width);
     rows.push_back({std::to_string(rows.size()), waiter.wants, text::shorten(waiter.owner.user, 12),
-                    age(waiter.since, status.time), what(waiter.owner)});
+                    age(waiter.since, status.time), what(waiter.owner) + (waiter.yields ? ", yields" : "")});
   }
   lines += "\n\n" + grid(rows, width);
   if (status.queue.size() > waiters_shown)
     lines += text::format("\n  and {} more", status.queue.size() - waiters_shown);
-  return lines;
+  return lines + notes;
 }
 
 }  // namespace gpudibs::cli

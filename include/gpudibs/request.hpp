@@ -82,6 +82,8 @@ struct Request {
   bool nvlink = false;             ///< NVLink must join all the GPUs
   std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
+  bool pack = false;                    ///< for `mem` and `per_gpu`: prefer GPUs that are in use
+  bool spread = false;                  ///< or never do, not even to leave the last idle GPU
 };
 
 /// Sets a field from the text of its option, as in `set_option(request, "max-power", "250")`.

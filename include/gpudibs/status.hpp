@@ -42,8 +42,9 @@ struct ClaimStatus {
   std::vector<HeldGpu> gpus{};
   std::optional<std::string> parent{};  ///< the claim that it is nested in
   Time since{};
-  std::optional<Time> until{};
+  std::optional<Time> until{};   ///< the end of a hold, or a job's time limit
   std::optional<int> per_gpu{};  ///< K, if it was made with `per_gpu`
+  bool yields = false;
 };
 
 struct WaiterStatus {
@@ -51,6 +52,9 @@ struct WaiterStatus {
   int count = 1;
   std::string wants{};  ///< the request, in words
   Time since{};
+  bool yields = false;
+  std::vector<HeldGpu> kept{};  ///< the GPUs on which nobody behind it may start
+  std::string reason{};  ///< why those are kept, or why none are; empty while it stands behind its user's own
 };
 
 /// All that `gpudibs status` shows.

@@ -167,13 +167,19 @@ nb::object to_python(const ClaimStatus& claim) {
                      {"until", claim.until},
                      {"parent", claim.parent},
                      {"per_gpu", claim.per_gpu},
+                     {"yields", claim.yields},
                      {"gpus", claim.gpus}},
                     owner_fields(claim.owner));
 }
 
 nb::object to_python(const WaiterStatus& waiter) {
   return make_value("WaiterStatus",
-                    {{"since", waiter.since}, {"count", waiter.count}, {"wants", waiter.wants}},
+                    {{"since", waiter.since},
+                     {"count", waiter.count},
+                     {"wants", waiter.wants},
+                     {"yields", waiter.yields},
+                     {"kept", waiter.kept},
+                     {"reason", waiter.reason}},
                     owner_fields(waiter.owner));
 }
 

@@ -12,6 +12,8 @@ class Request(TypedDict, total=False):
     per_gpu: int | None
     idle: bool | None
     tolerate: str | float | None
+    pack: bool | None
+    spread: bool | None
     max_power: float | None
     max_utilization: float | None
     max_temperature: float | None

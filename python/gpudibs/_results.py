@@ -141,10 +141,14 @@ class ClaimStatus(Value):
     parent: str | None
     per_gpu: int | None
     gpus: list[HeldGpu]
+    yields: bool
 
 
 class WaiterStatus(Value):
-    """A place in the queue. `wants` is the request in words, and `since` is a Unix time."""
+    """A place in the queue. `wants` is the request in words, and `since` is a Unix time.
+
+    Nobody behind it may start on the GPUs in `kept`. `reason` says why those are kept, or why none are.
+    """
 
     user: str
     command: str
@@ -152,6 +156,9 @@ class WaiterStatus(Value):
     since: float
     count: int
     wants: str
+    yields: bool
+    kept: list[HeldGpu]
+    reason: str
 
 
 class Status(Value):

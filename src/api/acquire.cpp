@@ -7,6 +7,7 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/request.hpp"
+#include "platform/process.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -15,10 +16,11 @@ claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose
   validate(request);
   request.idle = request.idle || !is_sized(request);
   claims::Requester requester = claims::own_requester(purpose);
+  requester.ancestry = platform::ancestry_of(platform::own_pid());
   claims::Record draft{.kind = purpose == claims::Purpose::hold ? ClaimKind::hold : ClaimKind::job,
                        .user = requester.user,
                        .command = std::move(command)};
-  return {std::move(requester), std::move(request), std::move(draft)};
+  return {std::move(requester), std::move(request), std::move(draft), {.for_claim = true}};
 }
 
 claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options) {
@@ -41,6 +43,7 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options) 
 claims::Grant acquire(claims::ClaimRequest wanted, std::optional<Seconds> timeout, const Options& options) {
   if (timeout && (std::isnan(timeout->count()) || timeout->count() < 0))
     throw InputError("the timeout must be 0 or more");
+  if (!saved_source(options)) wanted.context.self = platform::own_pid();
   claims::Waiter waiter = make_waiter(std::move(wanted), options);
   return claims::wait_for_grant(waiter, timeout, options);
 }

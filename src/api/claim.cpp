@@ -8,7 +8,6 @@
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
 #include "platform/wait.hpp"
-#include "probe/probe.hpp"
 
 namespace gpudibs {
 
@@ -83,7 +82,6 @@ Claim claim(const Request& request, std::optional<Seconds> timeout, const Option
       request, claims::Purpose::job, platform::process_info(self).value_or(platform::ProcessInfo()).name);
   wanted.draft.process = wanted.requester.process;
   wanted.context.for_this_process = true;
-  if (!saved_source(options)) wanted.context.self = self;
   claims::Grant grant = acquire(std::move(wanted), timeout, options);
 
   Claim granted;

@@ -4,6 +4,7 @@
 
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
+#include "platform/uptime.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -18,7 +19,7 @@ bool has_promise(const claims::Record& claim) {
 SelectContext MachineState::context(claims::Purpose purpose) const {
   SelectContext context;
   if (!claims.empty())
-    claims::account(context, probed.machine, claims, claims::own_requester(purpose), claims::record_time());
+    claims::account(context, probed.machine, claims, claims::own_requester(purpose), platform::uptime());
   return context;
 }
 

@@ -9,13 +9,14 @@
 #include "gpudibs/status.hpp"
 #include "model/process.hpp"
 
-// What processes tell each other through the claims folder. docs/architecture.md has the protocol.
+// What processes tell each other through the claims folder. docs/architecture.md has the protocol. Every
+// moment is a machine's uptime, so that setting the time of day changes no order and no lifetime.
 namespace gpudibs::claims {
 
 enum class RecordKind : std::uint8_t {
   claim,
   ticket,  ///< a waiter's place in its user's queue
-  head,    ///< the first waiter of such a queue, with the GPUs that it waits for
+  head,    ///< a waiter that competes for GPUs, with those that it waits for
   hint,    ///< `auto_cuda` has just sent a process to these GPUs
 };
 
@@ -24,6 +25,8 @@ struct Share {
   std::string gpu;                ///< its `key_of`
   std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
   Bytes outsiders = 0;            ///< what work without a claim was using at the grant
+  int thousandths = 1000;         ///< how much of the GPU it is, for the order between users
+  std::optional<Bytes> spare{};   ///< for a head that would share the GPU: what others may hold beside it
 
   /// The GPU's processes that run under the claim, if that is known. It is not stored: see `trace_processes`.
   std::optional<std::vector<int>> pids{};
@@ -39,15 +42,27 @@ struct Record {
   std::string command{};
   std::string parent{};                ///< the id of the claim that it is nested in
   std::optional<ProcessId> process{};  ///< the record ends with it
-  Time since{};
-  std::optional<Time> until{};
+  Seconds since{};
+  std::optional<Seconds> until{};
+  std::optional<Seconds> refreshed{};
   int per_gpu = 0;
-  int count = 0;        ///< how many GPUs a waiter needs
-  std::string wants{};  ///< its request, in words
+
+  // From a claim's Terms.
+  bool yields = false;
+  Seconds grace{};
+  std::optional<Seconds> deadline{};  ///< when its job is asked to stop
+  std::optional<Seconds> idle_limit{};
+
+  // For a waiter.
+  int count = 0;                      ///< how many GPUs it needs
+  std::string wants{};                ///< its request, in words
+  std::string ticket{};               ///< the id of a head's ticket
+  bool passing = false;               ///< an earlier request of its queue still waits
+  std::vector<std::string> evicts{};  ///< the ids of the yielding claims that it asks to end
 
   // Neither of these is stored.
-  std::string user_name{};         ///< `user` as people know it
-  std::optional<Time> saved_at{};  ///< for a claim from a saved status, which does not age
+  std::string user_name{};            ///< `user` as people know it
+  std::optional<Seconds> saved_at{};  ///< for a claim from a saved status, which does not age
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
 

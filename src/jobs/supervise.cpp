@@ -12,6 +12,7 @@
 #include "platform/child.hpp"
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -31,9 +32,9 @@ platform::Message next_message(const File& channel) {
 void keep_claim(RecordFile& claim, std::optional<int> pid) {
   const File ended = pid ? platform::watch_process(*pid) : File();
   const bool must_poll = pid && !ended;
-  const std::optional<Time> until = claim.record().until;
+  const std::optional<Seconds> until = claim.record().until;
   while (!claim.is_revoked() && (!must_poll || platform::process_exists(*pid))) {
-    const Seconds left = until ? *until - std::chrono::system_clock::now() : Seconds::max();
+    const Seconds left = until ? *until - platform::uptime() : Seconds::max();
     if (left.count() <= 0) return;
     if (!claim.keep_alive({&ended, &claim.exit_fifo()}, must_poll ? std::min(left, process_poll) : left)
              .empty())

@@ -137,16 +137,20 @@ Schema claim_schema(ClaimStatus& claim, Limits& limits) {
                  {"until", timestamp(claim.until)},
                  {"parent", string(claim.parent)},
                  {"per_gpu", integer(claim.per_gpu)},
+                 {"yields", boolean(claim.yields)},
                  {"gpus", list([&] { return held_gpu_schema(limits.others.add_to(claim.gpus), limits); })}});
 }
 
-Schema waiter_schema(WaiterStatus& waiter) {
+Schema waiter_schema(WaiterStatus& waiter, Limits& limits) {
   return object({{"user", string(waiter.owner.user)},
                  {"command", string(waiter.owner.command)},
                  {"pid", integer(waiter.owner.pid)},
                  {"since", timestamp(waiter.since)},
                  {"count", integer(waiter.count)},
-                 {"wants", string(waiter.wants)}});
+                 {"wants", string(waiter.wants)},
+                 {"yields", boolean(waiter.yields)},
+                 {"kept", list([&] { return held_gpu_schema(limits.others.add_to(waiter.kept), limits); })},
+                 {"reason", string(waiter.reason)}});
 }
 
 /// A pass of its own, since these keys may come last, and another format's values are not ours to judge.
@@ -191,7 +195,8 @@ ProbeResult read_snapshot(std::string_view text) {
                {"time", ignorable(timestamp(saved.time))},
                {"claims",
                 ignorable(list([&] { return claim_schema(limits.others.add_to(saved.claims), limits); }))},
-               {"queue", ignorable(list([&] { return waiter_schema(limits.others.add_to(saved.queue)); }))}}),
+               {"queue",
+                ignorable(list([&] { return waiter_schema(limits.others.add_to(saved.queue), limits); }))}}),
        writer);
   finish_saved_machine(machine);
   if (machine.indices_guessed)

@@ -151,19 +151,21 @@ Json describe(const Owner& owner, Time since) {
           {"since", unix_time(since)}};
 }
 
+Json held_gpu(const HeldGpu& gpu) {
+  Json json{{"index", or_null(gpu.index)}, {"uuid", or_null(gpu.uuid)}, {"memory", or_null(gpu.memory)}};
+  if (gpu.slice) json["slice"] = gpu.slice->number;
+  json.update({{"pids", or_null(gpu.pids)}, {"outsiders", gpu.outsiders}});
+  return json;
+}
+
 Json describe(const ClaimStatus& claim) {
-  const auto gpu = [](const HeldGpu& one) {
-    Json json{{"index", or_null(one.index)}, {"uuid", or_null(one.uuid)}, {"memory", or_null(one.memory)}};
-    if (one.slice) json["slice"] = one.slice->number;
-    json.update({{"pids", or_null(one.pids)}, {"outsiders", one.outsiders}});
-    return json;
-  };
   Json json{{"id", claim.id}, {"kind", to_string(claim.kind)}};
   json.update(describe(claim.owner, claim.since));
   json.update({{"until", claim.until ? unix_time(*claim.until) : Json()},
                {"parent", or_null(claim.parent)},
                {"per_gpu", or_null(claim.per_gpu)},
-               {"gpus", list(claim.gpus, gpu)}});
+               {"yields", claim.yields},
+               {"gpus", list(claim.gpus, held_gpu)}});
   return json;
 }
 
@@ -217,7 +219,11 @@ Json describe(const CheckReport& report) {
 
 Json describe(const WaiterStatus& waiter) {
   Json json = describe(waiter.owner, waiter.since);
-  json.update({{"count", waiter.count}, {"wants", waiter.wants}});
+  json.update({{"count", waiter.count},
+               {"wants", waiter.wants},
+               {"yields", waiter.yields},
+               {"kept", list(waiter.kept, held_gpu)},
+               {"reason", waiter.reason}});
   return json;
 }
 

@@ -56,6 +56,14 @@ constexpr auto option_table = std::to_array<RequestOption>({
      {.utilization = true, .processes = true}},
     {"tolerate", Type::size, "SIZE", "memory in use that still counts as idle (default 1G)",
      field<&Request::tolerate, parse_size>},
+    {"pack",
+     Type::flag,
+     "",
+     "with --mem or --per-gpu: prefer GPUs that are in use, and leave idle ones idle",
+     field<&Request::pack, parse_flag>,
+     {.utilization = true, .processes = true}},
+    {"spread", Type::flag, "", "never prefer GPUs that are in use, not even to leave the last idle one",
+     field<&Request::spread, parse_flag>},
     {"max-power",
      Type::number,
      "W",
@@ -119,6 +127,7 @@ void set_option(Request& request, std::string_view option, std::string_view valu
 void validate(const Request& request) {
   for (const RequestOption& option : option_table)
     with_context(option.name, [&] { option.field.validate(request); });
+  if (request.pack && request.spread) throw InputError("give pack or spread, not both");
 }
 
 Needs needs_of(const Request& request) {

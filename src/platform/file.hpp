@@ -77,14 +77,14 @@ class File {
 
   [[nodiscard]] std::error_code write(std::string_view data) const;
 
+  /// For a file that is not open for appending, and a write whose failure loses nothing.
+  void try_write_at(std::uint64_t offset, std::string_view data) const;
+
   /// For a write whose failure loses nothing.
   void try_write(std::string_view data) const { static_cast<void>(write(data)); }
 
   /// The umask does not apply.
   [[nodiscard]] std::error_code set_permissions(std::filesystem::perms permissions) const;
-
-  /// Sets its modification time to now.
-  void touch() const;
 
   /// Of a folder: opens one of its entries, never through a link.
   [[nodiscard]] File open_entry(const std::string& name, Mode mode) const;

@@ -11,10 +11,6 @@ namespace {
 
 using Verdict = std::optional<Rejection>;
 
-std::optional<Bytes> capacity(const Device& device, const GpuClaims& held) {
-  return held.budget ? held.budget : device.memory.usable();
-}
-
 std::string holders(const GpuClaims& held) {
   constexpr std::size_t shown = 3;
   std::vector<std::string> names = held.holders;
@@ -70,6 +66,10 @@ Verdict judge_memory(const Device& device, const Request& request, const GpuClai
 
 }  // namespace
 
+std::optional<Bytes> capacity(const Device& device, const GpuClaims& held) {
+  return held.budget ? held.budget : device.memory.usable();
+}
+
 std::optional<Bytes> promise_of(const Device& device, const Request& request, const GpuClaims& held) {
   const std::optional<Bytes> whole = capacity(device, held);
   if (request.mem) return request.mem->of(whole).value_or(0);
@@ -95,7 +95,7 @@ Verdict judge_room(const Device& device, const Request& request, const SelectCon
       return Rejection{Reason::busy, *why};
   }
   if (held.kept_for) {
-    return Rejection{Reason::claimed, "it is kept for " + *held.kept_for + ", ahead in the queue"};
+    return Rejection{Reason::claimed, "it is kept for " + *held.kept_for};
   }
   return std::nullopt;
 }

@@ -7,6 +7,9 @@
 // Whether a GPU has room for a request now, beside its claims and its other work.
 namespace gpudibs {
 
+/// All that there is to promise: the GPU's memory, or the enclosing job's share of it.
+std::optional<Bytes> capacity(const Device& device, const GpuClaims& held);
+
 /// The memory that a claim for this request would be promised; nothing if it takes the whole GPU.
 std::optional<Bytes> promise_of(const Device& device, const Request& request, const GpuClaims& held);
 

@@ -7,6 +7,7 @@
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"
+#include "select/packing.hpp"
 #include "select/rank.hpp"
 #include "select/topology.hpp"
 
@@ -67,6 +68,9 @@ Rejection why_left(const Device& device, const DeviceList& group, const DeviceLi
   if (!device.warnings.empty())
     return {Reason::outranked, figures + ", but " + to_string(device.warnings.front())};
   const bool outranks_one = std::ranges::find(group, &device) < std::ranges::find(group, chosen.back());
+  if (outranks_one && is_sized(request) && is_idle(device, request, context) &&
+      !is_idle(*chosen.back(), request, context))
+    return {Reason::outranked, figures + ", but it is left idle for a job that needs all of it"};
   if (outranks_one || std::cmp_less(chosen.size(), request.count.most))
     return {Reason::topology, figures + ", but the picked GPUs are better connected"};
   return {Reason::outranked, figures};
@@ -135,7 +139,9 @@ Decision select(const Machine& machine, const Request& request, const SelectCont
 
   const auto least = static_cast<std::size_t>(request.count.least);
   const DeviceList group = working_group(ranked, least, machine.driver);
-  const DeviceList chosen = choose(group, request, context);
+  const DeviceList chosen = choose_packed(machine, group, request, context, [&](const DeviceList& some) {
+    return choose(some, request, context);
+  });
 
   for (const Device* device : chosen) {
     decision.picked.push_back({*device, ranking_figures(*device, request, context)});

@@ -17,7 +17,7 @@ struct GpuClaims {
   Bytes promised = 0;
   Bytes unallocated = 0;                  ///< the part of `promised` that does not show as used yet
   Bytes outsiders = 0;                    ///< memory used by work that has no claim
-  std::optional<std::string> kept_for{};  ///< a waiter that is ahead in the queue
+  std::optional<std::string> kept_for{};  ///< a waiter that is ahead in the queue, and why
 
   bool enclosing = false;         ///< the requester runs inside a job that holds it
   std::optional<Bytes> budget{};  ///< that job's promise, if it shares the GPU
@@ -44,6 +44,7 @@ struct SelectContext {
   BinaryFilter why_binary_fails{};
   ClaimsByGpu by_gpu{};
   bool inside_job = false;  ///< only the enclosing job's GPUs will do
+  bool for_claim = false;
 
   GpuClaims unclaimed{};  ///< what `on` gives for a GPU with no entry
 

@@ -1,4 +1,3 @@
-import os
 import signal
 import sys
 
@@ -125,7 +124,8 @@ def test_a_hint_spares_its_process_and_ends_with_it_or_in_a_minute(sim):
     (hint,) = sim.claims.glob("hint-*")
     assert sim.evaluate("gpudibs.auto_cuda()")[0] == "cuda:1"
     assert sim.out("pick") == "0"
-    os.utime(hint, (0, hint.stat().st_mtime - 61))
+    text, _, refreshed = hint.read_text().rpartition("uptime-refreshed ")
+    hint.write_text(f"{text}uptime-refreshed {max(int(refreshed) - 61_000_000, 0):016}\n")
     assert sim.evaluate("gpudibs.auto_cuda()")[0] == "cuda:0"
 
 

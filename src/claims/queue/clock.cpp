@@ -2,15 +2,14 @@
 
 #include <thread>
 
-#include "claims/store/this_process.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
 class SystemClock final : public Clock {
  public:
-  Time now() override { return record_time(); }
-  Seconds elapsed() override { return std::chrono::steady_clock::now().time_since_epoch(); }
+  Seconds now() override { return platform::uptime(); }
   void sleep(Seconds duration) override { std::this_thread::sleep_for(duration); }
 };
 

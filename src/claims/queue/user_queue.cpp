@@ -2,22 +2,46 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "claims/rules/order.hpp"
+#include "platform/uptime.hpp"
 
-// A ticket is named QUEUE-TIME-ID, so the order of a queue is the order of its names.
+// A ticket is named QUEUE-TIME-WANTS-ID, so the order of a queue is the order of its names.
 namespace gpudibs::claims {
+namespace {
 
-UserQueue::UserQueue(Store& store, const std::string& key)
-    : store_(&store), prefix_(text::format("{:016x}-", text::hash(key))) {}
+/// Each head polls the driver, so a queue of a thousand different requests has no more than these.
+constexpr std::size_t most_heads = 16;
+
+std::string hash_of(const std::string& words) {
+  return text::format("{:016x}", text::hash(words));
+}
+
+/// Empty for a ticket of the first release, which lets nobody pass.
+std::string_view wants_in(std::string_view name) {
+  const std::vector<std::string_view> parts = text::split(name, '-');
+  return parts.size() == 4 ? parts[2] : "";
+}
+
+std::uint64_t time_in(std::string_view name) {
+  text::take_until(name, '-');
+  return text::to_integer<std::uint64_t>(text::take_until(name, '-'), 16).value_or(0);
+}
+
+}  // namespace
+
+UserQueue::UserQueue(Store& store, const std::string& key, const std::string& wants)
+    : store_(&store), prefix_(hash_of(key) + '-'), wants_(hash_of(wants)) {}
 
 std::vector<std::string> UserQueue::names_ahead() {
   std::vector<std::string> names = store_->names(RecordKind::ticket);
   const std::string own = ticket_ ? ticket_->name() : "";
   std::erase_if(
       names, [&](const std::string& name) { return !name.starts_with(prefix_) || (ticket_ && name >= own); });
+  std::ranges::sort(names);
   return names;
 }
 
@@ -26,25 +50,37 @@ std::optional<std::string> UserQueue::id_ahead() {
           name_ahead_ ? store_->read(RecordKind::ticket, *name_ahead_) : std::nullopt)
     return same->id;
   name_ahead_.reset();
-  std::vector<std::string> names = names_ahead();
-  std::ranges::sort(names, std::greater());
-  for (const std::string& name : names) {
-    if (const std::optional<Record> nearest = store_->read(RecordKind::ticket, name)) {
-      name_ahead_ = name;
-      return nearest->id;
-    }
+  std::set<std::string> passed;
+  for (std::vector<std::string> names = names_ahead(); !names.empty(); names.pop_back()) {
+    const std::string wants(wants_in(names.back()));
+    const std::optional<Record> ticket =
+        passed.contains(wants) ? std::nullopt : store_->read(RecordKind::ticket, names.back());
+    if (!ticket) continue;
+    passed.insert(wants);
+    if (wants != wants_ && !wants.empty() && passed.size() < most_heads) continue;
+    name_ahead_ = names.back();
+    return ticket->id;
   }
   return std::nullopt;
 }
 
-void UserQueue::join_or_refresh(const Record& ticket) {
-  if (ticket_) {
-    ticket_->refresh();
-    return;
+std::optional<std::string> UserQueue::id_of_front() {
+  for (const std::string& name : names_ahead()) {
+    if (const std::optional<Record> ticket = store_->read(RecordKind::ticket, name)) return ticket->id;
   }
-  const auto joined = ticket.since.time_since_epoch() / std::chrono::microseconds(1);
-  ticket_ = store_->publish(RecordKind::ticket, ticket, text::format("{}{:016x}-", prefix_, joined));
+  return std::nullopt;
+}
+
+const std::string& UserQueue::join(const Record& ticket) {
+  if (ticket_) return ticket_->record().id;
+  // The first release orders by the time of day. If that was set back, we still come last.
+  auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /
+                                         std::chrono::microseconds(1));
+  if (const std::vector<std::string> names = names_ahead(); !names.empty())
+    time = std::max(time, time_in(names.back()) + 1);
+  ticket_ = store_->publish(RecordKind::ticket, ticket, text::format("{}{:016x}-{}-", prefix_, time, wants_));
   name_ahead_.reset();  // others may have joined since we looked
+  return ticket_->record().id;
 }
 
 void UserQueue::leave() {
@@ -52,7 +88,7 @@ void UserQueue::leave() {
   name_ahead_.reset();
 }
 
-Records all_waiters(Store& store, const Records& claims, Time now) {
+Records all_waiters(Store& store, const Records& claims, Seconds now) {
   std::vector<std::string> names = store.names(RecordKind::ticket);
   std::ranges::sort(names);
   std::map<std::string, Records> by_queue;

@@ -9,7 +9,7 @@
 namespace gpudibs::claims {
 
 void WaitReporter::update(Waiter& waiter) {
-  const Seconds now = waiter.clock().elapsed();
+  const Seconds now = waiter.clock().now();
   if (!tell_ || now < next_update_) return;
   const std::size_t place = waiter.place();
   // The further back, the more seldom, or all the waiters of a long queue would keep listing it.
@@ -28,10 +28,8 @@ void WaitReporter::update(Waiter& waiter) {
 }
 
 Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options) {
-  const Seconds start = waiter.clock().elapsed();
-  const auto time_left = [&] {
-    return timeout.value_or(Seconds::max()) - (waiter.clock().elapsed() - start);
-  };
+  const Seconds start = waiter.clock().now();
+  const auto time_left = [&] { return timeout.value_or(Seconds::max()) - (waiter.clock().now() - start); };
   const Seconds tick = options.on_tick ? platform::Deadline::tick_period : Seconds::max();
   WaitReporter reporter(options);
   while (true) {

@@ -1,12 +1,15 @@
 #include "claims/queue/waiter.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "claims/rules/expiry.hpp"
+#include "claims/rules/keeping.hpp"
 #include "claims/rules/order.hpp"
 #include "gpudibs/errors.hpp"
+#include "model/machine.hpp"
 #include "model/request.hpp"
 
 namespace gpudibs::claims {
@@ -15,13 +18,33 @@ namespace {
 constexpr Seconds slowest_poll{1};  // nothing announces the end of unclaimed work
 constexpr Seconds fastest_poll{0.001};
 constexpr Seconds reading_lifetime{0.1};
+constexpr Seconds time_to_republish{2.5};  // several times what holders take to notice a deletion
 
-/// Requests share a queue if they are of one user, within one job, and could use the same GPUs.
-std::string queue_key(const ClaimRequest& wanted, const Machine& machine, Store& store, Time now) {
+bool has_gpu_context(const Machine& machine, int pid) {
+  return std::ranges::any_of(candidates(machine), [&](const Device* device) {
+    return std::ranges::count(device->processes, pid, &Process::pid) > 0;
+  });
+}
+
+/// Requests share a queue if they are of one user, within one job, and could use the same GPUs. A process
+/// that has memory of its own on a GPU can go where others can't.
+std::string queue_key(const ClaimRequest& wanted, const Machine& machine, Store& store, Seconds now) {
   const bool nested = !wanted.requester.parent.empty() && !machine.devices.empty();
   const Records claims = nested ? read_all(store, RecordKind::claim) : Records();
-  return text::format("{} {} {}", wanted.requester.user, scope_of(wanted.requester.parent, claims),
-                      text::join(eligible_gpus(wanted, machine, claims, now), " "));
+  std::string key = text::format("{} {} {}", wanted.requester.user, scope_of(wanted.requester.parent, claims),
+                                 text::join(eligible_gpus(wanted, machine, claims, now), " "));
+  if (wanted.requester.yields) key += " yields";
+  const std::optional<int> self = wanted.context.self;
+  if (self && has_gpu_context(machine, *self)) key += text::format(" {}", *self);
+  return key;
+}
+
+std::string labels_of(const std::vector<std::string>& keys, const Machine& machine) {
+  std::vector<std::string> labels;
+  for (const Device* device : candidates(machine)) {
+    if (std::ranges::count(keys, key_of(*device)) > 0) labels.push_back(label(device->index, device->slice));
+  }
+  return text::join(labels, ", ");
 }
 
 }  // namespace
@@ -31,44 +54,41 @@ Waiter::Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store>
       source_(std::move(source)),
       store_(std::move(store)),
       clock_(&clock),
-      queue_(*store_, queue_key(wanted_, source_.machine, *store_, clock.now())),
-      machine_fresh_until_(clock.elapsed() + reading_lifetime),
+      queue_(*store_, queue_key(wanted_, source_.machine, *store_, clock.now()), describe(wanted_.request)),
+      machine_fresh_until_(clock.now() + reading_lifetime),
       poll_period_(slowest_poll) {}
 
 std::optional<Grant> Waiter::attempt(bool queueing) {
   store_->stop_watching();
-  const bool machine_is_fresh = clock_->elapsed() < std::exchange(machine_fresh_until_, Seconds::min());
-  next_attempt_ = clock_->elapsed() + poll_period_;
+  const bool machine_is_fresh = clock_->now() < std::exchange(machine_fresh_until_, Seconds::min());
+  next_attempt_ = clock_->now() + poll_period_;
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
+  if (folder_is_incomplete()) return std::nullopt;
   if (wait_behind_own_request(queueing)) {
     outage_.reset();
-    if (poll_period_ == slowest_poll) next_attempt_ = clock_->elapsed() + heartbeat;
+    if (poll_period_ == slowest_poll) next_attempt_ = clock_->now() + heartbeat;
     return std::nullopt;
   }
   if (!machine_is_fresh && !reread_machine(queueing)) return std::nullopt;
 
-  std::optional<Grant> grant =
-      try_to_claim(*store_, *clock_, wanted_, machine(), [&](const Records& claims, SelectContext& context) {
-        const Records ahead = heads_ahead(claims);
-        Decision decision = decide(claims, ahead, context);
-        if (!decision && queueing) wait_as_head(claims, ahead, context);
-        return decision;
-      });
-  if (grant) leave();
+  std::optional<Grant> grant = compete(queueing);
+  if (!grant || folder_is_incomplete()) return std::nullopt;
+  leave();
   return grant;
 }
 
 bool Waiter::pause(Seconds limit, const platform::Files& others) {
-  const std::vector<std::string> ended =
-      store_->wait(std::min(limit, next_attempt_ - clock_->elapsed()), others);
+  const std::vector<std::string> ended = store_->wait(std::min(limit, next_attempt_ - clock_->now()), others);
   heard_ending_.insert(ended.begin(), ended.end());
   if (!ended.empty()) retry_soon();
-  return clock_->elapsed() >= next_attempt_;
+  return clock_->now() >= next_attempt_;
 }
 
 void Waiter::leave() {
   outage_.reset();
   head_.reset();
+  front_.reset();
+  evictions_ = {};
   queue_.leave();
   store_->stop_watching();
   heard_ending_.clear();
@@ -76,51 +96,99 @@ void Waiter::leave() {
 
 std::size_t Waiter::place() {
   const auto is_another_queue = [&](const Record& head) {
-    return head_ || head.user != wanted_.requester.user;
+    return !head.passing && ((head_ && !front_) || head.user != wanted_.requester.user);
   };
-  const Records heads = heads_ahead(read_all(*store_, RecordKind::claim));
-  return 1 + queue_.count_ahead() + static_cast<std::size_t>(std::ranges::count_if(heads, is_another_queue));
+  const Records ahead = read_heads(read_all(*store_, RecordKind::claim)).ahead;
+  return 1 + queue_.count_ahead() + static_cast<std::size_t>(std::ranges::count_if(ahead, is_another_queue));
 }
 
 std::string Waiter::obstacles() {
   if (outage_) return "\n  " + outage_->message;
+  if (clock_->now() < folder_complete_at_)
+    return "\n  the claims folder was deleted, and its claims are coming back";
   const Records claims = live_claims(*store_, machine());
+  Heads heads = read_heads(claims);
   SelectContext context = context_for(wanted_, machine(), claims, clock_->now());
-  Decision decision = decide(claims, heads_ahead(claims), context);
+  Decision decision = decide(claims, heads, context);
   if (decision) return "\n  an earlier request of yours goes first";
   std::erase_if(decision.passed_over, [](const PassedOver& one) {
     return one.reason == Reason::hidden || one.reason == Reason::excluded;
   });
   decision.summary.clear();
-  return explain(decision);
+  const std::string lines = explain(decision);
+
+  if (const Records own = own_obstacles(wanted_, machine(), claims, clock_->now()); !own.empty()) {
+    return text::format("{}\n  {}: claim {} of {} waits with this request", lines, own_release_notice,
+                        own.front().id, holder_label(own.front()));
+  }
+  if (!head_ || request().count.least == 1) return lines;
+  heads.ahead.push_back(head_->record());
+  const Requester anybody;
+  const std::vector<std::string> kept =
+      kept_gpus(heads.ahead, {&claims, &heads.all, &anybody, clock_->now()}).back();
+  return text::format("{}\n  kept for this request: {}, since {}", lines,
+                      kept.empty() ? "nothing" : "GPU " + labels_of(kept, machine()),
+                      why_kept(head_->record(), !kept.empty()));
 }
 
 Record Waiter::waiting_record() const {
   Record record = wanted_.draft;
   record.parent = wanted_.requester.parent;
   record.process = wanted_.requester.process;
-  record.since = head_ ? head_->record().since : clock_->now();
+  record.passing = front_.has_value();
+  record.since = head_ && head_->record().passing == record.passing ? head_->record().since : clock_->now();
   record.count = request().count.least;
   record.wants = describe(request());
   return record;
 }
 
-Records Waiter::heads_ahead(const Records& claims) {
-  return heads_before(head_ ? head_->record() : waiting_record(), read_all(*store_, RecordKind::head), claims,
-                      clock_->now());
+Waiter::Heads Waiter::read_heads(const Records& claims) {
+  Record own = waiting_record();
+  if (head_) own.id = head_->record().id;
+  Heads heads{.all = read_all(*store_, RecordKind::head), .ahead = {}};
+  heads.ahead = heads_before(own, heads.all, claims, clock_->now());
+  return heads;
 }
 
-Decision Waiter::decide(const Records& claims, const Records& ahead, SelectContext& context) const {
-  keep_gpus_for(context.by_gpu, ahead, claims);
+void Waiter::keep_for_others(const Records& claims, const Heads& heads, SelectContext& context) const {
+  keep_gpus_for(context.by_gpu, heads.ahead, {&claims, &heads.all, &wanted_.requester, clock_->now()});
+}
+
+Decision Waiter::decide(const Records& claims, const Heads& heads, SelectContext& context) const {
+  keep_for_others(claims, heads, context);
   return select(machine(), request(), context);
 }
 
-/// Returns false if no earlier request is in our queue.
+/// Refreshes our records. If they had been deleted, so were the claims, and their holders need a moment.
+bool Waiter::folder_is_incomplete() {
+  const bool head_was_deleted = head_ && head_->refresh();
+  if (queue_.refresh() || head_was_deleted) folder_complete_at_ = clock_->now() + time_to_republish;
+  return clock_->now() < folder_complete_at_;
+}
+
+std::optional<Grant> Waiter::compete(bool queueing) {
+  if (const std::optional<int> self = wanted_.context.self; self && has_gpu_context(machine(), *self))
+    discount_own_memory(source_.machine, *self, wanted_.requester, read_all(*store_, RecordKind::claim));
+  front_ = queue_.id_of_front();
+  return try_to_claim(
+      *store_, *clock_, wanted_, machine(), [&](const Records& claims, SelectContext& context) {
+        const Heads heads = read_heads(claims);
+        // A request that has only just reached the front has not yet said what it needs, and can't be passed.
+        const bool front_is_silent = front_ && std::ranges::count(heads.all, *front_, &Record::ticket) == 0;
+        if (front_is_silent) next_attempt_ = std::min(next_attempt_, clock_->now() + (slowest_poll / 10));
+        Decision decision = front_is_silent ? Decision() : decide(claims, heads, context);
+        if (!decision && queueing) wait_as_head(claims, heads);
+        return decision;
+      });
+}
+
+/// Returns false if our queue has no earlier request that we must wait for.
 bool Waiter::wait_behind_own_request(bool queueing) {
   std::optional<std::string> ahead = queue_.id_ahead();
   if (!ahead || !queueing) return ahead.has_value();
   head_.reset();
-  queue_.join_or_refresh(waiting_record());
+  front_.reset();
+  queue_.join(waiting_record());
   ahead = queue_.id_ahead();
   if (!ahead) return false;
   watch(RecordKind::ticket, *ahead);
@@ -128,38 +196,57 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   return true;
 }
 
-/// One stall must not end a wait of hours, so while the driver fails we keep our place, and return false.
+/// One stall must not end a wait of hours. So while the driver fails, or a GPU that we need is lost, we keep
+/// our place, and return false.
 bool Waiter::reread_machine(bool queueing) {
   try {
     source_.machine = source_.read();
-  } catch (const DriverError& error) {
-    outage_ = {error.what(), outage_ ? outage_->since : clock_->elapsed()};
-    if (!queueing || clock_->elapsed() - outage_->since >= source_.timeout) throw;
-    queue_.join_or_refresh(waiting_record());
-    if (head_) head_->refresh();
+    const bool nested = !wanted_.requester.parent.empty();
+    eligible_gpus(wanted_, machine(), nested ? read_all(*store_, RecordKind::claim) : Records(),
+                  clock_->now());
+  } catch (const Error& error) {
+    const bool impossible = error.kind() == ErrorKind::no_device;
+    if (!impossible && (error.kind() != ErrorKind::driver || !queueing)) throw;
+    outage_ = {error.what(), outage_ ? outage_->since : clock_->now()};
+    if (clock_->now() - outage_->since >= source_.timeout) throw;
+    if (queueing) queue_.join(waiting_record());
     return false;
   }
   outage_.reset();
   return true;
 }
 
-void Waiter::wait_as_head(const Records& claims, const Records& ahead, const SelectContext& context) {
+void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
+  const Seconds now = clock_->now();
   Record record = waiting_record();
-  queue_.join_or_refresh(record);
-  record.gpus = reachable_.update(wanted_, machine(), claims, context, clock_->now(), clock_->elapsed());
-  if (head_ && head_->record().gpus == record.gpus) {
-    head_->refresh();
-  } else {
-    head_ = store_->publish(RecordKind::head, record, "");
-  }
+  record.ticket = queue_.join(record);
 
-  std::erase_if(heard_ending_,
-                [&](const std::string& id) { return !find_record(claims, id) && !find_record(ahead, id); });
-  for (const Record& head : ahead) watch(RecordKind::head, head.id);
+  const Records recent = evictions_.with_departed(claims, now);
+  Records staying = recent;
+  std::erase_if(staying, [&](const Record& claim) {
+    const bool long_hold = claim.kind == ClaimKind::hold && !ends_soon(claim, youth_for(record, now), now);
+    return claim.yields && !record.yields ? !evictions_.has_refused(claim) : !long_hold;
+  });
+  record.gpus = reachable_.update(wanted_, machine(), recent, staying, now);
+  record.evicts = evictions_.choose(
+      wanted_, machine(), recent, [&](SelectContext& context) { keep_for_others(claims, heads, context); },
+      now);
+
+  const auto news = [](const Record& head) { return std::tie(head.gpus, head.evicts, head.passing); };
+  if (!head_ || news(head_->record()) != news(record)) head_ = store_->publish(RecordKind::head, record, "");
+  watch_for_changes(claims, heads);
+}
+
+void Waiter::watch_for_changes(const Records& claims, const Heads& heads) {
+  std::erase_if(heard_ending_, [&](const std::string& id) {
+    return !find_record(claims, id) && !find_record(heads.ahead, id);
+  });
+  for (const Record& head : heads.ahead) watch(RecordKind::head, head.id);
   for (const Record& claim : claims) watch(RecordKind::claim, claim.id);
   // Some may have ended before we watched them.
   const Records latest = read_all(*store_, RecordKind::claim);
-  if (!std::ranges::equal(latest, claims, {}, &Record::id, &Record::id) || heads_ahead(latest) != ahead)
+  if (!std::ranges::equal(latest, claims, {}, &Record::id, &Record::id) ||
+      !std::ranges::equal(read_heads(latest).ahead, heads.ahead, {}, &Record::id, &Record::id))
     retry_soon();
 }
 
@@ -171,7 +258,7 @@ void Waiter::watch(RecordKind kind, const std::string& id) {
 /// and then back off.
 void Waiter::retry_soon() {
   poll_period_ = fastest_poll;
-  next_attempt_ = clock_->elapsed();
+  next_attempt_ = clock_->now();
 }
 
 }  // namespace gpudibs::claims

@@ -5,18 +5,24 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "claims/queue/grant.hpp"
 #include "claims/queue/user_queue.hpp"
+#include "claims/rules/eviction.hpp"
 #include "claims/rules/reachable.hpp"
 
 namespace gpudibs::claims {
+
+/// How `Waiter::obstacles` begins to say that waiting alone can't help.
+inline constexpr std::string_view own_release_notice = "only a release of your own can serve it";
 
 /// Where a waiter gets its readings.
 struct MachineSource {
   Machine machine;                ///< just read
   std::function<Machine()> read;  ///< throws DriverError
-  Seconds timeout{};              ///< how long a waiter keeps its place while `read` fails
+  Seconds timeout{};  ///< how long a waiter keeps its place while `read` fails, or the machine can't meet the
+                      ///< request
 };
 
 /// One request's way through the queue. Only `pause` sleeps, so a sweep can do other work between attempts.
@@ -27,7 +33,7 @@ class Waiter {
   Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock);
 
   /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
-  /// queue.
+  /// queue. Throws once the driver has failed, or the request has been impossible, for the source's timeout.
   std::optional<Grant> attempt(bool queueing);
 
   /// Sleeps until another attempt is due, one of `others` is ready, or `limit` has passed. Returns true in
@@ -48,18 +54,27 @@ class Waiter {
   [[nodiscard]] Clock& clock() const { return *clock_; }
 
  private:
-  /// The driver has been failing since `since`.
+  /// The driver has been failing, or the request impossible, since `since`.
   struct Outage {
     std::string message;
     Seconds since;
   };
 
+  struct Heads {
+    Records all;
+    Records ahead;  ///< in order
+  };
+
   [[nodiscard]] Record waiting_record() const;
-  Records heads_ahead(const Records& claims);
-  Decision decide(const Records& claims, const Records& ahead, SelectContext& context) const;
+  Heads read_heads(const Records& claims);
+  void keep_for_others(const Records& claims, const Heads& heads, SelectContext& context) const;
+  Decision decide(const Records& claims, const Heads& heads, SelectContext& context) const;
+  bool folder_is_incomplete();
+  std::optional<Grant> compete(bool queueing);
   bool wait_behind_own_request(bool queueing);
   bool reread_machine(bool queueing);
-  void wait_as_head(const Records& claims, const Records& ahead, const SelectContext& context);
+  void wait_as_head(const Records& claims, const Heads& heads);
+  void watch_for_changes(const Records& claims, const Heads& heads);
   void watch(RecordKind kind, const std::string& id);
   void retry_soon();
 
@@ -69,12 +84,15 @@ class Waiter {
   Clock* clock_;
   UserQueue queue_;
   std::unique_ptr<PublishedRecord> head_;
+  std::optional<std::string> front_;  // the ticket of the earlier request that we would pass
   ReachableGpus reachable_;
+  Evictions evictions_;
   std::optional<Outage> outage_;
 
   Seconds machine_fresh_until_;
   Seconds poll_period_;
   Seconds next_attempt_{};
+  Seconds folder_complete_at_ = Seconds::min();
   // Records whose exit FIFO has fired. They are not watched again: one that stays ready would make us spin.
   std::set<std::string> heard_ending_;
 };

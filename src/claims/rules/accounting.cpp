@@ -74,7 +74,7 @@ Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises)
 
 /// A promise that could not be traced is estimated: what the GPU has grown by since its grant is taken as its
 /// own.
-void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises, Time now) {
+void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises, Seconds now) {
   const Bytes unexplained = minus(device.memory.used.value_or(0), subtract_allocations(device, promises));
   Bytes estimated = 0;
   std::optional<Bytes> baseline;
@@ -92,11 +92,8 @@ void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> pr
 bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
   if (claim.user != requester.user) return false;
   const bool only_looking = requester.purpose == Purpose::pick || requester.purpose == Purpose::auto_cuda;
-  const bool own_process = claim.process && claim.process->pid == requester.process.pid &&
-                           claim.process->pid_namespace != 0 &&
-                           claim.process->pid_namespace == requester.process.pid_namespace;
   if ((claim.kind == ClaimKind::hold && requester.purpose != Purpose::hold) ||
-      (own_process && only_looking)) {
+      (only_looking && is_of_process(claim, requester))) {
     held.ours = true;
     return true;
   }
@@ -121,23 +118,8 @@ void subtract_jobs_from_holds(std::vector<Promise>& promises) {
   }
 }
 
-/// The claims that a request in this scope competes with. A job's claim covers those nested in it.
-std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims) {
-  std::set<const Record*> enclosing;
-  const Record* outer = scope.empty() ? nullptr : find_record(claims, scope);
-  while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
-
-  std::vector<const Record*> rivals;
-  for (const Record& claim : claims) {
-    // Once its parent has ended, nothing says which job a claim is in, so it counts in all of them.
-    const bool orphan = !claim.parent.empty() && find_record(claims, claim.parent) == nullptr;
-    if ((orphan || claim.parent == scope) && !enclosing.contains(&claim)) rivals.push_back(&claim);
-  }
-  return rivals;
-}
-
 GpuClaims claims_on(const Device& device, const std::vector<const Record*>& claims,
-                    const Requester& requester, Time now) {
+                    const Requester& requester, Seconds now) {
   const std::string key = key_of(device);
   GpuClaims held{.outsiders = device.memory.used.value_or(0)};
   std::vector<Promise> promises;
@@ -169,8 +151,27 @@ std::string scope_of(const std::string& parent, const Records& claims) {
   return parent.empty() || find_record(claims, parent) == nullptr ? "" : parent;
 }
 
+std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims) {
+  std::set<const Record*> enclosing;
+  const Record* outer = scope.empty() ? nullptr : find_record(claims, scope);
+  while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
+
+  std::vector<const Record*> rivals;
+  for (const Record& claim : claims) {
+    // Once its parent has ended, nothing says which job a claim is in, so it counts in all of them.
+    const bool orphan = !claim.parent.empty() && find_record(claims, claim.parent) == nullptr;
+    if ((orphan || claim.parent == scope) && !enclosing.contains(&claim)) rivals.push_back(&claim);
+  }
+  return rivals;
+}
+
+bool is_of_process(const Record& claim, const Requester& requester) {
+  return claim.process && claim.process->pid == requester.process.pid && claim.process->pid_namespace != 0 &&
+         claim.process->pid_namespace == requester.process.pid_namespace;
+}
+
 void account(SelectContext& context, const Machine& machine, const Records& claims,
-             const Requester& requester, Time now) {
+             const Requester& requester, Seconds now) {
   context.by_gpu.clear();
   const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
   context.inside_job = enclosing != nullptr;

@@ -17,9 +17,10 @@ constexpr std::optional<Seconds> lifetime_of(RecordKind kind) {
   return Seconds(kind == RecordKind::hint ? 60 : 7);
 }
 
-inline bool has_expired(RecordKind kind, const Record& record, Time refreshed, Time now) {
+inline bool has_expired(RecordKind kind, const Record& record, Seconds now) {
   const std::optional<Seconds> lifetime = lifetime_of(kind);
-  return (lifetime && now - refreshed > *lifetime) || (record.until && *record.until <= now);
+  return (lifetime && now - record.refreshed.value_or(record.since) > *lifetime) ||
+         (record.until && *record.until <= now);
 }
 
 }  // namespace gpudibs::claims

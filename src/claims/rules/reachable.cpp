@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "claims/rules/keeping.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"
@@ -14,22 +15,34 @@ namespace {
 /// A job's memory is freed a moment after its claim, and must not pass for an outsider's meanwhile.
 constexpr Seconds grace{5};
 
-/// The claims that are not expected to end soon: holds, and the jobs that enclose the requester.
-Records lasting(Records claims, const Requester& requester, bool with_holds) {
-  const std::string scope = scope_of(requester.parent, claims);
-  std::erase_if(claims, [&](const Record& claim) {
-    return claim.id != scope && (claim.kind != ClaimKind::hold || !with_holds);
-  });
-  return claims;
+/// Adds to `some` claims the job that encloses the requester, which outlasts any wait.
+Records with_enclosing(Records some, const Requester& requester, const Records& claims) {
+  const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
+  if (enclosing != nullptr && find_record(some, enclosing->id) == nullptr) some.push_back(*enclosing);
+  return some;
+}
+
+Machine as_if_empty(Machine machine) {
+  for (Device* device : candidates(machine)) *device = as_if_idle(std::move(*device), 0);
+  return machine;
+}
+
+/// What a waiter publishes of a GPU. It is in whole GiB of outsiders' memory, so that it seldom changes.
+Share wanted_share(const Device& device, const Request& request, const GpuClaims& held) {
+  Share share{key_of(device)};
+  const std::optional<Bytes> promise = request.idle ? std::nullopt : promise_of(device, request, held);
+  if (promise)
+    share.spare = minus(capacity(device, held).value_or(0), *promise + (held.outsiders / 1_GiB * 1_GiB));
+  return share;
 }
 
 }  // namespace
 
 std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine& machine,
-                                       const Records& claims, Time now) {
-  Machine emptied = machine;
-  for (Device* device : candidates(emptied)) *device = as_if_idle(std::move(*device), 0);
-  const SelectContext context = context_for(wanted, emptied, lasting(claims, wanted.requester, false), now);
+                                       const Records& claims, Seconds now) {
+  const Machine emptied = as_if_empty(machine);
+  const SelectContext context =
+      context_for(wanted, emptied, with_enclosing({}, wanted.requester, claims), now);
   const Decision decision = select(emptied, wanted.request, context);
   if (!decision && machine.devices.empty()) throw NoDeviceError(decision.summary);
   if (!decision) {
@@ -39,33 +52,49 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
     throw NoDeviceError(message);
   }
   std::vector<std::string> gpus;
-  for (const Device* device : candidates(std::as_const(emptied))) {
+  for (const Device* device : candidates(emptied)) {
     if (!judge(emptied, *device, wanted.request, context)) gpus.push_back(key_of(*device));
   }
   std::ranges::sort(gpus);
   return gpus;
 }
 
+Records own_obstacles(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
+                      Seconds now) {
+  Records own;
+  for (const Record* claim : rivals_in(scope_of(wanted.requester.parent, claims), claims)) {
+    if (waits_with(*claim, wanted.requester)) own.push_back(*claim);
+  }
+  if (own.empty()) return own;
+  const Machine emptied = as_if_empty(machine);
+  const SelectContext context =
+      context_for(wanted, emptied, with_enclosing(own, wanted.requester, claims), now);
+  return select(emptied, wanted.request, context) ? Records() : own;
+}
+
 std::vector<Share> ReachableGpus::update(const ClaimRequest& wanted, const Machine& machine,
-                                         const Records& claims, const SelectContext& context, Time now,
-                                         Seconds elapsed) {
+                                         const Records& claims, const Records& staying, Seconds now) {
+  const SelectContext context = context_for(wanted, machine, claims, now);
   Machine drained = machine;
   for (Device* device : candidates(drained)) {
     const GpuClaims& held = context.on(*device);
     if (!held.holders.empty()) *device = as_if_idle(std::move(*device), held.outsiders);
   }
-  const SelectContext after = context_for(wanted, drained, lasting(claims, wanted.requester, true), now);
+  const SelectContext after =
+      context_for(wanted, drained, with_enclosing(staying, wanted.requester, claims), now);
   // --nvlink needs a connected set, so one particular set is kept.
   const Decision linked = wanted.request.nvlink ? select(drained, wanted.request, after) : Decision();
-  for (const Picked& picked : linked.picked) last_reachable_[key_of(picked.device)] = elapsed;
 
   std::vector<Share> gpus;
   for (const Device* device : candidates(std::as_const(drained))) {
     const std::string key = key_of(*device);
-    if (!wanted.request.nvlink && !judge(drained, *device, wanted.request, after))
-      last_reachable_[key] = elapsed;
+    const bool reachable =
+        wanted.request.nvlink
+            ? std::ranges::count(linked.picked, key, [](const Picked& one) { return key_of(one.device); }) > 0
+            : !judge(drained, *device, wanted.request, after);
+    if (reachable) last_reachable_[key] = {wanted_share(*device, wanted.request, context.on(*device)), now};
     const auto last = last_reachable_.find(key);
-    if (last != last_reachable_.end() && elapsed - last->second < grace) gpus.push_back({key});
+    if (last != last_reachable_.end() && now - last->second.time < grace) gpus.push_back(last->second.share);
   }
   if (std::cmp_less(gpus.size(), wanted.request.count.least)) gpus.clear();
   return gpus;

@@ -5,6 +5,7 @@
 #include "claims/store/this_process.hpp"
 #include "model/machine.hpp"
 #include "platform/per_process.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -43,8 +44,9 @@ void leave_hint(FolderStore& store, const Decision& decision) {
     return;
   }
   try {
-    const Record hint{
-        .gpus = gpus, .process = platform::identify_process(platform::own_pid()), .since = record_time()};
+    const Record hint{.gpus = gpus,
+                      .process = platform::identify_process(platform::own_pid()),
+                      .since = platform::uptime()};
     own.hint = store.publish(RecordKind::hint, hint, "");
   } catch (const Error&) {
     own.hint.reset();

@@ -10,6 +10,7 @@
 #include "claims/store/this_process.hpp"
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -143,7 +144,8 @@ bool RecordFile::create_files() {
     static_cast<void>(exit_fifo_.set_permissions(live_mode));
   }
   if (!error) error = file.set_permissions(live_mode);
-  if (!error) error = file.write(to_text(record_));
+  if (!error)
+    error = file.write(to_text(record_) + (lifetime_of(kind_) ? refreshed_line(platform::uptime()) : ""));
   if (error) {
     remove_files(folder_, file_name());
     throw folder_error(location_, error);
@@ -152,19 +154,23 @@ bool RecordFile::create_files() {
   return true;
 }
 
-void RecordFile::refresh() {
+bool RecordFile::refresh() {
   const std::optional<platform::FileInfo> listed = platform::link_info(location_.path + '/' + file_name());
   if (listed && listed->identity == file_.info().identity) {
-    if (lifetime_of(kind_)) file_.touch();
-    return;
+    if (lifetime_of(kind_)) {
+      const std::string line = refreshed_line(platform::uptime());
+      folder_.open_entry(file_name(), File::Mode::read_write).try_write_at(listed->size - line.size(), line);
+    }
+    return false;
   }
   try {
     create_own_folder();
     folder_.remove_entry(file_name());
     create_files();
   } catch (const Error&) {
-    return;  // the next refresh tries again
+    return true;  // the next refresh tries again
   }
+  return true;
 }
 
 bool RecordFile::is_revoked() const {
@@ -203,8 +209,10 @@ std::optional<Record> read_record_file(const FolderLocation& location, RecordKin
   }
   if (has_revoked_mode(info)) return std::nullopt;
   std::optional<Record> record = parse_record(file.read_all(record_limit).value_or(""));
-  if (!record || has_expired(kind, *record, info.modified, record_time()) || has_lost_its_process(*record))
-    return std::nullopt;
+  if (!record) return std::nullopt;
+  // The first release only touches the file.
+  if (lifetime_of(kind) && !record->refreshed) record->refreshed = platform::to_uptime(info.modified);
+  if (has_expired(kind, *record, platform::uptime()) || has_lost_its_process(*record)) return std::nullopt;
   record->id = id_in(file_name);
   record->user_name = user_name_of(record->user);
   return record;

@@ -34,7 +34,7 @@ class RecordFile final : public PublishedRecord {
 
   [[nodiscard]] const Record& record() const override { return record_; }
   [[nodiscard]] std::string name() const override { return prefix_ + record_.id; }
-  void refresh() override;
+  bool refresh() override;
 
   [[nodiscard]] const FolderLocation& location() const { return claims_folder_; }
 

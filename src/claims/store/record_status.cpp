@@ -2,12 +2,19 @@
 
 #include <algorithm>
 
+#include "claims/rules/keeping.hpp"
+#include "claims/rules/order.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/machine.hpp"
 #include "platform/process.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
 namespace {
+
+std::optional<Seconds> to_uptime(std::optional<Time> time) {
+  return time ? std::optional(platform::to_uptime(*time)) : std::nullopt;
+}
 
 Owner owner_of(const Record& record) {
   Owner owner{record.user_name, record.command};
@@ -27,7 +34,8 @@ HeldGpu held_gpu(const Share& share, const std::vector<const Device*>& devices) 
 }
 
 Share saved_share(const HeldGpu& held, std::optional<int> holder, const std::vector<const Device*>& devices) {
-  Share share{held.uuid.value_or(""), held.memory, held.outsiders, held.pids};
+  Share share{
+      .gpu = held.uuid.value_or(""), .memory = held.memory, .outsiders = held.outsiders, .pids = held.pids};
   const auto found = std::ranges::find_if(devices, [&](const Device* one) {
     return held.index == one->index && label(0, held.slice) == label(0, one->slice);
   });
@@ -46,8 +54,10 @@ ClaimStatus claim_status(const Record& claim, const Machine& machine) {
   ClaimStatus status{.id = claim.id,
                      .kind = claim.kind,
                      .owner = owner_of(claim),
-                     .since = claim.since,
-                     .until = claim.until};
+                     .since = platform::to_time_of_day(claim.since),
+                     .yields = claim.yields};
+  if (const std::optional<Seconds> end = claim.until ? claim.until : claim.deadline)
+    status.until = platform::to_time_of_day(*end);
   if (!claim.parent.empty()) status.parent = claim.parent;
   if (claim.per_gpu > 0) status.per_gpu = claim.per_gpu;
   const std::vector<const Device*> devices = candidates(machine);
@@ -55,8 +65,24 @@ ClaimStatus claim_status(const Record& claim, const Machine& machine) {
   return status;
 }
 
-WaiterStatus waiter_status(const Record& ticket) {
-  return {owner_of(ticket), ticket.count, ticket.wants, ticket.since};
+std::vector<WaiterStatus> queue_status(const Records& tickets, Records heads, const Records& claims,
+                                       const Machine& machine, Seconds now) {
+  order_heads(heads, claims, now);
+  const Requester anybody;
+  const std::vector<std::vector<std::string>> kept = kept_gpus(heads, {&claims, &heads, &anybody, now});
+  const std::vector<const Device*> devices = candidates(machine);
+  std::vector<WaiterStatus> queue;
+  for (const Record& ticket : tickets) {
+    WaiterStatus& waiter = queue.emplace_back(WaiterStatus{
+        owner_of(ticket), ticket.count, ticket.wants, platform::to_time_of_day(ticket.since), ticket.yields});
+    const auto head = std::ranges::find(heads, ticket.id, &Record::ticket);
+    if (head == heads.end()) continue;
+    for (const std::string& gpu : kept[static_cast<std::size_t>(head - heads.begin())])
+      waiter.kept.push_back(held_gpu({gpu}, devices));
+    std::ranges::sort(waiter.kept, {}, &HeldGpu::index);
+    waiter.reason = why_kept(*head, !waiter.kept.empty());
+  }
+  return queue;
 }
 
 Records saved_records(const ProbeResult& probed) {
@@ -71,11 +97,11 @@ Records saved_records(const ProbeResult& probed) {
         .command = command,
         .parent = claim.parent.value_or(""),
         .process = pid ? std::optional(ProcessId{*pid}) : std::nullopt,
-        .since = claim.since,
-        .until = claim.until,
+        .since = platform::to_uptime(claim.since),
+        .until = to_uptime(claim.until),
         .per_gpu = claim.per_gpu.value_or(0),
         .user_name = user,
-        .saved_at = probed.saved.time.value_or(record_time())});
+        .saved_at = to_uptime(probed.saved.time).value_or(platform::uptime())});
     for (const HeldGpu& gpu : claim.gpus) record.gpus.push_back(saved_share(gpu, pid, devices));
   }
   return records;

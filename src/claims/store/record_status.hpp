@@ -7,7 +7,10 @@
 namespace gpudibs::claims {
 
 ClaimStatus claim_status(const Record& claim, const Machine& machine);
-WaiterStatus waiter_status(const Record& ticket);
+
+/// Each ticket, with what is kept for its head.
+std::vector<WaiterStatus> queue_status(const Records& tickets, Records heads, const Records& claims,
+                                       const Machine& machine, Seconds now);
 
 /// The claims of a saved status, as they counted on that machine at that time.
 Records saved_records(const ProbeResult& probed);

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "model/machine.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -18,8 +19,15 @@ std::string checksum(std::string_view body) {
   return text::format("{:016x}", text::hash(body));
 }
 
-std::string time_text(Time time) {
-  return std::to_string(std::chrono::duration_cast<Microseconds>(time.time_since_epoch()).count());
+std::int64_t in_microseconds(Seconds duration) {
+  return std::chrono::round<Microseconds>(duration).count();
+}
+
+/// The first release knows only the time of day. The uptime follows it, and so overrides it.
+std::string moment_lines(std::string_view key, Seconds moment) {
+  return text::format("{0} {1}\nuptime-{0} {2}\n", key,
+                      platform::to_time_of_day(moment).time_since_epoch() / Microseconds(1),
+                      in_microseconds(moment));
 }
 
 /// Bounded, so that sums of what strangers wrote can't overflow.
@@ -31,8 +39,19 @@ int to_count(std::string_view word) {
   return static_cast<int>(to_number(word, 1U << 30U));
 }
 
-Time to_time(std::string_view word) {
-  return Time(Microseconds(to_number(word, 1ULL << 52U)));
+Microseconds to_duration(std::string_view word) {
+  return Microseconds(to_number(word, 1ULL << 52U));
+}
+
+void read_time(Record& record, std::string_view key, std::string_view value) {
+  if (key == "since") record.since = platform::to_uptime(Time(to_duration(value)));
+  if (key == "until") record.until = platform::to_uptime(Time(to_duration(value)));
+  if (key == "uptime-since") record.since = to_duration(value);
+  if (key == "uptime-until") record.until = to_duration(value);
+  if (key == "uptime-refreshed") record.refreshed = to_duration(value);
+  if (key == "uptime-deadline") record.deadline = to_duration(value);
+  if (key == "grace") record.grace = to_duration(value);
+  if (key == "idle-limit") record.idle_limit = to_duration(value);
 }
 
 void read_figures(Record& record, std::string_view key, const std::vector<std::string_view>& words) {
@@ -42,6 +61,8 @@ void read_figures(Record& record, std::string_view key, const std::vector<std::s
   for (std::size_t i = 0; i < std::min(words.size(), record.gpus.size()); ++i) {
     if (key == "memory") record.gpus[i].memory = to_number(words[i]);
     if (key == "outsiders") record.gpus[i].outsiders = to_number(words[i]);
+    if (key == "thousandths") record.gpus[i].thousandths = std::min(to_count(words[i]), 1000);
+    if (key == "spare") record.gpus[i].spare = to_number(words[i]);
   }
 }
 
@@ -57,15 +78,20 @@ void read_line(Record& record, std::string_view value) {
     record.parent = text::printable(value);
   } else if (key == "wants") {
     record.wants = text::printable(value);
-  } else if (key == "since") {
-    record.since = to_time(value);
-  } else if (key == "until") {
-    record.until = to_time(value);
   } else if (key == "per-gpu") {
     record.per_gpu = to_count(value);
   } else if (key == "count") {
     record.count = to_count(value);
+  } else if (key == "yields") {
+    record.yields = true;
+  } else if (key == "ticket") {
+    record.ticket = text::printable(value);
+  } else if (key == "passing") {
+    record.passing = true;
+  } else if (key == "evicts") {
+    for (const std::string_view id : text::words(value, " ")) record.evicts.push_back(text::printable(id));
   } else {
+    read_time(record, key, value);
     read_figures(record, key, text::words(value, " "));
   }
 }
@@ -76,30 +102,53 @@ std::string process_line(const ProcessId& process) {
   return text::format("process {} {} {}\n", process.pid, process.start_time, process.pid_namespace);
 }
 
+std::string until_lines(Seconds until) {
+  return moment_lines("until", until);
+}
+
+std::string refreshed_line(Seconds now) {
+  return text::format("uptime-refreshed {:016}\n", in_microseconds(now));
+}
+
 std::string to_text(const Record& record) {
   std::string body = "gpus";
-  std::vector<std::string> memory;
-  std::vector<std::string> outsiders;
-  for (const Share& share : record.gpus) {
-    body += ' ' + share.gpu;
-    if (share.memory) memory.push_back(std::to_string(*share.memory));
-    if (share.memory) outsiders.push_back(std::to_string(share.outsiders));
-  }
+  for (const Share& share : record.gpus) body += ' ' + share.gpu;
   body += '\n';
   const auto add = [&](std::string_view key, std::string_view value) {
     if (!value.empty()) body += text::format("{} {}\n", key, text::printable(value));
   };
-  add("memory", text::join(memory, " "));
-  add("outsiders", text::join(outsiders, " "));
+  const auto add_time = [&](std::string_view key, std::optional<Seconds> time) {
+    if (time) add(key, std::to_string(in_microseconds(*time)));
+  };
+  const auto add_for_each_gpu = [&](std::string_view key, auto figure_of) {
+    std::vector<std::string> figures;
+    figures.reserve(record.gpus.size());
+    for (const Share& share : record.gpus) figures.push_back(std::to_string(figure_of(share)));
+    add(key, text::join(figures, " "));
+  };
+  const Share first = record.gpus.empty() ? Share() : record.gpus.front();
+  if (first.memory) {
+    add_for_each_gpu("memory", [](const Share& share) { return share.memory.value_or(0); });
+    add_for_each_gpu("outsiders", [](const Share& share) { return share.outsiders; });
+    add_for_each_gpu("thousandths", [](const Share& share) { return share.thousandths; });
+  }
+  if (first.spare) add_for_each_gpu("spare", [](const Share& share) { return share.spare.value_or(0); });
   add("kind", to_string(record.kind));
   add("user", record.user);
   add("command", record.command);
   add("parent", record.parent);
   add("wants", record.wants);
-  add("since", time_text(record.since));
-  if (record.until) add("until", time_text(*record.until));
+  body += moment_lines("since", record.since);
+  if (record.until) body += until_lines(*record.until);
   if (record.per_gpu > 0) add("per-gpu", std::to_string(record.per_gpu));
+  if (record.yields) add("yields", "1");
+  if (record.grace.count() > 0) add_time("grace", record.grace);
+  add_time("uptime-deadline", record.deadline);
+  add_time("idle-limit", record.idle_limit);
   if (record.count > 0) add("count", std::to_string(record.count));
+  add("ticket", record.ticket);
+  if (record.passing) add("passing", "1");
+  add("evicts", text::join(record.evicts, " "));
   const std::string process = record.process ? process_line(*record.process) : "";
   return text::format("{} {} {}\n{}\n{}", magic, record_version, checksum(body), body, process);
 }

@@ -16,6 +16,12 @@ std::string to_text(const Record& record);
 /// The line that can be appended to a record to give it a process.
 std::string process_line(const ProcessId& process);
 
+/// The lines that can be appended to a hold to give it another end.
+std::string until_lines(Seconds until);
+
+/// The last line of a record that must be refreshed. It has one length, so it can be overwritten.
+std::string refreshed_line(Seconds now);
+
 /// Nothing if the text is not an intact record. One of an unknown version holds its GPUs whole.
 std::optional<Record> parse_record(std::string_view content);
 

@@ -20,8 +20,8 @@ class PublishedRecord {
   /// As `Store::names` lists it.
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Renews its lifetime, and publishes it again if somebody has deleted it.
-  virtual void refresh() = 0;
+  /// Renews its lifetime. If somebody has deleted it, publishes it again and returns true.
+  virtual bool refresh() = 0;
 };
 
 /// Destroying it unlocks the store.

@@ -46,8 +46,4 @@ FindAncestry ancestry_on(const Machine& machine) {
   };
 }
 
-Time record_time() {
-  return std::chrono::floor<std::chrono::microseconds>(std::chrono::system_clock::now());
-}
-
 }  // namespace gpudibs::claims

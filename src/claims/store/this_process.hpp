@@ -18,7 +18,4 @@ Requester own_requester(Purpose purpose);
 /// For a saved machine it finds nothing.
 FindAncestry ancestry_on(const Machine& machine);
 
-/// The time, as finely as a record keeps it.
-Time record_time();
-
 }  // namespace gpudibs::claims

@@ -134,8 +134,8 @@ std::error_code File::set_permissions(fs::perms permissions) const {
   return error_of(::fchmod(Native::of(*this), static_cast<mode_t>(permissions)));
 }
 
-void File::touch() const {
-  ::futimens(Native::of(*this), nullptr);
+void File::try_write_at(std::uint64_t offset, std::string_view data) const {
+  std::ignore = ::pwrite(Native::of(*this), data.data(), data.size(), static_cast<off_t>(offset));
 }
 
 File File::open_entry(const std::string& name, Mode mode) const {

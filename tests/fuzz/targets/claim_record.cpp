@@ -18,7 +18,7 @@ void use(const claims::Record& record) {
   static const Machine machine = machine_using({10_GiB, 0});
   SelectContext context;
   claims::account(context, machine, {record, record}, {.purpose = claims::Purpose::job, .user = "bob"},
-                  Time());
+                  Seconds());
   require(!explain(select(machine, {.mem = 20_GiB}, context)).empty());
 }
 

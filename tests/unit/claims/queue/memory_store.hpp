@@ -17,8 +17,7 @@ namespace gpudibs::claims {
 /// Time passes only in `sleep`, which runs the events that fall due.
 class ManualClock final : public Clock {
  public:
-  Time now() override { return Time(std::chrono::duration_cast<Time::duration>(elapsed_ + Seconds(1e9))); }
-  Seconds elapsed() override { return elapsed_; }
+  Seconds now() override { return elapsed_; }
 
   void sleep(Seconds duration) override {
     sleep_unless(duration, [] { return false; });
@@ -46,13 +45,8 @@ class ManualClock final : public Clock {
 
 /// What the stores of all simulated processes share.
 struct SharedRecords {
-  struct Entry {
-    Record record;
-    Time refreshed;
-  };
-
   ManualClock clock;
-  std::map<std::pair<RecordKind, std::string>, Entry> entries;
+  std::map<std::pair<RecordKind, std::string>, Record> entries;
   int published = 0;
 };
 
@@ -78,8 +72,8 @@ class MemoryStore final : public Store {
   std::optional<Record> read(RecordKind kind, const std::string& name) override {
     const auto found = shared_.entries.find({kind, name});
     if (found == shared_.entries.end()) return std::nullopt;
-    const auto& [record, refreshed] = found->second;
-    return has_expired(kind, record, refreshed, shared_.clock.now()) ? std::nullopt : std::optional(record);
+    const Record& record = found->second;
+    return has_expired(kind, record, shared_.clock.now()) ? std::nullopt : std::optional(record);
   }
 
   std::unique_ptr<PublishedRecord> publish(RecordKind kind, Record record,
@@ -112,7 +106,10 @@ class MemoryStore final : public Store {
 
     [[nodiscard]] const Record& record() const override { return record_; }
     [[nodiscard]] std::string name() const override { return key_.second; }
-    void refresh() override { shared_.entries[key_] = {record_, shared_.clock.now()}; }
+    bool refresh() override {
+      record_.refreshed = shared_.clock.now();
+      return shared_.entries.insert_or_assign(key_, record_).second;
+    }
 
    private:
     SharedRecords& shared_;
@@ -122,7 +119,7 @@ class MemoryStore final : public Store {
 
   [[nodiscard]] std::vector<std::string> ended() const {
     std::vector<std::string> ids = watched_;
-    for (const auto& [key, entry] : shared_.entries) std::erase(ids, entry.record.id);
+    for (const auto& [key, entry] : shared_.entries) std::erase(ids, entry.id);
     return ids;
   }
 

@@ -74,7 +74,7 @@ class Queue : public testing::Test {
 
   /// Each waiter attempts when it would have woken. The newest looks first, so no order comes from the test.
   void pass(Seconds duration, Seconds step = 100ms) {
-    for (const Seconds end = shared.clock.elapsed() + duration; shared.clock.elapsed() < end;) {
+    for (const Seconds end = shared.clock.now() + duration; shared.clock.now() < end;) {
       // NOLINTNEXTLINE(modernize-loop-convert): clang 14 can't compile libstdc++'s views
       for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
         if (job->waits() && !job->stopped && job->place().pause(0s)) job->attempt();
@@ -289,12 +289,12 @@ TEST_F(Queue, NoInterleavingPromisesMoreThanAGpuHas) {
 TEST_F(Queue, AWaitEndsAtTheMomentOfARelease) {
   have_gpus(1);
   Job& holder = start("alice");
-  const Seconds start = shared.clock.elapsed();
+  const Seconds start = shared.clock.now();
   shared.clock.after(3600.5s, [&] { holder.end(); });
   std::vector<std::string> told;
   const Grant grant = wait_for_grant(prepare("bob").place(), std::nullopt,
                                      {.on_wait = [&](const std::string& news) { told.push_back(news); }});
-  EXPECT_NEAR((shared.clock.elapsed() - start).count(), 3600.5, 1e-3);
+  EXPECT_NEAR((shared.clock.now() - start).count(), 3600.5, 1e-3);
   EXPECT_THAT(told,
               ElementsAre(HasSubstr("place 1 in the queue\n  GPU 0  claimed      it is held by alice")));
 }
@@ -302,9 +302,9 @@ TEST_F(Queue, AWaitEndsAtTheMomentOfARelease) {
 TEST_F(Queue, AWaitEndsAtItsTimeout) {
   have_gpus(1);
   start("alice");
-  const Seconds start = shared.clock.elapsed();
+  const Seconds start = shared.clock.now();
   EXPECT_THROW(wait_for_grant(prepare("bob").place(), 600s, {}), WaitTimeout);
-  EXPECT_NEAR((shared.clock.elapsed() - start).count(), 600, 0.01);
+  EXPECT_NEAR((shared.clock.now() - start).count(), 600, 0.01);
 }
 
 }  // namespace

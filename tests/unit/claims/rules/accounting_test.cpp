@@ -22,7 +22,7 @@ SelectContext seen_by_bob(const Machine& machine, Records claims,
                           std::chrono::minutes age = std::chrono::minutes(60)) {
   trace_processes(claims, machine, [](int pid) { return Ancestry{{pid}}; });
   SelectContext context;
-  account(context, machine, claims, {.purpose = Purpose::job, .user = "bob"}, Time(age));
+  account(context, machine, claims, {.purpose = Purpose::job, .user = "bob"}, age);
   return context;
 }
 
@@ -55,7 +55,7 @@ TEST(Accounting, AClaimWhoseParentHasEndedStillCountsInsideItsGrandparent) {
                        {.id = "inner", .gpus = {{"GPU-1000"}}, .parent = "ended"}};
   const auto is_taken = [&](const Records& live) {
     SelectContext context;
-    account(context, machine, live, {.purpose = Purpose::job, .parent = "outer"}, Time());
+    account(context, machine, live, {.purpose = Purpose::job, .parent = "outer"}, Seconds());
     return context.on(machine.devices[0]).exclusive;
   };
   EXPECT_TRUE(is_taken(claims));

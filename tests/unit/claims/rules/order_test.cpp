@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "claims/rules/keeping.hpp"
+
 namespace gpudibs::claims {
 namespace {
 
@@ -9,7 +11,10 @@ TEST(Order, EachHeadIsKeptTheLeastLoadedGpusThatAreLeft) {
   Record head{.count = 2};
   for (int index = 0; index < 8; ++index) head.gpus.push_back({std::to_string(index)});
   ClaimsByGpu by_gpu;
-  keep_gpus_for(by_gpu, {head, head, head}, {{.gpus = {{"0"}, {"3"}}}});
+  const Records heads{head, head, head};
+  const Records claims{{.gpus = {{"0"}, {"3"}}}};
+  const Requester requester;
+  keep_gpus_for(by_gpu, heads, {&claims, &heads, &requester, Seconds()});
   for (int index = 0; index < 8; ++index)
     EXPECT_EQ(by_gpu[std::to_string(index)].kept_for.has_value(), index != 0 && index != 3) << index;
 }
@@ -19,7 +24,7 @@ TEST(Order, QueuesTakeTurns) {
   const Records claims{{.gpus = {{"0"}}, .user = "alice"}};
   std::string order;
   for (const Record& waiter :
-       interleave({{ticket("a", "alice"), ticket("b", "alice")}, {ticket("x", "bob")}}, claims, Time()))
+       interleave({{ticket("a", "alice"), ticket("b", "alice")}, {ticket("x", "bob")}}, claims, Seconds()))
     order += waiter.id;
   EXPECT_EQ(order, "xab");
 }

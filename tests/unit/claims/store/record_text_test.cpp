@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "base/strings.hpp"
 #include "platform/file.hpp"
 
 namespace gpudibs::claims {
@@ -12,7 +13,9 @@ TEST(RecordText, TheStoredFormOfVersionOneIsFixed) {
   const Record record = parse_record(stored).value_or(Record());
   EXPECT_EQ(record.gpus.at(0).memory, 20_GiB);
   EXPECT_EQ(record.command, "python train.py");
-  EXPECT_EQ(to_text(record), stored);
+  // Later releases add lines, which changes the checksum.
+  for (const std::string_view line : text::words(std::string_view(stored).substr(stored.find('\n')), "\n"))
+    EXPECT_TRUE(text::contains(to_text(record), '\n' + std::string(line) + '\n')) << line;
   for (std::size_t size = 0; size <= stored.find("\n\n"); ++size)
     EXPECT_FALSE(parse_record(stored.substr(0, size)));
   EXPECT_FALSE(parse_record(stored.substr(0, stored.size() - 1)).value_or(record).process);

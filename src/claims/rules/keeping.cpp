@@ -1,0 +1,119 @@
+#include "claims/rules/keeping.hpp"
+
+#include <algorithm>
+#include <set>
+#include <tuple>
+
+namespace gpudibs::claims {
+namespace {
+
+/// The claims on one GPU, as they stand in a head's way.
+struct Load {
+  Bytes memory = 0;
+  bool whole = false;
+  int claims = 0;
+
+  void add(const Share& share) {
+    memory += share.memory.value_or(0);
+    whole = whole || !share.memory;
+    ++claims;
+  }
+
+  [[nodiscard]] bool leaves_room(const Share& wanted) const {
+    return claims == 0 || (!whole && wanted.spare && memory <= *wanted.spare);
+  }
+};
+
+bool holder_is_waiting(const Record& claim, const QueueView& view) {
+  const Requester& requester = *view.requester;
+  if (claim.kind == ClaimKind::hold) return claim.user == requester.user;
+  return claim.process && (waits_with(claim, requester) ||
+                           std::ranges::count(*view.heads, claim.process, &Record::process) > 0);
+}
+
+bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
+  if (holder_is_waiting(claim, view)) return true;
+  if (head.yields) return !ends_soon(claim, youth_for(head, view.now), view.now);
+  return !claim.yields && (view.requester->yields || !ends_soon(claim, youth_for(head, view.now), view.now));
+}
+
+/// The GPUs that would have room for the head once the claims that end soon have ended, the closest first.
+std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view) {
+  std::vector<const Record*> rivals = rivals_in(scope_of(head.parent, *view.claims), *view.claims);
+  std::erase_if(rivals, [&](const Record* claim) {
+    return claim->kind == ClaimKind::hold && head.kind != ClaimKind::hold && claim->user == head.user;
+  });
+  std::vector<std::pair<std::tuple<bool, int, int, int>, std::string>> clearing;
+  for (const Share& wanted : head.gpus) {
+    Load staying;
+    Load firm;
+    Load not_evicted;
+    Load all;
+    for (const Record* claim : rivals) {
+      const Share* share = claim->share_of(wanted.gpu);
+      if (share == nullptr) continue;
+      if (will_stay(*claim, head, view)) staying.add(*share);
+      if (!claim->yields) firm.add(*share);
+      if (std::ranges::count(head.evicts, claim->id) == 0) not_evicted.add(*share);
+      all.add(*share);
+    }
+    // Nothing new starts on a GPU that is kept, so its load only falls, and the choice settles.
+    if (staying.leaves_room(wanted))
+      clearing.push_back(
+          {{!not_evicted.leaves_room(wanted), firm.claims, not_evicted.claims, all.claims}, wanted.gpu});
+  }
+  std::ranges::stable_sort(clearing, {}, [](const auto& entry) { return entry.first; });
+  std::vector<std::string> gpus;
+  gpus.reserve(clearing.size());
+  for (auto& [load, gpu] : clearing) gpus.push_back(std::move(gpu));
+  return gpus;
+}
+
+}  // namespace
+
+Seconds youth_for(const Record& head, Seconds now) {
+  return std::max<Seconds>(std::chrono::hours(1), (now - head.since) / 2);
+}
+
+bool ends_soon(const Record& claim, Seconds youth, Seconds now) {
+  if (claim.until && *claim.until - now <= youth) return true;
+  if (claim.deadline && *claim.deadline + claim.grace - now <= youth) return true;
+  return claim.kind != ClaimKind::hold && claim.saved_at.value_or(now) - claim.since < youth;
+}
+
+bool waits_with(const Record& claim, const Requester& requester) {
+  return claim.process && claim.process->pid_namespace == requester.process.pid_namespace &&
+         contains(requester.ancestry, *claim.process);
+}
+
+std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view) {
+  std::set<std::pair<std::string, std::string>> taken;  // by scope and GPU
+  std::vector<std::vector<std::string>> kept;
+  for (const Record& head : ahead) {
+    std::vector<std::string>& gpus = kept.emplace_back();
+    const std::vector<std::string> clearing = clearing_gpus(head, view);
+    if (std::cmp_less(clearing.size(), head.count)) continue;
+    for (const std::string& gpu : clearing) {
+      if (std::cmp_less(gpus.size(), head.count) &&
+          taken.emplace(scope_of(head.parent, *view.claims), gpu).second)
+        gpus.push_back(gpu);
+    }
+  }
+  return kept;
+}
+
+void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const QueueView& view) {
+  const std::vector<std::vector<std::string>> kept = kept_gpus(ahead, view);
+  for (std::size_t i = 0; i < ahead.size(); ++i) {
+    for (const std::string& gpu : kept[i])
+      by_gpu[gpu].kept_for = holder_label(ahead[i]) + ", ahead in the queue: " + why_kept(ahead[i], true);
+  }
+}
+
+std::string why_kept(const Record& head, bool any_kept) {
+  if (!any_kept) return "older claims, unclaimed work or other waiters are in its way";
+  return head.evicts.empty() ? "it waits only for claims that are young or end soon"
+                             : "yielding claims are giving way to it";
+}
+
+}  // namespace gpudibs::claims
