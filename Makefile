@@ -75,6 +75,9 @@ RELEASED = $(shell awk '{ print "build/released/" $$1 "/built" }' tests/released
 test-released: dev $(RELEASED)  ## today's build against each release: names, stored files and shared claims
 	$(PYTEST) -n $(JOBS) tests/released
 
+soak: dev $(RELEASED)  ## 100,000 claims of every kind and release, under kills and stops
+	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
+
 build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)
 	touch $@
@@ -117,8 +120,9 @@ build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
 	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet -r $<
 	touch $@
 
-bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims sweeps check packages"
+bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps check packages"
 	@$(NEED) time
+	$(call BUILD,dev,bench_queue)
 	PYTHONPATH=tests $(VENV)/bin/python bench $(PARTS)
 
 picture: dev  ## redraw the README's picture

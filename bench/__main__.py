@@ -1,12 +1,13 @@
 """Runs the benchmarks that are named, or all of them. docs/performance.md has the figures."""
 
+import subprocess
 import sys
 import tempfile
 
 import checks
 import picks
 import sweep_jobs
-from simulator import Simulator
+from simulator import BUILD, Simulator
 
 import claims
 import packages
@@ -14,6 +15,7 @@ import packages
 PARTS = {
     "picks": picks.run,
     "claims": claims.run,
+    "queue": lambda sim: subprocess.run([BUILD / "bin/bench_queue"], check=True),
     "sweeps": sweep_jobs.run,
     "check": checks.run,
     "packages": packages.run,

@@ -11,6 +11,7 @@
 #include "base/errors.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
+#include "gpudibs/terms.hpp"
 
 namespace gpudibs::cli {
 
@@ -55,6 +56,8 @@ struct Invocation {
   /// From --timeout and --no-wait.
   [[nodiscard]] std::optional<Seconds> timeout() const;
 
+  [[nodiscard]] Terms terms() const;
+
   /// Throws if both were given.
   void refuse_together(std::string_view first, std::string_view second) const;
 };
@@ -91,6 +94,12 @@ inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json,
                                      'w'};
 inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};
 inline constexpr Option no_wait_option{"no-wait", "", "give up if not granted at once"};
+inline constexpr Option yield_option{"yield", "", "use any free GPU, and give it up when somebody needs it"};
+inline constexpr Option time_limit_option{"time-limit", "T", "stop a job once it has run for so long"};
+inline constexpr Option grace_option{"grace", "T",
+                                     "the time from SIGTERM to SIGKILL for those two (default 30s)"};
+inline constexpr Option release_if_idle_option{
+    "release-if-idle", "T", "end the claim, and kill nothing, once its GPUs have shown no work for T"};
 inline constexpr Option uuid_option{"uuid", "", "name the GPUs to the job by UUID"};
 inline constexpr Option interval_option{"interval", "T", "the time between refreshes (default 1s)"};
 

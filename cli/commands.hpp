@@ -9,6 +9,7 @@ extern const Command status_command;
 extern const Command pick_command;
 extern const Command run_command;
 extern const Command hold_command;
+extern const Command extend_command;
 extern const Command release_command;
 extern const Command sweep_command;
 extern const Command pressure_command;

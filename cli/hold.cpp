@@ -16,6 +16,10 @@ constexpr std::array hold_options{
     Option{"pid", "PID", "claim the GPUs that this process uses, until it ends"},
     timeout_option,
     no_wait_option,
+    yield_option,
+    time_limit_option,
+    grace_option,
+    release_if_idle_option,
     json_option,
 };
 
@@ -31,8 +35,10 @@ int run_hold(const Invocation& invocation) {
   const std::optional<Seconds> during = invocation.parsed("during", parse_duration);
   const std::optional<int> pid = invocation.parsed("pid", parse_pid);
   if (!during && !pid) throw InputError("hold needs --during T or --pid PID");
-  const Hold held = during ? hold(invocation.request(), *during, invocation.timeout(), invocation.options())
-                           : hold_process(pid.value_or(0), invocation.request(), invocation.options());
+  const Hold held =
+      during ? hold(invocation.request(), *during, invocation.timeout(), invocation.options(),
+                    invocation.terms())
+             : hold_process(pid.value_or(0), invocation.request(), invocation.options(), invocation.terms());
   warn(held.decision.warnings);
   std::vector<std::string> gpus;
   gpus.reserve(held.decision.picked.size());

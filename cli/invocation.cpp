@@ -42,6 +42,13 @@ std::optional<Seconds> Invocation::timeout() const {
   return has("no-wait") ? Seconds(0) : parsed("timeout", parse_duration);
 }
 
+Terms Invocation::terms() const {
+  return {.yield = has("yield"),
+          .grace = parsed("grace", parse_duration).value_or(Terms().grace),
+          .time_limit = parsed("time-limit", parse_duration),
+          .release_if_idle = parsed("release-if-idle", parse_duration)};
+}
+
 void Invocation::refuse_together(std::string_view first, std::string_view second) const {
   if (has(first) && has(second)) throw InputError(text::format("give --{} or --{}, not both", first, second));
 }

@@ -17,6 +17,10 @@ constexpr std::array run_options{
     timeout_option,
     no_wait_option,
     Option{"fallback", "", "if no GPU can be had, or none in time, warn and run with none"},
+    yield_option,
+    time_limit_option,
+    grace_option,
+    release_if_idle_option,
     uuid_option,
     Option{"explain", "", "say why each GPU was picked or passed over"},
 };
@@ -45,7 +49,8 @@ int become_job(const Invocation& invocation) {
            .timeout = invocation.timeout(),
            .fallback = invocation.has("fallback"),
            .naming = invocation.has("uuid") ? Naming::uuids : Naming::numbers_where_certain,
-           .on_start = announce},
+           .on_start = announce,
+           .terms = invocation.terms()},
           source);
   say(text::format("can't run {}: {}", text::quote(invocation.job.front()), error.message()));
   return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_not_executable;

@@ -23,6 +23,10 @@ constexpr std::array sweep_options{
     Option{"dry-run", "", "list the jobs, and run none"},
     Option{"on", "local|slurm", "run here (the default), or as Slurm job arrays"},
     Option{"sbatch-arg", "ARG", "pass this to sbatch, as in --sbatch-arg=--time=60"},
+    yield_option,
+    time_limit_option,
+    grace_option,
+    release_if_idle_option,
     uuid_option,
     json_option,
 };
@@ -93,7 +97,8 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
                 .sbatch_args = invocation.values("sbatch-arg"),
                 .on_event = tell,
                 .on_progress = [&](const SweepProgress& progress) { show(line, progress); },
-                .stop_signal = platform::caught_stop_signal},
+                .stop_signal = platform::caught_stop_signal,
+                .terms = invocation.terms()},
                source);
 }
 

@@ -19,16 +19,18 @@ import fcntl, os, sys, time
 def sit(gpu):
     for seat in [0, 1, 2] * 2:
         try:
-            return fcntl.flock(os.open(f"seats/{gpu}-{seat}", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return fcntl.flock(os.open(f"{sys.argv[3]}/{gpu}-{seat}", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             pass
     print("collision", flush=True)
 for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") * int(sys.argv[1]):
     sit(gpu)
 print("granted", flush=True)
-time.sleep(0.02)
+time.sleep(5 if sys.argv[2] == "linger" else 0.02)
 if sys.argv[2] == "die":
     os.kill(os.getpid(), 9)
+if sys.argv[4:]:
+    os.system(sys.argv[4])
 """
 
 
@@ -48,15 +50,18 @@ def public_simulator():
             simulator.stop_all()
 
 
-def make_seats(sim):
-    (sim.folder / "seats").mkdir()
+def make_seats(sim, folder="seats"):
+    (sim.folder / folder).mkdir()
     for seat in range(24):
-        (sim.folder / f"seats/{seat // 3}-{seat % 3}").touch()
+        (sim.folder / f"{folder}/{seat // 3}-{seat % 3}").touch()
 
 
-def refereed_job(seats, ending="end"):
-    """A command that takes so many seats on each of its GPUs, and prints "collision" for each that it can't."""
-    return ["/usr/bin/python3", "-S", "-c", REFEREE, seats, ending]
+def refereed_job(seats, ending="end", folder="seats"):
+    """A command that takes so many seats on each of its GPUs, and prints "collision" for each that it can't.
+
+    It may be given one more argument: a shell command to run meanwhile.
+    """
+    return ["/usr/bin/python3", "-S", "-c", REFEREE, seats, ending, folder]
 
 
 def contend(sim, contenders, env=None, commands=None):

@@ -20,5 +20,6 @@
 #include "gpudibs/run.hpp"
 #include "gpudibs/status.hpp"
 #include "gpudibs/sweep.hpp"
+#include "gpudibs/terms.hpp"
 #include "gpudibs/units.hpp"
 #include "gpudibs/version.hpp"

@@ -9,6 +9,7 @@
 #include "gpudibs/decision.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
+#include "gpudibs/terms.hpp"
 
 namespace gpudibs {
 
@@ -19,6 +20,7 @@ struct Run {
   Naming naming = Naming::numbers_where_certain;
   /// Told, just before the job starts, what it gets. Under `fallback` that can be nothing.
   std::function<void(const Decision&)> on_start{};
+  Terms terms{};
 };
 
 /// Waits its turn, claims, and replaces this process with the command. The claim ends with the process.

@@ -11,6 +11,7 @@
 #include "gpudibs/decision.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
+#include "gpudibs/terms.hpp"
 
 namespace gpudibs {
 
@@ -82,6 +83,8 @@ struct Sweep {
   std::function<void(const SweepProgress&)> on_progress{};
   /// Asked often. Once it gives a signal's number, the jobs are stopped, starting with that signal.
   std::function<int()> stop_signal{};
+
+  Terms terms{};  ///< of each job. One that gives way runs again, and one that runs out of time has failed
 };
 
 enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted };

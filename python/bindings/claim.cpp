@@ -1,3 +1,6 @@
+#include <future>
+
+#include "api/internal.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -11,21 +14,87 @@ std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
   return Seconds(argument<double>(given, requirement.c_str()));
 }
 
+/// With no listener, a wait that only the caller can end would be silent for ever. So that gives a warning.
 std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
-  if (on_wait.is_none()) return nullptr;
-  argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
+  if (!on_wait.is_none()) argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
   return [on_wait](const std::string& message) {
+    const std::size_t notice = message.find(claims::own_release_notice);
+    if (on_wait.is_none() && notice == std::string::npos) return;
     const GilReacquire held;
-    call_python(on_wait, to_python(message));
+    if (on_wait.is_none()) {
+      warn({"This request is waiting, and " + message.substr(notice)});
+    } else {
+      call_python(on_wait, to_python(message));
+    }
   };
+}
+
+/// Runs `on_yield` on a Python thread of its own. The claim's thread must not need the GIL, since `release`
+/// waits for that thread. The Python thread ends when the returned function is destroyed.
+std::function<void()> to_notifier(nb::handle on_yield) {
+  if (on_yield.is_none()) return nullptr;
+  argument<nb::callable>(on_yield, "on_yield must be a function");
+  const auto called = std::make_shared<std::promise<void>>();
+  const nb::object wait = nb::cpp_function([answer = called->get_future().share()] {
+    const GilRelease released;
+    try {
+      answer.get();
+    } catch (const std::future_error&) {
+      return false;
+    }
+    return true;
+  });
+  call_python(load_own_module("_claims").attr("call_after"), wait, on_yield);
+  return [called] { called->set_value(); };
 }
 
 void release_hold(const std::string& id) {
   blocking([&](const Options& options) { release(id, options); });
 }
 
-nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process,
-                     nb::handle given_timeout, nb::handle on_wait) {
+nb::object take(nb::dict& keywords, const char* name) {
+  return keywords.attr("pop")(name, nb::none());
+}
+
+/// Takes them out of the keywords, which leaves the request.
+Terms take_terms(nb::dict& keywords) {
+  return {
+      .yield =
+          argument<std::optional<bool>>(take(keywords, "yield_"), "yield_ must be a bool").value_or(false),
+      .grace = to_duration(take(keywords, "grace"), "grace").value_or(Terms().grace),
+      .time_limit = to_duration(take(keywords, "time_limit"), "time_limit"),
+      .release_if_idle = to_duration(take(keywords, "release_if_idle"), "release_if_idle")};
+}
+
+/// `check` is called often during the wait, and may raise.
+Claim call_claim(nb::dict keywords, bool pin, nb::handle check) {
+  const std::optional<Seconds> timeout = to_duration(take(keywords, "timeout"), "timeout");
+  const nb::object on_wait = take(keywords, "on_wait");
+  const nb::object on_yield = take(keywords, "on_yield");
+  const ClaimMaker maker{
+      argument<std::optional<bool>>(take(keywords, "fallback"), "fallback must be a bool").value_or(false),
+      pin};
+  Terms terms = take_terms(keywords);
+  const Request request = to_request(keywords);
+  const auto tell = to_listener(on_wait);
+  terms.on_yield = to_notifier(on_yield);
+  Claim granted = blocking_with_sys_path([&](Options options) {
+    options.on_wait = tell;
+    if (!check.is_none()) {
+      options.on_tick = [check] {
+        const GilReacquire held;
+        call_python(check);
+      };
+    }
+    return maker.make(request, timeout, options, terms);
+  });
+  warn(granted.decision().warnings);
+  return granted;
+}
+
+nb::object call_hold(nb::dict keywords, nb::handle duration, nb::handle process, nb::handle given_timeout,
+                     nb::handle on_wait) {
+  const Terms terms = take_terms(keywords);
   const Request request = to_request(keywords);
   const std::optional<Seconds> during = to_duration(duration, "during");
   const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
@@ -38,8 +107,8 @@ nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle p
 
   const Hold held = blocking_with_sys_path([&](Options options) {
     options.on_wait = tell;
-    return during ? hold(request, *during, timeout, options)
-                  : hold_process(pid.value_or(0), request, options);
+    return during ? hold(request, *during, timeout, options, terms)
+                  : hold_process(pid.value_or(0), request, options, terms);
   });
   try {
     warn(held.decision.warnings);
@@ -59,11 +128,16 @@ void bind_claim(nb::module_& module) {
   nb::class_<Claim>(module, "Claim",
                     "GPUs that this process holds, until release() or the end of a `with` block.")
       .def_prop_ro("id", &Claim::id)
-      .def_prop_ro("ordinal", &Claim::ordinal)
+      .def_prop_ro(
+          "ordinal",
+          [](const Claim& self) { return self.decision() ? std::optional(self.ordinal()) : std::nullopt; })
       .def_prop_ro("device", &Claim::device)
       .def_prop_ro("devices", &Claim::devices)
       .def_prop_ro("decision", [](const Claim& self) { return to_python(self.decision()); })
       .def_prop_ro("env", [](const Claim& self) { return to_python(self.environment()); })
+      .def_prop_ro("memory", &Claim::memory)
+      .def_prop_ro("should_yield", &Claim::should_yield)
+      .def_prop_ro("released", &Claim::released)
       .def("release", &Claim::release)
       .def("__enter__",
            [](nb::object self) {
@@ -80,20 +154,19 @@ void bind_claim(nb::module_& module) {
       .def("__repr__",
            [](nb::handle self) { return nb::str("Claim(id={0.id!r}, devices={0.devices})").format(self); });
 
+  module.attr("own_release_notice") = claims::own_release_notice;
+  module.def("claim", &call_claim, "keywords"_a, "pin"_a = false, "check"_a.none() = nb::none());
   module.def(
-      "claim",
-      [](const nb::dict& keywords, nb::handle given_timeout, nb::handle on_wait) {
-        const Request request = to_request(keywords);
-        const std::optional<Seconds> timeout = to_duration(given_timeout, "timeout");
-        const auto tell = to_listener(on_wait);
-        Claim granted = blocking_with_sys_path([&](Options options) {
-          options.on_wait = tell;
-          return claim(request, timeout, options);
-        });
-        warn(granted.decision().warnings);
-        return granted;
+      "extend",
+      [](nb::handle given_id, nb::handle given_time) {
+        const auto id = argument<std::string>(given_id, "id must be a Hold or a string");
+        const Seconds by = to_duration(given_time, "by").value_or(Seconds(0));
+        return Seconds(blocking([&](const Options& options) {
+                         return extend(id, by, options);
+                       }).time_since_epoch())
+            .count();
       },
-      "keywords"_a, "timeout"_a.none(), "on_wait"_a.none());
+      "id"_a.none(), "by"_a.none());
   module.def("hold", &call_hold, "keywords"_a, "during"_a.none(), "pid"_a.none(), "timeout"_a.none(),
              "on_wait"_a.none());
   module.def(

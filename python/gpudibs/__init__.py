@@ -29,9 +29,12 @@ if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from . import build
+    from ._async import claim_async
     from ._check import CheckedGpu, CheckReport, LoadReport, check
+    from ._claims import pin
     from ._features import Feature, Features, feature_list
-    from ._frameworks import select_device
+    from ._frameworks import cap_memory, select_device
+    from ._keywords import ClaimKeywords, HoldKeywords
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
     from ._pressure import DeviceProperties, MemoryInfo, MemoryPressureSnapshot, memory_pressure
     from ._request import Request
@@ -55,9 +58,11 @@ if TYPE_CHECKING:
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
 _LOADED_ON_USE = {
+    "_async": ("claim_async",),
+    "_claims": ("pin",),
     "_check": ("CheckedGpu", "CheckReport", "LoadReport", "check"),
     "_features": ("Feature", "Features", "feature_list"),
-    "_frameworks": ("select_device",),
+    "_frameworks": ("cap_memory", "select_device"),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
     "_pressure": ("DeviceProperties", "MemoryInfo", "MemoryPressureSnapshot", "memory_pressure"),
     "_results": (
@@ -134,17 +139,21 @@ __all__ = [
     "__version__",
     "auto_cuda",
     "build",
+    "cap_memory",
     "check",
     "claim",
+    "claim_async",
     "device_policy",
     "devices",
     "doctor",
+    "extend",
     "feature_list",
     "get_device_policy",
     "hold",
     "is_mps_available",
     "memory_pressure",
     "pick",
+    "pin",
     "release",
     "resolve_device",
     "select_device",
@@ -210,15 +219,21 @@ def claim(
     *,
     timeout: "float | str | timedelta | None" = None,
     on_wait: "Callable[[str], object] | None" = None,
-    **request: "Unpack[Request]",
+    **request: "Unpack[ClaimKeywords]",
 ) -> Claim:
     """Wait for GPUs and hold them: whole and idle ones, unless `mem` or `per_gpu` is given.
 
     The keywords are those of `pick`. Use it in a `with` block, or keep the result: dropping it releases the GPUs.
     on_wait, such as print, is told the place in the queue and who holds what.
     Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
+
+    fallback: in those cases, and with a broken driver, warn and give a claim whose device is 'cpu'.
+    yield_: use any free GPU, even one kept for others. When somebody needs it, `should_yield` becomes true and
+        `on_yield()` is called on another thread. Free your memory and release the claim within `grace`.
+    time_limit: the same happens after so long.
+    release_if_idle: the claim ends once its GPUs have shown no work for so long.
     """
-    return _core.claim(request, timeout, on_wait)
+    return _core.claim({**request, "timeout": timeout, "on_wait": on_wait})
 
 
 def hold(
@@ -227,7 +242,7 @@ def hold(
     pid: int | None = None,
     timeout: "float | str | timedelta | None" = None,
     on_wait: "Callable[[str], object] | None" = None,
-    **request: "Unpack[Request]",
+    **request: "Unpack[HoldKeywords]",
 ) -> "Hold":
     """Make a claim that outlives this process. Give either `during` or `pid`.
 
@@ -235,7 +250,8 @@ def hold(
         Others pass over them, and your own picks and claims go there first.
     pid: claim the GPUs that this process or its children already use, until it ends. It does not wait, and
         takes no `count` or `timeout`.
-    The other keywords are those of `claim`.
+    The other keywords are those of `claim`. With `yield_` a timed hold ends when somebody needs it, and a
+    process is stopped.
     """
     return _core.hold(request, during, pid, timeout, on_wait)
 
@@ -243,6 +259,11 @@ def hold(
 def release(id: "str | Hold") -> None:
     """End a hold of your own, given the Hold, its id or the start of its id. Raises InputError if there is none."""
     _core.release(getattr(id, "id", id))
+
+
+def extend(id: "str | Hold", by: "float | str | timedelta") -> float:
+    """Make a hold of your own last so much longer. Returns its new end, as a Unix time."""
+    return _core.extend(getattr(id, "id", id), by)
 
 
 def status() -> "Status":

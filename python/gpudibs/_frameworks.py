@@ -1,5 +1,6 @@
-"""From a device string to a framework's own device object."""
+"""From a device string to a framework's own device object, and from a claim to its own limit on memory."""
 
+import os
 import warnings
 from collections.abc import Callable
 from importlib import import_module
@@ -72,11 +73,15 @@ def _tensorflow(tensorflow: Any, device: str) -> Any:
 _CONVERTERS: dict[str, Callable[[Any, str], Any]] = {"torch": _torch, "jax": _jax, "tensorflow": _tensorflow}
 
 
-def select_device(framework: str, policy: DevicePolicy | None = None) -> Any:
-    """Return the policy's device as 'torch', 'jax' or 'tensorflow' has it; the CPU, with a warning, if it can't use the GPU."""
+def _import(framework: str) -> Any:
     if framework not in _CONVERTERS:
         raise _core.InputError(f"{framework!r} is not a framework: choose from {', '.join(_CONVERTERS)}")
-    module, convert = import_module(framework), _CONVERTERS[framework]
+    return import_module(framework)
+
+
+def select_device(framework: str, policy: DevicePolicy | None = None) -> Any:
+    """Return the policy's device as 'torch', 'jax' or 'tensorflow' has it; the CPU, with a warning, if it can't use the GPU."""
+    module, convert = _import(framework), _CONVERTERS[framework]
     device = resolve(policy)
     try:
         return convert(module, device)
@@ -86,3 +91,52 @@ def select_device(framework: str, policy: DevicePolicy | None = None) -> Any:
             stacklevel=2,
         )
         return convert(module, "cpu")
+
+
+def _cap_torch(torch: Any, limit: int, totals: dict[int, int]) -> None:
+    for ordinal, total in totals.items():
+        torch.cuda.set_per_process_memory_fraction(min(limit / total, 1.0), ordinal)
+
+
+def _cap_jax(_jax: Any, limit: int, totals: dict[int, int]) -> None:
+    """jax reads this when it first uses a GPU, and refuses to start if it has both names."""
+    if "XLA_CLIENT_MEM_FRACTION" not in os.environ:
+        os.environ.setdefault(
+            "XLA_PYTHON_CLIENT_MEM_FRACTION", f"{min(limit / max(totals.values()), 1.0):.6f}"
+        )
+
+
+def _cap_tensorflow(tensorflow: Any, limit: int, totals: dict[int, int]) -> None:
+    config = tensorflow.config
+    capped = [config.LogicalDeviceConfiguration(memory_limit=limit // 2**20)]
+    for ordinal, gpu in enumerate(config.list_physical_devices("GPU")):
+        if ordinal in totals:
+            config.set_logical_device_configuration(gpu, capped)
+
+
+_CAPS = {"torch": _cap_torch, "jax": _cap_jax, "tensorflow": _cap_tensorflow}
+
+
+def cap_memory(framework: str, claim: _core.Claim | None = None) -> int | None:
+    """Make 'torch', 'jax' or 'tensorflow' keep to the size of a claim; by default that of `run` or `pin`.
+
+    Call it before the framework first uses a GPU. Returns the bytes, or None if the claim has no size.
+    """
+    module = _import(framework)
+    if claim is None:
+        given = os.environ.get("GPUDIBS_MEMORY") or "0"
+        if not given.isdecimal():
+            raise _core.InputError(f"GPUDIBS_MEMORY: {given!r} is not a number of bytes")
+        limit = int(given)
+    else:
+        limit = claim.memory or 0
+    claimed = None if claim is None else {one.uuid for one in claim.decision.picked}
+    totals = {
+        one.ordinal: one.memory.total
+        for one in (_core.devices() if limit else [])
+        if one.ordinal is not None and one.memory.total and (claimed is None or one.uuid in claimed)
+    }
+    if not totals:
+        return None
+    _CAPS[framework](module, limit, totals)
+    return limit

@@ -7,20 +7,49 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/request.hpp"
+#include "platform/port.hpp"
 #include "platform/process.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
 
-claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose, std::string command) {
+void validate(const Terms& terms) {
+  const auto in_range = [](std::optional<Seconds> time) {
+    return !time || (time->count() > 0 && *time <= longest_term);
+  };
+  if (!in_range(terms.time_limit))
+    throw InputError("a time limit must be more than 0 seconds, and a year at most");
+  if (!in_range(terms.release_if_idle))
+    throw InputError("the idle time must be more than 0 seconds, and a year at most");
+  if (terms.grace.count() != 0 && !in_range(terms.grace))
+    throw InputError("the grace must be from 0 seconds to a year");
+}
+
+bool calls_for_fallback(const Error& error) {
+  return error.kind() != ErrorKind::system && error.kind() != ErrorKind::input;
+}
+
+claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose, std::string command,
+                                        const Terms& terms) {
   validate(request);
+  validate(terms);
   request.idle = request.idle || !is_sized(request);
+  const bool is_hold = purpose == claims::Purpose::hold;
   claims::Requester requester = claims::own_requester(purpose);
   requester.ancestry = platform::ancestry_of(platform::own_pid());
-  claims::Record draft{.kind = purpose == claims::Purpose::hold ? ClaimKind::hold : ClaimKind::job,
+  requester.yields = terms.yield;
+  claims::Record draft{.kind = is_hold ? ClaimKind::hold : ClaimKind::job,
                        .user = requester.user,
-                       .command = std::move(command)};
-  return {std::move(requester), std::move(request), std::move(draft), {.for_claim = true}};
+                       .command = std::move(command),
+                       .yields = terms.yield,
+                       .grace = !is_hold && (terms.yield || terms.time_limit) ? terms.grace : Seconds(0),
+                       .idle_limit = terms.release_if_idle};
+  return {.requester = std::move(requester),
+          .request = std::move(request),
+          .draft = std::move(draft),
+          .context = {.for_claim = true},
+          .time_limit = terms.time_limit,
+          .is_port_free = is_hold ? nullptr : platform::is_port_free};
 }
 
 claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options) {

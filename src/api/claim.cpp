@@ -1,37 +1,85 @@
 #include "gpudibs/claim.hpp"
 
+#include <algorithm>
+#include <atomic>
+#include <mutex>
 #include <thread>
 
 #include "api/acquire.hpp"
+#include "api/claim_maker.hpp"
 #include "claims/store/record_file.hpp"
 #include "jobs/job_environment.hpp"
+#include "jobs/terms_watch.hpp"
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
 #include "platform/wait.hpp"
+#include "policy/shared_state.hpp"
+#include "probe/probe.hpp"
+#include "vendors/backend.hpp"
 
 namespace gpudibs {
 
-/// A claim that ends with this process needs no supervisor: a thread puts its record back if it is deleted.
+/// A claim that ends with this process needs no supervisor. A thread puts its record back if it is deleted,
+/// and watches its terms. The thread shares the object, since `on_yield` may release the claim.
 class Claim::Held {
  public:
-  explicit Held(std::unique_ptr<claims::PublishedRecord> claim) : claim_(std::move(claim)) {
-    thread_ = platform::start_thread([this] {
-      while (claims::file_of(*claim_).keep_alive({&stop_.read}).empty()) continue;
-    });
-  }
-  Held(const Held&) = delete;
-  Held& operator=(const Held&) = delete;
-  ~Held() {
-    stop_.write.try_write("!");
-    thread_.join();
+  static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
+                    const Options& options, std::function<void()> on_yield) {
+    held->claim_ = std::move(claim);
+    const std::scoped_lock starting(held->mutex_);
+    held->thread_ =
+        platform::start_thread([held, source = jobs::source_for_child(options),
+                                on_yield = std::move(on_yield)] { held->keep(source, on_yield); });
   }
 
-  [[nodiscard]] bool is_inherited() const { return owner_ != platform::own_pid(); }
+  void stop() {
+    released = true;
+    // A forked child has no thread to stop, and may have copied the rest in the middle of a change. The
+    // thread's share keeps it all from being destroyed.
+    if (owner_ != platform::own_pid()) return;
+    std::thread thread = [this] {
+      const std::scoped_lock lock(mutex_);
+      return std::move(thread_);
+    }();
+    if (!thread.joinable()) return;
+    stop_.write.try_write("!");
+    if (thread.get_id() == std::this_thread::get_id()) {
+      thread.detach();
+    } else {
+      thread.join();
+    }
+    withdraw();
+  }
+
+  std::optional<policy::ClaimedDevice> claimed_device;
+  std::atomic<bool> should_yield = false;
+  std::atomic<bool> released = false;
 
  private:
+  void keep(const std::optional<std::string>& source, const std::function<void()>& on_yield) {
+    claims::RecordFile& claim = claims::file_of(*claim_);
+    jobs::TermsWatch terms(claim, source);
+    while (!released && claim.keep_alive({&stop_.read}, terms.time_to_check()).empty()) {
+      const std::optional<jobs::EarlyEnd> end = terms.check();
+      if (end && end->cause == jobs::EarlyEnd::Cause::idle) {
+        withdraw();
+      } else if (end) {
+        should_yield = true;
+        if (on_yield) on_yield();
+      }
+    }
+  }
+
+  void withdraw() {
+    claimed_device.reset();
+    claims::file_of(*claim_).withdraw();
+    released = true;
+  }
+
   std::unique_ptr<claims::PublishedRecord> claim_;
   platform::Pipe stop_ = platform::make_pipe();
   int owner_ = platform::own_pid();
+  std::mutex mutex_;  // guards the next
   std::thread thread_;
 };
 
@@ -42,7 +90,9 @@ Claim& Claim::operator=(Claim&& other) noexcept {
   release();
   id_ = std::move(other.id_);
   decision_ = std::move(other.decision_);
-  inherited_ = std::move(other.inherited_);
+  memory_ = other.memory_;
+  pinned_ = other.pinned_;
+  variables_ = std::move(other.variables_);
   held_ = std::move(other.held_);
   return *this;
 }
@@ -52,13 +102,19 @@ Claim::~Claim() {
 }
 
 void Claim::release() {
-  // A forked child has no thread to stop, and may have copied the rest in the middle of a change.
-  if (held_ && held_->is_inherited()) std::ignore = held_.release();
-  held_.reset();
+  if (held_) held_->stop();
+}
+
+bool Claim::released() const {
+  return !held_ || held_->released;
+}
+
+bool Claim::should_yield() const {
+  return held_ && held_->should_yield;
 }
 
 int Claim::ordinal() const {
-  return decision_.picked.at(0).device.visibility.ordinal.value_or(0);
+  return pinned_ ? 0 : decision_.picked.at(0).device.visibility.ordinal.value_or(0);
 }
 
 std::string Claim::device() const {
@@ -66,30 +122,58 @@ std::string Claim::device() const {
 }
 
 std::vector<std::string> Claim::devices() const {
+  if (!decision_) return {"cpu"};
   std::vector<std::string> names;
   names.reserve(decision_.picked.size());
-  for (const Picked& picked : decision_.picked) names.push_back(device_string(picked.device).value_or(""));
+  for (const Picked& picked : decision_.picked) {
+    Device device = picked.device;
+    if (pinned_) device.visibility.ordinal = static_cast<int>(names.size());
+    names.push_back(device_string(device).value_or(""));
+  }
   return names;
 }
 
 Environment Claim::environment(Naming naming) const {
-  return jobs::job_environment(decision_, id_, naming, inherited_);
+  return jobs::job_environment(decision_, naming, variables_);
 }
 
-Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options) {
-  const int self = platform::own_pid();
-  claims::ClaimRequest wanted = make_claim_request(
-      request, claims::Purpose::job, platform::process_info(self).value_or(platform::ProcessInfo()).name);
+Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, const Options& options,
+                       const Terms& terms) const {
+  if (terms.on_yield && !terms.yield && !terms.time_limit)
+    throw InputError("on_yield is only called for a claim that yields or has a time limit");
+  if (pin && std::ranges::any_of(backends(), [](const Backend* backend) { return backend->has_started(); })) {
+    throw Error("CUDA has already started in this process, and so would ignore a new mask",
+                "Call pin() first, before even torch.cuda.is_available(), or use claim() and its device");
+  }
+  const std::string name = platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).name;
+  claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::job, name, terms);
   wanted.draft.process = wanted.requester.process;
-  wanted.context.for_this_process = true;
-  claims::Grant grant = acquire(std::move(wanted), timeout, options);
+  wanted.context.for_this_process = !pin;
 
   Claim granted;
+  granted.held_ = std::make_shared<Claim::Held>();
+  claims::Grant grant;
+  try {
+    grant = acquire(std::move(wanted), timeout, options);
+  } catch (const Error& error) {
+    if (!fallback || !calls_for_fallback(error)) throw;
+    granted.decision_ = {.summary = error.what(),
+                         .warnings = {std::string("Using the CPU: ") + error.what()}};
+    return granted;
+  }
   granted.id_ = grant.claim->record().id;
+  granted.memory_ = grant.claim->record().least_memory();
+  granted.variables_ = jobs::claim_variables(grant, options);
   granted.decision_ = std::move(grant.decision);
-  granted.inherited_ = jobs::inherited_settings(claims::file_of(*grant.claim).location(), options);
-  granted.held_ = std::make_unique<Claim::Held>(std::move(grant.claim));
+  if (!pin) granted.held_->claimed_device.emplace(numbering_signature(options), granted.device());
+  granted.pinned_ = pin;
+  Claim::Held::start(granted.held_, std::move(grant.claim), options, terms.on_yield);
   return granted;
+}
+
+Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options,
+            const Terms& terms) {
+  return ClaimMaker().make(request, timeout, options, terms);
 }
 
 }  // namespace gpudibs

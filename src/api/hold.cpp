@@ -11,13 +11,12 @@
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
+#include "platform/uptime.hpp"
 #include "probe/probe.hpp"
 #include "select/room.hpp"
 
 namespace gpudibs {
 namespace {
-
-constexpr Seconds longest_hold{365 * 86400};
 
 /// The machine with only the GPUs that the process uses, as if it did not.
 Machine used_by(int pid, Machine machine) {
@@ -51,7 +50,7 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
     throw InputError(text::format("{} claims start with {}", count, text::quote(id)), "Give more of the id");
   const claims::Record& claim = *std::ranges::find_if(live, matches);
   if (claim.user != claims::own_user())
-    throw InputError(text::format("claim {} belongs to {}, and only they can end it", claim.id,
+    throw InputError(text::format("claim {} belongs to {}, and only they can end or extend it", claim.id,
                                   claims::holder_label(claim)));
   if (claim.kind == ClaimKind::job)
     throw InputError(
@@ -59,27 +58,43 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   return claim;
 }
 
-Hold detach_hold(claims::Grant grant, std::optional<int> pid) {
-  jobs::start_detached_supervisor(claims::file_of(*grant.claim), pid);
+/// A hold can be ended or extended while the driver is broken.
+claims::FolderStore store_of_holds(const Options& options) {
+  return claims::FolderStore(ProbeResult{saved_source(options) ? read_machine({}, options) : Machine()});
+}
+
+void check_length(Seconds during) {
+  const bool in_range = during.count() > 0 && during <= longest_term;
+  if (!in_range) throw InputError("a hold must last more than 0 seconds, and a year at most");
+}
+
+Hold detach_hold(claims::Grant grant, std::optional<int> pid, const Options& options) {
+  jobs::start_detached_supervisor(claims::file_of(*grant.claim), pid, options);
   return {grant.claim->record().id, std::move(grant.decision)};
 }
 
 }  // namespace
 
-Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout, const Options& options) {
-  const bool in_range = during.count() > 0 && during <= longest_hold;
-  if (!in_range) throw InputError("a hold must last more than 0 seconds, and a year at most");
-  claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::hold, "");
+Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout, const Options& options,
+          const Terms& terms) {
+  check_length(during);
+  if (terms.time_limit) throw InputError("give during or a time limit, not both");
+  claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::hold, "", terms);
   wanted.during = during;
-  return detach_hold(acquire(std::move(wanted), timeout, options), std::nullopt);
+  return detach_hold(acquire(std::move(wanted), timeout, options), std::nullopt, options);
 }
 
 // The process is on its GPUs already, so it does not queue: only a claim can be in its way.
-Hold hold_process(int pid, const Request& request, const Options& options) {
+Hold hold_process(int pid, const Request& request, const Options& options, const Terms& terms) {
   if (pid <= 0 || !platform::process_exists(pid))
     throw InputError(text::format("there is no process {}", pid));
-  claims::ClaimRequest wanted = make_claim_request(
-      request, claims::Purpose::job, platform::process_info(pid).value_or(platform::ProcessInfo()).name);
+  if ((terms.yield || terms.time_limit) && platform::own_uid() != 0 &&
+      platform::process_owner(pid) != platform::own_uid())
+    throw InputError(text::format("process {} is another user's, so it could not be stopped", pid));
+  claims::ClaimRequest wanted =
+      make_claim_request(request, claims::Purpose::job,
+                         platform::process_info(pid).value_or(platform::ProcessInfo()).name, terms);
+  wanted.is_port_free = nullptr;
   wanted.request.count = Count::all();
   wanted.draft.kind = ClaimKind::process;
   wanted.draft.process = platform::identify_process(pid);
@@ -97,18 +112,35 @@ Hold hold_process(int pid, const Request& request, const Options& options) {
     return decision;
   };
   if (auto grant = claims::try_to_claim(store, claims::system_clock(), wanted, machine, all_or_none))
-    return detach_hold(std::move(*grant), pid);
+    return detach_hold(std::move(*grant), pid, options);
   decision.summary = text::format("can't claim the GPUs of process {}", pid);
   throw NoDeviceError(explain(decision));
 }
 
 void release(const std::string& id, const Options& options) {
-  // A hold can be ended while the driver is broken.
-  claims::FolderStore store({saved_source(options) ? read_machine({}, options) : Machine()});
+  claims::FolderStore store = store_of_holds(options);
   const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
   const claims::Record& held = find_hold(live, id);
   if (const std::error_code error = store.revoke(held.id))
     throw InputError(text::format("can't end claim {}: {}", held.id, error.message()));
+}
+
+Time extend(const std::string& id, Seconds by, const Options& options) {
+  check_length(by);
+  claims::FolderStore store = store_of_holds(options);
+  const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
+  const claims::Record& held = find_hold(live, id);
+  if (!held.until)
+    throw InputError(text::format("claim {} lasts as long as its process, {}", held.id, held.command));
+  if (held.of_first_release || held.saved_at)
+    throw InputError(
+        text::format("claim {} is of gpudibs 0.1 or of a saved status, and can't be extended", held.id),
+        "Release it, and hold again");
+  const Seconds until = *held.until + by;
+  check_length(until - platform::uptime());
+  if (const std::error_code error = claims::extend_claim(store.location(), held.id, until))
+    throw InputError(text::format("can't extend claim {}: {}", held.id, error.message()));
+  return platform::to_time_of_day(until);
 }
 
 }  // namespace gpudibs

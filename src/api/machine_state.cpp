@@ -8,13 +8,6 @@
 #include "probe/probe.hpp"
 
 namespace gpudibs {
-namespace {
-
-bool has_promise(const claims::Record& claim) {
-  return !claim.gpus.empty() && claim.gpus.front().memory;
-}
-
-}  // namespace
 
 SelectContext MachineState::context(claims::Purpose purpose) const {
   SelectContext context;
@@ -34,7 +27,9 @@ MachineState read_machine_state(Needs needs, const Options& options) {
     state.folder_error = error.what();
   }
   // Only a promise makes it worth asking the driver who uses the memory.
-  if (std::ranges::none_of(state.claims, has_promise)) return state;
+  if (std::ranges::none_of(state.claims,
+                           [](const claims::Record& claim) { return claim.least_memory().has_value(); }))
+    return state;
   if (machine.origin == Origin::live && !std::exchange(needs.processes, true))
     state.probed = probe_machine(needs, options);
   claims::trace_processes(state.claims, machine, claims::ancestry_on(machine));

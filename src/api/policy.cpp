@@ -51,6 +51,7 @@ std::optional<Placement> device_of_rank(const Options& options) {
 
 Placement best_device(const Options& options) {
   const std::string signature = numbering_signature(options);
+  if (const std::optional<std::string> claimed = policy::claimed_device(signature)) return {{*claimed}, {}};
   if (std::optional<Placement> known = policy::chosen_device(signature)) return *known;
   const std::optional<Placement> ranked = device_of_rank(options);
   return policy::choose_device(signature, ranked ? *ranked : auto_cuda({}, options));

@@ -17,10 +17,10 @@ std::error_code run_without_gpu(const Run& job, const Error& why) {
 
 std::error_code run_with(const claims::Grant& grant, const Run& job, const Options& options) {
   claims::RecordFile& claim = claims::file_of(*grant.claim);
-  const Environment variables = jobs::job_environment(grant.decision, claim.record().id, job.naming,
-                                                      jobs::inherited_settings(claim.location(), options));
+  const Environment variables =
+      jobs::job_environment(grant.decision, job.naming, jobs::claim_variables(grant, options));
   if (job.on_start) job.on_start(grant.decision);
-  jobs::start_detached_supervisor(claim, platform::own_pid());
+  jobs::start_detached_supervisor(claim, platform::own_pid(), options);
   // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
   const platform::File lock = platform::inheritable_copy(claim.locked_file());
   const std::error_code error = platform::execute(job.command, variables);
@@ -35,13 +35,12 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
   // A typo should not wait its turn.
   if (const std::error_code error = platform::check_executable(job.command.front())) return error;
   claims::ClaimRequest wanted =
-      make_claim_request(request, claims::Purpose::job, claims::command_label(job.command));
+      make_claim_request(request, claims::Purpose::job, claims::command_label(job.command), job.terms);
   wanted.draft.process = wanted.requester.process;
   try {
     return run_with(acquire(std::move(wanted), job.timeout, options), job, options);
   } catch (const Error& error) {
-    const bool no_gpu = error.kind() != ErrorKind::system && error.kind() != ErrorKind::input;
-    if (!job.fallback || !no_gpu) throw;
+    if (!job.fallback || !calls_for_fallback(error)) throw;
     return run_without_gpu(job, error);
   }
 }

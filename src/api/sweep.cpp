@@ -24,6 +24,18 @@ void check_settings(const Sweep& settings) {
     throw InputError("--sbatch-arg needs --on slurm");
   if (settings.on == Scheduler::slurm && settings.naming == Naming::uuids)
     throw InputError("Slurm can't express --uuid, since it names the GPUs itself");
+  validate(settings.terms);
+  if (settings.on == Scheduler::slurm && (settings.terms.yield || settings.terms.release_if_idle))
+    throw InputError("Slurm can't express --yield or --release-if-idle",
+                     "Ask for a partition whose jobs can be pre-empted");
+}
+
+/// Slurm counts in minutes, and has a grace of its own.
+Sweep with_slurm_time_limit(Sweep settings) {
+  if (const std::optional<Seconds> limit = settings.terms.time_limit)
+    settings.sbatch_args.push_back(
+        text::format("--time={}", std::chrono::ceil<std::chrono::minutes>(*limit).count()));
+  return settings;
 }
 
 /// A typo should not fail a thousand times.
@@ -53,14 +65,16 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
   if (settings.on == Scheduler::slurm) {
     const std::string gres =
         slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options);
-    jobs::SweepState state(jobs, settings);
+    const Sweep limited = with_slurm_time_limit(settings);
+    jobs::SweepState state(jobs, limited);
     jobs::run_on_slurm(state, gres, options);
     return write_report(state);
   }
   check_program(jobs);
   const std::string name =
       "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
-  claims::Waiter waiter = make_waiter(make_claim_request(request, claims::Purpose::job, name), options);
+  claims::Waiter waiter =
+      make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options);
   jobs::SweepState state(jobs, settings);
   for (const std::string& warning : waiter.machine().warnings) state.notify("warning: " + warning, true);
   jobs::run_locally(state, waiter, options);

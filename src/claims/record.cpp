@@ -14,9 +14,20 @@ const Share* Record::share_of(std::string_view gpu) const {
   return found == gpus.end() ? nullptr : &*found;
 }
 
+std::optional<Bytes> Record::least_memory() const {
+  return gpus.empty() ? std::nullopt : std::ranges::min_element(gpus, {}, &Share::memory)->memory;
+}
+
 const Record* find_record(const Records& records, std::string_view id) {
   const auto found = std::ranges::find(records, id, &Record::id);
   return found == records.end() ? nullptr : &*found;
+}
+
+std::set<const Record*> enclosing_claims(std::string_view id, const Records& claims) {
+  std::set<const Record*> enclosing;
+  const Record* outer = id.empty() ? nullptr : find_record(claims, id);
+  while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
+  return enclosing;
 }
 
 std::string holder_label(const Record& record) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,6 +47,7 @@ struct Record {
   std::optional<Seconds> until{};
   std::optional<Seconds> refreshed{};
   int per_gpu = 0;
+  std::optional<int> port{};  ///< the one that its job's torchrun uses, if not the default
 
   // From a claim's Terms.
   bool yields = false;
@@ -60,11 +62,15 @@ struct Record {
   bool passing = false;               ///< an earlier request of its queue still waits
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that it asks to end
 
-  // Neither of these is stored.
+  // None of these is stored.
+  bool of_first_release = false;
   std::string user_name{};            ///< `user` as people know it
   std::optional<Seconds> saved_at{};  ///< for a claim from a saved status, which does not age
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
+
+  /// The smallest of its promises; absent for whole GPUs.
+  [[nodiscard]] std::optional<Bytes> least_memory() const;
 
   bool operator==(const Record&) const = default;
 };
@@ -73,6 +79,9 @@ using Records = std::vector<Record>;
 
 /// Null if there is none.
 const Record* find_record(const Records& records, std::string_view id);
+
+/// The claim with this id, the one that it is nested in, and so on.
+std::set<const Record*> enclosing_claims(std::string_view id, const Records& claims);
 
 /// `alice (python train.py)`.
 std::string holder_label(const Record& record);

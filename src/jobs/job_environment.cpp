@@ -1,35 +1,60 @@
 #include "jobs/job_environment.hpp"
 
+#include <algorithm>
+
 #include "base/strings.hpp"
+#include "claims/store/record_file.hpp"
+#include "platform/environment.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs::jobs {
+namespace {
 
-Environment inherited_settings(const claims::FolderLocation& folder, const Options& options) {
-  Environment settings;
-  if (folder.chosen) settings.emplace_back("GPUDIBS_DIR", folder.path);
-  const std::optional<std::string> source = saved_source(options);
-  if (source == demo_machine) {
-    settings.emplace_back("GPUDIBS_FROM", demo_machine);
-  } else if (source && source != "-") {
-    // A pipe has no real path, and can't be read again.
-    if (const std::optional<std::string> path = platform::real_path(*source))
-      settings.emplace_back("GPUDIBS_FROM", *path);
+/// Settings that the user's own override.
+Environment defaults_for(const claims::Record& claim) {
+  Environment variables;
+  if (const std::optional<Bytes> memory = claim.least_memory()) {
+    // By default jax and TensorFlow take most of a GPU as they start.
+    variables = {{"GPUDIBS_MEMORY", std::to_string(*memory)},
+                 {"XLA_PYTHON_CLIENT_PREALLOCATE", "false"},
+                 {"TF_FORCE_GPU_ALLOW_GROWTH", "true"}};
   }
-  return settings;
+  if (claim.port) variables.emplace_back("PET_MASTER_PORT", std::to_string(*claim.port));
+  return variables;
 }
 
-Environment job_environment(const Decision& decision, const std::string& claim_id, Naming naming,
-                            const Environment& inherited) {
-  Environment variables = environment(decision, naming);
+}  // namespace
+
+std::optional<std::string> source_for_child(const Options& options) {
+  std::optional<std::string> source = saved_source(options);
+  if (!source || source == demo_machine) return source;
+  return source == "-" ? std::nullopt
+                       : platform::real_path(*source);  // a pipe has none, and can't be read again
+}
+
+Environment claim_variables(const claims::Grant& grant, const Options& options) {
+  const claims::RecordFile& claim = claims::file_of(*grant.claim);
   std::vector<std::string> uuids;
-  for (const Picked& picked : decision.picked) {
+  for (const Picked& picked : grant.decision.picked) {
     if (picked.device.uuid) uuids.push_back(*picked.device.uuid);
   }
-  variables.emplace_back("GPUDIBS_CLAIM", claim_id);
-  variables.emplace_back("GPUDIBS_UUIDS", text::join(uuids, ","));
-  variables.insert(variables.end(), inherited.begin(), inherited.end());
+  Environment variables{{"GPUDIBS_CLAIM", claim.record().id}, {"GPUDIBS_UUIDS", text::join(uuids, ",")}};
+  if (claim.location().chosen) variables.emplace_back("GPUDIBS_DIR", claim.location().path);
+  if (const std::optional<std::string> source = source_for_child(options))
+    variables.emplace_back("GPUDIBS_FROM", *source);
+
+  const Environment inherited = grant.enclosing ? defaults_for(*grant.enclosing) : Environment();
+  for (const auto& [name, value] : defaults_for(claim.record())) {
+    const std::optional<std::string> set = platform::get_env(name.c_str());
+    if (!set || std::ranges::count(inherited, std::pair(name, *set)) > 0) variables.emplace_back(name, value);
+  }
+  return variables;
+}
+
+Environment job_environment(const Decision& decision, Naming naming, const Environment& of_claim) {
+  Environment variables = environment(decision, naming);
+  variables.insert(variables.end(), of_claim.begin(), of_claim.end());
   return variables;
 }
 

@@ -1,18 +1,21 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
-#include "claims/store/folder.hpp"
-#include "gpudibs/decision.hpp"
+#include "claims/queue/grant.hpp"
 #include "gpudibs/probe.hpp"
 
 namespace gpudibs::jobs {
 
-/// What a child needs to see the same machine and the same claims as we do.
-Environment inherited_settings(const claims::FolderLocation& folder, const Options& options);
+/// The saved machine that `options` name, as another process can find it.
+std::optional<std::string> source_for_child(const Options& options);
 
-/// All the variables that a job gets with a claim.
-Environment job_environment(const Decision& decision, const std::string& claim_id, Naming naming,
-                            const Environment& inherited);
+/// The variables that a job gets with a claim, besides the mask. They let it see the same machine and claims
+/// as we do, and keep it out of other jobs' way.
+Environment claim_variables(const claims::Grant& grant, const Options& options);
+
+/// The mask, and then those.
+Environment job_environment(const Decision& decision, Naming naming, const Environment& of_claim);
 
 }  // namespace gpudibs::jobs

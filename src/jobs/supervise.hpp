@@ -3,17 +3,18 @@
 #include <string>
 #include <vector>
 
-// The supervisor's process. It inherits a channel, then for a job its log and the journal, and then the
-// claim's files. The messages on the channel are:
+// The supervisor's process. It inherits a channel; then for a sweep's job its log and the journal, and for a
+// run perhaps its standard error; and then the claim's files. The messages on the channel are these, where a
+// word is empty if it does not apply, and SOURCE is a saved machine:
 //
 //   supervisor: ready
-//   caller:     keep [PID]; the claim          for a run or a hold
-//   caller:     run; the claim; the JobSpec    for a sweep's job, and then any of: stop SIGNAL, peak BYTES
-//   supervisor: the error with which writing the journal failed, or 0
+//   caller:     keep PID SOURCE OUTPUT; the claim    for a run or a hold
+//   caller:     run SOURCE; the claim; the JobSpec   for a sweep's job, and then any of: stop SIGNAL, peak
+//   BYTES supervisor: the error with which writing the journal failed, or 0
 namespace gpudibs::jobs {
 
 /// Raise it with any change to those. A library that meets a program of another protocol forks instead.
-inline constexpr const char* supervisor_protocol = "1";
+inline constexpr const char* supervisor_protocol = "2";
 
 inline constexpr const char* ready_word = "ready";
 inline constexpr const char* keep_word = "keep";

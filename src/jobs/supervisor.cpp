@@ -1,6 +1,7 @@
 #include "jobs/supervisor.hpp"
 
 #include "base/strings.hpp"
+#include "jobs/job_environment.hpp"
 #include "jobs/supervise.hpp"
 #include "platform/own_program.hpp"
 
@@ -71,21 +72,27 @@ Files joined(Files first, const Files& second) {
 
 }  // namespace
 
-void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid) {
+void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid, const Options& options) {
+  const claims::Record& record = claim.record();
+  const bool may_end_early = record.yields || record.deadline || record.idle_limit;
+  const File output = may_end_early && record.kind == ClaimKind::job ? File::standard_error() : File();
   File channel;
-  Child process = start_supervisor(channel, claim.files());
-  const bool sent = platform::send(channel, {keep_word, pid ? std::to_string(*pid) : ""}) &&
-                    platform::send(channel, claim.describe());
+  Child process = start_supervisor(channel, joined(output ? Files{&output} : Files(), claim.files()));
+  const bool sent =
+      platform::send(channel, {keep_word, pid ? std::to_string(*pid) : "",
+                               source_for_child(options).value_or(""), output ? "output" : ""}) &&
+      platform::send(channel, claim.describe());
   process.wait();  // it has gone on in a process of its own
   if (!sent || process.status() != 0) throw cannot_start("it could not fork");
   claim.set_owned(false);
 }
 
-Supervisor::Supervisor(claims::RecordFile& claim, const JobSpec& job, const File& log, const Journal& journal)
+Supervisor::Supervisor(claims::RecordFile& claim, const JobSpec& job, const File& log, const Journal& journal,
+                       const Options& options)
     : process_(start_supervisor(channel_, joined({&log, &journal.file()}, claim.files()))) {
   // If it was killed meanwhile, `finish` finds that out.
-  if (platform::send(channel_, {run_word}) && platform::send(channel_, claim.describe()) &&
-      platform::send(channel_, to_message(job)))
+  if (platform::send(channel_, {run_word, source_for_child(options).value_or("")}) &&
+      platform::send(channel_, claim.describe()) && platform::send(channel_, to_message(job)))
     claim.set_owned(false);
 }
 

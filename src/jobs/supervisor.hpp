@@ -14,22 +14,23 @@
 namespace gpudibs::jobs {
 
 /// The supervisor keeps the claim until process `pid` ends, the claim's time is up, or it is revoked. It is
-/// nobody's child, so a job that replaces this process finds no child that it does not know of.
-void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid);
+/// nobody's child, so a job that replaces this process finds no child that it does not know of. It holds the
+/// claim to its Terms, and says so on such a job's standard error.
+void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid, const Options& options);
 
 /// A supervisor that starts a sweep's job, and writes its end to the journal.
 class Supervisor {
  public:
   /// `log` must be locked. It stays so until the job's end is in the journal.
-  Supervisor(claims::RecordFile& claim, const JobSpec& job, const platform::File& log,
-             const Journal& journal);
+  Supervisor(claims::RecordFile& claim, const JobSpec& job, const platform::File& log, const Journal& journal,
+             const Options& options);
 
   [[nodiscard]] int pid() const { return process_.pid(); }
 
   /// Becomes ready when the job has ended, or the supervisor was killed.
   [[nodiscard]] const platform::File& channel() const { return channel_; }
 
-  /// Has the job's process group sent this signal, then SIGTERM, and then SIGKILL, five seconds apart.
+  /// Has the job's processes sent this signal, then SIGTERM, and then SIGKILL, five seconds apart.
   void stop(platform::Signal signal) const;
 
   /// The largest amount goes into the journal.

@@ -29,10 +29,6 @@ class Child {
 
   void kill() const;
 
-  /// For a job, which leads a process group: signals the group, or says whether any of it is left.
-  void signal_group(Signal signal) const;
-  [[nodiscard]] bool group_exists() const;
-
  private:
   int pid_;
   std::optional<int> status_;

@@ -51,6 +51,7 @@ class File {
   /// On failure the result is false, and `error()` says why.
   static File open(const std::string& path, Mode mode, Links links = Links::follow);
   static File standard_input();
+  static File standard_error();
 
   File() = default;
   File(File&& other) noexcept { *this = std::move(other); }

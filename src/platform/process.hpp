@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "model/process.hpp"
 #include "platform/file.hpp"
@@ -23,11 +24,18 @@ struct ProcessInfo {
   std::string name;
   int parent = 0;
   std::uint64_t start_time = 0;
+  int group = 0;
+  bool ended = false;  ///< and its parent has not yet collected it
 };
 
 bool process_exists(int pid);
 std::optional<ProcessInfo> process_info(int pid);
 std::optional<unsigned> process_owner(int pid);
+
+std::vector<int> all_pids();
+
+/// Whether a process of this user was started with `NAME=VALUE`. False on a system that does not tell.
+bool was_started_with(int pid, const std::string& variable);
 
 /// A file that becomes ready when the process ends; not open on a system that has none. A fork may not
 /// inherit it.

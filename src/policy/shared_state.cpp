@@ -1,5 +1,6 @@
 #include "policy/shared_state.hpp"
 
+#include <array>
 #include <atomic>
 #include <cstdlib>
 #include <new>
@@ -11,6 +12,15 @@
 #include "platform/thread.hpp"
 
 namespace gpudibs::policy {
+
+/// In a list that copies of different releases share, newest first. Each copy owns its own entries.
+struct ClaimEntry {
+  ClaimEntry* next;
+  std::uint64_t signature;
+  std::thread::id thread;
+  std::array<char, 32> device;
+};
+
 namespace {
 
 /// Copies of different releases share this, so it holds only plain data, starts as zeros, and may only grow
@@ -23,6 +33,7 @@ struct State {
   platform::ThreadKey thread_key;
   std::uint64_t choice_signature;
   char* choice;  // from malloc: the device and then each warning, separated by `separator`
+  ClaimEntry* claims;
 };
 static_assert(sizeof(State) <= platform::process_wide_size);
 
@@ -113,6 +124,31 @@ Placement choose_device(const std::string& signature, const Placement& placement
   replace_choice(locked.state, copy);
   locked.state.choice_signature = text::hash(signature);
   return placement;
+}
+
+ClaimedDevice::ClaimedDevice(const std::string& signature, const std::string& device)
+    : entry_(new ClaimEntry{nullptr, text::hash(signature), std::this_thread::get_id(), {}}) {
+  device.copy(entry_->device.data(), entry_->device.size() - 1);
+  const Locked locked;
+  entry_->next = std::exchange(locked.state.claims, entry_.get());
+}
+
+ClaimedDevice::~ClaimedDevice() {
+  const Locked locked;
+  ClaimEntry** link = &locked.state.claims;
+  while (*link != entry_.get()) link = &(*link)->next;
+  *link = entry_->next;
+}
+
+std::optional<std::string> claimed_device(const std::string& signature) {
+  std::optional<std::string> newest;
+  const Locked locked;
+  for (const ClaimEntry* entry = locked.state.claims; entry != nullptr; entry = entry->next) {
+    if (entry->signature != text::hash(signature)) continue;
+    if (entry->thread == std::this_thread::get_id()) return entry->device.data();
+    if (!newest) newest = entry->device.data();
+  }
+  return newest;
 }
 
 }  // namespace gpudibs::policy

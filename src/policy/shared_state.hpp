@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -31,5 +32,22 @@ std::optional<Placement> chosen_device(const std::string& signature);
 
 /// Stores a choice, unless another thread was first. Returns the one that counts.
 Placement choose_device(const std::string& signature, const Placement& placement);
+
+struct ClaimEntry;
+
+/// While it lives, this is the best device under this signature.
+class ClaimedDevice {
+ public:
+  ClaimedDevice(const std::string& signature, const std::string& device);
+  ClaimedDevice(const ClaimedDevice&) = delete;
+  ClaimedDevice& operator=(const ClaimedDevice&) = delete;
+  ~ClaimedDevice();
+
+ private:
+  std::unique_ptr<ClaimEntry> entry_;
+};
+
+/// The newest that this thread made, or else that any did.
+std::optional<std::string> claimed_device(const std::string& signature);
 
 }  // namespace gpudibs::policy

@@ -13,6 +13,7 @@ namespace gpudibs::claims {
 struct Grant {
   std::unique_ptr<PublishedRecord> claim;
   Decision decision;
+  std::optional<Record> enclosing;  ///< the claim that it is nested in
 };
 
 /// Picks GPUs, or none, given the live claims and the request's context among them.

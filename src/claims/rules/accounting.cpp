@@ -152,10 +152,7 @@ std::string scope_of(const std::string& parent, const Records& claims) {
 }
 
 std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims) {
-  std::set<const Record*> enclosing;
-  const Record* outer = scope.empty() ? nullptr : find_record(claims, scope);
-  while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
-
+  const std::set<const Record*> enclosing = enclosing_claims(scope, claims);
   std::vector<const Record*> rivals;
   for (const Record& claim : claims) {
     // Once its parent has ended, nothing says which job a claim is in, so it counts in all of them.

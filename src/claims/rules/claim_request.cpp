@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "claims/rules/ports.hpp"
 #include "model/machine.hpp"
 #include "select/room.hpp"
 
@@ -22,6 +23,7 @@ Record record_for(const ClaimRequest& wanted, const Decision& decision, const Se
   record.since = now;
   if (wanted.during) record.until = now + *wanted.during;
   if (wanted.time_limit) record.deadline = now + *wanted.time_limit;
+  if (wanted.is_port_free) record.port = choose_port(record.parent, claims, wanted.is_port_free);
   for (const Picked& picked : decision.picked) {
     const Device& device = picked.device;
     const GpuClaims& held = context.on(device);

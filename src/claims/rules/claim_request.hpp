@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "claims/rules/accounting.hpp"
@@ -14,6 +15,7 @@ struct ClaimRequest {
   SelectContext context{};          ///< without what claims add
   std::optional<Seconds> during{};  ///< for a hold
   std::optional<Seconds> time_limit{};
+  std::function<bool(int)> is_port_free{};  ///< for a job, which gets a port
 };
 
 /// The request's context among these claims.

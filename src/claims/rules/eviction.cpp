@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "claims/rules/expiry.hpp"
 #include "model/machine.hpp"
 #include "select/room.hpp"
 
@@ -10,9 +11,6 @@ namespace gpudibs::claims {
 namespace {
 
 using Claims = std::vector<const Record*>;
-
-/// How long a killed job may take to end, and the driver then to free its memory.
-constexpr Seconds time_to_die{15};
 
 /// The device with only its outsiders and the processes of the claims that stay.
 Device vacated(const Device& device, Bytes outsiders, const Records& staying) {
@@ -49,10 +47,8 @@ int size_of(const Record& claim) {
 
 }  // namespace
 
-bool is_evicted(const Record& claim, const Records& heads) {
-  return claim.yields && std::ranges::any_of(heads, [&](const Record& head) {
-           return std::ranges::count(head.evicts, claim.id) > 0;
-         });
+bool evicts(const Record& head, const Record& claim) {
+  return claim.yields && std::ranges::count(head.evicts, claim.id) > 0;
 }
 
 Records Evictions::with_departed(Records claims, Seconds now) {

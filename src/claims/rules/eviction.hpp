@@ -12,7 +12,7 @@
 namespace gpudibs::claims {
 
 /// Whether a head asks this claim to end.
-bool is_evicted(const Record& claim, const Records& heads);
+bool evicts(const Record& head, const Record& claim);
 
 /// One waiter's evictions.
 class Evictions {

@@ -10,6 +10,9 @@ namespace gpudibs::claims {
 /// A waiter refreshes its records this often. One that has stopped doing so, as after Ctrl-Z, is passed.
 inline constexpr Seconds heartbeat{2};
 
+/// How long a killed job may take to end, and the driver then to free its memory.
+inline constexpr Seconds time_to_die{15};
+
 /// How long a record counts after it was last refreshed. A claim has no such limit: a stopped job keeps its
 /// GPU.
 constexpr std::optional<Seconds> lifetime_of(RecordKind kind) {

@@ -4,6 +4,9 @@
 #include <set>
 #include <tuple>
 
+#include "claims/rules/eviction.hpp"
+#include "claims/rules/expiry.hpp"
+
 namespace gpudibs::claims {
 namespace {
 
@@ -54,7 +57,7 @@ std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view
       if (share == nullptr) continue;
       if (will_stay(*claim, head, view)) staying.add(*share);
       if (!claim->yields) firm.add(*share);
-      if (std::ranges::count(head.evicts, claim->id) == 0) not_evicted.add(*share);
+      if (!evicts(head, *claim)) not_evicted.add(*share);
       all.add(*share);
     }
     // Nothing new starts on a GPU that is kept, so its load only falls, and the choice settles.
@@ -77,7 +80,9 @@ Seconds youth_for(const Record& head, Seconds now) {
 
 bool ends_soon(const Record& claim, Seconds youth, Seconds now) {
   if (claim.until && *claim.until - now <= youth) return true;
-  if (claim.deadline && *claim.deadline + claim.grace - now <= youth) return true;
+  // A program can outstay its time limit, and then nobody knows when it will end.
+  const Seconds left = claim.deadline.value_or(Seconds::max()) - now + claim.grace;
+  if (left <= youth && left > -time_to_die) return true;
   return claim.kind != ClaimKind::hold && claim.saved_at.value_or(now) - claim.since < youth;
 }
 

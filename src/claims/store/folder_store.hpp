@@ -17,6 +17,7 @@ namespace gpudibs::claims {
 class FolderStore final : public Store {
  public:
   explicit FolderStore(const ProbeResult& probed);
+  explicit FolderStore(FolderLocation location) : location_(std::move(location)) {}
 
   std::vector<std::string> names(RecordKind kind) override;
   std::optional<Record> read(RecordKind kind, const std::string& name) override;

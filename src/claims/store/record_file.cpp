@@ -107,11 +107,17 @@ RecordFile::RecordFile(const platform::Message& description, std::span<File> fil
 }
 
 RecordFile::~RecordFile() {
-  if (owner_ != platform::own_pid()) return;
+  if (owner_ == platform::own_pid()) withdraw();
+}
+
+void RecordFile::withdraw() {
+  if (is_withdrawn()) return;
   remove_files(folder_, file_name());
   // Unlike closing, this also unlocks the copies that a job's leftover children have.
   static_cast<void>(platform::set_record_lock(file_, platform::Lock::none));
   wake_watchers(exit_fifo_);
+  file_ = File();
+  exit_fifo_ = File();
 }
 
 std::string RecordFile::file_name() const {
@@ -155,6 +161,7 @@ bool RecordFile::create_files() {
 }
 
 bool RecordFile::refresh() {
+  if (is_withdrawn()) return false;
   const std::optional<platform::FileInfo> listed = platform::link_info(location_.path + '/' + file_name());
   if (listed && listed->identity == file_.info().identity) {
     if (lifetime_of(kind_)) {
@@ -174,7 +181,13 @@ bool RecordFile::refresh() {
 }
 
 bool RecordFile::is_revoked() const {
-  return has_revoked_mode(file_.info());
+  return !is_withdrawn() && has_revoked_mode(file_.info());
+}
+
+void RecordFile::read_extension() {
+  std::string content(std::min<std::size_t>(file_.info().size, record_limit), '\0');
+  content.resize(file_.read_at(0, content).count);
+  record_.until = std::max(record_.until, parse_record(content).value_or(Record()).until);
 }
 
 std::vector<std::size_t> RecordFile::keep_alive(const platform::Files& files, Seconds limit) {
@@ -228,6 +241,12 @@ std::error_code revoke_claim(const FolderLocation& location, const std::string& 
   if (const std::error_code error = file ? file.set_permissions(revoked_mode) : file.error()) return error;
   wake_watchers(open_fifo(folder, id, File::Mode::read_write));
   return {};
+}
+
+std::error_code extend_claim(const FolderLocation& location, const std::string& id, Seconds until) {
+  const File folder = open_folder(location);
+  const File file = folder.open_entry(std::string(file_prefix(RecordKind::claim)) + id, File::Mode::append);
+  return file ? file.write(until_lines(until)) : file.error();
 }
 
 }  // namespace gpudibs::claims

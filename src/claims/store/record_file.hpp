@@ -50,6 +50,13 @@ class RecordFile final : public PublishedRecord {
   /// second.
   std::vector<std::size_t> keep_alive(const platform::Files& files, Seconds limit = Seconds::max());
 
+  /// Takes in a later end that `extend_claim` has given it.
+  void read_extension();
+
+  /// Ends it now. It then has no files, and refreshing it does nothing.
+  void withdraw();
+  [[nodiscard]] bool is_withdrawn() const { return !file_; }
+
   /// Makes it end with this process, for a record that was published with none.
   void set_process(const ProcessId& process);
 
@@ -89,5 +96,8 @@ platform::File open_exit_fifo(const FolderLocation& location, const std::string&
 
 /// Ends a claim that another process of this user keeps.
 std::error_code revoke_claim(const FolderLocation& location, const std::string& id);
+
+/// Gives such a claim a later end.
+std::error_code extend_claim(const FolderLocation& location, const std::string& id, Seconds until);
 
 }  // namespace gpudibs::claims

@@ -47,6 +47,7 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
   if (key == "since") record.since = platform::to_uptime(Time(to_duration(value)));
   if (key == "until") record.until = platform::to_uptime(Time(to_duration(value)));
   if (key == "uptime-since") record.since = to_duration(value);
+  if (key == "uptime-since") record.of_first_release = false;
   if (key == "uptime-until") record.until = to_duration(value);
   if (key == "uptime-refreshed") record.refreshed = to_duration(value);
   if (key == "uptime-deadline") record.deadline = to_duration(value);
@@ -80,6 +81,8 @@ void read_line(Record& record, std::string_view value) {
     record.wants = text::printable(value);
   } else if (key == "per-gpu") {
     record.per_gpu = to_count(value);
+  } else if (key == "port") {
+    record.port = to_count(value);
   } else if (key == "count") {
     record.count = to_count(value);
   } else if (key == "yields") {
@@ -141,6 +144,7 @@ std::string to_text(const Record& record) {
   body += moment_lines("since", record.since);
   if (record.until) body += until_lines(*record.until);
   if (record.per_gpu > 0) add("per-gpu", std::to_string(record.per_gpu));
+  if (record.port) add("port", std::to_string(*record.port));
   if (record.yields) add("yields", "1");
   if (record.grace.count() > 0) add_time("grace", record.grace);
   add_time("uptime-deadline", record.deadline);
@@ -162,7 +166,7 @@ std::optional<Record> parse_record(std::string_view content) {
   content = content.substr(0, content.rfind('\n'));  // a line that is being appended is not there yet
   std::string_view gpus = text::take_until(content, '\n');
   if (text::take_until(gpus, ' ') != "gpus") return std::nullopt;
-  Record record;
+  Record record{.of_first_release = true};
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
   if (header[1] == record_version) return record;

@@ -86,12 +86,11 @@ class LocalSweep {
     if (log.info().size > 0) log.try_write("\ngpudibs: running it again\n");
     platform::wait_for_flock(log);  // the last attempt's supervisor may be about to unlock it
     claims::RecordFile& claim = claims::file_of(*grant->claim);
-    const JobSpec job{sweep_.jobs().command(index),
-                      job_environment(grant->decision, claim.record().id, sweep_.settings().naming,
-                                      inherited_settings(claim.location(), options_)),
-                      entry};
+    const JobSpec job{
+        sweep_.jobs().command(index),
+        job_environment(grant->decision, sweep_.settings().naming, claim_variables(*grant, options_)), entry};
     sweep_.record(entry);
-    running_.push_back({index, Supervisor(claim, job, log, sweep_.journal())});
+    running_.push_back({index, Supervisor(claim, job, log, sweep_.journal(), options_)});
   }
 
   [[nodiscard]] platform::Files channels() const {

@@ -64,7 +64,8 @@ JobState state_after(Event event) {
 std::string outcome(const JournalEntry& entry) {
   const std::string time = format_duration(entry.ended - entry.started);
   if (entry.event == Event::done) return "done in " + time;
-  if (entry.event == Event::interrupted) return "interrupted";
+  if (entry.event == Event::interrupted)
+    return entry.text.empty() ? "interrupted" : "interrupted (" + entry.text + ")";
   return text::format("failed after {} ({})", time,
                       entry.text.empty() ? text::format("exit {}", entry.status.value_or(0)) : entry.text);
 }

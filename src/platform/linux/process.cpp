@@ -46,7 +46,23 @@ std::optional<ProcessInfo> process_info(int pid) {
   if (fields.size() < 20) return std::nullopt;
   return ProcessInfo{.name = text::printable(line.substr(open + 1, close - open - 1)),
                      .parent = text::to_integer(fields[1]).value_or(0),
-                     .start_time = text::to_integer<std::uint64_t>(fields[19]).value_or(0)};
+                     .start_time = text::to_integer<std::uint64_t>(fields[19]).value_or(0),
+                     .group = text::to_integer(fields[2]).value_or(0),
+                     .ended = fields[0] == "Z" && fields[17] == "1"};  // other threads can outlive the first
+}
+
+std::vector<int> all_pids() {
+  std::error_code error;
+  std::vector<int> pids;
+  for (const std::string& name : list_directory("/proc", error)) {
+    if (const std::optional<int> pid = text::to_integer(name)) pids.push_back(*pid);
+  }
+  return pids;
+}
+
+bool was_started_with(int pid, const std::string& variable) {
+  const std::string variables = '\0' + read_file(proc(pid, "environ"), 1U << 22U).value_or("");
+  return text::contains(variables, '\0' + variable + '\0');
 }
 
 std::optional<unsigned> process_owner(int pid) {

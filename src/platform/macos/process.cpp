@@ -2,8 +2,10 @@
 
 #include <libproc.h>
 #include <sys/event.h>
+#include <sys/proc.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/unicode.hpp"
@@ -51,7 +53,19 @@ std::optional<ProcessInfo> process_info(int pid) {
   if (!info) return std::nullopt;
   const std::string_view name(info->pbi_comm, sizeof info->pbi_comm);
   return ProcessInfo{text::printable(name.substr(0, name.find('\0'))), static_cast<int>(info->pbi_ppid),
-                     (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec};
+                     (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec,
+                     static_cast<int>(info->pbi_pgid), info->pbi_status == SZOMB};
+}
+
+std::vector<int> all_pids() {
+  std::vector<int> pids(static_cast<std::size_t>(std::max(::proc_listallpids(nullptr, 0), 0)) + 64);
+  const int count = ::proc_listallpids(pids.data(), static_cast<int>(pids.size() * sizeof(int)));
+  pids.resize(static_cast<std::size_t>(std::max(count, 0)));
+  return pids;
+}
+
+bool was_started_with(int /*pid*/, const std::string& /*variable*/) {
+  return false;
 }
 
 std::optional<unsigned> process_owner(int pid) {

@@ -64,14 +64,6 @@ void Child::kill() const {
   ::kill(pid_, SIGKILL);
 }
 
-void Child::signal_group(Signal signal) const {
-  ::kill(-pid_, static_cast<int>(signal));
-}
-
-bool Child::group_exists() const {
-  return ::kill(-pid_, 0) == 0;
-}
-
 std::optional<std::string> find_program(const std::string& name) {
   const std::string path = get_env("PATH").value_or("/usr/bin:/bin");
   for (const std::string_view folder : text::words(path, ":")) {

@@ -80,6 +80,10 @@ File File::standard_input() {
   return Native::adopt(::fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0));
 }
 
+File File::standard_error() {
+  return Native::adopt(::fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, 0));
+}
+
 File::~File() {
   if (*this) ::close(Native::of(*this));
 }

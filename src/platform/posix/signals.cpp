@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <initializer_list>
+#include <tuple>
 
 namespace gpudibs::platform {
 namespace {
@@ -12,6 +13,10 @@ volatile std::sig_atomic_t caught = 0;
 
 const Signal terminate_signal{SIGTERM};
 const Signal kill_signal{SIGKILL};
+
+void send_signal(int pid, Signal signal) {
+  ::kill(pid, static_cast<int>(signal));
+}
 
 void catch_stop_signals() {
   struct sigaction action{};
@@ -26,6 +31,10 @@ void catch_stop_signals() {
 
 int caught_stop_signal() {
   return caught;
+}
+
+void ignore_broken_pipes() {
+  std::ignore = std::signal(SIGPIPE, SIG_IGN);
 }
 
 void ignore_stop_signals() {

@@ -48,6 +48,7 @@ struct SharedRecords {
   ManualClock clock;
   std::map<std::pair<RecordKind, std::string>, Record> entries;
   int published = 0;
+  bool expire = true;  ///< off where waiters look too seldom to keep their records fresh
 };
 
 /// One process's store. It never has the lock, as if its holder were stopped, so nothing can rest on that.
@@ -63,9 +64,9 @@ class MemoryStore final : public Store {
   std::vector<std::string> names(RecordKind kind) override {
     ++listings;
     std::vector<std::string> found;
-    for (const auto& [key, entry] : shared_.entries) {
-      if (key.first == kind) found.push_back(key.second);
-    }
+    for (auto entry = shared_.entries.lower_bound({kind, ""});
+         entry != shared_.entries.end() && entry->first.first == kind; ++entry)
+      found.push_back(entry->first.second);
     return found;
   }
 
@@ -73,7 +74,8 @@ class MemoryStore final : public Store {
     const auto found = shared_.entries.find({kind, name});
     if (found == shared_.entries.end()) return std::nullopt;
     const Record& record = found->second;
-    return has_expired(kind, record, shared_.clock.now()) ? std::nullopt : std::optional(record);
+    return shared_.expire && has_expired(kind, record, shared_.clock.now()) ? std::nullopt
+                                                                            : std::optional(record);
   }
 
   std::unique_ptr<PublishedRecord> publish(RecordKind kind, Record record,

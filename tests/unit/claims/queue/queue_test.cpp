@@ -2,97 +2,17 @@
 
 #include <gmock/gmock.h>
 
-#include <list>
 #include <random>
 
 #include "claims/queue/wait.hpp"
 #include "gpudibs/errors.hpp"
-#include "machines.hpp"
-#include "memory_store.hpp"
-#include "model/request.hpp"
+#include "queue_fixture.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
-using namespace std::chrono_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-/// A simulated process that wants GPUs.
-struct Job {
-  MemoryStore* store = nullptr;
-  std::optional<Waiter> waiter;
-  std::optional<Grant> grant;
-  bool stopped = false;
-  int readings = 0;
-
-  /// Empty while it waits.
-  [[nodiscard]] std::vector<int> gpus() const { return grant ? picked(grant->decision) : std::vector<int>(); }
-  [[nodiscard]] bool waits() const { return waiter && !grant; }
-  Waiter& place() { return waiter.value(); }  // NOLINT(bugprone-unchecked-optional-access): a test may throw
-
-  void attempt() { grant = place().attempt(true); }
-  void end() {
-    grant.reset();
-    waiter.reset();
-  }
-};
-
-class Queue : public testing::Test {
- protected:
-  void have_gpus(int count) {
-    for (int index = 0; index < count; ++index) machine.devices.push_back(gpu(index));
-  }
-
-  /// A job that has not yet made its first attempt.
-  Job& prepare(const std::string& user, Request request = {}, std::optional<Seconds> during = std::nullopt) {
-    Job& job = jobs.emplace_back();
-    request.idle = !is_sized(request);
-    auto store = std::make_unique<MemoryStore>(shared);
-    job.store = store.get();
-    const auto read = [this, &job] {
-      ++job.readings;
-      if (driver_fails) throw DriverError("the driver fails");
-      return machine;
-    };
-    const ClaimRequest wanted{{during ? Purpose::hold : Purpose::job, user},
-                              request,
-                              {.kind = during ? ClaimKind::hold : ClaimKind::job, .user = user},
-                              {},
-                              during};
-    job.waiter.emplace(wanted, MachineSource{machine, read, 30s}, std::move(store), shared.clock);
-    return job;
-  }
-
-  Job& start(const std::string& user, const Request& request = {},
-             std::optional<Seconds> during = std::nullopt) {
-    shared.clock.sleep(1ms);
-    Job& job = prepare(user, request, during);
-    job.attempt();
-    return job;
-  }
-
-  /// Each waiter attempts when it would have woken. The newest looks first, so no order comes from the test.
-  void pass(Seconds duration, Seconds step = 100ms) {
-    for (const Seconds end = shared.clock.now() + duration; shared.clock.now() < end;) {
-      // NOLINTNEXTLINE(modernize-loop-convert): clang 14 can't compile libstdc++'s views
-      for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
-        if (job->waits() && !job->stopped && job->place().pause(0s)) job->attempt();
-      }
-      shared.clock.sleep(step);
-    }
-  }
-
-  void finish(Job& job) {
-    job.end();
-    pass(500ms);
-  }
-
-  Machine machine{.origin = Origin::saved};
-  bool driver_fails = false;
-  SharedRecords shared;
-  std::list<Job> jobs;
-};
 
 TEST_F(Queue, OneUsersRequestsAreServedInOrder) {
   have_gpus(1);
@@ -190,7 +110,7 @@ TEST_F(Queue, AnotherUsersStoppedHeadKeepsNoGpuForLong) {
 
 TEST_F(Queue, AHoldEndsOnTime) {
   have_gpus(1);
-  start("alice", {}, 60s);
+  start("alice", {}, {.during = 60s});
   const Job& waiter = start("bob");
   pass(59s);
   EXPECT_TRUE(waiter.waits());
@@ -225,6 +145,46 @@ TEST_F(Queue, AWaiterKeepsItsPlaceWhileTheDriverFailsButNotForEver) {
   driver_fails = true;
   pass(25s);
   EXPECT_THROW(pass(10s), DriverError);
+}
+
+TEST_F(Queue, AWaitThatHasBecomeImpossibleEndsAfterTheDriversTimeout) {
+  have_gpus(2);
+  start("alice");
+  Job& large = start("bob", {.count = 2});
+  for (const Seconds lost_for : {25s, 25s}) {
+    machine.devices[1].problems = {"it has fallen off the bus"};
+    pass(lost_for);
+    EXPECT_THAT(large.place().obstacles(), HasSubstr("fallen off the bus"));
+    machine.devices[1].problems.clear();
+    pass(2s);
+  }
+  machine.devices.pop_back();
+  EXPECT_THROW(pass(35s), NoDeviceError);
+}
+
+TEST_F(Queue, AfterTheRecordsAreDeletedAWaiterGivesHoldersTimeToPublishAgain) {
+  have_gpus(1);
+  const Job& holder = start("alice");
+  const Job& waiter = start("bob");
+  shared.entries.clear();
+  pass(2s);
+  EXPECT_TRUE(waiter.waits());
+  holder.claim().refresh();
+  pass(10s);
+  EXPECT_TRUE(waiter.waits());
+}
+
+TEST_F(Queue, SharesCountAsTheirFractionOfAGpu) {
+  have_gpus(3);
+  start("shares", {.mem = 8_GiB, .only = {0}});
+  start("shares", {.mem = 8_GiB, .only = {1}});
+  Job& blocker = start("carol");
+  start("half", {.mem = 40_GiB, .only = {0}});
+  const Job& half = start("half");
+  const Job& shares = start("shares");
+  finish(blocker);
+  EXPECT_THAT(shares.gpus(), ElementsAre(2));
+  EXPECT_TRUE(half.waits());
 }
 
 // As when a resumed sweep reads a long journal between the two.

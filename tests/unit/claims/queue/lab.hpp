@@ -1,0 +1,174 @@
+#pragma once
+
+// A lab's jobs on a machine of eight GPUs, served by the product's waiters or by a simpler rule.
+
+#include <deque>
+#include <list>
+#include <set>
+
+#include "claims/queue/waiter.hpp"
+#include "machines.hpp"
+#include "memory_store.hpp"
+
+namespace gpudibs::claims::lab {
+
+inline constexpr int gpu_count = 8;
+
+struct Job {
+  int user = 0;
+  int gpus = 1;
+  Seconds submitted{};
+  Seconds length{};
+  bool of_sweep = false;
+  std::optional<Seconds> started{};
+};
+
+/// Serves jobs. The clock is the simulation's.
+class Rule {
+ public:
+  virtual ~Rule() = default;
+  virtual void submit(Job& job) = 0;
+  virtual void finish(Job& job) = 0;
+
+  /// Starts jobs until no more can start, and returns them.
+  virtual std::vector<Job*> start_all(int idle) = 0;
+
+  SharedRecords shared{.expire = false};
+};
+
+/// Each job is a Waiter, as each `gpudibs run` is.
+class Product final : public Rule {
+ public:
+  Product() {
+    for (int index = 0; index < gpu_count; ++index) machine_.devices.push_back(gpu(index));
+  }
+
+  void submit(Job& job) override {
+    const std::string user = std::to_string(job.user);
+    const ClaimRequest wanted{{Purpose::job, user}, {.count = job.gpus, .idle = true}, {.user = user}};
+    waiting_.emplace_back(&job, Waiter(wanted, {machine_, [this] { return machine_; }},
+                                       std::make_unique<MemoryStore>(shared), shared.clock));
+  }
+
+  void finish(Job& job) override { running_.erase(&job); }
+
+  std::vector<Job*> start_all(int idle) override {
+    std::vector<Job*> started;
+    // A second round lets each see what the others have published.
+    for (int quiet_rounds = idle == 0 ? 1 : 0; quiet_rounds < 2; ++quiet_rounds) {
+      waiting_.remove_if([&](std::pair<Job*, Waiter>& one) {
+        std::optional<Grant> grant = one.second.attempt(true);
+        if (!grant) return false;
+        running_.emplace(one.first, std::move(*grant));
+        started.push_back(one.first);
+        quiet_rounds = 0;
+        return true;
+      });
+    }
+    return started;
+  }
+
+ private:
+  Machine machine_{.origin = Origin::saved};
+  std::list<std::pair<Job*, Waiter>> waiting_;
+  std::map<Job*, Grant> running_;
+};
+
+/// The oldest waiting job that fits starts.
+class WhateverFits final : public Rule {
+ public:
+  void submit(Job& job) override { waiting_.push_back(&job); }
+  void finish(Job& /*job*/) override {}
+
+  std::vector<Job*> start_all(int idle) override {
+    std::vector<Job*> started;
+    waiting_.remove_if([&](Job* job) {
+      if (job->gpus > idle) return false;
+      idle -= job->gpus;
+      started.push_back(job);
+      return true;
+    });
+    return started;
+  }
+
+ private:
+  std::list<Job*> waiting_;
+};
+
+/// Release 0.1: each user's jobs in order, users in today's order, and GPUs always kept for the first.
+class AlwaysKeep final : public Rule {
+ public:
+  void submit(Job& job) override {
+    User& user = users_[job.user];
+    if (user.waiting.empty()) user.since = shared.clock.now();
+    user.waiting.push_back(&job);
+  }
+
+  void finish(Job& job) override { users_[job.user].held -= job.gpus; }
+
+  std::vector<Job*> start_all(int idle) override {
+    const Seconds now = shared.clock.now();
+    const auto place = [&](const std::pair<const int, User>& entry) {
+      const User& user = entry.second;
+      return std::tuple(user.waiting.empty(),
+                        user.held - std::chrono::floor<std::chrono::hours>(now - user.since).count(),
+                        user.since);
+    };
+    std::vector<Job*> started;
+    while (!users_.empty()) {
+      User& first = std::ranges::min_element(users_, {}, place)->second;
+      if (first.waiting.empty() || first.waiting.front()->gpus > idle) break;
+      started.push_back(first.waiting.front());
+      first.waiting.pop_front();
+      first.since = now;
+      first.held += started.back()->gpus;
+      idle -= started.back()->gpus;
+    }
+    return started;
+  }
+
+ private:
+  struct User {
+    std::deque<Job*> waiting;
+    int held = 0;
+    Seconds since{};
+  };
+
+  std::map<int, User> users_;
+};
+
+/// Runs the jobs, which are in the order of their submission, until all have started. Returns the waste: the
+/// share of GPU time, up to the last submission, that stood idle while a waiting job would have fitted.
+inline double simulate(Rule& rule, std::vector<Job>& jobs) {
+  constexpr Seconds tick{600};  // claims age and waits grow between events too
+  ManualClock& clock = rule.shared.clock;
+  const Seconds last = jobs.back().submitted;
+  std::multimap<Seconds, Job*> ends;
+  std::multiset<int> waiting;
+  int idle = gpu_count;
+  Seconds wasted{};
+  for (auto next = jobs.begin(); next != jobs.end() || !waiting.empty();) {
+    const Seconds before = clock.now();
+    const Seconds now = std::min({before + tick, next == jobs.end() ? Seconds::max() : next->submitted,
+                                  ends.empty() ? Seconds::max() : ends.begin()->first});
+    if (now <= last && !waiting.empty() && *waiting.begin() <= idle) wasted += idle * (now - before);
+    clock.sleep(now - before);
+    for (; !ends.empty() && ends.begin()->first <= now; ends.erase(ends.begin())) {
+      rule.finish(*ends.begin()->second);
+      idle += ends.begin()->second->gpus;
+    }
+    for (; next != jobs.end() && next->submitted <= now; ++next) {
+      rule.submit(*next);
+      waiting.insert(next->gpus);
+    }
+    for (Job* job : rule.start_all(idle)) {
+      job->started = now;
+      idle -= job->gpus;
+      waiting.erase(waiting.find(job->gpus));
+      ends.emplace(now + job->length, job);
+    }
+  }
+  return wasted / (last * gpu_count);
+}
+
+}  // namespace gpudibs::claims::lab
