@@ -1,10 +1,10 @@
 // The queue's waste and waits in a model of a lab's work. docs/performance.md describes the model.
 
-#include <fmt/format.h>
-
 #include <array>
+#include <iostream>
 #include <random>
 
+#include "base/format.hpp"
 #include "claims/queue/lab.hpp"
 
 namespace gpudibs::claims::lab {
@@ -71,8 +71,8 @@ void report(const char* name, Seconds mean_gap, unsigned seeds) {
     all.insert(all.end(), jobs.begin(), jobs.end());
   }
   const auto [mean, worst] = waits(all, gpu_count);
-  fmt::print("| {:.2f} | {} | {:.1f}% | {:.1f} | {:.1f} ({:.0f}) |\n", load, name, waste * 100,
-             waits(all, 1).first, mean, worst);
+  std::cout << text::format("| {:.2f} | {} | {:.1f}% | {:.1f} | {:.1f} ({:.0f}) |\n", load, name, waste * 100,
+                            waits(all, 1).first, mean, worst);
 }
 
 }  // namespace
@@ -80,8 +80,8 @@ void report(const char* name, Seconds mean_gap, unsigned seeds) {
 
 int main() {  // NOLINT(bugprone-exception-escape): a benchmark may crash
   using namespace gpudibs::claims::lab;
-  constexpr unsigned seeds = 6;
-  fmt::print("| Load | Rule | Waste | Wait, 1 GPU | Wait, 8 GPUs (worst) |\n|---|---|---|---|---|\n");
+  constexpr unsigned seeds = 24;
+  std::cout << "| Load | Rule | Waste | Wait, 1 GPU | Wait, 8 GPUs (worst) |\n|---|---|---|---|---|\n";
   for (const int minutes : {420, 270}) {
     report<AlwaysKeep>("release 0.1", std::chrono::minutes(minutes), seeds);
     report<WhateverFits>("whatever fits", std::chrono::minutes(minutes), seeds);

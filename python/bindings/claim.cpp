@@ -14,17 +14,23 @@ std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
   return Seconds(argument<double>(given, requirement.c_str()));
 }
 
-/// With no listener, a wait that only the caller can end would be silent for ever. So that gives a warning.
+bool is_main_thread() {
+  const nb::module_ threading = import_module("threading");
+  return call_python(threading.attr("current_thread")).is(call_python(threading.attr("main_thread")));
+}
+
+/// With no listener, a wait that only the caller can end would be silent for ever. So that gives a warning,
+/// except to workers, for whom it is usual to wait for each other.
 std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
   if (!on_wait.is_none()) argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
   return [on_wait](const std::string& message) {
     const std::size_t notice = message.find(claims::own_release_notice);
     if (on_wait.is_none() && notice == std::string::npos) return;
     const GilReacquire held;
-    if (on_wait.is_none()) {
-      warn({"This request is waiting, and " + message.substr(notice)});
-    } else {
+    if (!on_wait.is_none()) {
       call_python(on_wait, to_python(message));
+    } else if (is_main_thread()) {
+      warn({"This request is waiting, and " + message.substr(notice)});
     }
   };
 }

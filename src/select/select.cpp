@@ -68,8 +68,8 @@ Rejection why_left(const Device& device, const DeviceList& group, const DeviceLi
   if (!device.warnings.empty())
     return {Reason::outranked, figures + ", but " + to_string(device.warnings.front())};
   const bool outranks_one = std::ranges::find(group, &device) < std::ranges::find(group, chosen.back());
-  if (outranks_one && is_sized(request) && is_idle(device, request, context) &&
-      !is_idle(*chosen.back(), request, context))
+  if (outranks_one && is_sized(request) && (context.for_claim || request.pack) &&
+      is_idle(device, request, context) && !is_idle(*chosen.back(), request, context))
     return {Reason::outranked, figures + ", but it is left idle for a job that needs all of it"};
   if (outranks_one || std::cmp_less(chosen.size(), request.count.most))
     return {Reason::topology, figures + ", but the picked GPUs are better connected"};

@@ -85,6 +85,25 @@ def test_a_mixed_queue_drains_one_at_a_time(pair, users):
         assert [claim["pid"] for claim in pair[1].held()] == [running.pid]
 
 
+def test_the_releases_do_not_wait_for_each_other_behind_a_yielding_waiter(old, sim):
+    sim.set([gpu()])
+    holder = sim.running()
+    sim.waiting("--yield", **user("alice"))
+    waiter = old.waiting(**user("bob"))
+    holder.end()
+    assert waiter.gpus() == "0"
+
+
+def test_the_releases_agree_on_the_order_of_users_with_shares(old, sim):
+    sim.set([gpu()] * 2)
+    sim.running("--mem", "40G", "--only", "0", **user("alice"))
+    sim.running("--mem", "1G", "--only", "0", **user("bob"))
+    holder = sim.running()
+    waiters = [sim.waiting(**user("alice")), old.waiting(**user("bob"))]
+    holder.end()
+    eventually(lambda: any(one.gpus(0) for one in waiters))
+
+
 def test_a_sweep_and_a_run_wait_for_each_other(pair):
     first, second = pair
     write_jobs(first, gated("started", "go"))

@@ -36,8 +36,9 @@ bool holder_is_waiting(const Record& claim, const QueueView& view) {
 
 bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
   if (holder_is_waiting(claim, view)) return true;
-  if (head.yields) return !ends_soon(claim, youth_for(head, view.now), view.now);
-  return !claim.yields && (view.requester->yields || !ends_soon(claim, youth_for(head, view.now), view.now));
+  if (claim.yields && !head.yields) return false;
+  const bool only_at_once = head.passing || (view.requester->yields && !head.yields);
+  return only_at_once || !ends_soon(claim, youth_for(head, view.now), view.now);
 }
 
 /// The GPUs that would have room for the head once the claims that end soon have ended, the closest first.

@@ -31,8 +31,8 @@ struct QueueView {
 
 /// For each of `ahead` in turn, the GPUs that are kept for it: those closest to fitting it, provided that it
 /// would fit once the claims that end soon have ended. A claim does not end soon if its holder is waiting,
-/// as the requester is about to. From a yielding requester, GPUs are kept only for a head that can have them
-/// at once.
+/// as the requester is about to. For a head that is passing, and from a yielding requester, GPUs are kept
+/// only for a head that can have them at once.
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view);
 
 /// Marks those GPUs in a context.

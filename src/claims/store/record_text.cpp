@@ -83,7 +83,7 @@ void read_line(Record& record, std::string_view value) {
     record.per_gpu = to_count(value);
   } else if (key == "port") {
     record.port = to_count(value);
-  } else if (key == "count") {
+  } else if (key == "count" || key == "needs") {
     record.count = to_count(value);
   } else if (key == "yields") {
     record.yields = true;
@@ -149,7 +149,9 @@ std::string to_text(const Record& record) {
   if (record.grace.count() > 0) add_time("grace", record.grace);
   add_time("uptime-deadline", record.deadline);
   add_time("idle-limit", record.idle_limit);
-  if (record.count > 0) add("count", std::to_string(record.count));
+  // The first release would keep GPUs for such a head, which in turn leaves them to that release's.
+  const bool stands_back = !record.ticket.empty() && (record.yields || record.passing);
+  if (record.count > 0) add(stands_back ? "needs" : "count", std::to_string(record.count));
   add("ticket", record.ticket);
   if (record.passing) add("passing", "1");
   add("evicts", text::join(record.evicts, " "));

@@ -20,11 +20,13 @@ microseconds read_clock(clockid_t clock) {
   return std::chrono::seconds(now.tv_sec) + microseconds(now.tv_nsec / 1000);
 }
 
-/// No two readings of the clocks differ by quite the same. This changes only when the time of day is set.
+/// No two readings of the clocks differ by quite the same. This is rounded so that processes agree, and
+/// changes only when the time of day is set.
 microseconds boot_time() {
   static constinit std::atomic<microseconds> known{microseconds(0)};
   const microseconds measured = read_clock(CLOCK_REALTIME) - read_clock(boot_clock);
-  if (std::chrono::abs(measured - known.load()) > std::chrono::milliseconds(100)) known = measured;
+  if (std::chrono::abs(measured - known.load()) > std::chrono::milliseconds(100))
+    known = std::chrono::round<std::chrono::milliseconds>(measured);
   return known;
 }
 

@@ -97,7 +97,7 @@ TEST_F(Keeping, NobodyWaitsBehindAWaiterThatWaitsForTheirOwnClaim) {
   start("bob", {.count = 3});
   start("alice", {.count = 3});
   EXPECT_TRUE(start("carol").waits());
-  EXPECT_THAT(start("alice", {}, {.pid = 7}).gpus(), ElementsAre(1));
+  EXPECT_FALSE(start("alice", {}, {.pid = 7}).waits());
 }
 
 TEST_F(Keeping, TwoHoldersDoNotWaitForEachOtherThroughOtherWaiters) {

@@ -33,13 +33,14 @@ class Rule {
   /// Starts jobs until no more can start, and returns them.
   virtual std::vector<Job*> start_all(int idle) = 0;
 
-  SharedRecords shared{.expire = false};
+  SharedRecords shared;
 };
 
 /// Each job is a Waiter, as each `gpudibs run` is.
 class Product final : public Rule {
  public:
   Product() {
+    shared.expire = false;
     for (int index = 0; index < gpu_count; ++index) machine_.devices.push_back(gpu(index));
   }
 
