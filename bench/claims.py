@@ -51,6 +51,26 @@ def supervisor_mebibytes(sim: Simulator) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
+    """The MiB that each of `count` waiting background jobs takes, and the share of a core that all do."""
+    holder = sim.running("-n", 8)
+    ids = [sim.out("submit", "true") for _ in range(count)]
+    folders = [Path(f"/proc/{pid}") for pid in sim.supervisors()]
+
+    def busy_seconds() -> float:
+        return sum(int((folder / "schedstat").read_text().split()[0]) for folder in folders) / 1e9
+
+    before, start = busy_seconds(), time.perf_counter()
+    time.sleep(20)
+    load = (busy_seconds() - before) / (time.perf_counter() - start)
+    kibibytes = sum(
+        int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0]) for folder in folders
+    )
+    sim.run("cancel", *ids)
+    holder.end()
+    return kibibytes / 1024 / count, load
+
+
 def run(sim: Simulator) -> None:
     heading("Claims, on a simulated driver that costs nothing")
     sim.set([gpu()] * 8, static=1, log=None)
@@ -66,4 +86,6 @@ def run(sim: Simulator) -> None:
     )
     show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
     show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")
+    mebibytes, load = waiting_jobs(sim, count)
+    show(f"{count} waiting background jobs", f"{mebibytes:.2f} MiB each", f"{load:.1%} of a core in all")
     show("what a hold from a Python of 300 MiB leaves", f"{supervisor_mebibytes(sim):.1f} MiB")

@@ -80,7 +80,7 @@ void report(const char* name, Seconds mean_gap, unsigned seeds) {
 
 int main() {  // NOLINT(bugprone-exception-escape): a benchmark may crash
   using namespace gpudibs::claims::lab;
-  constexpr unsigned seeds = 24;
+  constexpr unsigned seeds = 300;  // the mean of six still varies by a factor of two
   std::cout << "| Load | Rule | Waste | Wait, 1 GPU | Wait, 8 GPUs (worst) |\n|---|---|---|---|---|\n";
   for (const int minutes : {420, 270}) {
     report<AlwaysKeep>("release 0.1", std::chrono::minutes(minutes), seeds);

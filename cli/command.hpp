@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
+#include "gpudibs/decision.hpp"
 #include "gpudibs/probe.hpp"
 #include "gpudibs/request.hpp"
 #include "gpudibs/terms.hpp"
@@ -57,6 +58,7 @@ struct Invocation {
   [[nodiscard]] std::optional<Seconds> timeout() const;
 
   [[nodiscard]] Terms terms() const;
+  [[nodiscard]] Naming naming() const { return has("uuid") ? Naming::uuids : Naming::numbers_where_certain; }
 
   /// Throws if both were given.
   void refuse_together(std::string_view first, std::string_view second) const;

@@ -2,16 +2,22 @@
 
 #include "command.hpp"
 
-// Each is defined in the file of its name, and listed in table.cpp.
+// Each is defined in the file of its name, or in background.cpp, and listed in table.cpp.
 namespace gpudibs::cli {
 
 extern const Command status_command;
 extern const Command pick_command;
 extern const Command run_command;
+extern const Command submit_command;
+extern const Command jobs_command;
+extern const Command logs_command;
+extern const Command cancel_command;
+extern const Command wait_command;
 extern const Command hold_command;
 extern const Command extend_command;
 extern const Command release_command;
 extern const Command sweep_command;
+extern const Command results_command;
 extern const Command pressure_command;
 extern const Command features_command;
 extern const Command build_plan_command;

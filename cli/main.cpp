@@ -42,7 +42,7 @@ int run_command_line(std::vector<std::string> arguments) {
   std::set_new_handler(exit_out_of_memory);
   try {
     const Command& command = take_command(arguments);
-    exits_as_job = command.takes == Takes::job;
+    exits_as_job = &command == &run_command;
     return dispatch(command, std::move(arguments));
   } catch (const Error& error) {
     say(error.what());

@@ -43,15 +43,14 @@ int become_job(const Invocation& invocation) {
       say(decision.summary);
     }
   };
-  const std::error_code error =
-      run(invocation.request(),
-          {.command = invocation.job,
-           .timeout = invocation.timeout(),
-           .fallback = invocation.has("fallback"),
-           .naming = invocation.has("uuid") ? Naming::uuids : Naming::numbers_where_certain,
-           .on_start = announce,
-           .terms = invocation.terms()},
-          source);
+  const std::error_code error = run(invocation.request(),
+                                    {.command = invocation.job,
+                                     .timeout = invocation.timeout(),
+                                     .fallback = invocation.has("fallback"),
+                                     .naming = invocation.naming(),
+                                     .on_start = announce,
+                                     .terms = invocation.terms()},
+                                    source);
   say(text::format("can't run {}: {}", text::quote(invocation.job.front()), error.message()));
   return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_not_executable;
 }

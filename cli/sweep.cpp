@@ -1,14 +1,20 @@
 #include "gpudibs/sweep.hpp"
 
+#include <algorithm>
 #include <array>
 
+#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
+#include "gpudibs/background.hpp"
 #include "gpudibs/json.hpp"
+#include "platform/file.hpp"
+#include "platform/own_program.hpp"
 #include "platform/signals.hpp"
 #include "progress.hpp"
+#include "ranking.hpp"
 #include "sweep_table.hpp"
 #include "terminal.hpp"
 
@@ -17,6 +23,9 @@ namespace {
 
 constexpr std::array sweep_options{
     Option{"grid", "NAME=VALUES", "an axis, such as lr=0.1,0.01 or seed=1..5, whose values replace {NAME}"},
+    Option{"rows", "FILE", "a CSV file with a job in each row, whose columns replace {NAME}"},
+    sort_option,
+    Option{"detach", "", "run the sweep as a background job, and print its id"},
     Option{"out", "DIR", "where the logs and the journal go (default gpudibs-sweep-NAME)"},
     Option{"jobs", "N", "run at most N at once", 'j'},
     Option{"retries", "N", "run a failed job up to N more times"},
@@ -42,16 +51,19 @@ Scheduler parse_scheduler(std::string_view word) {
 }
 
 JobList jobs_of(const Invocation& invocation) {
-  if (!invocation.has("grid")) {
+  if (!invocation.has("grid") && !invocation.has("rows")) {
     if (invocation.operands.size() == 1 && invocation.job.empty())
       return JobList::from_file(invocation.operands.front(), invocation.options());
-    throw InputError("sweep needs one file of commands, or --grid NAME=VALUES -- COMMAND");
+    throw InputError(
+        "sweep needs one file of commands, or --grid NAME=VALUES or --rows FILE, and then -- COMMAND");
   }
   if (!invocation.operands.empty())
     throw InputError(text::quote(invocation.operands.front()) + " is out of place",
                      "Each axis needs its own --grid, and the command goes after --");
   std::vector<GridAxis> axes;
   for (const std::string& axis : invocation.values("grid")) axes.push_back(parse_axis(axis));
+  if (const std::optional<std::string> rows = invocation.value("rows"))
+    return JobList::from_rows(*rows, invocation.job, std::move(axes), invocation.options());
   return JobList::from_grid(std::move(axes), invocation.job);
 }
 
@@ -77,6 +89,54 @@ void show(ProgressLine& line, const SweepProgress& progress) {
             words);
 }
 
+bool sizes_itself(const Invocation& invocation) {
+  return text::lower(invocation.value("mem").value_or("")) == "auto";
+}
+
+Request request_of(Invocation invocation) {
+  if (sizes_itself(invocation))
+    std::erase_if(invocation.given, [](const auto& option) { return option.first == "mem"; });
+  return invocation.request();
+}
+
+Sweep settings_of(const Invocation& invocation) {
+  return {.out = invocation.value("out"),
+          .jobs = invocation.parsed("jobs", parse_number),
+          .retries = invocation.parsed("retries", parse_number).value_or(0),
+          .naming = invocation.naming(),
+          .on = invocation.parsed("on", parse_scheduler).value_or(Scheduler::local),
+          .sbatch_args = invocation.values("sbatch-arg"),
+          .terms = invocation.terms(),
+          .auto_memory = sizes_itself(invocation)};
+}
+
+/// Submits this same command line, without --detach.
+void detach_sweep(const Invocation& invocation, const Request& request, const JobList& jobs) {
+  std::vector<std::string> files = invocation.operands;
+  std::ranges::copy(invocation.values("rows"), std::back_inserter(files));
+  for (const std::string& file : files) {
+    if (file == "-" || file.starts_with("/dev/fd/") || file == "/dev/stdin" ||
+        platform::file_info(file).value_or(platform::FileInfo()).type != std::filesystem::file_type::regular)
+      throw InputError("--detach needs its jobs in a file, since it reads them again");
+  }
+  check_sweep(request, jobs, settings_of(invocation), invocation.options());
+  std::vector<std::string> command{platform::own_executable().value_or("gpudibs"), "sweep"};
+  const std::vector<Option> options = all_options(*invocation.command);
+  for (const auto& [name, value] : invocation.given) {
+    if (name == "detach") continue;
+    const bool is_switch = std::ranges::find(options, name, &Option::name)->value.empty();
+    command.push_back(is_switch ? text::format("--{}", name) : text::format("--{}={}", name, value));
+  }
+  for (const std::string& file : invocation.operands) command.push_back(file);
+  if (!invocation.job.empty()) command.emplace_back("--");
+  command.insert(command.end(), invocation.job.begin(), invocation.job.end());
+  const std::string id = submit({}, {.command = command, .needs_gpu = false}, invocation.options());
+  say(text::format(
+      "`gpudibs logs {} -f` follows the sweep, and `gpudibs results {}` shows its results", id,
+      text::printable(text::shell_quote(invocation.value("out").value_or(jobs.default_folder())))));
+  print(id);
+}
+
 SweepReport run_with_progress(const Invocation& invocation, const Request& request, const JobList& jobs) {
   ProgressLine line;
   const auto tell = [&](const std::string& message, bool notable) {
@@ -88,31 +148,28 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
   source.on_wait = [&](const std::string& message) { tell(message, true); };
   // The first signal stops the jobs. A second ends the sweep, while the supervisors go on stopping them.
   platform::catch_stop_signals();
-  return sweep(request, jobs,
-               {.out = invocation.value("out"),
-                .jobs = invocation.parsed("jobs", parse_number),
-                .retries = invocation.parsed("retries", parse_number).value_or(0),
-                .naming = invocation.has("uuid") ? Naming::uuids : Naming::numbers_where_certain,
-                .on = invocation.parsed("on", parse_scheduler).value_or(Scheduler::local),
-                .sbatch_args = invocation.values("sbatch-arg"),
-                .on_event = tell,
-                .on_progress = [&](const SweepProgress& progress) { show(line, progress); },
-                .stop_signal = platform::caught_stop_signal,
-                .terms = invocation.terms()},
-               source);
+  Sweep settings = settings_of(invocation);
+  settings.on_event = tell;
+  settings.on_progress = [&](const SweepProgress& progress) { show(line, progress); };
+  settings.stop_signal = platform::caught_stop_signal;
+  return sweep(request, jobs, settings, source);
 }
 
 int run_sweep(const Invocation& invocation) {
-  const Request request = invocation.request();
+  const Request request = request_of(invocation);
   const JobList jobs = jobs_of(invocation);
   if (invocation.has("dry-run")) {
     list_jobs(jobs, invocation.has("json"));
     return exit_yes;
   }
+  if (invocation.has("detach")) {
+    detach_sweep(invocation, request, jobs);
+    return exit_yes;
+  }
   const SweepReport report = run_with_progress(invocation, request, jobs);
-  print(invocation.has("json")
-            ? to_json(report, jobs)
-            : sweep_table(report, jobs, is_terminal(Stream::out) ? columns(Stream::out) : 400));
+  print(invocation.has("json") ? to_json(report, jobs)
+                               : sweep_table(report, jobs, invocation.value("sort"),
+                                             is_terminal(Stream::out) ? columns(Stream::out) : 400));
   if (report.count(JobState::done) == jobs.size()) return exit_yes;
   say("to resume, run the same command again: the jobs that are done are skipped");
   return report.stopped ? 128 + platform::caught_stop_signal() : exit_no;
@@ -122,12 +179,13 @@ int run_sweep(const Invocation& invocation) {
 
 constexpr Command sweep_command{
     .name = "sweep",
-    .synopsis = "[REQUEST] [OPTIONS] FILE | --grid NAME=VALUES... -- COMMAND...",
+    .synopsis = "[REQUEST] [OPTIONS] FILE | --grid NAME=VALUES... | --rows FILE -- COMMAND...",
     .summary = "run many jobs over the GPUs, here or on Slurm",
     .description =
         "FILE has a shell command on each line, up to 1,000,000 of them in 1 GiB; - is standard input. Each "
         "job takes its own claim "
-        "through the queue. Running the same sweep again resumes it. It exits 1 if a job failed.",
+        "through the queue, and --mem auto learns its size. A job may write a JSON object of results to "
+        "$GPUDIBS_RESULT. Running the same sweep again resumes it. It exits 1 if a job failed.",
     .options = sweep_options,
     .takes_request = true,
     .takes = Takes::operands_or_job,

@@ -71,6 +71,13 @@ def eventually(condition, seconds=30):
     return result
 
 
+def is_alive(pid):
+    try:
+        return ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except OSError:
+        return False
+
+
 def not_under_qemu(why):
     return pytest.mark.skipif(EMULATED, reason=f"not under qemu: {why}")
 
@@ -274,6 +281,8 @@ class Simulator:
         return drawn.decode(errors="replace")
 
     def stop_all(self):
+        for job in self.folder.glob(".local/state/gpudibs/*/*.job"):
+            job.chmod(0o400)  # cancels it
         for process in self.started:
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)

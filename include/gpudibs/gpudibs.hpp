@@ -3,6 +3,7 @@
 // All of gpudibs. The library never prints, exits or aborts, installs no signal handler, and is safe across
 // threads and after fork.
 
+#include "gpudibs/background.hpp"
 #include "gpudibs/build.hpp"
 #include "gpudibs/check.hpp"
 #include "gpudibs/claim.hpp"

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "gpudibs/background.hpp"
 #include "gpudibs/build.hpp"
 #include "gpudibs/check.hpp"
 #include "gpudibs/claim.hpp"
@@ -26,6 +27,7 @@ std::string to_json(const std::vector<CheckReport>& reports, int indent = 2);
 std::string to_json(const std::vector<Finding>& findings, int indent = 2);
 std::string to_json(const PressureReport& report, int indent = 2);
 std::string to_json(const std::vector<Feature>& features, int indent = 2);
+std::string to_json(const std::vector<Job>& jobs, int indent = 2);
 
 /// With a line for each job.
 std::string to_json(const SweepReport& report, const JobList& jobs);

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "gpudibs/decision.hpp"
@@ -36,6 +37,11 @@ class JobList {
   /// used.
   static JobList from_grid(std::vector<GridAxis> axes, std::vector<std::string> command);
 
+  /// A job for each row of a CSV file, whose columns are the placeholders; and with `axes`, for each of their
+  /// values too.
+  static JobList from_rows(const std::string& path, std::vector<std::string> command,
+                           std::vector<GridAxis> axes = {}, const Options& options = {});
+
   [[nodiscard]] std::size_t size() const { return size_; }
   [[nodiscard]] std::vector<std::string> command(std::size_t index) const;
 
@@ -45,18 +51,36 @@ class JobList {
   /// Short and printable: the line, or the grid's values.
   [[nodiscard]] std::string label(std::size_t index) const;
 
+  /// As `label`, with only what differs between the jobs.
+  [[nodiscard]] std::string name(std::size_t index) const;
+
+  /// The names and values of its axes and columns.
+  [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters(std::size_t index) const;
+
   /// Where the sweep is kept unless it is told otherwise. Editing the file or the values does not change it.
   [[nodiscard]] const std::string& default_folder() const { return folder_; }
 
  private:
+  struct Parameter {
+    GridAxis axis;
+    std::size_t stride = 1;  // how many jobs in a row have the same value
+    bool varies = false;
+
+    [[nodiscard]] const std::string& value(std::size_t index) const {
+      return axis.values[index / stride % axis.values.size()];
+    }
+  };
+
   JobList() = default;
-  [[nodiscard]] std::vector<std::string_view> values(std::size_t index) const;
+  static JobList from_product(std::vector<GridAxis> columns, std::vector<GridAxis> axes,
+                              std::vector<std::string> command);
 
   std::size_t size_ = 0;
   std::string folder_ = "gpudibs-sweep";
   std::string lines_;
   std::vector<std::uint32_t> line_ends_;
-  std::vector<GridAxis> axes_;
+  std::vector<std::string> common_words_;  // of all lines, sorted
+  std::vector<Parameter> parameters_;
   std::vector<std::string> pattern_;
 };
 
@@ -85,9 +109,17 @@ struct Sweep {
   std::function<int()> stop_signal{};
 
   Terms terms{};  ///< of each job. One that gives way runs again, and one that runs out of time has failed
+  bool auto_memory = false;  ///< `--mem auto`
 };
 
-enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted };
+enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted, cancelled };
+
+/// One value of the JSON object that a job wrote to $GPUDIBS_RESULT. Nested names are joined by dots.
+struct ResultValue {
+  std::string name;
+  std::string text;
+  bool is_json = false;  ///< `text` is a number, a list, `true`, `false` or `null`, and not a string
+};
 
 /// A job's latest attempt.
 struct JobResult {
@@ -98,6 +130,7 @@ struct JobResult {
   std::string gpus{};
   std::string note{};  ///< why it failed, where the status does not tell
   std::string log{};   ///< its file's name in the folder's `logs`
+  std::vector<ResultValue> results{};
 };
 
 struct SweepReport {

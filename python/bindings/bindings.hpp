@@ -19,6 +19,7 @@ void bind_request(nb::module_& module);
 void bind_pick(nb::module_& module);
 void bind_policy(nb::module_& module);
 void bind_claim(nb::module_& module);
+void bind_background(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 
@@ -71,6 +72,12 @@ inline std::string to_text(nb::handle value) {
 
 /// A request from keywords that are named as the command's options are.
 Request to_request(const nb::dict& keywords);
+
+std::optional<Seconds> to_duration(nb::handle given, const std::string& name);
+
+/// Each removes its keywords, so that the request is left. A keyword that is not there is None.
+nb::object take(nb::dict& keywords, const char* name);
+Terms take_terms(nb::dict& keywords);
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.
 void warn(const std::vector<std::string>& warnings);

@@ -6,14 +6,6 @@
 namespace gpudibs::python {
 namespace {
 
-std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
-  if (given.is_none()) return std::nullopt;
-  if (std::string text; nb::try_cast(given, text)) return parse_duration(text);
-  if (nb::hasattr(given, "total_seconds")) return to_duration(call_python(given.attr("total_seconds")), name);
-  const std::string requirement = name + " must be seconds, a timedelta or a string like '10m'";
-  return Seconds(argument<double>(given, requirement.c_str()));
-}
-
 bool is_main_thread() {
   const nb::module_ threading = import_module("threading");
   return call_python(threading.attr("current_thread")).is(call_python(threading.attr("main_thread")));
@@ -56,20 +48,6 @@ std::function<void()> to_notifier(nb::handle on_yield) {
 
 void release_hold(const std::string& id) {
   blocking([&](const Options& options) { release(id, options); });
-}
-
-nb::object take(nb::dict& keywords, const char* name) {
-  return keywords.attr("pop")(name, nb::none());
-}
-
-/// Takes them out of the keywords, which leaves the request.
-Terms take_terms(nb::dict& keywords) {
-  return {
-      .yield =
-          argument<std::optional<bool>>(take(keywords, "yield_"), "yield_ must be a bool").value_or(false),
-      .grace = to_duration(take(keywords, "grace"), "grace").value_or(Terms().grace),
-      .time_limit = to_duration(take(keywords, "time_limit"), "time_limit"),
-      .release_if_idle = to_duration(take(keywords, "release_if_idle"), "release_if_idle")};
 }
 
 /// `check` is called often during the wait, and may raise.

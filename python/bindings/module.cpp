@@ -84,6 +84,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_pick(module);
   bind_policy(module);
   bind_claim(module);
+  bind_background(module);
   bind_runtime(module);
   bind_diagnose(module);
 }

@@ -86,6 +86,27 @@ Request to_request(const nb::dict& keywords) {
   return request;
 }
 
+std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
+  if (given.is_none()) return std::nullopt;
+  if (std::string text; nb::try_cast(given, text)) return parse_duration(text);
+  if (nb::hasattr(given, "total_seconds")) return to_duration(call_python(given.attr("total_seconds")), name);
+  const std::string requirement = name + " must be seconds, a timedelta or a string like '10m'";
+  return Seconds(argument<double>(given, requirement.c_str()));
+}
+
+nb::object take(nb::dict& keywords, const char* name) {
+  return keywords.attr("pop")(name, nb::none());
+}
+
+Terms take_terms(nb::dict& keywords) {
+  return {
+      .yield =
+          argument<std::optional<bool>>(take(keywords, "yield_"), "yield_ must be a bool").value_or(false),
+      .grace = to_duration(take(keywords, "grace"), "grace").value_or(Terms().grace),
+      .time_limit = to_duration(take(keywords, "time_limit"), "time_limit"),
+      .release_if_idle = to_duration(take(keywords, "release_if_idle"), "release_if_idle")};
+}
+
 void bind_request(nb::module_& module) {
   // For scripts/write_request_options.py.
   module.def("request_options", [] {

@@ -39,6 +39,7 @@ nb::object to_python(const ClaimStatus& claim);
 nb::object to_python(const WaiterStatus& waiter);
 nb::object to_python(const Status& status);
 nb::object to_python(const Finding& finding);
+nb::object to_python(const Job& job);
 
 /// An enumerator becomes its name.
 template <class Value>

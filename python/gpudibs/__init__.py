@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 
     from . import build
     from ._async import claim_async
+    from ._background import cancel, clear_jobs, jobs, logs, submit, wait
     from ._check import CheckedGpu, CheckReport, LoadReport, check
     from ._claims import pin
     from ._features import Feature, Features, feature_list
@@ -45,6 +46,7 @@ if TYPE_CHECKING:
         Finding,
         HeldGpu,
         Hold,
+        Job,
         Memory,
         PassedOver,
         Picked,
@@ -59,6 +61,7 @@ if TYPE_CHECKING:
 
 _LOADED_ON_USE = {
     "_async": ("claim_async",),
+    "_background": ("cancel", "clear_jobs", "jobs", "logs", "submit", "wait"),
     "_claims": ("pin",),
     "_check": ("CheckedGpu", "CheckReport", "LoadReport", "check"),
     "_features": ("Feature", "Features", "feature_list"),
@@ -72,6 +75,7 @@ _LOADED_ON_USE = {
         "Finding",
         "HeldGpu",
         "Hold",
+        "Job",
         "Memory",
         "PassedOver",
         "Picked",
@@ -125,6 +129,7 @@ __all__ = [
     "HeldGpu",
     "Hold",
     "InputError",
+    "Job",
     "LoadReport",
     "Memory",
     "MemoryInfo",
@@ -139,10 +144,12 @@ __all__ = [
     "__version__",
     "auto_cuda",
     "build",
+    "cancel",
     "cap_memory",
     "check",
     "claim",
     "claim_async",
+    "clear_jobs",
     "device_policy",
     "devices",
     "doctor",
@@ -151,6 +158,8 @@ __all__ = [
     "get_device_policy",
     "hold",
     "is_mps_available",
+    "jobs",
+    "logs",
     "memory_pressure",
     "pick",
     "pin",
@@ -160,6 +169,8 @@ __all__ = [
     "set_device_policy",
     "snapshot",
     "status",
+    "submit",
+    "wait",
 ]
 
 if TYPE_CHECKING:

@@ -117,6 +117,26 @@ class Hold(Value):
     decision: Decision
 
 
+class Job(Value):
+    """A background job, as `gpudibs jobs --json` gives it. The times are Unix times, and `log` is a path."""
+
+    id: str
+    state: str
+    command: list[str]
+    directory: str
+    wants: str | None
+    gpus: str | None
+    submitted: float
+    started: float | None
+    ended: float | None
+    exit_status: int | None
+    peak_memory: int | None
+    note: str | None
+    log: str
+
+    _shown = ("id", "state", "command")
+
+
 class HeldGpu(Value):
     """One GPU of a claim. `memory` is the bytes promised, or None for the whole GPU."""
 

@@ -5,9 +5,9 @@
 #include <mutex>
 #include <thread>
 
-#include "api/acquire.hpp"
 #include "api/claim_maker.hpp"
 #include "claims/store/record_file.hpp"
+#include "jobs/acquire.hpp"
 #include "jobs/job_environment.hpp"
 #include "jobs/terms_watch.hpp"
 #include "platform/process.hpp"

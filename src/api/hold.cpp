@@ -1,12 +1,12 @@
 
 #include <algorithm>
 
-#include "api/acquire.hpp"
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "gpudibs/claim.hpp"
+#include "jobs/acquire.hpp"
 #include "jobs/supervisor.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"

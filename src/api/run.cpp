@@ -1,6 +1,6 @@
 #include "gpudibs/run.hpp"
 
-#include "api/acquire.hpp"
+#include "jobs/acquire.hpp"
 #include "jobs/job_environment.hpp"
 #include "jobs/supervisor.hpp"
 #include "platform/child.hpp"

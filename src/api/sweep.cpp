@@ -2,12 +2,14 @@
 
 #include <algorithm>
 
-#include "api/acquire.hpp"
+#include "api/check_sweep.hpp"
 #include "base/format.hpp"
-#include "base/names.hpp"
+#include "jobs/acquire.hpp"
 #include "jobs/slurm/commands.hpp"
+#include "jobs/sweep/results.hpp"
 #include "jobs/sweep/schedulers.hpp"
 #include "jobs/sweep/timeline.hpp"
+#include "model/job.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/child.hpp"
@@ -16,7 +18,12 @@
 namespace gpudibs {
 namespace {
 
-void check_settings(const Sweep& settings) {
+void check_settings(const Request& request, const Sweep& settings) {
+  validate(request);
+  if (settings.auto_memory && (is_sized(request) || request.idle))
+    throw InputError("--mem auto can't go with another size, or with --idle");
+  if (settings.auto_memory && settings.on == Scheduler::slurm)
+    throw InputError("Slurm can't express --mem auto");
   if (settings.jobs && *settings.jobs < 1) throw InputError("--jobs must be at least 1");
   if (settings.retries < 0) throw InputError("--retries must be 0 or more");
   if (settings.out == "") throw InputError("--out is empty");
@@ -49,35 +56,72 @@ void check_program(const JobList& jobs) {
 SweepReport write_report(const jobs::SweepState& sweep) {
   jobs::Timeline timeline;
   SweepReport report = sweep.report([&](const jobs::JournalEntry& attempt) { timeline.add(attempt); });
-  const std::string path = sweep.folder() + "/timeline.svg";
-  if (const std::error_code error = platform::write_file(path, timeline.draw(sweep.jobs())))
-    throw jobs::cannot_write(path, error);
+  const auto write = [&](const std::string& path, const std::string& content) {
+    if (const std::error_code error = platform::replace_file(path, content))
+      throw jobs::cannot_write(path, error);
+  };
+  write(sweep.folder() + "/results.csv", jobs::results_csv(report, sweep.jobs()));
+  write(sweep.folder() + "/timeline.svg", timeline.draw(sweep.jobs()));
   return report;
+}
+
+/// Options whose ticks keep the report up to date, for those who look at a sweep before it ends.
+Options reporting(const jobs::SweepState& sweep, Options options) {
+  static constexpr Seconds period{2};
+  options.on_tick = [&sweep, tick = options.on_tick, next = platform::after(period),
+                     reported = std::size_t{0}]() mutable {
+    if (tick) tick();
+    const platform::Instant start = platform::Clock::now();
+    if (start < next || std::exchange(reported, sweep.attempts_ended()) == sweep.attempts_ended()) return;
+    next = platform::after(period);
+    write_report(sweep);
+    next = platform::after(std::max<Seconds>(period, (platform::Clock::now() - start) * 50));
+  };
+  return options;
+}
+
+claims::Waiter sweep_waiter(const Request& request, const JobList& jobs, const Sweep& settings,
+                            const Options& options) {
+  const std::string name =
+      "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
+  return make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options);
+}
+
+std::string sweep_gres(const Request& request, const Sweep& settings, const Options& options) {
+  return slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options);
 }
 
 }  // namespace
 
+void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings, const Options& options) {
+  check_settings(request, settings);
+  if (settings.on == Scheduler::slurm) {
+    sweep_gres(request, settings, options);
+  } else {
+    check_program(jobs);
+    sweep_waiter(request, jobs, settings, options);
+  }
+}
+
 // What can be refused is refused before the folder is made.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings,
                   const Options& options) {
-  validate(request);
-  check_settings(settings);
+  check_settings(request, settings);
   if (settings.on == Scheduler::slurm) {
-    const std::string gres =
-        slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options);
+    const std::string gres = sweep_gres(request, settings, options);
     const Sweep limited = with_slurm_time_limit(settings);
     jobs::SweepState state(jobs, limited);
-    jobs::run_on_slurm(state, gres, options);
+    jobs::run_on_slurm(state, gres, reporting(state, options));
     return write_report(state);
   }
   check_program(jobs);
-  const std::string name =
-      "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
-  claims::Waiter waiter =
-      make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options);
+  const jobs::MakeWaiter make = [&](const Request& adapted) {
+    return sweep_waiter(adapted, jobs, settings, options);
+  };
+  claims::Waiter waiter = make(request);
   jobs::SweepState state(jobs, settings);
   for (const std::string& warning : waiter.machine().warnings) state.notify("warning: " + warning, true);
-  jobs::run_locally(state, waiter, options);
+  jobs::run_locally(state, request, std::move(waiter), make, reporting(state, options));
   return write_report(state);
 }
 
@@ -101,7 +145,7 @@ std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, 
 }
 
 std::string_view to_string(JobState state) {
-  return Names<JobState, 5>{"state", {"waiting", "running", "done", "failed", "interrupted"}}.of(state);
+  return job_state_names.of(state);
 }
 
 }  // namespace gpudibs

@@ -107,6 +107,15 @@ std::optional<double> to_decimal(std::string_view text) {
   return text.empty() ? value : std::nullopt;
 }
 
+std::optional<double> to_number(std::string_view text) {
+  const std::optional<double> mantissa = take_decimal(text);
+  if (!mantissa || text.empty()) return mantissa;
+  if (text.front() != 'e' && text.front() != 'E') return std::nullopt;
+  const std::optional<int> exponent = to_integer(text.substr(text.substr(1).starts_with('+') ? 2 : 1));
+  if (!exponent) return std::nullopt;
+  return *mantissa == 0 ? 0 : *mantissa * std::pow(10.0, *exponent);
+}
+
 std::uint64_t hash(std::string_view text) {
   std::uint64_t state = 0xcbf29ce484222325U;
   for (const char c : text) state = (state ^ static_cast<unsigned char>(c)) * 0x100000001b3U;

@@ -59,6 +59,9 @@ std::optional<Integer> to_integer(std::string_view text, int base = 10) {
 /// The whole text as a plain decimal number, such as `-1.5`.
 std::optional<double> to_decimal(std::string_view text);
 
+/// The same, or with an exponent, such as `1e-05`.
+std::optional<double> to_number(std::string_view text);
+
 /// Removes and returns a plain decimal number from the front.
 std::optional<double> take_decimal(std::string_view& text);
 

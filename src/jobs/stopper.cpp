@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <thread>
 
 #include "platform/process.hpp"
 
@@ -13,11 +14,6 @@ namespace {
 constexpr std::size_t kill_rounds = 10;
 constexpr Seconds kill_period{0.5};
 
-bool has_ended(const ProcessId& process) {
-  const std::optional<platform::ProcessInfo> info = platform::process_info(process.pid);
-  return !info || info->ended || info->start_time != process.start_time;
-}
-
 }  // namespace
 
 Stopper::Stopper(JobMarks job, std::deque<platform::Signal> signals, Seconds patience)
@@ -26,7 +22,7 @@ Stopper::Stopper(JobMarks job, std::deque<platform::Signal> signals, Seconds pat
 }
 
 bool Stopper::step() {
-  std::erase_if(processes_, has_ended);
+  std::erase_if(processes_, [](const ProcessId& process) { return !platform::is_running(process); });
   const bool due = platform::Clock::now() >= next_;
   if (due || processes_.empty()) find_processes();
   if (processes_.empty() || signals_.empty()) return false;
@@ -35,6 +31,10 @@ bool Stopper::step() {
   next_ = platform::after(signals_.front() == platform::kill_signal ? kill_period : patience_);
   signals_.pop_front();
   return true;
+}
+
+void Stopper::finish() {
+  while (step()) std::this_thread::sleep_for(period);
 }
 
 /// Parents come before their children, so that a script does not go on to its next line.
@@ -50,8 +50,10 @@ void Stopper::find_processes() {
   for (const auto& [key, info] : by_age) {
     const int pid = key.second;
     const bool belongs = pids.contains(info.parent) || (job_.leads_group && info.group == job_.first.pid) ||
-                         platform::was_started_with(pid, "GPUDIBS_CLAIM=" + job_.claim);
-    if (belongs && pids.insert(pid).second) processes_.push_back({pid, info.start_time});
+                         (!job_.claim.empty() && info.name != supervisor_name &&
+                          platform::was_started_with(pid, "GPUDIBS_CLAIM=" + job_.claim));
+    if (belongs && pids.insert(pid).second)
+      processes_.push_back({pid, info.start_time, job_.first.pid_namespace});
   }
 }
 

@@ -10,10 +10,13 @@
 
 namespace gpudibs::jobs {
 
+/// As `ps` shows it.
+inline constexpr const char* supervisor_name = "gpudibs-superv";
+
 /// What tells a job's processes from others.
 struct JobMarks {
-  ProcessId first;    ///< it and its descendants are the job's
-  std::string claim;  ///< so is whatever was started with this GPUDIBS_CLAIM, though its parent has gone
+  ProcessId first;           ///< it and its descendants are the job's
+  std::string claim;         ///< so is whatever else has this GPUDIBS_CLAIM, other than a supervisor
   bool leads_group = false;  ///< and so is the first one's process group
 };
 
@@ -26,7 +29,10 @@ class Stopper {
   /// Sends what is due. Returns false once no process is left, or those that are can't be killed.
   bool step();
 
-  /// How often to call that.
+  /// Steps until then.
+  void finish();
+
+  /// How often to call `step`.
   static constexpr Seconds period{0.02};
 
  private:

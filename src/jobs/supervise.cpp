@@ -4,11 +4,11 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "base/unicode.hpp"
 #include "claims/store/record_file.hpp"
+#include "jobs/background/supervise_job.hpp"
 #include "jobs/job_spec.hpp"
-#include "jobs/stopper.hpp"
-#include "jobs/terms_watch.hpp"
+#include "jobs/running_job.hpp"
+#include "jobs/sweep/attempt_file.hpp"
 #include "platform/child.hpp"
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
@@ -33,17 +33,8 @@ std::optional<std::string> optional_word(const std::string& word) {
   return word.empty() ? std::nullopt : std::optional(word);
 }
 
-Stopper stopper_for_terms(JobMarks job, const RecordFile& claim) {
-  return {std::move(job), {platform::terminate_signal}, claim.record().grace};
-}
-
 void tell(const File& output, const EarlyEnd& end) {
   output.try_write(text::format("gpudibs: the job {}\n", end.words));
-}
-
-/// The job's children may be slower to go than the job, and still use its GPUs.
-void finish_stopping(Stopper& stopper, RecordFile& claim) {
-  while (stopper.step()) claim.keep_alive({}, Stopper::period);
 }
 
 /// Returns once the claim is over, or when its process must be stopped, and then says why.
@@ -68,7 +59,7 @@ std::optional<EarlyEnd> keep_claim(RecordFile& claim, std::optional<int> pid, Te
 void supervise_claim(File& channel, const platform::Message& task, std::span<File> files) {
   const platform::Message description = next_message(channel);
   channel = File();
-  platform::detach();
+  platform::detach("/");
   const bool has_output = !task.at(3).empty();
   const File output = has_output ? std::move(files[0]) : File();
   if (has_output) platform::ignore_broken_pipes();
@@ -78,79 +69,58 @@ void supervise_claim(File& channel, const platform::Message& task, std::span<Fil
   const std::optional<ProcessId> job = claim.record().process;
   if (!end || !job) return;
   tell(output, *end);
-  Stopper stopper = stopper_for_terms({*job, claim.record().id}, claim);
-  finish_stopping(stopper, claim);
+  Stopper stopper({*job, claim.record().id}, {platform::terminate_signal}, claim.record().grace);
+  while (stopper.step()) claim.keep_alive({}, Stopper::period);
 }
 
-/// Keeps the claim and obeys the sweep until the job ends. Fills in how it ended.
-void wait_for_job(platform::Child& job, RecordFile& claim, TermsWatch& terms, File& channel, const File& log,
-                  JournalEntry& entry) {
-  const JobMarks marks{platform::identify_process(job.pid()), claim.record().id, true};
-  claim.set_process(marks.first);
-  const File ended = platform::watch_process(job.pid());
-  std::optional<Stopper> stopper;
-  Event if_stopped = Event::interrupted;  // a job that saves its state and exits with 0 has not finished
-  while (!job.status()) {
-    const std::vector<std::size_t> ready =
-        claim.keep_alive({&channel, &ended}, ended && !stopper ? terms.time_to_check() : process_poll);
-    if (!ready.empty() && ready.front() == 0) {
-      const platform::Message message = platform::receive(channel).value_or(platform::Message());
-      if (message.size() != 2) {
-        channel = File();  // the sweep has gone, and the job goes on
-      } else if (message[0] == peak_word) {
-        entry.peak = text::to_integer<Bytes>(message[1]);
-      } else if (message[0] == stop_word && !stopper) {
-        const platform::Signal first{text::to_integer(message[1]).value_or(0)};
-        stopper = Stopper(marks, {first, platform::terminate_signal}, Seconds(5));
-      }
+JobEnd obey_sweep(RunningJob job, File& channel, std::optional<Bytes>& peak) {
+  while (!job.has_ended()) {
+    if (!job.wait(channel)) continue;
+    const platform::Message message = platform::receive(channel).value_or(platform::Message());
+    if (message.size() != 2) {
+      channel = File();  // the sweep has gone, and the job goes on
+    } else if (message[0] == peak_word) {
+      peak = text::to_integer<Bytes>(message[1]);
+    } else if (message[0] == stop_word) {
+      job.stop({platform::Signal{text::to_integer(message[1]).value_or(0)}, platform::terminate_signal},
+               Seconds(5));
     }
-    const std::optional<EarlyEnd> end = stopper || job.status() ? std::nullopt : terms.check();
-    if (end) tell(log, *end);
-    if (end && end->cause != EarlyEnd::Cause::idle) {
-      stopper = stopper_for_terms(marks, claim);
-      entry.text = "it " + end->words;
-      if_stopped = end->cause == EarlyEnd::Cause::time_limit ? Event::failed : Event::interrupted;
-    }
-    if (stopper) stopper->step();
   }
-  entry.status = job.status();
-  entry.event = entry.status == 0 ? Event::done : Event::failed;
-  if (!stopper) return;
-  finish_stopping(*stopper, claim);
-  entry.event = if_stopped;
+  return job.finish();
 }
 
-/// Returns the journal's entry for the job's end.
-JournalEntry run_job(const JobSpec& spec, RecordFile& claim, TermsWatch& terms, File& channel,
-                     const File& log) {
-  JournalEntry entry = spec.entry;
-  entry.text.clear();
-  try {
-    // With a copy of the lock, the job keeps its claim even if we are killed.
-    const File lock = platform::inheritable_copy(claim.locked_file());
-    platform::Child job = platform::start_job(spec.command, spec.variables, log);
-    wait_for_job(job, claim, terms, channel, log, entry);
-  } catch (const std::system_error& error) {
-    log.try_write(text::format("gpudibs: can't run {}: {}\n", text::quote(spec.command.front()),
-                               error.code().message()));
-    entry.event = Event::failed;
-    entry.status = error.code() == std::errc::no_such_file_or_directory ? 127 : 126;  // as a shell has it
-  }
-  entry.ended = std::chrono::system_clock::now();
-  return entry;
+/// A job that saves its state when it is stopped, and exits with 0, has not finished.
+Event event_for(const JobEnd& end) {
+  if (end.cause == JobEnd::Cause::exit) return end.status == 0 ? Event::done : Event::failed;
+  return end.cause == JobEnd::Cause::time_limit ? Event::failed : Event::interrupted;
 }
 
 void supervise_job(File& channel, const platform::Message& task, std::span<File> files) {
   platform::ignore_stop_signals();
   const File& log = files[0];
-  const File& journal = files[1];
-  std::error_code error;
-  {
-    RecordFile claim(next_message(channel), files.subspan(2));
-    TermsWatch terms(claim, optional_word(task.at(1)));
-    error = journal.write(to_line(run_job(job_from(next_message(channel)), claim, terms, channel, log)));
-    static_cast<void>(platform::set_flock(log, platform::Lock::none));
+  const File& attempt = files[1];
+  const File& journal = files[2];
+  RecordFile claim(next_message(channel), files.subspan(3));
+  JobSpec spec = job_from(next_message(channel));
+  JournalEntry& entry = spec.entry;
+  JobEnd end;
+  try {
+    const File lock = platform::inheritable_copy(attempt);
+    end = obey_sweep(RunningJob(spec.command, spec.variables, log, &claim, optional_word(task.at(1))),
+                     channel, entry.peak);
+  } catch (const std::system_error& error) {
+    end = failure_to_start(spec.command, error.code());
   }
+  if (!end.note.empty()) log.try_write(text::format("gpudibs: {}\n", end.note));
+  entry.event = event_for(end);
+  entry.status = end.status;
+  entry.text = end.note;
+  entry.ended = std::chrono::system_clock::now();
+  save_end(attempt, entry);
+  const std::error_code error = journal.write(to_line(entry));
+  for (const File* locked : {&log, &attempt})
+    static_cast<void>(platform::set_flock(*locked, platform::Lock::none));
+  claim.withdraw();
   platform::send(channel, {std::to_string(error.value())});
 }
 
@@ -159,8 +129,8 @@ void supervise_job(File& channel, const platform::Message& task, std::span<File>
 void supervise(const std::vector<std::string>& arguments) {
   const bool understood = arguments.size() == 2 && arguments[0] == supervisor_protocol;
   const std::size_t count = understood ? text::to_integer<std::uint8_t>(arguments[1]).value_or(0) : 0;
-  if (count < 3) throw InputError("supervise is started by gpudibs itself, and is not for people");
-  platform::enter_background("gpudibs-superv");
+  if (count < 2) throw InputError("supervise is started by gpudibs itself, and is not for people");
+  platform::enter_background(supervisor_name);
   std::vector<File> files = platform::inherited_files(count);
   File& channel = files.front();
   platform::send(channel, {ready_word});
@@ -168,6 +138,10 @@ void supervise(const std::vector<std::string>& arguments) {
   const platform::Message task = next_message(channel);
   if (task.front() == run_word) {
     supervise_job(channel, task, std::span(files).subspan(1));
+  } else if (task.front() == submit_word) {
+    const JobOrder order = order_from(next_message(channel));
+    platform::detach(".");
+    supervise_background_job(order, JobFile(order.id, std::move(files.at(1))), [&] { channel = File(); });
   } else {
     supervise_claim(channel, task, std::span(files).subspan(1));
   }

@@ -87,9 +87,18 @@ void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid
   claim.set_owned(false);
 }
 
-Supervisor::Supervisor(claims::RecordFile& claim, const JobSpec& job, const File& log, const Journal& journal,
-                       const Options& options)
-    : process_(start_supervisor(channel_, joined({&log, &journal.file()}, claim.files()))) {
+void start_background_supervisor(const JobOrder& order, const JobFile& file) {
+  File channel;
+  Child process = start_supervisor(channel, {&file.file()});
+  const bool sent = platform::send(channel, {submit_word}) && platform::send(channel, to_message(order));
+  process.wait();
+  if (!sent || process.status() != 0) throw cannot_start("it could not fork");
+  platform::receive(channel);
+}
+
+Supervisor::Supervisor(claims::RecordFile& claim, const JobSpec& job, const File& log, const File& attempt,
+                       const Journal& journal, const Options& options)
+    : process_(start_supervisor(channel_, joined({&log, &attempt, &journal.file()}, claim.files()))) {
   // If it was killed meanwhile, `finish` finds that out.
   if (platform::send(channel_, {run_word, source_for_child(options).value_or("")}) &&
       platform::send(channel_, claim.describe()) && platform::send(channel_, to_message(job)))

@@ -4,6 +4,8 @@
 #include <system_error>
 
 #include "claims/store/record_file.hpp"
+#include "jobs/background/job_file.hpp"
+#include "jobs/background/order.hpp"
 #include "jobs/job_spec.hpp"
 #include "platform/child.hpp"
 
@@ -18,12 +20,15 @@ namespace gpudibs::jobs {
 /// claim to its Terms, and says so on such a job's standard error.
 void start_detached_supervisor(claims::RecordFile& claim, std::optional<int> pid, const Options& options);
 
+/// The supervisor takes over the job's file. Returns once the job has its place in the queue.
+void start_background_supervisor(const JobOrder& order, const JobFile& file);
+
 /// A supervisor that starts a sweep's job, and writes its end to the journal.
 class Supervisor {
  public:
-  /// `log` must be locked. It stays so until the job's end is in the journal.
-  Supervisor(claims::RecordFile& claim, const JobSpec& job, const platform::File& log, const Journal& journal,
-             const Options& options);
+  /// `log` and `attempt` must be locked. They stay so until the job's end is in the journal.
+  Supervisor(claims::RecordFile& claim, const JobSpec& job, const platform::File& log,
+             const platform::File& attempt, const Journal& journal, const Options& options);
 
   [[nodiscard]] int pid() const { return process_.pid(); }
 

@@ -1,20 +1,12 @@
 #include "gpudibs/json.hpp"
 
-#include <nlohmann/json.hpp>
-
+#include "json/writer.hpp"
 #include "model/machine.hpp"
 
 namespace gpudibs {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
 enum class Privacy : std::uint8_t { no_names, with_names };
-
-template <class Value>
-Json or_null(const std::optional<Value>& value) {
-  return value ? Json(*value) : Json();
-}
 
 template <class Value>
 Json name_or_null(const std::optional<Value>& value) {
@@ -25,21 +17,6 @@ Json name_or_null(const std::optional<Value>& value) {
 Json reading(const std::optional<double>& value) {
   const bool whole = value && *value == std::floor(*value) && std::abs(*value) < 1e15;
   return whole ? Json(static_cast<long long>(*value)) : or_null(value);
-}
-
-Json unix_time(Time time) {
-  return Seconds(time.time_since_epoch()).count();
-}
-
-template <class Values, class Convert>
-Json list(const Values& values, Convert convert) {
-  Json array = Json::array();
-  for (const auto& value : values) array.push_back(convert(value));
-  return array;
-}
-
-std::string dump(const Json& json, int indent) {
-  return json.dump(indent, ' ', false, Json::error_handler_t::replace);
 }
 
 Json identity(const Device& device) {
@@ -107,10 +84,10 @@ Json describe(const Device& device, Privacy privacy) {
       {"ordinal", or_null(device.visibility.ordinal)},
       {"mig", device.mig},
       {"problems", device.problems},
-      {"warnings", list(device.warnings, [](const Problem& one) { return describe(one); })},
-      {"processes", list(device.processes, [&](const Process& one) { return describe(one, privacy); })},
-      {"links", list(device.links, [](const Link& one) { return describe(one); })},
-      {"slices", list(device.slices, [&](const Device& one) { return describe(one, privacy); })},
+      {"warnings", json_list(device.warnings, [](const Problem& one) { return describe(one); })},
+      {"processes", json_list(device.processes, [&](const Process& one) { return describe(one, privacy); })},
+      {"links", json_list(device.links, [](const Link& one) { return describe(one); })},
+      {"slices", json_list(device.slices, [&](const Device& one) { return describe(one, privacy); })},
   });
   return json;
 }
@@ -121,7 +98,7 @@ Json describe(const Machine& machine, Privacy privacy) {
           {"origin", to_string(machine.origin)},
           {"indices_guessed", machine.indices_guessed},
           {"driver", {{"version", or_null(machine.driver.version)}, {"cuda", or_null(machine.driver.cuda)}}},
-          {"devices", list(machine.devices, [&](const Device& one) { return describe(one, privacy); })}};
+          {"devices", json_list(machine.devices, [&](const Device& one) { return describe(one, privacy); })}};
 }
 
 Json describe(const Decision& decision) {
@@ -138,8 +115,8 @@ Json describe(const Decision& decision) {
     json.update({{"reason", to_string(one.reason)}, {"detail", one.detail}});
     return json;
   };
-  return {{"picked", list(decision.picked, picked)},
-          {"passed_over", list(decision.passed_over, passed_over)},
+  return {{"picked", json_list(decision.picked, picked)},
+          {"passed_over", json_list(decision.passed_over, passed_over)},
           {"summary", decision.summary},
           {"warnings", decision.warnings}};
 }
@@ -165,13 +142,13 @@ Json describe(const ClaimStatus& claim) {
                {"parent", or_null(claim.parent)},
                {"per_gpu", or_null(claim.per_gpu)},
                {"yields", claim.yields},
-               {"gpus", list(claim.gpus, held_gpu)}});
+               {"gpus", json_list(claim.gpus, held_gpu)}});
   return json;
 }
 
 template <class Value>
 Json names(const std::vector<Value>& values) {
-  return list(values, [](const Value& one) { return to_string(one); });
+  return json_list(values, [](const Value& one) { return to_string(one); });
 }
 
 Json describe(const Toolkit& toolkit) {
@@ -194,7 +171,7 @@ Json describe(const CheckReport& report) {
                 {"count", one.count}};
   };
   const auto file = [&](const CheckedFile& one) {
-    return Json{{"name", one.name}, {"images", list(one.images, images)}};
+    return Json{{"name", one.name}, {"images", json_list(one.images, images)}};
   };
   const auto gpu = [](const CheckedGpu& one) {
     return Json{{"index", or_null(one.index)},
@@ -209,8 +186,8 @@ Json describe(const CheckReport& report) {
            {{"verdict", to_string(report.load.verdict)},
             {"detail", report.load.detail},
             {"remedy", report.load.remedy.empty() ? Json() : Json(report.load.remedy)}}},
-          {"gpus", list(report.gpus, gpu)},
-          {"files", list(report.files, file)},
+          {"gpus", json_list(report.gpus, gpu)},
+          {"files", json_list(report.files, file)},
           {"build_reason", or_null(report.build_reason)},
           {"built_for_torch", or_null(report.built_for_torch)},
           {"missing_cpu_features", report.missing_cpu_features},
@@ -222,7 +199,7 @@ Json describe(const WaiterStatus& waiter) {
   json.update({{"count", waiter.count},
                {"wants", waiter.wants},
                {"yields", waiter.yields},
-               {"kept", list(waiter.kept, held_gpu)},
+               {"kept", json_list(waiter.kept, held_gpu)},
                {"reason", waiter.reason}});
   return json;
 }
@@ -240,8 +217,8 @@ std::string to_json(const Decision& decision, int indent) {
 std::string to_json(const Status& status, int indent) {
   Json json = describe(status.machine, Privacy::with_names);
   json["time"] = unix_time(status.time);
-  json["claims"] = list(status.claims, [](const ClaimStatus& one) { return describe(one); });
-  json["queue"] = list(status.queue, [](const WaiterStatus& one) { return describe(one); });
+  json["claims"] = json_list(status.claims, [](const ClaimStatus& one) { return describe(one); });
+  json["queue"] = json_list(status.queue, [](const WaiterStatus& one) { return describe(one); });
   json["warnings"] = status.machine.warnings;
   return dump(json, indent);
 }
@@ -257,13 +234,13 @@ std::string to_json(const PressureReport& report, int indent) {
                  {"free_ratio", memory ? Json(memory->free_ratio()) : Json()},
                  {"under_pressure", one.under_pressure},
                  {"problems", one.device.problems},
-                 {"processes", list(one.device.processes, [](const Process& user) {
+                 {"processes", json_list(one.device.processes, [](const Process& user) {
                     return describe(user, Privacy::with_names);
                   })}});
     return json;
   };
   return dump({{"time", unix_time(report.time)},
-               {"devices", list(report.gpus, describe_one)},
+               {"devices", json_list(report.gpus, describe_one)},
                {"warnings", report.warnings}},
               indent);
 }
@@ -272,7 +249,7 @@ std::string to_json(const std::vector<Feature>& features, int indent) {
   const auto describe_one = [](const Feature& one) {
     return Json{{"name", one.name}, {"enabled", one.enabled}, {"detail", one.detail}};
   };
-  return dump({{"features", list(features, describe_one)}}, indent);
+  return dump({{"features", json_list(features, describe_one)}}, indent);
 }
 
 std::string to_json(const BuildPlan& plan, int indent) {
@@ -290,7 +267,8 @@ std::string to_json(const BuildPlan& plan, int indent) {
 }
 
 std::string to_json(const std::vector<CheckReport>& reports, int indent) {
-  return dump({{"targets", list(reports, [](const CheckReport& one) { return describe(one); })}}, indent);
+  return dump({{"targets", json_list(reports, [](const CheckReport& one) { return describe(one); })}},
+              indent);
 }
 
 std::string to_json(const std::vector<Finding>& findings, int indent) {
@@ -300,7 +278,7 @@ std::string to_json(const std::vector<Finding>& findings, int indent) {
                 {"evidence", one.evidence},
                 {"remedy", one.remedy.empty() ? Json() : Json(one.remedy)}};
   };
-  return dump({{"findings", list(findings, describe_one)}}, indent);
+  return dump({{"findings", json_list(findings, describe_one)}}, indent);
 }
 
 // A job at a time: as one tree, a million of them would take gigabytes.
@@ -310,7 +288,11 @@ std::string to_json(const SweepReport& report, const JobList& jobs) {
   text.replace(text.size() - 1, 1, R"(,"jobs":[)");
   for (std::size_t index = 0; index < report.jobs.size(); ++index) {
     const JobResult& job = report.jobs[index];
-    const auto unless_empty = [](const std::string& value) { return value.empty() ? Json() : Json(value); };
+    Json parameters = Json::object();
+    for (const auto& [name, value] : jobs.parameters(index)) parameters[name] = value;
+    Json results = Json::object();
+    for (const ResultValue& value : job.results)
+      results[value.name] = value.is_json ? Json::parse(value.text) : Json(value.text);
     text += index == 0 ? "\n" : ",\n";
     text += dump({{"number", index + 1},
                   {"command", jobs.command(index)},
@@ -320,7 +302,9 @@ std::string to_json(const SweepReport& report, const JobList& jobs) {
                   {"peak_memory", or_null(job.peak_memory)},
                   {"gpus", unless_empty(job.gpus)},
                   {"note", unless_empty(job.note)},
-                  {"log", job.log.empty() ? Json() : Json(report.folder + "/logs/" + job.log)}},
+                  {"log", job.log.empty() ? Json() : Json(report.folder + "/logs/" + job.log)},
+                  {"parameters", parameters},
+                  {"results", results}},
                  -1);
   }
   return text + "\n]}";

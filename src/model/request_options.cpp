@@ -27,7 +27,8 @@ constexpr RequestOption::Field field{
           }
         },
     .validate = [](const Request& request) { validate_value(request.*Member); },
-    .is_set = [](const Request& request) { return request.*Member != Request().*Member; }};
+    .is_set = [](const Request& request) { return request.*Member != Request().*Member; },
+    .show = [](const Request& request) { return show_value(request.*Member); }};
 
 constexpr auto option_table = std::to_array<RequestOption>({
     {"count",
@@ -122,6 +123,16 @@ void set_option(Request& request, std::string_view option, std::string_view valu
   const RequestOption* found = find_request_option(option);
   if (found == nullptr) throw InputError(text::quote(option) + " is not an option of a request");
   found->field.parse(request, value);
+}
+
+std::vector<std::string> to_words(const Request& request) {
+  std::vector<std::string> words;
+  for (const RequestOption& option : option_table) {
+    if (!option.field.is_set(request)) continue;
+    for (const std::string& value : option.field.show(request))
+      words.insert(words.end(), {std::string(option.name), value});
+  }
+  return words;
 }
 
 void validate(const Request& request) {

@@ -31,6 +31,7 @@ struct RequestOption {
     void (*parse)(Request&, std::string_view);  ///< throws InputError
     void (*validate)(const Request&);           ///< for a value that was set without `parse`; likewise
     bool (*is_set)(const Request&);
+    std::vector<std::string> (*show)(const Request&);  ///< what to give `parse`, in turn, for this value
   };
 
   std::string_view name;
@@ -43,6 +44,9 @@ struct RequestOption {
 };
 
 std::span<const RequestOption> request_options();
+
+/// Each option's name and then its value, as `set_option` takes them, for another process.
+std::vector<std::string> to_words(const Request& request);
 
 /// Null if there is none of that name.
 const RequestOption* find_request_option(std::string_view name);

@@ -99,4 +99,33 @@ void validate_value(const GpuList& gpus) {
   for (const std::string& entry : gpus) validate_entry(entry);
 }
 
+std::vector<std::string> show_value(Count count) {
+  return {text::format("{}-{}", count.least, count.most)};
+}
+
+std::vector<std::string> show_value(bool flag) {
+  return {flag ? "true" : "false"};
+}
+
+std::vector<std::string> show_value(int number) {
+  return {std::to_string(number)};
+}
+
+std::vector<std::string> show_value(double limit) {
+  return {text::format("{:.9f}", limit)};
+}
+
+std::vector<std::string> show_value(const Size& size) {
+  if (const std::optional<Bytes> bytes = size.of(std::nullopt)) return {text::format("{}B", *bytes)};
+  return {text::format("{:.9f}%", static_cast<double>(size.of(100 * 1024_GiB).value_or(0)) / 1024_GiB)};
+}
+
+std::vector<std::string> show_value(const std::string& text) {
+  return {text};
+}
+
+std::vector<std::string> show_value(const std::vector<std::string>& list) {
+  return list;
+}
+
 }  // namespace gpudibs

@@ -46,4 +46,24 @@ void validate_value(const std::optional<Value>& value) {
   if (value) validate_value(*value);
 }
 
+// The reverse of the parsers.
+std::vector<std::string> show_value(Count count);
+std::vector<std::string> show_value(bool flag);
+std::vector<std::string> show_value(int number);
+std::vector<std::string> show_value(double limit);
+std::vector<std::string> show_value(const Size& size);
+std::vector<std::string> show_value(const std::string& text);
+std::vector<std::string> show_value(const std::vector<std::string>& list);
+
+template <class Named>
+  requires requires(Named named) { to_string(named); }
+std::vector<std::string> show_value(Named named) {
+  return {std::string(to_string(named))};
+}
+
+template <class Value>
+std::vector<std::string> show_value(const std::optional<Value>& value) {
+  return value ? show_value(*value) : std::vector<std::string>();
+}
+
 }  // namespace gpudibs

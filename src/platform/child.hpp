@@ -63,7 +63,7 @@ std::vector<File> inherited_files(std::size_t count);
 /// For a helper: leaves the terminal's session, drops inherited signal settings, and takes this name in `ps`.
 void enter_background(const char* name);
 
-/// For a helper: goes on in a new process, which is nobody's child and keeps no folder busy. This one exits.
-void detach();
+/// For a helper: goes on in a new process, which is nobody's child and works in `folder`. This one exits.
+void detach(const char* folder);
 
 }  // namespace gpudibs::platform

@@ -105,6 +105,11 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit 
 /// Creates or replaces a file.
 [[nodiscard]] std::error_code write_file(const std::string& path, std::string_view data);
 
+/// The same, but readers see the old content or the new, and a failure leaves the old.
+[[nodiscard]] std::error_code replace_file(const std::string& path, std::string_view data);
+
+void remove_file(const std::string& path);
+
 /// Makes a named pipe, private to the user.
 [[nodiscard]] std::error_code make_fifo(const std::string& path);
 

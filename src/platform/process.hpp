@@ -41,6 +41,13 @@ bool was_started_with(int pid, const std::string& variable);
 /// inherit it.
 File watch_process(int pid);
 
+/// Whether this very process, of our namespace, has not yet ended.
+bool is_running(const ProcessId& process);
+
+inline File watch_if_running(const ProcessId& process) {
+  return is_running(process) ? watch_process(process.pid) : File();
+}
+
 /// Identifies this process's PID namespace; 0 if unknown.
 std::uint64_t pid_namespace();
 

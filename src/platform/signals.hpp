@@ -10,7 +10,7 @@ extern const Signal kill_signal;
 
 void send_signal(int pid, Signal signal);
 
-/// For the command alone, since the library installs no handler. From now on the first Ctrl-C, hang-up or
+/// For the command alone, since the library installs no handler. From now on the first Ctrl-C or
 /// request to terminate is only noted, and a second one ends the process. A closed pipe or a limit on file
 /// sizes makes a write fail, and no longer kills.
 void catch_stop_signals();
@@ -18,7 +18,7 @@ void catch_stop_signals();
 /// The number of the signal that was noted, or 0.
 int caught_stop_signal();
 
-/// Makes this process outlive all the signals that `catch_stop_signals` deals with.
+/// Makes this process outlive all the signals that `catch_stop_signals` deals with, and a hang-up.
 void ignore_stop_signals();
 void ignore_broken_pipes();
 

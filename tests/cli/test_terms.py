@@ -3,11 +3,10 @@
 import json
 import signal
 import time
-from pathlib import Path
 
 import pytest
 from referee import USERS, public_simulator
-from simulator import GIB, Job, eventually, gpu, user
+from simulator import GIB, Job, eventually, gpu, is_alive, user
 from sweeps import lines_of, write_jobs
 
 
@@ -16,11 +15,6 @@ def script(sim, text, *options, **how):
     job = Job(sim.start("run", *options, "--", "sh", "-c", text, **how))
     assert job.gpus() is not None
     return job
-
-
-def is_alive(pid):
-    stat = Path(f"/proc/{pid}/stat")
-    return stat.exists() and ") Z " not in stat.read_text()
 
 
 def test_the_newest_yielding_job_gives_way_to_another_user():

@@ -230,3 +230,31 @@ def test_tasks_are_followed_to_their_cluster(sim, options, variables):
     resumed.send_signal(signal.SIGINT)
     assert resumed.communicate()[0].count('"interrupted"') == 2
     assert sim.execute(["squeue", "-h"]).stdout == ""
+
+
+def test_rows_results_and_detaching_work_on_slurm(sim):
+    (sim.folder / "rows.csv").write_text("LR;note\n0,5;a\n0,25;b\n")
+    script = 'echo {\\"loss\\": {lr}, \\"unbuffered\\": $PYTHONUNBUFFERED} >"$GPUDIBS_RESULT"'
+    id = sim.out(
+        "sweep",
+        "--on",
+        "slurm",
+        "--detach",
+        "--time-limit",
+        "90",
+        "--rows",
+        "rows.csv",
+        "--",
+        "sh",
+        "-c",
+        script,
+    )
+    sim.run("wait", id)
+    assert sim.out("results", "--sort", "loss").splitlines()[1].split() == [
+        "2",
+        "0.25",
+        "b",
+        "0.25",
+        "1",
+        "done",
+    ]

@@ -33,15 +33,20 @@ std::uint64_t time_in(std::string_view name) {
 
 }  // namespace
 
-UserQueue::UserQueue(Store& store, const std::string& key, const std::string& wants)
-    : store_(&store), prefix_(hash_of(key) + '-'), wants_(hash_of(wants)) {}
+UserQueue::UserQueue(Store& store, const std::string& key, const std::string& wants, bool first)
+    : store_(&store), prefix_(hash_of(key) + '-'), wants_(hash_of(wants)), first_(first) {}
+
+std::vector<std::string> UserQueue::all_names() {
+  std::vector<std::string> names = store_->names(RecordKind::ticket);
+  std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix_); });
+  std::ranges::sort(names);
+  return names;
+}
 
 std::vector<std::string> UserQueue::names_ahead() {
-  std::vector<std::string> names = store_->names(RecordKind::ticket);
-  const std::string own = ticket_ ? ticket_->name() : "";
-  std::erase_if(
-      names, [&](const std::string& name) { return !name.starts_with(prefix_) || (ticket_ && name >= own); });
-  std::ranges::sort(names);
+  if (!ticket_ && first_) return {};
+  std::vector<std::string> names = all_names();
+  if (ticket_) names.erase(std::ranges::lower_bound(names, ticket_->name()), names.end());
   return names;
 }
 
@@ -76,8 +81,8 @@ const std::string& UserQueue::join(const Record& ticket) {
   // The first release orders by the time of day. If that was set back, we still come last.
   auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /
                                          std::chrono::microseconds(1));
-  if (const std::vector<std::string> names = names_ahead(); !names.empty())
-    time = std::max(time, time_in(names.back()) + 1);
+  if (const std::vector<std::string> names = all_names(); !names.empty())
+    time = first_ ? std::min(time, time_in(names.front()) - 1) : std::max(time, time_in(names.back()) + 1);
   ticket_ = store_->publish(RecordKind::ticket, ticket, text::format("{}{:016x}-{}-", prefix_, time, wants_));
   name_ahead_.reset();  // others may have joined since we looked
   return ticket_->record().id;

@@ -14,10 +14,10 @@ namespace gpudibs::claims {
 /// first is a head, which competes for GPUs. The head that is first in the whole queue is its front.
 class UserQueue {
  public:
-  /// Waiters with the same `key` share a queue. The store must outlive it.
-  UserQueue(Store& store, const std::string& key, const std::string& wants);
+  /// Waiters with the same `key` share a queue. The store must outlive it. `first` joins at the front.
+  UserQueue(Store& store, const std::string& key, const std::string& wants, bool first);
 
-  /// The id of the nearest live ticket that we may not pass. With no ticket, we stand at the end.
+  /// The id of the nearest live ticket that we may not pass. With no ticket, we stand where we would join.
   std::optional<std::string> id_ahead();
 
   /// The id of the queue's first live ticket, if that is before ours.
@@ -35,12 +35,14 @@ class UserQueue {
   void leave();
 
  private:
-  /// In the queue's order.
+  /// Both in the queue's order.
+  std::vector<std::string> all_names();
   std::vector<std::string> names_ahead();
 
   Store* store_;
   std::string prefix_;
   std::string wants_;
+  bool first_;
   std::unique_ptr<PublishedRecord> ticket_;
   std::optional<std::string> name_ahead_;  // remembered, so that a heartbeat need not list the queue
 };

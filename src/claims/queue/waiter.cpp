@@ -28,7 +28,7 @@ bool has_gpu_context(const Machine& machine, int pid) {
 
 /// Requests share a queue if they are of one user, within one job, and could use the same GPUs. A process
 /// that has memory of its own on a GPU can go where others can't.
-std::string queue_key(const ClaimRequest& wanted, const Machine& machine, Store& store, Seconds now) {
+std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Store& store, Seconds now) {
   const bool nested = !wanted.requester.parent.empty() && !machine.devices.empty();
   const Records claims = nested ? read_all(store, RecordKind::claim) : Records();
   std::string key = text::format("{} {} {}", wanted.requester.user, scope_of(wanted.requester.parent, claims),
@@ -49,13 +49,15 @@ std::string labels_of(const std::vector<std::string>& keys, const Machine& machi
 
 }  // namespace
 
-Waiter::Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock)
+Waiter::Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock,
+               const std::optional<std::string>& known_key)
     : wanted_(std::move(wanted)),
       source_(std::move(source)),
       store_(std::move(store)),
       clock_(&clock),
-      queue_(*store_, queue_key(wanted_, source_.machine, *store_, clock.now()), describe(wanted_.request)),
-      machine_fresh_until_(clock.now() + reading_lifetime),
+      queue_key_(known_key ? *known_key : key_of_queue(wanted_, source_.machine, *store_, clock.now())),
+      queue_(*store_, queue_key_, describe(wanted_.request), wanted_.first),
+      machine_fresh_until_(known_key ? Seconds::min() : clock.now() + reading_lifetime),
       poll_period_(slowest_poll) {}
 
 std::optional<Grant> Waiter::attempt(bool queueing) {

@@ -19,7 +19,7 @@ inline constexpr std::string_view own_release_notice = "only a release of your o
 
 /// Where a waiter gets its readings.
 struct MachineSource {
-  Machine machine;                ///< just read
+  Machine machine;                ///< just read, unless the waiter is given its queue's key
   std::function<Machine()> read;  ///< throws DriverError
   Seconds timeout{};  ///< how long a waiter keeps its place while `read` fails, or the machine can't meet the
                       ///< request
@@ -30,7 +30,9 @@ struct MachineSource {
 class Waiter {
  public:
   /// Throws NoDeviceError if the machine can never meet the request. The clock must outlive it.
-  Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock);
+  /// With the `queue_key` of a waiter for the same request, it reads no machine until it is a head.
+  Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock,
+         const std::optional<std::string>& known_key = std::nullopt);
 
   /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
   /// queue. Throws once the driver has failed, or the request has been impossible, for the source's timeout.
@@ -49,6 +51,8 @@ class Waiter {
   /// A line for each GPU that is in the way, each after a line break.
   std::string obstacles();
 
+  [[nodiscard]] bool is_head() const { return head_ || outage_; }
+  [[nodiscard]] const std::string& queue_key() const { return queue_key_; }
   [[nodiscard]] const Request& request() const { return wanted_.request; }
   [[nodiscard]] const Machine& machine() const { return source_.machine; }
   [[nodiscard]] Clock& clock() const { return *clock_; }
@@ -82,6 +86,7 @@ class Waiter {
   MachineSource source_;
   std::unique_ptr<Store> store_;
   Clock* clock_;
+  std::string queue_key_;
   UserQueue queue_;
   std::unique_ptr<PublishedRecord> head_;
   std::optional<std::string> front_;  // the ticket of the earlier request that we would pass

@@ -20,6 +20,8 @@ mkdir "$gpudibs_task" || [ -e "$gpudibs_task/job-$SLURM_JOB_ID" ] || exit 0
 rm -f "$gpudibs_task/end"
 unset GPUDIBS_CLAIM GPUDIBS_UUIDS
 . "$gpudibs_array/jobs.sh"
+export GPUDIBS_RESULT="$gpudibs_array/../../results/${gpudibs_log%.log}.json" PYTHONUNBUFFERED="${PYTHONUNBUFFERED-1}"
+rm -f "$GPUDIBS_RESULT"
 gpudibs_log=$gpudibs_array/../../logs/$gpudibs_log
 [ ! -s "$gpudibs_log" ] || printf '\ngpudibs: running it again\n' >>"$gpudibs_log"
 echo "$(date +%s.%3N) $SLURMD_NODENAME ${CUDA_VISIBLE_DEVICES:-$ROCR_VISIBLE_DEVICES}" >"$gpudibs_task/start"

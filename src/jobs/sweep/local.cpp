@@ -7,25 +7,45 @@
 #include "base/format.hpp"
 #include "claims/queue/wait.hpp"
 #include "claims/store/record_file.hpp"
-#include "claims/store/this_process.hpp"
 #include "jobs/job_environment.hpp"
+#include "jobs/job_memory.hpp"
 #include "jobs/supervisor.hpp"
+#include "jobs/sweep/adapter.hpp"
+#include "jobs/sweep/attempt_file.hpp"
+#include "jobs/sweep/results.hpp"
 #include "jobs/sweep/schedulers.hpp"
 #include "model/machine.hpp"
 #include "platform/lock.hpp"
-
+#include "platform/path.hpp"
 #include "platform/wait.hpp"
-#include "probe/probe.hpp"
+#include "select/room.hpp"
 
 namespace gpudibs::jobs {
 namespace {
 
 constexpr Seconds sample_period{0.25};
 
+/// Of the GPUs that the request could have.
+Bytes largest_memory(const Machine& machine, const Request& request) {
+  Bytes largest = 0;
+  for (const Device* device : candidates(machine)) {
+    if (!judge(machine, as_if_idle(*device, 0), request, {}))
+      largest = std::max(largest, device->memory.usable().value_or(0));
+  }
+  return largest;
+}
+
 class LocalSweep {
  public:
-  LocalSweep(SweepState& sweep, claims::Waiter& waiter, const Options& options)
-      : sweep_(sweep), waiter_(waiter), options_(options), reporter_(options) {}
+  LocalSweep(SweepState& sweep, const Request& request, claims::Waiter waiter, const MakeWaiter& make_waiter,
+             const Options& options)
+      : sweep_(sweep),
+        request_(request),
+        make_waiter_(make_waiter),
+        options_(options),
+        waiter_(std::move(waiter)),
+        adapter_(sweep, largest_memory(waiter_.machine(), request)),
+        reporter_(options) {}
 
   void run() {
     sweep_.finish_resuming();
@@ -47,6 +67,7 @@ class LocalSweep {
   struct Running {
     std::size_t index;
     Supervisor supervisor;
+    platform::Instant past_start = platform::after(BadGpus::start_up);
   };
 
   [[nodiscard]] bool winding_down() const { return stopped_ || failure_; }
@@ -67,12 +88,18 @@ class LocalSweep {
     pause();
     reap_ended();
     if (!failure_) sweep_.poll_orphans();
-    sample_memory();
+    watch_running();
+    adapter_.requeue();
     sweep_.show_progress(busy());
     if (options_.on_tick) options_.on_tick();
   }
 
   void try_to_start(std::size_t index) {
+    if (const RequestAdapter::Changes changes = adapter_.changes_for(index); changes != changes_) {
+      waiter_.leave();
+      waiter_ = make_waiter_(changes.apply_to(request_));
+      changes_ = changes;
+    }
     std::optional<claims::Grant> grant = waiter_.attempt(true);
     due_ = grant.has_value();
     if (!grant) {
@@ -80,17 +107,22 @@ class LocalSweep {
       return;
     }
     JournalEntry entry = sweep_.entry_for(index, Event::start);
-    for (const Picked& picked : grant->decision.picked)
-      entry.where += (entry.where.empty() ? "" : ",") + label(picked.device.index, picked.device.slice);
+    entry.where = picked_labels(grant->decision);
     const platform::File log = sweep_.open_log(entry);
-    if (log.info().size > 0) log.try_write("\ngpudibs: running it again\n");
+    if (log.info().size > 0) log.try_write(rerun_notice);
     platform::wait_for_flock(log);  // the last attempt's supervisor may be about to unlock it
     claims::RecordFile& claim = claims::file_of(*grant->claim);
-    const JobSpec job{
-        sweep_.jobs().command(index),
-        job_environment(grant->decision, sweep_.settings().naming, claim_variables(*grant, options_)), entry};
+    const platform::File attempt = create_attempt_file(attempt_path(sweep_.folder(), entry));
+    const std::string result = result_path(platform::absolute_path(sweep_.folder()), entry.log_name());
+    platform::remove_file(result);
+    JobSpec job{sweep_.jobs().command(index),
+                job_environment(grant->decision, sweep_.settings().naming, claim_variables(*grant, options_)),
+                entry};
+    std::ranges::copy(log_variables(), std::back_inserter(job.variables));
+    job.variables.emplace_back("GPUDIBS_RESULT", result);
     sweep_.record(entry);
-    running_.push_back({index, Supervisor(claim, job, log, sweep_.journal(), options_)});
+    adapter_.note_start(index, changes_);
+    running_.push_back({index, Supervisor(claim, job, log, attempt, sweep_.journal(), options_)});
   }
 
   [[nodiscard]] platform::Files channels() const {
@@ -126,52 +158,45 @@ class LocalSweep {
     }
   }
 
-  void sample_memory() {
-    if (running_.empty() || winding_down() || waiter_.machine().origin != Origin::live ||
-        platform::Clock::now() < next_sample_)
-      return;
-    const platform::Instant start = platform::Clock::now();
-    try {
-      const Machine machine = read_machine({.processes = true, .vendor = waiter_.request().vendor}, options_);
-      for (const Device* device : candidates(machine))
-        report_memory_on(*device, claims::ancestry_on(machine));
-    } catch (const DriverError&) {
-      due_ = true;  // if it lasts, the next attempt says so
+  void watch_running() {
+    if (running_.empty() || winding_down()) return;
+    std::map<int, Bytes> used = sampler_.sample(sample_period, request_.vendor, options_);
+    for (Running& job : running_) {
+      job.supervisor.report_memory(used[job.supervisor.pid()]);
+      adapter_.note_memory(used[job.supervisor.pid()]);
+      const auto open = sweep_.open_entries().find(job.index);
+      if (platform::Clock::now() < job.past_start || open == sweep_.open_entries().end()) continue;
+      job.past_start = platform::Instant::max();
+      adapter_.note_past_start(job.index, open->second.where);
     }
-    // A slow driver is asked less often.
-    next_sample_ = platform::after(std::max<Seconds>(sample_period, (platform::Clock::now() - start) * 20));
-  }
-
-  void report_memory_on(const Device& device, const claims::FindAncestry& find_ancestry) {
-    std::map<int, Bytes> by_ancestor;
-    for (const Process& process : device.processes) {
-      for (const ProcessId& ancestor : find_ancestry(process.pid.value_or(0)))
-        by_ancestor[ancestor.pid] += process.memory.value_or(0);
-    }
-    for (Running& job : running_) job.supervisor.report_memory(by_ancestor[job.supervisor.pid()]);
   }
 
   SweepState& sweep_;
-  claims::Waiter& waiter_;
+  const Request& request_;
+  const MakeWaiter& make_waiter_;
   const Options& options_;
+  claims::Waiter waiter_;
+  RequestAdapter adapter_;
+  RequestAdapter::Changes changes_;  // those that the waiter has
+  MemorySampler sampler_;
   claims::WaitReporter reporter_;
   std::list<Running> running_;
 
   bool due_ = true;
   bool stopped_ = false;
   std::exception_ptr failure_;
-  platform::Instant next_sample_ = platform::after(sample_period);
 };
 
 }  // namespace
 
-void run_locally(SweepState& sweep, claims::Waiter& waiter, const Options& options) {
+void run_locally(SweepState& sweep, const Request& request, claims::Waiter waiter,
+                 const MakeWaiter& make_waiter, const Options& options) {
   for (const auto& [index, entry] : sweep.open_entries()) {
     if (entry.event == Event::submit)
       throw InputError(text::format("job {} was sent to Slurm, and may still be there", index + 1),
                        "Resume with --on slurm");
   }
-  LocalSweep(sweep, waiter, options).run();
+  LocalSweep(sweep, request, std::move(waiter), make_waiter, options).run();
 }
 
 }  // namespace gpudibs::jobs

@@ -7,6 +7,8 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "jobs/sweep/attempt_file.hpp"
+#include "jobs/sweep/results.hpp"
 #include "platform/lock.hpp"
 #include "platform/path.hpp"
 
@@ -16,8 +18,10 @@ namespace {
 using platform::File;
 
 File lock_folder(const std::string& folder) {
-  if (const std::error_code error = platform::make_directories(folder + "/logs"))
-    throw cannot_write(folder, error);
+  for (const char* part : {"/logs", "/results", "/running"}) {
+    if (const std::error_code error = platform::make_directories(folder + part))
+      throw cannot_write(folder, error);
+  }
   File lock = File::open(folder + "/lock", File::Mode::append);
   if (!lock) throw cannot_write(folder, lock.error());
   // A process that a killed sweep had just started can hold the lock a moment longer.
@@ -119,28 +123,40 @@ void SweepState::apply(const JournalEntry& entry) {
   set_state(*index, JobState::running);
   open_[*index] = entry;
   if (!resuming_ && entry.event == Event::start)
-    notify(text::format("job {} started on GPU {}: {}", *index + 1, entry.where, entry.text), false);
+    notify(text::format("job {} started on GPU {}: {}", *index + 1, entry.where, jobs_.name(*index)), false);
 }
 
 void SweepState::apply_end(std::size_t index, const JournalEntry& entry) {
   open_.erase(index);
   orphans_.erase(index);
+  ++attempts_ended_;
+  if (!resuming_) platform::remove_file(attempt_path(folder_, entry));
   if (entry.event == Event::done) {
+    peak_memory_ = std::max(peak_memory_, entry.peak);
     ++timed_;
     total_time_ += entry.ended - entry.started;
   }
-  const bool retry = entry.event == Event::failed && !resuming_ && settings_.retries > 0 &&
-                     failures_[index]++ < settings_.retries;
+  const std::optional<std::string> excuse = review_ && !resuming_ ? review_(index, entry) : std::nullopt;
+  const bool retry = entry.event == Event::failed && !resuming_ &&
+                     (excuse || (settings_.retries > 0 && failures_[index]++ < settings_.retries));
   const bool again = entry.event != Event::done && (resuming_ || retry || entry.event == Event::interrupted);
   set_state(index, again ? JobState::waiting : state_after(entry.event));
   if (again && index < cursor_) again_.push_back(index);
   if (resuming_) return;
-  notify(text::format("job {} {}{}: {}", index + 1, outcome(entry), retry ? ", and will run again" : "",
-                      jobs_.label(index)),
+  notify(text::format("job {} {}{}: {}", index + 1, outcome(entry),
+                      retry ? ", and will run again" + excuse.value_or("") : "", jobs_.name(index)),
          entry.event == Event::failed);
 }
 
+void SweepState::run_again(std::size_t index) {
+  failures_.erase(index);
+  if (states_[index] == JobState::failed) set_state(index, JobState::waiting);
+  urgent_.push_back(index);
+}
+
 std::optional<std::size_t> SweepState::next() {
+  while (!urgent_.empty() && states_[urgent_.front()] != JobState::waiting) urgent_.pop_front();
+  if (!urgent_.empty()) return urgent_.front();
   while (cursor_ < states_.size() && states_[cursor_] != JobState::waiting) ++cursor_;
   if (cursor_ < states_.size()) return cursor_;
   while (!again_.empty() && states_[again_.front()] != JobState::waiting) again_.pop_front();
@@ -167,6 +183,7 @@ void SweepState::read_new_entries() {
 }
 
 File SweepState::open_log(const JournalEntry& entry) const {
+  static_cast<void>(platform::make_directories(folder_ + "/logs"));  // somebody may have cleared it away
   const std::string path = folder_ + "/logs/" + entry.log_name();
   File log = File::open(path, File::Mode::append);
   if (!log) throw cannot_write(path, log.error());
@@ -180,14 +197,19 @@ void SweepState::watch_orphan(std::size_t index, Event if_lost) {
 void SweepState::poll_orphans() {
   for (const auto& [index, if_lost] : std::map(orphans_)) {
     const File log = open_.contains(index) ? open_log(open_.at(index)) : File();
-    if (log && platform::set_flock(log, platform::Lock::exclusive)) continue;
-    read_new_entries();  // its supervisor records the end before it unlocks the log
+    const File attempt =
+        log ? File::open(attempt_path(folder_, open_.at(index)), File::Mode::read_write) : File();
+    const auto is_locked = [](const File& file) {
+      return file && platform::set_flock(file, platform::Lock::exclusive);
+    };
+    if (is_locked(log) || is_locked(attempt)) continue;
+    read_new_entries();  // its supervisor records the end before it unlocks them
     if (!open_.contains(index)) continue;
     JournalEntry lost = open_.at(index);
     lost.event = if_lost;
     lost.ended = lost.started;
     lost.text = "its result was lost with the process that watched it";
-    record(lost);
+    record(saved_end(attempt, open_.at(index)).value_or(lost));
   }
 }
 
@@ -224,6 +246,7 @@ SweepReport SweepState::report(const std::function<void(JournalEntry)>& attempt)
     entry.number = *index + 1;
     attempt(std::move(entry));
   });
+  read_results(report);
   return report;
 }
 

@@ -14,6 +14,9 @@
 
 namespace gpudibs::jobs {
 
+/// In a log, before each attempt but the first.
+inline constexpr std::string_view rerun_notice = "\ngpudibs: running it again\n";
+
 /// A sweep's folder, and the state of its jobs. That state comes from the journal alone, to which supervisors
 /// append too. It keeps only a few bytes for each job.
 class SweepState {
@@ -39,10 +42,22 @@ class SweepState {
   [[nodiscard]] JournalEntry entry_for(std::size_t index, Event event) const;
   void record(const JournalEntry& entry);
 
+  /// Asked at the end of each attempt, before it counts. If it gives a reason, a
+  /// failure is not the job's fault: the job runs again, and uses up no retry.
+  using Review = std::function<std::optional<std::string>(std::size_t, const JournalEntry&)>;
+  void set_review(Review review) { review_ = std::move(review); }
+
+  /// Makes a job that has failed the next to start, with its retries restored.
+  void run_again(std::size_t index);
+
+  /// The largest of the jobs that are done.
+  [[nodiscard]] std::optional<Bytes> peak_memory() const { return peak_memory_; }
+  [[nodiscard]] std::size_t attempts_ended() const { return attempts_ended_; }
+
   /// Applies the entries that were appended since the last call.
   void read_new_entries();
 
-  /// Opens a log to append. A local job keeps a lock on it, which tells that the job lives.
+  /// Opens a log to append. A local job keeps it locked too, which is all that the first release looks at.
   [[nodiscard]] platform::File open_log(const JournalEntry& entry) const;
 
   /// An orphan is a local job whose supervisor was killed, or belongs to an earlier run. `poll_orphans`
@@ -80,9 +95,13 @@ class SweepState {
   std::map<std::size_t, int> failures_;
   std::size_t cursor_ = 0;
   std::deque<std::size_t> again_;
+  std::deque<std::size_t> urgent_;
+  Review review_;
 
   bool resuming_ = true;
   std::size_t skipped_ = 0;
+  std::size_t attempts_ended_ = 0;
+  std::optional<Bytes> peak_memory_;
   std::size_t timed_ = 0;
   Seconds total_time_{};
   platform::Instant next_progress_;

@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -12,6 +13,8 @@ namespace {
 constexpr double margin = 130;
 constexpr double plot_width = 840;
 constexpr double lane_height = 16;
+constexpr double letter_width = 6.1;
+constexpr std::size_t fewest_letters = 8;
 constexpr double longest_pause = 60;
 constexpr std::array<std::string_view, 3> outcomes{"done", "failed", "interrupted"};
 
@@ -94,12 +97,18 @@ std::string Timeline::draw(const JobList& jobs) {
             bar.number == 0
                 ? "several jobs"
                 : text::format("job {}, {}: {}", bar.number, format_duration(Seconds(bar.end - bar.start)),
-                               xml_escaped(jobs.label(bar.number - 1)));
+                               xml_escaped(jobs.name(bar.number - 1)));
         body += text::format(
             "<rect class='{}' x='{:.1f}' y='{}' width='{:.1f}' height='{}'><title>{}</title></rect>\n",
             outcomes.at(static_cast<std::size_t>(bar.event) - static_cast<std::size_t>(Event::done)),
             margin + (bar.start / pixel), y, std::max(1.0, ((bar.end - bar.start) / pixel) - 1),
             lane_height - 2, title);
+        const auto letters = static_cast<std::size_t>((bar.end - bar.start) / pixel / letter_width);
+        if (bar.number != 0 && letters >= fewest_letters) {
+          body += text::format("<text class='name' x='{:.1f}' y='{}'>{}</text>\n",
+                               margin + (bar.start / pixel) + 3, y + 11,
+                               xml_escaped(text::shorten(jobs.name(bar.number - 1), letters - 1)));
+        }
       }
       y += lane_height;
     }
@@ -108,7 +117,8 @@ std::string Timeline::draw(const JobList& jobs) {
   return text::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{}' height='{}' font-family='sans-serif' "
       "font-size='12' style='background:#fff'>\n"
-      "<style>.done{{fill:#3b7dd8}}.failed{{fill:#d6452f}}.interrupted{{fill:#999}}</style>\n{}{}</svg>\n",
+      "<style>.done{{fill:#3b7dd8}}.failed{{fill:#d6452f}}.interrupted{{fill:#999}}"
+      ".name{{fill:#fff;font:10px monospace;pointer-events:none}}</style>\n{}{}</svg>\n",
       margin + plot_width + 30, y + 24, axis(span, y), body);
 }
 

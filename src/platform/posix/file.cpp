@@ -160,6 +160,18 @@ std::error_code write_file(const std::string& path, std::string_view data) {
   return file ? file.write(data) : file.error();
 }
 
+std::error_code replace_file(const std::string& path, std::string_view data) {
+  const std::string fresh = path + ".new";
+  std::error_code error = write_file(fresh, data);
+  if (!error) fs::rename(fresh, path, error);
+  if (error) remove_file(fresh);
+  return error;
+}
+
+void remove_file(const std::string& path) {
+  ::unlink(path.c_str());
+}
+
 std::error_code make_fifo(const std::string& path) {
   return error_of(::mkfifo(path.c_str(), 0600));
 }

@@ -71,8 +71,8 @@ void enter_background(const char* name) {
   set_process_name(name);
 }
 
-void detach() {
-  const pid_t pid = ::chdir("/") == 0 ? ::fork() : -1;
+void detach(const char* folder) {
+  const pid_t pid = ::chdir(folder) == 0 ? ::fork() : -1;
   if (pid != 0) ::_exit(pid > 0 ? 0 : 1);
 }
 

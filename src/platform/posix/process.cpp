@@ -37,6 +37,11 @@ bool process_exists(int pid) {
   return ::kill(pid, 0) == 0 || errno != ESRCH;
 }
 
+bool is_running(const ProcessId& process) {
+  const std::optional<ProcessInfo> info = local_pid(process) ? process_info(process.pid) : std::nullopt;
+  return info && !info->ended && info->start_time == process.start_time;
+}
+
 ProcessId identify_process(int pid) {
   return {pid, process_info(pid).value_or(ProcessInfo()).start_time, pid_namespace()};
 }

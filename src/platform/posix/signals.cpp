@@ -22,10 +22,7 @@ void catch_stop_signals() {
   struct sigaction action{};
   action.sa_handler = [](int number) { caught = number; };
   action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const bool under_nohup = std::signal(number, SIG_IGN) == SIG_IGN && number == SIGHUP;
-    if (!under_nohup) ::sigaction(number, &action, nullptr);
-  }
+  for (const int number : {SIGINT, SIGTERM}) ::sigaction(number, &action, nullptr);
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
 }
 

@@ -56,7 +56,9 @@ class Product final : public Rule {
   std::vector<Job*> start_all(int idle) override {
     std::vector<Job*> started;
     // A second round lets each see what the others have published.
-    for (int quiet_rounds = idle == 0 ? 1 : 0; quiet_rounds < 2; ++quiet_rounds) {
+    const bool any_fits =
+        std::ranges::any_of(waiting_, [&](const auto& one) { return one.first->gpus <= idle; });
+    for (int quiet_rounds = any_fits ? 0 : 1; quiet_rounds < 2; ++quiet_rounds) {
       waiting_.remove_if([&](std::pair<Job*, Waiter>& one) {
         std::optional<Grant> grant = one.second.attempt(true);
         if (!grant) return false;
@@ -150,9 +152,11 @@ inline double simulate(Rule& rule, std::vector<Job>& jobs) {
   Seconds wasted{};
   for (auto next = jobs.begin(); next != jobs.end() || !waiting.empty();) {
     const Seconds before = clock.now();
-    const Seconds now = std::min({before + tick, next == jobs.end() ? Seconds::max() : next->submitted,
+    const bool would_fit = !waiting.empty() && *waiting.begin() <= idle;
+    const Seconds now = std::min({would_fit ? before + tick : Seconds::max(),
+                                  next == jobs.end() ? Seconds::max() : next->submitted,
                                   ends.empty() ? Seconds::max() : ends.begin()->first});
-    if (now <= last && !waiting.empty() && *waiting.begin() <= idle) wasted += idle * (now - before);
+    if (now <= last && would_fit) wasted += idle * (now - before);
     clock.sleep(now - before);
     for (; !ends.empty() && ends.begin()->first <= now; ends.erase(ends.begin())) {
       rule.finish(*ends.begin()->second);

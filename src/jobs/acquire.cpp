@@ -1,4 +1,4 @@
-#include "api/acquire.hpp"
+#include "jobs/acquire.hpp"
 
 #include <cmath>
 
@@ -52,19 +52,22 @@ claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose
           .is_port_free = is_hold ? nullptr : platform::is_port_free};
 }
 
-claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options) {
+claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
+                           const std::optional<std::string>& known_key) {
   wanted.context.why_binary_fails = binary_filter(wanted.request, options);
   Needs needs = needs_of(wanted.request);
   needs.processes = true;
   needs.ordinals = wanted.context.for_this_process;
-  ProbeResult probed = probe_machine(needs, options);
+  // A saved machine says where its folder is, and has claims of its own.
+  ProbeResult probed = known_key && !saved_source(options) ? ProbeResult() : probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);
   const claims::FolderLocation folder = store->location();
   const auto read = [needs, &options] { return read_machine(needs, options); };
   claims::Waiter waiter{std::move(wanted),
                         {std::move(probed.machine), read, driver_timeout()},
                         std::move(store),
-                        claims::system_clock()};
+                        claims::system_clock(),
+                        known_key};
   claims::create_folder(folder);  // so that a sweep is refused before it makes its own folder
   return waiter;
 }

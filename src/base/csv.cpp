@@ -1,0 +1,54 @@
+#include "base/csv.hpp"
+
+#include "base/strings.hpp"
+
+namespace gpudibs::csv {
+namespace {
+
+/// From after the opening quote, to after the closing one.
+std::string take_quoted(std::string_view& text) {
+  std::string content(text::take_until(text, '"'));
+  while (text.starts_with('"')) {
+    text.remove_prefix(1);
+    content += '"';
+    content += text::take_until(text, '"');
+  }
+  return content;
+}
+
+std::string to_cell(std::string cell) {
+  const std::string_view start = text::trim(cell);
+  if (start.find_first_of("=+-@") == 0 && !text::to_number(start)) cell.insert(0, "'");
+  if (cell.find_first_of(",;\t\r\n\"") == std::string::npos) return cell;
+  std::string quoted = "\"";
+  for (const char c : cell) quoted.append(c == '"' ? 2 : 1, c);
+  return quoted + '"';
+}
+
+}  // namespace
+
+std::vector<Cell> take_row(std::string_view& text, char separator) {
+  const std::string ends{separator, '\n'};
+  std::vector<Cell> row;
+  for (bool more = true; more;) {
+    Cell& cell = row.emplace_back();
+    if (const std::size_t first = text.find_first_not_of(' '); first < text.size() && text[first] == '"') {
+      text.remove_prefix(first + 1);
+      cell = {take_quoted(text), true};
+    }
+    const std::size_t end = std::min(text.find_first_of(ends), text.size());
+    cell.text += text::trim(text.substr(0, end));
+    more = end < text.size() && text[end] == separator;
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return row;
+}
+
+std::string to_row(const std::vector<std::string>& cells) {
+  std::vector<std::string> written;
+  written.reserve(cells.size());
+  for (const std::string& cell : cells) written.push_back(to_cell(cell));
+  return text::join(written, ",") + '\n';
+}
+
+}  // namespace gpudibs::csv

@@ -1,0 +1,87 @@
+#include "jobs/sweep/adapter.hpp"
+
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "model/machine.hpp"
+
+namespace gpudibs::jobs {
+namespace {
+
+BadGpus::Gpus labels_in(const std::string& where) {
+  const std::vector<std::string_view> labels = text::words(where, ",");
+  return {labels.begin(), labels.end()};
+}
+
+/// The end of what its last attempt wrote.
+std::string last_output(const platform::File& log) {
+  std::string end(64_KiB, '\0');
+  end.resize(log.read_at(minus(log.info().size, end.size()), end).count);
+  const std::size_t again = end.rfind(rerun_notice);
+  return again == std::string::npos ? end : end.substr(again);
+}
+
+}  // namespace
+
+Request RequestAdapter::Changes::apply_to(Request request) const {
+  if (memory) request.mem = *memory;
+  if (!only.empty()) request.only = only;
+  request.exclude.insert(request.exclude.end(), exclude.begin(), exclude.end());
+  return request;
+}
+
+RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), memory_(whole) {
+  sweep.set_review([this](std::size_t index, const JournalEntry& end) { return review(index, end); });
+}
+
+RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
+  // Until a job has finished, a peak may be only that of its start.
+  std::optional<Bytes> peak = sweep_.settings().auto_memory ? sweep_.peak_memory() : std::nullopt;
+  if (peak) peak = std::max(*peak, running_peak_);
+  return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded()};
+}
+
+void RequestAdapter::note_start(std::size_t index, const Changes& changes) {
+  if (sweep_.settings().auto_memory) memory_.note_start(index, changes.memory);
+}
+
+void RequestAdapter::note_past_start(std::size_t index, const std::string& gpus) {
+  accept(bad_gpus_.note_success(index, labels_in(gpus)));
+}
+
+void RequestAdapter::requeue() {
+  for (const std::size_t index : std::exchange(to_requeue_, {})) sweep_.run_again(index);
+}
+
+std::optional<std::string> RequestAdapter::review(std::size_t index, const JournalEntry& end) {
+  if (end.event == Event::done) {
+    memory_.forget(index);
+    accept(bad_gpus_.note_success(index, labels_in(end.where)));
+    if (sweep_.settings().auto_memory && !sweep_.peak_memory() && !std::exchange(told_of_no_figure_, true))
+      sweep_.notify(
+          "--mem auto: the driver gave no figure for a job's memory, so jobs keep whole GPUs until it does",
+          true);
+  }
+  // A note means that the job did not fail by itself.
+  if (end.event != Event::failed || !end.text.empty()) return std::nullopt;
+  if (sweep_.settings().auto_memory && says_out_of_memory(last_output(sweep_.open_log(end))) &&
+      memory_.give_more(index))
+    return " with more memory";
+  if (end.ended - end.started < BadGpus::start_up)
+    accept(bad_gpus_.note_failure(index, labels_in(end.where)));
+  return std::nullopt;
+}
+
+void RequestAdapter::accept(const BadGpus::Verdict& verdict) {
+  for (const std::string& gpu : verdict.set_aside) {
+    sweep_.notify(
+        text::format("warning: GPU {} is set aside, since jobs fail at once there and succeed elsewhere. "
+                     "They run again. See `gpudibs doctor`",
+                     gpu),
+        true);
+  }
+  to_requeue_.insert(to_requeue_.end(), verdict.run_again.begin(), verdict.run_again.end());
+}
+
+}  // namespace gpudibs::jobs

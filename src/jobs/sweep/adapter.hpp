@@ -1,0 +1,50 @@
+#pragma once
+
+#include "jobs/sweep/auto_memory.hpp"
+#include "jobs/sweep/bad_gpus.hpp"
+#include "jobs/sweep/state.hpp"
+
+namespace gpudibs::jobs {
+
+/// Adapts a local sweep's request to what its jobs have shown: their memory, and GPUs that fail them.
+class RequestAdapter {
+ public:
+  /// What differs from the sweep's own request.
+  struct Changes {
+    std::optional<Bytes> memory;
+    BadGpus::Gpus only;
+    BadGpus::Gpus exclude;
+
+    [[nodiscard]] Request apply_to(Request request) const;
+    bool operator==(const Changes&) const = default;
+  };
+
+  /// It becomes the sweep's review, until it is destroyed. `whole` is as for AutoMemory.
+  RequestAdapter(SweepState& sweep, Bytes whole);
+  RequestAdapter(const RequestAdapter&) = delete;
+  RequestAdapter& operator=(const RequestAdapter&) = delete;
+  ~RequestAdapter() { sweep_.set_review(nullptr); }
+
+  [[nodiscard]] Changes changes_for(std::size_t index) const;
+  void note_start(std::size_t index, const Changes& changes);
+  void note_memory(Bytes used) { running_peak_ = std::max(running_peak_, used); }
+
+  /// The job has run for `BadGpus::start_up`.
+  void note_past_start(std::size_t index, const std::string& gpus);
+
+  /// Hands the sweep the jobs that must run again. That can't be done while it reads their ends.
+  void requeue();
+
+ private:
+  std::optional<std::string> review(std::size_t index, const JournalEntry& end);
+  void accept(const BadGpus::Verdict& verdict);
+
+  SweepState& sweep_;
+  AutoMemory memory_;
+  BadGpus bad_gpus_;
+  Bytes running_peak_ = 0;
+  bool told_of_no_figure_ = false;
+  std::vector<std::size_t> to_requeue_;
+};
+
+}  // namespace gpudibs::jobs

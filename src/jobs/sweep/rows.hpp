@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpudibs/sweep.hpp"
+
+namespace gpudibs::jobs {
+
+/// The columns of a CSV file, as spreadsheets save it. Its header is the first row that has all of `needed`,
+/// in any letter case and with blanks for `_`, and those columns are named as given. Throws InputError.
+std::vector<GridAxis> read_columns(std::string_view content, const std::vector<std::string>& needed);
+
+}  // namespace gpudibs::jobs
