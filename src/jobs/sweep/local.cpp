@@ -87,6 +87,7 @@ class LocalSweep {
     if (const std::optional<std::size_t> index = due_ ? startable() : std::nullopt) try_to_start(*index);
     pause();
     reap_ended();
+    if (!failure_) sweep_.read_new_entries();  // a job's GPU is free a moment before its supervisor has gone
     if (!failure_) sweep_.poll_orphans();
     watch_running();
     adapter_.requeue();
