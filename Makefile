@@ -5,7 +5,7 @@ PYTEST := $(VENV)/bin/python -m pytest -q
 NEED := scripts/need-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libexpat1
-TEST_PACKAGES := git python3-dev python3-venv zsh libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev
+TEST_PACKAGES := git python3-dev python3-venv zsh openssh-client openssh-server libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev
 
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
@@ -120,7 +120,7 @@ build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
 	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet -r $<
 	touch $@
 
-bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps check packages"
+bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps usage check packages"
 	@$(NEED) time
 	$(call BUILD,dev,bench_queue)
 	PYTHONPATH=tests $(VENV)/bin/python bench $(PARTS)

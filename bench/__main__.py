@@ -7,6 +7,7 @@ import tempfile
 import checks
 import picks
 import sweep_jobs
+import usage
 from simulator import BUILD, Simulator
 
 import claims
@@ -17,6 +18,7 @@ PARTS = {
     "claims": claims.run,
     "queue": lambda sim: subprocess.run([BUILD / "bin/bench_queue"], check=True),
     "sweeps": sweep_jobs.run,
+    "usage": usage.run,
     "check": checks.run,
     "packages": packages.run,
 }

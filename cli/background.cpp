@@ -17,6 +17,7 @@ namespace {
 constexpr std::array submit_options{
     Option{"first", "", "go before your other jobs"},
     Option{"after", "ID", "wait for that job, and be cancelled if it does not succeed"},
+    label_option,
     yield_option,
     time_limit_option,
     grace_option,

@@ -1,5 +1,7 @@
 #include "claims_table.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -17,7 +19,8 @@ std::string age(Time since, Time now) {
 }
 
 std::string what(const Owner& owner) {
-  return owner.pid ? text::format("{} (pid {})", owner.command, *owner.pid) : owner.command;
+  const std::string name = owner.label.value_or(owner.command);
+  return owner.pid ? text::format("{} (pid {})", name, *owner.pid) : name;
 }
 
 std::string labels(const std::vector<HeldGpu>& gpus) {
@@ -41,7 +44,8 @@ std::vector<std::string> row(const ClaimStatus& claim, Time now) {
   for (const HeldGpu& gpu : claim.gpus) {
     if (gpu.memory) share = format_size(*gpu.memory);
   }
-  std::string purpose = claim.kind == ClaimKind::hold ? "hold" : what(claim.owner);
+  std::string purpose =
+      claim.kind == ClaimKind::hold ? claim.owner.label.value_or("hold") : what(claim.owner);
   if (claim.until)
     purpose += ", " +
                format_duration(std::chrono::ceil<std::chrono::seconds>(std::max(*claim.until - now, {}))) +
@@ -78,6 +82,28 @@ std::string claims_table(const Status& status, std::size_t width) {
   if (status.queue.size() > waiters_shown)
     lines += text::format("\n  and {} more", status.queue.size() - waiters_shown);
   return lines + notes;
+}
+
+std::string processes_table(const Status& status, std::size_t width) {
+  Rows rows{{"GPU", "PID", "USER", "MEMORY", "AGE", "CLAIM", "COMMAND"}};
+  const auto add = [&](const Device& device) {
+    std::vector<Process> processes = device.processes;
+    std::ranges::stable_sort(processes, std::greater(), &Process::memory);
+    for (const Process& process : processes) {
+      const auto claim = std::ranges::find(status.claims, process.claim, &ClaimStatus::id);
+      rows.push_back(
+          {label(device.index, device.slice), process.pid ? std::to_string(*process.pid) : "?",
+           text::shorten(process.user.value_or("?"), 10), process.memory ? format_size(*process.memory) : "?",
+           process.started ? age(*process.started, status.time) : "?",
+           claim == status.claims.end() ? "-" : text::shorten(claim->owner.label.value_or(claim->id), 12),
+           process.command.value_or(process.name.value_or("?"))});
+    }
+  };
+  for (const Device& gpu : status.machine.devices) {
+    if (gpu.slices.empty()) add(gpu);
+    std::ranges::for_each(gpu.slices, add);
+  }
+  return rows.size() > 1 ? grid(rows, width) : "The driver lists no process.";
 }
 
 }  // namespace gpudibs::cli

@@ -96,6 +96,7 @@ inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json,
                                      'w'};
 inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};
 inline constexpr Option no_wait_option{"no-wait", "", "give up if not granted at once"};
+inline constexpr Option label_option{"label", "TEXT", "name the claim, for `status` and for those who wait"};
 inline constexpr Option yield_option{"yield", "", "use any free GPU, and give it up when somebody needs it"};
 inline constexpr Option time_limit_option{"time-limit", "T", "stop a job once it has run for so long"};
 inline constexpr Option grace_option{"grace", "T",

@@ -18,6 +18,7 @@ extern const Command extend_command;
 extern const Command release_command;
 extern const Command sweep_command;
 extern const Command results_command;
+extern const Command usage_command;
 extern const Command pressure_command;
 extern const Command features_command;
 extern const Command build_plan_command;

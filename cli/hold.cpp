@@ -16,6 +16,7 @@ constexpr std::array hold_options{
     Option{"pid", "PID", "claim the GPUs that this process uses, until it ends"},
     timeout_option,
     no_wait_option,
+    label_option,
     yield_option,
     time_limit_option,
     grace_option,

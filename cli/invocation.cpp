@@ -46,7 +46,8 @@ Terms Invocation::terms() const {
   return {.yield = has("yield"),
           .grace = parsed("grace", parse_duration).value_or(Terms().grace),
           .time_limit = parsed("time-limit", parse_duration),
-          .release_if_idle = parsed("release-if-idle", parse_duration)};
+          .release_if_idle = parsed("release-if-idle", parse_duration),
+          .label = value("label").value_or("")};
 }
 
 void Invocation::refuse_together(std::string_view first, std::string_view second) const {

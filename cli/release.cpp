@@ -23,10 +23,11 @@ int run_release(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command release_command{.name = "release",
-                                  .synopsis = "ID...",
-                                  .summary = "end a hold of your own, named by its id or the start of it",
-                                  .takes = Takes::operands,
-                                  .run = run_release};
+constexpr Command release_command{
+    .name = "release",
+    .synopsis = "ID...",
+    .summary = "end a hold of your own, or as root anybody's, by its id or the start of it",
+    .takes = Takes::operands,
+    .run = run_release};
 
 }  // namespace gpudibs::cli

@@ -56,6 +56,11 @@ int run_results(const Invocation& invocation) {
   if (invocation.operands.size() > 1) throw InputError("results takes one folder");
   const std::string folder = invocation.operands.empty() ? newest_sweep() : invocation.operands.front();
   const Cells table = read_table(folder + "/results.csv", invocation.options());
+  const auto modified = [&](const char* name) {
+    return platform::file_info(folder + name).value_or(platform::FileInfo()).modified;
+  };
+  if (modified("/journal") > modified("/results.csv"))
+    warn({"jobs have ended or started since this table was written. If the sweep has stopped, run it again"});
   const std::vector<std::string>& header = table.front();
   const std::string sort = invocation.value("sort").value_or(header.front());
   const auto column = static_cast<std::size_t>(std::ranges::find(header, sort_name(sort)) - header.begin());

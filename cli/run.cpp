@@ -17,6 +17,7 @@ constexpr std::array run_options{
     timeout_option,
     no_wait_option,
     Option{"fallback", "", "if no GPU can be had, or none in time, warn and run with none"},
+    label_option,
     yield_option,
     time_limit_option,
     grace_option,

@@ -57,6 +57,20 @@ std::string users(const Device& device) {
   return text::join(names, ", ");
 }
 
+/// Why it is out of use, or who has claimed it, or else who computes there.
+std::string holders(const Device& device, const Status& status) {
+  if (device.reserved) return "reserved: " + *device.reserved;
+  if (!device.problems.empty()) return "faulty: " + device.problems.front();
+  std::vector<std::string> names;
+  for (const ClaimStatus& claim : status.claims) {
+    const bool is_here = std::ranges::any_of(claim.gpus, [&](const HeldGpu& gpu) {
+      return gpu.index == device.index && gpu.slice == device.slice;
+    });
+    if (is_here && std::ranges::count(names, claim.owner.user) == 0) names.push_back(claim.owner.user);
+  }
+  return names.empty() ? users(device) : text::join(names, ", ") + " (claimed)";
+}
+
 bool same_device(const Device& first, const Device& second) {
   return first.index == second.index && first.slice == second.slice;
 }
@@ -158,19 +172,51 @@ std::string verdict(const Decision& decision) {
 
 }  // namespace
 
-std::string status_table(const Status& status, std::size_t width, bool with_warnings) {
+std::string status_table(const Status& status, std::size_t width) {
   const Machine& machine = status.machine;
   if (machine.devices.empty()) {
     return wrap(text::format("No GPU found: {}. `gpudibs --demo` shows an example machine.",
                              machine.absent.value_or("")),
                 0, width);
   }
-  std::string lines = text::format("{}\n\n{}\n\n{}", text::shorten(title_line(machine), width),
-                                   Table(status, width).draw() + claims_table(status, width),
-                                   wrap(verdict(status.next_pick), 0, width));
-  if (with_warnings) {
-    for (const std::string& warning : machine.warnings)
-      lines += '\n' + paint(wrap("Warning: " + warning, 0, width), Style::yellow);
+  return text::format("{}\n\n{}\n\n{}", text::shorten(title_line(machine), width),
+                      Table(status, width).draw() + claims_table(status, width),
+                      wrap(verdict(status.next_pick), 0, width));
+}
+
+std::string hosts_table(const std::vector<HostStatus>& hosts, std::size_t width) {
+  constexpr std::size_t name_width = 16;
+  std::size_t host_width = 4;
+  for (const HostStatus& host : hosts)
+    host_width = std::clamp<std::size_t>(text::width(host.name), host_width, 16);
+  const std::size_t taken =
+      2 + host_width + 2 + 4 + 2 + name_width + 2 + bar_width + 1 + memory_width + 1 + 4 + 2;
+  const std::size_t rest = std::max<std::size_t>(width, 80) - taken;
+  std::string lines = paint(
+      text::format("  {}   GPU  {}  {} {} UTIL  USERS", left("HOST", host_width), left("NAME", name_width),
+                   left("MEMORY", bar_width), right("USED GiB", memory_width)),
+      Style::bold);
+  for (const HostStatus& host : hosts) {
+    const std::string start = "\n  " + left(host.name, host_width) + "  ";
+    const auto add_note = [&](const std::string& words, Style style) {
+      lines += start + paint(text::shorten(words, rest + taken - host_width - 4), style);
+    };
+    if (!host.status) {
+      add_note(host.error, Style::red);
+      continue;
+    }
+    const Status& status = *host.status;
+    if (status.machine.devices.empty()) add_note("no GPU", Style::dim);
+    for (const Device& gpu : status.machine.devices) {
+      for (const Device& device : gpu.slices.empty() ? std::vector{gpu} : gpu.slices) {
+        lines += start + text::format("{}  {}  {} {}", right(label(device.index, device.slice), 4),
+                                      left(short_name(device), name_width), memory_cells(device.memory),
+                                      reading(device.utilization, "%", 4));
+        if (const std::string who = holders(device, status); !who.empty())
+          lines += "  " + text::shorten(who, rest);
+      }
+    }
+    if (!status.queue.empty()) add_note(text::format("{} waiting", status.queue.size()), Style::yellow);
   }
   return lines;
 }

@@ -32,6 +32,7 @@ constexpr std::array sweep_options{
     Option{"dry-run", "", "list the jobs, and run none"},
     Option{"on", "local|slurm", "run here (the default), or as Slurm job arrays"},
     Option{"sbatch-arg", "ARG", "pass this to sbatch, as in --sbatch-arg=--time=60"},
+    label_option,
     yield_option,
     time_limit_option,
     grace_option,

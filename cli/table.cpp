@@ -8,11 +8,11 @@ namespace gpudibs::cli {
 
 std::span<const Command* const> commands() {
   static constexpr std::array table{
-      &status_command,      &pick_command,   &run_command,        &submit_command,    &jobs_command,
-      &logs_command,        &cancel_command, &wait_command,       &hold_command,      &extend_command,
-      &release_command,     &sweep_command,  &results_command,    &pressure_command,  &features_command,
-      &build_plan_command,  &check_command,  &doctor_command,     &snapshot_command,  &help_command,
-      &completions_command, &manual_command, &cuda_order_command, &supervise_command,
+      &status_command,   &pick_command,        &run_command,     &submit_command,     &jobs_command,
+      &logs_command,     &cancel_command,      &wait_command,    &hold_command,       &extend_command,
+      &release_command,  &sweep_command,       &results_command, &usage_command,      &pressure_command,
+      &features_command, &build_plan_command,  &check_command,   &doctor_command,     &snapshot_command,
+      &help_command,     &completions_command, &manual_command,  &cuda_order_command, &supervise_command,
   };
   return table;
 }

@@ -1,18 +1,29 @@
 #include "watch.hpp"
 
-#include <thread>
+#include <optional>
 
+#include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "platform/wait.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
 namespace {
 
-/// From the top left, clearing what is left of each line and of the screen: unlike a full clear, no flicker.
+/// Each line is written over the last frame's, and only what is left of that is cleared, so nothing flickers.
 std::string overdrawn(const std::string& frame) {
-  std::string screen = "\x1B[H";
-  for (const std::string_view line : text::split(frame, '\n')) screen += "\x1B[K" + std::string(line) + '\n';
-  return screen + "\x1B[J";
+  const std::vector<std::string_view> all = text::split(frame, '\n');
+  std::vector<std::string> lines(all.begin(), all.end());
+  const std::size_t height = platform::terminal_height(Stream::out).value_or(lines.size());
+  if (lines.size() > height) {
+    lines.resize(height);
+    lines.back() = text::format("\x1B[0m{} more lines; make the window taller", all.size() - height + 1);
+  }
+  // On a full line, clearing the rest would take the last character.
+  for (std::string& line : lines)
+    line += text::width(text::plain_text(line)) < columns(Stream::out) ? "\x1B[K" : "";
+  return "\x1B[H" + text::join(lines, "\n") + "\x1B[J";
 }
 
 }  // namespace
@@ -21,17 +32,18 @@ void watch(const Invocation& invocation, const std::function<std::string()>& fra
   const Seconds interval = invocation.parsed("interval", parse_duration).value_or(Seconds(1));
   if (interval.count() == 0) throw InputError("--interval must be above 0");
   const bool json = invocation.has("json");
-  const bool in_place = is_terminal(Stream::out) && !json;
-  for (bool first = true;; first = false) {
+  std::string shown = frame();
+  std::optional<platform::FullScreen> screen;
+  if (is_terminal(Stream::out) && !json) screen.emplace();
+  while (true) {
+    if (!shown.empty()) write(Stream::out, screen ? overdrawn(shown) : shown + (json ? "\n" : "\n\n"));
+    platform::wait_for_any({}, platform::after(interval));
     try {
-      const std::string shown = frame();
-      write(Stream::out, in_place ? overdrawn(shown) : shown + (json ? "\n" : "\n\n"));
+      shown = frame();
     } catch (const DriverError& error) {
-      if (first) throw;
-      if (in_place) write(Stream::out, overdrawn(""));
-      say(error.what());
+      shown = screen ? wrap(error.what(), 0, columns(Stream::out)) : "";
+      if (!screen) say(error.what());
     }
-    std::this_thread::sleep_for(interval);
   }
 }
 

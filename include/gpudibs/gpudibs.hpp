@@ -23,4 +23,5 @@
 #include "gpudibs/sweep.hpp"
 #include "gpudibs/terms.hpp"
 #include "gpudibs/units.hpp"
+#include "gpudibs/usage.hpp"
 #include "gpudibs/version.hpp"

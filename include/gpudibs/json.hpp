@@ -13,6 +13,7 @@
 #include "gpudibs/pressure.hpp"
 #include "gpudibs/status.hpp"
 #include "gpudibs/sweep.hpp"
+#include "gpudibs/usage.hpp"
 
 // What the command prints under --json. A negative `indent` gives one line.
 namespace gpudibs {
@@ -21,6 +22,8 @@ namespace gpudibs {
 std::string to_json(const Machine& machine, int indent = 2);
 std::string to_json(const Decision& decision, int indent = 2);
 std::string to_json(const Status& status, int indent = 2);
+std::string to_json(const std::vector<HostStatus>& hosts, int indent = 2);
+std::string to_json(const Usage& usage, int indent = 2);
 std::string to_json(const Hold& hold, int indent = 2);
 std::string to_json(const BuildPlan& plan, int indent = 2);
 std::string to_json(const std::vector<CheckReport>& reports, int indent = 2);

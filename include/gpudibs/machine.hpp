@@ -43,6 +43,11 @@ struct Process {
   std::optional<std::string> name{};
   std::optional<std::string> user{};
 
+  // Only a Status has these.
+  std::optional<std::string> command{};  ///< the program and its script, without options
+  std::optional<Time> started{};
+  std::optional<std::string> claim{};  ///< the id of the one that it runs under
+
   bool operator==(const Process&) const = default;
 };
 
@@ -122,6 +127,7 @@ struct Device {
 
   std::vector<Problem> warnings{};  ///< a device with any ranks after those with none
   bool mps_server = false;          ///< this user's jobs can share it through MPS, even in exclusive mode
+  std::optional<std::string> reserved{};  ///< why the site keeps it out of use
 
   bool operator==(const Device&) const = default;
 };

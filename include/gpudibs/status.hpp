@@ -23,6 +23,7 @@ struct Owner {
   std::string user{};
   std::string command{};
   std::optional<int> pid{};  ///< absent if it has none in this container
+  std::optional<std::string> label{};
 };
 
 struct HeldGpu {
@@ -45,6 +46,7 @@ struct ClaimStatus {
   std::optional<Time> until{};   ///< the end of a hold, or a job's time limit
   std::optional<int> per_gpu{};  ///< K, if it was made with `per_gpu`
   bool yields = false;
+  std::optional<Time> idle_since{};  ///< once its GPUs have shown no work for an hour
 };
 
 struct WaiterStatus {
@@ -64,9 +66,23 @@ struct Status {
   std::vector<WaiterStatus> queue{};  ///< in the order in which they stand now
   Decision next_pick{};               ///< what a plain `pick` would take
   Time time{};                        ///< when this was so
+  std::optional<std::string> host{};  ///< absent for a saved machine that does not say
 };
 
 Status status(const Options& options = {});
+
+struct HostStatus {
+  std::string name{};
+  std::optional<Status> status{};
+  std::string error{};  ///< why there is none
+};
+
+/// Asks these hosts, all at once, through the user's own `ssh`. It changes nothing there, and never asks for
+/// a password.
+std::vector<HostStatus> status_of_hosts(const std::vector<std::string>& names, Seconds timeout = Seconds(10));
+
+/// As node_exporter's text file collector reads it.
+std::string to_prometheus(const Status& status);
 
 std::string_view to_string(ClaimKind kind);
 

@@ -2,13 +2,15 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 
 #include "gpudibs/units.hpp"
 
 namespace gpudibs {
 
-/// When a claim ends early. Each field but the last is the command's option of the same name. A job is sent
-/// SIGTERM, and SIGKILL after `grace`. A claim inside a program is only told, and a hold simply ends.
+/// When a claim ends early, and its name. Each field but `on_yield` is the command's option of the same name.
+/// A job is sent SIGTERM, and SIGKILL after `grace`. A claim inside a program is only told, and a hold simply
+/// ends.
 struct Terms {
   bool yield = false;  ///< use any free GPU, and give it up when somebody needs it
   Seconds grace{30};
@@ -18,6 +20,8 @@ struct Terms {
   /// For `claim`: called once, on a thread of its own, when `Claim::should_yield` becomes true. It may
   /// release the claim, and must not throw.
   std::function<void()> on_yield{};
+
+  std::string label{};  ///< what others see in place of the command
 };
 
 }  // namespace gpudibs

@@ -104,7 +104,9 @@ Terms take_terms(nb::dict& keywords) {
           argument<std::optional<bool>>(take(keywords, "yield_"), "yield_ must be a bool").value_or(false),
       .grace = to_duration(take(keywords, "grace"), "grace").value_or(Terms().grace),
       .time_limit = to_duration(take(keywords, "time_limit"), "time_limit"),
-      .release_if_idle = to_duration(take(keywords, "release_if_idle"), "release_if_idle")};
+      .release_if_idle = to_duration(take(keywords, "release_if_idle"), "release_if_idle"),
+      .label = argument<std::optional<std::string>>(take(keywords, "label"), "label must be a string")
+                   .value_or("")};
 }
 
 void bind_request(nb::module_& module) {

@@ -41,7 +41,8 @@ nb::dict identity_fields(const Device& device) {
 }
 
 nb::dict owner_fields(const Owner& owner) {
-  return to_fields({{"user", owner.user}, {"command", owner.command}, {"pid", owner.pid}});
+  return to_fields(
+      {{"user", owner.user}, {"command", owner.command}, {"label", owner.label}, {"pid", owner.pid}});
 }
 
 }  // namespace
@@ -96,7 +97,10 @@ nb::object to_python(const Process& process) {
                                 {"type", process.kind},
                                 {"memory", process.memory},
                                 {"name", process.name},
-                                {"user", process.user}});
+                                {"user", process.user},
+                                {"command", process.command},
+                                {"started", process.started},
+                                {"claim", process.claim}});
 }
 
 nb::object to_python(const Device& device) {
@@ -110,6 +114,7 @@ nb::object to_python(const Device& device) {
                      {"power_limit", device.power_limit},
                      {"temperature", device.temperature},
                      {"compute_mode", device.compute_mode},
+                     {"reserved", device.reserved},
                      {"problems", device.problems},
                      {"warnings", device.warnings},
                      {"processes", device.processes},
@@ -168,6 +173,7 @@ nb::object to_python(const ClaimStatus& claim) {
                      {"parent", claim.parent},
                      {"per_gpu", claim.per_gpu},
                      {"yields", claim.yields},
+                     {"idle_since", claim.idle_since},
                      {"gpus", claim.gpus}},
                     owner_fields(claim.owner));
 }
@@ -188,7 +194,23 @@ nb::object to_python(const Status& status) {
                                {"claims", status.claims},
                                {"queue", status.queue},
                                {"warnings", status.machine.warnings},
-                               {"next_pick", status.next_pick}});
+                               {"next_pick", status.next_pick},
+                               {"host", status.host}});
+}
+
+nb::object to_python(const HostStatus& host) {
+  return make_value("HostStatus", {{"name", host.name},
+                                   {"status", host.status},
+                                   {"error", host.status ? std::nullopt : std::optional(host.error)}});
+}
+
+nb::object to_python(const UserUsage& usage) {
+  return make_value("UserUsage", {{"user", usage.user},
+                                  {"gpu_seconds", usage.gpu_time.count()},
+                                  {"idle_gpu_seconds", usage.idle_gpu_time.count()},
+                                  {"claims", usage.claims},
+                                  {"wait_seconds", usage.waited.count()},
+                                  {"longest_wait_seconds", usage.longest_wait.count()}});
 }
 
 nb::object to_python(const Job& job) {

@@ -46,12 +46,14 @@ if TYPE_CHECKING:
         Finding,
         HeldGpu,
         Hold,
+        HostStatus,
         Job,
         Memory,
         PassedOver,
         Picked,
         Process,
         Status,
+        UserUsage,
         WaiterStatus,
     )
 
@@ -75,12 +77,14 @@ _LOADED_ON_USE = {
         "Finding",
         "HeldGpu",
         "Hold",
+        "HostStatus",
         "Job",
         "Memory",
         "PassedOver",
         "Picked",
         "Process",
         "Status",
+        "UserUsage",
         "WaiterStatus",
     ),
 }
@@ -128,6 +132,7 @@ __all__ = [
     "Finding",
     "HeldGpu",
     "Hold",
+    "HostStatus",
     "InputError",
     "Job",
     "LoadReport",
@@ -139,6 +144,7 @@ __all__ = [
     "Picked",
     "Process",
     "Status",
+    "UserUsage",
     "WaitTimeout",
     "WaiterStatus",
     "__version__",
@@ -163,13 +169,16 @@ __all__ = [
     "memory_pressure",
     "pick",
     "pin",
+    "prometheus",
     "release",
     "resolve_device",
     "select_device",
     "set_device_policy",
     "snapshot",
     "status",
+    "status_of_hosts",
     "submit",
+    "usage",
     "wait",
 ]
 
@@ -280,6 +289,21 @@ def extend(id: "str | Hold", by: "float | str | timedelta") -> float:
 def status() -> "Status":
     """Return the GPUs, everyone's claims, the queue, and what a plain `pick` would take."""
     return _core.status()
+
+
+def status_of_hosts(*names: str, timeout: "float | str | timedelta" = 10) -> "list[HostStatus]":
+    """Return the status of other hosts, asked all at once through your own ssh."""
+    return _core.status_of_hosts(list(names), timeout)
+
+
+def prometheus() -> str:
+    """Return the metrics of `gpudibs status --prometheus`."""
+    return _core.prometheus()
+
+
+def usage(since: "float | str | timedelta | None" = None) -> "list[UserUsage]":
+    """Sum the site's usage log, or its last part, such as '7d'. The user with the most GPU time comes first."""
+    return _core.usage(since)
 
 
 def doctor(*, python: "str | os.PathLike[str] | None" = None) -> "list[Finding]":

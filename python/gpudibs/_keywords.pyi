@@ -6,6 +6,7 @@ from ._request import Request
 Duration = float | str | timedelta | None
 
 class HoldKeywords(Request, total=False):
+    label: str
     yield_: bool
     grace: Duration
     time_limit: Duration

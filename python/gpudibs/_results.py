@@ -25,6 +25,9 @@ class Process(Value):
     memory: int | None
     name: str | None
     user: str | None
+    command: str | None
+    started: float | None
+    claim: str | None
 
     _shown = ("pid", "name", "memory")
 
@@ -52,6 +55,7 @@ class Device(_Identity):
     power_limit: float | None
     temperature: float | None
     compute_mode: str | None
+    reserved: str | None
     problems: list[str]
     warnings: list[str]
     processes: list[Process]
@@ -162,6 +166,8 @@ class ClaimStatus(Value):
     per_gpu: int | None
     gpus: list[HeldGpu]
     yields: bool
+    label: str | None
+    idle_since: float | None
 
 
 class WaiterStatus(Value):
@@ -179,6 +185,7 @@ class WaiterStatus(Value):
     yields: bool
     kept: list[HeldGpu]
     reason: str
+    label: str | None
 
 
 class Status(Value):
@@ -187,8 +194,28 @@ class Status(Value):
     devices: list[Device]
     claims: list[ClaimStatus]
     queue: list[WaiterStatus]
+    host: str | None
     warnings: list[str]
     next_pick: Decision
+
+
+class HostStatus(Value):
+    """Another host's status, or the error that kept it away."""
+
+    name: str
+    status: Status | None
+    error: str | None
+
+
+class UserUsage(Value):
+    """One user's sums from the usage log. A share counts as its fraction of a GPU."""
+
+    user: str
+    gpu_seconds: float
+    idle_gpu_seconds: float
+    claims: int
+    wait_seconds: float
+    longest_wait_seconds: float
 
 
 class Finding(Value):

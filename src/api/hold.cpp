@@ -13,6 +13,7 @@
 #include "platform/process.hpp"
 #include "platform/uptime.hpp"
 #include "probe/probe.hpp"
+#include "probe/site.hpp"
 #include "select/room.hpp"
 
 namespace gpudibs {
@@ -49,9 +50,9 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   if (count > 1)
     throw InputError(text::format("{} claims start with {}", count, text::quote(id)), "Give more of the id");
   const claims::Record& claim = *std::ranges::find_if(live, matches);
-  if (claim.user != claims::own_user())
-    throw InputError(text::format("claim {} belongs to {}, and only they can end or extend it", claim.id,
-                                  claims::holder_label(claim)));
+  if (claim.user != claims::own_user() && claims::own_user() != "0")
+    throw InputError(text::format("claim {} belongs to {}, and only they and root can end or extend it",
+                                  claim.id, claims::holder_label(claim)));
   if (claim.kind == ClaimKind::job)
     throw InputError(
         text::format("claim {} is not a hold: it ends with its job, {}", claim.id, claim.command));
@@ -60,12 +61,26 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
 
 /// A hold can be ended or extended while the driver is broken.
 claims::FolderStore store_of_holds(const Options& options) {
-  return claims::FolderStore(ProbeResult{saved_source(options) ? read_machine({}, options) : Machine()});
+  return claims::FolderStore(
+      ProbeResult{saved_source(options) ? probe_without_site({}, options).machine : Machine()});
 }
 
 void check_length(Seconds during) {
   const bool in_range = during.count() > 0 && during <= longest_term;
   if (!in_range) throw InputError("a hold must last more than 0 seconds, and a year at most");
+}
+
+void check_site_allows(Seconds length, const Site& site) {
+  // Times are stored in whole microseconds.
+  if (!site.max_hold || length <= *site.max_hold + Seconds(0.001)) return;
+  throw InputError(text::format("a hold of {} is longer than the {} that {} allows (max_hold)",
+                                format_duration(length), format_duration(*site.max_hold),
+                                text::printable(site.path)));
+}
+
+Terms with_site_default(Terms terms, const Site& site) {
+  if (!terms.release_if_idle) terms.release_if_idle = site.release_if_idle;
+  return terms;
 }
 
 Hold detach_hold(claims::Grant grant, std::optional<int> pid, const Options& options) {
@@ -79,7 +94,10 @@ Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout
           const Terms& terms) {
   check_length(during);
   if (terms.time_limit) throw InputError("give during or a time limit, not both");
-  claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::hold, "", terms);
+  const Site site = load_site(options);
+  check_site_allows(during, site);
+  claims::ClaimRequest wanted =
+      make_claim_request(request, claims::Purpose::hold, "", with_site_default(terms, site));
   wanted.during = during;
   return detach_hold(acquire(std::move(wanted), timeout, options), std::nullopt, options);
 }
@@ -91,9 +109,11 @@ Hold hold_process(int pid, const Request& request, const Options& options, const
   if ((terms.yield || terms.time_limit) && platform::own_uid() != 0 &&
       platform::process_owner(pid) != platform::own_uid())
     throw InputError(text::format("process {} is another user's, so it could not be stopped", pid));
-  claims::ClaimRequest wanted =
-      make_claim_request(request, claims::Purpose::job,
-                         platform::process_info(pid).value_or(platform::ProcessInfo()).name, terms);
+  const Site site = load_site(options);
+  claims::ClaimRequest wanted = make_claim_request(
+      request, claims::Purpose::job, platform::process_info(pid).value_or(platform::ProcessInfo()).name,
+      with_site_default(terms, site));
+  wanted.draft.usage_log = site.usage_log.value_or("");
   wanted.is_port_free = nullptr;
   wanted.request.count = Count::all();
   wanted.draft.kind = ClaimKind::process;
@@ -138,6 +158,7 @@ Time extend(const std::string& id, Seconds by, const Options& options) {
         "Release it, and hold again");
   const Seconds until = *held.until + by;
   check_length(until - platform::uptime());
+  check_site_allows(until - held.since, load_site(options));
   if (const std::error_code error = claims::extend_claim(store.location(), held.id, until))
     throw InputError(text::format("can't extend claim {}: {}", held.id, error.message()));
   return platform::to_time_of_day(until);

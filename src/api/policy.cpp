@@ -43,6 +43,9 @@ std::optional<Placement> device_of_rank(const Options& options) {
     if (own != nullptr && !own->problems.empty())
       placement.warnings.push_back(
           text::format("The GPU of rank {} is faulty: {}", rank, own->problems.front()));
+    if (own != nullptr && own->reserved)
+      placement.warnings.push_back(
+          text::format("The GPU of rank {} is reserved: {}", rank, own->reserved.value_or("")));
     return placement;
   } catch (const DriverError&) {
     return std::nullopt;  // auto_cuda names it
@@ -66,12 +69,14 @@ Placement device_at(int idx, const Options& options) {
   }
   const std::vector<const Device*> gpus = by_ordinal(machine);
   const Device* device = at_ordinal(gpus, idx);
-  if (device != nullptr && device->problems.empty())
+  if (device != nullptr && device->problems.empty() && !device->reserved)
     return {{device_string(*device).value_or("")}, machine.warnings};
 
   Placement placement = best_device(options);
   if (gpus.empty()) return placement;
-  const std::string why = device == nullptr ? why_no_ordinal(machine) : device->problems.front();
+  std::string why =
+      device == nullptr ? why_no_ordinal(machine) : "it is reserved: " + device->reserved.value_or("");
+  if (device != nullptr && !device->problems.empty()) why = device->problems.front();
   placement.warnings.push_back(
       text::format("Using {} in place of GPU {}: {}", placement.devices.front(), idx, why));
   return placement;

@@ -68,8 +68,8 @@ SweepReport write_report(const jobs::SweepState& sweep) {
 /// Options whose ticks keep the report up to date, for those who look at a sweep before it ends.
 Options reporting(const jobs::SweepState& sweep, Options options) {
   static constexpr Seconds period{2};
-  options.on_tick = [&sweep, tick = options.on_tick, next = platform::after(period),
-                     reported = std::size_t{0}]() mutable {
+  options.on_tick = [&sweep, tick = options.on_tick, next = platform::Instant(),
+                     reported = std::optional<std::size_t>()]() mutable {
     if (tick) tick();
     const platform::Instant start = platform::Clock::now();
     if (start < next || std::exchange(reported, sweep.attempts_ended()) == sweep.attempts_ended()) return;
@@ -81,10 +81,12 @@ Options reporting(const jobs::SweepState& sweep, Options options) {
 }
 
 claims::Waiter sweep_waiter(const Request& request, const JobList& jobs, const Sweep& settings,
-                            const Options& options) {
+                            const Options& options,
+                            const std::optional<std::string>& queue_key = std::nullopt) {
   const std::string name =
       "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
-  return make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options);
+  return make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options,
+                     queue_key);
 }
 
 std::string sweep_gres(const Request& request, const Sweep& settings, const Options& options) {
@@ -115,10 +117,10 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
     return write_report(state);
   }
   check_program(jobs);
-  const jobs::MakeWaiter make = [&](const Request& adapted) {
-    return sweep_waiter(adapted, jobs, settings, options);
+  const jobs::MakeWaiter make = [&](const Request& adapted, const std::string& queue_key) {
+    return sweep_waiter(adapted, jobs, settings, options, queue_key);
   };
-  claims::Waiter waiter = make(request);
+  claims::Waiter waiter = sweep_waiter(request, jobs, settings, options);
   jobs::SweepState state(jobs, settings);
   for (const std::string& warning : waiter.machine().warnings) state.notify("warning: " + warning, true);
   jobs::run_locally(state, request, std::move(waiter), make, reporting(state, options));

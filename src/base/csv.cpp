@@ -6,14 +6,15 @@ namespace gpudibs::csv {
 namespace {
 
 /// From after the opening quote, to after the closing one.
-std::string take_quoted(std::string_view& text) {
-  std::string content(text::take_until(text, '"'));
-  while (text.starts_with('"')) {
+Cell take_quoted(std::string_view& text) {
+  Cell cell{.text = "", .quoted = true};
+  while (true) {
+    cell.unclosed = !text::contains(text, "\"");
+    cell.text += text::take_until(text, '"');
+    if (!text.starts_with('"')) return cell;
     text.remove_prefix(1);
-    content += '"';
-    content += text::take_until(text, '"');
+    cell.text += '"';
   }
-  return content;
 }
 
 std::string to_cell(std::string cell) {
@@ -34,7 +35,7 @@ std::vector<Cell> take_row(std::string_view& text, char separator) {
     Cell& cell = row.emplace_back();
     if (const std::size_t first = text.find_first_not_of(' '); first < text.size() && text[first] == '"') {
       text.remove_prefix(first + 1);
-      cell = {take_quoted(text), true};
+      cell = take_quoted(text);
     }
     const std::size_t end = std::min(text.find_first_of(ends), text.size());
     cell.text += text::trim(text.substr(0, end));

@@ -11,6 +11,7 @@ inline constexpr std::string_view separators = ",;\t|";
 struct Cell {
   std::string text;  ///< without the blanks around it, unless they are inside its quotes
   bool quoted = false;
+  bool unclosed = false;  ///< its quote runs to the end of the text
 };
 
 /// Removes and returns the first row, whose quoted cells may hold line breaks.

@@ -31,7 +31,8 @@ std::set<const Record*> enclosing_claims(std::string_view id, const Records& cla
 }
 
 std::string holder_label(const Record& record) {
-  const std::string what = record.command.empty() ? std::string(to_string(record.kind)) : record.command;
+  std::string what = record.label.empty() ? record.command : record.label;
+  if (what.empty()) what = to_string(record.kind);
   return text::format("{} ({})", record.user_name, text::shorten(what, 40));
 }
 

@@ -41,6 +41,7 @@ struct Record {
   ClaimKind kind = ClaimKind::job;
   std::string user{};  ///< a uid, or GPUDIBS_USER
   std::string command{};
+  std::string label{};
   std::string parent{};                ///< the id of the claim that it is nested in
   std::optional<ProcessId> process{};  ///< the record ends with it
   Seconds since{};
@@ -54,6 +55,11 @@ struct Record {
   Seconds grace{};
   std::optional<Seconds> deadline{};  ///< when its job is asked to stop
   std::optional<Seconds> idle_limit{};
+
+  // For whoever keeps a claim, and from them.
+  std::string usage_log{};  ///< the site's folder
+  Seconds waited{};
+  std::optional<Seconds> idle_since{};  ///< set once it has long been idle
 
   // For a waiter.
   int count = 0;                      ///< how many GPUs it needs

@@ -38,6 +38,7 @@ void check_probe_warnings(Findings& findings, const CheckInput& input);
 void check_environment(Findings& findings, const CheckInput& input);
 void check_shared_memory(Findings& findings, const CheckInput& input);
 void check_claims_folder(Findings& findings, const CheckInput& input);
+void check_site(Findings& findings, const CheckInput& input);
 void check_toolkits(Findings& findings, const CheckInput& input);
 void check_packages(Findings& findings, const CheckInput& input);
 

@@ -22,17 +22,12 @@ struct Check {
 
 /// In the order of the report.
 constexpr std::array checks{
-    Check{check_driver, Scope::any_machine},
-    Check{check_start_up, Scope::this_machine},
-    Check{check_devices, Scope::any_machine},
-    Check{check_device_warnings, Scope::any_machine},
-    Check{check_mask, Scope::this_machine},
-    Check{check_probe_warnings, Scope::any_machine},
-    Check{check_environment, Scope::this_machine},
-    Check{check_shared_memory, Scope::this_machine},
-    Check{check_claims_folder, Scope::this_machine},
-    Check{check_toolkits, Scope::this_machine},
-    Check{check_packages, Scope::python},
+    Check{check_driver, Scope::any_machine},         Check{check_start_up, Scope::this_machine},
+    Check{check_devices, Scope::any_machine},        Check{check_device_warnings, Scope::any_machine},
+    Check{check_mask, Scope::this_machine},          Check{check_probe_warnings, Scope::any_machine},
+    Check{check_environment, Scope::this_machine},   Check{check_shared_memory, Scope::this_machine},
+    Check{check_claims_folder, Scope::this_machine}, Check{check_site, Scope::any_machine},
+    Check{check_toolkits, Scope::this_machine},      Check{check_packages, Scope::python},
 };
 
 }  // namespace
@@ -42,7 +37,7 @@ Findings doctor(const Options& options) {
   CheckInput input{.options = options, .saved = saved.has_value()};
   try {
     input.probed = saved ? read_unmasked(*saved, options)
-                         : probe_machine({.ordinals = true, .capability = true}, options);
+                         : probe_without_site({.ordinals = true, .capability = true}, options);
   } catch (const DriverError& error) {
     input.driver_error = problem_of(error);
   }

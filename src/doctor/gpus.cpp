@@ -137,6 +137,7 @@ void check_probe_warnings(Findings& findings, const CheckInput& input) {
             finding_for("mask", Severity::warning, problem,
                         scheduler_job() ? "Leave it as the scheduler set it" : "Set it from `gpudibs pick`"));
         break;
+      case Warning::Area::site: break;  // see check_site
       case Warning::Area::driver:
         findings.push_back(finding_for("driver", Severity::warning, problem, "See `nvidia-smi` and `dmesg`"));
         break;

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/unicode.hpp"
 #include "check/check.hpp"
 #include "claims/queue/wait.hpp"
 #include "claims/store/folder_store.hpp"
@@ -10,6 +11,7 @@
 #include "platform/port.hpp"
 #include "platform/process.hpp"
 #include "probe/probe.hpp"
+#include "probe/site.hpp"
 
 namespace gpudibs {
 
@@ -41,6 +43,7 @@ claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose
   claims::Record draft{.kind = is_hold ? ClaimKind::hold : ClaimKind::job,
                        .user = requester.user,
                        .command = std::move(command),
+                       .label = text::shorten(text::printable(terms.label), 80),
                        .yields = terms.yield,
                        .grace = !is_hold && (terms.yield || terms.time_limit) ? terms.grace : Seconds(0),
                        .idle_limit = terms.release_if_idle};
@@ -55,6 +58,9 @@ claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose
 claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
                            const std::optional<std::string>& known_key) {
   wanted.context.why_binary_fails = binary_filter(wanted.request, options);
+  const Site site = load_site(options);
+  if (!wanted.requester.yields) wanted.max_gpus = site.max_gpus_per_user;
+  wanted.draft.usage_log = site.usage_log.value_or("");
   Needs needs = needs_of(wanted.request);
   needs.processes = true;
   needs.ordinals = wanted.context.for_this_process;

@@ -41,6 +41,9 @@ Environment claim_variables(const claims::Grant& grant, const Options& options) 
   }
   Environment variables{{"GPUDIBS_CLAIM", claim.record().id}, {"GPUDIBS_UUIDS", text::join(uuids, ",")}};
   if (claim.location().chosen) variables.emplace_back("GPUDIBS_DIR", claim.location().path);
+  if (const std::optional<std::string> site = platform::get_nonempty_env("GPUDIBS_SITE");
+      site && !site->starts_with('/'))
+    variables.emplace_back("GPUDIBS_SITE", platform::absolute_path(*site));
   if (const std::optional<std::string> source = source_for_child(options))
     variables.emplace_back("GPUDIBS_FROM", *source);
 

@@ -66,6 +66,7 @@ JobEnd RunningJob::finish() {
   end_.status = process_.status().value_or(0);
   if (!stopper_) stopper_ = Stopper(marks_, {platform::terminate_signal}, patience_with_leftovers);
   stopper_->finish();
+  terms_.reset();
   return end_;
 }
 

@@ -45,13 +45,19 @@ void Stopper::find_processes() {
     if (info && !info->ended && pid != platform::own_pid() && info->start_time >= job_.first.start_time)
       by_age.emplace(std::pair(info->start_time, pid), *info);
   }
+  // A sweep's supervisors must stop their own jobs, or they would take one that saves and exits for done.
+  const bool killing = signals_.empty() || signals_.front() == platform::kill_signal;
   std::set<int> pids;
+  std::set<int> parents;
   for (const ProcessId& process : processes_) pids.insert(process.pid);
   for (const auto& [key, info] : by_age) {
     const int pid = key.second;
-    const bool belongs = pids.contains(info.parent) || (job_.leads_group && info.group == job_.first.pid) ||
-                         (!job_.claim.empty() && info.name != supervisor_name &&
-                          platform::was_started_with(pid, "GPUDIBS_CLAIM=" + job_.claim));
+    const bool is_supervisor = info.name == supervisor_name;
+    const bool belongs =
+        pids.contains(pid) || parents.contains(info.parent) ||
+        (job_.leads_group && info.group == job_.first.pid) ||
+        (!job_.claim.empty() && !is_supervisor && platform::variable_of(pid, "GPUDIBS_CLAIM") == job_.claim);
+    if (belongs && (killing || !is_supervisor)) parents.insert(pid);
     if (belongs && pids.insert(pid).second)
       processes_.push_back({pid, info.start_time, job_.first.pid_namespace});
   }

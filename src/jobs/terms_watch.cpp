@@ -10,27 +10,36 @@
 namespace gpudibs::jobs {
 
 TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> source)
-    : claim_(&claim), options_{.from = std::move(source)}, idleness_(platform::uptime()) {}
+    : claim_(&claim), options_{.from = std::move(source)}, idleness_(platform::uptime()) {
+  // A nested claim's time is its job's.
+  if (!claim.record().usage_log.empty() && claim.record().parent.empty()) usage_.emplace(claim.record());
+  next_sample_ = platform::uptime() + sample_period();
+}
 
 std::optional<EarlyEnd> TermsWatch::check() {
-  if (ending_) return std::nullopt;
   const claims::Record& record = claim_->record();
   std::optional<EarlyEnd> end;
-  if (record.deadline && platform::uptime() >= *record.deadline) {
+  if (!ending_ && record.deadline && platform::uptime() >= *record.deadline) {
     end = {EarlyEnd::Cause::time_limit,
            "reached its time limit of " + format_duration(*record.deadline - record.since)};
-  } else if (record.yields && !claim_->is_withdrawn()) {
+  } else if (!ending_ && record.yields && !claim_->is_withdrawn()) {
     end = check_eviction();
   }
-  ending_ = end.has_value();
-  return !end && record.idle_limit && !claim_->is_withdrawn() ? check_idleness(*record.idle_limit) : end;
+  ending_ = ending_ || end;
+  return !end && !claim_->is_withdrawn() && platform::uptime() >= next_sample_ ? sample() : end;
 }
 
 Seconds TermsWatch::time_to_check() const {
+  const Seconds deadline = ending_ ? Seconds::max() : claim_->record().deadline.value_or(Seconds::max());
+  return std::min(deadline, claim_->is_withdrawn() ? Seconds::max() : next_sample_) - platform::uptime();
+}
+
+Seconds TermsWatch::sample_period() const {
   const claims::Record& record = claim_->record();
-  if (ending_) return Seconds::max();
-  const Seconds sample = record.idle_limit && !claim_->is_withdrawn() ? next_sample_ : Seconds::max();
-  return std::min(record.deadline.value_or(Seconds::max()), sample) - platform::uptime();
+  Seconds period(60);
+  if (record.idle_limit) period = std::clamp(*record.idle_limit / 20, Seconds(0.25), Seconds(10));
+  if (usage_) period = std::min(period, std::max((platform::uptime() - record.since) / 20, Seconds(1)));
+  return period;
 }
 
 std::optional<EarlyEnd> TermsWatch::check_eviction() {
@@ -46,20 +55,24 @@ std::optional<EarlyEnd> TermsWatch::check_eviction() {
   return std::nullopt;
 }
 
-std::optional<EarlyEnd> TermsWatch::check_idleness(Seconds limit) {
-  if (platform::uptime() < next_sample_) return std::nullopt;
+std::optional<EarlyEnd> TermsWatch::sample() {
   Machine machine;
   try {
-    machine = read_machine({.utilization = true, .processes = true}, options_);
+    machine = probe_without_site({.utilization = true, .processes = true}, options_).machine;
   } catch (const Error&) {
     machine = {};  // which shows no GPU to be idle
   }
   const Seconds now = platform::uptime();
-  next_sample_ = now + std::clamp(limit / 20, Seconds(0.25), Seconds(10));
-  if (idleness_.update(claim_->record(), machine, now) < limit) return std::nullopt;
+  next_sample_ = now + sample_period();
+  const Seconds idle = idleness_.update(claim_->record(), machine, now);
+  if (usage_) usage_->update(idle.count() > 0);
+  claim_->set_idle_since(idle >= claims::long_idle ? std::optional(now - idle) : std::nullopt);
+  const std::optional<Seconds> limit = claim_->record().idle_limit;
+  if (!limit || idle < *limit) return std::nullopt;
+  usage_.reset();
   claim_->withdraw();
   return EarlyEnd{EarlyEnd::Cause::idle,
-                  "lost its claim, after showing no work for " + format_duration(limit)};
+                  "lost its claim, after showing no work for " + format_duration(*limit)};
 }
 
 }  // namespace gpudibs::jobs

@@ -5,6 +5,8 @@
 
 #include "claims/rules/idleness.hpp"
 #include "claims/store/record_file.hpp"
+#include "claims/usage/writer.hpp"
+#include "gpudibs/probe.hpp"
 
 namespace gpudibs::jobs {
 
@@ -16,7 +18,7 @@ struct EarlyEnd {
   std::string words;  ///< such as `gave way to alice (train.py)`
 };
 
-/// Holds a claim to its Terms, for whoever keeps it alive.
+/// Holds a claim to its Terms, and accounts for its use, for whoever keeps it alive.
 class TermsWatch {
  public:
   /// `source` is the saved machine, if it is not the live one. The claim must outlive this.
@@ -31,11 +33,13 @@ class TermsWatch {
 
  private:
   std::optional<EarlyEnd> check_eviction();
-  std::optional<EarlyEnd> check_idleness(Seconds limit);
+  std::optional<EarlyEnd> sample();
+  [[nodiscard]] Seconds sample_period() const;
 
   claims::RecordFile* claim_;
   Options options_;
   claims::Idleness idleness_;
+  std::optional<claims::UsageWriter> usage_;
   Seconds next_sample_{};
   bool ending_ = false;
 };

@@ -35,7 +35,10 @@ Schema process_schema(Process& process) {
                  {"type", one_of(process.kind, process_kind_names)},
                  {"memory", bytes(process.memory)},
                  {"name", string(process.name)},
-                 {"user", string(process.user)}});
+                 {"user", string(process.user)},
+                 {"command", ignorable(string(process.command))},
+                 {"started", ignorable(timestamp(process.started))},
+                 {"claim", ignorable(string(process.claim))}});
 }
 
 Schema link_schema(Link& link) {
@@ -78,6 +81,7 @@ Schema device_schema(Device& device, Limits& limits) {
       {"power_limit", number(device.power_limit)},
       {"temperature", number(device.temperature)},
       {"compute_mode", one_of(device.compute_mode, compute_mode_names)},
+      {"reserved", ignorable(string(device.reserved))},
       {"mps_server", boolean(device.mps_server)},
       {"display", boolean(device.display)},
       {"accessible", boolean(device.accessible)},
@@ -132,7 +136,9 @@ Schema claim_schema(ClaimStatus& claim, Limits& limits) {
                  {"kind", parsed(claim.kind, parse_kind)},
                  {"user", string(claim.owner.user)},
                  {"command", string(claim.owner.command)},
+                 {"label", string(claim.owner.label)},
                  {"pid", integer(claim.owner.pid)},
+                 {"idle_since", timestamp(claim.idle_since)},
                  {"since", timestamp(claim.since)},
                  {"until", timestamp(claim.until)},
                  {"parent", string(claim.parent)},
@@ -144,6 +150,7 @@ Schema claim_schema(ClaimStatus& claim, Limits& limits) {
 Schema waiter_schema(WaiterStatus& waiter, Limits& limits) {
   return object({{"user", string(waiter.owner.user)},
                  {"command", string(waiter.owner.command)},
+                 {"label", string(waiter.owner.label)},
                  {"pid", integer(waiter.owner.pid)},
                  {"since", timestamp(waiter.since)},
                  {"count", integer(waiter.count)},
@@ -193,6 +200,9 @@ ProbeResult read_snapshot(std::string_view text) {
                {"indices_guessed", boolean(machine.indices_guessed)},
                // Only a status has these. In a snapshot written by hand they may mean something else.
                {"time", ignorable(timestamp(saved.time))},
+               {"host", ignorable(string(saved.host))},
+               {"warnings",
+                ignorable(list([&] { return ignorable(string(limits.others.add_to(saved.warnings))); }))},
                {"claims",
                 ignorable(list([&] { return claim_schema(limits.others.add_to(saved.claims), limits); }))},
                {"queue",

@@ -27,12 +27,9 @@ Json description_of(const Job& job) {
 }
 
 Json progress_of(const Job& job) {
-  return {{"state", to_string(job.state)},
-          {"gpus", unless_empty(job.gpus)},
-          {"started", job.started ? unix_time(*job.started) : Json()},
-          {"ended", job.ended ? unix_time(*job.ended) : Json()},
-          {"exit_status", or_null(job.exit_status)},
-          {"peak_memory", or_null(job.peak_memory)},
+  return {{"state", to_string(job.state)},           {"gpus", unless_empty(job.gpus)},
+          {"started", time_or_null(job.started)},    {"ended", time_or_null(job.ended)},
+          {"exit_status", or_null(job.exit_status)}, {"peak_memory", or_null(job.peak_memory)},
           {"note", unless_empty(job.note)}};
 }
 

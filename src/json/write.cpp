@@ -30,7 +30,11 @@ Json describe(const Process& process, Privacy privacy) {
   Json json{
       {"pid", or_null(process.pid)}, {"type", to_string(process.kind)}, {"memory", or_null(process.memory)}};
   if (privacy == Privacy::with_names)
-    json.update({{"name", or_null(process.name)}, {"user", or_null(process.user)}});
+    json.update({{"name", or_null(process.name)},
+                 {"user", or_null(process.user)},
+                 {"command", or_null(process.command)},
+                 {"started", time_or_null(process.started)},
+                 {"claim", or_null(process.claim)}});
   return json;
 }
 
@@ -89,6 +93,7 @@ Json describe(const Device& device, Privacy privacy) {
       {"links", json_list(device.links, [](const Link& one) { return describe(one); })},
       {"slices", json_list(device.slices, [&](const Device& one) { return describe(one, privacy); })},
   });
+  if (privacy == Privacy::with_names) json["reserved"] = or_null(device.reserved);
   return json;
 }
 
@@ -124,6 +129,7 @@ Json describe(const Decision& decision) {
 Json describe(const Owner& owner, Time since) {
   return {{"user", owner.user},
           {"command", owner.command},
+          {"label", or_null(owner.label)},
           {"pid", or_null(owner.pid)},
           {"since", unix_time(since)}};
 }
@@ -138,10 +144,11 @@ Json held_gpu(const HeldGpu& gpu) {
 Json describe(const ClaimStatus& claim) {
   Json json{{"id", claim.id}, {"kind", to_string(claim.kind)}};
   json.update(describe(claim.owner, claim.since));
-  json.update({{"until", claim.until ? unix_time(*claim.until) : Json()},
+  json.update({{"until", time_or_null(claim.until)},
                {"parent", or_null(claim.parent)},
                {"per_gpu", or_null(claim.per_gpu)},
                {"yields", claim.yields},
+               {"idle_since", time_or_null(claim.idle_since)},
                {"gpus", json_list(claim.gpus, held_gpu)}});
   return json;
 }
@@ -214,13 +221,46 @@ std::string to_json(const Decision& decision, int indent) {
   return dump(describe(decision), indent);
 }
 
-std::string to_json(const Status& status, int indent) {
+namespace {
+
+Json status_json(const Status& status) {
   Json json = describe(status.machine, Privacy::with_names);
+  json["host"] = or_null(status.host);
   json["time"] = unix_time(status.time);
   json["claims"] = json_list(status.claims, [](const ClaimStatus& one) { return describe(one); });
   json["queue"] = json_list(status.queue, [](const WaiterStatus& one) { return describe(one); });
   json["warnings"] = status.machine.warnings;
-  return dump(json, indent);
+  return json;
+}
+
+}  // namespace
+
+std::string to_json(const Status& status, int indent) {
+  return dump(status_json(status), indent);
+}
+
+std::string to_json(const std::vector<HostStatus>& hosts, int indent) {
+  const auto one = [](const HostStatus& host) {
+    Json json{{"name", host.name}, {"error", unless_empty(host.error)}};
+    if (host.status) json.update(status_json(*host.status));
+    return json;
+  };
+  return dump({{"hosts", json_list(hosts, one)}}, indent);
+}
+
+std::string to_json(const Usage& usage, int indent) {
+  const auto one = [](const UserUsage& user) {
+    return Json{{"user", user.user},
+                {"gpu_seconds", user.gpu_time.count()},
+                {"idle_gpu_seconds", user.idle_gpu_time.count()},
+                {"claims", user.claims},
+                {"wait_seconds", user.waited.count()},
+                {"longest_wait_seconds", user.longest_wait.count()}};
+  };
+  return dump({{"since", time_or_null(usage.since)},
+               {"users", json_list(usage.users, one)},
+               {"warnings", usage.warnings}},
+              indent);
 }
 
 std::string to_json(const PressureReport& report, int indent) {

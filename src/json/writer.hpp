@@ -24,6 +24,10 @@ inline Json unix_time(Time time) {
   return Seconds(time.time_since_epoch()).count();
 }
 
+inline Json time_or_null(std::optional<Time> time) {
+  return time ? unix_time(*time) : Json();
+}
+
 template <class Values, class Convert>
 Json json_list(const Values& values, Convert convert) {
   Json array = Json::array();

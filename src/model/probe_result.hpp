@@ -12,7 +12,7 @@
 namespace gpudibs {
 
 struct Warning {
-  enum class Area : std::uint8_t { driver, devices, mask, source };
+  enum class Area : std::uint8_t { driver, devices, mask, source, site };
 
   Area area;
   Problem problem;
@@ -23,6 +23,8 @@ struct SavedStatus {
   std::optional<Time> time{};
   std::vector<ClaimStatus> claims{};
   std::vector<WaiterStatus> queue{};
+  std::optional<std::string> host{};
+  std::vector<std::string> warnings{};
 };
 
 /// A machine, with what the public value has no place for.

@@ -78,6 +78,9 @@ class File {
 
   [[nodiscard]] std::error_code write(std::string_view data) const;
 
+  /// Where the last read or write ended.
+  [[nodiscard]] std::uint64_t position() const;
+
   /// For a file that is not open for appending, and a write whose failure loses nothing.
   void try_write_at(std::uint64_t offset, std::string_view data) const;
 

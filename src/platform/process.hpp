@@ -34,8 +34,14 @@ std::optional<unsigned> process_owner(int pid);
 
 std::vector<int> all_pids();
 
-/// Whether a process of this user was started with `NAME=VALUE`. False on a system that does not tell.
-bool was_started_with(int pid, const std::string& variable);
+/// The variable as the process was started with it. Only its owner and root are told, and not on every
+/// system.
+std::optional<std::string> variable_of(int pid, const std::string& name);
+
+/// Empty on a system that does not tell.
+std::vector<std::string> command_of(int pid);
+
+Time started_at(const ProcessInfo& process);
 
 /// A file that becomes ready when the process ends; not open on a system that has none. A fork may not
 /// inherit it.

@@ -19,4 +19,16 @@ bool is_tty(Stream stream);
 /// In columns; nothing if the stream is no terminal.
 std::optional<std::size_t> terminal_width(Stream stream);
 
+std::optional<std::size_t> terminal_height(Stream stream);
+
+/// Standard output as a screen of its own, with no cursor and no wrapping. The terminal is put back on
+/// destruction, and when a signal ends or stops the process. A resize interrupts `wait_for_any`.
+class FullScreen {
+ public:
+  FullScreen();
+  FullScreen(const FullScreen&) = delete;
+  FullScreen& operator=(const FullScreen&) = delete;
+  ~FullScreen();
+};
+
 }  // namespace gpudibs::platform

@@ -9,6 +9,7 @@
 #include "platform/process.hpp"
 #include "probe/grants.hpp"
 #include "probe/saved/saved.hpp"
+#include "probe/site.hpp"
 #include "vendors/backend.hpp"
 #include "vendors/host_memory.hpp"
 
@@ -90,6 +91,13 @@ void copy_to_slices(Device& gpu) {
 }  // namespace
 
 ProbeResult probe_machine(const Needs& needs, const Options& options) {
+  const Site site = load_site(options);
+  ProbeResult result = probe_without_site(needs, options);
+  apply_site(result, site);
+  return result;
+}
+
+ProbeResult probe_without_site(const Needs& needs, const Options& options) {
   platform::Deadline deadline(driver_timeout(), options);
   const std::optional<std::string> saved = saved_source(options);
   ProbeResult result = saved ? read_saved(*saved, options) : read_live(needs, deadline);
@@ -99,7 +107,10 @@ ProbeResult probe_machine(const Needs& needs, const Options& options) {
 }
 
 ProbeResult read_unmasked(const std::string& path, const Options& options) {
-  ProbeResult result = read_saved(path, options);
+  return unmasked(read_saved(path, options));
+}
+
+ProbeResult unmasked(ProbeResult result) {
   std::ranges::for_each(result.machine.devices, copy_to_slices);
   for (Device* device : candidates(result.machine)) device->visibility.visible = device->accessible;
   return result;

@@ -13,12 +13,16 @@ namespace gpudibs {
 /// The machine that `options` names, with the mask applied.
 ProbeResult probe_machine(const Needs& needs, const Options& options);
 
+/// For `doctor`, which must work although the site file is broken.
+ProbeResult probe_without_site(const Needs& needs, const Options& options);
+
 inline Machine read_machine(const Needs& needs, const Options& options) {
   return probe_machine(needs, options).machine;
 }
 
 /// A saved machine, on which this process's environment has no bearing.
 ProbeResult read_unmasked(const std::string& path, const Options& options);
+ProbeResult unmasked(ProbeResult result);
 
 /// Sets each device's Visibility from this process's environment, as it is now.
 void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& deadline);

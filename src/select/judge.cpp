@@ -64,6 +64,7 @@ Verdict judge_precedence(const Machine& machine, const Device& device, const Req
 }
 
 Verdict judge_health(const Device& device, const SelectContext& context) {
+  if (device.reserved) return reject(Reason::unavailable, "it is reserved: {}", *device.reserved);
   if (!device.problems.empty()) return Rejection{Reason::faulty, text::join(device.problems, "; ")};
   if (device.mig) {
     return reject(Reason::unavailable,

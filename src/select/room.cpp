@@ -110,4 +110,9 @@ Device as_if_idle(Device device, Bytes used) {
   return device;
 }
 
+Machine as_if_empty(Machine machine) {
+  for (Device* device : candidates(machine)) *device = as_if_idle(std::move(*device), 0);
+  return machine;
+}
+
 }  // namespace gpudibs

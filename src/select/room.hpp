@@ -22,4 +22,6 @@ std::optional<Rejection> judge_room(const Device& device, const Request& request
 /// The device as it would be if only `used` bytes were in use, and nothing computed.
 Device as_if_idle(Device device, Bytes used);
 
+Machine as_if_empty(Machine machine);
+
 }  // namespace gpudibs

@@ -3,7 +3,6 @@
 import os
 import signal
 import stat
-import time
 from pathlib import Path
 
 import pytest
@@ -175,6 +174,11 @@ def test_a_job_may_submit_the_next(sim):
     eventually(lambda: job_states(sim) == ["done"] * 2)
 
 
+def test_a_sweep_that_a_job_detaches_outlives_that_job(sim):
+    submit(sim, "gpudibs sweep --detach --grid a=1 -- sleep {a}")
+    eventually(lambda: job_states(sim) == ["done"] * 2)
+
+
 def test_a_stored_job_of_version_one_opens_and_a_newer_one_is_named(sim, request):
     sim.run("wait", submit(sim, "true"))
     folder = Path(jobs(sim)[0]["log"]).parent
@@ -214,11 +218,11 @@ def test_a_detached_sweep_is_a_job_with_no_claim_of_its_own(sim):
 
 
 def test_cancelling_a_detached_sweep_stops_its_jobs(sim):
-    write_jobs(sim, gated("started", "go"), gated("started", "never"))
+    write_jobs(sim, *["trap 'exit 0' TERM; echo $$ >>started; sleep 300 & wait"] * 8)
     id = sim.out("sweep", "--detach", "jobs.txt")
-    eventually(lambda: len(lines_of(sim, "started")) == 2)
+    eventually(lambda: len(lines_of(sim, "started")) == 8)
     sim.run("cancel", id)
-    time.sleep(0.1)
+    assert "0 of 8 jobs done, 8 interrupted" in sim.out("logs", id)
     assert not any(map(is_alive, lines_of(sim, "started")))
     assert sim.held() == []
 

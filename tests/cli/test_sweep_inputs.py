@@ -47,6 +47,7 @@ def test_rows_go_with_a_grid_and_keep_a_quoted_list(sim):
         ("lr,batch_size\n", "no rows"),
         ("lr,batch_size\n0,1,32\n", "line 2 has 3 cells"),
         ("lr,batch_size\n0.1,32\nTotal\n", "line 3 has 1 cell"),
+        ('lr,batch_size\n1,"2\n3,4\n', "line 2 opens a quote"),
         ("lr,lr,batch_size\n1,2,3\n", "two columns"),
         (b"PK\3\4\0\0", "Save it as CSV"),
     ],
@@ -59,7 +60,21 @@ def test_bad_rows_are_named(sim, content, cause):
     ("lines", "commands"),
     [
         (["a &", "b 2>&1 & # note", "wait", "wait $!;"], ["a", "b 2>&1"]),
-        (["a '&'", "a \\&", "a $(b &)", "cd x && a", "X=1 a", "export >saved"], None),
+        (["a & wait", "b & sleep 5", "c & disown"], ["a", "b", "c"]),
+        (
+            [
+                "exit 3",
+                "a && sleep 1",
+                "a &>log",
+                "a '&'",
+                "a \\&",
+                "a $(b &)",
+                "cd x && a",
+                "X=1 a",
+                "export >saved",
+            ],
+            None,
+        ),
         (["a \\", "  # --old 1 \\", "  --new 2"], ["a --new 2"]),
         (
             ["a \\", "  # the rate", "  --lr 2 \\ # small", "  --seed 3 # lucky \\", "  --last"],
@@ -80,7 +95,15 @@ def test_a_trailing_ampersand_hides_no_failure(sim):
 
 
 @pytest.mark.parametrize(
-    "line", ["cd work", "export A=$(b; c) # x", "A='1 2'", "cd a; export B=1", "conda activate x"]
+    "line",
+    [
+        "cd work",
+        "export A=$(b; c) # x",
+        "A='1 2'",
+        "cd a; export B=1",
+        "conda activate x",
+        "cd a >/dev/null || exit 1",
+    ],
 )
 def test_a_line_with_no_effect_is_refused_before_anything_runs(sim, line):
     write_jobs(sim, "touch ran", "", line)

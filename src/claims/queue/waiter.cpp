@@ -8,6 +8,7 @@
 #include "claims/rules/expiry.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/order.hpp"
+#include "claims/rules/quota.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
@@ -29,13 +30,17 @@ bool has_gpu_context(const Machine& machine, int pid) {
 /// Requests share a queue if they are of one user, within one job, and could use the same GPUs. A process
 /// that has memory of its own on a GPU can go where others can't.
 std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Store& store, Seconds now) {
-  const bool nested = !wanted.requester.parent.empty() && !machine.devices.empty();
-  const Records claims = nested ? read_all(store, RecordKind::claim) : Records();
+  const Records claims = machine.devices.empty() ? Records() : read_all(store, RecordKind::claim);
   std::string key = text::format("{} {} {}", wanted.requester.user, scope_of(wanted.requester.parent, claims),
                                  text::join(eligible_gpus(wanted, machine, claims, now), " "));
   if (wanted.requester.yields) key += " yields";
   const std::optional<int> self = wanted.context.self;
   if (self && has_gpu_context(machine, *self)) key += text::format(" {}", *self);
+  // Others may be waiting for a claim that waits with this request, so it must not wait behind them.
+  for (const Record* claim : rivals_in(scope_of(wanted.requester.parent, claims), claims)) {
+    if (waits_with(*claim, wanted.requester))
+      return text::format("{} holder {}", key, claim->process.value_or(ProcessId()).pid);
+  }
   return key;
 }
 
@@ -62,6 +67,8 @@ Waiter::Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store>
 
 std::optional<Grant> Waiter::attempt(bool queueing) {
   store_->stop_watching();
+  if (!waiting_since_) waiting_since_ = clock_->now();
+  wanted_.draft.waited = clock_->now() - *waiting_since_;
   const bool machine_is_fresh = clock_->now() < std::exchange(machine_fresh_until_, Seconds::min());
   next_attempt_ = clock_->now() + poll_period_;
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
@@ -90,6 +97,7 @@ void Waiter::leave() {
   outage_.reset();
   head_.reset();
   front_.reset();
+  waiting_since_.reset();
   evictions_ = {};
   queue_.leave();
   store_->stop_watching();
@@ -109,6 +117,8 @@ std::string Waiter::obstacles() {
   if (clock_->now() < folder_complete_at_)
     return "\n  the claims folder was deleted, and its claims are coming back";
   const Records claims = live_claims(*store_, machine());
+  if (const std::optional<std::string> why = why_over_quota(wanted_, machine(), claims, clock_->now()))
+    return "\n  " + *why;
   Heads heads = read_heads(claims);
   SelectContext context = context_for(wanted_, machine(), claims, clock_->now());
   Decision decision = decide(claims, heads, context);
@@ -137,6 +147,7 @@ Record Waiter::waiting_record() const {
   Record record = wanted_.draft;
   record.parent = wanted_.requester.parent;
   record.process = wanted_.requester.process;
+  record.usage_log.clear();
   record.passing = front_.has_value();
   record.since = head_ && head_->record().passing == record.passing ? head_->record().since : clock_->now();
   record.count = request().count.least;
@@ -158,7 +169,7 @@ void Waiter::keep_for_others(const Records& claims, const Heads& heads, SelectCo
 
 Decision Waiter::decide(const Records& claims, const Heads& heads, SelectContext& context) const {
   keep_for_others(claims, heads, context);
-  return select(machine(), request(), context);
+  return select_within_quota(wanted_, machine(), claims, context);
 }
 
 /// Refreshes our records. If they had been deleted, so were the claims, and their holders need a moment.
@@ -198,8 +209,8 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   return true;
 }
 
-/// One stall must not end a wait of hours. So while the driver fails, or a GPU that we need is lost, we keep
-/// our place, and return false.
+/// One stall must not end a wait of hours. So while the driver fails, the site file is broken, or a GPU that
+/// we need is lost, we keep our place, and return false.
 bool Waiter::reread_machine(bool queueing) {
   try {
     source_.machine = source_.read();
@@ -207,8 +218,7 @@ bool Waiter::reread_machine(bool queueing) {
     eligible_gpus(wanted_, machine(), nested ? read_all(*store_, RecordKind::claim) : Records(),
                   clock_->now());
   } catch (const Error& error) {
-    const bool impossible = error.kind() == ErrorKind::no_device;
-    if (!impossible && (error.kind() != ErrorKind::driver || !queueing)) throw;
+    if (error.kind() != ErrorKind::no_device && !queueing) throw;
     outage_ = {error.what(), outage_ ? outage_->since : clock_->now()};
     if (clock_->now() - outage_->since >= source_.timeout) throw;
     if (queueing) queue_.join(waiting_record());
@@ -229,10 +239,12 @@ void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
     const bool long_hold = claim.kind == ClaimKind::hold && !ends_soon(claim, youth_for(record, now), now);
     return claim.yields && !record.yields ? !evictions_.has_refused(claim) : !long_hold;
   });
-  record.gpus = reachable_.update(wanted_, machine(), recent, staying, now);
-  record.evicts = evictions_.choose(
-      wanted_, machine(), recent, [&](SelectContext& context) { keep_for_others(claims, heads, context); },
-      now);
+  if (!why_over_quota(wanted_, machine(), claims, now)) {
+    record.gpus = reachable_.update(wanted_, machine(), recent, staying, now);
+    record.evicts = evictions_.choose(
+        wanted_, machine(), recent, [&](SelectContext& context) { keep_for_others(claims, heads, context); },
+        now);
+  }
 
   const auto news = [](const Record& head) { return std::tie(head.gpus, head.evicts, head.passing); };
   if (!head_ || news(head_->record()) != news(record)) head_ = store_->publish(RecordKind::head, record, "");

@@ -94,6 +94,7 @@ class Waiter {
   Evictions evictions_;
   std::optional<Outage> outage_;
 
+  std::optional<Seconds> waiting_since_;
   Seconds machine_fresh_until_;
   Seconds poll_period_;
   Seconds next_attempt_{};

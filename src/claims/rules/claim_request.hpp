@@ -15,6 +15,7 @@ struct ClaimRequest {
   SelectContext context{};          ///< without what claims add
   std::optional<Seconds> during{};  ///< for a hold
   std::optional<Seconds> time_limit{};
+  std::optional<int> max_gpus{};            ///< the site's limit for each user, if it applies
   bool first = false;                       ///< it joins its queue at the front
   std::function<bool(int)> is_port_free{};  ///< for a job, which gets a port
 };

@@ -68,9 +68,8 @@ bool Evictions::has_refused(const Record& claim) const {
   return asked != asked_.end() && asked->second.last_seen - asked->second.since > claim.grace + time_to_die;
 }
 
-std::vector<std::string> Evictions::choose(const ClaimRequest& wanted, const Machine& machine,
-                                           const Records& claims, const KeepForOthers& keep_for_others,
-                                           Seconds now) {
+Claims Evictions::fewest_to_evict(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
+                                  const KeepForOthers& keep_for_others, Seconds now) const {
   Claims yielding = rivals_in(scope_of(wanted.requester.parent, claims), claims);
   std::erase_if(yielding, [&](const Record* claim) { return !claim->yields || has_refused(*claim); });
   if (wanted.requester.yields || yielding.empty()) return {};
@@ -104,11 +103,20 @@ std::vector<std::string> Evictions::choose(const ClaimRequest& wanted, const Mac
   const auto count_new = [&](const Claims& some) {
     return std::ssize(some) - std::ranges::count_if(some, is_asked);
   };
+  return count_new(largest) < count_new(newest) ? largest : newest;
+}
 
+std::vector<std::string> Evictions::choose(const ClaimRequest& wanted, const Machine& machine,
+                                           const Records& claims, const KeepForOthers& keep_for_others,
+                                           Seconds now) {
   std::vector<std::string> ids;
-  for (const Record* claim : count_new(largest) < count_new(newest) ? largest : newest) {
+  for (const Record* claim : fewest_to_evict(wanted, machine, claims, keep_for_others, now)) {
     asked_.try_emplace(claim->id, Asked{*claim, now, now});
     ids.push_back(claim->id);
+  }
+  // One that is no longer named may never have heard, so its time to answer starts again.
+  for (auto& [id, asked] : asked_) {
+    if (std::ranges::count(ids, id) == 0 && !has_refused(asked.claim)) asked.since = now;
   }
   std::ranges::sort(ids);
   return ids;

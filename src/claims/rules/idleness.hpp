@@ -7,6 +7,9 @@
 
 namespace gpudibs::claims {
 
+/// From when on `status` warns.
+inline constexpr Seconds long_idle = std::chrono::hours(1);
+
 /// Follows how long a claim's GPUs have shown no work. Memory that merely stays allocated is not work, and
 /// whatever the driver does not tell is.
 class Idleness {

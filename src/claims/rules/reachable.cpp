@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "claims/rules/keeping.hpp"
+#include "claims/rules/quota.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"
@@ -20,11 +21,6 @@ Records with_enclosing(Records some, const Requester& requester, const Records& 
   const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
   if (enclosing != nullptr && find_record(some, enclosing->id) == nullptr) some.push_back(*enclosing);
   return some;
-}
-
-Machine as_if_empty(Machine machine) {
-  for (Device* device : candidates(machine)) *device = as_if_idle(std::move(*device), 0);
-  return machine;
 }
 
 /// What a waiter publishes of a GPU. It is in whole GiB of outsiders' memory, so that it seldom changes.
@@ -51,6 +47,9 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
     for (const std::string& warning : decision.warnings) message += "\nNote: " + warning;
     throw NoDeviceError(message);
   }
+  if (const std::optional<std::string> why =
+          why_over_quota(wanted, machine, with_enclosing({}, wanted.requester, claims), now))
+    throw NoDeviceError(text::format("you can never have {}: {}", describe(wanted.request), *why));
   std::vector<std::string> gpus;
   for (const Device* device : candidates(emptied)) {
     if (!judge(emptied, *device, wanted.request, context)) gpus.push_back(key_of(*device));

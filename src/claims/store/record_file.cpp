@@ -184,6 +184,12 @@ bool RecordFile::is_revoked() const {
   return !is_withdrawn() && has_revoked_mode(file_.info());
 }
 
+void RecordFile::set_idle_since(std::optional<Seconds> since) {
+  if (record_.idle_since.has_value() == since.has_value()) return;
+  record_.idle_since = since;
+  file_.try_write(idle_line(since));
+}
+
 void RecordFile::read_extension() {
   std::string content(std::min<std::size_t>(file_.info().size, record_limit), '\0');
   content.resize(file_.read_at(0, content).count);

@@ -50,6 +50,8 @@ class RecordFile final : public PublishedRecord {
   /// second.
   std::vector<std::size_t> keep_alive(const platform::Files& files, Seconds limit = Seconds::max());
 
+  void set_idle_since(std::optional<Seconds> since);
+
   /// Takes in a later end that `extend_claim` has given it.
   void read_extension();
 

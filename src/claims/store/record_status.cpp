@@ -18,6 +18,7 @@ std::optional<Seconds> to_uptime(std::optional<Time> time) {
 
 Owner owner_of(const Record& record) {
   Owner owner{record.user_name, record.command};
+  if (!record.label.empty()) owner.label = record.label;
   if (record.process)
     owner.pid = record.saved_at ? record.process->pid : platform::local_pid(*record.process);
   return owner;
@@ -58,6 +59,7 @@ ClaimStatus claim_status(const Record& claim, const Machine& machine) {
                      .yields = claim.yields};
   if (const std::optional<Seconds> end = claim.until ? claim.until : claim.deadline)
     status.until = platform::to_time_of_day(*end);
+  if (claim.idle_since) status.idle_since = platform::to_time_of_day(*claim.idle_since);
   if (!claim.parent.empty()) status.parent = claim.parent;
   if (claim.per_gpu > 0) status.per_gpu = claim.per_gpu;
   const std::vector<const Device*> devices = candidates(machine);
@@ -89,17 +91,20 @@ Records saved_records(const ProbeResult& probed) {
   Records records;
   const std::vector<const Device*> devices = candidates(probed.machine);
   for (const ClaimStatus& claim : probed.saved.claims) {
-    const auto& [user, command, pid] = claim.owner;
+    const auto& [user, command, pid, label] = claim.owner;
     Record& record = records.emplace_back(Record{
         .id = claim.id.empty() ? std::to_string(records.size()) : claim.id,  // one that was written by hand
         .kind = claim.kind,
         .user = user == user_name_of(own_user()) ? own_user() : user,  // a status has only users' names
         .command = command,
+        .label = label.value_or(""),
         .parent = claim.parent.value_or(""),
         .process = pid ? std::optional(ProcessId{*pid}) : std::nullopt,
         .since = platform::to_uptime(claim.since),
         .until = to_uptime(claim.until),
         .per_gpu = claim.per_gpu.value_or(0),
+        .yields = claim.yields,
+        .idle_since = to_uptime(claim.idle_since),
         .user_name = user,
         .saved_at = to_uptime(probed.saved.time).value_or(platform::uptime())});
     for (const HeldGpu& gpu : claim.gpus) record.gpus.push_back(saved_share(gpu, pid, devices));

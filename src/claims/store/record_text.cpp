@@ -1,6 +1,7 @@
 #include "claims/store/record_text.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -51,6 +52,9 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
   if (key == "uptime-until") record.until = to_duration(value);
   if (key == "uptime-refreshed") record.refreshed = to_duration(value);
   if (key == "uptime-deadline") record.deadline = to_duration(value);
+  if (key == "uptime-idle")
+    record.idle_since = value.empty() ? std::nullopt : std::optional<Seconds>(to_duration(value));
+  if (key == "waited") record.waited = to_duration(value);
   if (key == "grace") record.grace = to_duration(value);
   if (key == "idle-limit") record.idle_limit = to_duration(value);
 }
@@ -67,36 +71,33 @@ void read_figures(Record& record, std::string_view key, const std::vector<std::s
   }
 }
 
+void read_words(Record& record, std::string_view key, std::string_view value) {
+  constexpr auto fields =
+      std::to_array<std::pair<std::string_view, std::string Record::*>>({{"user", &Record::user},
+                                                                         {"command", &Record::command},
+                                                                         {"label", &Record::label},
+                                                                         {"parent", &Record::parent},
+                                                                         {"wants", &Record::wants},
+                                                                         {"ticket", &Record::ticket},
+                                                                         {"usage-log", &Record::usage_log}});
+  for (const auto& [name, field] : fields) {
+    if (key == name) record.*field = text::printable(value);
+  }
+  if (key != "evicts") return;
+  for (const std::string_view id : text::words(value, " ")) record.evicts.push_back(text::printable(id));
+}
+
 void read_line(Record& record, std::string_view value) {
   const std::string_view key = text::take_until(value, ' ');
-  if (key == "kind") {
-    record.kind = claim_kind_names.find(value).value_or(ClaimKind::job);
-  } else if (key == "user") {
-    record.user = text::printable(value);
-  } else if (key == "command") {
-    record.command = text::printable(value);
-  } else if (key == "parent") {
-    record.parent = text::printable(value);
-  } else if (key == "wants") {
-    record.wants = text::printable(value);
-  } else if (key == "per-gpu") {
-    record.per_gpu = to_count(value);
-  } else if (key == "port") {
-    record.port = to_count(value);
-  } else if (key == "count" || key == "needs") {
-    record.count = to_count(value);
-  } else if (key == "yields") {
-    record.yields = true;
-  } else if (key == "ticket") {
-    record.ticket = text::printable(value);
-  } else if (key == "passing") {
-    record.passing = true;
-  } else if (key == "evicts") {
-    for (const std::string_view id : text::words(value, " ")) record.evicts.push_back(text::printable(id));
-  } else {
-    read_time(record, key, value);
-    read_figures(record, key, text::words(value, " "));
-  }
+  if (key == "kind") record.kind = claim_kind_names.find(value).value_or(ClaimKind::job);
+  if (key == "per-gpu") record.per_gpu = to_count(value);
+  if (key == "port") record.port = to_count(value);
+  if (key == "count" || key == "needs") record.count = to_count(value);
+  if (key == "yields") record.yields = true;
+  if (key == "passing") record.passing = true;
+  read_words(record, key, value);
+  read_time(record, key, value);
+  read_figures(record, key, text::words(value, " "));
 }
 
 }  // namespace
@@ -107,6 +108,10 @@ std::string process_line(const ProcessId& process) {
 
 std::string until_lines(Seconds until) {
   return moment_lines("until", until);
+}
+
+std::string idle_line(std::optional<Seconds> since) {
+  return since ? text::format("uptime-idle {}\n", in_microseconds(*since)) : "uptime-idle\n";
 }
 
 std::string refreshed_line(Seconds now) {
@@ -139,6 +144,7 @@ std::string to_text(const Record& record) {
   add("kind", to_string(record.kind));
   add("user", record.user);
   add("command", record.command);
+  add("label", record.label);
   add("parent", record.parent);
   add("wants", record.wants);
   body += moment_lines("since", record.since);
@@ -149,6 +155,9 @@ std::string to_text(const Record& record) {
   if (record.grace.count() > 0) add_time("grace", record.grace);
   add_time("uptime-deadline", record.deadline);
   add_time("idle-limit", record.idle_limit);
+  add_time("uptime-idle", record.idle_since);
+  add("usage-log", record.usage_log);
+  if (!record.usage_log.empty()) add_time("waited", record.waited);
   // The first release would keep GPUs for such a head, which in turn leaves them to that release's.
   const bool stands_back = !record.ticket.empty() && (record.yields || record.passing);
   if (record.count > 0) add(stands_back ? "needs" : "count", std::to_string(record.count));

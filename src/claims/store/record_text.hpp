@@ -19,6 +19,9 @@ std::string process_line(const ProcessId& process);
 /// The lines that can be appended to a hold to give it another end.
 std::string until_lines(Seconds until);
 
+/// Likewise, to say that it has long been idle, or is so no longer.
+std::string idle_line(std::optional<Seconds> since);
+
 /// The last line of a record that must be refreshed. It has one length, so it can be overwritten.
 std::string refreshed_line(Seconds now);
 

@@ -10,6 +10,7 @@
 #include "platform/environment.hpp"
 #include "platform/lock.hpp"
 #include "platform/path.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -130,18 +131,26 @@ StoredJob JobFile::parse() const {
   return stored;
 }
 
-StoredJob JobFile::read() const {
-  // The lock comes first: a supervisor writes the end before it lets go.
-  const bool alive = platform::is_record_locked(file_);
-  StoredJob stored{{.id = id_, .log = log_path()}};
-  for (int tries = alive ? 3 : 1; tries > 0; --tries) {
+StoredJob JobFile::parse_patiently() const {
+  for (int tries = 3;; --tries) {
     try {
-      stored = parse();
-      break;
+      return parse();
     } catch (const InputError& error) {
-      stored.job.note = text::format("its file can't be read: {}", error.what());
+      if (tries == 1)
+        return {
+            {.id = id_, .note = text::format("its file can't be read: {}", error.what()), .log = log_path()}};
       std::this_thread::yield();  // it may be in the middle of being overwritten
     }
+  }
+}
+
+StoredJob JobFile::read() const {
+  // Life is checked first: a supervisor writes the end before it lets go.
+  bool alive = platform::is_record_locked(file_);
+  StoredJob stored = parse_patiently();
+  if (alive && platform::local_pid(stored.supervisor) && !platform::is_running(stored.supervisor)) {
+    stored = parse_patiently();
+    alive = platform::is_running(stored.process);  // else only a leftover child has the lock
   }
   Job& job = stored.job;
   if (alive || has_ended(job.state)) return stored;

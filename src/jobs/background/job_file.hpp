@@ -42,6 +42,8 @@ class JobFile {
   void remove() const;
 
  private:
+  [[nodiscard]] StoredJob parse_patiently() const;
+
   std::string id_;
   platform::File file_;
 };

@@ -11,6 +11,7 @@ namespace {
 
 void read_term(Terms& terms, const std::string& name, const std::string& value) {
   const Seconds time(text::to_decimal(value).value_or(0));
+  if (name == "label") terms.label = value;
   if (name == "yield") terms.yield = true;
   if (name == "grace") terms.grace = time;
   if (name == "time-limit") terms.time_limit = time;
@@ -53,6 +54,7 @@ platform::Message to_message(const JobOrder& order) {
   add_flag("first", job.first);
   add_flag("uuid", job.naming == Naming::uuids);
   add_flag("no-gpu", !job.needs_gpu);
+  add("label", job.terms.label);
   add_flag("yield", job.terms.yield);
   add_time("grace", job.terms.grace);
   add_time("time-limit", job.terms.time_limit);

@@ -117,7 +117,7 @@ class BackgroundJob {
       end_as_stopped();
       return;
     }
-    Environment variables;
+    Environment variables{{"GPUDIBS_CLAIM", ""}};  // or it would be stopped with the job that submitted it
     if (grant)
       variables =
           job_environment(grant->decision, order_.job.naming, claim_variables(*grant, order_.options));
@@ -141,19 +141,15 @@ class BackgroundJob {
     }
   }
 
-  RunningJob start(const Environment& variables, claims::RecordFile* claim) {
+  JobEnd run(const Environment& variables, claims::RecordFile* claim) {
     const auto log = platform::File::open(file_.log_path(), platform::File::Mode::append);
     if (!log) throw Error(text::format("can't write {}: {}", file_.log_path(), log.error().message()));
-    // With a copy of the lock, the job shows as running even if we are killed.
-    const platform::File lock = platform::inheritable_copy(file_.file());
-    return {order_.job.command, variables, log, claim, order_.options.from};
-  }
-
-  JobEnd run(const Environment& variables, claims::RecordFile* claim) {
     const Time started = std::chrono::system_clock::now();
     std::optional<RunningJob> running;
     try {
-      running.emplace(start(variables, claim));
+      // With a copy of the lock, the job shows as running even if we are killed.
+      const platform::File lock = platform::inheritable_copy(file_.file());
+      running.emplace(order_.job.command, variables, log, claim, order_.options.from);
     } catch (const std::system_error& error) {
       return failure_to_start(order_.job.command, error.code());
     }

@@ -81,6 +81,9 @@ void RequestAdapter::accept(const BadGpus::Verdict& verdict) {
                      gpu),
         true);
   }
+  for (const std::size_t index : verdict.run_again) {
+    if (!verdict.set_aside.empty()) sweep_.restore_retries(index);
+  }
   to_requeue_.insert(to_requeue_.end(), verdict.run_again.begin(), verdict.run_again.end());
 }
 

@@ -27,7 +27,11 @@ class RequestAdapter {
 
   [[nodiscard]] Changes changes_for(std::size_t index) const;
   void note_start(std::size_t index, const Changes& changes);
-  void note_memory(Bytes used) { running_peak_ = std::max(running_peak_, used); }
+
+  /// Small growth is ignored, since a change of size costs the sweep its place in the queue.
+  void note_memory(Bytes used) {
+    if (used > running_peak_ + (running_peak_ / 10)) running_peak_ = used;
+  }
 
   /// The job has run for `BadGpus::start_up`.
   void note_past_start(std::size_t index, const std::string& gpus);

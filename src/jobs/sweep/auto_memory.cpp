@@ -21,7 +21,8 @@ std::optional<Bytes> AutoMemory::size_for(std::size_t index, std::optional<Bytes
   if (!peak) return std::nullopt;
   const auto least = least_.find(index);
   const Bytes size = std::max(*peak + (*peak / 4), least == least_.end() ? 1_MiB : least->second);
-  return size < whole_ ? std::optional(size) : std::nullopt;
+  // Not all of even an idle GPU is free.
+  return size < whole_ - (whole_ / 10) ? std::optional(size) : std::nullopt;
 }
 
 void AutoMemory::note_start(std::size_t index, std::optional<Bytes> size) {

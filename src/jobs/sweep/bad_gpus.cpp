@@ -31,9 +31,10 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
   Verdict verdict;
   if (trial_ && trial_->job == job && std::ranges::count(gpus, trial_->suspect) == 0) {
     failures_.erase(trial_->suspect);
+    at_fault_.insert(job);
     trial_.reset();
-    return verdict;
   }
+  if (at_fault_.contains(job)) return verdict;
   for (const std::string& gpu : gpus) {
     // It may have started there before the verdict.
     if (std::ranges::count(set_aside_, gpu) > 0) return {{}, {job}};

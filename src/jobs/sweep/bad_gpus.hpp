@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,6 +50,7 @@ class BadGpus {
 
   std::map<std::string, std::vector<std::size_t>> failures_;  // on each GPU since its last success
   std::map<std::string, Gpus> last_success_;                  // on each GPU: all the GPUs of that job
+  std::set<std::size_t> at_fault_;  // jobs that failed their trial, and so say nothing of a GPU
   Gpus set_aside_;
   std::optional<Trial> trial_;
 };

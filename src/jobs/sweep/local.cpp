@@ -98,7 +98,7 @@ class LocalSweep {
   void try_to_start(std::size_t index) {
     if (const RequestAdapter::Changes changes = adapter_.changes_for(index); changes != changes_) {
       waiter_.leave();
-      waiter_ = make_waiter_(changes.apply_to(request_));
+      waiter_ = make_waiter_(changes.apply_to(request_), waiter_.queue_key());
       changes_ = changes;
     }
     std::optional<claims::Grant> grant = waiter_.attempt(true);

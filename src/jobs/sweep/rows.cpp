@@ -103,6 +103,9 @@ std::vector<GridAxis> read_columns(std::string_view content, const std::vector<s
   while (!rest.empty() && columns.front().values.size() <= JobList::limit) {
     const std::string_view before = content.substr(0, content.size() - rest.size());
     Row row = csv::take_row(rest, separator);
+    if (row.back().unclosed)
+      throw InputError(
+          text::format("line {} opens a quote that is never closed", std::ranges::count(before, '\n') + 1));
     if (std::ranges::all_of(row, &std::string::empty, &csv::Cell::text)) continue;
     while (row.size() > header.size() && row.back().text.empty()) row.pop_back();
     if (row.size() < least_cells || row.size() > header.size()) {

@@ -5,7 +5,8 @@
 
 namespace gpudibs::jobs {
 
-using MakeWaiter = std::function<claims::Waiter(const Request&)>;
+/// For a request, in the queue of that key.
+using MakeWaiter = std::function<claims::Waiter(const Request&, const std::string&)>;
 
 /// Each runs the sweep's jobs until all have ended or it is told to stop. `waiter` is for `request`, and
 /// `make_waiter` gives those for the changes that a local sweep makes to it.

@@ -1,6 +1,7 @@
 #include "jobs/sweep/script.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -54,15 +55,35 @@ bool only_changes_the_shell(std::string_view simple_command) {
   const std::vector<std::string_view> words = text::words(simple_command);
   if (std::ranges::all_of(words, is_assignment)) return true;
   const std::string_view first = words.front();
-  if (first == "cd" || first == "pushd" || first == "export" || first == "unset") return true;
+  if (first == "cd" || first == "pushd") return true;
+  if (first == "export" || first == "unset") return !text::contains(simple_command, ">");
   if (words.size() < 2) return false;
   if (first == "source" || first == ".") return words[1].ends_with("/activate");
   return (first == "module" && words[1] == "load") || (first == "conda" && words[1] == "activate");
 }
 
+/// As in `cd work || exit 1`.
+bool has_no_effect(const std::vector<std::string_view>& parts) {
+  return only_changes_the_shell(parts.front()) && std::ranges::all_of(parts, [](std::string_view part) {
+           return only_changes_the_shell(part) || text::words(part).front() == "exit";
+         });
+}
+
 bool is_wait(std::string_view simple_command) {
   const std::vector<std::string_view> words = text::words(simple_command);
   return words.empty() || words.front() == "wait";
+}
+
+/// The `&` that ends a command, or that only `wait`, `disown` or a `sleep` follows.
+std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
+  const std::size_t at = syntax.rfind('&');
+  if (at == std::string_view::npos || at == 0 || text::contains("&<>|", syntax.substr(at - 1, 1)))
+    return std::nullopt;
+  const auto is_filler = [](std::string_view part) {
+    return is_wait(part) || text::words(part).front() == "sleep" || text::words(part).front() == "disown";
+  };
+  return std::ranges::all_of(text::words(syntax.substr(at + 1), ";"), is_filler) ? std::optional(at)
+                                                                                 : std::nullopt;
 }
 
 /// A comment within a continued command is left out, where a shell would drop all that follows it.
@@ -92,15 +113,14 @@ void for_each_command(std::string_view script, const std::function<void(const st
     const std::string syntax = syntax_of(command);
     const std::vector<std::string_view> parts = text::words(syntax, ";&|");
     if (std::ranges::all_of(parts, is_wait)) continue;
-    if (!text::contains(syntax, ">") && std::ranges::all_of(parts, only_changes_the_shell)) {
+    if (has_no_effect(parts)) {
       throw InputError(
           text::format("line {}, {}, would have no effect, since each line has a shell of its own", number,
                        text::quote(command)),
           "Do that before the sweep, or put it before each command, with &&");
     }
-    const std::string_view code = text::trim(syntax);
-    if (code.ends_with('&') && !code.ends_with("&&"))
-      command = std::string(text::trim(std::string_view(command).substr(0, syntax.rfind('&'))));
+    if (const std::optional<std::size_t> ampersand = ampersand_to_drop(syntax))
+      command = std::string(text::trim(std::string_view(command).substr(0, *ampersand)));
     visit(command);
   }
 }

@@ -149,7 +149,6 @@ void SweepState::apply_end(std::size_t index, const JournalEntry& entry) {
 }
 
 void SweepState::run_again(std::size_t index) {
-  failures_.erase(index);
   if (states_[index] == JobState::failed) set_state(index, JobState::waiting);
   urgent_.push_back(index);
 }

@@ -47,8 +47,9 @@ class SweepState {
   using Review = std::function<std::optional<std::string>(std::size_t, const JournalEntry&)>;
   void set_review(Review review) { review_ = std::move(review); }
 
-  /// Makes a job that has failed the next to start, with its retries restored.
+  /// Makes a job that has failed the next to start.
   void run_again(std::size_t index);
+  void restore_retries(std::size_t index) { failures_.erase(index); }
 
   /// The largest of the jobs that are done.
   [[nodiscard]] std::optional<Bytes> peak_memory() const { return peak_memory_; }

@@ -9,6 +9,7 @@
 #include "platform/own_program.hpp"
 #include "platform/path.hpp"
 #include "platform/posix/native.hpp"
+#include "platform/uptime.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -60,9 +61,23 @@ std::vector<int> all_pids() {
   return pids;
 }
 
-bool was_started_with(int pid, const std::string& variable) {
-  const std::string variables = '\0' + read_file(proc(pid, "environ"), 1U << 22U).value_or("");
-  return text::contains(variables, '\0' + variable + '\0');
+std::optional<std::string> variable_of(int pid, const std::string& name) {
+  const std::string variables = read_file(proc(pid, "environ"), 1U << 22U).value_or("");
+  for (std::string_view variable : text::split(variables, '\0')) {
+    if (text::take_until(variable, '=') == name) return std::string(variable);
+  }
+  return std::nullopt;
+}
+
+std::vector<std::string> command_of(int pid) {
+  const std::string line = read_file(proc(pid, "cmdline"), 4096).value_or("");
+  const std::vector<std::string_view> words = text::words(line, {"\0", 1});
+  return {words.begin(), words.end()};
+}
+
+Time started_at(const ProcessInfo& process) {
+  return to_time_of_day(
+      Seconds(static_cast<double>(process.start_time) / static_cast<double>(::sysconf(_SC_CLK_TCK))));
 }
 
 std::optional<unsigned> process_owner(int pid) {

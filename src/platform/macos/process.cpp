@@ -64,8 +64,16 @@ std::vector<int> all_pids() {
   return pids;
 }
 
-bool was_started_with(int /*pid*/, const std::string& /*variable*/) {
-  return false;
+std::optional<std::string> variable_of(int /*pid*/, const std::string& /*name*/) {
+  return std::nullopt;
+}
+
+std::vector<std::string> command_of(int /*pid*/) {
+  return {};
+}
+
+Time started_at(const ProcessInfo& process) {
+  return Time(std::chrono::microseconds(process.start_time));
 }
 
 std::optional<unsigned> process_owner(int pid) {

@@ -138,6 +138,10 @@ std::error_code File::set_permissions(fs::perms permissions) const {
   return error_of(::fchmod(Native::of(*this), static_cast<mode_t>(permissions)));
 }
 
+std::uint64_t File::position() const {
+  return static_cast<std::uint64_t>(std::max<off_t>(::lseek(Native::of(*this), 0, SEEK_CUR), 0));
+}
+
 void File::try_write_at(std::uint64_t offset, std::string_view data) const {
   std::ignore = ::pwrite(Native::of(*this), data.data(), data.size(), static_cast<off_t>(offset));
 }

@@ -3,7 +3,9 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <cstdio>
+#include <tuple>
 
 #include "platform/posix/native.hpp"
 
@@ -12,6 +14,34 @@ namespace {
 
 std::FILE* file_of(Stream stream) {
   return stream == Stream::out ? stdout : stderr;
+}
+
+void write_now(std::string_view text) {
+  std::ignore = ::write(STDOUT_FILENO, text.data(), text.size());
+}
+
+void enter_screen() {
+  write_now("\x1B[?1049h\x1B[?25l\x1B[?7l");
+}
+
+void leave_screen() {
+  write_now("\x1B[?7h\x1B[?25h\x1B[?1049l");
+}
+
+void set_handler(int number, void (*handler)(int)) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = SA_NODEFER | SA_RESTART;
+  ::sigaction(number, &action, nullptr);
+}
+
+/// Lets the signal do what it would have done. Only a stop comes back.
+void leave_screen_for(int number) {
+  leave_screen();
+  set_handler(number, SIG_DFL);
+  std::ignore = std::raise(number);
+  set_handler(number, leave_screen_for);
+  enter_screen();
 }
 
 }  // namespace
@@ -29,6 +59,22 @@ std::optional<std::size_t> terminal_width(Stream stream) {
   winsize size{};
   if (::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) != 0 || size.ws_col == 0) return std::nullopt;
   return size.ws_col;
+}
+
+std::optional<std::size_t> terminal_height(Stream stream) {
+  winsize size{};
+  if (::ioctl(::fileno(file_of(stream)), TIOCGWINSZ, &size) != 0 || size.ws_row == 0) return std::nullopt;
+  return size.ws_row;
+}
+
+FullScreen::FullScreen() {
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}) set_handler(number, leave_screen_for);
+  set_handler(SIGWINCH, [](int /*number*/) {});
+  enter_screen();
+}
+
+FullScreen::~FullScreen() {
+  leave_screen();
 }
 
 }  // namespace gpudibs::platform

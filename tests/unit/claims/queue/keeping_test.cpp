@@ -97,7 +97,13 @@ TEST_F(Keeping, NobodyWaitsBehindAWaiterThatWaitsForTheirOwnClaim) {
   start("bob", {.count = 3});
   start("alice", {.count = 3});
   EXPECT_TRUE(start("carol").waits());
-  EXPECT_FALSE(start("alice", {}, {.pid = 7}).waits());
+  EXPECT_TRUE(start("alice").waits());
+  const Job& second = start("alice", {}, {.pid = 7});
+  pass(3s);
+  for (Job& job : jobs) {
+    if (job.grant && &job != &jobs.front() && &job != &second) finish(job);
+  }
+  EXPECT_FALSE(second.waits());
 }
 
 TEST_F(Keeping, TwoHoldersDoNotWaitForEachOtherThroughOtherWaiters) {

@@ -1,0 +1,72 @@
+#include "claims/rules/quota.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "select/room.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+Records counted_claims(const std::string& user, const Records& claims) {
+  Records own = claims;
+  std::erase_if(own, [&](const Record& claim) {
+    return claim.user != user || claim.yields || !scope_of(claim.parent, claims).empty();
+  });
+  return own;
+}
+
+/// A user's jobs run within that user's holds.
+int thousandths_of(const Records& claims) {
+  std::map<std::string_view, std::pair<int, int>> holds_and_jobs;
+  for (const Record& claim : claims) {
+    for (const Share& share : claim.gpus) {
+      auto& [holds, jobs] = holds_and_jobs[share.gpu];
+      (claim.kind == ClaimKind::hold ? holds : jobs) += share.thousandths;
+    }
+  }
+  int sum = 0;
+  for (const auto& [gpu, both] : holds_and_jobs) sum += std::min(std::max(both.first, both.second), 1000);
+  return sum;
+}
+
+bool has_quota(const ClaimRequest& wanted, const Records& claims) {
+  return wanted.max_gpus && scope_of(wanted.requester.parent, claims).empty();
+}
+
+}  // namespace
+
+Decision select_within_quota(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
+                             const SelectContext& context) {
+  Decision decision = select(machine, wanted.request, context);
+  if (!has_quota(wanted, claims)) return decision;
+  ClaimRequest fewer = wanted;
+  fewer.is_port_free = nullptr;
+  while (decision) {
+    Records own = counted_claims(wanted.requester.user, claims);
+    own.push_back(record_for(fewer, decision, context, claims, {}));
+    if (thousandths_of(own) <= wanted.max_gpus.value_or(0) * 1000) break;
+    fewer.request.count.most = static_cast<int>(decision.picked.size()) - 1;
+    if (fewer.request.count.most < fewer.request.count.least) return {};
+    decision = select(machine, fewer.request, context);
+  }
+  return decision;
+}
+
+std::optional<std::string> why_over_quota(const ClaimRequest& wanted, const Machine& machine,
+                                          const Records& claims, Seconds now) {
+  if (!has_quota(wanted, claims)) return std::nullopt;
+  const Records own = counted_claims(wanted.requester.user, claims);
+  const Machine emptied = as_if_empty(machine);
+  const SelectContext context = context_for(wanted, emptied, own, now);
+  if (!select(emptied, wanted.request, context) || select_within_quota(wanted, emptied, own, context))
+    return std::nullopt;
+  return text::format(
+      "this site allows each user {} (max_gpus_per_user), and you hold {:g}; --yield does not count",
+      text::count_of(static_cast<std::size_t>(wanted.max_gpus.value_or(0)), "GPU"),
+      thousandths_of(own) / 1000.0);
+}
+
+}  // namespace gpudibs::claims

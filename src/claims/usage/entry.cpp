@@ -1,0 +1,53 @@
+#include "claims/usage/entry.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+
+namespace gpudibs::claims {
+namespace {
+
+std::uint32_t usage_checksum(std::string_view fields) {
+  return static_cast<std::uint32_t>(text::hash(fields) >> 32U);
+}
+
+/// Bounded, so that sums of what strangers wrote can't overflow.
+std::int64_t take_milliseconds(std::string_view& line) {
+  return std::clamp<std::int64_t>(text::to_integer<std::int64_t>(text::take_until(line, ' ')).value_or(0), 0,
+                                  1LL << 44U);
+}
+
+}  // namespace
+
+std::string to_usage_line(const UsageEntry& entry) {
+  std::vector<std::string> gpus;
+  gpus.reserve(entry.gpus.size());
+  for (const UsageEntry::Gpu& gpu : entry.gpus)
+    gpus.push_back(text::format("{:x}:{}", gpu.id, gpu.thousandths));
+  const std::string fields =
+      text::format("{} {:012} {:012} {} {} {} {}", entry.start, entry.length, entry.idle, entry.waited,
+                   entry.hold ? "hold" : "job", text::join(gpus, ","), text::printable(entry.user));
+  return text::format("\n{} {:08x} {}", usage_version, usage_checksum(fields), fields);
+}
+
+bool parse_usage_line(std::string_view line, UsageEntry& entry) {
+  if (line.ends_with('\r')) line.remove_suffix(1);
+  if (text::take_until(line, ' ') != usage_version) return false;
+  const std::optional<std::uint32_t> sum = text::to_integer<std::uint32_t>(text::take_until(line, ' '), 16);
+  if (sum != usage_checksum(line)) return false;
+  for (std::int64_t* time : {&entry.start, &entry.length, &entry.idle, &entry.waited})
+    *time = take_milliseconds(line);
+  entry.hold = text::take_until(line, ' ') == "hold";
+  entry.gpus.clear();
+  for (std::string_view gpus = text::take_until(line, ' '); !gpus.empty();) {
+    const auto id = text::to_integer<std::uint32_t>(text::take_until(gpus, ':'), 16).value_or(0);
+    entry.gpus.push_back(
+        {id, std::clamp(text::to_integer(text::take_until(gpus, ',')).value_or(0), 0, 1000)});
+  }
+  entry.user = line;
+  return true;
+}
+
+}  // namespace gpudibs::claims
