@@ -55,11 +55,12 @@ Frame frame_of_hosts(const Invocation& invocation, int indent) {
   Frame frame{json ? to_json(hosts, indent) : hosts_table(hosts, columns(Stream::out)), {}, false};
   for (const HostStatus& host : hosts) {
     if (!host.status) continue;
+    const Status& found = *host.status;
     frame.answered = true;
-    for (const std::string& warning : host.status->machine.warnings)
+    for (const std::string& warning : found.machine.warnings)
       frame.warnings.push_back(host.name + ": " + warning);
     if (!json && invocation.has("processes"))
-      frame.text += "\n\n" + host.name + ":\n" + processes_table(*host.status, columns(Stream::out));
+      frame.text += "\n\n" + host.name + ":\n" + processes_table(found, columns(Stream::out));
   }
   return frame;
 }

@@ -42,7 +42,7 @@ std::string usage_table(const Usage& report) {
     rows.push_back({text::shorten(user.user, 14), hours(user.gpu_time), hours(user.idle_gpu_time),
                     std::to_string(user.claims), wait(user.waited / user.claims), wait(user.longest_wait)});
   }
-  const std::string table = grid(rows, std::string::npos);
+  std::string table = grid(rows, std::string::npos);
   if (!is_terminal(Stream::out)) return table;
 
   const std::vector<std::string_view> lines = text::split(table, '\n');

@@ -77,8 +77,8 @@ Request to_request(const nb::dict& keywords);
 std::optional<Seconds> to_duration(nb::handle given, const std::string& name);
 
 /// Each removes its keywords, so that the request is left. A keyword that is not there is None.
-nb::object take(nb::dict& keywords, const char* name);
-Terms take_terms(nb::dict& keywords);
+nb::object take(const nb::dict& keywords, const char* name);
+Terms take_terms(const nb::dict& keywords);
 
 /// Raises each as a UserWarning, attributed to the caller of the package's function.
 void warn(const std::vector<std::string>& warnings);

@@ -51,7 +51,7 @@ void release_hold(const std::string& id) {
 }
 
 /// `check` is called often during the wait, and may raise.
-Claim call_claim(nb::dict keywords, bool pin, nb::handle check) {
+Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   const std::optional<Seconds> timeout = to_duration(take(keywords, "timeout"), "timeout");
   const nb::object on_wait = take(keywords, "on_wait");
   const nb::object on_yield = take(keywords, "on_yield");
@@ -76,8 +76,8 @@ Claim call_claim(nb::dict keywords, bool pin, nb::handle check) {
   return granted;
 }
 
-nb::object call_hold(nb::dict keywords, nb::handle duration, nb::handle process, nb::handle given_timeout,
-                     nb::handle on_wait) {
+nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process,
+                     nb::handle given_timeout, nb::handle on_wait) {
   const Terms terms = take_terms(keywords);
   const Request request = to_request(keywords);
   const std::optional<Seconds> during = to_duration(duration, "during");

@@ -94,11 +94,11 @@ std::optional<Seconds> to_duration(nb::handle given, const std::string& name) {
   return Seconds(argument<double>(given, requirement.c_str()));
 }
 
-nb::object take(nb::dict& keywords, const char* name) {
+nb::object take(const nb::dict& keywords, const char* name) {
   return keywords.attr("pop")(name, nb::none());
 }
 
-Terms take_terms(nb::dict& keywords) {
+Terms take_terms(const nb::dict& keywords) {
   return {
       .yield =
           argument<std::optional<bool>>(take(keywords, "yield_"), "yield_ must be a bool").value_or(false),

@@ -43,8 +43,9 @@ bool RunningJob::wait(const platform::File& other) {
   const std::vector<std::size_t> ready =
       claim_ ? claim_->keep_alive(files, limit) : platform::wait_for_any(files, platform::after(limit));
 
-  if (const std::optional<EarlyEnd> early =
-          terms_ && !stopper_ && !has_ended() ? terms_->check() : std::nullopt) {
+  std::optional<EarlyEnd> early;
+  if (!stopper_ && !has_ended() && terms_) early = terms_->check();
+  if (early) {
     end_.note = "it " + early->words;
     if (early->cause != EarlyEnd::Cause::idle) {
       stop({platform::terminate_signal}, claim_->record().grace);

@@ -18,10 +18,11 @@ TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> sou
 
 std::optional<EarlyEnd> TermsWatch::check() {
   const claims::Record& record = claim_->record();
+  const Seconds deadline = record.deadline.value_or(Seconds::max());
   std::optional<EarlyEnd> end;
-  if (!ending_ && record.deadline && platform::uptime() >= *record.deadline) {
+  if (!ending_ && platform::uptime() >= deadline) {
     end = {EarlyEnd::Cause::time_limit,
-           "reached its time limit of " + format_duration(*record.deadline - record.since)};
+           "reached its time limit of " + format_duration(deadline - record.since)};
   } else if (!ending_ && record.yields && !claim_->is_withdrawn()) {
     end = check_eviction();
   }

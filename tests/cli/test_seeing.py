@@ -154,7 +154,7 @@ def test_the_watch_takes_the_screen_follows_a_resize_and_gives_it_back(sim, endi
 
 
 def test_prometheus_reads_the_metrics_whatever_the_names_hold(sim):
-    name = 'a"b\\n{c}, d=é'
+    name = 'a"b\\n{c}, d é'
     sim.set([gpu(name=name, used=GIB), gpu()])
     for _ in range(2):
         sim.running("--mem", "2G", "--only", "0", **user(name))

@@ -126,7 +126,7 @@ def test_the_administrators_page_with_three_users():
             ]
         )
         alice, bob, carol = *USERS, {"user": 61003, "group": 61003, "extra_groups": []}
-        assert "GPU 0 is reserved" in sim.run("doctor", code=None, **alice).stdout
+        assert "GPU 0 is reserved" in sim.run("doctor", "--json", code=None, **alice).stdout
         job = sim.running("-n", "4", "--label", "thesis", umask=0o077, **alice)
         assert "0" not in job.gpus()
         assert "max_gpus_per_user" in sim.run("run", "--no-wait", "true", code=124, **alice).stderr

@@ -86,6 +86,12 @@ def journal_lines(sim):
     return lines + [line[8:] for line in lines]
 
 
+def small_files(sim):
+    site = b'{"reserved": {"0-1": "x"}, /* c */ "max_hold": "2h", "max_gpus_per_user": 2}'
+    rows = b'Title\nLR;b\n0,1;"x\n""y"""\n'
+    return [*b"".join(stored("job-*", "usage-*")).splitlines(), site, rows, b'{"a": {"b": NaN, "c": [1]}}']
+
+
 # name: (target, seeds)
 CAMPAIGNS = {
     "saved_machine": ("saved_machine", saved_machines),
@@ -97,6 +103,7 @@ CAMPAIGNS = {
         lambda sim: [*stored("claim-*"), b"\ngpus GPU-1000 GPU-1001\nmemory 5 6\nkind hold\nper-gpu 2\n\n"],
     ),
     "journal": ("journal", journal_lines),
+    "small_files": ("small_files", small_files),
     "elf": ("binary", elf_files),
     "dynamic": ("dynamic", linked_libraries),
     "package_records": ("package_records", package_records),

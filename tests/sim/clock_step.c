@@ -1,13 +1,14 @@
 // Preloaded, it shifts the time of day by the seconds in the file $SIM_CLOCK_STEP, as `date --set` would.
 // With $SIM_CLOCK_SKIP it shifts the uptime too, as if that time had passed.
 
-#define _GNU_SOURCE
+#define _GNU_SOURCE  // NOLINT: the C library's own switch
+
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-int clock_gettime(clockid_t clock, struct timespec* now) {
+static int stepped(clockid_t clock, struct timespec* now) {
   int (*const real)(clockid_t, struct timespec*) = dlsym(RTLD_NEXT, "clock_gettime");
   const int result = real(clock, now);
   const char* path = getenv("SIM_CLOCK_STEP");
@@ -21,3 +22,6 @@ int clock_gettime(clockid_t clock, struct timespec* now) {
   (void)fclose(file);
   return result;
 }
+
+// NOLINTNEXTLINE: the header names the parameters
+int clock_gettime(clockid_t, struct timespec*) __attribute__((alias("stepped")));

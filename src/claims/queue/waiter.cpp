@@ -127,7 +127,7 @@ std::string Waiter::obstacles() {
     return one.reason == Reason::hidden || one.reason == Reason::excluded;
   });
   decision.summary.clear();
-  const std::string lines = explain(decision);
+  std::string lines = explain(decision);
 
   if (const Records own = own_obstacles(wanted_, machine(), claims, clock_->now()); !own.empty()) {
     return text::format("{}\n  {}: claim {} of {} waits with this request", lines, own_release_notice,

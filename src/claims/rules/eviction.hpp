@@ -34,9 +34,10 @@ class Evictions {
                                   const KeepForOthers& keep_for_others, Seconds now);
 
  private:
-  std::vector<const Record*> fewest_to_evict(const ClaimRequest& wanted, const Machine& machine,
-                                             const Records& claims, const KeepForOthers& keep_for_others,
-                                             Seconds now) const;
+  [[nodiscard]] std::vector<const Record*> fewest_to_evict(const ClaimRequest& wanted, const Machine& machine,
+                                                           const Records& claims,
+                                                           const KeepForOthers& keep_for_others,
+                                                           Seconds now) const;
 
   struct Asked {
     Record claim;

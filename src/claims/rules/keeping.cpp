@@ -112,11 +112,12 @@ void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const QueueView& v
   const std::vector<std::vector<std::string>> kept = kept_gpus(ahead, view);
   for (std::size_t i = 0; i < ahead.size(); ++i) {
     for (const std::string& gpu : kept[i])
-      by_gpu[gpu].kept_for = holder_label(ahead[i]) + ", ahead in the queue: " + why_kept(ahead[i], true);
+      by_gpu[gpu].kept_for =
+          holder_label(ahead[i]) + ", ahead in the queue: " + std::string(why_kept(ahead[i], true));
   }
 }
 
-std::string why_kept(const Record& head, bool any_kept) {
+std::string_view why_kept(const Record& head, bool any_kept) {
   if (!any_kept) return "older claims, unclaimed work or other waiters are in its way";
   return head.evicts.empty() ? "it waits only for claims that are young or end soon"
                              : "yielding claims are giving way to it";

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "claims/rules/accounting.hpp"
@@ -39,6 +40,6 @@ std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const Queu
 void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const QueueView& view);
 
 /// Why GPUs are kept for a head, or why none are.
-std::string why_kept(const Record& head, bool any_kept);
+std::string_view why_kept(const Record& head, bool any_kept);
 
 }  // namespace gpudibs::claims

@@ -16,7 +16,7 @@ std::uint32_t usage_checksum(std::string_view fields) {
 /// Bounded, so that sums of what strangers wrote can't overflow.
 std::int64_t take_milliseconds(std::string_view& line) {
   return std::clamp<std::int64_t>(text::to_integer<std::int64_t>(text::take_until(line, ' ')).value_or(0), 0,
-                                  1LL << 44U);
+                                  1ULL << 44U);
 }
 
 }  // namespace

@@ -35,9 +35,8 @@ struct Job {
   [[nodiscard]] bool waits() const { return waiter && !grant; }
   Waiter& place() { return waiter.value(); }  // NOLINT(bugprone-unchecked-optional-access): a test may throw
 
-  [[nodiscard]] PublishedRecord& claim() const {
-    return *grant.value().claim;
-  }  // NOLINT(bugprone-unchecked-optional-access)
+  // NOLINTNEXTLINE(bugprone-unchecked-optional-access): likewise
+  [[nodiscard]] PublishedRecord& claim() const { return *grant.value().claim; }
 
   void attempt() { grant = place().attempt(true); }
   void end() {
