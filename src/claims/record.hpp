@@ -64,6 +64,7 @@ struct Record {
   // For a waiter.
   int count = 0;                      ///< how many GPUs it needs
   std::string wants{};                ///< its request, in words
+  bool detached = false;              ///< it has no terminal
   std::string ticket{};               ///< the id of a head's ticket
   bool passing = false;               ///< an earlier request of its queue still waits
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that it asks to end

@@ -75,7 +75,8 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   if (folder_is_incomplete()) return std::nullopt;
   if (wait_behind_own_request(queueing)) {
     outage_.reset();
-    if (poll_period_ == slowest_poll) next_attempt_ = clock_->now() + heartbeat;
+    if (poll_period_ == slowest_poll)
+      next_attempt_ = clock_->now() + (heartbeat * (wanted_.draft.detached ? detached_slowness : 1));
     return std::nullopt;
   }
   if (!machine_is_fresh && !reread_machine(queueing)) return std::nullopt;

@@ -10,6 +10,10 @@ namespace gpudibs::claims {
 /// A waiter refreshes its records this often. One that has stopped doing so, as after Ctrl-Z, is passed.
 inline constexpr Seconds heartbeat{2};
 
+/// A detached waiter meets no Ctrl-Z, and there may be a thousand. Its ticket is refreshed so many times more
+/// seldom, and lasts as much longer.
+inline constexpr int detached_slowness = 5;
+
 /// How long a killed job may take to end, and the driver then to free its memory.
 inline constexpr Seconds time_to_die{15};
 
@@ -21,7 +25,8 @@ constexpr std::optional<Seconds> lifetime_of(RecordKind kind) {
 }
 
 inline bool has_expired(RecordKind kind, const Record& record, Seconds now) {
-  const std::optional<Seconds> lifetime = lifetime_of(kind);
+  std::optional<Seconds> lifetime = lifetime_of(kind);
+  if (lifetime && kind == RecordKind::ticket && record.detached) *lifetime *= detached_slowness;
   return (lifetime && now - record.refreshed.value_or(record.since) > *lifetime) ||
          (record.until && *record.until <= now);
 }

@@ -94,6 +94,7 @@ void read_line(Record& record, std::string_view value) {
   if (key == "port") record.port = to_count(value);
   if (key == "count" || key == "needs") record.count = to_count(value);
   if (key == "yields") record.yields = true;
+  if (key == "detached") record.detached = true;
   if (key == "passing") record.passing = true;
   read_words(record, key, value);
   read_time(record, key, value);
@@ -162,6 +163,7 @@ std::string to_text(const Record& record) {
   const bool stands_back = !record.ticket.empty() && (record.yields || record.passing);
   if (record.count > 0) add(stands_back ? "needs" : "count", std::to_string(record.count));
   add("ticket", record.ticket);
+  if (record.detached) add("detached", "1");
   if (record.passing) add("passing", "1");
   add("evicts", text::join(record.evicts, " "));
   const std::string process = record.process ? process_line(*record.process) : "";

@@ -80,7 +80,8 @@ class BackgroundJob {
         set_note("after job " + other.id());
         placed_();
         const platform::File ended = platform::watch_if_running(awaited.supervisor);
-        platform::wait_for_any({&ended}, platform::after(ended ? 5 * claims::heartbeat : claims::heartbeat));
+        platform::wait_for_any({&ended},
+                               platform::after(claims::heartbeat * (ended ? claims::detached_slowness : 1)));
       }
       if (must_stop()) {
         end_as_stopped();
@@ -96,6 +97,7 @@ class BackgroundJob {
     claims::ClaimRequest wanted = make_claim_request(
         order_.request, claims::Purpose::job, claims::command_label(order_.job.command), order_.job.terms);
     wanted.first = first;
+    wanted.draft.detached = true;
     claims::Waiter waiter = make_waiter(std::move(wanted), order_.options, order_.queue_key);
     for (platform::Instant next_note; !must_stop();) {
       if (std::optional<claims::Grant> grant = waiter.attempt(true)) return grant;

@@ -20,6 +20,7 @@ struct How {
   bool yields = false;
   std::optional<Seconds> time_limit{};
   int pid = 0;
+  bool detached = false;
 };
 
 /// A simulated process that wants GPUs.
@@ -71,7 +72,8 @@ class Queue : public testing::Test {
                   .user = user,
                   .process = how.during ? std::nullopt : std::optional(process),
                   .yields = how.yields,
-                  .grace = 30s},
+                  .grace = 30s,
+                  .detached = how.detached},
         .context = {.for_claim = true},
         .during = how.during,
         .time_limit = how.time_limit};

@@ -108,6 +108,20 @@ TEST_F(Queue, AnotherUsersStoppedHeadKeepsNoGpuForLong) {
   EXPECT_THAT(small.gpus(), ElementsAre(1));
 }
 
+TEST_F(Queue, DetachedWaitersKeepTheirOrderThoughTheyLookSeldom) {
+  have_gpus(1);
+  for (int i = 0; i < 4; ++i) start("alice", {}, {.detached = true});
+  for (Job& job : jobs) {
+    for (int second = 0; second < 19; ++second) {
+      pass(1s);
+      MemoryStore store(shared);
+      EXPECT_EQ(std::ssize(read_all(store, RecordKind::ticket)), std::ranges::count_if(jobs, &Job::waits));
+    }
+    EXPECT_THAT(job.gpus(), ElementsAre(0));
+    finish(job);
+  }
+}
+
 TEST_F(Queue, AHoldEndsOnTime) {
   have_gpus(1);
   start("alice", {}, {.during = 60s});
