@@ -1,4 +1,4 @@
-"""Prints, as SVG, what `gpudibs --demo` draws on a terminal. Its argument is the command's path."""
+"""Prints, as SVG, the status of the example machine on a terminal. Its argument is the command's path."""
 
 import contextlib
 import html
@@ -6,16 +6,48 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
 
 CELL_WIDTH, LINE_HEIGHT, MARGIN = 8.4, 19, 16
 COLOURS = {"0": "#d0d7de", "1": "#ffffff", "2": "#8b949e", "31": "#ff7b72", "32": "#56d364", "33": "#e3b341"}
 
 
+@contextlib.contextmanager
+def example_lab(command: str) -> Iterator[dict[str, str]]:
+    """The environment of a machine with a rule and two claims."""
+    with tempfile.TemporaryDirectory() as folder:
+        site = Path(folder, "site.json")
+        site.write_text('{"reserved": {"7": "out for repair"}}')
+        env = {
+            "LANG": "C.UTF-8",
+            "GPUDIBS_FROM": ":demo",
+            "GPUDIBS_DIR": f"{folder}/claims",
+            "GPUDIBS_SITE": str(site),
+        }
+        with contextlib.ExitStack() as holds:
+            for user, options in (
+                ("vision", "--label ablation --yield"),
+                ("speech", "--label notebook --mem 20G --only 2"),
+            ):
+                own = env | {"GPUDIBS_USER": user}
+                hold = subprocess.check_output(
+                    [command, "hold", "--during", "2h", *options.split()],
+                    env=own,
+                    stderr=subprocess.DEVNULL,
+                    text=True,
+                )
+                holds.callback(subprocess.run, [command, "release", hold.strip()], env=own)
+            yield env
+
+
 def terminal_output(command: str) -> str:
     ours, theirs = os.openpty()
     drawn = b""
-    with subprocess.Popen(
-        [command, "--demo"], stdout=theirs, stderr=subprocess.DEVNULL, env={"LANG": "C.UTF-8"}
+    with (
+        example_lab(command) as env,
+        subprocess.Popen([command], stdout=theirs, stderr=subprocess.DEVNULL, env=env),
     ):
         os.close(theirs)
         with contextlib.suppress(OSError):  # how a terminal ends
