@@ -72,7 +72,8 @@ void report(const char* name, Seconds mean_gap, unsigned seeds) {
   }
   const auto [mean, worst] = waits(all, gpu_count);
   std::cout << text::format("| {:.2f} | {} | {:.1f}% | {:.1f} | {:.1f} ({:.0f}) |\n", load, name, waste * 100,
-                            waits(all, 1).first, mean, worst);
+                            waits(all, 1).first, mean, worst)
+            << std::flush;
 }
 
 }  // namespace

@@ -53,7 +53,10 @@ def terminal_output(command: str) -> str:
         with contextlib.suppress(OSError):  # how a terminal ends
             while chunk := os.read(ours, 65536):
                 drawn += chunk
-    return drawn.decode()
+    # Ids are random and time passes, but the picture should change only with the code.
+    ids = iter(("92a6acad1f", "74d0a3c96e"))
+    text = re.sub(r"\b[0-9a-f]{10}\b", lambda _: next(ids), drawn.decode())
+    return re.sub(r" \ds ", " 0s ", text).replace("1h 59m", "2h 00m")
 
 
 def draw_line(line: str, y: int) -> str:

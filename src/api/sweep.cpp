@@ -81,12 +81,10 @@ Options reporting(const jobs::SweepState& sweep, Options options) {
 }
 
 claims::Waiter sweep_waiter(const Request& request, const JobList& jobs, const Sweep& settings,
-                            const Options& options,
-                            const std::optional<std::string>& queue_key = std::nullopt) {
+                            const Options& options) {
   const std::string name =
       "sweep " + text::printable(platform::base_name(settings.out.value_or(jobs.default_folder())));
-  return make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options,
-                     queue_key);
+  return make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options);
 }
 
 std::string sweep_gres(const Request& request, const Sweep& settings, const Options& options) {
@@ -117,13 +115,10 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
     return write_report(state);
   }
   check_program(jobs);
-  const jobs::MakeWaiter make = [&](const Request& adapted, const std::string& queue_key) {
-    return sweep_waiter(adapted, jobs, settings, options, queue_key);
-  };
   claims::Waiter waiter = sweep_waiter(request, jobs, settings, options);
   jobs::SweepState state(jobs, settings);
   for (const std::string& warning : waiter.machine().warnings) state.notify("warning: " + warning, true);
-  jobs::run_locally(state, request, std::move(waiter), make, reporting(state, options));
+  jobs::run_locally(state, std::move(waiter), reporting(state, options));
   return write_report(state);
 }
 

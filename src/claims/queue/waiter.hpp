@@ -53,6 +53,7 @@ class Waiter {
 
   [[nodiscard]] bool is_head() const { return head_ || outage_; }
   [[nodiscard]] const std::string& queue_key() const { return queue_key_; }
+  [[nodiscard]] const ClaimRequest& wanted() const { return wanted_; }
   [[nodiscard]] const Request& request() const { return wanted_.request; }
   [[nodiscard]] const Machine& machine() const { return source_.machine; }
   [[nodiscard]] Clock& clock() const { return *clock_; }

@@ -76,7 +76,9 @@ std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view
 }  // namespace
 
 Seconds youth_for(const Record& head, Seconds now) {
-  return std::max<Seconds>(std::chrono::hours(1), (now - head.since) / 2);
+  using std::chrono::hours;
+  const Seconds waited = now - head.since;
+  return std::max<Seconds>(hours(1), std::min<Seconds>(waited / 2, hours(6) + (waited / 4)));
 }
 
 bool ends_soon(const Record& claim, Seconds youth, Seconds now) {

@@ -11,8 +11,9 @@
 // from the claims, so a GPU is kept from the moment that it is free.
 namespace gpudibs::claims {
 
-/// How long a claim is young to a head: an hour, or half of the head's wait if that is more. As this grows,
-/// every claim becomes young, and so nobody starves.
+/// How long a claim is young to a head: an hour, or half of the head's wait if that is more. After a day it
+/// grows half as fast, since most waste comes of keeping GPUs behind jobs that are many hours old. As it
+/// grows, every claim becomes young, and so nobody starves.
 Seconds youth_for(const Record& head, Seconds now);
 
 /// Whether a claim is young, or known to end within that span. A job that has run long will probably run

@@ -1,5 +1,6 @@
 #include "jobs/sweep/adapter.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/format.hpp"
@@ -24,11 +25,17 @@ std::string last_output(const platform::File& log) {
 
 }  // namespace
 
-Request RequestAdapter::Changes::apply_to(Request request) const {
+claims::ClaimRequest RequestAdapter::Changes::apply_to(claims::ClaimRequest wanted) const {
+  Request& request = wanted.request;
   if (memory) request.mem = *memory;
+  if (memory) request.idle = false;
   if (!only.empty()) request.only = only;
   request.exclude.insert(request.exclude.end(), exclude.begin(), exclude.end());
-  return request;
+  wanted.context.before = [last = rank_last](const Device& first, const Device& second) {
+    return std::ranges::count(last, label(first.index, first.slice)) <
+           std::ranges::count(last, label(second.index, second.slice));
+  };
+  return wanted;
 }
 
 RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), memory_(whole) {
@@ -39,7 +46,8 @@ RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
   // Until a job has finished, a peak may be only that of its start.
   std::optional<Bytes> peak = sweep_.settings().auto_memory ? sweep_.peak_memory() : std::nullopt;
   if (peak) peak = std::max(*peak, running_peak_);
-  return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded()};
+  return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded(),
+          bad_gpus_.suspects()};
 }
 
 void RequestAdapter::note_start(std::size_t index, const Changes& changes) {

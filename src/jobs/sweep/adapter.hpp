@@ -1,5 +1,6 @@
 #pragma once
 
+#include "claims/rules/claim_request.hpp"
 #include "jobs/sweep/auto_memory.hpp"
 #include "jobs/sweep/bad_gpus.hpp"
 #include "jobs/sweep/state.hpp"
@@ -14,8 +15,9 @@ class RequestAdapter {
     std::optional<Bytes> memory;
     BadGpus::Gpus only;
     BadGpus::Gpus exclude;
+    BadGpus::Gpus rank_last;
 
-    [[nodiscard]] Request apply_to(Request request) const;
+    [[nodiscard]] claims::ClaimRequest apply_to(claims::ClaimRequest wanted) const;
     bool operator==(const Changes&) const = default;
   };
 

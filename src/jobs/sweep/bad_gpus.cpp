@@ -63,6 +63,14 @@ void BadGpus::start_trial(Verdict& verdict) {
   verdict.run_again.push_back(suspect->second.front());
 }
 
+BadGpus::Gpus BadGpus::suspects() const {
+  Gpus gpus;
+  for (const auto& [gpu, jobs] : failures_) {
+    if (jobs.size() >= suspicious_failures) gpus.push_back(gpu);
+  }
+  return gpus;
+}
+
 BadGpus::Gpus BadGpus::excluded() const {
   Gpus gpus = set_aside_;
   if (trial_) gpus.push_back(trial_->suspect);

@@ -34,6 +34,10 @@ class BadGpus {
   /// Those that are set aside, or under suspicion while a job is tried elsewhere.
   [[nodiscard]] Gpus excluded() const;
 
+  /// Those that keep failing jobs. Others go first, or a quick failure might keep the sweep from ever trying
+  /// one.
+  [[nodiscard]] Gpus suspects() const;
+
   /// Where the job must run; empty for anywhere.
   [[nodiscard]] Gpus only_for(std::size_t job) const {
     return trial_ && trial_->job == job ? trial_->gpus : Gpus();

@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "claims/queue/wait.hpp"
 #include "claims/store/record_file.hpp"
+#include "jobs/acquire.hpp"
 #include "jobs/job_environment.hpp"
 #include "jobs/job_memory.hpp"
 #include "jobs/supervisor.hpp"
@@ -37,14 +38,12 @@ Bytes largest_memory(const Machine& machine, const Request& request) {
 
 class LocalSweep {
  public:
-  LocalSweep(SweepState& sweep, const Request& request, claims::Waiter waiter, const MakeWaiter& make_waiter,
-             const Options& options)
+  LocalSweep(SweepState& sweep, claims::Waiter waiter, const Options& options)
       : sweep_(sweep),
-        request_(request),
-        make_waiter_(make_waiter),
+        wanted_(waiter.wanted()),
         options_(options),
         waiter_(std::move(waiter)),
-        adapter_(sweep, largest_memory(waiter_.machine(), request)),
+        adapter_(sweep, largest_memory(waiter_.machine(), wanted_.request)),
         reporter_(options) {}
 
   void run() {
@@ -98,7 +97,7 @@ class LocalSweep {
   void try_to_start(std::size_t index) {
     if (const RequestAdapter::Changes changes = adapter_.changes_for(index); changes != changes_) {
       waiter_.leave();
-      waiter_ = make_waiter_(changes.apply_to(request_), waiter_.queue_key());
+      waiter_ = make_waiter(changes.apply_to(wanted_), options_, waiter_.queue_key());
       changes_ = changes;
     }
     std::optional<claims::Grant> grant = waiter_.attempt(true);
@@ -161,7 +160,7 @@ class LocalSweep {
 
   void watch_running() {
     if (running_.empty() || winding_down()) return;
-    std::map<int, Bytes> used = sampler_.sample(sample_period, request_.vendor, options_);
+    std::map<int, Bytes> used = sampler_.sample(sample_period, wanted_.request.vendor, options_);
     for (Running& job : running_) {
       job.supervisor.report_memory(used[job.supervisor.pid()]);
       adapter_.note_memory(used[job.supervisor.pid()]);
@@ -173,8 +172,7 @@ class LocalSweep {
   }
 
   SweepState& sweep_;
-  const Request& request_;
-  const MakeWaiter& make_waiter_;
+  claims::ClaimRequest wanted_;  // without changes
   const Options& options_;
   claims::Waiter waiter_;
   RequestAdapter adapter_;
@@ -190,14 +188,13 @@ class LocalSweep {
 
 }  // namespace
 
-void run_locally(SweepState& sweep, const Request& request, claims::Waiter waiter,
-                 const MakeWaiter& make_waiter, const Options& options) {
+void run_locally(SweepState& sweep, claims::Waiter waiter, const Options& options) {
   for (const auto& [index, entry] : sweep.open_entries()) {
     if (entry.event == Event::submit)
       throw InputError(text::format("job {} was sent to Slurm, and may still be there", index + 1),
                        "Resume with --on slurm");
   }
-  LocalSweep(sweep, request, std::move(waiter), make_waiter, options).run();
+  LocalSweep(sweep, std::move(waiter), options).run();
 }
 
 }  // namespace gpudibs::jobs

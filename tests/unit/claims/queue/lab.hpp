@@ -45,6 +45,7 @@ class Product final : public Rule {
   }
 
   void submit(Job& job) override {
+    ++newcomers_;
     const std::string user = std::to_string(job.user);
     const ClaimRequest wanted{{Purpose::job, user}, {.count = job.gpus, .idle = true}, {.user = user}};
     waiting_.emplace_back(&job, Waiter(wanted, {machine_, [this] { return machine_; }},
@@ -55,23 +56,30 @@ class Product final : public Rule {
 
   std::vector<Job*> start_all(int idle) override {
     std::vector<Job*> started;
-    // A second round lets each see what the others have published.
-    const bool any_fits =
-        std::ranges::any_of(waiting_, [&](const auto& one) { return one.first->gpus <= idle; });
-    for (int quiet_rounds = any_fits ? 0 : 1; quiet_rounds < 2; ++quiet_rounds) {
-      waiting_.remove_if([&](std::pair<Job*, Waiter>& one) {
-        std::optional<Grant> grant = one.second.attempt(true);
-        if (!grant) return false;
-        running_.emplace(one.first, std::move(*grant));
-        started.push_back(one.first);
-        quiet_rounds = 0;
-        return true;
-      });
+    const auto attempt = [&](std::pair<Job*, Waiter>& one) {
+      std::optional<Grant> grant = one.second.attempt(true);
+      if (!grant) return false;
+      running_.emplace(one.first, std::move(*grant));
+      started.push_back(one.first);
+      idle -= one.first->gpus;
+      return true;
+    };
+    const auto any_fits = [&] {
+      return std::ranges::any_of(waiting_, [&](const auto& one) { return one.first->gpus <= idle; });
+    };
+    // Unless something fits, only newcomers have anything to do.
+    if (!any_fits()) {
+      for (auto one = std::prev(waiting_.end(), newcomers_); one != waiting_.end(); ++one) attempt(*one);
     }
+    newcomers_ = 0;
+    // Each waiter's turn comes after those before it in its queue, so a round that starts nothing is the
+    // last.
+    for (bool again = any_fits(); again;) again = waiting_.remove_if(attempt) > 0 && any_fits();
     return started;
   }
 
  private:
+  std::ptrdiff_t newcomers_ = 0;
   Machine machine_{.origin = Origin::saved};
   std::list<std::pair<Job*, Waiter>> waiting_;
   std::map<Job*, Grant> running_;

@@ -19,6 +19,12 @@ TEST(Order, EachHeadIsKeptTheLeastLoadedGpusThatAreLeft) {
     EXPECT_EQ(by_gpu[std::to_string(index)].kept_for.has_value(), index != 0 && index != 3) << index;
 }
 
+TEST(Order, YouthIsAnHourThenHalfTheWaitAndAfterADayGrowsHalfAsFast) {
+  using std::chrono::hours;
+  for (const auto& [waited, youth] : {std::pair(0, 1), {2, 1}, {10, 5}, {24, 12}, {48, 18}})
+    EXPECT_EQ(youth_for({}, hours(waited)), hours(youth));
+}
+
 TEST(Order, QueuesTakeTurns) {
   const auto ticket = [](const char* id, const char* user) { return Record{.id = id, .user = user}; };
   const Records claims{{.gpus = {{"0"}}, .user = "alice"}};
