@@ -6,8 +6,10 @@ import stat
 from pathlib import Path
 
 import pytest
-from simulator import GIB, eventually, gpu, is_alive, user
+from simulator import GIB, eventually, gpu, is_alive, not_under_qemu, user
 from sweeps import gated, lines_of, write_jobs
+
+pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
 
 
 def submit(sim, script, *options, **how):

@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from simulator import GIB, eventually, gpu, is_alive, uuid
+from simulator import GIB, eventually, gpu, is_alive, not_under_qemu, uuid
 from sweeps import gated, lines_of, states, write_jobs
 
 
@@ -198,6 +198,7 @@ def test_a_full_disk_loses_no_finished_result(sim, small_disk):
     assert (job["state"], job["results"], lines_of(sim, "ran")) == ("done", {"a": 1}, ["ran"])
 
 
+@not_under_qemu("it makes up a process's own start time")
 def test_a_full_disk_loses_no_background_jobs_end(sim, small_disk):
     sim.env["XDG_STATE_HOME"] = str(small_disk)
     sim.run("wait", sim.out("submit", "--", "sh", "-c", "cat /dev/zero >disk/filler; true"))

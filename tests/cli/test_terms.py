@@ -6,8 +6,10 @@ import time
 
 import pytest
 from referee import USERS, public_simulator
-from simulator import GIB, Job, eventually, gpu, is_alive, user
+from simulator import GIB, Job, eventually, gpu, is_alive, not_under_qemu, user
 from sweeps import lines_of, write_jobs
+
+pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
 
 
 def script(sim, text, *options, **how):
