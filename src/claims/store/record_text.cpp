@@ -129,19 +129,18 @@ std::string to_text(const Record& record) {
   const auto add_time = [&](std::string_view key, std::optional<Seconds> time) {
     if (time) add(key, std::to_string(in_microseconds(*time)));
   };
-  const auto add_for_each_gpu = [&](std::string_view key, auto figure_of) {
+  const auto add_for_each_with = [&](std::optional<Bytes> Share::* part, std::string_view key,
+                                     auto figure_of) {
     std::vector<std::string> figures;
-    figures.reserve(record.gpus.size());
-    for (const Share& share : record.gpus) figures.push_back(std::to_string(figure_of(share)));
+    for (const Share& share : record.gpus) {
+      if (share.*part) figures.push_back(std::to_string(figure_of(share)));
+    }
     add(key, text::join(figures, " "));
   };
-  const Share first = record.gpus.empty() ? Share() : record.gpus.front();
-  if (first.memory) {
-    add_for_each_gpu("memory", [](const Share& share) { return share.memory.value_or(0); });
-    add_for_each_gpu("outsiders", [](const Share& share) { return share.outsiders; });
-    add_for_each_gpu("thousandths", [](const Share& share) { return share.thousandths; });
-  }
-  if (first.spare) add_for_each_gpu("spare", [](const Share& share) { return share.spare.value_or(0); });
+  add_for_each_with(&Share::memory, "memory", [](const Share& share) { return share.memory.value_or(0); });
+  add_for_each_with(&Share::memory, "outsiders", [](const Share& share) { return share.outsiders; });
+  add_for_each_with(&Share::memory, "thousandths", [](const Share& share) { return share.thousandths; });
+  add_for_each_with(&Share::spare, "spare", [](const Share& share) { return share.spare.value_or(0); });
   add("kind", to_string(record.kind));
   add("user", record.user);
   add("command", record.command);
