@@ -87,6 +87,7 @@ def test_jobs_are_named_by_what_differs(sim):
     )
 
 
+@not_under_qemu("300 jobs take too long")
 def test_the_table_of_many_jobs_stays_short(sim):
     script = 'echo {\\"v\\": {n}} >$GPUDIBS_RESULT; echo oops; [ {n} -gt 100 ]'
     lines = sim.out("sweep", "--sort=-v", "--grid", "n=1..300", "--", "sh", "-c", script, code=1).splitlines()
