@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	test-released test-environments test-alone fuzz bench picture options lint format clean
+	wheels test-wheels test-released test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -59,7 +59,7 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 
 # Builds compile a folder at a time, which can hide a missing include. `macos` reads its own files singly.
 test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
-	@echo $(filter-out src/platform/macos/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
+	@echo $(filter-out src/platform/macos/% src/platform/windows/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
 		xargs -n 1 -P $(JOBS) $(CXX) -std=c++20 -fsyntax-only -Iinclude -Isrc -isystem $(PYTHON_INCLUDE) \
 		-isystem $(shell $(VENV)/bin/python -m nanobind --include_dir)
 
@@ -110,6 +110,18 @@ macos: $(VENV)/cross.installed $(VENV)/lint.installed  ## compile and link for a
 	$(call BUILD,macos)
 	$(TIDY) src/platform/macos/*.cpp -- -std=c++20 -Isrc -Iinclude -target arm64-apple-macos13 -nostdlibinc -nostdinc++ \
 		$(shell scripts/zig-header-flags)
+
+WHEEL_PACKAGES := g++-mingw-w64-x86-64-posix qemu-user
+PYTHONS := 3.10 3.11 3.12
+
+wheels: $(VENV)/dev.installed $(VENV)/wheels.installed  ## the sdist and all wheels, into dist/; it needs micromamba
+	@$(NEED) $(WHEEL_PACKAGES)
+	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/python scripts/build_wheels.py --pythons $(PYTHONS)
+
+test-wheels: wheels $(VENV)/lint.installed  ## each wheel as a user gets it: on old glibc, under qemu and under wine
+	@$(NEED) wine wine64 g++-aarch64-linux-gnu
+	$(TIDY) $(WINDOWS_UNIT) -- -std=c++20 -Isrc -Iinclude -DWIN32_LEAN_AND_MEAN -target x86_64-w64-mingw32
+	$(PYTEST) -n $(JOBS) --dist loadfile tests/wheels
 
 test-gpu:  ## against a real NVIDIA GPU; it installs nothing
 	@scripts/test-gpu

@@ -15,7 +15,7 @@ namespace gpudibs::cli {
 namespace {
 
 constexpr std::array submit_options{
-    Option{"first", "", "go before your other jobs"},
+    Option{"first", "", "go before your other waiting jobs"},
     Option{"after", "ID", "wait for that job, and be cancelled if it does not succeed"},
     label_option,
     yield_option,
@@ -125,17 +125,17 @@ int run_wait(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command submit_command{
-    .name = "submit",
-    .synopsis = "[REQUEST] [OPTIONS] -- COMMAND...",
-    .summary = "queue a background job, and print its id",
-    .description =
-        "The job runs in this folder and environment, and outlives the terminal. It claims as `run` does. "
-        "Under --yield, a job that gave way queues again.",
-    .options = submit_options,
-    .takes_request = true,
-    .takes = Takes::job,
-    .run = run_submit};
+constexpr Command submit_command{.name = "submit",
+                                 .synopsis = "[REQUEST] [OPTIONS] -- COMMAND...",
+                                 .summary = "queue a background job, and print its id",
+                                 .description =
+                                     "Queues a job, and prints its id. The job runs in this folder and "
+                                     "environment, and outlives the terminal. It claims as `run` does. "
+                                     "Under --yield, a job that gave way queues again.",
+                                 .options = submit_options,
+                                 .takes_request = true,
+                                 .takes = Takes::job,
+                                 .run = run_submit};
 
 constexpr Command jobs_command{.name = "jobs",
                                .synopsis = "[--clear] [--json]",

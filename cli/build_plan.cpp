@@ -41,7 +41,8 @@ constexpr Command build_plan_command{
     .synopsis = "[OPTIONS]",
     .summary = "decide whether and how to build with CUDA",
     .description =
-        "With a working toolkit, it builds for the visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or "
+        "Prints how to build with CUDA, and builds nothing. With a working toolkit, the plan is for the "
+        "visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or "
         "CUDAARCHS. FORCE_CUDA=1 needs no GPU, and makes a missing toolkit exit 1. FORCE_CPU=1 always gives "
         "a CPU build.",
     .options = build_plan_options,

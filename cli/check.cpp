@@ -14,7 +14,8 @@ namespace {
 
 constexpr std::array check_options{
     Option{"gpu", "LIST", "check against these compute capabilities, not this machine: 8.6,9.0"},
-    Option{"driver", "VERSION", "and this driver: 535.54.03, or 535 for any release of that branch"},
+    Option{"driver", "VERSION",
+           "check against this driver: 535.54.03, or 535 for any release of that branch"},
     python_option,
     json_option,
 };
@@ -51,7 +52,8 @@ constexpr Command check_command{
     .synopsis = "PATH... [OPTIONS]",
     .summary = "say whether these binaries load here, and run on these GPUs",
     .description =
-        "PATH can be a library, a program, an object, a static archive, a wheel, a folder, or the name of an "
+        "Says whether each PATH loads here and runs on the GPUs. PATH can be a library, a program, an "
+        "object, a static archive, a wheel, a folder, or the name of an "
         "installed Python package. Nothing is loaded or imported. It exits 1 only if one won't load or won't "
         "run.",
     .options = check_options,

@@ -33,7 +33,7 @@ std::string labels(const std::vector<HeldGpu>& gpus) {
 /// A request for one GPU simply takes the next that is free, so it needs no note while nothing is kept.
 std::string note_on_keeping(const WaiterStatus& waiter, std::size_t place, std::size_t width) {
   if (waiter.reason.empty() || (waiter.kept.empty() && waiter.count == 1)) return "";
-  return '\n' + text::shorten(text::format("  {} kept for {}: {}",
+  return '\n' + text::shorten(text::format("  {} kept for waiter {}: {}",
                                            waiter.kept.empty() ? "nothing" : "GPU " + labels(waiter.kept),
                                            place, waiter.reason),
                               width);

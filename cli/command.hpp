@@ -97,10 +97,10 @@ inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json,
 inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};
 inline constexpr Option no_wait_option{"no-wait", "", "give up if not granted at once"};
 inline constexpr Option label_option{"label", "TEXT", "name the claim, for `status` and for those who wait"};
-inline constexpr Option yield_option{"yield", "", "use any free GPU, and give it up when somebody needs it"};
+inline constexpr Option yield_option{"yield", "", "use any free GPU, and be stopped when somebody needs it"};
 inline constexpr Option time_limit_option{"time-limit", "T", "stop a job once it has run for so long"};
-inline constexpr Option grace_option{"grace", "T",
-                                     "the time from SIGTERM to SIGKILL for those two (default 30s)"};
+inline constexpr Option grace_option{
+    "grace", "T", "the time from SIGTERM to SIGKILL when gpudibs stops the job (default 30s)"};
 inline constexpr Option release_if_idle_option{
     "release-if-idle", "T", "end the claim, and kill nothing, once its GPUs have shown no work for T"};
 inline constexpr Option uuid_option{"uuid", "", "name the GPUs to the job by UUID"};

@@ -20,7 +20,7 @@ int run_extend(const Invocation& invocation) {
 
 constexpr Command extend_command{.name = "extend",
                                  .synopsis = "ID T",
-                                 .summary = "make a hold of your own last T longer",
+                                 .summary = "make a hold of yours last longer",
                                  .takes = Takes::operands,
                                  .run = run_extend};
 

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -31,6 +32,7 @@ int parse_pid(std::string_view word) {
 
 int run_hold(const Invocation& invocation) {
   invocation.refuse_together("during", "pid");
+  invocation.refuse_together("during", "time-limit");
   invocation.refuse_together("count", "pid");
   invocation.refuse_together("timeout", "pid");
   const std::optional<Seconds> during = invocation.parsed("during", parse_duration);
@@ -41,11 +43,8 @@ int run_hold(const Invocation& invocation) {
                     invocation.terms())
              : hold_process(pid.value_or(0), invocation.request(), invocation.options(), invocation.terms());
   warn(held.decision.warnings);
-  std::vector<std::string> gpus;
-  gpus.reserve(held.decision.picked.size());
-  for (const Picked& picked : held.decision.picked)
-    gpus.push_back(label(picked.device.index, picked.device.slice));
-  say(text::format("holding GPU {} {}; `gpudibs release {}` ends it sooner", text::join(gpus, ", "),
+  say(text::format("holding GPU {} {}; `gpudibs release {}` ends it sooner",
+                   picked_labels(held.decision, ", "),
                    during ? "for " + format_duration(*during) : "until the process ends", held.id));
   print(invocation.has("json") ? to_json(held) : held.id);
   return exit_yes;

@@ -6,6 +6,7 @@
 #include "gpudibs/version.hpp"
 #include "help.hpp"
 #include "parse.hpp"
+#include "platform/environment.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -58,5 +59,5 @@ int run_command_line(std::vector<std::string> arguments) {
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only from printing an error
   // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
-  std::_Exit(gpudibs::cli::run_command_line({argv + (argc > 0 ? 1 : 0), argv + argc}));
+  std::_Exit(gpudibs::cli::run_command_line(gpudibs::platform::program_arguments(argc, argv)));
 }

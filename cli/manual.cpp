@@ -9,11 +9,23 @@ namespace {
 
 constexpr std::string_view closing_sections = R"(.SH VALUES
 A SIZE is like 20G, 1.5GiB, 512M or 50% of usable memory. Units are binary in any spelling.
-A time T is like 90, 30s, 10m or 2h.
+A time T is like 90 (seconds), 30s, 10m, 2h or 7d.
 .SH ENVIRONMENT
 .TP
 .B CUDA_VISIBLE_DEVICES
 Nothing outside it is picked or handed to a job.
+.TP
+.B GPUDIBS_DIR
+The claims folder; /dev/shm/gpudibs by default.
+.TP
+.B GPUDIBS_USER
+Who you are, in a container.
+.TP
+.B GPUDIBS_SITE
+The file of house rules; /etc/gpudibs.json by default.
+.TP
+.B GPUDIBS_DEVICE
+The device policy at the start: cpu, gpu or gpu:N.
 .TP
 .B GPUDIBS_FROM
 A saved machine, as with \-\-from.
@@ -22,12 +34,12 @@ A saved machine, as with \-\-from.
 How long the driver may take; 30 seconds by default.
 .TP
 .B GPUDIBS_SYSROOT
-Where sys/, proc/meminfo and dev/ are looked up.
+Where sys/, proc/meminfo, dev/ and etc/gpudibs.json are looked up.
 .TP
 .B NO_COLOR
 Turns colour off.
 .SH EXIT STATUS
-0 yes, 1 no, 2 bad usage or input, 3 the driver is broken.)";
+0 yes, 1 no, 2 bad usage or input, 3 the driver is broken. run has codes of its own.)";
 
 std::string roff(std::string_view text) {
   std::string escaped = "\\&";

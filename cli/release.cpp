@@ -26,7 +26,7 @@ int run_release(const Invocation& invocation) {
 constexpr Command release_command{
     .name = "release",
     .synopsis = "ID...",
-    .summary = "end a hold of your own, or as root anybody's, by its id or the start of it",
+    .summary = "end a hold, named by its id or the start of it; root can end anybody's",
     .takes = Takes::operands,
     .run = run_release};
 

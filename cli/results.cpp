@@ -84,13 +84,14 @@ int run_results(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command results_command{
-    .name = "results",
-    .synopsis = "[FOLDER] [--sort NAME]",
-    .summary = "show the parameters and results of a sweep, also while it runs",
-    .description = "The default is the newest sweep in this folder. Programs should read its results.csv.",
-    .options = results_options,
-    .takes = Takes::operands,
-    .run = run_results};
+constexpr Command results_command{.name = "results",
+                                  .synopsis = "[FOLDER] [--sort NAME]",
+                                  .summary = "show the parameters and results of a sweep, also while it runs",
+                                  .description =
+                                      "Shows a sweep's parameters and results. FOLDER defaults to the newest "
+                                      "sweep here. Programs should read its results.csv.",
+                                  .options = results_options,
+                                  .takes = Takes::operands,
+                                  .run = run_results};
 
 }  // namespace gpudibs::cli

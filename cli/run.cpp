@@ -63,7 +63,8 @@ constexpr Command run_command{
     .synopsis = "[REQUEST] [OPTIONS] -- COMMAND...",
     .summary = "wait for GPUs, claim them, and become the command",
     .description =
-        "The claim is on whole, idle GPUs unless --mem or --per-gpu is given, and ends with the job. The "
+        "Waits for GPUs, claims them, and becomes COMMAND. The claim is on whole, idle GPUs unless --mem or "
+        "--per-gpu is given, and ends with the job. The "
         "exit status is the job's, or 124 if not granted in time, 125 for another failure of gpudibs, and "
         "126 or 127 if the command can't be run.",
     .options = run_options,

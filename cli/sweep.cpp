@@ -180,7 +180,7 @@ int run_sweep(const Invocation& invocation) {
 
 constexpr Command sweep_command{
     .name = "sweep",
-    .synopsis = "[REQUEST] [OPTIONS] FILE | --grid NAME=VALUES... | --rows FILE -- COMMAND...",
+    .synopsis = "[REQUEST] [OPTIONS] (FILE | [--grid NAME=VALUES] [--rows CSV] -- CMD...)",
     .summary = "run many jobs over the GPUs, here or on Slurm",
     .description =
         "FILE has a shell command on each line, up to 1,000,000 of them in 1 GiB; - is standard input. Each "

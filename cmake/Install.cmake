@@ -29,11 +29,11 @@ install(FILES "${PROJECT_BINARY_DIR}/gpudibsConfig.cmake" "${PROJECT_BINARY_DIR}
 # The command prints its own manual page and completions, so they need a build that runs here.
 function(gpudibs_install_output file destination)
   add_custom_command(TARGET gpudibs_cli POST_BUILD
-                     COMMAND "$<TARGET_FILE:gpudibs_cli>" ${ARGN} > "${PROJECT_BINARY_DIR}/share/${file}")
+                     COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} "$<TARGET_FILE:gpudibs_cli>" ${ARGN} > "${PROJECT_BINARY_DIR}/share/${file}")
   install(FILES "${PROJECT_BINARY_DIR}/share/${file}" DESTINATION "${data_dir}/${destination}")
 endfunction()
 
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT WIN32 AND (NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR))
   file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share")
   gpudibs_install_output(gpudibs.1 man/man1 manual)
   gpudibs_install_output(gpudibs bash-completion/completions completions bash)

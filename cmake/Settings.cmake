@@ -28,6 +28,9 @@ endfunction()
 function(gpudibs_link_lean target)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,now)
+  elseif(WIN32)
+    # Else it needs three of MinGW's DLLs.
+    target_link_options(${target} PRIVATE -static LINKER:--gc-sections)
   endif()
   if(GPUDIBS_STATIC_RUNTIME AND GPUDIBS_HAS_STATIC_RUNTIME)
     # Python can end a thread inside the extension with pthread_exit. glibc unwinds that with libgcc_s, and a

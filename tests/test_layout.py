@@ -46,7 +46,9 @@ def test_the_table_lists_every_folder():
 
 
 def test_only_the_sources_of_a_platform_include_system_headers():
-    portable = set(SOURCES) - set(under("src/platform/posix/", "src/platform/linux/", "src/platform/macos/"))
+    portable = set(SOURCES) - set(
+        under(*(f"src/platform/{one}/" for one in ("posix", "linux", "macos", "windows")))
+    )
     assert offenders(portable, "<", is_system_header) == []
     assert offenders(portable, '"', re.compile("platform/.*/").match) == []
     assert [name(path) for path in portable if re.search(r"\berrno\b", path.read_text())] == []

@@ -17,26 +17,35 @@
 /// detail.
 #define GPUDIBS_FEATURE(name, value) #name "=" GPUDIBS_DETAIL_TEXT(value) "\n"
 
-#define GPUDIBS_EMBED_FEATURES(own)                                                                         \
-  GPUDIBS_DETAIL_RECORD(GPUDIBS_DETAIL_STANDARD own);                                                       \
-  extern "C" __attribute__((visibility("hidden"), used)) const char* gpudibs_embedded_features() noexcept { \
-    return gpudibs_feature_record.text;                                                                     \
-  }                                                                                                         \
+#define GPUDIBS_EMBED_FEATURES(own)                                                                       \
+  GPUDIBS_DETAIL_RECORD(GPUDIBS_DETAIL_STANDARD own);                                                     \
+  extern "C" GPUDIBS_DETAIL_HIDDEN GPUDIBS_DETAIL_USED const char* gpudibs_embedded_features() noexcept { \
+    return gpudibs_feature_record.text;                                                                   \
+  }                                                                                                       \
   static_assert(true, "")
 
 #define GPUDIBS_DETAIL_TEXT(...) #__VA_ARGS__
 
-// An ELF note, which both `strip` and --gc-sections keep.
+// The record is an ELF note, which both `strip` and --gc-sections keep. On Windows only built_with reads it.
+#ifdef _WIN32
+#define GPUDIBS_DETAIL_HIDDEN
+#define GPUDIBS_DETAIL_USED
+#define GPUDIBS_DETAIL_NOTE
+#else
 #ifdef __APPLE__
 #define GPUDIBS_DETAIL_SECTION "__DATA,__gpudibs"
 #else
 #define GPUDIBS_DETAIL_SECTION ".note.gpudibs"
 #endif
-#define GPUDIBS_DETAIL_RECORD(lines)                                                       \
-  __attribute__((section(GPUDIBS_DETAIL_SECTION), used, aligned(4))) static const struct { \
-    unsigned owner_size, text_size, version;                                               \
-    char owner[8];                                                                         \
-    char text[(sizeof(lines) + 3) / 4 * 4];                                                \
+#define GPUDIBS_DETAIL_HIDDEN __attribute__((visibility("hidden")))
+#define GPUDIBS_DETAIL_USED __attribute__((used))
+#define GPUDIBS_DETAIL_NOTE __attribute__((section(GPUDIBS_DETAIL_SECTION), used, aligned(4)))
+#endif
+#define GPUDIBS_DETAIL_RECORD(lines)         \
+  GPUDIBS_DETAIL_NOTE static const struct {  \
+    unsigned owner_size, text_size, version; \
+    char owner[8];                           \
+    char text[(sizeof(lines) + 3) / 4 * 4];  \
   } gpudibs_feature_record = {8, (sizeof(lines) + 3) / 4 * 4, 1, "gpudibs", lines}
 
 #ifdef NDEBUG
@@ -90,7 +99,7 @@
   GPUDIBS_DETAIL_TORCH
 // clang-format on
 
-extern "C" __attribute__((visibility("hidden"))) const char* gpudibs_embedded_features() noexcept;
+extern "C" GPUDIBS_DETAIL_HIDDEN const char* gpudibs_embedded_features() noexcept;
 
 namespace gpudibs {
 namespace detail {
@@ -117,7 +126,7 @@ inline bool is_on(const char* value) {
 }  // namespace detail
 
 /// Whether the calling library's record has this feature on. The name can be in any letter case.
-__attribute__((visibility("hidden"))) inline bool built_with(const char* name) {
+GPUDIBS_DETAIL_HIDDEN inline bool built_with(const char* name) {
   bool on = false;
   for (const char* line = gpudibs_embedded_features(); *line != '\0'; ++line) {
     const char* rest = detail::after_word(line, name);

@@ -2,7 +2,7 @@
 
 # Importing this package loads the extension and nothing else: `typing` alone takes ten times as long.
 import _thread
-import posix
+import sys
 
 from . import _core
 from ._core import (
@@ -91,9 +91,12 @@ _LOADED_ON_USE = {
 
 # A fork waits for `_load`. Its child would otherwise find that module locked for ever.
 _loading = _thread.RLock()
-posix.register_at_fork(
-    before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
-)
+if sys.platform != "win32":
+    import posix
+
+    posix.register_at_fork(
+        before=_loading.acquire, after_in_parent=_loading.release, after_in_child=_loading.release
+    )
 
 
 def _load(module: str) -> "ModuleType":

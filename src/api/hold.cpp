@@ -11,6 +11,7 @@
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 #include "platform/uptime.hpp"
 #include "probe/probe.hpp"
 #include "probe/site.hpp"
@@ -61,6 +62,7 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
 
 /// A hold can be ended or extended while the driver is broken.
 claims::FolderStore store_of_holds(const Options& options) {
+  platform::require(platform::Ability::claims);
   return claims::FolderStore(
       ProbeResult{saved_source(options) ? probe_without_site({}, options).machine : Machine()});
 }

@@ -8,5 +8,6 @@
 #include "claims/queue/waiter.hpp"
 #include "jobs/supervise.hpp"
 #include "jobs/sweep/results.hpp"
+#include "model/decision.hpp"
 #include "model/request_options.hpp"
 #include "policy/shared_state.hpp"

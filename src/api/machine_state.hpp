@@ -21,4 +21,7 @@ struct MachineState {
 
 MachineState read_machine_state(Needs needs, const Options& options);
 
+/// Without the live queue, and the warnings that only this machine can give.
+Status status_of_state(const MachineState& state);
+
 }  // namespace gpudibs

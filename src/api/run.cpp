@@ -5,6 +5,7 @@
 #include "jobs/supervisor.hpp"
 #include "platform/child.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
@@ -32,6 +33,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
 
 std::error_code run(const Request& request, const Run& job, const Options& options) {
   if (job.command.empty()) throw InputError("there is no command to run");
+  platform::require(platform::Ability::claims);
   // A typo should not wait its turn.
   if (const std::error_code error = platform::check_executable(job.command.front())) return error;
   claims::ClaimRequest wanted =

@@ -14,11 +14,13 @@
 #include "model/request.hpp"
 #include "platform/child.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
 
 void check_settings(const Request& request, const Sweep& settings) {
+  platform::require(platform::Ability::claims);
   validate(request);
   if (settings.auto_memory && (is_sized(request) || request.idle))
     throw InputError("--mem auto can't go with another size, or with --idle");
@@ -74,7 +76,11 @@ Options reporting(const jobs::SweepState& sweep, Options options) {
     const platform::Instant start = platform::Clock::now();
     if (start < next || std::exchange(reported, sweep.attempts_ended()) == sweep.attempts_ended()) return;
     next = platform::after(period);
-    write_report(sweep);
+    try {
+      write_report(sweep);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The journal has it all, so the jobs go on. If the last report fails too, that says why.
+    }
     next = platform::after(std::max<Seconds>(period, (platform::Clock::now() - start) * 50));
   };
   return options;

@@ -14,7 +14,7 @@ namespace {
 
 struct Zlib {
   Zlib() {
-    const platform::Library library = platform::Library::load({"libz.so.1", "libz.1.dylib"});
+    const platform::Library library = platform::Library::load(platform::KnownLibrary::zlib);
     library.bind(init, "inflateInit2_");
     library.bind(inflate, "inflate");
     library.bind(copy, "inflateCopy");
@@ -31,8 +31,8 @@ struct Zlib {
 
 struct Unpackers {
   Unpackers() {
-    platform::Library::load({"libzstd.so.1", "libzstd.1.dylib"}).bind(zstd, "ZSTD_decompress");
-    platform::Library::load({"liblz4.so.1", "liblz4.1.dylib"}).bind(lz4, "LZ4_decompress_safe");
+    platform::Library::load(platform::KnownLibrary::zstd).bind(zstd, "ZSTD_decompress");
+    platform::Library::load(platform::KnownLibrary::lz4).bind(lz4, "LZ4_decompress_safe");
   }
 
   std::size_t (*zstd)(void* into, std::size_t room, const void* from, std::size_t count) = nullptr;

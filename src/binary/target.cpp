@@ -3,10 +3,12 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::binary {
 
 Target read_target(const std::string& name, const Inspection& inspection, const Options& options) {
+  platform::require(platform::Ability::binary_checks);
   std::optional<Target> on_disk;
   if (platform::exists(name)) {
     on_disk = Target{.files = inspect_path(name, inspection, options)};

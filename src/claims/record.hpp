@@ -14,6 +14,9 @@
 // moment is a machine's uptime, so that setting the time of day changes no order and no lifetime.
 namespace gpudibs::claims {
 
+/// In thousandths of a GPU.
+inline constexpr int whole_gpu = 1000;
+
 enum class RecordKind : std::uint8_t {
   claim,
   ticket,  ///< a waiter's place in its user's queue
@@ -26,7 +29,7 @@ struct Share {
   std::string gpu;                ///< its `key_of`
   std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
   Bytes outsiders = 0;            ///< what work without a claim was using at the grant
-  int thousandths = 1000;         ///< how much of the GPU it is, for the order between users
+  int thousandths = whole_gpu;    ///< how much of the GPU it is, for the order between users
   std::optional<Bytes> spare{};   ///< for a head that would share the GPU: what others may hold beside it
 
   /// The GPU's processes that run under the claim, if that is known. It is not stored: see `trace_processes`.

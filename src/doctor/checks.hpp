@@ -25,7 +25,7 @@ struct CheckInput {
 
 /// With `default_remedy` if the problem has none.
 inline Finding finding_for(std::string area, Severity severity, const Problem& problem,
-                           const char* default_remedy) {
+                           const std::string& default_remedy) {
   return {std::move(area), severity, problem.cause, problem.remedy.empty() ? default_remedy : problem.remedy};
 }
 

@@ -11,6 +11,7 @@
 #include "platform/environment.hpp"
 #include "platform/mounts.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
@@ -50,7 +51,7 @@ std::optional<SchedulerJob> scheduler_job() {
 std::vector<Finding> claim_caveats(const Machine& machine) {
   std::vector<Finding> caveats;
   const std::size_t visible = visible_candidates(machine).size();
-  if (visible == 0) return caveats;
+  if (visible == 0 || machine.origin == Origin::demo) return caveats;
   const std::string path = claims::folder_for(machine).path;
   if (in_container() && platform::seems_private_to_container(path)) {
     caveats.push_back(
@@ -92,6 +93,10 @@ void check_shared_memory(Findings& findings, const CheckInput& /*input*/) {
 
 void check_claims_folder(Findings& findings, const CheckInput& input) {
   if (input.machine().devices.empty()) return;
+  if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::claims)) {
+    findings.push_back(finding_for("claims", Severity::note, *why, ""));
+    return;
+  }
   try {
     claims::FolderStore store({input.machine()});
     // A hint that names no GPU is published as a claim is, and affects nobody.

@@ -7,12 +7,17 @@
 #include "doctor/checks.hpp"
 #include "doctor/environment.hpp"
 #include "model/machine.hpp"
+#include "platform/system.hpp"
 #include "probe/probe.hpp"
 #include "vendors/backend.hpp"
 #include "vendors/host_memory.hpp"
 
 namespace gpudibs {
 namespace {
+
+std::string see_the_log() {
+  return text::format("See {}", platform::conventions.kernel_log);
+}
 
 std::string remedy_for_no_gpu() {
   if (in_container())
@@ -46,7 +51,7 @@ std::string remedy_for_faults(const Device& device) {
 void check_driver(Findings& findings, const CheckInput& input) {
   const Machine& machine = input.machine();
   if (input.driver_error) {
-    findings.push_back(finding_for("driver", Severity::error, *input.driver_error, "See `dmesg`"));
+    findings.push_back(finding_for("driver", Severity::error, *input.driver_error, see_the_log()));
     return;
   }
   if (machine.devices.empty()) {
@@ -70,7 +75,7 @@ void check_start_up(Findings& findings, const CheckInput& input) {
     platform::Deadline deadline(driver_timeout(), input.options);
     const std::optional<Problem> problem =
         backend->why_jobs_wont_start(machine.driver, in_container(), deadline);
-    findings.push_back(problem ? finding_for("driver", Severity::error, *problem, "See `dmesg`")
+    findings.push_back(problem ? finding_for("driver", Severity::error, *problem, see_the_log())
                                : Finding{"driver", Severity::ok, "a new process can start computing"});
   }
 }
@@ -139,7 +144,9 @@ void check_probe_warnings(Findings& findings, const CheckInput& input) {
         break;
       case Warning::Area::site: break;  // see check_site
       case Warning::Area::driver:
-        findings.push_back(finding_for("driver", Severity::warning, problem, "See `nvidia-smi` and `dmesg`"));
+        findings.push_back(
+            finding_for("driver", Severity::warning, problem,
+                        text::format("See `nvidia-smi` and {}", platform::conventions.kernel_log)));
         break;
     }
   }

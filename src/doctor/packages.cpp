@@ -12,7 +12,9 @@
 #include "loader/known.hpp"
 #include "loader/roots.hpp"
 #include "model/cuda_libraries.hpp"
+#include "packages/torch.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
@@ -129,11 +131,27 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
                                    gpus_to_judge(machine).empty() ? "" : "; nothing rules out these GPUs")});
 }
 
+/// Where no binary is read, torch's own files still show the commonest fault.
+void check_torch_has_cuda(Findings& findings, const packages::Environment& environment,
+                          const Machine& machine) {
+  const std::optional<packages::Torch> torch = packages::find_torch(environment);
+  if (!torch || torch->cuda || gpus_to_judge(machine).empty()) return;
+  findings.push_back(
+      {"torch", Severity::warning,
+       text::format("torch {} has no CUDA support, so it will not use the GPUs", torch->version),
+       "Install a CUDA build from PyTorch's own index"});
+}
+
 }  // namespace
 
 void check_packages(Findings& findings, const CheckInput& input) {
   const auto environment =
       std::make_shared<const packages::Environment>(platform::find_pythons(input.options).front());
+  if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::binary_checks)) {
+    findings.push_back(finding_for("python", Severity::note, *why, ""));
+    check_torch_has_cuda(findings, *environment, input.machine());
+    return;
+  }
   LoadChecker checker(input.machine());
   const std::vector<packages::Package> found = gpu_packages(*environment, checker.files());
   findings.push_back({"python", Severity::ok,

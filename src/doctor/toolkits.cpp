@@ -7,6 +7,7 @@
 #include "model/cuda_release.hpp"
 #include "model/machine.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -31,6 +32,10 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
   for (std::string& gap : gaps)
     findings.push_back(
         {"toolkit", Severity::warning, std::move(gap), "Set CUDA_HOME to a toolkit that knows this GPU"});
+  if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::cuda_build_plans)) {
+    findings.push_back(finding_for("compiler", Severity::note, *why, ""));
+    return;
+  }
   findings.push_back(
       {"compiler", Severity::ok,
        text::format("CUDA {} supports {}", toolkit.version, text::printable(toolkit.host_compiler))});

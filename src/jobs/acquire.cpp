@@ -10,6 +10,7 @@
 #include "model/request.hpp"
 #include "platform/port.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 #include "probe/probe.hpp"
 #include "probe/site.hpp"
 
@@ -34,6 +35,7 @@ bool calls_for_fallback(const Error& error) {
 claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose, std::string command,
                                         const Terms& terms) {
   validate(request);
+  platform::require(platform::Ability::claims);
   validate(terms);
   request.idle = request.idle || !is_sized(request);
   const bool is_hold = purpose == claims::Purpose::hold;

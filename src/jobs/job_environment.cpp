@@ -55,14 +55,6 @@ Environment claim_variables(const claims::Grant& grant, const Options& options) 
   return variables;
 }
 
-std::string picked_labels(const Decision& decision) {
-  std::vector<std::string> labels;
-  labels.reserve(decision.picked.size());
-  for (const Picked& picked : decision.picked)
-    labels.push_back(label(picked.device.index, picked.device.slice));
-  return text::join(labels, ",");
-}
-
 Environment log_variables() {
   return platform::get_env("PYTHONUNBUFFERED") ? Environment() : Environment{{"PYTHONUNBUFFERED", "1"}};
 }

@@ -15,9 +15,6 @@ std::optional<std::string> source_for_child(const Options& options);
 /// as we do, and keep it out of other jobs' way.
 Environment claim_variables(const claims::Grant& grant, const Options& options);
 
-/// `0,2`, as journals and lists of jobs show GPUs.
-std::string picked_labels(const Decision& decision);
-
 /// For a job whose output goes to a file, which people follow.
 Environment log_variables();
 

@@ -1,8 +1,9 @@
-#include "gpudibs/decision.hpp"
+#include "model/decision.hpp"
 
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "model/machine.hpp"
 
 namespace gpudibs {
@@ -13,6 +14,14 @@ std::string_view to_string(Reason reason) {
       {"hidden", "excluded", "faulty", "unavailable", "claimed", "busy", "memory", "power", "utilization",
        "temperature", "capability", "name", "vendor", "topology", "binary", "outranked"}};
   return names.of(reason);
+}
+
+std::string picked_labels(const Decision& decision, std::string_view separator) {
+  std::vector<std::string> labels;
+  labels.reserve(decision.picked.size());
+  for (const Picked& picked : decision.picked)
+    labels.push_back(label(picked.device.index, picked.device.slice));
+  return text::join(labels, separator);
 }
 
 std::string explain(const Decision& decision) {

@@ -93,7 +93,7 @@ constexpr auto option_table = std::to_array<RequestOption>({
      {.capability = true}},
     {"name", Type::text, "TEXT", "only GPUs whose name contains TEXT, in any letter case",
      field<&Request::name, parse_text>},
-    {"vendor", Type::choice, "nvidia|amd|apple", "on a machine with several vendors' GPUs, whose to use",
+    {"vendor", Type::choice, "nvidia|amd|apple", "whose GPUs to use, on a machine with several vendors'",
      field<&Request::vendor, parse_vendor>},
     {"only", Type::gpus, "LIST", "only these: indices (0,2 or 0-3), slices (0:1), UUIDs or their prefixes",
      field<&Request::only, add_at_least_one_gpu>},

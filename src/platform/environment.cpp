@@ -2,8 +2,15 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::platform {
+
+std::vector<std::string> folders_listed_in(const char* name) {
+  const std::string list = get_env(name).value_or("");
+  const std::vector<std::string_view> entries = text::words(list, conventions.list_separator);
+  return {entries.begin(), entries.end()};
+}
 
 std::string command_to_remove(const char* variable, std::string_view entry) {
   const std::string list = get_env(variable).value_or("");

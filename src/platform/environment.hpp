@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstdlib>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,11 +8,7 @@
 namespace gpudibs::platform {
 
 /// An environment variable's value. Set but empty is not the same as unset.
-inline std::optional<std::string> get_env(const char* name) {
-  const char* value = std::getenv(name);
-  if (value == nullptr) return std::nullopt;
-  return value;
-}
+std::optional<std::string> get_env(const char* name);
 
 /// A variable that configures something, for which empty means unset.
 inline std::optional<std::string> get_nonempty_env(const char* name) {
@@ -21,6 +16,12 @@ inline std::optional<std::string> get_nonempty_env(const char* name) {
   if (value && value->empty()) return std::nullopt;
   return value;
 }
+
+/// The entries of a list of folders, such as PATH.
+std::vector<std::string> folders_listed_in(const char* name);
+
+/// What `main` was given after the program's name, in UTF-8 where the system has an encoding.
+std::vector<std::string> program_arguments(int argc, char** argv);
 
 /// The names of the variables that begin so, sorted.
 std::vector<std::string> variables_starting_with(std::string_view prefix);

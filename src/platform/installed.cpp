@@ -18,10 +18,15 @@ void add(Paths& paths, const Paths& more) {
   paths.insert(paths.end(), more.begin(), more.end());
 }
 
-Paths listed_in(const char* variable_name) {
-  const std::string list = get_env(variable_name).value_or("");
-  const std::vector<std::string_view> parts = text::words(list, ":");
-  return {parts.begin(), parts.end()};
+/// As in `cudnn64_9.dll`, `nvinfer_10.dll` and `libiomp5md.dll`, `lib` may be left out and a version may
+/// follow.
+bool is_dll_named(std::string_view name, std::string_view stem) {
+  if (stem == "libcuda") return name == "nvcuda.dll";
+  if (!name.starts_with("lib") && stem.starts_with("lib")) stem.remove_prefix(3);
+  if (!name.starts_with(stem)) return false;
+  name.remove_prefix(stem.size());
+  name.remove_prefix(name.find_first_not_of("0123456789_."));
+  return name == "dll" || name == "md.dll";
 }
 
 }  // namespace
@@ -59,15 +64,6 @@ Paths loader_cache() {
   return parse_loader_cache(read_file("/etc/ld.so.cache", 64_MiB).value_or(""));
 }
 
-Paths system_libraries() {
-  Paths libraries;
-  for (const std::string& folder : listed_in("LD_LIBRARY_PATH")) add(libraries, entries_of(folder, "lib"));
-  add(libraries, loader_cache());
-  for (const char* folder : {"/usr/lib64", "/usr/lib", "/usr/lib/wsl/lib", "/opt/homebrew/lib"})
-    add(libraries, entries_of(folder, "lib"));
-  return libraries;
-}
-
 Paths installed_libraries(const Options& options) {
   Paths libraries = system_libraries();
   Paths folders;
@@ -77,11 +73,12 @@ Paths installed_libraries(const Options& options) {
     for (const std::string& wheel : entries_of(packages + "/nvidia")) folders.push_back(wheel + "/lib");
     add(folders, {packages + "/torch/lib", packages + "/tensorrt_libs", packages + "/../.."});
   }
-  for (const std::string& folder : folders) add(libraries, entries_of(folder, "lib"));
+  for (const std::string& folder : folders) add(libraries, libraries_in(folder));
   return libraries;
 }
 
 bool is_library_named(std::string_view name, std::string_view stem) {
+  if (name.ends_with(".dll")) return is_dll_named(name, stem);
   if (!name.starts_with(stem)) return false;
   const std::string_view rest = name.substr(stem.size());
   const bool hashed =

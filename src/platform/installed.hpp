@@ -20,10 +20,14 @@ std::vector<std::string> parse_loader_cache(std::string_view cache);
 /// The paths of the shared libraries that the loader would find.
 std::vector<std::string> system_libraries();
 
-/// Those, and then the ones of conda and pip.
+/// The files that may be shared libraries, of a folder that is `lib` on Linux.
+std::vector<std::string> libraries_in(const std::string& folder);
+
+/// The system's, and then the ones of conda and pip.
 std::vector<std::string> installed_libraries(const Options& options);
 
-/// Whether a file's name is `stem` and then `.so`, `.dylib`, or a dash and the hash that wheels add.
+/// Whether a file's name is `stem` and then `.so`, `.dylib`, or a dash and the hash that wheels add; or
+/// is that library's DLL.
 bool is_library_named(std::string_view name, std::string_view stem);
 
 /// The first of that name that is no link stub.

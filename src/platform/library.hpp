@@ -1,23 +1,29 @@
 #pragma once
 
-#include <initializer_list>
+#include <cstdint>
 #include <optional>
 #include <string>
 
 namespace gpudibs::platform {
 
+/// The libraries that gpudibs loads by name. Each system has its own names and places for them.
+enum class KnownLibrary : std::uint8_t { nvml, cuda, expat, zlib, zstd, lz4 };
+
+/// For messages.
+const char* file_name(KnownLibrary library);
+
 /// A shared library. It is never unloaded, because an abandoned thread may still be inside it.
 class Library {
  public:
-  /// Loads the first of `names` that can be.
-  static Library load(std::initializer_list<const char*> names);
+  static Library load(KnownLibrary known);
+  static Library load(const std::string& path);
 
   /// The library if this process has it loaded already.
-  static Library if_loaded(const char* name);
+  static Library if_loaded(KnownLibrary known);
 
   explicit operator bool() const { return handle_ != nullptr; }
 
-  /// The loader's complaint about the first name.
+  /// The loader's complaint. It is empty if the library is simply not installed.
   [[nodiscard]] const std::string& error() const { return error_; }
 
   /// Sets `function` to the symbol, or to null.

@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "platform/environment.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::platform {
 
@@ -20,20 +21,24 @@ bool is_directory(const std::string& path) {
 std::optional<std::string> real_path(const std::string& path) {
   std::error_code error;
   const std::filesystem::path real = std::filesystem::canonical(path, error);
-  return error || path.empty() ? std::nullopt : std::optional(real.string());
+  return error || path.empty() ? std::nullopt : std::optional(real.generic_string());
+}
+
+bool is_absolute(const std::string& path) {
+  return std::filesystem::path(path).is_absolute();
 }
 
 std::string absolute_path(const std::string& path) {
   std::error_code error;
   const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  return error ? path : absolute.string();
+  return error ? path : absolute.generic_string();
 }
 
 std::string in_real_folder(const std::string& path) {
   std::error_code error;
   const std::filesystem::path folder =
       std::filesystem::weakly_canonical(absolute_path(parent_of(path)), error);
-  return error ? path : (folder / base_name(path)).string();
+  return error ? path : (folder / base_name(path)).generic_string();
 }
 
 std::error_code make_directories(const std::string& path) {
@@ -45,7 +50,7 @@ std::error_code make_directories(const std::string& path) {
 std::vector<std::string> list_directory(const std::string& path, std::error_code& error) {
   std::vector<std::string> names;
   for (std::filesystem::directory_iterator entry(path, error), end; entry != end; entry.increment(error))
-    names.emplace_back(base_name(entry->path().native()));
+    names.emplace_back(entry->path().filename().string());
   return names;
 }
 
@@ -53,19 +58,19 @@ std::vector<std::string> entries_of(const std::string& folder, std::string_view 
   std::error_code ignored;
   std::vector<std::string> paths;
   for (const std::string& name : list_directory(folder, ignored)) {
-    if (name.starts_with(prefix)) paths.push_back((std::filesystem::path(folder) / name).string());
+    if (name.starts_with(prefix)) paths.push_back((std::filesystem::path(folder) / name).generic_string());
   }
   std::ranges::sort(paths);
   return paths;
 }
 
 std::string_view base_name(std::string_view path) {
-  return path.substr(path.rfind('/') + 1);
+  return path.substr(path.find_last_of(conventions.folder_separators) + 1);
 }
 
 std::string parent_of(std::string_view path) {
   const std::filesystem::path parent = std::filesystem::path(path).parent_path();
-  return parent.empty() ? "." : parent.string();
+  return parent.empty() ? "." : parent.generic_string();
 }
 
 std::string system_path(std::string_view path) {

@@ -7,11 +7,12 @@
 #include <vector>
 
 // <filesystem> for paths that are kept as strings. Nothing here throws for a file that is missing or
-// unreadable.
+// unreadable. The paths that it returns have forward slashes on every system.
 namespace gpudibs::platform {
 
 bool exists(const std::string& path);
 bool is_directory(const std::string& path);
+bool is_absolute(const std::string& path);
 
 /// Absolute, with links resolved; nothing if there is no such file.
 std::optional<std::string> real_path(const std::string& path);

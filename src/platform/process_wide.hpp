@@ -15,7 +15,7 @@ inline constexpr std::size_t process_wide_size = 1024;
 void* process_wide_block();
 
 /// Each copy keeps a pointer to the block in a place that the other copies can find, whatever it exports.
-/// linux/ and macos/ define these two.
+/// Each system defines these two.
 std::atomic<void*>& own_block_pointer();
 
 /// Those of all loaded copies, in the order of loading.

@@ -9,6 +9,7 @@
 #include "platform/environment.hpp"
 #include "platform/own_program.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -27,11 +28,24 @@ void add_site_folder(Folders& folders, const std::string& site) {
   for (const std::string& file : entries_of(site)) {
     const std::string lines = file.ends_with(".pth") ? read_file(file).value_or("") : "";
     for (const std::string_view line : text::words(lines, "\r\n"))
-      add_folder(folders, (line.starts_with('/') ? "" : site + '/') + std::string(text::trim(line)));
+      add_folder(folders, (is_absolute(std::string(line)) ? "" : site + '/') + std::string(text::trim(line)));
   }
 }
 
+/// Windows's layout, which has the interpreter in the prefix itself unless that is a virtual environment.
+constexpr const char* windows_site = "/Lib/site-packages";
+
+std::string prefix_of(const std::string& program) {
+  const std::string folder = parent_of(program);
+  return is_directory(folder + windows_site) ? folder : parent_of(folder);
+}
+
+bool has_site_folder(const std::string& prefix) {
+  return is_directory(prefix + windows_site) || !entries_of(prefix + "/lib", "python").empty();
+}
+
 void add_site_folders(Folders& folders, const std::string& prefix, const std::string& version) {
+  add_site_folder(folders, prefix + windows_site);
   for (const char* lib : {"/lib", "/lib64"}) {
     for (const std::string& folder : entries_of(prefix + lib, "python")) {
       const std::string_view own = base_name(folder).substr(6);
@@ -57,19 +71,17 @@ std::string version_of(const std::string& prefix, const std::optional<std::strin
 }
 
 Python python_at(const std::string& prefix, std::optional<std::string> interpreter = {}) {
-  for (const char* name : {"/bin/python3", "/bin/python"}) {
+  for (const char* name : {"/bin/python3", "/bin/python", "/Scripts/python.exe", "/python.exe"}) {
     if (!interpreter && exists(prefix + name)) interpreter = prefix + name;
   }
   Python python{prefix, interpreter, version_of(prefix, interpreter)};
-  const std::string listed = get_env("PYTHONPATH").value_or("");
-  for (const std::string_view folder : text::words(listed, ":"))
-    add_folder(python.folders, std::string(folder));
+  for (const std::string& folder : folders_listed_in("PYTHONPATH")) add_folder(python.folders, folder);
 
   std::string base = prefix;
   if (const std::optional<std::string> venv = read_file(prefix + "/pyvenv.cfg")) {
     add_site_folders(python.folders, prefix, python.version);
     if (text::lower(setting_in(*venv, "include-system-site-packages")) != "true") return python;
-    base = parent_of(setting_in(*venv, "home"));
+    base = prefix_of(setting_in(*venv, "home") + "/python");
   }
   if (!python.version.empty() && !get_nonempty_env("PYTHONNOUSERSITE")) {
     const std::string user =
@@ -89,14 +101,14 @@ Python python_of(std::string program, const Options& options) {
         capture({program, "-IS", "-c", "import sys; print(sys.executable)"}, deadline, program);
     if (said.status == 0 && exists(std::string(text::trim(said.text)))) program = text::trim(said.text);
   }
-  const std::string prefix = parent_of(parent_of(absolute_path(program)));
+  const std::string prefix = prefix_of(absolute_path(program));
   const bool is_venv = exists(prefix + "/pyvenv.cfg");
-  return python_at(is_venv ? prefix : parent_of(parent_of(real_path(program).value_or(program))), program);
+  return python_at(is_venv ? prefix : prefix_of(real_path(program).value_or(program)), program);
 }
 
 Python named_python(const std::string& name, const Options& options) {
   const std::optional<std::string> program = exists(name) ? name : find_program(name);
-  if (program && is_directory(*program) && !entries_of(*program + "/lib", "python").empty())
+  if (program && is_directory(*program) && has_site_folder(*program))
     return python_at(absolute_path(*program));
   if (program && is_python_program(*program)) return python_of(absolute_path(*program), options);
   throw InputError(text::quote(name) + " is not a Python",
@@ -122,8 +134,9 @@ std::vector<Python> find_pythons(const Options& options) {
     // The command's own environment counts only if pip put it there.
     const std::string own = parent_of(parent_of(own_executable().value_or("")));
     const auto holds_us = [](const std::string& lib) { return exists(lib + "/site-packages/gpudibs"); };
-    if (std::ranges::any_of(entries_of(own + "/lib", "python"), holds_us)) found.push_back(python_at(own));
-    if (const std::optional<std::string> program = find_program("python3"))
+    if (holds_us(own + "/Lib") || std::ranges::any_of(entries_of(own + "/lib", "python"), holds_us))
+      found.push_back(python_at(own));
+    if (const std::optional<std::string> program = find_program(conventions.python))
       found.push_back(python_of(*program, options));
     if (found.empty()) found.push_back(python_at("/usr"));
   }

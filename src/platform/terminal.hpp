@@ -21,6 +21,9 @@ std::optional<std::size_t> terminal_width(Stream stream);
 
 std::optional<std::size_t> terminal_height(Stream stream);
 
+inline constexpr std::string_view enter_full_screen = "\x1B[?1049h\x1B[?25l\x1B[?7l";
+inline constexpr std::string_view leave_full_screen = "\x1B[?7h\x1B[?25h\x1B[?1049l";
+
 /// Standard output as a screen of its own, with no cursor and no wrapping. The terminal is put back on
 /// destruction, and when a signal ends or stops the process. A resize interrupts `wait_for_any`.
 class FullScreen {

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/format.hpp"
+#include "model/decision.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"
@@ -106,11 +107,8 @@ std::string summarise(const Machine& machine, const Request& request, const Deci
     return text::format("{} GPUs are needed, and only {} {}", request.count.least, fitting,
                         fitting == 1 ? "fits" : "fit");
   }
-  std::vector<std::string> labels;
-  labels.reserve(decision.picked.size());
-  for (const Picked& picked : decision.picked)
-    labels.push_back(label(picked.device.index, picked.device.slice));
-  return text::format("picked GPU{} {}", labels.size() > 1 ? "s" : "", text::join(labels, ", "));
+  return text::format("picked GPU{} {}", decision.picked.size() > 1 ? "s" : "",
+                      picked_labels(decision, ", "));
 }
 
 }  // namespace

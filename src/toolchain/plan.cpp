@@ -10,6 +10,7 @@
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -141,7 +142,9 @@ std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const BuildR
 
 BuildPlan without_cuda(BuildPlan plan, const BuildRequest& request, const Warnings& tried) {
   Problem why;
-  if (!plan.toolkit) {
+  if (const std::optional<Problem> limit = platform::why_unavailable(platform::Ability::cuda_build_plans)) {
+    why = *limit;
+  } else if (!plan.toolkit) {
     why = {text::format("no CUDA toolkit works ({})", text::join(tried, "; ")),
            "Install one, and set CUDA_HOME"};
   } else if (request.wants_cuda()) {
@@ -174,7 +177,8 @@ BuildPlan plan_for(const std::function<Machine()>& read_machine, std::optional<i
   if (!choice) return without_cuda(std::move(plan), request, tried);
   plan.toolkit = choice->toolkit;
   plan.warnings.insert(plan.warnings.end(), choice->warnings.begin(), choice->warnings.end());
-  if (!request.wants_cuda() || choice->targets.empty()) return without_cuda(std::move(plan), request, tried);
+  if (!request.wants_cuda() || choice->targets.empty() || choice->toolkit.host_compiler.empty())
+    return without_cuda(std::move(plan), request, tried);
   plan.cuda = true;
   plan.architectures = std::move(choice->targets);
   plan.reason = why_cuda(plan, choice->toolkit, request);

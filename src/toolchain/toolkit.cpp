@@ -9,6 +9,7 @@
 #include "platform/environment.hpp"
 #include "platform/installed.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 #include "toolchain/host_compiler.hpp"
 
 namespace gpudibs::toolchain {
@@ -123,23 +124,24 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
 }  // namespace
 
 std::vector<Candidate> toolkit_candidates(const Options& options) {
+  const std::string in_root = std::string("/bin/nvcc") + platform::conventions.program_suffix;
   std::vector<Candidate> candidates;
   for (const char* name : {"CUDA_HOME", "CUDA_PATH"}) {
     if (const auto root = platform::get_nonempty_env(name))
-      candidates.push_back({*root + "/bin/nvcc", name, true});
+      candidates.push_back({*root + in_root, name, true});
   }
   if (const auto nvcc = platform::get_nonempty_env("CUDACXX"))
     candidates.push_back({platform::find_program(*nvcc).value_or(*nvcc), "CUDACXX", true});
   candidates.push_back({platform::find_program("nvcc").value_or(""), "PATH"});
   if (const auto conda = platform::get_nonempty_env("CONDA_PREFIX"))
-    candidates.push_back({*conda + "/bin/nvcc", "conda"});
+    candidates.push_back({*conda + in_root, "conda"});
   const std::size_t before_pip = candidates.size();
   for (const std::string& packages : platform::python_folders(options)) {
     for (const std::string& root : newest_first(platform::entries_of(packages + "/nvidia", "cu1")))
-      candidates.push_back({root + "/bin/nvcc", "pip"});
+      candidates.push_back({root + in_root, "pip"});
   }
   if (candidates.size() == before_pip) candidates.push_back({"", "pip"});
-  for (const std::string& root : usual_roots()) candidates.push_back({root + "/bin/nvcc", "a usual folder"});
+  for (const std::string& root : usual_roots()) candidates.push_back({root + in_root, "a usual folder"});
   return candidates;
 }
 
@@ -167,6 +169,7 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
   if (toolkit.capabilities.empty())
     return {.failure = text::format("CUDA {} is too old to list its targets; 11.1 or later is needed",
                                     toolkit.version)};
+  if (platform::why_unavailable(platform::Ability::cuda_build_plans)) return {.toolkit = std::move(toolkit)};
   return choose_compiler(std::move(toolkit), options);
 }
 

@@ -36,7 +36,7 @@ def test_status_and_the_waiters_say_what_is_kept_for_whom_and_why(sim):
     sim.waiting("-n", "3", **user("bob"))
     (waiter,) = eventually(lambda: [one for one in sim.json("status")["queue"] if one["kept"]])
     assert [one["index"] for one in waiter["kept"]] == [0, 1, 2]
-    assert "GPU 0,1,2 kept for 1: it waits only for claims that are young" in sim.out("status")
+    assert "GPU 0,1,2 kept for waiter 1: it waits only for claims that are young" in sim.out("status")
     refusal = sim.run("run", "--no-wait", "true", code=124, **user("carol")).stderr
     assert "kept for bob (sh), ahead in the queue: it waits only for claims that are young" in refusal
     (sim.folder / "saved.json").write_text(sim.out("status", "--json"))

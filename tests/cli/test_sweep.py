@@ -228,6 +228,16 @@ def test_a_full_disk(sim):
     assert states(report) == ["done"] * 50
 
 
+def test_jobs_go_on_while_the_report_cannot_be_written(sim):
+    sim.set([gpu()], log=None)
+    (sim.folder / "out/timeline.svg/in-the-way").mkdir(parents=True)
+    result = sim.run(
+        "sweep", "-j1", "--out", "out", "--grid", "t=0,2.5,0.3,0.1", "--", "sleep", "{t}", code=2
+    )
+    assert result.stderr.count(" done in ") == 4
+    assert "can't write out/timeline.svg" in result.stderr
+
+
 def test_a_journal_of_version_one_resumes(sim):
     (sim.folder / "old").mkdir()
     shutil.copy(ROOT / "tests/data/journal-v1", sim.folder / "old/journal")

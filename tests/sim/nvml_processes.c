@@ -9,8 +9,11 @@
 static bool runs_on(const Record* process, const Record* device) {
   if (!is_kind(process, "process") || strcmp(text_of(process, "on"), text_of(device, "uuid")) != 0)
     return false;
-  return text_of(process, "alive") == NULL || kill((pid_t)number_of(process, "pid", 0), 0) == 0 ||
-         errno == EPERM;
+#ifndef _WIN32
+  if (text_of(process, "alive") != NULL)
+    return kill((pid_t)number_of(process, "pid", 0), 0) == 0 || errno == EPERM;
+#endif
+  return true;
 }
 
 unsigned long long allocated_on(const Scenario* now, const Record* device) {

@@ -8,6 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef _WIN32
+#define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
+#define MODIFIED(info) ((info)->st_mtime)
+#else
+#define OPEN_FLAGS O_CLOEXEC
+#define MODIFIED(info) ((info)->st_mtim.tv_nsec)
+#endif
+
 static _Atomic(const Scenario*) current;
 
 static const char* after(const char* string) {
@@ -31,7 +39,7 @@ bool is_kind(const Record* record, const char* kind) {
 }
 
 static long long stamp_of(const struct stat* info) {
-  return info->st_mtim.tv_nsec + (info->st_size * 1000000007LL) + ((long long)info->st_ino * 31);
+  return MODIFIED(info) + (info->st_size * 1000000007LL) + ((long long)info->st_ino * 31);
 }
 
 /// Each line ends with a tab and a newline, which become the end of a value and the empty key.
@@ -56,7 +64,7 @@ static void parse(char* text, size_t size, Scenario* fresh) {
 }
 
 static const Scenario* load(const char* path) {
-  const int file = open(path, O_RDONLY | O_CLOEXEC);
+  const int file = open(path, O_RDONLY | OPEN_FLAGS);
   struct stat info;
   if (file < 0 || fstat(file, &info) != 0) abort();
   char* text = calloc((size_t)info.st_size + 1, 1);
@@ -102,7 +110,7 @@ static int obey(const Record* record, const char* function) {
   if (record == NULL || !record->has_rules) return 0;
   const long long delay = rule(record, "delay", function);
   if (delay < 0) {
-    for (;;) pause();
+    for (;;) sleep(3600);
   }
   if (delay > 0) usleep((useconds_t)delay);
   return (int)rule(record, "fail", function);
@@ -110,8 +118,10 @@ static int obey(const Record* record, const char* function) {
 
 int enter(const Scenario* now, const Record* device, const char* function) {
   if (now->log != NULL) {
-    const int file = open(now->log, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0666);
-    dprintf(file, "%d %s\n", getpid(), function);
+    const int file = open(now->log, O_WRONLY | O_APPEND | O_CREAT | OPEN_FLAGS, 0666);
+    char line[128];
+    const int length = snprintf(line, sizeof line, "%d %s\n", (int)getpid(), function);
+    if (file >= 0 && write(file, line, (size_t)length) != length) abort();
     close(file);
   }
   const int status = obey(now->driver, function);

@@ -1,4 +1,4 @@
-// The scenario that drives the simulated libnvidia-ml.so.1 and libcuda.so.1. It is the file that SIM_SCENARIO
+// The scenario that drives the simulated NVML and CUDA libraries. It is the file that SIM_SCENARIO
 // names, read again whenever it changes. Each line is a kind and `key=value` fields, separated by tabs:
 //
 //   driver   version, cuda; log: a file that gets a line for each call; missing: symbols to lack;
@@ -56,7 +56,13 @@ int enter(const Scenario* now, const Record* device, const char* function);
 
 bool is_missing(const char* symbol);
 
-/// Defines `name`, with the type that NVIDIA's header gives it, as a symbol that a scenario can take away.
+/// Defines `name`, with the type that NVIDIA's header gives it. Except in a DLL, a scenario can take it away.
+#ifdef _WIN32
+#define SIMULATE(result, name, ...)                                             \
+  static __typeof__(name) simulated_##name;                                     \
+  __attribute__((dllexport, alias("simulated_" #name))) __typeof__(name)(name); \
+  static result simulated_##name(__VA_ARGS__)
+#else
 #define SIMULATE(result, name, ...)                                                       \
   static __typeof__(name) simulated_##name;                                               \
   __attribute__((used)) static __typeof__(name)* resolve_##name(void) {                   \
@@ -64,6 +70,7 @@ bool is_missing(const char* symbol);
   }                                                                                       \
   __attribute__((visibility("default"), ifunc("resolve_" #name))) __typeof__(name)(name); \
   static result simulated_##name(__VA_ARGS__)
+#endif
 
 /// Inside such a function, its exported name.
 #define SIMULATED_NAME (&__func__[sizeof("simulated_") - 1])

@@ -31,7 +31,7 @@ Record record_for(const ClaimRequest& wanted, const Decision& decision, const Se
                 held.holders.empty() ? device.memory.used.value_or(0) : held.outsiders};
     const Bytes usable = device.memory.usable().value_or(0);
     if (share.memory && *share.memory < usable)
-      share.thousandths = static_cast<int>(*share.memory * 1000 / usable);
+      share.thousandths = static_cast<int>(*share.memory * whole_gpu / usable);
     record.gpus.push_back(std::move(share));
   }
   return record;

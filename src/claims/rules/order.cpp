@@ -9,7 +9,6 @@
 namespace gpudibs::claims {
 
 void order_heads(Records& heads, const Records& claims, Seconds now) {
-  constexpr int whole = 1000;
   using UserInScope = std::pair<std::string, std::string>;
   // The first release counts every claim as whole. Two who disagreed on the order would wait for each other.
   const bool mixed = std::ranges::any_of(heads, &Record::of_first_release);
@@ -18,17 +17,17 @@ void order_heads(Records& heads, const Records& claims, Seconds now) {
     const UserInScope user{claim.user, scope_of(claim.parent, claims)};
     for (const Share& share : claim.gpus) {
       const int thousandths = claim.yields ? 0 : share.thousandths;
-      by_gpu[{user, share.gpu}] += mixed ? whole : thousandths;
+      by_gpu[{user, share.gpu}] += mixed ? whole_gpu : thousandths;
     }
   }
   std::map<UserInScope, std::int64_t> held;
   // A user's jobs run within that user's holds, so no GPU counts more than once.
-  for (const auto& [key, thousandths] : by_gpu) held[key.first] += std::min(thousandths, whole);
+  for (const auto& [key, thousandths] : by_gpu) held[key.first] += std::min(thousandths, whole_gpu);
 
   std::ranges::sort(heads, {}, [&](const Record& head) {
     const auto hours = std::chrono::duration_cast<std::chrono::hours>(now - head.since).count();
     return std::tuple(head.yields, head.passing,
-                      held[{head.user, scope_of(head.parent, claims)}] - (hours * whole), head.since,
+                      held[{head.user, scope_of(head.parent, claims)}] - (hours * whole_gpu), head.since,
                       head.id);
   });
 }

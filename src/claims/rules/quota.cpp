@@ -28,7 +28,8 @@ int thousandths_of(const Records& claims) {
     }
   }
   int sum = 0;
-  for (const auto& [gpu, both] : holds_and_jobs) sum += std::min(std::max(both.first, both.second), 1000);
+  for (const auto& [gpu, both] : holds_and_jobs)
+    sum += std::min(std::max(both.first, both.second), whole_gpu);
   return sum;
 }
 
@@ -47,7 +48,7 @@ Decision select_within_quota(const ClaimRequest& wanted, const Machine& machine,
   while (decision) {
     Records own = counted_claims(wanted.requester.user, claims);
     own.push_back(record_for(fewer, decision, context, claims, {}));
-    if (thousandths_of(own) <= wanted.max_gpus.value_or(0) * 1000) break;
+    if (thousandths_of(own) <= wanted.max_gpus.value_or(0) * whole_gpu) break;
     fewer.request.count.most = static_cast<int>(decision.picked.size()) - 1;
     if (fewer.request.count.most < fewer.request.count.least) return {};
     decision = select(machine, fewer.request, context);
@@ -66,7 +67,7 @@ std::optional<std::string> why_over_quota(const ClaimRequest& wanted, const Mach
   return text::format(
       "this site allows each user {} (max_gpus_per_user), and you hold {:g}; --yield does not count",
       text::count_of(static_cast<std::size_t>(wanted.max_gpus.value_or(0)), "GPU"),
-      thousandths_of(own) / 1000.0);
+      thousandths_of(own) / double{whole_gpu});
 }
 
 }  // namespace gpudibs::claims

@@ -44,6 +44,7 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
   if (!decision) {
     std::string message =
         text::format("this machine can never give {}: {}", describe(wanted.request), explain(decision));
+    message += "\nNote: those are its GPUs as they would be with nothing running";
     for (const std::string& warning : decision.warnings) message += "\nNote: " + warning;
     throw NoDeviceError(message);
   }

@@ -9,6 +9,7 @@
 #include "platform/mounts.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -67,6 +68,7 @@ FolderLocation queue_folder_in(const FolderLocation& claims_folder) {
 }
 
 File open_folder(const FolderLocation& location) {
+  if (platform::why_unavailable(platform::Ability::claims)) return {};
   File folder = File::open(location.path, File::Mode::directory,
                            location.chosen ? File::Links::follow : File::Links::refuse);
   if (folder.error() == std::errc::no_such_file_or_directory) return folder;
@@ -82,6 +84,7 @@ File open_folder(const FolderLocation& location) {
 }
 
 File create_folder(const FolderLocation& location) {
+  platform::require(platform::Ability::claims);
   File folder = open_folder(location);
   if (!folder) {
     make_folder(location);

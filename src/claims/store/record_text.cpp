@@ -66,7 +66,7 @@ void read_figures(Record& record, std::string_view key, const std::vector<std::s
   for (std::size_t i = 0; i < std::min(words.size(), record.gpus.size()); ++i) {
     if (key == "memory") record.gpus[i].memory = to_number(words[i]);
     if (key == "outsiders") record.gpus[i].outsiders = to_number(words[i]);
-    if (key == "thousandths") record.gpus[i].thousandths = std::min(to_count(words[i]), 1000);
+    if (key == "thousandths") record.gpus[i].thousandths = std::min(to_count(words[i]), whole_gpu);
     if (key == "spare") record.gpus[i].spare = to_number(words[i]);
   }
 }

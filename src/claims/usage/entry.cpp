@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "claims/record.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -44,7 +45,7 @@ bool parse_usage_line(std::string_view line, UsageEntry& entry) {
   for (std::string_view gpus = text::take_until(line, ' '); !gpus.empty();) {
     const auto id = text::to_integer<std::uint32_t>(text::take_until(gpus, ':'), 16).value_or(0);
     entry.gpus.push_back(
-        {id, std::clamp(text::to_integer(text::take_until(gpus, ',')).value_or(0), 0, 1000)});
+        {id, std::clamp(text::to_integer(text::take_until(gpus, ',')).value_or(0), 0, whole_gpu)});
   }
   entry.user = line;
   return true;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/unicode.hpp"
+#include "claims/record.hpp"
 
 namespace gpudibs::claims {
 
@@ -21,7 +22,7 @@ void UsageSum::add(const UsageEntry& entry) {
   const double part =
       static_cast<double>(end - start) / static_cast<double>(std::max<std::int64_t>(entry.length, 1));
   for (const auto& [gpu, thousandths] : entry.gpus) {
-    user.usage.idle_gpu_time += milliseconds(entry.idle) * part * thousandths / 1000;
+    user.usage.idle_gpu_time += milliseconds(entry.idle) * part * thousandths / whole_gpu;
     std::vector<Change>& changes = user.by_gpu[gpu];
     changes.insert(changes.end(), {{start, thousandths, entry.hold}, {end, -thousandths, entry.hold}});
   }
@@ -38,7 +39,7 @@ std::vector<UserUsage> UsageSum::finish() {
       std::int64_t holds = 0;
       std::int64_t jobs = 0;
       for (const Change& change : changes) {
-        const std::int64_t held = std::clamp<std::int64_t>(std::max(holds, jobs), 0, 1000);
+        const std::int64_t held = std::clamp<std::int64_t>(std::max(holds, jobs), 0, whole_gpu);
         usage.gpu_time += std::chrono::microseconds((change.time - last) * held);
         last = change.time;
         (change.hold ? holds : jobs) += change.thousandths;

@@ -11,6 +11,7 @@
 #include "platform/lock.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -23,6 +24,7 @@ constexpr std::size_t longest_note = 600;  // in bytes, before escapes
 
 /// Homes are shared between hosts, and locks and pids are not.
 std::string jobs_folder() {
+  platform::require(platform::Ability::claims);
   std::optional<std::string> state = platform::get_nonempty_env("XDG_STATE_HOME");
   if (!state || !state->starts_with('/')) {
     const std::optional<std::string> home = platform::get_nonempty_env("HOME");

@@ -10,7 +10,7 @@
 #include "jobs/job_environment.hpp"
 #include "jobs/job_memory.hpp"
 #include "jobs/running_job.hpp"
-#include "model/machine.hpp"
+#include "model/decision.hpp"
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
 

@@ -15,6 +15,7 @@
 #include "jobs/sweep/attempt_file.hpp"
 #include "jobs/sweep/results.hpp"
 #include "jobs/sweep/schedulers.hpp"
+#include "model/decision.hpp"
 #include "model/machine.hpp"
 #include "platform/lock.hpp"
 #include "platform/path.hpp"

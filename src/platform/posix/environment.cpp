@@ -4,11 +4,22 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "base/strings.hpp"
 #include "platform/posix/native.hpp"
 
 namespace gpudibs::platform {
+
+std::optional<std::string> get_env(const char* name) {
+  const char* value = std::getenv(name);
+  if (value == nullptr) return std::nullopt;
+  return value;
+}
+
+std::vector<std::string> program_arguments(int argc, char** argv) {
+  return {argv + (argc > 0 ? 1 : 0), argv + argc};
+}
 
 std::vector<std::string> variables_starting_with(std::string_view prefix) {
   std::vector<std::string> names;

@@ -113,18 +113,6 @@ ReadResult File::read_at(std::uint64_t offset, std::span<char> buffer) const {
   return {done};
 }
 
-std::optional<std::string> File::read_all(std::size_t limit) const {
-  std::string content;
-  std::array<char, 8192> buffer;
-  while (content.size() <= limit) {
-    const auto [count, error] = read(buffer);
-    if (error) return std::nullopt;
-    if (count == 0) break;
-    content.append(buffer.data(), count);
-  }
-  return content;
-}
-
 std::error_code File::write(std::string_view data) const {
   while (!data.empty()) {
     const ssize_t count = ::write(Native::of(*this), data.data(), data.size());
@@ -152,24 +140,6 @@ File File::open_entry(const std::string& name, Mode mode) const {
 
 void File::remove_entry(const std::string& name) const {
   ::unlinkat(Native::of(*this), name.c_str(), 0);
-}
-
-std::optional<std::string> read_file(const std::string& path, std::size_t limit) {
-  const File file = File::open(path, File::Mode::read);
-  return file ? file.read_all(limit) : std::nullopt;
-}
-
-std::error_code write_file(const std::string& path, std::string_view data) {
-  const File file = File::open(path, File::Mode::replace);
-  return file ? file.write(data) : file.error();
-}
-
-std::error_code replace_file(const std::string& path, std::string_view data) {
-  const std::string fresh = path + ".new";
-  std::error_code error = write_file(fresh, data);
-  if (!error) fs::rename(fresh, path, error);
-  if (error) remove_file(fresh);
-  return error;
 }
 
 void remove_file(const std::string& path) {

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "platform/posix/spawn.hpp"
-
 namespace gpudibs::platform {
 
 ScannedArguments scan_arguments(std::vector<std::string> words, const std::vector<OptionSyntax>& syntax,
@@ -22,7 +20,8 @@ ScannedArguments scan_arguments(std::vector<std::string> words, const std::vecto
   longs.push_back({});
 
   words.insert(words.begin(), "gpudibs");
-  const std::vector<char*> pointers = c_strings(words);
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
   ScannedArguments scanned;
   while (true) {
     const auto at = static_cast<std::size_t>(optind);

@@ -2,27 +2,61 @@
 
 #include <dlfcn.h>
 
+#include <array>
+
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "platform/fork_guard.hpp"
 
 namespace gpudibs::platform {
+namespace {
 
-Library Library::load(std::initializer_list<const char*> names) {
+struct LibraryNames {
+  const char* usual;
+  const char* other;  // WSL2's, or macOS's
+};
+
+LibraryNames names_of(KnownLibrary library) {
+  constexpr std::array<LibraryNames, 6> names{{
+      {"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1"},
+      {"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"},
+      {"libexpat.so.1", "libexpat.1.dylib"},
+      {"libz.so.1", "libz.1.dylib"},
+      {"libzstd.so.1", "libzstd.1.dylib"},
+      {"liblz4.so.1", "liblz4.1.dylib"},
+  }};
+  return names.at(static_cast<std::size_t>(library));
+}
+
+}  // namespace
+
+const char* file_name(KnownLibrary library) {
+  return names_of(library).usual;
+}
+
+Library Library::load(KnownLibrary known) {
+  Library usual = load(names_of(known).usual);
+  if (usual) return usual;
+  Library other = load(names_of(known).other);
+  return other ? other : usual;
+}
+
+Library Library::load(const std::string& path) {
   const ForkGuard guard;
   Library library;
-  for (const char* name : names) {
-    library.handle_ = ::dlopen(name, RTLD_LAZY | RTLD_LOCAL);
-    if (library) break;
-    const char* error = ::dlerror();
-    if (library.error_.empty() && error != nullptr) library.error_ = text::printable(error);
-  }
+  library.handle_ = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
+  const char* error = library ? nullptr : ::dlerror();
+  // glibc's words for a missing file, and macOS's.
+  if (error != nullptr && !text::contains(error, path + ": cannot open") &&
+      !text::contains(error, "(no such file)"))
+    library.error_ = text::printable(error);
   return library;
 }
 
-Library Library::if_loaded(const char* name) {
+Library Library::if_loaded(KnownLibrary known) {
   Library library;
   const ForkGuard guard;
-  library.handle_ = ::dlopen(name, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+  library.handle_ = ::dlopen(file_name(known), RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
   return library;
 }
 

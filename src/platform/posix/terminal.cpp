@@ -20,14 +20,6 @@ void write_now(std::string_view text) {
   std::ignore = ::write(STDOUT_FILENO, text.data(), text.size());
 }
 
-void enter_screen() {
-  write_now("\x1B[?1049h\x1B[?25l\x1B[?7l");
-}
-
-void leave_screen() {
-  write_now("\x1B[?7h\x1B[?25h\x1B[?1049l");
-}
-
 void set_handler(int number, void (*handler)(int)) {
   struct sigaction action{};
   action.sa_handler = handler;
@@ -37,11 +29,11 @@ void set_handler(int number, void (*handler)(int)) {
 
 /// Lets the signal do what it would have done. Only a stop comes back.
 void leave_screen_for(int number) {
-  leave_screen();
+  write_now(leave_full_screen);
   set_handler(number, SIG_DFL);
   std::ignore = std::raise(number);
   set_handler(number, leave_screen_for);
-  enter_screen();
+  write_now(enter_full_screen);
 }
 
 }  // namespace
@@ -70,11 +62,11 @@ std::optional<std::size_t> terminal_height(Stream stream) {
 FullScreen::FullScreen() {
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGTSTP}) set_handler(number, leave_screen_for);
   set_handler(SIGWINCH, [](int /*number*/) {});
-  enter_screen();
+  write_now(enter_full_screen);
 }
 
 FullScreen::~FullScreen() {
-  leave_screen();
+  write_now(leave_full_screen);
 }
 
 }  // namespace gpudibs::platform

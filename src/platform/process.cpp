@@ -1,0 +1,31 @@
+#include "platform/process.hpp"
+
+namespace gpudibs::platform {
+
+bool is_running(const ProcessId& process) {
+  const std::optional<ProcessInfo> info = local_pid(process) ? process_info(process.pid) : std::nullopt;
+  return info && !info->ended && info->start_time == process.start_time;
+}
+
+ProcessId identify_process(int pid) {
+  return {pid, process_info(pid).value_or(ProcessInfo()).start_time, pid_namespace()};
+}
+
+std::optional<int> local_pid(const ProcessId& process) {
+  if (process.pid_namespace == 0 || process.pid_namespace != pid_namespace()) return std::nullopt;
+  return process.pid;
+}
+
+Ancestry ancestry_of(int pid) {
+  constexpr std::size_t deepest = 256;
+  Ancestry ancestry;
+  while (pid > 0 && ancestry.size() < deepest) {
+    const std::optional<ProcessInfo> info = process_info(pid);
+    if (!info) break;
+    ancestry.push_back({.pid = innermost_pid(pid), .start_time = info->start_time});
+    pid = info->parent;
+  }
+  return ancestry;
+}
+
+}  // namespace gpudibs::platform

@@ -1,0 +1,83 @@
+#include "platform/library.hpp"
+
+#include "platform/windows/native.hpp"
+
+// After windows.h, which it needs.
+#include <shlobj.h>
+
+#include <algorithm>
+#include <array>
+
+#include "base/unicode.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::platform {
+namespace {
+
+/// Where drivers before 2019 keep NVML.
+std::string older_nvml() {
+  std::array<wchar_t, MAX_PATH> folder{};
+  ::SHGetFolderPathW(nullptr, CSIDL_PROGRAM_FILES, nullptr, SHGFP_TYPE_CURRENT, folder.data());
+  return narrow(folder.data()) + "/NVIDIA Corporation/NVSMI/nvml.dll";
+}
+
+}  // namespace
+
+std::string system_folder() {
+  std::array<wchar_t, MAX_PATH> folder{};
+  ::GetSystemDirectoryW(folder.data(), MAX_PATH);
+  return narrow(folder.data());
+}
+
+std::string path_of(HMODULE module) {
+  constexpr DWORD longest_path = 32768;
+  std::wstring path(longest_path, L'\0');
+  path.resize(::GetModuleFileNameW(module, path.data(), longest_path));
+  return absolute_path(narrow(path));
+}
+
+const char* file_name(KnownLibrary library) {
+  constexpr std::array names{"nvml.dll",  "nvcuda.dll",  "libexpat.dll",
+                             "zlib1.dll", "libzstd.dll", "liblz4.dll"};
+  return names.at(static_cast<std::size_t>(library));
+}
+
+// Only from folders that administrators alone can write: never from the program's, the current one, or PATH.
+Library Library::load(KnownLibrary known) {
+  Library library = load(system_folder() + '/' + file_name(known));
+  return library || !library.error_.empty() || known != KnownLibrary::nvml ? library : load(older_nvml());
+}
+
+Library Library::load(const std::string& path) {
+  Library library;
+  if (!is_absolute(path) || !exists(path)) return library;
+  std::wstring name = wide(path);
+  std::ranges::replace(name, L'/', L'\\');
+  DWORD mode = 0;
+  ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);  // or a damaged file opens a dialog
+  library.handle_ = ::LoadLibraryExW(name.c_str(), nullptr,
+                                     LOAD_LIBRARY_SEARCH_SYSTEM32 | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
+  if (!library) library.error_ = text::printable(last_error().message());
+  ::SetThreadErrorMode(mode, nullptr);
+  return library;
+}
+
+Library Library::if_loaded(KnownLibrary known) {
+  HMODULE module = nullptr;
+  ::GetModuleHandleExW(0, wide(file_name(known)).c_str(), &module);
+  Library library;
+  library.handle_ = module;
+  return library;
+}
+
+void* Library::symbol(const char* name) const {
+  return handle_ == nullptr ? nullptr
+                            : reinterpret_cast<void*>(::GetProcAddress(static_cast<HMODULE>(handle_), name));
+}
+
+std::optional<std::string> Library::file_of(const char* name) const {
+  if (symbol(name) == nullptr) return std::nullopt;
+  return text::printable(path_of(static_cast<HMODULE>(handle_)));
+}
+
+}  // namespace gpudibs::platform

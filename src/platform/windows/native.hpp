@@ -1,0 +1,56 @@
+#pragma once
+
+#include <windows.h>
+
+#include <bit>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+#include "platform/file.hpp"
+
+// What the Windows sources share. Nothing outside src/platform includes this.
+namespace gpudibs::platform {
+
+/// A File can own any handle that CloseHandle closes.
+struct Native {
+  static HANDLE of(const File& file) { return std::bit_cast<HANDLE>(file.handle_); }
+
+  /// Takes the result of a call that opens a handle. One that failed gives a File with the last error.
+  static File adopt(HANDLE handle);
+};
+
+/// As a portable code where there is one, whose message is in English and UTF-8.
+inline std::error_code last_error() {
+  const std::error_condition error =
+      std::system_category().default_error_condition(static_cast<int>(::GetLastError()));
+  return {error.value(), error.category()};
+}
+
+inline std::uint64_t join_halves(DWORD high, DWORD low) {
+  return (std::uint64_t{high} << 32U) | low;
+}
+
+/// Windows counts time in tenths of a microsecond since 1601.
+inline std::uint64_t ticks_of(const FILETIME& time) {
+  return join_halves(time.dwHighDateTime, time.dwLowDateTime);
+}
+
+inline Time to_time(std::uint64_t ticks) {
+  constexpr std::chrono::seconds from_1601_to_1970(11'644'473'600);
+  return Time(std::chrono::microseconds(ticks / 10) - from_1601_to_1970);
+}
+
+[[nodiscard]] std::error_code write_all(HANDLE handle, std::string_view data);
+
+/// Between our UTF-8 and Windows's UTF-16. What is not valid becomes U+FFFD.
+std::wstring wide(std::string_view text);
+std::string narrow(std::wstring_view text);
+
+/// System32.
+std::string system_folder();
+
+/// The path of a loaded library, or of the program for null.
+std::string path_of(HMODULE module);
+
+}  // namespace gpudibs::platform

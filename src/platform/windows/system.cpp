@@ -1,0 +1,25 @@
+#include "platform/system.hpp"
+
+namespace gpudibs::platform {
+
+constexpr Conventions conventions{.folder_separators = "/\\",
+                                  .list_separator = ";",
+                                  .program_suffix = ".exe",
+                                  .python = "python",
+                                  .kernel_log = "Event Viewer's System log"};
+
+std::optional<Problem> why_unavailable(Ability ability) {
+  constexpr const char* remedy = "Install gpudibs in WSL2 for that";
+  switch (ability) {
+    case Ability::claims: return Problem{"claims, jobs and sweeps are not available on Windows", remedy};
+    case Ability::binary_checks: return Problem{"packages and libraries can't be checked on Windows", remedy};
+    case Ability::cuda_build_plans: break;
+  }
+  return Problem{"nvcc on Windows needs Microsoft's compiler, for which gpudibs has no plan", remedy};
+}
+
+std::string driver_remedy(std::string /*on_linux*/) {  // NOLINT(performance-unnecessary-value-param)
+  return "See that Device Manager shows the GPU as working, then restart, or install NVIDIA's driver again";
+}
+
+}  // namespace gpudibs::platform
