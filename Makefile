@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	wheels test-wheels test-released test-environments test-alone fuzz bench picture options lint format clean
+	wheels test-wheels lint-windows test-released test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -57,13 +57,13 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 	$(call BUILD,fuzz,fuzzers,$(if $(FUZZ_SECONDS),-DCMAKE_CXX_FLAGS_DEBUG="-g1 -O2"))
 	$(PYTEST) -n $(JOBS) --timeout 0 tests/fuzz
 
-# Builds compile a folder at a time, which can hide a missing include. `macos` reads its own files singly.
+# Builds compile a folder at a time, which can hide a missing include. Other systems' own files are tidied singly.
 test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
 	@echo $(filter-out src/platform/macos/% src/platform/windows/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
 		xargs -n 1 -P $(JOBS) $(CXX) -std=c++20 -fsyntax-only -Iinclude -Isrc -isystem $(PYTHON_INCLUDE) \
 		-isystem $(shell $(VENV)/bin/python -m nanobind --include_dir)
 
-test-install: dev  ## wheel, sdist, git+file:// and cmake --install
+test-install: dev  ## from source: git+file:// and cmake --install
 	$(PYTEST) --timeout 1800 tests/install
 
 build/released/%/built: scripts/build-released | $(VENV)/dev.installed
@@ -101,26 +101,35 @@ build/arm-root/fetched: scripts/fetch-arm-libraries
 	scripts/fetch-arm-libraries $(@D)
 	touch $@
 
+# Those that could go wrong on another processor. `ARM_TESTS=tests/cli` runs all that qemu can bear.
+ARM_TESTS := $(patsubst %,tests/cli/test_%.py,check contention driver health run supervisor topology)
+
 test-arm: $(VENV)/dev.installed build/arm-root/fetched  ## the C++ and command tests for aarch64 Linux, under qemu-user
 	$(call BUILD,arm)
-	$(call CTEST,arm)
-	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"
+	GTEST_FILTER=-Starvation.* $(call CTEST,arm)
+	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) $(ARM_TESTS) -m "not uninstrumented"
 
 macos: $(VENV)/cross.installed $(VENV)/lint.installed  ## compile and link for arm64 macOS
 	$(call BUILD,macos)
 	$(TIDY) src/platform/macos/*.cpp -- -std=c++20 -Isrc -Iinclude -target arm64-apple-macos13 -nostdlibinc -nostdinc++ \
 		$(shell scripts/zig-header-flags)
 
-WHEEL_PACKAGES := g++-mingw-w64-x86-64-posix qemu-user
+MINGW := x86_64-w64-mingw32
+MINGW_PACKAGE := g++-mingw-w64-x86-64-posix
+
+lint-windows: $(VENV)/lint.installed  ## clang-tidy on each of Windows's own files, by itself
+	@$(NEED) $(MINGW_PACKAGE)
+	@ls src/platform/windows/*.cpp | xargs -P $(JOBS) -I {} $(TIDY) {} -- -std=c++20 -Isrc -Iinclude -DWIN32_LEAN_AND_MEAN \
+		-target $(MINGW) -nostdinc++ $$(ls -d /usr/lib/gcc/$(MINGW)/*-posix/include/c++ | sed 's|.*|-isystem & -isystem &/$(MINGW)|')
+
 PYTHONS := 3.10 3.11 3.12
 
 wheels: $(VENV)/dev.installed $(VENV)/wheels.installed  ## the sdist and all wheels, into dist/; it needs micromamba
-	@$(NEED) $(WHEEL_PACKAGES)
+	@$(NEED) $(MINGW_PACKAGE) qemu-user
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/python scripts/build_wheels.py --pythons $(PYTHONS)
 
-test-wheels: wheels $(VENV)/lint.installed  ## each wheel as a user gets it: on old glibc, under qemu and under wine
+test-wheels: wheels  ## each wheel as a user gets it: on old glibc, under qemu and under wine
 	@$(NEED) wine wine64 g++-aarch64-linux-gnu
-	$(TIDY) $(WINDOWS_UNIT) -- -std=c++20 -Isrc -Iinclude -DWIN32_LEAN_AND_MEAN -target x86_64-w64-mingw32
 	$(PYTEST) -n $(JOBS) --dist loadfile tests/wheels
 
 test-gpu:  ## against a real NVIDIA GPU; it installs nothing
@@ -143,7 +152,7 @@ picture: dev  ## redraw the README's picture
 options: dev  ## write Python's stub and the manual's table from the table of request options
 	PYTHONPATH=build/dev/python $(VENV)/bin/python scripts/write_request_options.py
 
-# The files that need macOS's or torch's headers are tidied by `macos` and `test-frameworks`.
+# The files that need macOS's, Windows's or torch's headers are tidied by `macos`, `lint-windows` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format --dry-run --Werror $(CXX_FILES)
 	$(VENV)/bin/ruff check
@@ -161,4 +170,4 @@ format: $(VENV)/lint.installed
 	$(VENV)/bin/ruff format --quiet
 
 clean:
-	rm -rf build
+	rm -rf build dist

@@ -33,10 +33,20 @@ def repository(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def wheel(repository, tmp_path_factory):
-    """Built by pip from the sdist, with build isolation, as `pip install` of the sdist does."""
+    """Built by pip from a git URL, with build isolation. tests/wheels has those that the sdist gives."""
     folder = tmp_path_factory.mktemp("dist")
-    call(sys.executable, "-m", "build", "--sdist", "--outdir", folder, repository)
-    call(sys.executable, "-m", "pip", "wheel", "--no-cache-dir", "-w", folder, *folder.glob("*.tar.gz"))
+    quickly = "--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"
+    call(
+        sys.executable,
+        "-m",
+        "pip",
+        "wheel",
+        "--no-cache-dir",
+        quickly,
+        "-w",
+        folder,
+        f"git+file://{repository}",
+    )
     return next(folder.glob("*.whl"))
 
 

@@ -2,7 +2,8 @@ import pytest
 from simulator import BUILD, ROOT, used
 
 
-def check_installed(sim, venv):
+def test_a_build_from_source(sim, venv, wheel, tool):
+    tool(venv / "bin/pip", "install", wheel)
     sim.set(used(9, 1, 5))
     env = {"PATH": f"{venv}/bin", "PYTHONPATH": ""}
     assert (venv / "bin/gpudibs").read_bytes().startswith(b"\x7fELF")
@@ -17,11 +18,6 @@ def check_installed(sim, venv):
     assert not list(venv.rglob("libnvidia*"))
 
 
-def test_sdist_and_wheel(sim, venv, wheel, tool):
-    tool(venv / "bin/pip", "install", wheel)
-    check_installed(sim, venv)
-
-
 @pytest.mark.parametrize("example", ["setuptools", "cmake"])
 def test_as_a_build_requirement(sim, venv, wheel, repository, tool, example):
     tool(
@@ -34,12 +30,6 @@ def test_as_a_build_requirement(sim, venv, wheel, repository, tool, example):
     )
     sim.execute([venv / "bin/python", "-c", "import squares; assert squares.total(3) == (14, 'cpu')"])
     assert "FORCE_CPU=1 is set" in sim.out("check", "squares", env={"VIRTUAL_ENV": str(venv)})
-
-
-def test_git(sim, venv, repository, tool):
-    quickly = "--config-settings=cmake.define.CMAKE_CXX_FLAGS_RELEASE=-O0"
-    tool(venv / "bin/pip", "install", "--no-cache-dir", quickly, f"git+file://{repository}")
-    check_installed(sim, venv)
 
 
 def test_cmake_package(sim, tmp_path, tool):
