@@ -1,5 +1,3 @@
-
-#include <cstdlib>
 #include <new>
 
 #include "commands.hpp"
@@ -7,6 +5,7 @@
 #include "help.hpp"
 #include "parse.hpp"
 #include "platform/environment.hpp"
+#include "platform/process.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -36,7 +35,7 @@ int exit_code(ErrorKind kind) {
 /// Unwinding can need memory too, and would then abort.
 [[noreturn]] void exit_out_of_memory() {
   static_cast<void>(platform::write_stream(Stream::err, "gpudibs: out of memory\n"));
-  std::_Exit(exit_code(ErrorKind::system));
+  platform::exit_at_once(exit_code(ErrorKind::system));
 }
 
 int run_command_line(std::vector<std::string> arguments) {
@@ -58,6 +57,7 @@ int run_command_line(std::vector<std::string> arguments) {
 }  // namespace gpudibs::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only from printing an error
-  // Output is flushed as it is written. Exit handlers are skipped, since those of a hung driver hang too.
-  std::_Exit(gpudibs::cli::run_command_line(gpudibs::platform::program_arguments(argc, argv)));
+  // Output is flushed as it is written.
+  gpudibs::platform::exit_at_once(
+      gpudibs::cli::run_command_line(gpudibs::platform::program_arguments(argc, argv)));
 }

@@ -76,6 +76,10 @@ int run_manual(const Invocation& /*invocation*/) {
 }  // namespace
 
 /// The build installs what this prints as gpudibs(1).
-constexpr Command manual_command{.name = "manual", .synopsis = "", .summary = "", .run = run_manual};
+constexpr Command manual_command{.name = "manual",
+                                 .synopsis = "",
+                                 .summary = "",
+                                 .description = "Prints the manual page, for man.",
+                                 .run = run_manual};
 
 }  // namespace gpudibs::cli

@@ -48,7 +48,8 @@ std::string users(const Device& device) {
   for (const Process& process : processes) {
     std::string name = process.name.value_or(process.pid ? text::format("pid {}", *process.pid) : "?");
     name = process.user.value_or(name.substr(name.find_last_of("/\\") + 1));
-    if (process.kind == ProcessKind::graphics) name = "(graphics)";
+    if (process.kind == ProcessKind::graphics || (process.kind == ProcessKind::mixed && !process.memory))
+      name = "(graphics)";
     if (std::ranges::count(names, name) == 0) names.push_back(name);
     if (names.size() == 8) break;
   }

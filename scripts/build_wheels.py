@@ -127,9 +127,8 @@ def build_wheel(source: Path, system: str, version: str) -> None:
     if system == "windows":
         shutil.move(wheel, DIST)
         return
-    manylinux = f"manylinux_{GLIBC.replace('.', '_')}_{system}"
     env = {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}  # for patchelf
-    run(sys.executable, "-m", "auditwheel", "repair", "--plat", manylinux, "-w", DIST, wheel, env=env)
+    run(sys.executable, "-m", "auditwheel", "repair", "-w", DIST, wheel, env=env)
 
 
 def main() -> None:
@@ -142,6 +141,8 @@ def main() -> None:
     shutil.rmtree(DIST, ignore_errors=True)
     source = build_sdist()
     for system in arguments.systems:
+        # An sdist's files all have one date, so an earlier build would pass for up to date.
+        shutil.rmtree(WORK / system, ignore_errors=True)
         for version in arguments.pythons:
             build_wheel(source, system, version)
     print(*sorted(path.name for path in DIST.iterdir()), sep="\n")

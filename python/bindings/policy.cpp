@@ -11,15 +11,19 @@ using namespace nb::literals;
 /// The ContextVar that `device_policy` sets, to None or to the pair (gpu, idx). It is kept for good.
 nb::handle override_variable;
 
+policy::Packed current_override() {
+  const nb::error_scope pending;
+  // PyContextVar_Get is not in the stable ABI.
+  const nb::object value = nb::steal(PyObject_CallMethod(override_variable.ptr(), "get", nullptr));
+  std::pair<bool, std::optional<int>> pair;
+  return value && nb::try_cast(value, pair) ? policy::pack({pair.first, pair.second}) : 0;
+}
+
 /// Any C++ code in the process may call this, with or without the GIL.
 policy::Packed read_override() {
   if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return 0;
   const PyGILState_STATE held = guarded(PyGILState_Ensure);
-  policy::Packed packed = 0;
-  if (PyObject* value = nullptr; PyContextVar_Get(override_variable.ptr(), nullptr, &value) == 0) {
-    std::pair<bool, std::optional<int>> pair;
-    if (nb::try_cast(nb::steal(value), pair)) packed = policy::pack({pair.first, pair.second});
-  }
+  const policy::Packed packed = current_override();
   PyGILState_Release(held);
   return packed;
 }

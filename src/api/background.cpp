@@ -11,6 +11,7 @@
 #include "model/request.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
+#include "platform/system.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -46,6 +47,7 @@ void check_ids(const std::vector<std::string>& ids) {
 }  // namespace
 
 std::string submit(const Request& request, const Submission& job, const Options& options) {
+  platform::require(platform::Ability::claims);
   if (job.command.empty()) throw InputError("there is no command to run");
   if (const std::error_code error = platform::check_executable(job.command.front()))
     throw InputError(text::format("can't run {}: {}", text::quote(job.command.front()), error.message()));

@@ -92,7 +92,9 @@ PressureReport pressure(std::optional<double> below, const Options& options) {
   for (const Device* device : visible_candidates(machine)) {
     GpuPressure gpu{*device, device->problems.empty() ? info_of(device->memory) : std::nullopt,
                     unknown_fails};
-    std::ranges::stable_sort(gpu.device.processes, std::greater(), &Process::memory);
+    std::ranges::stable_sort(gpu.device.processes, std::greater(), [](const Process& process) {
+      return std::pair(process.memory, process.kind == ProcessKind::compute);
+    });
     if (gpu.memory) gpu.under_pressure = below && gpu.memory->is_below_free_ratio(*below);
     report.gpus.push_back(std::move(gpu));
   }

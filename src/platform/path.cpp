@@ -1,64 +1,18 @@
 #include "platform/path.hpp"
 
 #include <algorithm>
-#include <filesystem>
 
 #include "platform/environment.hpp"
 #include "platform/system.hpp"
 
 namespace gpudibs::platform {
 
-bool exists(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::exists(path, ignored);
-}
-
-bool is_directory(const std::string& path) {
-  std::error_code ignored;
-  return std::filesystem::is_directory(path, ignored);
-}
-
-std::optional<std::string> real_path(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path real = std::filesystem::canonical(path, error);
-  return error || path.empty() ? std::nullopt : std::optional(real.generic_string());
-}
-
-bool is_absolute(const std::string& path) {
-  return std::filesystem::path(path).is_absolute();
-}
-
-std::string absolute_path(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  return error ? path : absolute.generic_string();
-}
-
-std::string in_real_folder(const std::string& path) {
-  std::error_code error;
-  const std::filesystem::path folder =
-      std::filesystem::weakly_canonical(absolute_path(parent_of(path)), error);
-  return error ? path : (folder / base_name(path)).generic_string();
-}
-
-std::error_code make_directories(const std::string& path) {
-  std::error_code error;
-  std::filesystem::create_directories(path, error);
-  return error;
-}
-
-std::vector<std::string> list_directory(const std::string& path, std::error_code& error) {
-  std::vector<std::string> names;
-  for (std::filesystem::directory_iterator entry(path, error), end; entry != end; entry.increment(error))
-    names.emplace_back(entry->path().filename().string());
-  return names;
-}
-
 std::vector<std::string> entries_of(const std::string& folder, std::string_view prefix) {
+  const std::string start = base_name(folder).empty() ? folder : folder + '/';
   std::error_code ignored;
   std::vector<std::string> paths;
   for (const std::string& name : list_directory(folder, ignored)) {
-    if (name.starts_with(prefix)) paths.push_back((std::filesystem::path(folder) / name).generic_string());
+    if (name.starts_with(prefix)) paths.push_back(start + name);
   }
   std::ranges::sort(paths);
   return paths;
@@ -68,13 +22,8 @@ std::string_view base_name(std::string_view path) {
   return path.substr(path.find_last_of(conventions.folder_separators) + 1);
 }
 
-std::string parent_of(std::string_view path) {
-  const std::filesystem::path parent = std::filesystem::path(path).parent_path();
-  return parent.empty() ? "." : parent.generic_string();
-}
-
 std::string system_path(std::string_view path) {
-  return get_nonempty_env("GPUDIBS_SYSROOT").value_or("") + '/' + std::string(path);
+  return get_nonempty_env("GPUDIBS_SYSROOT").value_or(system_root()) + '/' + std::string(path);
 }
 
 }  // namespace gpudibs::platform

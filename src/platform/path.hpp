@@ -6,8 +6,8 @@
 #include <system_error>
 #include <vector>
 
-// <filesystem> for paths that are kept as strings. Nothing here throws for a file that is missing or
-// unreadable. The paths that it returns have forward slashes on every system.
+// Paths, kept as UTF-8 strings. Nothing here throws for a file that is missing or unreadable.
+// What it adds to a path has forward slashes on every system.
 namespace gpudibs::platform {
 
 bool exists(const std::string& path);
@@ -38,7 +38,7 @@ std::string_view base_name(std::string_view path);
 /// All but the last part; `.` if there is only one.
 std::string parent_of(std::string_view path);
 
-/// `path`, given without its leading slash, under GPUDIBS_SYSROOT.
+/// `path`, given without its leading slash, under GPUDIBS_SYSROOT or else `system_root()`.
 std::string system_path(std::string_view path);
 
 }  // namespace gpudibs::platform

@@ -11,6 +11,9 @@
 // Looking at processes and users.
 namespace gpudibs::platform {
 
+/// Runs no exit handler, since those of a hung driver hang too.
+[[noreturn]] void exit_at_once(int status);
+
 int own_pid();
 unsigned own_uid();
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
@@ -55,6 +56,21 @@ void add_site_folders(Folders& folders, const std::string& prefix, const std::st
   }
 }
 
+/// Where `pip install --user` puts packages for the Python in `base`.
+void add_user_folders(Folders& folders, const std::string& base, const std::string& version) {
+  const std::optional<std::string> chosen = get_nonempty_env("PYTHONUSERBASE");
+  if (!version.empty())
+    add_site_folders(folders, chosen.value_or(get_env("HOME").value_or("") + "/.local"), version);
+  // On Windows, the folder for python312.dll is Python312.
+  for (const std::string& path : entries_of(base, "python3")) {
+    if (!path.ends_with(".dll")) continue;
+    std::string_view name = base_name(path).substr(6);
+    add_site_folder(folders, text::format("{}/Python{}/site-packages",
+                                          chosen.value_or(get_env("APPDATA").value_or(base) + "/Python"),
+                                          text::take_until(name, '.')));
+  }
+}
+
 /// The value of a `key = value` line.
 std::string setting_in(std::string_view config, std::string_view key) {
   for (std::string_view line : text::words(config, "\r\n")) {
@@ -83,11 +99,7 @@ Python python_at(const std::string& prefix, std::optional<std::string> interpret
     if (text::lower(setting_in(*venv, "include-system-site-packages")) != "true") return python;
     base = prefix_of(setting_in(*venv, "home") + "/python");
   }
-  if (!python.version.empty() && !get_nonempty_env("PYTHONNOUSERSITE")) {
-    const std::string user =
-        get_nonempty_env("PYTHONUSERBASE").value_or(get_env("HOME").value_or("") + "/.local");
-    add_site_folders(python.folders, user, python.version);
-  }
+  if (!get_nonempty_env("PYTHONNOUSERSITE")) add_user_folders(python.folders, base, python.version);
   if (base == "/usr" || base == "/") add_site_folders(python.folders, "/usr/local", python.version);
   add_site_folders(python.folders, base, python.version);
   return python;
@@ -138,7 +150,7 @@ std::vector<Python> find_pythons(const Options& options) {
       found.push_back(python_at(own));
     if (const std::optional<std::string> program = find_program(conventions.python))
       found.push_back(python_of(*program, options));
-    if (found.empty()) found.push_back(python_at("/usr"));
+    if (found.empty()) found.push_back(python_at(system_root() + "/usr"));
   }
   if (options.python_path.empty()) return found;
   found.front().folders = options.python_path;

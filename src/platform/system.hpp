@@ -16,9 +16,13 @@ struct Conventions {
   const char* program_suffix;
   const char* python;      ///< the usual name of its command
   const char* kernel_log;  ///< completes "see ..."
+  const char* empty_mask;  ///< hides every GPU. Windows's shells unset a variable that is set to nothing
 };
 
 extern const Conventions conventions;
+
+/// What goes before /etc, /usr and the like, so that only administrators can write there.
+std::string system_root();
 
 /// What gpudibs does only on some systems.
 enum class Ability : std::uint8_t {

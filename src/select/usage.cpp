@@ -18,16 +18,15 @@ constexpr Bytes largest_desktop = 4_GiB;
 /// can't see, as in a container.
 constexpr Bytes hidden_context = 256_MiB;
 
-bool drives_display(const Device& device) {
-  const auto is_graphics = [](const Process& process) { return process.kind == ProcessKind::graphics; };
-  return device.display.value_or(false) ||
-         (!device.display && std::ranges::any_of(device.processes, is_graphics));
+/// Windows gives no process's memory, and its desktop also draws on GPUs that have no screen, as in a laptop.
+bool is_windows_program(const Process& process) {
+  return process.kind == ProcessKind::mixed && !process.memory;
 }
 
-/// Browsers and compositors have both kinds of context, but so does a simulator on a headless server.
-bool is_desktop(const Process& process, const Device& device) {
-  return process.kind == ProcessKind::graphics ||
-         (process.kind == ProcessKind::mixed && device.display == true);
+bool drives_display(const Device& device) {
+  const auto is_graphics = [](const Process& process) { return process.kind == ProcessKind::graphics; };
+  return device.display.value_or(false) || std::ranges::any_of(device.processes, is_windows_program) ||
+         (!device.display && std::ranges::any_of(device.processes, is_graphics));
 }
 
 Bytes listed_memory(const Device& device, bool of_desktop) {
@@ -43,10 +42,21 @@ Bytes unattributed_memory(const Device& device) {
 }
 
 Bytes graphics_memory(const Device& device) {
-  return listed_memory(device, true) + (drives_display(device) ? unattributed_memory(device) : 0);
+  const auto may_own_the_rest = [&](const Process& process) {
+    return !process.memory && !is_desktop(process, device);
+  };
+  const bool has_the_rest =
+      drives_display(device) && std::ranges::none_of(device.processes, may_own_the_rest);
+  return listed_memory(device, true) + (has_the_rest ? unattributed_memory(device) : 0);
 }
 
 }  // namespace
+
+// Browsers and compositors have both kinds of context, but so does a simulator on a headless server.
+bool is_desktop(const Process& process, const Device& device) {
+  return process.kind == ProcessKind::graphics || is_windows_program(process) ||
+         (process.kind == ProcessKind::mixed && device.display == true);
+}
 
 Bytes desktop_memory(const Device& device) {
   if (device.memory.unified) return device.memory.used.value_or(0);

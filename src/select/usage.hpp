@@ -8,6 +8,9 @@
 // What a device's readings say about who is using it.
 namespace gpudibs {
 
+/// Whether the process is part of a desktop, and no job.
+bool is_desktop(const Process& process, const Device& device);
+
 /// Memory that belongs to a desktop, which an idle GPU may have. Of unified memory, all that is in use.
 Bytes desktop_memory(const Device& device);
 

@@ -28,9 +28,10 @@ Paths newest_first(Paths folders) {
 }
 
 Paths usual_roots() {
-  Paths roots = newest_first(platform::entries_of("/usr/local", "cuda-"));
-  roots.insert(roots.begin(), {"/usr/local/cuda", "/opt/cuda"});
-  for (const std::string& system : platform::entries_of("/opt/nvidia/hpc_sdk")) {
+  const std::string top = platform::system_root();
+  Paths roots = newest_first(platform::entries_of(top + "/usr/local", "cuda-"));
+  roots.insert(roots.begin(), {top + "/usr/local/cuda", top + "/opt/cuda"});
+  for (const std::string& system : platform::entries_of(top + "/opt/nvidia/hpc_sdk")) {
     for (const std::string& release : newest_first(platform::entries_of(system)))
       std::ranges::copy(newest_first(platform::entries_of(release + "/cuda", "1")),
                         std::back_inserter(roots));

@@ -310,9 +310,11 @@ def test_a_jetson_with_a_stub_for_nvml(sim):
 
 def test_wsl_gives_no_process_memory(sim):
     sim.write_system({"dev/dxg": ""})
-    sim.set([gpu(used=2 * GIB, display=None)], processes=[{"on": uuid(0), "pid": 9}])
+    sim.set([gpu(used=2 * GIB, display=None)], processes=[{"on": uuid(0), "pid": 9, "graphics": 1}])
     assert sim.json("snapshot")["devices"][0]["processes"][0]["memory"] is None
     assert sim.out("pick", "--idle") == "0"  # the memory is the Windows desktop's
+    sim.allocate(0, os.getpid(), None)
+    assert sim.reasons("--idle") == {0: "busy"}  # or else that job's
 
 
 def test_no_listed_process_is_not_idle(sim):

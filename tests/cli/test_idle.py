@@ -65,6 +65,19 @@ def test_a_desktop_may_have_only_so_much(sim, owner):
     assert sim.reasons("--per-gpu", "2") == {0: "memory"}
 
 
+@pytest.mark.parametrize("display", [0, 1])
+def test_a_desktop_and_a_job_on_windows(sim, display):
+    """No process's memory is known, and a laptop's GPU has no screen."""
+    browsers = [{"on": uuid(0), "pid": pid, "graphics": kind} for pid in (6, 7, 8) for kind in (None, 1)]
+    sim.set([gpu(total=8 * GIB, used=2 * GIB, utilization=15, display=display)], processes=browsers)
+    assert sim.out("pick", "--idle") == "0"
+    assert "(graphics)" in sim.out("status")
+    notebook = {"on": uuid(0), "pid": 9}
+    sim.set([gpu(total=8 * GIB, used=4 * GIB, display=display)], processes=[*browsers, notebook])
+    assert sim.reasons("--idle") == {0: "busy"}
+    assert "unknown  pid 9" in sim.out("pressure", "--below", "90%", code=1)
+
+
 def test_a_stale_load_on_an_empty_gpu_is_idle(sim):
     sim.set(
         [gpu(utilization=100, used=4 * MIB)],

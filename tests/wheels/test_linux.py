@@ -10,8 +10,9 @@ from pathlib import Path
 
 import build_wheels
 import pytest
-from dist import NEWEST_PYTHON, build_driver, call, wheel_for
 from simulator import ROOT, used
+
+from dist import NEWEST_PYTHON, build_driver, call, wheel_for
 
 TOOLS = Path(sys.executable).parent
 MACHINES = ("x86_64", "aarch64")
@@ -60,7 +61,7 @@ def test_a_wheel_needs_only_an_old_glibc(version, machine, tmp_path):
     said = " ".join(call(TOOLS / "auditwheel", "show", wheel).split())
     assert f'consistent with the following platform tag: "manylinux_2_17_{machine}"' in said
     package = unpack(wheel, tmp_path)
-    for binary in (package / "gpudibs", *package.glob("_core*"), *tmp_path.glob("*.data/scripts/gpudibs")):
+    for binary in (package / "gpudibs", *package.glob("_core*.so"), *tmp_path.glob("*.data/scripts/gpudibs")):
         assert not re.search(r"RPATH|RUNPATH|libstdc\+\+", call("readelf", "--dynamic", binary))
     assert list(tmp_path.glob("*.data/data/share/man/man1/gpudibs.1"))
 
@@ -80,7 +81,7 @@ def test_the_command_and_the_package(sim, version, tmp_path):
     sim.set(used(9, 0, 5))
     assert sim.execute(["gpudibs", "pick"]).stdout == "1\n"
     assert sim.execute(["gpudibs", "run", "python", "-c", "print('ran')"]).stdout == "ran\n"
-    assert sim.execute(["python", "-W", "error", "-c", CLAIMING]).stdout == "cuda:1 cuda:2\n"
+    assert sim.execute(["python", "-W", "error", "-c", CLAIMING]).stdout == "cuda:1 cuda:1\n"
 
 
 def test_the_packages_own_tests_on_the_newest_python(tmp_path):
@@ -113,7 +114,7 @@ def test_a_program_links_with_the_systems_compiler(sim, tmp_path):
     build_examples(package, tmp_path / "build")
     sim.set(used(70, 0, 5))
     assert sim.execute([tmp_path / "build/pick"]).stdout.startswith("picked GPUs 1, 2\n")
-    assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(1)\n"
+    assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(2)\n"
 
 
 def test_jobs_on_glibc_2_17(sim, tmp_path):
@@ -152,7 +153,7 @@ def test_the_package_on_glibc_2_28(sim, tmp_path):
     sim.set(used(9, 0, 5))
     script = CLAIMING + "import os; print(os.confstr('CS_GNU_LIBC_VERSION'))"
     result = sim.execute([*python, "-c", script], env={"PYTHONPATH": str(tmp_path / "wheel")})
-    assert result.stdout == "cuda:1 cuda:2\nglibc 2.28\n"
+    assert result.stdout == "cuda:1 cuda:1\nglibc 2.28\n"
 
 
 @pytest.mark.parametrize("version", build_wheels.PYTHONS)
@@ -168,7 +169,7 @@ def test_aarch64_under_qemu(sim, version, tmp_path):
     python = build_wheels.python(version, "linux-aarch64") / f"bin/python{version}"
     assert (
         sim.execute(["qemu-aarch64", "-L", "/usr/aarch64-linux-gnu", python, "-c", CLAIMING]).stdout
-        == "cuda:1 cuda:2\n"
+        == "cuda:1 cuda:1\n"
     )
 
 
@@ -181,4 +182,4 @@ def test_a_program_for_aarch64_links_with_the_wheels_compiler(sim, tmp_path):
     sim.env["LD_LIBRARY_PATH"] = str(old_driver("aarch64", tmp_path))
     sim.set(used(70, 0, 5))
     qemu = [shutil.which("qemu-aarch64"), "-L", sysroot("aarch64")]
-    assert sim.execute([*qemu, tmp_path / "build/claim"]).stdout == "cudaSetDevice(1)\n"
+    assert sim.execute([*qemu, tmp_path / "build/claim"]).stdout == "cudaSetDevice(2)\n"

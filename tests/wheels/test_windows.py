@@ -8,8 +8,9 @@ import shutil
 
 import build_wheels
 import pytest
-from dist import NEWEST_PYTHON, call
 from simulator import GIB, HANG, NOT_LOADED, ROOT, gpu, used, uuid
+
+from dist import NEWEST_PYTHON, call
 
 COMPILER = "x86_64-w64-mingw32-g++-posix"
 every_python = pytest.mark.parametrize("windows", [*build_wheels.PYTHONS, NEWEST_PYTHON], indirect=True)
@@ -72,7 +73,7 @@ def test_nvml_is_loaded_only_from_the_systems_folders(windows):
         with moved(nvml, folder / "nvml.dll"):
             assert "no NVIDIA driver is installed" in windows.run("pick", code=1, env=on_path).stderr
     with moved(nvml, windows.wine.drive / "Program Files/NVIDIA Corporation/NVSMI/nvml.dll"):
-        assert windows.json("status")["driver"]["library"].endswith("/NVSMI/nvml.dll")
+        assert windows.out("pick") == "0"
 
 
 def test_a_broken_driver_gets_advice_for_windows(windows):
@@ -89,7 +90,7 @@ def test_a_hung_gpu_hides_no_other_and_holds_no_process(windows):
     windows.set([gpu(delay={"*": HANG}), gpu()])
     windows.env["GPUDIBS_DRIVER_TIMEOUT"] = "2"
     assert windows.reasons() == {0: "faulty"}
-    assert windows.evaluate("gpudibs.pick().indices")[0] == [1]
+    assert windows.evaluate("gpudibs.pick().picked[0].index")[0] == 1
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
@@ -102,9 +103,45 @@ def test_a_saved_machine_with_any_name_and_encoding(windows, encoding):
     windows.set(used(1, 9))
     path = str(saved.relative_to(windows.folder)).replace("/", "\\")
     assert windows.json("pick", "--from", path)["picked"][0]["name"] == "Gräfik 卡"
-    assert windows.out("pick", env={"GPUDIBS_FROM": path}) == "1"
-    assert windows.out("pick", "--from", "-", input=text) == "1"
-    assert windows.evaluate(f"gpudibs.pick(from_={path!r}).indices")[0] == [1]
+    assert windows.out("pick", env={"GPUDIBS_FROM": path}) == uuid(1)
+    assert windows.out("pick", "--from", "-", input=text) == uuid(1)
+    assert windows.evaluate("gpudibs.pick().picked[0].index", env={"GPUDIBS_FROM": path})[0] == 1
+
+
+def test_no_gpu_is_a_mask_that_a_shell_can_set(windows):
+    assert windows.out("pick", "--mem", "100G", "--fallback") == "-1"
+    assert "CUDA_VISIBLE_DEVICES=-1" in windows.out("pick", "--mem", "100G", "--fallback", "--format", "env")
+    assert windows.run("pick", "--fallback", env={"CUDA_VISIBLE_DEVICES": "-1"}).stdout == "-1\n"
+
+
+def test_only_an_administrator_can_write_the_house_rules(windows):
+    windows.set(used(9, 1, 5))
+    rules = windows.folder / "règles.json"
+    rules.write_text('{"reserved": {"1": "out for repair"}}')
+    assert windows.out("pick", env={"GPUDIBS_SITE": rules.name}) == "2"
+    with moved(rules, windows.wine.drive / "etc/gpudibs.json"):
+        assert windows.out("pick", cwd=windows.wine.drive) == "1"
+    with moved(rules, windows.wine.drive / "Program Files/gpudibs/etc/gpudibs.json"):
+        assert windows.out("pick") == "2"
+
+
+def test_packages_on_a_network_share_and_in_a_users_folder(windows):
+    def cudnn(**env):
+        (found,) = (one for one in windows.json("features", env=env)["features"] if one["name"] == "CUDNN")
+        return found["enabled"]
+
+    library = windows.folder / "cudnn64_9.dll"
+    library.touch()
+    assert not cudnn()
+    with moved(
+        library,
+        windows.wine.drive.parent / "dosdevices/unc/lab/home/蛇/Lib/site-packages/torch/lib/cudnn64_9.dll",
+    ):
+        assert cudnn(VIRTUAL_ENV="\\\\lab\\home\\蛇")
+    (roaming,) = windows.wine.drive.glob("users/*/AppData/Roaming")
+    with moved(library, roaming / "Python/Python312/site-packages/torch/lib/cudnn64_9.dll"):
+        assert cudnn()
+        assert not cudnn(PYTHONNOUSERSITE="1")
 
 
 def test_a_file_that_cannot_be_read_is_named(windows):
@@ -128,7 +165,7 @@ def test_python(windows):
         thread = threading.Thread(target=lambda: found.append(gpudibs.resolve_device()))
         thread.start(); thread.join()
         assert found == ["cuda:2"]
-        assert gpudibs.memory_pressure(0).used == 9 * 2**30
+        assert gpudibs.memory_pressure(0).memory_info.free_bytes == 81080 * 2**20 - 9 * 2**30
         assert gpudibs.Features().is_enabled("CUDA")
         os.environ["CUDA_VISIBLE_DEVICES"] = "0,2"
         assert [one.index for one in gpudibs.pick(count=2).picked] == [2, 0]

@@ -104,9 +104,8 @@ std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
   for (Device* device : candidates(machine)) {
     for (Process& process : device->processes) {
       // A desktop and an MPS server work for everybody.
-      const bool is_shared = process.kind == ProcessKind::graphics ||
-                             (process.kind == ProcessKind::mixed && device->display == true) ||
-                             process.name.value_or("").starts_with("nvidia-cuda-mps");
+      const bool is_shared =
+          is_desktop(process, *device) || process.name.value_or("").starts_with("nvidia-cuda-mps");
       const Descent descent = process.pid && !is_shared ? find_descent(*process.pid) : Descent();
       if (!descent.ancestry.empty()) add(review_process(process, *device, descent, claims));
     }

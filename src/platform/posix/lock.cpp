@@ -7,6 +7,12 @@
 
 #include "platform/posix/native.hpp"
 
+// Linux has had these since 3.15, but glibc names them only from 2.20.
+#if defined(__linux__) && !defined(F_OFD_SETLK)
+constexpr int F_OFD_GETLK = 36;
+constexpr int F_OFD_SETLK = 37;
+#endif
+
 namespace gpudibs::platform {
 
 std::error_code set_record_lock(const File& file, Lock lock) {

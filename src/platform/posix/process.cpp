@@ -12,6 +12,10 @@
 
 namespace gpudibs::platform {
 
+void exit_at_once(int status) {
+  ::_exit(status);
+}
+
 int own_pid() {
   return ::getpid();
 }

@@ -6,7 +6,12 @@ constexpr Conventions conventions{.folder_separators = "/",
                                   .list_separator = ":",
                                   .program_suffix = "",
                                   .python = "python3",
-                                  .kernel_log = "`dmesg`"};
+                                  .kernel_log = "`dmesg`",
+                                  .empty_mask = ""};
+
+std::string system_root() {
+  return "";
+}
 
 std::optional<Problem> why_unavailable(Ability /*ability*/) {
   return std::nullopt;

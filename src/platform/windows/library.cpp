@@ -12,16 +12,12 @@
 #include "platform/path.hpp"
 
 namespace gpudibs::platform {
-namespace {
 
-/// Where drivers before 2019 keep NVML.
-std::string older_nvml() {
+std::string program_files() {
   std::array<wchar_t, MAX_PATH> folder{};
   ::SHGetFolderPathW(nullptr, CSIDL_PROGRAM_FILES, nullptr, SHGFP_TYPE_CURRENT, folder.data());
-  return narrow(folder.data()) + "/NVIDIA Corporation/NVSMI/nvml.dll";
+  return absolute_path(narrow(folder.data()));
 }
-
-}  // namespace
 
 std::string system_folder() {
   std::array<wchar_t, MAX_PATH> folder{};
@@ -45,7 +41,8 @@ const char* file_name(KnownLibrary library) {
 // Only from folders that administrators alone can write: never from the program's, the current one, or PATH.
 Library Library::load(KnownLibrary known) {
   Library library = load(system_folder() + '/' + file_name(known));
-  return library || !library.error_.empty() || known != KnownLibrary::nvml ? library : load(older_nvml());
+  if (library || !library.error_.empty() || known != KnownLibrary::nvml) return library;
+  return load(program_files() + "/NVIDIA Corporation/NVSMI/nvml.dll");  // of drivers before 2019
 }
 
 Library Library::load(const std::string& path) {

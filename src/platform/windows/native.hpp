@@ -50,6 +50,8 @@ std::string narrow(std::wstring_view text);
 /// System32.
 std::string system_folder();
 
+std::string program_files();
+
 /// The path of a loaded library, or of the program for null.
 std::string path_of(HMODULE module);
 

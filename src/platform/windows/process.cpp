@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <mutex>
 
 #include "base/unicode.hpp"
@@ -30,6 +31,11 @@ File open_process(int pid) {
 }
 
 }  // namespace
+
+void exit_at_once(int status) {
+  ::TerminateProcess(::GetCurrentProcess(), static_cast<UINT>(status));
+  std::_Exit(status);
+}
 
 int own_pid() {
   return static_cast<int>(::GetCurrentProcessId());

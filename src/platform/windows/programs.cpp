@@ -1,7 +1,6 @@
 // Finding programs, and running one for its output.
 
 #include <array>
-#include <memory>
 
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -61,6 +60,16 @@ File start(const Command& command, const File& output) {
   return process;
 }
 
+/// The process ends when the result is closed, or when this process ends, as on Ctrl-C.
+File kill_on_close(const File& process) {
+  File job = Native::adopt(::CreateJobObjectW(nullptr, nullptr));
+  JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
+  limits.BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE;
+  ::SetInformationJobObject(Native::of(job), JobObjectExtendedLimitInformation, &limits, sizeof limits);
+  ::AssignProcessToJobObject(Native::of(job), Native::of(process));
+  return job;
+}
+
 std::optional<int> exit_status(const File& process) {
   DWORD status = 0;
   if (::WaitForSingleObject(Native::of(process), 0) != WAIT_OBJECT_0) return std::nullopt;
@@ -93,8 +102,7 @@ Output capture(const Command& command, Deadline& deadline, const std::string& aw
   Pipe pipe = make_pipe();
   const File process = start(command, std::exchange(pipe.write, {}));
   if (!process) return {"can't run " + text::quote(command.front()) + ": " + process.error().message(), 127};
-  const std::unique_ptr<void, void (*)(HANDLE)> killer(
-      Native::of(process), [](HANDLE running) { ::TerminateProcess(running, 1); });
+  const File killer = kill_on_close(process);
   return collect(process, std::move(pipe.read), deadline, awaited);
 }
 

@@ -1,12 +1,20 @@
 #include "platform/system.hpp"
 
+#include "platform/windows/native.hpp"
+
 namespace gpudibs::platform {
 
 constexpr Conventions conventions{.folder_separators = "/\\",
                                   .list_separator = ";",
                                   .program_suffix = ".exe",
                                   .python = "python",
-                                  .kernel_log = "Event Viewer's System log"};
+                                  .kernel_log = "Event Viewer's System log",
+                                  .empty_mask = "-1"};
+
+// Any user may create C:/etc.
+std::string system_root() {
+  return program_files() + "/gpudibs";
+}
 
 std::optional<Problem> why_unavailable(Ability ability) {
   constexpr const char* remedy = "Install gpudibs in WSL2 for that";

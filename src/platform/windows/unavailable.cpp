@@ -4,6 +4,7 @@
 #include "platform/child.hpp"
 #include "platform/lock.hpp"
 #include "platform/mounts.hpp"
+#include "platform/path.hpp"
 #include "platform/port.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
@@ -39,6 +40,7 @@ std::uint64_t File::position() const { refuse(); }
 void File::try_write_at(std::uint64_t, std::string_view) const { refuse(); }
 File File::open_entry(const std::string&, Mode) const { refuse(); }
 void File::remove_entry(const std::string&) const { refuse(); }
+std::error_code make_directories(const std::string&) { refuse(); }
 std::error_code make_fifo(const std::string&) { refuse(); }
 bool is_network_file_system(const File&) { refuse(); }
 
