@@ -17,8 +17,8 @@ PYTHON_INCLUDE = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfi
 BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
-.PHONY: run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	wheels test-wheels lint-windows test-released test-environments test-alone fuzz bench picture options lint format clean
+.PHONY: soak run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
+	wheels test-wheels lint-windows lint-workflow test-released test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -122,7 +122,13 @@ lint-windows: $(VENV)/lint.installed  ## clang-tidy on each of Windows's own fil
 	@ls src/platform/windows/*.cpp | xargs -P $(JOBS) -I {} $(TIDY) {} -- -std=c++20 -Isrc -Iinclude -DWIN32_LEAN_AND_MEAN \
 		-target $(MINGW) -nostdinc++ $$(ls -d /usr/lib/gcc/$(MINGW)/*-posix/include/c++ | sed 's|.*|-isystem & -isystem &/$(MINGW)|')
 
-PYTHONS := 3.10 3.11 3.12
+build/actionlint/bin/actionlint:
+	micromamba create --quiet --yes --override-channels --channel=conda-forge --prefix=$(CURDIR)/build/actionlint actionlint
+
+lint-workflow: build/actionlint/bin/actionlint  ## the release workflow; it needs micromamba
+	$< .github/workflows/*.yml
+
+PYTHONS ?= 3.10 3.11 3.12
 
 wheels: $(VENV)/dev.installed $(VENV)/wheels.installed  ## the sdist and all wheels, into dist/; it needs micromamba
 	@$(NEED) $(MINGW_PACKAGE) qemu-user
