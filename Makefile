@@ -134,7 +134,7 @@ wheels: $(VENV)/dev.installed $(VENV)/wheels.installed  ## the sdist and all whe
 	@$(NEED) $(MINGW_PACKAGE) qemu-user
 	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) $(VENV)/bin/python scripts/build_wheels.py --pythons $(PYTHONS)
 
-test-wheels: wheels  ## each wheel as a user gets it: on old glibc, under qemu and under wine
+test-wheels: dev wheels  ## each wheel as a user gets it: on old glibc, under qemu and under wine
 	@$(NEED) wine wine64 g++-aarch64-linux-gnu
 	$(PYTEST) -n $(JOBS) --dist loadfile tests/wheels
 

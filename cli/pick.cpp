@@ -20,7 +20,8 @@ constexpr Option format_option{"format", "visible|device|index|uuid|env",
 constexpr std::array pick_options{
     format_option,
     Option{"explain", "", "say why each GPU was picked or passed over, on standard error"},
-    Option{"fallback", "", "with no GPU, print an empty line (cpu for --format device), warn, and exit 0"},
+    Option{"fallback", "",
+           "with no GPU, print a mask that hides all (cpu for --format device), warn, and exit 0"},
     json_option,
 };
 

@@ -9,7 +9,6 @@ import re
 import shutil
 import subprocess
 import sys
-import tarfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -45,6 +44,10 @@ def conda(name: str, *packages: str, platform: str = "linux-64") -> Path:
 
 def python(version: str, platform: str = "linux-64") -> Path:
     return conda(f"python{version}-{platform}", f"python={version}", platform=platform)
+
+
+def pip(version: str, *arguments: str | Path, env: dict[str, str] | None = None) -> None:
+    run(python(version) / "bin/python", "-m", "pip", "--quiet", *arguments, env=env)
 
 
 def compiler(machine: str) -> Path:
@@ -93,8 +96,7 @@ def build_tools() -> Path:
     if not folder.exists():
         listed = re.search(r"^requires = \[(.*)\]", (ROOT / "pyproject.toml").read_text(), re.M)
         requirements = re.findall(r'"(.*?)"', listed[1] if listed else "")
-        pip = [python(PYTHONS[0]) / "bin/python", "-m", "pip"]
-        run(*pip, "install", "--quiet", "--root-user-action=ignore", "--target", folder, *requirements)
+        pip(PYTHONS[0], "install", "--root-user-action=ignore", "--target", folder, *requirements)
     return folder
 
 
@@ -103,8 +105,7 @@ def build_sdist() -> Path:
     run(sys.executable, "-m", "build", "--sdist", "--outdir", DIST, ROOT)
     source = WORK / "source"
     shutil.rmtree(source, ignore_errors=True)
-    with tarfile.open(next(DIST.glob("*.tar.gz"))) as sdist:
-        sdist.extractall(source, filter="data")
+    shutil.unpack_archive(next(DIST.glob("*.tar.gz")), source)
     return next(source.iterdir())
 
 
@@ -118,11 +119,10 @@ def build_wheel(source: Path, system: str, version: str) -> None:
     folder = WORK / system
     (folder / "CMakeCache.txt").unlink(missing_ok=True)  # it remembers the last Python
     settings = [f"-Cbuild-dir={folder}", *(f"-Ccmake.define.{key}={to}" for key, to in how.defines.items())]
-    pip = [python(version) / "bin/python", "-m", "pip"]
     out = folder / "out"
     shutil.rmtree(out, ignore_errors=True)
     env = how.env | {"PYTHONPATH": str(tools)}
-    run(*pip, "wheel", "--quiet", "--no-build-isolation", "--wheel-dir", out, *settings, source, env=env)
+    pip(version, "wheel", "--no-build-isolation", "--wheel-dir", out, *settings, source, env=env)
     wheel = next(out.iterdir())
     if system == "windows":
         shutil.move(wheel, DIST)

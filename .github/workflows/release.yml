@@ -40,7 +40,7 @@ jobs:
       matrix:
         python: ["3.10", "3.11", "3.12"]
     env:
-      MACOSX_DEPLOYMENT_TARGET: "13.3"
+      MACOSX_DEPLOYMENT_TARGET: "14.0"
     steps:
       - uses: actions/checkout@v5
         with:

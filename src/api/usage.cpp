@@ -6,6 +6,7 @@
 #include "claims/usage/sum.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 #include "probe/site.hpp"
 
 namespace gpudibs {
@@ -36,6 +37,7 @@ std::size_t add_usage_file(const platform::File& file, claims::UsageSum& sum) {
 }  // namespace
 
 Usage usage(std::optional<Time> since, const Options& options) {
+  platform::require(platform::Ability::claims);
   const std::optional<std::string> folder = load_site(options).usage_log;
   if (!folder)
     throw InputError("this machine keeps no usage log",

@@ -84,6 +84,8 @@ def test_a_broken_driver_gets_advice_for_windows(windows):
     device, (warning,) = windows.evaluate("gpudibs.auto_cuda()")
     assert device == "cpu"
     assert "Device Manager" in warning
+    saved = "Failed to initialize NVML: Driver/library version mismatch\n"
+    assert "kernel module" in windows.run("pick", "--from", "-", input=saved, code=3).stderr
 
 
 def test_a_hung_gpu_hides_no_other_and_holds_no_process(windows):
@@ -280,6 +282,7 @@ def test_a_toolkit_is_found_but_the_plan_is_for_the_cpu(windows):
         "extend a 1m",
         "submit -- python",
         "jobs",
+        "usage",
         "wait",
         "logs 1",
         "cancel 1",

@@ -37,7 +37,7 @@ const char* file_name(KnownLibrary library) {
 Library Library::load(KnownLibrary known) {
   Library usual = load(names_of(known).usual);
   if (usual) return usual;
-  Library other = load(names_of(known).other);
+  const Library other = load(names_of(known).other);
   return other ? other : usual;
 }
 

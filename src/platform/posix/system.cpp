@@ -9,7 +9,7 @@ constexpr Conventions conventions{.folder_separators = "/",
                                   .kernel_log = "`dmesg`",
                                   .empty_mask = ""};
 
-std::string system_root() {
+std::string system_root() {  // NOLINT(modernize-use-string-view): Windows has to ask for it
   return "";
 }
 

@@ -7,6 +7,7 @@
 
 namespace gpudibs::platform {
 
+// NOLINTBEGIN(bugprone-suspicious-stringview-data-usage): each call is given the size
 std::wstring wide(std::string_view text) {
   std::wstring result(text.size(), L'\0');
   const int size = static_cast<int>(text.size());
@@ -22,6 +23,8 @@ std::string narrow(std::wstring_view text) {
       ::WideCharToMultiByte(CP_UTF8, 0, text.data(), size, result.data(), size * 3, nullptr, nullptr)));
   return result;
 }
+
+// NOLINTEND(bugprone-suspicious-stringview-data-usage)
 
 std::optional<std::string> from_utf16(std::string bytes) {
   if (bytes.size() % 2 != 0) return std::nullopt;

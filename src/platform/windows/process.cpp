@@ -90,7 +90,7 @@ std::optional<unsigned> process_owner(int pid) {
   std::array<wchar_t, 256> domain{};
   auto name_size = static_cast<DWORD>(name.size());
   auto domain_size = static_cast<DWORD>(domain.size());
-  SID_NAME_USE kind{};
+  SID_NAME_USE kind = SidTypeUnknown;
   if (::LookupAccountSidW(nullptr, user.head.User.Sid, name.data(), &name_size, domain.data(), &domain_size,
                           &kind) == 0)
     return std::nullopt;

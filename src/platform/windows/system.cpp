@@ -26,7 +26,8 @@ std::optional<Problem> why_unavailable(Ability ability) {
   return Problem{"nvcc on Windows needs Microsoft's compiler, for which gpudibs has no plan", remedy};
 }
 
-std::string driver_remedy(std::string /*on_linux*/) {  // NOLINT(performance-unnecessary-value-param)
+// NOLINTNEXTLINE(performance-unnecessary-value-param,modernize-use-string-view): other systems return it
+std::string driver_remedy(std::string /*on_linux*/) {
   return "See that Device Manager shows the GPU as working, then restart, or install NVIDIA's driver again";
 }
 

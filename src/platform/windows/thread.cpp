@@ -31,7 +31,9 @@ void set_thread_value(ThreadKey key, std::uint64_t value) {
 // Nothing forks here.
 ForkGuard::ForkGuard() : counted_(false) {}
 
-ForkGuard::~ForkGuard() = default;
+ForkGuard::~ForkGuard() {
+  release();
+}
 
 void ForkGuard::release() {
   counted_ = false;
