@@ -8,8 +8,7 @@ import textwrap
 import build_wheels
 import pytest
 from simulator import Simulator
-
-from dist import build_driver, call, wheel_for
+from wheelhouse import build_driver, call, wheel_for
 
 MINGW = "x86_64-w64-mingw32"
 # wine 8 lacks two functions that pip reaches on Python 3.12 and later.

@@ -11,8 +11,7 @@ from pathlib import Path
 import build_wheels
 import pytest
 from simulator import ROOT, used
-
-from dist import NEWEST_PYTHON, build_driver, call, wheel_for
+from wheelhouse import NEWEST_PYTHON, build_driver, call, wheel_for
 
 TOOLS = Path(sys.executable).parent
 MACHINES = ("x86_64", "aarch64")

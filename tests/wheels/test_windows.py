@@ -9,8 +9,7 @@ import shutil
 import build_wheels
 import pytest
 from simulator import GIB, HANG, NOT_LOADED, ROOT, gpu, used, uuid
-
-from dist import NEWEST_PYTHON, call
+from wheelhouse import NEWEST_PYTHON, call
 
 COMPILER = "x86_64-w64-mingw32-g++-posix"
 every_python = pytest.mark.parametrize("windows", [*build_wheels.PYTHONS, NEWEST_PYTHON], indirect=True)
