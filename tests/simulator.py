@@ -71,6 +71,15 @@ def eventually(condition, seconds=30):
     return result
 
 
+def about_then(value):
+    """Equal to the same JSON from another process, which may turn an uptime into a time 1 ms off."""
+    if isinstance(value, dict):
+        return {key: about_then(one) for key, one in value.items()}
+    if isinstance(value, list):
+        return [about_then(one) for one in value]
+    return pytest.approx(value, abs=0.0025, rel=0) if isinstance(value, float) else value
+
+
 def is_alive(pid):
     try:
         return ") Z " not in Path(f"/proc/{pid}/stat").read_text()

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from simulator import GIB, eventually, not_under_qemu
+from simulator import GIB, about_then, eventually, not_under_qemu
 from sweeps import allocate_until_sampled, gated, lines_of, states, write_jobs
 
 NOTE_SUPERVISOR = "echo $PPID >>supervisors"
@@ -99,7 +99,7 @@ def test_a_deleted_claim_comes_back_as_it_was(sim):
     pid = int(eventually(lambda: lines_of(sim, "second"))[0])
     before = eventually(lambda: [claim for claim in sim.json("status")["claims"] if claim["pid"] == pid])
     shutil.rmtree(sim.claims, ignore_errors=True)
-    assert eventually(lambda: sim.json("status")["claims"]) == before
+    assert eventually(sim.held) == about_then(before)
     (sim.folder / "second.go").touch()
     assert sweep.wait() == 0
 
