@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from referee import USERS, contend, public_simulator
-from simulator import EMULATED, ROOT, eventually, gpu
+from simulator import EMULATED, ROOT, about_then, eventually, gpu
 
 
 @pytest.fixture
@@ -97,7 +97,7 @@ def test_a_deleted_record_comes_back(sim, deleted):
     sim.start_python("held = gpudibs.claim(); print(); input()").stdout.readline()
     before = sim.held()
     sim.execute(["sh", "-c", f"rm -rf {sim.claims / deleted}"], code=None)
-    eventually(lambda: sim.held() == before)
+    eventually(lambda: sim.held() == about_then(before))
     waiter = sim.waiting()
     job.end()
     assert waiter.gpus() == "0"

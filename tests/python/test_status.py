@@ -2,7 +2,7 @@
 
 import json
 
-from simulator import GIB, MISMATCH, gpu, used, user, uuid
+from simulator import GIB, MISMATCH, about_then, gpu, used, user, uuid
 
 
 def attributes(sim, expression, **options):
@@ -20,7 +20,7 @@ def assert_agrees(ours, commands):
         for one, other in zip(ours, commands, strict=True):
             assert_agrees(one, other)
     else:
-        assert ours == commands
+        assert ours == about_then(commands)
 
 
 def test_status_agrees_with_the_command(sim):
