@@ -17,7 +17,8 @@ enum class Severity : std::uint8_t {
 };
 
 struct Finding {
-  std::string area{};  ///< driver, devices, mask, environment, claims, toolkit, compiler, or a package's name
+  /// driver, devices, mask, environment, claims, site, toolkit, compiler, or a package's name
+  std::string area{};
   Severity severity = Severity::ok;
   std::string evidence{};
   std::string remedy{};  ///< empty if there is nothing to fix
