@@ -47,7 +47,8 @@ def test_cmake_package(sim, tmp_path, tool):
     output = sim.execute([tmp_path / "build/pick"]).stdout
     assert output.startswith("picked GPUs 1, 2\n")
     assert output.endswith("auto_cuda: cuda:1\n")
-    assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(1)\n"
+    # Its share leaves GPU 1, which is the last idle one.
+    assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(2)\n"
     scoped, outer, pressure, *features = sim.execute([tmp_path / "build/runtime"]).stdout.splitlines()
     assert (scoped, outer, features) == ("cuda:1", "cpu", ["CUDA is usable: 1", "built with GREETING: 1"])
     assert pressure.endswith("FreeRatio=0.115 CC=sm_90 low")
