@@ -41,7 +41,7 @@ def test_a_job_runs_in_the_callers_folder_and_environment_and_its_log_is_only_it
     assert not any(b"hunter2" in file.read_bytes() for file in folder.iterdir())
 
 
-def test_every_option_of_a_request_reaches_the_supervisor(sim):
+def test_a_request_reaches_the_supervisor(sim):
     request = "-n 2-3 --mem 12.5% --by power --tolerate 2G --max-power 250.5 --max-utilization 50 --max-temperature 80 --min-total 40G --min-capability 8.6 --name h100 --vendor nvidia --only 1-6 --exclude 2 --pack"
     id = submit(sim, "echo $CUDA_VISIBLE_DEVICES $GPUDIBS_MEMORY", *request.split())
     sim.run("wait")

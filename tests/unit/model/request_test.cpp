@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <map>
+
 #include "gpudibs/errors.hpp"
 #include "machines.hpp"
 #include "model/request_options.hpp"
@@ -53,6 +55,25 @@ TEST(Request, AnOptionAsksForItsReadingsOnlyWhenItIsSet) {
   set_option(request, "max-power", "250W");
   EXPECT_TRUE(needs_of(request).power);
   EXPECT_FALSE(needs_of(request).temperature);
+}
+
+TEST(Request, EveryOptionSurvivesBeingSentAsWords) {
+  using Type = RequestOption::Type;
+  const std::map<Type, std::string_view> samples{
+      {Type::flag, "true"},   {Type::count, "2-3"},  {Type::integer, "2"},
+      {Type::number, "62.5"}, {Type::size, "1500M"}, {Type::capability, "8.6"},
+      {Type::text, "h100"},   {Type::gpus, "1,3"},   {Type::paths, "ops.so"}};
+  for (const RequestOption& option : request_options()) {
+    SCOPED_TRACE(option.name);
+    const std::string_view last_choice = option.placeholder.substr(option.placeholder.rfind('|') + 1);
+    Request sent;
+    set_option(sent, option.name, option.type == Type::choice ? last_choice : samples.at(option.type));
+    const std::vector<std::string> words = to_words(sent);
+    Request received;
+    for (std::size_t at = 0; at < words.size(); at += 2) set_option(received, words[at], words.at(at + 1));
+    EXPECT_TRUE(option.field.is_set(received));
+    EXPECT_EQ(to_words(received), words);
+  }
 }
 
 }  // namespace
