@@ -4,11 +4,13 @@
 
 #include <array>
 
+#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
+#include "submitting.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -16,35 +18,81 @@ namespace {
 
 constexpr std::array submit_options{
     Option{"first", "", "go before your other waiting jobs"},
-    Option{"after", "ID", "wait for that job, and be cancelled if it does not succeed"},
+    after_option,
+    after_any_option,
+    retries_option,
+    Option{"again", "", "queue the jobs with these ids again, or all that were interrupted"},
     label_option,
     yield_option,
     time_limit_option,
     grace_option,
     release_if_idle_option,
     uuid_option,
+    json_option,
 };
+constexpr std::array wait_options{json_option};
 constexpr std::array jobs_options{
     Option{"clear", "", "first forget the jobs that have ended, and delete their logs"}, json_option};
 constexpr std::array logs_options{Option{"follow", "", "go on until the job has ended", 'f'}};
 
-int run_submit(const Invocation& invocation) {
+void print_submitted(const Invocation& invocation, const std::vector<std::string>& ids) {
+  if (!invocation.has("json")) {
+    for (const std::string& id : ids) print(id);
+    return;
+  }
+  std::vector<Job> jobs = list_jobs();
+  std::erase_if(jobs, [&](const Job& job) { return std::ranges::count(ids, job.id) == 0; });
+  print(to_json(jobs));
+}
+
+void submit_jobs_again(const Invocation& invocation, const Options& options) {
+  for (const auto& [name, value] : invocation.given) {
+    if (name != "again" && name != "first" && name != "json")
+      throw InputError(
+          text::format("--{} can't go with --again, since a job keeps what it was submitted with", name));
+  }
+  // Options that follow the ids are taken for a command's.
+  std::vector<std::string> ids = invocation.job;
+  const bool first = std::erase(ids, "--first") > 0 || invocation.has("first");
+  ids = submit_again({ids, first, submission_of(invocation).on_warning}, options);
+  if (ids.empty()) say("no job was interrupted");
+  print_submitted(invocation, ids);
+}
+
+void submit_job(const Invocation& invocation, const Options& options) {
   if (invocation.job.empty())
     throw InputError("submit needs a command, as in `gpudibs submit -- python train.py`");
-  print(submit(invocation.request(),
-               {.command = invocation.job,
-                .first = invocation.has("first"),
-                .after = invocation.values("after"),
-                .naming = invocation.naming(),
-                .terms = invocation.terms()},
-               invocation.options()));
+  Submission job = submission_of(invocation);
+  job.command = invocation.job;
+  job.first = invocation.has("first");
+  job.naming = invocation.naming();
+  job.terms = invocation.terms();
+  print_submitted(invocation, {submit(invocation.request(), job, options)});
+}
+
+int run_submit(const Invocation& invocation) {
+  queue_whole(invocation, [&](const Options& options) {
+    (invocation.has("again") ? submit_jobs_again : submit_job)(invocation, options);
+  });
   return exit_yes;
 }
 
 std::string state_of(const Job& job) {
-  const std::string state(to_string(job.state));
-  return job.state == JobState::failed && job.exit_status ? text::format("{} ({})", state, *job.exit_status)
-                                                          : state;
+  std::string state = describe_state(job.state, job.progress ? std::nullopt : job.exit_status);
+  if (job.progress) state += text::format(" {}/{}", job.progress->done, job.progress->total);
+  return state;
+}
+
+/// Why it waits, or failed, or what else there is to say; empty if there is nothing.
+std::string remark_on(const Job& job) {
+  if (job.cause) return text::printable(job.cause->line);
+  if (job.state != JobState::running || !job.progress || !job.note.empty()) return text::printable(job.note);
+  std::string words = text::format("{} running", job.progress->running);
+  if (job.progress->failed > 0) words += text::format(", {} failed", job.progress->failed);
+  if (job.progress->time_left)
+    words += ", about " + format_duration(std::chrono::ceil<std::chrono::seconds>(*job.progress->time_left)) +
+             " left";
+  return words;
 }
 
 std::vector<std::string> job_row(const Job& job, Time now) {
@@ -61,18 +109,27 @@ std::vector<std::string> job_row(const Job& job, Time now) {
           span(job.submitted, now),
           job.started && end ? span(*job.started, *end) : "-",
           job.peak_memory ? format_size(*job.peak_memory) : "-",
-          text::printable(text::join(words, " "))};
+          text::printable((job.label.empty() ? "" : '[' + job.label + "] ") + text::join(words, " "))};
 }
 
 /// A note that several jobs in a row share is given once.
 std::string job_notes(const std::vector<Job>& jobs) {
   std::string lines;
   for (std::size_t first = 0, last = 0; first < jobs.size(); first = ++last) {
-    while (last + 1 < jobs.size() && jobs[last + 1].note == jobs[first].note) ++last;
-    if (jobs[first].note.empty()) continue;
-    const std::string which = first == last ? "Job " + jobs[first].id
-                                            : text::format("Jobs {} to {}", jobs[first].id, jobs[last].id);
-    lines += '\n' + wrap(which + ": " + jobs[first].note, 0, columns(Stream::out));
+    const std::string remark = remark_on(jobs[first]);
+    const std::optional<std::size_t> place = jobs[first].place;
+    const auto follows = [&](std::size_t next) {
+      return remark_on(jobs[next]) == remark &&
+             jobs[next].place == (place ? std::optional(*place + next - first) : place);
+    };
+    while (last + 1 < jobs.size() && follows(last + 1)) ++last;
+    if (remark.empty()) continue;
+    std::string line = first == last ? text::format("Job {}: ", jobs[first].id)
+                                     : text::format("Jobs {} to {}: ", jobs[first].id, jobs[last].id);
+    if (place)
+      line += first == last ? text::format("place {}, ", *place)
+                            : text::format("places {} to {}, ", *place, *place + last - first);
+    lines += '\n' + line + remark;
   }
   return lines.empty() ? "" : '\n' + lines;
 }
@@ -93,11 +150,9 @@ int run_jobs(const Invocation& invocation) {
 }
 
 int run_logs(const Invocation& invocation) {
-  if (invocation.operands.size() != 1)
-    throw InputError("logs needs the id of one job", "`gpudibs jobs` lists them");
-  read_log(
-      invocation.operands.front(), [](std::string_view piece) { write(Stream::out, piece); },
-      invocation.has("follow"));
+  for (const std::string& id :
+       invocation.operands.empty() ? std::vector<std::string>(1) : invocation.operands)
+    read_log(id, [](std::string_view piece) { write(Stream::out, piece); }, invocation.has("follow"));
   return exit_yes;
 }
 
@@ -115,9 +170,12 @@ int run_cancel(const Invocation& invocation) {
 
 int run_wait(const Invocation& invocation) {
   int status = exit_yes;
-  for (const Job& job : wait_for_jobs(invocation.operands)) {
+  const std::vector<Job> jobs = wait_for_jobs(invocation.operands);
+  if (invocation.has("json")) print(to_json(jobs));
+  for (const Job& job : jobs) {
     if (job.state == JobState::done) continue;
-    say(text::format("job {}: {}{}", job.id, state_of(job), job.note.empty() ? "" : ", since " + job.note));
+    const std::string remark = remark_on(job);
+    say(text::format("job {}: {}{}{}", job.id, state_of(job), remark.empty() ? "" : ": ", remark));
     status = exit_no;
   }
   return status;
@@ -125,17 +183,18 @@ int run_wait(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command submit_command{.name = "submit",
-                                 .synopsis = "[REQUEST] [OPTIONS] -- COMMAND...",
-                                 .summary = "queue a background job, and print its id",
-                                 .description =
-                                     "Queues a job, and prints its id. The job runs in this folder and "
-                                     "environment, and outlives the terminal. It claims as `run` does. "
-                                     "Under --yield, a job that gave way queues again.",
-                                 .options = submit_options,
-                                 .takes_request = true,
-                                 .takes = Takes::job,
-                                 .run = run_submit};
+constexpr Command submit_command{
+    .name = "submit",
+    .synopsis = "([REQUEST] [OPTIONS] -- COMMAND... | --again [--first] [ID...])",
+    .summary = "queue a background job, and print its id",
+    .description =
+        "Queues a job, and prints its id. The job runs in this folder and "
+        "environment, and outlives the terminal. It claims as `run` does. "
+        "Under --yield, a job that gave way queues again.",
+    .options = submit_options,
+    .takes_request = true,
+    .takes = Takes::job,
+    .run = run_submit};
 
 constexpr Command jobs_command{.name = "jobs",
                                .synopsis = "[--clear] [--json]",
@@ -144,8 +203,8 @@ constexpr Command jobs_command{.name = "jobs",
                                .run = run_jobs};
 
 constexpr Command logs_command{.name = "logs",
-                               .synopsis = "ID [-f]",
-                               .summary = "print a background job's output",
+                               .synopsis = "[ID...] [-f]",
+                               .summary = "print a background job's output, by default the latest's",
                                .options = logs_options,
                                .takes = Takes::operands,
                                .run = run_logs};
@@ -157,8 +216,9 @@ constexpr Command cancel_command{.name = "cancel",
                                  .run = run_cancel};
 
 constexpr Command wait_command{.name = "wait",
-                               .synopsis = "[ID...]",
+                               .synopsis = "[ID...] [--json]",
                                .summary = "wait for background jobs; exit 1 if any did not succeed",
+                               .options = wait_options,
                                .takes = Takes::operands,
                                .run = run_wait};
 

@@ -64,6 +64,9 @@ struct Invocation {
   void refuse_together(std::string_view first, std::string_view second) const;
 };
 
+/// Throws InputError.
+int parse_whole_number(std::string_view word);
+
 /// What may follow a command's options.
 enum class Takes : std::uint8_t {
   nothing,
@@ -94,7 +97,8 @@ inline constexpr Option python_option{"python", "PATH",
                                       "the Python whose packages to examine (default: the active one)"};
 inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json, print a line each time",
                                      'w'};
-inline constexpr Option timeout_option{"timeout", "T", "give up if not granted within T: 90, 30s, 10m or 2h"};
+inline constexpr Option timeout_option{"timeout", "T",
+                                       "give up if not granted within T: 90, 30s, 10m or 1h30m"};
 inline constexpr Option no_wait_option{"no-wait", "", "give up if not granted at once"};
 inline constexpr Option label_option{"label", "TEXT", "name the claim, for `status` and for those who wait"};
 inline constexpr Option yield_option{"yield", "", "use any free GPU, and be stopped when somebody needs it"};
@@ -103,6 +107,12 @@ inline constexpr Option grace_option{
     "grace", "T", "the time from SIGTERM to SIGKILL when gpudibs stops the job (default 30s)"};
 inline constexpr Option release_if_idle_option{
     "release-if-idle", "T", "end the claim, and kill nothing, once its GPUs have shown no work for T"};
+inline constexpr Option after_option{"after", "ID",
+                                     "wait for that job, and be cancelled if it does not succeed"};
+inline constexpr Option after_any_option{"after-any", "ID", "wait for that job, however it ends"};
+inline constexpr Option retries_option{"retries", "N", "run a failed job up to N more times"};
+inline constexpr Option sort_option{"sort", "NAME",
+                                    "sort the table by this result, lowest first; -NAME for highest first"};
 inline constexpr Option uuid_option{"uuid", "", "name the GPUs to the job by UUID"};
 inline constexpr Option interval_option{"interval", "T", "the time between refreshes (default 1s)"};
 

@@ -2,6 +2,8 @@
 
 #include "api/internal.hpp"
 #include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "command.hpp"
 #include "terminal.hpp"
 
@@ -52,6 +54,11 @@ Terms Invocation::terms() const {
 
 void Invocation::refuse_together(std::string_view first, std::string_view second) const {
   if (has(first) && has(second)) throw InputError(text::format("give --{} or --{}, not both", first, second));
+}
+
+int parse_whole_number(std::string_view word) {
+  if (const std::optional<int> number = text::to_integer(word)) return *number;
+  throw InputError(text::quote(word) + " is not a whole number");
 }
 
 }  // namespace gpudibs::cli

@@ -164,11 +164,18 @@ std::string title_line(const Machine& machine) {
   return (machine.origin == Origin::demo ? "Example machine: " : "Saved machine: ") + text::join(parts, ", ");
 }
 
-std::string verdict(const Decision& decision) {
-  if (!decision) return "No GPU can be picked; `gpudibs pick` says why.";
-  const Picked& best = decision.picked.front();
-  return text::format("A pick would take GPU {}: {}.", label(best.device.index, best.device.slice),
-                      best.detail);
+std::string verdict(const Status& status) {
+  if (!status.next_pick) return "No GPU can be picked; `gpudibs pick` says why.";
+  const Picked& best = status.next_pick.picked.front();
+  const std::string gpu = label(best.device.index, best.device.slice);
+  if (!status.queue.empty())
+    return text::format(
+        "Jobs are waiting, and a new one would join them. A pick does not wait, and would fall on GPU {}: "
+        "{}.",
+        gpu, best.detail);
+  if (best.device.utilization.value_or(0) >= 50)
+    return text::format("A pick would have to share GPU {}, which is busy: {}.", gpu, best.detail);
+  return text::format("A pick would take GPU {}: {}.", gpu, best.detail);
 }
 
 }  // namespace
@@ -182,7 +189,7 @@ std::string status_table(const Status& status, std::size_t width) {
   }
   return text::format("{}\n\n{}\n\n{}", text::shorten(title_line(machine), width),
                       Table(status, width).draw() + claims_table(status, width),
-                      wrap(verdict(status.next_pick), 0, width));
+                      wrap(verdict(status), 0, width));
 }
 
 std::string hosts_table(const std::vector<HostStatus>& hosts, std::size_t width) {

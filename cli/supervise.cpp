@@ -5,7 +5,7 @@ namespace gpudibs::cli {
 namespace {
 
 int run_supervise(const Invocation& invocation) {
-  jobs::supervise(invocation.operands);
+  background::supervise(invocation.operands);
   return exit_yes;
 }
 

@@ -10,12 +10,9 @@
 #include "commands.hpp"
 #include "gpudibs/background.hpp"
 #include "gpudibs/json.hpp"
-#include "platform/file.hpp"
-#include "platform/own_program.hpp"
 #include "platform/signals.hpp"
 #include "progress.hpp"
-#include "ranking.hpp"
-#include "sweep_table.hpp"
+#include "submitting.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -26,9 +23,12 @@ constexpr std::array sweep_options{
     Option{"rows", "FILE", "a CSV file with a job in each row, whose columns replace {NAME}"},
     sort_option,
     Option{"detach", "", "run the sweep as a background job, and print its id"},
+    after_option,
+    after_any_option,
     Option{"out", "DIR", "where the logs and the journal go (default gpudibs-sweep-NAME)"},
     Option{"jobs", "N", "run at most N at once", 'j'},
-    Option{"retries", "N", "run a failed job up to N more times"},
+    retries_option,
+    Option{"again", "", "run the jobs that are done too, and keep their earlier results"},
     Option{"dry-run", "", "list the jobs, and run none"},
     Option{"on", "local|slurm", "run here (the default), or as Slurm job arrays"},
     Option{"sbatch-arg", "ARG", "pass this to sbatch, as in --sbatch-arg=--time=60"},
@@ -40,11 +40,6 @@ constexpr std::array sweep_options{
     uuid_option,
     json_option,
 };
-
-int parse_number(std::string_view word) {
-  if (const std::optional<int> number = text::to_integer(word)) return *number;
-  throw InputError(text::quote(word) + " is not a whole number");
-}
 
 Scheduler parse_scheduler(std::string_view word) {
   if (word != "local" && word != "slurm") throw InputError(text::quote(word) + " is neither local nor slurm");
@@ -102,40 +97,32 @@ Request request_of(Invocation invocation) {
 
 Sweep settings_of(const Invocation& invocation) {
   return {.out = invocation.value("out"),
-          .jobs = invocation.parsed("jobs", parse_number),
-          .retries = invocation.parsed("retries", parse_number).value_or(0),
+          .jobs = invocation.parsed("jobs", parse_whole_number),
+          .retries = invocation.parsed("retries", parse_whole_number).value_or(0),
           .naming = invocation.naming(),
           .on = invocation.parsed("on", parse_scheduler).value_or(Scheduler::local),
           .sbatch_args = invocation.values("sbatch-arg"),
           .terms = invocation.terms(),
-          .auto_memory = sizes_itself(invocation)};
+          .auto_memory = sizes_itself(invocation),
+          .again = invocation.has("again"),
+          .sort = invocation.value("sort")};
 }
 
-/// Submits this same command line, without --detach.
 void detach_sweep(const Invocation& invocation, const Request& request, const JobList& jobs) {
-  std::vector<std::string> files = invocation.operands;
-  std::ranges::copy(invocation.values("rows"), std::back_inserter(files));
-  for (const std::string& file : files) {
-    if (file == "-" || file.starts_with("/dev/fd/") || file == "/dev/stdin" ||
-        platform::file_info(file).value_or(platform::FileInfo()).type != std::filesystem::file_type::regular)
-      throw InputError("--detach needs its jobs in a file, since it reads them again");
-  }
-  check_sweep(request, jobs, settings_of(invocation), invocation.options());
-  std::vector<std::string> command{platform::own_executable().value_or("gpudibs"), "sweep"};
-  const std::vector<Option> options = all_options(*invocation.command);
-  for (const auto& [name, value] : invocation.given) {
-    if (name == "detach") continue;
-    const bool is_switch = std::ranges::find(options, name, &Option::name)->value.empty();
-    command.push_back(is_switch ? text::format("--{}", name) : text::format("--{}={}", name, value));
-  }
-  for (const std::string& file : invocation.operands) command.push_back(file);
-  if (!invocation.job.empty()) command.emplace_back("--");
-  command.insert(command.end(), invocation.job.begin(), invocation.job.end());
-  const std::string id = submit({}, {.command = command, .needs_gpu = false}, invocation.options());
-  say(text::format(
-      "`gpudibs logs {} -f` follows the sweep, and `gpudibs results {}` shows its results", id,
-      text::printable(text::shell_quote(invocation.value("out").value_or(jobs.default_folder())))));
-  print(id);
+  queue_whole(invocation, [&](const Options& options) {
+    const std::string id = submit(request, jobs, settings_of(invocation), submission_of(invocation), options);
+    say(text::format(
+        "`gpudibs logs {} -f` follows the sweep, and `gpudibs results {}` shows its results", id,
+        text::printable(text::shell_quote(invocation.value("out").value_or(jobs.default_folder())))));
+    print(id);
+  });
+}
+
+void print_summary(const SweepReport& report, const std::optional<std::string>& sort) {
+  const sweeps::Summary summary = sweeps::summarize(report, sort);
+  warn(summary.warnings);
+  const std::size_t width = is_terminal(Stream::out) ? columns(Stream::out) : 400;
+  print((summary.rows.empty() ? "" : grid(summary.rows, width) + "\n\n") + summary.text);
 }
 
 SweepReport run_with_progress(const Invocation& invocation, const Request& request, const JobList& jobs) {
@@ -159,6 +146,9 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
 int run_sweep(const Invocation& invocation) {
   const Request request = request_of(invocation);
   const JobList jobs = jobs_of(invocation);
+  warn(jobs.warnings());
+  if ((invocation.has("after") || invocation.has("after-any")) && !invocation.has("detach"))
+    throw InputError("--after and --after-any need --detach", "Or run `gpudibs wait ID` first");
   if (invocation.has("dry-run")) {
     list_jobs(jobs, invocation.has("json"));
     return exit_yes;
@@ -168,12 +158,14 @@ int run_sweep(const Invocation& invocation) {
     return exit_yes;
   }
   const SweepReport report = run_with_progress(invocation, request, jobs);
-  print(invocation.has("json") ? to_json(report, jobs)
-                               : sweep_table(report, jobs, invocation.value("sort"),
-                                             is_terminal(Stream::out) ? columns(Stream::out) : 400));
+  if (invocation.has("json")) {
+    print(to_json(report));
+  } else {
+    print_summary(report, invocation.value("sort"));
+  }
   if (report.count(JobState::done) == jobs.size()) return exit_yes;
   say("to resume, run the same command again: the jobs that are done are skipped");
-  return report.stopped ? 128 + platform::caught_stop_signal() : exit_no;
+  return platform::caught_stop_signal() != 0 ? 128 + platform::caught_stop_signal() : exit_no;
 }
 
 }  // namespace
@@ -183,7 +175,8 @@ constexpr Command sweep_command{
     .synopsis = "[REQUEST] [OPTIONS] (FILE | [--grid NAME=VALUES] [--rows CSV] -- CMD...)",
     .summary = "run many jobs over the GPUs, here or on Slurm",
     .description =
-        "FILE has a shell command on each line, up to 1,000,000 of them in 1 GiB; - is standard input. Each "
+        "FILE has a whole command for bash on each line, up to 1,000,000 of them in 1 GiB; - is standard "
+        "input. Each "
         "job takes its own claim "
         "through the queue, and --mem auto learns its size. A job may write a JSON object of results to "
         "$GPUDIBS_RESULT. Running the same sweep again resumes it. It exits 1 if a job failed.",

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -75,17 +76,9 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
 }
 
 std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width) {
-  std::vector<std::size_t> widths(rows.front().size());
-  for (const auto& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], text::width(row[i]));
-  }
   std::vector<std::string> lines;
-  for (const auto& row : rows) {
-    std::string line;
-    for (std::size_t i = 0; i < row.size(); ++i) line += "  " + left(row[i], widths[i]);
-    line.erase(line.find_last_not_of(' ') + 1);
+  for (const std::string& line : text::align(rows))
     lines.push_back(paint(text::shorten(line, width), lines.empty() ? Style::bold : Style::plain));
-  }
   return text::join(lines, "\n");
 }
 

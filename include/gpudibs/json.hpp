@@ -34,5 +34,6 @@ std::string to_json(const std::vector<Job>& jobs, int indent = 2);
 
 /// With a line for each job.
 std::string to_json(const SweepReport& report, const JobList& jobs);
+std::string to_json(const SweepReport& report);
 
 }  // namespace gpudibs

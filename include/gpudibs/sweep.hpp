@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,15 +22,17 @@ struct GridAxis {
   std::vector<std::string> values;
 };
 
-/// Reads `lr=0.1,0.01` or `seed=1..5`. In a value, `\,` is a comma.
+/// Reads `lr=0.1,0.01` or `seed=1..5`. A comma that is escaped, `\,`, or in brackets is part of its value.
 GridAxis parse_axis(std::string_view text);
+
+struct JobTable;
 
 /// A sweep's jobs, each made when it is asked for. The factories throw InputError.
 class JobList {
  public:
   static constexpr std::size_t limit = 1'000'000;
 
-  /// A shell command on each line, in at most 1 GiB. `-` is standard input.
+  /// A whole command for bash on each line, in at most 1 GiB. `-` is standard input.
   static JobList from_file(const std::string& path, const Options& options = {});
   static JobList from_lines(std::string_view lines);
 
@@ -42,7 +45,13 @@ class JobList {
   static JobList from_rows(const std::string& path, std::vector<std::string> command,
                            std::vector<GridAxis> axes = {}, const Options& options = {});
 
-  [[nodiscard]] std::size_t size() const { return size_; }
+  /// For the library, which stores lists.
+  explicit JobList(JobTable table);
+  [[nodiscard]] const JobTable& table() const { return *table_; }
+
+  [[nodiscard]] std::size_t size() const;
+
+  /// `{dir}`, the job's own folder, is filled in only when the job starts.
   [[nodiscard]] std::vector<std::string> command(std::size_t index) const;
 
   /// As it would be typed into a shell.
@@ -58,30 +67,13 @@ class JobList {
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters(std::size_t index) const;
 
   /// Where the sweep is kept unless it is told otherwise. Editing the file or the values does not change it.
-  [[nodiscard]] const std::string& default_folder() const { return folder_; }
+  [[nodiscard]] const std::string& default_folder() const;
+
+  /// What its owner should know before it runs, such as rows that make the same command.
+  [[nodiscard]] const std::vector<std::string>& warnings() const;
 
  private:
-  struct Parameter {
-    GridAxis axis;
-    std::size_t stride = 1;  // how many jobs in a row have the same value
-    bool varies = false;
-
-    [[nodiscard]] const std::string& value(std::size_t index) const {
-      return axis.values[index / stride % axis.values.size()];
-    }
-  };
-
-  JobList() = default;
-  static JobList from_product(std::vector<GridAxis> columns, std::vector<GridAxis> axes,
-                              std::vector<std::string> command);
-
-  std::size_t size_ = 0;
-  std::string folder_ = "gpudibs-sweep";
-  std::string lines_;
-  std::vector<std::uint32_t> line_ends_;
-  std::vector<std::string> common_words_;  // of all lines, sorted
-  std::vector<Parameter> parameters_;
-  std::vector<std::string> pattern_;
+  std::shared_ptr<const JobTable> table_;
 };
 
 struct SweepProgress {
@@ -109,7 +101,9 @@ struct Sweep {
   std::function<int()> stop_signal{};
 
   Terms terms{};  ///< of each job. One that gives way runs again, and one that runs out of time has failed
-  bool auto_memory = false;  ///< `--mem auto`
+  bool auto_memory = false;           ///< `--mem auto`
+  bool again = false;                 ///< run the jobs that are done too. Their results so far are kept
+  std::optional<std::string> sort{};  ///< as `--sort`, for the table that ends its log
 };
 
 enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted, cancelled };
@@ -121,6 +115,28 @@ struct ResultValue {
   bool is_json = false;  ///< `text` is a number, a list, `true`, `false` or `null`, and not a string
 };
 
+enum class CauseKind : std::uint8_t {
+  gpu_memory,         ///< it ran out of GPU memory by its own use
+  gpu_memory_shared,  ///< it ran out while another process was on its GPU
+  host_memory,        ///< the kernel killed it for lack of host memory
+  signal,
+  gpu_fault,
+  time_limit,
+  exception,  ///< the last line of its traceback
+  other,      ///< gpudibs itself saw it, as when the command can't be started
+};
+
+/// Why a job failed.
+struct Cause {
+  CauseKind kind = CauseKind::other;
+  std::string line{};
+
+  bool operator==(const Cause&) const = default;
+};
+
+/// Whether a result comes from the code as it is now.
+enum class CodeState : std::uint8_t { current, other, unknown };
+
 /// A job's latest attempt.
 struct JobResult {
   JobState state = JobState::waiting;
@@ -128,9 +144,16 @@ struct JobResult {
   std::optional<Seconds> duration{};
   std::optional<Bytes> peak_memory{};  ///< on one GPU, as sampled
   std::string gpus{};
-  std::string note{};  ///< why it failed, where the status does not tell
+  std::string note{};  ///< what its state does not tell, such as why it was stopped
   std::string log{};   ///< its file's name in the folder's `logs`
   std::vector<ResultValue> results{};
+
+  std::optional<Cause> cause{};     ///< for a failure that left evidence
+  std::optional<CodeState> code{};  ///< once it has ended
+  std::string commit{};             ///< the repository's, when it started
+  std::string dir{};                ///< its own folder's name in the folder's `jobs`
+  std::optional<JobList> list{};    ///< the list that gave it its command and parameters
+  std::size_t number = 0;           ///< its place in that list, from 1
 };
 
 struct SweepReport {
@@ -139,18 +162,28 @@ struct SweepReport {
   std::size_t skipped = 0;        ///< done before this run
   bool stopped = false;
 
+  /// The folder's other finished jobs: those that have since run again, and those of other lists.
+  std::vector<JobResult> earlier{};
+
+  /// Among `jobs`.
   [[nodiscard]] std::size_t count(JobState state) const;
 };
 
-/// Runs the jobs that the folder's journal does not have as done. Each job gets a small
-/// supervisor process. If the journal can't be written or the driver stays broken, it lets the running jobs
-/// end and then throws.
+/// Runs the jobs that the folder does not have as done. If all are done, it runs those whose code has
+/// changed. If the journal can't be written or the driver stays broken, it lets the running jobs end and then
+/// throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
+
+/// The folder's last sweep as it stands, also while it runs. With no folder, the newest one in the working
+/// directory. Throws InputError.
+SweepReport results(const std::optional<std::string>& folder = {});
 
 /// The last lines of a job's log, printable.
 std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines);
 
 std::string_view to_string(JobState state);
+std::string_view to_string(CauseKind kind);
+std::string_view to_string(CodeState code);
 
 }  // namespace gpudibs

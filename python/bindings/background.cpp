@@ -1,28 +1,133 @@
+#include <nanobind/stl/pair.h>
+
 #include "bindings.hpp"
 
 namespace gpudibs::python {
+namespace {
+
+using Ids = std::vector<std::string>;
+using Words = std::vector<nb::bytes>;
+
+std::vector<std::string> to_paths(const Words& words) {
+  std::vector<std::string> paths;
+  paths.reserve(words.size());
+  for (const nb::bytes& word : words) paths.push_back(to_path(word));
+  return paths;
+}
+
+std::optional<std::string> take_text(const nb::dict& keywords, const char* name) {
+  const nb::object value = take(keywords, name);
+  return value.is_none() ? std::nullopt : std::optional(to_text(value));
+}
+
+/// Runs a call that queues jobs, and then raises what it warned of.
+template <class Call>
+auto with_warnings(const Call& call) {
+  std::vector<std::string> warnings;
+  auto result = blocking_with_sys_path([&](const Options& options) {
+    return call([&](const std::string& warning) { warnings.push_back(warning); }, options);
+  });
+  warn(warnings);
+  return result;
+}
+
+Submission take_submission(const nb::dict& keywords) {
+  return {.after = nb::cast<Ids>(take(keywords, "after")),
+          .terms = take_terms(keywords),
+          .after_any = nb::cast<Ids>(take(keywords, "after_any")),
+          .retries = argument<int>(take(keywords, "retries"), "retries must be a whole number")};
+}
+
+Sweep take_settings(const nb::dict& keywords, const Submission& job) {
+  Sweep settings{.out = take_text(keywords, "out"),
+                 .jobs = argument<std::optional<int>>(take(keywords, "jobs"), "jobs must be a whole number"),
+                 .retries = job.retries,
+                 .on = take_text(keywords, "on") == "slurm" ? Scheduler::slurm : Scheduler::local,
+                 .sbatch_args = argument<Ids>(take(keywords, "sbatch_args"), "sbatch_args must be strings"),
+                 .terms = job.terms,
+                 .again = nb::cast<bool>(take(keywords, "again"))};
+  settings.auto_memory = keywords.contains("mem") && to_text(keywords["mem"]) == "auto";
+  if (settings.auto_memory) take(keywords, "mem");
+  return settings;
+}
+
+/// `source` is a job file's path, or with `command` a CSV file's.
+JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
+                  const std::optional<nb::bytes>& lines,
+                  const std::vector<std::pair<std::string, Words>>& grid) {
+  std::vector<GridAxis> axes;
+  axes.reserve(grid.size());
+  for (const auto& [name, values] : grid) axes.push_back({name, to_paths(values)});
+  const std::vector<std::string> words = to_paths(command);
+  const auto to_string = [](const std::optional<nb::bytes>& given) {
+    return given ? std::optional(to_path(*given)) : std::nullopt;
+  };
+  return blocking([&, path = to_string(source), script = to_string(lines)](const Options& options) {
+    if (script) return JobList::from_lines(*script);
+    if (!path) return JobList::from_grid(axes, words);
+    return words.empty() ? JobList::from_file(*path, options)
+                         : JobList::from_rows(*path, words, axes, options);
+  });
+}
+
+void bind_sweeps(nb::module_& module) {
+  module.def(
+      "sweep",
+      [](const Words& command, const std::optional<nb::bytes>& source, const std::optional<nb::bytes>& lines,
+         const std::vector<std::pair<std::string, Words>>& grid, bool detach, const nb::dict& keywords) {
+        Submission job = take_submission(keywords);
+        const Sweep settings = take_settings(keywords, job);
+        const Request request = to_request(keywords);
+        const JobList jobs = make_list(command, source, lines, grid);
+        warn(jobs.warnings());
+        return with_warnings([&](const auto& on_warning, const Options& options) {
+          job.on_warning = on_warning;
+          return detach ? submit(request, jobs, settings, job, options)
+                        : to_json(sweep(request, jobs, settings, options));
+        });
+      },
+      nb::arg("command"), nb::arg("source").none(), nb::arg("lines").none(), nb::arg("grid"),
+      nb::arg("detach"), nb::arg("keywords"));
+  module.def(
+      "results",
+      [](const std::optional<nb::bytes>& given) {
+        const auto folder = given ? std::optional(to_path(*given)) : std::nullopt;
+        return blocking([&](const Options&) { return to_json(results(folder)); });
+      },
+      nb::arg("folder").none());
+}
+
+}  // namespace
 
 void bind_background(nb::module_& module) {
-  using Ids = std::vector<std::string>;
-  module.def("submit", [](const std::vector<nb::bytes>& command, bool first, const Ids& after,
-                          const nb::dict& keywords) {
-    Submission job{.first = first, .after = after, .terms = take_terms(keywords)};
-    for (const nb::bytes& word : command) job.command.push_back(to_path(word));
+  module.def("submit", [](const Words& command, bool first, const nb::dict& keywords) {
+    Submission job = take_submission(keywords);
+    job.command = to_paths(command);
+    job.first = first;
     const Request request = to_request(keywords);
-    return blocking_with_sys_path([&](const Options& options) { return submit(request, job, options); });
+    return with_warnings([&](const auto& on_warning, const Options& options) {
+      job.on_warning = on_warning;
+      return submit(request, job, options);
+    });
   });
-  module.def("jobs", [] { return to_python(blocking([](const Options&) { return list_jobs(); })); });
+  module.def("submit_again", [](const Ids& ids, bool first) {
+    return with_warnings([&](const auto& on_warning, const Options& options) {
+      return submit_again({ids, first, on_warning}, options);
+    });
+  });
+  module.def("jobs", [] { return blocking([](const Options&) { return to_json(list_jobs()); }); });
   module.def("clear_jobs", [] { return blocking([](const Options&) { return clear_jobs(); }); });
   module.def("cancel",
              [](const Ids& ids) { blocking([&](const Options& options) { cancel_jobs(ids, options); }); });
   module.def("wait", [](const Ids& ids) {
-    return to_python(blocking([&](const Options& options) { return wait_for_jobs(ids, options); }));
+    return blocking([&](const Options& options) { return to_json(wait_for_jobs(ids, options)); });
   });
   module.def("logs", [](const std::string& id) {
     std::string output;
     blocking([&](const Options&) { read_log(id, [&](std::string_view piece) { output += piece; }); });
     return to_python(output);
   });
+  bind_sweeps(module);
 }
 
 }  // namespace gpudibs::python

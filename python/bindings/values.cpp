@@ -213,25 +213,6 @@ nb::object to_python(const UserUsage& usage) {
                                   {"longest_wait_seconds", usage.longest_wait.count()}});
 }
 
-nb::object to_python(const Job& job) {
-  const auto or_none = [](const std::string& text) {
-    return text.empty() ? std::nullopt : std::optional(text);
-  };
-  return make_value("Job", {{"id", job.id},
-                            {"state", job.state},
-                            {"command", job.command},
-                            {"directory", job.directory},
-                            {"wants", or_none(job.wants)},
-                            {"gpus", or_none(job.gpus)},
-                            {"submitted", job.submitted},
-                            {"started", job.started},
-                            {"ended", job.ended},
-                            {"exit_status", job.exit_status},
-                            {"peak_memory", job.peak_memory},
-                            {"note", or_none(job.note)},
-                            {"log", job.log}});
-}
-
 nb::object to_python(const Finding& finding) {
   const std::optional<std::string> remedy =
       finding.remedy.empty() ? std::nullopt : std::optional(finding.remedy);

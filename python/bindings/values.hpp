@@ -39,7 +39,6 @@ nb::object to_python(const ClaimStatus& claim);
 nb::object to_python(const WaiterStatus& waiter);
 nb::object to_python(const Status& status);
 nb::object to_python(const Finding& finding);
-nb::object to_python(const Job& job);
 nb::object to_python(const HostStatus& host);
 nb::object to_python(const UserUsage& usage);
 

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
     from . import build
     from ._async import claim_async
-    from ._background import cancel, clear_jobs, jobs, logs, submit, wait
+    from ._background import cancel, clear_jobs, jobs, logs, submit, submit_again, wait
     from ._check import CheckedGpu, CheckReport, LoadReport, check
     from ._claims import pin
     from ._features import Feature, Features, feature_list
@@ -48,14 +48,18 @@ if TYPE_CHECKING:
         Hold,
         HostStatus,
         Job,
+        JobResult,
         Memory,
         PassedOver,
         Picked,
         Process,
         Status,
+        SweepProgress,
+        SweepReport,
         UserUsage,
         WaiterStatus,
     )
+    from ._sweep import results, sweep
 
     _Ordinals = Iterable[int] | None
     _Thresholds = Mapping[str, float] | None
@@ -63,7 +67,8 @@ if TYPE_CHECKING:
 
 _LOADED_ON_USE = {
     "_async": ("claim_async",),
-    "_background": ("cancel", "clear_jobs", "jobs", "logs", "submit", "wait"),
+    "_background": ("cancel", "clear_jobs", "jobs", "logs", "submit", "submit_again", "wait"),
+    "_sweep": ("results", "sweep"),
     "_claims": ("pin",),
     "_check": ("CheckedGpu", "CheckReport", "LoadReport", "check"),
     "_features": ("Feature", "Features", "feature_list"),
@@ -79,11 +84,14 @@ _LOADED_ON_USE = {
         "Hold",
         "HostStatus",
         "Job",
+        "JobResult",
         "Memory",
         "PassedOver",
         "Picked",
         "Process",
         "Status",
+        "SweepProgress",
+        "SweepReport",
         "UserUsage",
         "WaiterStatus",
     ),
@@ -138,6 +146,7 @@ __all__ = [
     "HostStatus",
     "InputError",
     "Job",
+    "JobResult",
     "LoadReport",
     "Memory",
     "MemoryInfo",
@@ -147,6 +156,8 @@ __all__ = [
     "Picked",
     "Process",
     "Status",
+    "SweepProgress",
+    "SweepReport",
     "UserUsage",
     "WaitTimeout",
     "WaiterStatus",
@@ -175,12 +186,15 @@ __all__ = [
     "prometheus",
     "release",
     "resolve_device",
+    "results",
     "select_device",
     "set_device_policy",
     "snapshot",
     "status",
     "status_of_hosts",
     "submit",
+    "submit_again",
+    "sweep",
     "usage",
     "wait",
 ]

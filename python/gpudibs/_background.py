@@ -1,46 +1,70 @@
-"""Background jobs. A job is named by its id, or by a Job."""
+"""Background jobs. A job is named by its id, by a range such as `7-9`, or by a Job."""
 
+import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from . import _core
-from ._results import Job
+from ._results import Job, SweepProgress
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from ._keywords import HoldKeywords
 
-_Name = str | int | Job
+Name = str | int | Job
+Names = Name | Iterable[Name] | None
+Command = Sequence[str | os.PathLike[str]]
 
 
-def _ids(jobs: Iterable[_Name]) -> list[str]:
-    return [job.id if isinstance(job, Job) else str(job) for job in jobs]
+def ids_of(jobs: Names) -> list[str]:
+    several = [jobs] if isinstance(jobs, str | int | Job) else jobs or []
+    return [job.id if isinstance(job, Job) else str(job) for job in several]
+
+
+def words_of(command: Command) -> list[bytes]:
+    if isinstance(command, str | bytes):
+        raise TypeError("command must be a list of words, such as ['python', 'train.py']")
+    return [os.fsencode(word) for word in command]
+
+
+def _jobs_in(document: str) -> list[Job]:
+    return [
+        Job._from_fields({**job, "progress": job["progress"] and SweepProgress._from_fields(job["progress"])})
+        for job in json.loads(document)["jobs"]
+    ]
 
 
 def submit(
-    command: Sequence[str | os.PathLike[str]],
+    command: Command,
     *,
     first: bool = False,
-    after: _Name | Iterable[_Name] | None = None,
+    after: Names = None,
+    after_any: Names = None,
+    retries: int = 0,
     **request: "Unpack[HoldKeywords]",
 ) -> str:
     """Queue a command to run in this folder and environment, and return its id. It outlives this process.
 
     first: go before your other jobs.
     after: wait for those jobs, and be cancelled unless all succeed.
-    The other keywords are those of `pick`, and `yield_`, `grace`, `time_limit` and `release_if_idle`.
+    after_any: wait for those jobs, however they end.
+    retries: run it up to so many more times if it fails.
+    The other keywords are those of `pick`, and `label`, `yield_`, `grace`, `time_limit` and `release_if_idle`.
     """
-    if isinstance(command, str | bytes):
-        raise TypeError("command must be a list of words, such as ['python', 'train.py']")
-    earlier = _ids([after] if isinstance(after, str | int | Job) else after or [])
-    return _core.submit([os.fsencode(word) for word in command], bool(first), earlier, request)
+    waits = {"after": ids_of(after), "after_any": ids_of(after_any), "retries": retries}
+    return _core.submit(words_of(command), bool(first), {**request, **waits})
+
+
+def submit_again(*jobs: Name, first: bool = False) -> list[str]:
+    """Queue these ended jobs again, or all that were interrupted, and return their ids."""
+    return _core.submit_again(ids_of(jobs), bool(first))
 
 
 def jobs() -> list[Job]:
     """Return your jobs on this host, in the order of submission."""
-    return _core.jobs()
+    return _jobs_in(_core.jobs())
 
 
 def clear_jobs() -> int:
@@ -48,16 +72,16 @@ def clear_jobs() -> int:
     return _core.clear_jobs()
 
 
-def logs(job: _Name) -> str:
-    """Return a job's output so far."""
-    return _core.logs(*_ids([job]))
+def logs(job: Name = "") -> str:
+    """Return a job's output so far, by default the latest job's."""
+    return _core.logs(*ids_of(job))
 
 
-def cancel(*jobs: _Name) -> None:
+def cancel(*jobs: Name) -> None:
     """Take jobs out of the queue, or stop them with all their descendants."""
-    _core.cancel(_ids(jobs))
+    _core.cancel(ids_of(jobs))
 
 
-def wait(*jobs: _Name) -> list[Job]:
+def wait(*jobs: Name) -> list[Job]:
     """Return these jobs, or all, once they have ended."""
-    return _core.wait(_ids(jobs))
+    return _jobs_in(_core.wait(ids_of(jobs)))

@@ -1,6 +1,9 @@
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import timedelta
+from typing import Literal
 
+from ._background import Names
 from ._request import Request
 
 Duration = float | str | timedelta | None
@@ -19,3 +22,17 @@ class ClaimKeywords(HoldKeywords, total=False):
 class AllClaimKeywords(ClaimKeywords, total=False):
     timeout: Duration
     on_wait: Callable[[str], object] | None
+
+class SweepKeywords(HoldKeywords, total=False):
+    grid: Mapping[str, Iterable[object]] | None
+    rows: str | os.PathLike[str] | None
+    file: str | os.PathLike[str] | None
+    lines: Iterable[str] | None
+    out: str | os.PathLike[str] | None
+    jobs: int | None
+    retries: int
+    again: bool
+    on: Literal["local", "slurm"]
+    sbatch_args: Sequence[str]
+    after: Names
+    after_any: Names

@@ -121,8 +121,18 @@ class Hold(Value):
     decision: Decision
 
 
+class SweepProgress(Value):
+    """How far a sweep is. `seconds_left` is None until it can be estimated."""
+
+    total: int
+    done: int
+    running: int
+    failed: int
+    seconds_left: float | None
+
+
 class Job(Value):
-    """A background job, as `gpudibs jobs --json` gives it. The times are Unix times, and `log` is a path."""
+    """A background job, as `gpudibs jobs --json` gives it. Times are Unix times; `log` and `dir` are paths."""
 
     id: str
     state: str
@@ -137,8 +147,48 @@ class Job(Value):
     peak_memory: int | None
     note: str | None
     log: str
+    label: str | None
+    place: int | None
+    cause: str | None
+    cause_kind: str | None
+    dir: str | None
+    results: dict[str, object]
+    progress: SweepProgress | None
 
     _shown = ("id", "state", "command")
+
+
+class JobResult(Value):
+    """One of a sweep's jobs, as `gpudibs results --json` gives it. `code` is current, other or unknown."""
+
+    number: int
+    command: list[str]
+    state: str
+    exit_status: int | None
+    seconds: float | None
+    peak_memory: int | None
+    gpus: str | None
+    note: str | None
+    log: str | None
+    parameters: dict[str, str]
+    results: dict[str, object]
+    cause: str | None
+    cause_kind: str | None
+    dir: str | None
+    code: str | None
+    commit: str | None
+
+    _shown = ("number", "state", "parameters", "results")
+
+
+class SweepReport(Value):
+    """A sweep's jobs. `earlier` has the folder's other finished jobs, such as those that have run again."""
+
+    folder: str
+    skipped: int
+    stopped: bool
+    jobs: list[JobResult]
+    earlier: list[JobResult]
 
 
 class HeldGpu(Value):

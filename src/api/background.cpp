@@ -1,154 +1,119 @@
 #include "gpudibs/background.hpp"
 
-#include <algorithm>
-
+#include "background/control.hpp"
+#include "background/submit.hpp"
 #include "base/format.hpp"
 #include "base/unicode.hpp"
-#include "jobs/acquire.hpp"
-#include "jobs/job_environment.hpp"
-#include "jobs/stopper.hpp"
-#include "jobs/supervisor.hpp"
-#include "model/request.hpp"
+#include "jobs/command.hpp"
+#include "jobs/state_folder.hpp"
+#include "model/request_options.hpp"
+#include "platform/environment.hpp"
 #include "platform/path.hpp"
-#include "platform/process.hpp"
 #include "platform/system.hpp"
-#include "probe/probe.hpp"
+#include "sweep/run.hpp"
 
 namespace gpudibs {
 namespace {
 
-using jobs::JobFile;
+using background::Handle;
 
-void pause_for(const StoredJob& stored, const Options& options) {
-  const platform::File ended = platform::watch_if_running(stored.supervisor);
-  platform::wait_for_any({&ended}, platform::after(platform::Deadline::tick_period));
-  if (options.on_tick) options.on_tick();
+bool may_end_early(const Terms& terms) {
+  return terms.yield || terms.time_limit || terms.release_if_idle;
 }
 
-Job wait_for_end(const JobFile& file, const Options& options) {
-  StoredJob stored = file.read();
-  for (; !has_ended(stored.job.state); stored = file.read()) pause_for(stored, options);
-  return stored.job;
-}
-
-/// Nothing if it was cleared meanwhile.
-std::optional<JobFile> open_listed(const std::string& id) {
-  try {
-    return JobFile::open(id);
-  } catch (const InputError&) {
-    return std::nullopt;
-  }
-}
-
-void check_ids(const std::vector<std::string>& ids) {
-  for (const std::string& id : ids) JobFile::open(id);
+/// A sweep makes its own claims, and `wait` would hold a GPU that the jobs which it waits for need.
+bool only_manages_jobs(const Request& request, const Submission& job) {
+  const platform::Command words = jobs::without_assignments(job.command);
+  return words.size() > 1 && platform::base_name(words[0]) == "gpudibs" &&
+         (words[1] == "sweep" || words[1] == "wait") && to_words(request).empty() &&
+         !may_end_early(job.terms);
 }
 
 }  // namespace
 
 std::string submit(const Request& request, const Submission& job, const Options& options) {
   platform::require(platform::Ability::claims);
-  if (job.command.empty()) throw InputError("there is no command to run");
-  if (const std::error_code error = platform::check_executable(job.command.front()))
-    throw InputError(text::format("can't run {}: {}", text::quote(job.command.front()), error.message()));
-  if (!job.needs_gpu && (job.terms.yield || job.terms.time_limit || job.terms.release_if_idle))
+  jobs::require_runnable(job.command);
+  if (!job.needs_gpu && may_end_early(job.terms))
     throw InputError("a job that needs no GPU has no claim that could end early");
-  check_ids(job.after);
-  jobs::JobOrder order{
-      "",
-      request,
-      job,
-      {.from = jobs::source_for_child(options), .python_path = options.python_path, .python = options.python},
-      ""};
-  if (saved_source(options) && !order.options.from)
-    throw InputError("a background job needs its saved machine in a file");
-  if (job.needs_gpu)
-    order.queue_key =
-        make_waiter(make_claim_request(request, claims::Purpose::job, "", job.terms), options).queue_key();
+  Submission wanted = job;
+  wanted.needs_gpu = job.needs_gpu && !only_manages_jobs(request, job);
+  return background::submit_new({background::make_spec(request, wanted, options)}, job.first, {},
+                                job.on_warning, options);
+}
 
-  const JobFile file = JobFile::create({.command = job.command,
-                                        .directory = platform::real_path(".").value_or(""),
-                                        .wants = job.needs_gpu ? describe(request) : "",
-                                        .submitted = std::chrono::system_clock::now()});
-  order.id = file.id();
-  try {
-    jobs::start_background_supervisor(order, file);
-  } catch (const Error&) {
-    file.remove();
-    throw;
-  }
-  return file.id();
+// What can be refused is refused before the folder is made.
+std::string submit(const Request& request, const JobList& jobs, const Sweep& settings, const Submission& job,
+                   const Options& options) {
+  sweeps::check_sweep(request, jobs, settings);
+  const std::string folder = settings.out.value_or(jobs.default_folder());
+  const JobSpec checked = background::make_spec(
+      request, {.after = job.after, .needs_gpu = false, .after_any = job.after_any}, options);
+  background::queue_key_of(checked, options);
+  if (!platform::get_env("GPUDIBS_OUTER")) sweeps::make_feed(request, folder, settings, options);
+  sweeps::OpenSweep sweep = sweeps::open_sweep(folder, jobs, checked.directory, request.count);
+  const StoredJob stored{background::make_sweep_spec(request, sweep, settings, job, options),
+                         {.sweep = SweepProgress{.total = jobs.size()}}};
+  return background::submit_new(stored, false, std::move(sweep.lock), job.on_warning, options);
 }
 
 std::vector<Job> list_jobs() {
   std::vector<Job> all;
   for (const std::string& id : jobs::job_ids()) {
-    if (const std::optional<JobFile> file = open_listed(id)) all.push_back(file->read().job);
+    if (std::optional<Handle> job = Handle::open_listed(id)) all.push_back(job->read());
   }
+  background::add_places(all);
   return all;
 }
 
 std::size_t clear_jobs() {
   std::size_t cleared = 0;
   for (const std::string& id : jobs::job_ids()) {
-    const std::optional<JobFile> file = open_listed(id);
-    if (!file || !has_ended(file->read().job.state)) continue;
-    file->remove();
+    std::optional<Handle> job = Handle::open_listed(id);
+    if (!job || !job->live_records().empty()) continue;
+    jobs::remove_job(id);
     ++cleared;
   }
   return cleared;
 }
 
 void cancel_jobs(const std::vector<std::string>& ids, const Options& options) {
-  check_ids(ids);
-  // All are marked first, or one that waits would start in the place of one that is stopped.
-  std::vector<std::string> marked;
-  for (const std::string& id : ids) {
-    const JobFile file = JobFile::open(id);
-    if (has_ended(file.read().job.state) || file.is_cancelled()) continue;
-    file.mark_cancelled();
-    marked.push_back(id);
-  }
-  // This only wakes a supervisor, and a second signal would kill it.
-  for (const std::string& id : marked) {
-    const StoredJob stored = JobFile::open(id).read();
-    if (platform::is_running(stored.supervisor))
-      platform::send_signal(stored.supervisor.pid, platform::terminate_signal);
-  }
-  for (const std::string& id : ids) {
-    const JobFile file = JobFile::open(id);
-    const StoredJob stored = file.read();
-    if (stored.job.state == JobState::running && platform::local_pid(stored.process) &&
-        !platform::is_running(stored.supervisor))
-      jobs::Stopper({stored.process, stored.claim, true}, {platform::terminate_signal}, Terms().grace)
-          .finish();
-    wait_for_end(file, options);
-  }
+  background::cancel(background::expand_ids(ids), options);
 }
 
 std::vector<Job> wait_for_jobs(const std::vector<std::string>& ids, const Options& options) {
-  check_ids(ids);
+  const std::vector<std::string> named = background::expand_ids(ids);
+  const std::string own = platform::get_env("GPUDIBS_JOB").value_or("");
+  for (const std::string& id : named) {
+    if (Handle::open(id).id() == own || own.starts_with(id + '.'))
+      throw InputError(text::format("job {} would wait for itself", id));
+  }
   std::vector<Job> ended;
-  for (const std::string& id : ids.empty() ? jobs::job_ids() : ids) {
-    const std::optional<JobFile> file = ids.empty() ? open_listed(id) : JobFile::open(id);
-    if (file) ended.push_back(wait_for_end(*file, options));
+  for (const std::string& id : ids.empty() ? background::ids_to_wait_for() : named) {
+    std::optional<Handle> job = ids.empty() ? Handle::open_listed(id) : Handle::open(id);
+    if (job) ended.push_back(background::wait_for_end(*job, options));
   }
   return ended;
 }
 
 void read_log(const std::string& id, const std::function<void(std::string_view)>& take, bool follow,
               const Options& options) {
-  const JobFile file = JobFile::open(id);
-  const auto log = platform::File::open(file.log_path(), platform::File::Mode::read);
-  if (!log)
-    throw InputError(
-        text::format("can't read {}: {}", text::printable(file.log_path()), log.error().message()));
+  const std::vector<std::string> ids = id.empty() ? jobs::job_ids() : background::expand_ids({id});
+  if (ids.empty()) throw InputError("you have no jobs on this host");
   std::string piece(64_KiB, '\0');
-  while (true) {
-    const StoredJob stored = file.read();
-    while (const std::size_t count = log.read(piece).count) take({piece.data(), count});
-    if (!follow || has_ended(stored.job.state)) return;
-    pause_for(stored, options);
+  for (const std::string& one : id.empty() ? std::vector{ids.back()} : ids) {
+    Handle handle = Handle::open(one);
+    platform::File log;
+    for (bool more = true; more;) {
+      const Job job = handle.read();
+      if (!log) log = platform::File::open(job.log, platform::File::Mode::read);
+      // One of a sweep's jobs has no log until it starts.
+      if (!log && (!handle.is_in_sweep() || (job.started && has_ended(job.state))))
+        throw InputError(text::format("can't read {}: {}", text::printable(job.log), log.error().message()));
+      while (const std::size_t count = log ? log.read(piece).count : 0) take({piece.data(), count});
+      more = follow && !has_ended(job.state);
+      if (more) background::pause_for(handle, options);
+    }
   }
 }
 

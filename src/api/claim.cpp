@@ -7,14 +7,14 @@
 
 #include "api/claim_maker.hpp"
 #include "claims/store/record_file.hpp"
-#include "jobs/acquire.hpp"
-#include "jobs/job_environment.hpp"
-#include "jobs/terms_watch.hpp"
 #include "platform/process.hpp"
 #include "platform/thread.hpp"
 #include "platform/wait.hpp"
 #include "policy/shared_state.hpp"
 #include "probe/probe.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/job_environment.hpp"
+#include "supervisor/terms_watch.hpp"
 #include "vendors/backend.hpp"
 
 namespace gpudibs {
@@ -28,7 +28,7 @@ class Claim::Held {
     held->claim_ = std::move(claim);
     const std::scoped_lock starting(held->mutex_);
     held->thread_ =
-        platform::start_thread([held, source = jobs::source_for_child(options),
+        platform::start_thread([held, source = supervisor::source_for_child(options),
                                 on_yield = std::move(on_yield)] { held->keep(source, on_yield); });
   }
 
@@ -58,12 +58,12 @@ class Claim::Held {
  private:
   void keep(const std::optional<std::string>& source, const std::function<void()>& on_yield) {
     claims::RecordFile& claim = claims::file_of(*claim_);
-    jobs::TermsWatch terms(claim, source);
+    supervisor::TermsWatch terms(claim, source);
     while (!released && claim.keep_alive({&stop_.read}, terms.time_to_check()).empty()) {
-      const std::optional<jobs::EarlyEnd> end = terms.check();
-      if (end && end->cause == jobs::EarlyEnd::Cause::idle) {
+      const supervisor::News news = terms.check();
+      if (std::holds_alternative<supervisor::Remark>(news)) {
         withdraw();
-      } else if (end) {
+      } else if (std::holds_alternative<supervisor::Stop>(news)) {
         should_yield = true;
         if (on_yield) on_yield();
       }
@@ -134,7 +134,7 @@ std::vector<std::string> Claim::devices() const {
 }
 
 Environment Claim::environment(Naming naming) const {
-  return jobs::job_environment(decision_, naming, variables_);
+  return supervisor::job_environment(decision_, naming, variables_);
 }
 
 Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, const Options& options,
@@ -163,7 +163,7 @@ Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, c
   }
   granted.id_ = grant.claim->record().id;
   granted.memory_ = grant.claim->record().least_memory();
-  granted.variables_ = jobs::claim_variables(grant, options);
+  granted.variables_ = supervisor::claim_variables(grant, options);
   granted.decision_ = std::move(grant.decision);
   if (!pin) granted.held_->claimed_device.emplace(numbering_signature(options), granted.device());
   granted.pinned_ = pin;

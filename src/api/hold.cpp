@@ -1,13 +1,13 @@
 
 #include <algorithm>
 
+#include "background/supervise.hpp"
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "gpudibs/claim.hpp"
-#include "jobs/acquire.hpp"
-#include "jobs/supervisor.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
@@ -16,6 +16,8 @@
 #include "probe/probe.hpp"
 #include "probe/site.hpp"
 #include "select/room.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/start.hpp"
 
 namespace gpudibs {
 namespace {
@@ -45,6 +47,11 @@ Machine used_by(int pid, Machine machine) {
 }
 
 const claims::Record& find_hold(const claims::Records& live, const std::string& id) {
+  // A short number is more likely a job's id than the start of a claim's.
+  if (id.size() < 6 && std::ranges::all_of(id, [](char c) { return text::is_digit(c) || c == '.'; }) &&
+      !id.empty())
+    throw InputError(text::quote(id) + " looks like a job's id",
+                     text::format("`gpudibs cancel {}` stops that job. For a hold, give more of its id", id));
   const auto matches = [&](const claims::Record& claim) { return !id.empty() && claim.id.starts_with(id); };
   const auto count = std::ranges::count_if(live, matches);
   if (count == 0) throw InputError("there is no claim " + text::quote(id), "`gpudibs status` lists them");
@@ -86,7 +93,7 @@ Terms with_site_default(Terms terms, const Site& site) {
 }
 
 Hold detach_hold(claims::Grant grant, std::optional<int> pid, const Options& options) {
-  jobs::start_detached_supervisor(claims::file_of(*grant.claim), pid, options);
+  supervisor::hand_over(background::supervise, claims::file_of(*grant.claim), pid, options);
   return {grant.claim->record().id, std::move(grant.decision)};
 }
 

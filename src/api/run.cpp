@@ -1,30 +1,56 @@
 #include "gpudibs/run.hpp"
 
-#include "jobs/acquire.hpp"
-#include "jobs/job_environment.hpp"
-#include "jobs/supervisor.hpp"
+#include "background/supervise.hpp"
+#include "base/random.hpp"
+#include "jobs/command.hpp"
+#include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/job_environment.hpp"
+#include "supervisor/start.hpp"
 
 namespace gpudibs {
 namespace {
 
+/// Gives the job a folder of its own, and returns that. Nothing if the user has no place for one.
+std::string add_own_folder(Environment& variables) {
+  if (platform::get_env("GPUDIBS_RESULT")) return "";  // it is a step of a job that has one
+  JobSpec spec{.result = "/dev/null"};
+  try {
+    jobs::give_own_folder(spec, "run-" + random_id());
+    if (const std::error_code error = platform::make_directories(spec.dir))
+      throw jobs::cannot_write(spec.dir, error);
+    variables.emplace_back("GPUDIBS_JOB_DIR", spec.dir);
+  } catch (const Error&) {
+    spec = {.result = "/dev/null"};
+  }
+  variables.emplace_back("GPUDIBS_RESULT", spec.result);
+  return spec.dir;
+}
+
 std::error_code run_without_gpu(const Run& job, const Error& why) {
   const Decision nothing{.summary = why.what()};
   if (job.on_start) job.on_start(nothing);
-  return platform::execute(job.command, environment(nothing));
+  Environment variables = environment(nothing);
+  add_own_folder(variables);
+  return platform::execute(jobs::runnable(job.command), variables);
 }
 
 std::error_code run_with(const claims::Grant& grant, const Run& job, const Options& options) {
   claims::RecordFile& claim = claims::file_of(*grant.claim);
-  const Environment variables =
-      jobs::job_environment(grant.decision, job.naming, jobs::claim_variables(grant, options));
+  Environment variables = supervisor::remembering_outer(
+      supervisor::job_environment(grant.decision, job.naming, supervisor::claim_variables(grant, options)));
   if (job.on_start) job.on_start(grant.decision);
-  jobs::start_detached_supervisor(claim, platform::own_pid(), options);
+  const std::string dir = add_own_folder(variables);
+  supervisor::hand_over(background::supervise, claim, platform::own_pid(), options, dir);
+
   // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
   const platform::File lock = platform::inheritable_copy(claim.locked_file());
-  const std::error_code error = platform::execute(job.command, variables);
+  const std::error_code error = platform::execute(jobs::runnable(job.command), variables);
   claim.set_owned(true);  // withdrawing it ends the supervisor
   return error;
 }
@@ -32,12 +58,12 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
 }  // namespace
 
 std::error_code run(const Request& request, const Run& job, const Options& options) {
-  if (job.command.empty()) throw InputError("there is no command to run");
   platform::require(platform::Ability::claims);
   // A typo should not wait its turn.
-  if (const std::error_code error = platform::check_executable(job.command.front())) return error;
+  if (const std::error_code error = jobs::check_command(job.command)) return error;
   claims::ClaimRequest wanted =
-      make_claim_request(request, claims::Purpose::job, claims::command_label(job.command), job.terms);
+      make_claim_request(request, claims::Purpose::job,
+                         claims::command_label(jobs::without_assignments(job.command)), job.terms);
   wanted.draft.process = wanted.requester.process;
   try {
     return run_with(acquire(std::move(wanted), job.timeout, options), job, options);

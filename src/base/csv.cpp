@@ -28,10 +28,10 @@ std::string to_cell(std::string cell) {
 
 }  // namespace
 
-std::vector<Cell> take_row(std::string_view& text, char separator) {
+std::vector<Cell> take_row(std::string_view& text, char separator, std::size_t most) {
   const std::string ends{separator, '\n'};
   std::vector<Cell> row;
-  for (bool more = true; more;) {
+  for (bool more = true; more && row.size() < most;) {
     Cell& cell = row.emplace_back();
     if (const std::size_t first = text.find_first_not_of(' '); first < text.size() && text[first] == '"') {
       text.remove_prefix(first + 1);

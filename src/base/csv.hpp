@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,9 @@ struct Cell {
   bool unclosed = false;  ///< its quote runs to the end of the text
 };
 
-/// Removes and returns the first row, whose quoted cells may hold line breaks.
-std::vector<Cell> take_row(std::string_view& text, char separator);
+/// Removes and returns the first row, whose quoted cells may hold line breaks. It stops after `most`
+/// cells, and leaves the rest of that row.
+std::vector<Cell> take_row(std::string_view& text, char separator, std::size_t most = SIZE_MAX);
 
 /// With its line end. A spreadsheet takes no cell for a formula: one that could be gets an apostrophe.
 std::string to_row(const std::vector<std::string>& cells);

@@ -7,8 +7,16 @@
 
 namespace gpudibs::json {
 
-/// The values of a job's JSON object, in its order. `NaN` and `Infinity`, which Python writes, become
-/// strings. Throws InputError.
-std::vector<ResultValue> read_result(std::string_view content);
+/// The most values that are kept of one job, and the most names in one table.
+inline constexpr std::size_t most_result_names = 200;
+
+struct JobValues {
+  std::vector<ResultValue> values{};  ///< the single ones in the object's order, and then the lists
+  std::size_t left_out = 0;           ///< past the most that are kept, or too long for a table
+};
+
+/// The values of a job's JSON object. `NaN` and `Infinity`, which Python writes, become strings. Throws
+/// InputError.
+JobValues read_result(std::string_view content);
 
 }  // namespace gpudibs::json

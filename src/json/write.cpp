@@ -322,34 +322,6 @@ std::string to_json(const std::vector<Finding>& findings, int indent) {
 }
 
 // A job at a time: as one tree, a million of them would take gigabytes.
-std::string to_json(const SweepReport& report, const JobList& jobs) {
-  std::string text =
-      dump({{"folder", report.folder}, {"skipped", report.skipped}, {"stopped", report.stopped}}, -1);
-  text.replace(text.size() - 1, 1, R"(,"jobs":[)");
-  for (std::size_t index = 0; index < report.jobs.size(); ++index) {
-    const JobResult& job = report.jobs[index];
-    Json parameters = Json::object();
-    for (const auto& [name, value] : jobs.parameters(index)) parameters[name] = value;
-    Json results = Json::object();
-    for (const ResultValue& value : job.results)
-      results[value.name] = value.is_json ? Json::parse(value.text) : Json(value.text);
-    text += index == 0 ? "\n" : ",\n";
-    text += dump({{"number", index + 1},
-                  {"command", jobs.command(index)},
-                  {"state", to_string(job.state)},
-                  {"exit_status", or_null(job.exit_status)},
-                  {"seconds", job.duration ? Json(job.duration->count()) : Json()},
-                  {"peak_memory", or_null(job.peak_memory)},
-                  {"gpus", unless_empty(job.gpus)},
-                  {"note", unless_empty(job.note)},
-                  {"log", job.log.empty() ? Json() : Json(report.folder + "/logs/" + job.log)},
-                  {"parameters", parameters},
-                  {"results", results}},
-                 -1);
-  }
-  return text + "\n]}";
-}
-
 std::string to_json(const Hold& hold, int indent) {
   Json json{{"id", hold.id}};
   json.update(describe(hold.decision));

@@ -1,5 +1,6 @@
 #include "gpudibs/units.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <utility>
@@ -65,16 +66,26 @@ Size parse_size(std::string_view text) {
 }
 
 Seconds parse_duration(std::string_view text) {
-  constexpr std::array<std::pair<std::string_view, double>, 7> units{
+  using Unit = std::pair<std::string_view, double>;
+  static constexpr std::array<Unit, 7> units{
       {{"", 1}, {"ms", 0.001}, {"s", 1}, {"m", 60}, {"min", 60}, {"h", 3600}, {"d", 86400}}};
-  if (const auto parsed = quantity(text)) {
-    for (const auto& [unit, seconds] : units) {
-      if (parsed->second != unit) continue;
-      if (parsed->first * seconds > 1e9) throw InputError(text::quote(text) + " is too long a time");
-      return Seconds(parsed->first * seconds);
-    }
+  const std::string lower = text::lower(text::trim(text));
+  std::string_view rest = lower;
+  double total = 0;
+  for (double last_unit = 1e9; true;) {
+    const std::optional<double> number = rest.starts_with('-') ? std::nullopt : text::take_decimal(rest);
+    const std::string_view word = rest.substr(0, rest.find_first_of("0123456789."));
+    rest.remove_prefix(word.size());
+    const auto* const unit = std::ranges::find(units, text::trim(word), &Unit::first);
+    // `1h30` could mean minutes or seconds.
+    if (!number || unit == units.end() || unit->second >= last_unit ||
+        (unit->first.empty() && last_unit < 1e9))
+      throw InputError(text::quote(text) + " is not a time", "Write it like 90, 30s, 10m or 1h30m");
+    last_unit = unit->second;
+    total += *number * unit->second;
+    if (total > 1e9) throw InputError(text::quote(text) + " is too long a time");
+    if (rest.empty()) return Seconds(total);
   }
-  throw InputError(text::quote(text) + " is not a time", "Write it like 90, 30s, 10m or 2h");
 }
 
 Capability parse_capability(std::string_view text) {

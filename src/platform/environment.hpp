@@ -17,6 +17,9 @@ inline std::optional<std::string> get_nonempty_env(const char* name) {
   return value;
 }
 
+/// For a helper that has started no thread yet. Nothing unsets the variable.
+void set_env(const std::string& name, const std::optional<std::string>& value);
+
 /// The entries of a list of folders, such as PATH.
 std::vector<std::string> folders_listed_in(const char* name);
 

@@ -2,6 +2,8 @@
 
 #include <array>
 
+#include "platform/path.hpp"
+
 namespace gpudibs::platform {
 
 std::optional<std::string> File::read_all(std::size_t limit) const {
@@ -32,6 +34,18 @@ std::error_code replace_file(const std::string& path, std::string_view data) {
   if (!error) std::filesystem::rename(fresh, path, error);
   if (error) remove_file(fresh);
   return error;
+}
+
+std::error_code sync_file(const std::string& path) {
+  const File file = File::open(path, File::Mode::read);
+  if (const std::error_code error = file ? file.sync() : file.error()) return error;
+  static_cast<void>(File::open(parent_of(path), File::Mode::directory).sync());  // not every file system can
+  return {};
+}
+
+std::error_code store_file(const std::string& path, std::string_view data) {
+  const std::error_code error = replace_file(path, data);
+  return error ? error : sync_file(path);
 }
 
 }  // namespace gpudibs::platform

@@ -21,7 +21,7 @@ struct FileInfo {
   std::pair<std::uint64_t, std::uint64_t> identity{};  ///< equal for two names of one file
   bool owned = false;                                  ///< by this process's user
   bool deleted = false;
-  Time modified{};  ///< to the second
+  Time modified{};
 };
 
 /// Of the file that a path leads to.
@@ -78,6 +78,12 @@ class File {
 
   [[nodiscard]] std::error_code write(std::string_view data) const;
 
+  /// Returns once what was written would survive a power cut. For a folder, that is its list of entries.
+  [[nodiscard]] std::error_code sync() const;
+
+  /// Its absolute path now, which follows any renaming. Nothing if it was deleted.
+  [[nodiscard]] std::optional<std::string> path() const;
+
   /// Where the last read or write ended.
   [[nodiscard]] std::uint64_t position() const;
 
@@ -110,6 +116,12 @@ std::optional<std::string> read_file(const std::string& path, std::size_t limit 
 
 /// The same, but readers see the old content or the new, and a failure leaves the old.
 [[nodiscard]] std::error_code replace_file(const std::string& path, std::string_view data);
+
+/// Makes a file and its name survive a power cut.
+[[nodiscard]] std::error_code sync_file(const std::string& path);
+
+/// As `replace_file`, and the new content survives a power cut.
+[[nodiscard]] std::error_code store_file(const std::string& path, std::string_view data);
 
 void remove_file(const std::string& path);
 

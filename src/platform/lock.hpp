@@ -21,9 +21,6 @@ bool is_record_locked(const File& file);
 /// Sets a lock as flock(2) does, which any reader may do, without waiting.
 [[nodiscard]] std::error_code set_flock(const File& file, Lock lock);
 
-/// Waits for an exclusive flock.
-void wait_for_flock(const File& file);
-
 /// Whether a lock was refused because another file holds it.
 inline bool is_lock_busy(std::error_code error) {
   return error == std::errc::resource_unavailable_try_again || error == std::errc::permission_denied;

@@ -18,4 +18,8 @@ SystemMemory system_memory();
 /// Of one NUMA node.
 SystemMemory node_memory(unsigned node);
 
+/// How many processes the kernel has killed for lack of memory: in this process's cgroup where that is
+/// counted, and otherwise on the whole machine.
+std::optional<std::uint64_t> out_of_memory_kills();
+
 }  // namespace gpudibs::platform

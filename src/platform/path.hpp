@@ -26,6 +26,12 @@ std::string in_real_folder(const std::string& path);
 /// As `mkdir -p`.
 [[nodiscard]] std::error_code make_directories(const std::string& path);
 
+/// Does nothing to a folder that has entries.
+void remove_if_empty(const std::string& folder);
+
+/// For a helper, since it changes the whole process.
+[[nodiscard]] std::error_code change_directory(const std::string& path);
+
 /// The names in a folder, in no order.
 std::vector<std::string> list_directory(const std::string& path, std::error_code& error);
 

@@ -23,12 +23,17 @@ unsigned effective_uid();
 /// The login name, printable, or the number where there is none.
 std::string user_name(unsigned uid);
 
+/// The home folder in the system's list of users.
+std::optional<std::string> home_of(unsigned uid);
+
 struct ProcessInfo {
   std::string name;
   int parent = 0;
   std::uint64_t start_time = 0;
   int group = 0;
-  bool ended = false;  ///< and its parent has not yet collected it
+  bool ended = false;              ///< and its parent has not yet collected it
+  Seconds processor_time{};        ///< with that of the children that it has collected
+  bool ignores_interrupt = false;  ///< as a shell's background commands do
 };
 
 bool process_exists(int pid);
@@ -56,6 +61,13 @@ bool is_running(const ProcessId& process);
 inline File watch_if_running(const ProcessId& process) {
   return is_running(process) ? watch_process(process.pid) : File();
 }
+
+/// For a helper: makes it the parent of each descendant whose own parent ends, so that it learns their exit
+/// statuses. A fork does not inherit that. Returns false on a system that can't.
+bool adopt_orphans();
+
+/// The path of this process's cgroup for a controller, such as `memory`. Empty if it has none.
+std::string control_group(std::string_view controller);
 
 /// Identifies this process's PID namespace; 0 if unknown.
 std::uint64_t pid_namespace();

@@ -1,6 +1,7 @@
 #include "claims/queue/waiter.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 #include "base/format.hpp"
@@ -113,23 +114,49 @@ std::size_t Waiter::place() {
   return 1 + queue_.count_ahead() + static_cast<std::size_t>(std::ranges::count_if(ahead, is_another_queue));
 }
 
+Decision Waiter::look_at_obstacles(const Records& claims, const Heads& heads) {
+  if (const std::optional<std::string> why = why_over_quota(wanted_, machine(), claims, clock_->now()))
+    return {.summary = *why};
+  SelectContext context = context_for(wanted_, machine(), claims, clock_->now());
+  Decision decision = decide(claims, heads, context);
+  if (decision) return {.summary = "an earlier request of yours goes first"};
+  std::erase_if(decision.passed_over, [](const PassedOver& one) {
+    return one.reason == Reason::hidden || one.reason == Reason::excluded;
+  });
+  decision.summary.clear();
+  return decision;
+}
+
+std::string Waiter::obstacles_in_brief() {
+  if (outage_ || clock_->now() < folder_complete_at_) return std::string(text::trim(obstacles()));
+  const Records claims = live_claims(*store_, machine());
+  const Decision decision = look_at_obstacles(claims, read_heads(claims));
+  if (!decision.summary.empty()) return decision.summary;
+  const std::string wants = "it needs " + describe(request());
+  if (decision.passed_over.size() == 1) {
+    const PassedOver& only = decision.passed_over.front();
+    return text::format("{}; GPU {}: {}, {}", wants, label(only.device.index, only.device.slice),
+                        to_string(only.reason), only.detail);
+  }
+  std::map<Reason, int> counts;
+  for (const PassedOver& one : decision.passed_over) ++counts[one.reason];
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [reason, count] : counts)
+    parts.push_back(
+        text::format("{} {}", count, reason == Reason::memory ? "short of memory" : to_string(reason)));
+  return text::format("{}; of the GPUs, {}", wants, text::join(parts, ", "));
+}
+
 std::string Waiter::obstacles() {
   if (outage_) return "\n  " + outage_->message;
   if (clock_->now() < folder_complete_at_)
     return "\n  the claims folder was deleted, and its claims are coming back";
   const Records claims = live_claims(*store_, machine());
-  if (const std::optional<std::string> why = why_over_quota(wanted_, machine(), claims, clock_->now()))
-    return "\n  " + *why;
   Heads heads = read_heads(claims);
-  SelectContext context = context_for(wanted_, machine(), claims, clock_->now());
-  Decision decision = decide(claims, heads, context);
-  if (decision) return "\n  an earlier request of yours goes first";
-  std::erase_if(decision.passed_over, [](const PassedOver& one) {
-    return one.reason == Reason::hidden || one.reason == Reason::excluded;
-  });
-  decision.summary.clear();
+  const Decision decision = look_at_obstacles(claims, heads);
+  if (!decision.summary.empty()) return "\n  " + decision.summary;
   std::string lines = explain(decision);
-
   if (const Records own = own_obstacles(wanted_, machine(), claims, clock_->now()); !own.empty()) {
     return text::format("{}\n  {}: claim {} of {} waits with this request", lines, own_release_notice,
                         own.front().id, holder_label(own.front()));

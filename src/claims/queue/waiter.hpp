@@ -50,6 +50,8 @@ class Waiter {
 
   /// A line for each GPU that is in the way, each after a line break.
   std::string obstacles();
+  /// The same in one line, with a count for each kind of obstacle where there are many.
+  std::string obstacles_in_brief();
 
   [[nodiscard]] bool is_head() const { return head_ || outage_; }
   [[nodiscard]] const std::string& queue_key() const { return queue_key_; }
@@ -70,6 +72,8 @@ class Waiter {
     Records ahead;  ///< in order
   };
 
+  /// The GPUs that are in the way, or else the one reason that is about none of them.
+  Decision look_at_obstacles(const Records& claims, const Heads& heads);
   [[nodiscard]] Record waiting_record() const;
   Heads read_heads(const Records& claims);
   void keep_for_others(const Records& claims, const Heads& heads, SelectContext& context) const;

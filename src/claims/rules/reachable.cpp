@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/quota.hpp"
 #include "model/machine.hpp"
@@ -41,6 +42,18 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
       context_for(wanted, emptied, with_enclosing({}, wanted.requester, claims), now);
   const Decision decision = select(emptied, wanted.request, context);
   if (!decision && machine.devices.empty()) throw NoDeviceError(decision.summary);
+  const auto fails_name = [](const PassedOver& one) {
+    return one.reason <= Reason::excluded || one.reason == Reason::name;
+  };
+  if (!decision && wanted.request.name && decision.picked.empty() &&
+      std::ranges::all_of(decision.passed_over, fails_name) &&
+      std::ranges::count(decision.passed_over, Reason::name, &PassedOver::reason) > 0) {
+    const auto other = std::ranges::find(decision.passed_over, Reason::name, &PassedOver::reason);
+    throw NoDeviceError(
+        text::format("this machine can never give {}, since --name chooses a model of GPU, such as {}",
+                     describe(wanted.request), text::quote(other->device.name.value_or(""))),
+        "To name the job, use --label");
+  }
   if (!decision) {
     std::string message =
         text::format("this machine can never give {}: {}", describe(wanted.request), explain(decision));

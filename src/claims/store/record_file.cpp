@@ -85,7 +85,7 @@ RecordFile::RecordFile(FolderLocation claims_folder, RecordKind kind, Record rec
   throw folder_error(location_, std::make_error_code(std::errc::device_or_resource_busy));
 }
 
-platform::Message RecordFile::describe() const {
+std::vector<std::string> RecordFile::describe() const {
   return {claims_folder_.path, claims_folder_.shared ? "shared" : "", claims_folder_.chosen ? "chosen" : "",
           to_text(record_), record_.id};
 }
@@ -95,7 +95,7 @@ platform::Files RecordFile::files() const {
   return {&folder_, &file_, &exit_fifo_};
 }
 
-RecordFile::RecordFile(const platform::Message& description, std::span<File> files)
+RecordFile::RecordFile(const std::vector<std::string>& description, std::span<File> files)
     : claims_folder_{description.at(0), !description.at(1).empty(), !description.at(2).empty()},
       record_(parse_record(description.at(3)).value_or(Record())),
       location_(claims_folder_),

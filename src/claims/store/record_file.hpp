@@ -9,7 +9,6 @@
 
 #include "claims/store/folder.hpp"
 #include "claims/store/store.hpp"
-#include "platform/channel.hpp"
 
 // Records as files. A record is alive only while its file is locked, so it ends with its holder, however that
 // ends. It ends sooner if it is revoked, expires, or loses its process. Beside it is its exit FIFO, which the
@@ -26,7 +25,7 @@ class RecordFile final : public PublishedRecord {
   RecordFile(FolderLocation claims_folder, RecordKind kind, Record record, std::string prefix);
 
   /// Takes over a claim that another process has described with `describe` and `files`.
-  RecordFile(const platform::Message& description, std::span<platform::File> files);
+  RecordFile(const std::vector<std::string>& description, std::span<platform::File> files);
 
   RecordFile(const RecordFile&) = delete;
   RecordFile& operator=(const RecordFile&) = delete;
@@ -62,7 +61,7 @@ class RecordFile final : public PublishedRecord {
   /// Makes it end with this process, for a record that was published with none.
   void set_process(const ProcessId& process);
 
-  [[nodiscard]] platform::Message describe() const;
+  [[nodiscard]] std::vector<std::string> describe() const;
   [[nodiscard]] platform::Files files() const;
 
   /// Whether this process withdraws the record on destruction. Turn it off once another has taken it over.

@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::platform {
 namespace {
@@ -38,6 +39,19 @@ SystemMemory system_memory() {
 
 SystemMemory node_memory(unsigned node) {
   return read_meminfo(text::format("sys/devices/system/node/node{}/meminfo", node));
+}
+
+std::optional<std::uint64_t> out_of_memory_kills() {
+  const std::string group = control_group("memory");
+  for (const std::string& path :
+       {"sys/fs/cgroup" + group + "/memory.events", "sys/fs/cgroup/memory" + group + "/memory.oom_control",
+        std::string("proc/vmstat")}) {
+    const std::string counters = read_file(system_path(path)).value_or("");
+    for (std::string_view line : text::words(counters, "\n")) {
+      if (text::take_until(line, ' ') == "oom_kill") return text::to_integer<std::uint64_t>(line);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace gpudibs::platform

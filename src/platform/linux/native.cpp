@@ -36,4 +36,12 @@ char** environment_block() {
   return environ;
 }
 
+timespec modification_time(const struct stat& status) {
+  return status.st_mtim;
+}
+
+std::optional<std::string> File::path() const {
+  return info().deleted ? std::nullopt : real_path("/proc/self/fd/" + std::to_string(Native::of(*this)));
+}
+
 }  // namespace gpudibs::platform

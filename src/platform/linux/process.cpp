@@ -1,8 +1,11 @@
 #include "platform/process.hpp"
 
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+#include <csignal>
 
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -18,6 +21,10 @@ std::string proc(int pid, const char* file) {
   return "/proc/" + std::to_string(pid) + '/' + file;
 }
 
+Seconds from_ticks(std::uint64_t ticks) {
+  return Seconds(static_cast<double>(ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK)));
+}
+
 }  // namespace
 
 std::optional<std::string> own_executable() {
@@ -27,6 +34,23 @@ std::optional<std::string> own_executable() {
 File watch_process(int pid) {
   constexpr long pidfd_open_call = 434;  // on every architecture; older headers lack the name
   return Native::adopt(static_cast<int>(::syscall(pidfd_open_call, pid, 0)));
+}
+
+bool adopt_orphans() {
+  constexpr int set_child_subreaper = 36;  // older headers lack the name
+  return ::prctl(set_child_subreaper, 1) == 0;
+}
+
+std::string control_group(std::string_view controller) {
+  const std::string groups = read_file(system_path("proc/self/cgroup")).value_or("");
+  std::string_view unified;
+  for (std::string_view line : text::words(groups, "\n")) {  // NUMBER:CONTROLLERS:PATH
+    text::take_until(line, ':');
+    const std::string_view controllers = text::take_until(line, ':');
+    if (controllers == controller) return std::string(line);
+    if (controllers.empty()) unified = line;
+  }
+  return std::string(unified);
 }
 
 int innermost_pid(int pid) {
@@ -44,12 +68,17 @@ std::optional<ProcessInfo> process_info(int pid) {
   const std::size_t close = line.rfind(')');
   if (open == std::string::npos || close == std::string::npos) return std::nullopt;
   const std::vector<std::string_view> fields = text::words(std::string_view(line).substr(close + 1), " ");
-  if (fields.size() < 20) return std::nullopt;
+  if (fields.size() < 31) return std::nullopt;
+  const auto number = [&](std::size_t field) {
+    return text::to_integer<std::uint64_t>(fields[field]).value_or(0);
+  };
   return ProcessInfo{.name = text::printable(line.substr(open + 1, close - open - 1)),
                      .parent = text::to_integer(fields[1]).value_or(0),
-                     .start_time = text::to_integer<std::uint64_t>(fields[19]).value_or(0),
+                     .start_time = number(19),
                      .group = text::to_integer(fields[2]).value_or(0),
-                     .ended = fields[0] == "Z" && fields[17] == "1"};  // other threads can outlive the first
+                     .ended = fields[0] == "Z" && fields[17] == "1",  // other threads can outlive the first
+                     .processor_time = from_ticks(number(11) + number(12) + number(13) + number(14)),
+                     .ignores_interrupt = (number(30) & (1U << (SIGINT - 1U))) != 0};
 }
 
 std::vector<int> all_pids() {
@@ -76,8 +105,7 @@ std::vector<std::string> command_of(int pid) {
 }
 
 Time started_at(const ProcessInfo& process) {
-  return to_time_of_day(
-      Seconds(static_cast<double>(process.start_time) / static_cast<double>(::sysconf(_SC_CLK_TCK))));
+  return to_time_of_day(from_ticks(process.start_time));
 }
 
 std::optional<unsigned> process_owner(int pid) {

@@ -22,4 +22,8 @@ SystemMemory node_memory(unsigned /*node*/) {
   return {};
 }
 
+std::optional<std::uint64_t> out_of_memory_kills() {
+  return std::nullopt;
+}
+
 }  // namespace gpudibs::platform

@@ -5,6 +5,9 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include <array>
+#include <climits>
+
 #include "base/strings.hpp"
 #include "platform/path.hpp"
 
@@ -37,6 +40,15 @@ void set_process_name(const char* /*name*/) {}  // macOS has no public way
 
 char** environment_block() {
   return *_NSGetEnviron();
+}
+
+timespec modification_time(const struct stat& status) {
+  return status.st_mtimespec;
+}
+
+std::optional<std::string> File::path() const {
+  std::array<char, PATH_MAX> name{};
+  return ::fcntl(Native::of(*this), F_GETPATH, name.data()) == 0 ? real_path(name.data()) : std::nullopt;
 }
 
 }  // namespace gpudibs::platform

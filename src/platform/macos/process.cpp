@@ -1,6 +1,7 @@
 #include "platform/process.hpp"
 
 #include <libproc.h>
+#include <mach/mach_time.h>
 #include <sys/event.h>
 #include <sys/proc.h>
 #include <unistd.h>
@@ -21,6 +22,15 @@ std::optional<proc_bsdinfo> bsd_info(int pid) {
   if (::proc_pidinfo(pid, PROC_PIDTBSDINFO, 0, &info, sizeof info) != static_cast<int>(sizeof info))
     return std::nullopt;
   return info;
+}
+
+Seconds processor_time_of(int pid) {
+  proc_taskinfo task{};
+  mach_timebase_info_data_t unit{};
+  if (::proc_pidinfo(pid, PROC_PIDTASKINFO, 0, &task, sizeof task) <= 0 || ::mach_timebase_info(&unit) != 0)
+    return {};
+  return Seconds(static_cast<double>(task.pti_total_user + task.pti_total_system) * unit.numer / unit.denom /
+                 1e9);
 }
 
 }  // namespace
@@ -44,6 +54,14 @@ File watch_process(int pid) {
   return queue;
 }
 
+bool adopt_orphans() {
+  return false;
+}
+
+std::string control_group(std::string_view /*controller*/) {
+  return "";
+}
+
 int innermost_pid(int pid) {
   return pid;
 }
@@ -52,9 +70,12 @@ std::optional<ProcessInfo> process_info(int pid) {
   const std::optional<proc_bsdinfo> info = bsd_info(pid);
   if (!info) return std::nullopt;
   const std::string_view name(info->pbi_comm, sizeof info->pbi_comm);
-  return ProcessInfo{text::printable(name.substr(0, name.find('\0'))), static_cast<int>(info->pbi_ppid),
+  return ProcessInfo{text::printable(name.substr(0, name.find('\0'))),
+                     static_cast<int>(info->pbi_ppid),
                      (info->pbi_start_tvsec * 1'000'000) + info->pbi_start_tvusec,
-                     static_cast<int>(info->pbi_pgid), info->pbi_status == SZOMB};
+                     static_cast<int>(info->pbi_pgid),
+                     info->pbi_status == SZOMB,
+                     processor_time_of(pid)};
 }
 
 std::vector<int> all_pids() {

@@ -21,6 +21,16 @@ int exit_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
+/// Nothing if there is no child. The pid is 0 if none has ended.
+std::optional<siginfo_t> peek_at_children(std::optional<int> pid = {}) {
+  siginfo_t info{};
+  // NOLINTNEXTLINE(bugprone-signed-bitwise): POSIX's flags are ints
+  return ::waitid(pid ? P_PID : P_ALL, static_cast<id_t>(pid.value_or(0)), &info,
+                  WEXITED | WNOHANG | WNOWAIT) == 0
+             ? std::optional(info)
+             : std::nullopt;
+}
+
 std::vector<std::string> environment_with(const Environment& changes) {
   std::vector<std::string> entries;
   for (char* const* entry = environment_block(); *entry != nullptr; ++entry) {
@@ -64,6 +74,17 @@ void Child::kill() const {
   ::kill(pid_, SIGKILL);
 }
 
+std::optional<ChildExit> peek_at_ended_child(std::optional<int> pid) {
+  const std::optional<siginfo_t> info = peek_at_children(pid);
+  if (!info || info->si_pid == 0) return std::nullopt;
+  if (info->si_code == CLD_EXITED) return ChildExit{info->si_pid, info->si_status};
+  return ChildExit{info->si_pid, 128 + info->si_status, Signal{info->si_status}};
+}
+
+bool has_children() {
+  return peek_at_children().has_value();
+}
+
 std::optional<std::string> find_program(const std::string& name) {
   const std::string path = get_env("PATH").value_or("/usr/bin:/bin");
   for (const std::string_view folder : text::words(path, ":")) {
@@ -86,22 +107,16 @@ std::error_code execute(const Command& command, const Environment& changes) {
   });
 }
 
-Child start_job(const Command& command, const Environment& changes, const File& output) {
+Child start_job(const Command& command, const Environment& changes, const File& output, const File* input) {
   SpawnActions actions;
   actions.redirect_streams(&output);
-  posix_spawnattr_t attributes;
-  ::posix_spawnattr_init(&attributes);
-  sigset_t defaults;
-  sigemptyset(&defaults);
-  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXFSZ}) sigaddset(&defaults, number);
-  ::posix_spawnattr_setsigdefault(&attributes, &defaults);
-  ::posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  if (input != nullptr) actions.pass(*input, STDIN_FILENO);
+  actions.start_afresh();
   pid_t pid = 0;
   const std::error_code error =
       start_as_shell(command, changes, [&](const char* path, char** arguments, char** environment) {
-        return ::posix_spawn(&pid, path, actions.get(), &attributes, arguments, environment);
+        return ::posix_spawn(&pid, path, actions.get(), actions.attributes(), arguments, environment);
       });
-  ::posix_spawnattr_destroy(&attributes);
   if (error) throw std::system_error(error);
   return Child(pid);
 }

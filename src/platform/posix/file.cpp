@@ -20,6 +20,12 @@ fs::file_type type_of(mode_t mode) {
   return S_ISFIFO(mode) ? fs::file_type::fifo : fs::file_type::unknown;
 }
 
+Time modified_at(const struct stat& status) {
+  const timespec time = modification_time(status);
+  return std::chrono::system_clock::from_time_t(time.tv_sec) +
+         std::chrono::duration_cast<Time::duration>(std::chrono::nanoseconds(time.tv_nsec));
+}
+
 FileInfo to_info(const struct stat& status) {
   return {.type = type_of(status.st_mode),
           .permissions = static_cast<fs::perms>(status.st_mode) & fs::perms::mask,
@@ -27,7 +33,7 @@ FileInfo to_info(const struct stat& status) {
           .identity = {static_cast<std::uint64_t>(status.st_dev), status.st_ino},
           .owned = status.st_uid == ::geteuid(),
           .deleted = status.st_nlink == 0,
-          .modified = std::chrono::system_clock::from_time_t(status.st_mtime)};
+          .modified = modified_at(status)};
 }
 
 int flags_for(File::Mode mode) {
@@ -124,6 +130,10 @@ std::error_code File::write(std::string_view data) const {
 
 std::error_code File::set_permissions(fs::perms permissions) const {
   return error_of(::fchmod(Native::of(*this), static_cast<mode_t>(permissions)));
+}
+
+std::error_code File::sync() const {
+  return error_of(::fsync(Native::of(*this)));
 }
 
 std::uint64_t File::position() const {

@@ -32,15 +32,14 @@ Child start_helper(const Command& command, const Files& files) {
   const std::vector<File> copies = above_slots(files);
   SpawnActions actions;
   actions.redirect_streams(nullptr);
+  actions.block(signal_set({hang_up_signal, interrupt_signal}));
   for (std::size_t i = 0; i < copies.size(); ++i) actions.pass(copies[i], slot(i));
   return actions.spawn(command);
 }
 
 Child fork_helper(const std::function<void()>& body, const Files& files) {
   const std::vector<File> copies = above_slots(files);
-  const pid_t pid = ::fork();
-  if (pid < 0) throw std::system_error(to_error(errno));
-  if (pid > 0) return Child(pid);
+  if (const std::optional<Child> child = fork_process()) return *child;
 
   const int null = ::open("/dev/null", O_RDWR);
   for (int stream = 0; stream <= STDERR_FILENO; ++stream) ::dup2(null, stream);
@@ -64,16 +63,23 @@ std::vector<File> inherited_files(std::size_t count) {
 
 void enter_background(const char* name) {
   ::setsid();
+  for (const int number : {SIGHUP, SIGINT})
+    static_cast<void>(std::signal(number, SIG_IGN));  // drops pending ones
   for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) static_cast<void>(std::signal(number, SIG_DFL));
-  sigset_t none;
-  sigemptyset(&none);
+  const sigset_t none = signal_set({});
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
   set_process_name(name);
 }
 
-void detach(const char* folder) {
-  const pid_t pid = ::chdir(folder) == 0 ? ::fork() : -1;
+void detach() {
+  const pid_t pid = ::fork();
   if (pid != 0) ::_exit(pid > 0 ? 0 : 1);
+}
+
+std::optional<Child> fork_process() {
+  const pid_t pid = ::fork();
+  if (pid < 0) throw std::system_error(to_error(errno));
+  return pid > 0 ? std::optional(Child(pid)) : std::nullopt;
 }
 
 }  // namespace gpudibs::platform

@@ -33,8 +33,4 @@ std::error_code set_flock(const File& file, Lock lock) {
   return error_of(::flock(Native::of(file), operations.at(static_cast<std::size_t>(lock))));
 }
 
-void wait_for_flock(const File& file) {
-  ::flock(Native::of(file), LOCK_EX);
-}
-
 }  // namespace gpudibs::platform

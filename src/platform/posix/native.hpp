@@ -1,11 +1,15 @@
 #pragma once
 
+#include <sys/stat.h>
+
 #include <cerrno>
+#include <csignal>
 #include <string>
 #include <system_error>
 #include <vector>
 
 #include "platform/file.hpp"
+#include "platform/signals.hpp"
 
 // What the POSIX sources share. Nothing outside src/platform includes this.
 namespace gpudibs::platform {
@@ -26,6 +30,8 @@ inline std::error_code error_of(int result) {
   return result == 0 ? std::error_code() : to_error(errno);
 }
 
+sigset_t signal_set(std::initializer_list<Signal> signals);
+
 // linux/ and macos/ each define the rest.
 
 /// Two descriptors that close on exec. Each returns 0, or sets errno.
@@ -38,5 +44,7 @@ void close_descriptors_from(int first);
 void set_process_name(const char* name);
 
 char** environment_block();
+
+timespec modification_time(const struct stat& status);
 
 }  // namespace gpudibs::platform

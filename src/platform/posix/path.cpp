@@ -1,5 +1,7 @@
 #include "platform/path.hpp"
 
+#include <unistd.h>
+
 #include <filesystem>
 
 namespace gpudibs::platform {
@@ -40,6 +42,16 @@ std::string in_real_folder(const std::string& path) {
 std::error_code make_directories(const std::string& path) {
   std::error_code error;
   std::filesystem::create_directories(path, error);
+  return error;
+}
+
+void remove_if_empty(const std::string& folder) {
+  ::rmdir(folder.c_str());
+}
+
+std::error_code change_directory(const std::string& path) {
+  std::error_code error;
+  std::filesystem::current_path(path, error);
   return error;
 }
 

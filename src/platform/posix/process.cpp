@@ -11,6 +11,18 @@
 #include "platform/fork_guard.hpp"
 
 namespace gpudibs::platform {
+namespace {
+
+std::optional<std::string> user_field(unsigned uid, char* passwd::* field) {
+  const ForkGuard guard;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> storage{};
+  ::getpwuid_r(uid, &entry, storage.data(), storage.size(), &found);
+  return found != nullptr ? std::optional<std::string>(entry.*field) : std::nullopt;
+}
+
+}  // namespace
 
 void exit_at_once(int status) {
   ::_exit(status);
@@ -29,12 +41,12 @@ unsigned effective_uid() {
 }
 
 std::string user_name(unsigned uid) {
-  const ForkGuard guard;
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> storage{};
-  ::getpwuid_r(uid, &entry, storage.data(), storage.size(), &found);
-  return found != nullptr ? text::printable(entry.pw_name) : std::to_string(uid);
+  const std::optional<std::string> name = user_field(uid, &passwd::pw_name);
+  return name ? text::printable(*name) : std::to_string(uid);
+}
+
+std::optional<std::string> home_of(unsigned uid) {
+  return user_field(uid, &passwd::pw_dir);
 }
 
 bool process_exists(int pid) {

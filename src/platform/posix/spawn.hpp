@@ -21,13 +21,32 @@ inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
-/// The descriptors that posix_spawn sets up for a child.
+/// The descriptors and signal settings that posix_spawn sets up for a child. By default no signal is blocked.
 class SpawnActions {
  public:
-  SpawnActions() { ::posix_spawn_file_actions_init(&actions_); }
+  SpawnActions() {
+    ::posix_spawn_file_actions_init(&actions_);
+    ::posix_spawnattr_init(&attributes_);
+    ::posix_spawnattr_setflags(&attributes_, POSIX_SPAWN_SETSIGMASK);
+    block(signal_set({}));
+  }
   SpawnActions(const SpawnActions&) = delete;
   SpawnActions& operator=(const SpawnActions&) = delete;
-  ~SpawnActions() { ::posix_spawn_file_actions_destroy(&actions_); }
+  ~SpawnActions() {
+    ::posix_spawn_file_actions_destroy(&actions_);
+    ::posix_spawnattr_destroy(&attributes_);
+  }
+
+  void block(const sigset_t& signals) { ::posix_spawnattr_setsigmask(&attributes_, &signals); }
+
+  /// In a process group of its own, with the default action for the signals that we or our caller may ignore.
+  void start_afresh() {
+    const sigset_t defaults =
+        signal_set({interrupt_signal, terminate_signal, hang_up_signal, broken_pipe_signal, Signal{SIGXFSZ}});
+    ::posix_spawnattr_setsigdefault(&attributes_, &defaults);
+    ::posix_spawnattr_setflags(&attributes_,
+                               POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGDEF);
+  }
 
   void pass(const File& file, int as) { ::posix_spawn_file_actions_adddup2(&actions_, Native::of(file), as); }
 
@@ -39,18 +58,20 @@ class SpawnActions {
   }
 
   [[nodiscard]] const posix_spawn_file_actions_t* get() const { return &actions_; }
+  [[nodiscard]] const posix_spawnattr_t* attributes() const { return &attributes_; }
 
   /// Starts a program, given by its path, in this process's environment. Throws std::system_error.
   [[nodiscard]] Child spawn(const Command& command) const {
     pid_t pid = 0;
-    const int error = ::posix_spawn(&pid, command.front().c_str(), get(), nullptr, c_strings(command).data(),
-                                    environment_block());
+    const int error = ::posix_spawn(&pid, command.front().c_str(), get(), attributes(),
+                                    c_strings(command).data(), environment_block());
     if (error != 0) throw std::system_error(to_error(error));
     return Child(pid);
   }
 
  private:
   posix_spawn_file_actions_t actions_{};
+  posix_spawnattr_t attributes_{};
 };
 
 }  // namespace gpudibs::platform

@@ -25,6 +25,6 @@ int caught_stop_signal() {
 }
 
 // A write to a closed pipe only fails.
-void ignore_broken_pipes() {}
+void ignore_write_signals() {}
 
 }  // namespace gpudibs::platform

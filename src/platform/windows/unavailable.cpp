@@ -2,7 +2,9 @@
 
 #include "platform/channel.hpp"
 #include "platform/child.hpp"
+#include "platform/environment.hpp"
 #include "platform/lock.hpp"
+#include "platform/memory.hpp"
 #include "platform/mounts.hpp"
 #include "platform/path.hpp"
 #include "platform/port.hpp"
@@ -30,47 +32,68 @@ bool is_socket_served(const std::string& /*path*/) {
   return false;
 }
 
-const Signal terminate_signal{15};
+const Signal hang_up_signal{1};
+const Signal interrupt_signal{2};
 const Signal kill_signal{9};
+const Signal wake_signal{10};
+const Signal broken_pipe_signal{13};
+const Signal terminate_signal{15};
+const Signal child_signal{17};
 
 // clang-format off
 // NOLINTBEGIN(readability-named-parameter,readability-convert-member-functions-to-static,readability-make-member-function-const)
 std::error_code File::set_permissions(std::filesystem::perms) const { refuse(); }
+std::error_code File::sync() const { refuse(); }
+std::optional<std::string> File::path() const { refuse(); }
 std::uint64_t File::position() const { refuse(); }
 void File::try_write_at(std::uint64_t, std::string_view) const { refuse(); }
 File File::open_entry(const std::string&, Mode) const { refuse(); }
 void File::remove_entry(const std::string&) const { refuse(); }
 std::error_code make_directories(const std::string&) { refuse(); }
+void remove_if_empty(const std::string&) { refuse(); }
+std::error_code change_directory(const std::string&) { refuse(); }
 std::error_code make_fifo(const std::string&) { refuse(); }
 bool is_network_file_system(const File&) { refuse(); }
 
 std::error_code set_record_lock(const File&, Lock) { refuse(); }
 bool is_record_locked(const File&) { refuse(); }
 std::error_code set_flock(const File&, Lock) { refuse(); }
-void wait_for_flock(const File&) { refuse(); }
 
 std::pair<File, File> make_channel() { refuse(); }
-bool send(const File&, const Message&) { refuse(); }
-void send_if_room(const File&, const Message&) { refuse(); }
-std::optional<Message> receive(const File&) { refuse(); }
+bool send(const File&, std::string_view) { refuse(); }
+std::optional<std::string> receive(const File&) { refuse(); }
 bool is_port_free(int) { refuse(); }
 
 std::optional<int> Child::status() { refuse(); }
 void Child::wait() { refuse(); }
 void Child::kill() const { refuse(); }
 std::error_code execute(const Command&, const Environment&) { refuse(); }
-Child start_job(const Command&, const Environment&, const File&) { refuse(); }
+Child start_job(const Command&, const Environment&, const File&, const File*) { refuse(); }
 File inheritable_copy(const File&) { refuse(); }
 Child start_helper(const Command&, const Files&) { refuse(); }
 Child fork_helper(const std::function<void()>&, const Files&) { refuse(); }
 std::vector<File> inherited_files(std::size_t) { refuse(); }
 void enter_background(const char*) { refuse(); }
-void detach(const char*) { refuse(); }
+void detach() { refuse(); }
+std::optional<Child> fork_process() { refuse(); }
+std::optional<ChildExit> peek_at_ended_child(std::optional<int>) { refuse(); }
+bool has_children() { refuse(); }
+bool adopt_orphans() { refuse(); }
+void set_env(const std::string&, const std::optional<std::string>&) { refuse(); }
+std::optional<std::string> home_of(unsigned) { refuse(); }
+std::string control_group(std::string_view) { refuse(); }
+std::optional<std::uint64_t> out_of_memory_kills() { refuse(); }
 
 std::vector<int> all_pids() { refuse(); }
 File watch_process(int) { refuse(); }
 void send_signal(int, Signal) { refuse(); }
-void ignore_stop_signals() { refuse(); }
+std::optional<std::string> signal_name(Signal) { refuse(); }
+std::string signal_description(Signal) { refuse(); }
+File watch_signals(std::initializer_list<Signal>) { refuse(); }
+bool is_pending(Signal) { refuse(); }
+void clear_signals(const File&) { refuse(); }
+Race::Race(const Files&) { refuse(); }
+std::optional<std::size_t> Race::winner() { refuse(); }
 // NOLINTEND(readability-named-parameter,readability-convert-member-functions-to-static,readability-make-member-function-const)
 // clang-format on
 

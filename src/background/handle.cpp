@@ -1,0 +1,225 @@
+#include "background/handle.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "claims/queue/user_queue.hpp"
+#include "claims/store/folder_store.hpp"
+#include "jobs/result_file.hpp"
+#include "jobs/state_folder.hpp"
+#include "platform/path.hpp"
+#include "platform/process.hpp"
+#include "platform/uptime.hpp"
+#include "probe/probe.hpp"
+#include "sweep/report.hpp"
+
+namespace gpudibs::background {
+namespace {
+
+InputError no_such_job(std::string_view id) {
+  return InputError("there is no job " + text::quote(id) + " on this host", "`gpudibs jobs` lists them");
+}
+
+Job job_of(const std::string& id, const StoredJob& stored) {
+  const JobSpec& spec = stored.spec;
+  const Outcome& outcome = stored.progress.outcome;
+  const bool ended = has_ended(stored.state());
+  Job job{.id = id,
+          .state = stored.state(),
+          .command = spec.command,
+          .directory = spec.directory,
+          .wants = spec.wants,
+          .gpus = outcome.gpus,
+          .submitted = spec.submitted,
+          .started = outcome.started,
+          .ended = ended && outcome.ending != Ending::lost && outcome.ended != Time()
+                       ? std::optional(outcome.ended)
+                       : std::nullopt,
+          .exit_status = ended ? outcome.status : std::nullopt,
+          .peak_memory = outcome.peak,
+          .note = ended || stored.progress.waits_for.empty() ? outcome.detail : stored.progress.waits_for,
+          .log = jobs::log_path(id),
+          .label = spec.terms.label,
+          .cause = ended ? cause_of(outcome) : std::nullopt,
+          .dir = spec.dir,
+          .progress = stored.progress.sweep};
+  if (ended && !spec.result.empty()) job.results = jobs::read_result_file(spec.result, job.note);
+  if (ended && job.progress)
+    job.progress = {job.progress->total, job.progress->done, 0, job.progress->failed};
+  return job;
+}
+
+/// Whether a sweep that is going on may yet make another attempt at one of its jobs.
+bool may_run_again(JobState state, const sweeps::History::Job& job, const StoredJob& sweep) {
+  if (!has_ended(state) || !job.latest) return false;
+  // Until it has counted them, it has not decided which results stand.
+  if (state == JobState::done) return sweep.progress.sweep.value_or(SweepProgress()).done == 0;
+  const bool is_of_this_run =
+      sweep.progress.outcome.started && job.latest->outcome.ended >= sweep.progress.outcome.started;
+  return !is_of_this_run || job.latest->outcome.ending == Ending::gave_way ||
+         (state == JobState::failed && job.failures <= sweep.spec.retries);
+}
+
+/// The place of each process that waits for GPUs of this machine, by its pid.
+std::map<int, std::size_t> read_places(const std::optional<std::string>& saved_machine) {
+  std::map<int, std::size_t> places;
+  try {
+    claims::FolderStore store(
+        ProbeResult{saved_machine ? probe_without_site({}, {.from = saved_machine}).machine : Machine()});
+    std::size_t place = 0;
+    for (const claims::Record& ticket :
+         claims::all_waiters(store, claims::read_all(store, claims::RecordKind::claim), platform::uptime()))
+      places[ticket.process.value_or(ProcessId()).pid] = ++place;
+  } catch (const Error&) {
+    places.clear();  // the jobs can be listed all the same
+  }
+  return places;
+}
+
+}  // namespace
+
+Handle Handle::open(const std::string& id) {
+  std::string_view number = id;
+  const std::string own(text::take_until(number, '.'));
+  std::optional<jobs::JobFile> file =
+      text::to_integer<unsigned>(own) ? jobs::JobFile::open(jobs::record_path(own)) : std::nullopt;
+  if (!file) throw no_such_job(id);
+  Handle handle(id, std::move(*file));
+  if (own == id) return handle;
+
+  const std::optional<SweepSpec> sweep = handle.file_.read().spec.sweep;
+  if (!sweep)
+    throw InputError(text::format("there is no job {}, since job {} is not a sweep", text::quote(id), own));
+  sweeps::Folder folder = sweeps::Folder::open(sweep->folder);
+  const JobList list = folder.load_list(sweep->list);
+  const std::size_t index = text::to_integer<std::size_t>(number).value_or(0) - 1;
+  if (index >= list.size())
+    throw InputError(text::format("there is no job {}: sweep {} has {}", text::quote(id), own,
+                                  text::count_of(list.size(), "job")));
+  handle.member_.emplace(
+      Member{std::move(folder), list, index + 1, sweeps::keys_of(list, sweep->salt)[index]});
+  return handle;
+}
+
+std::optional<Handle> Handle::open_listed(const std::string& id) {
+  std::optional<jobs::JobFile> file = jobs::JobFile::open(jobs::record_path(id));
+  if (!file) return std::nullopt;
+  Handle handle(id, std::move(*file));
+  const StoredJob stored = handle.file_.read();
+  if (!stored.spec.sweep || !stored.spec.sweep->foreground || !handle.live_records().empty()) return handle;
+  jobs::remove_job(id);
+  return std::nullopt;
+}
+
+Job Handle::read() {
+  const StoredJob stored = file_.read();
+  return member_ ? read_member(*member_, stored) : job_of(id_, stored);
+}
+
+Job Handle::read_member(Member& member, const StoredJob& sweep) {
+  std::map<std::uint64_t, jobs::JobFile> record;
+  if (std::optional<jobs::JobFile> file = jobs::JobFile::open(member.folder.record_path(member.key)))
+    record.emplace(member.key, std::move(*file));
+  member.history.read(sweeps::Journal(member.folder, sweeps::Journal::Access::read));
+  sweeps::History own{.jobs = {{member.key, member.history.jobs[member.key]}}};
+  sweeps::add_records(own, member.folder, record);
+  const sweeps::History::Job& known = own.jobs[member.key];
+  const Outcome outcome = known.latest.value_or(JournalEntry()).outcome;
+  JobResult result = sweeps::result_of(known, member.folder);
+
+  if (!has_ended(sweep.state()) && !known.cancelled && may_run_again(result.state, known, sweep))
+    result = {.log = result.log};
+  if (has_ended(sweep.state()) && result.state == JobState::waiting)
+    result = {.state = sweep.state() == JobState::cancelled ? JobState::cancelled : JobState::interrupted,
+              .note = "its sweep ended first"};
+
+  const bool has_begun = result.state != JobState::waiting && outcome.started;
+  return {.id = id_,
+          .state = result.state,
+          .command = member.list.command(member.number - 1),
+          .directory = sweep.spec.directory,
+          .wants = sweep.spec.wants,
+          .gpus = result.gpus,
+          .submitted = sweep.spec.submitted,
+          .started = has_begun ? outcome.started : std::nullopt,
+          .ended = result.duration ? std::optional(outcome.ended) : std::nullopt,
+          .exit_status = result.exit_status,
+          .peak_memory = result.peak_memory,
+          .note = result.note,
+          .log = result.log.empty() ? "" : member.folder.path("/logs/" + result.log),
+          .label = member.list.name(member.number - 1),
+          .cause = result.cause,
+          .dir = result.dir.empty() ? "" : member.folder.own_folder(result.dir),
+          .results = result.results};
+}
+
+std::vector<jobs::JobFile> Handle::live_records() {
+  std::vector<jobs::JobFile> live;
+  const StoredJob stored = file_.read();
+  if (!member_ && !has_ended(stored.state())) {
+    if (std::optional<jobs::JobFile> own = jobs::JobFile::open(jobs::record_path(id_)))
+      live.push_back(std::move(*own));
+  }
+  if (!stored.spec.sweep || !platform::exists(stored.spec.sweep->folder + "/journal")) return live;
+  for (auto& [key, record] : sweeps::Folder::open(stored.spec.sweep->folder).records()) {
+    const StoredJob trial = record.read();
+    const bool is_meant = member_ ? key == member_->key : trial.spec.parent == id_;
+    if (is_meant && !has_ended(trial.state())) live.push_back(std::move(record));
+  }
+  return live;
+}
+
+void Handle::forbid_start() {
+  if (!member_ || has_ended(read().state)) return;
+  sweeps::Journal(member_->folder, sweeps::Journal::Access::append)
+      .append({sweeps::cancellation(member_->key, file_.read().spec.sweep.value_or(SweepSpec()).list,
+                                    member_->number)});
+}
+
+platform::File Handle::watch() const {
+  return member_ ? platform::File() : platform::watch_if_running(file_.read().progress.supervisor);
+}
+
+std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
+  std::vector<std::string> single;
+  for (const std::string& id : ids) {
+    std::string_view last = id;
+    const std::string_view first = text::take_until(last, '-');
+    const std::string sweep(first.substr(0, first.find('.') + 1));  // with its dot, or empty
+    if (last.starts_with(sweep)) last.remove_prefix(sweep.size());
+    const auto from = text::to_integer<unsigned>(first.substr(sweep.size()));
+    const auto to = text::to_integer<unsigned>(last);
+    const std::size_t before = single.size();
+    if (!from || !to) {
+      single.push_back(id);
+    } else if (sweep.empty()) {
+      std::ranges::copy_if(jobs::job_ids(), std::back_inserter(single), [&](const std::string& listed) {
+        return text::to_integer<unsigned>(listed) >= from && text::to_integer<unsigned>(listed) <= to;
+      });
+    } else {
+      Handle::open(sweep + std::to_string(*to));
+      for (unsigned number = *from; number <= *to; ++number) single.push_back(sweep + std::to_string(number));
+    }
+    if (single.size() == before) throw no_such_job(id);
+  }
+  return single;
+}
+
+void add_places(std::vector<Job>& jobs) {
+  std::map<std::optional<std::string>, std::map<int, std::size_t>> by_machine;
+  for (Job& job : jobs) {
+    const auto file =
+        job.state == JobState::waiting ? jobs::JobFile::open(jobs::record_path(job.id)) : std::nullopt;
+    if (!file) continue;
+    const StoredJob stored = file->read();
+    const auto [places, is_new] = by_machine.try_emplace(stored.spec.saved_machine);
+    if (is_new) places->second = read_places(stored.spec.saved_machine);
+    if (const auto found = places->second.find(stored.progress.supervisor.pid); found != places->second.end())
+      job.place = found->second;
+  }
+}
+
+}  // namespace gpudibs::background

@@ -1,0 +1,144 @@
+#include "background/submit.hpp"
+
+#include "background/handle.hpp"
+#include "background/logout.hpp"
+#include "background/supervise.hpp"
+#include "base/strings.hpp"
+#include "jobs/command.hpp"
+#include "jobs/queue_launcher.hpp"
+#include "jobs/state_folder.hpp"
+#include "model/job_table.hpp"
+#include "model/request.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
+#include "probe/probe.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/job_environment.hpp"
+#include "supervisor/start.hpp"
+
+namespace gpudibs::background {
+
+JobSpec make_spec(const Request& request, const Submission& job, const Options& options) {
+  if (job.retries < 0) throw InputError("--retries must be 0 or more");
+  validate(request);
+  validate(job.terms);
+  const std::string directory = platform::real_path(".").value_or("");
+  JobSpec spec{.command = job.command,
+               .program = jobs::program_of(job.command, directory),
+               .directory = directory,
+               .request = job.needs_gpu ? std::optional(request) : std::nullopt,
+               .wants = job.needs_gpu ? describe(request) : "",
+               .saved_machine = supervisor::source_for_child(options),
+               .naming = job.naming,
+               .terms = job.terms,
+               .retries = job.retries,
+               .submitted = std::chrono::system_clock::now(),
+               .parent = platform::get_env("GPUDIBS_JOB").value_or("")};
+  for (const bool any_end : {false, true}) {
+    for (const std::string& id : expand_ids(any_end ? job.after_any : job.after))
+      spec.after.push_back({Handle::open(id).id(), any_end});
+  }
+  return spec;
+}
+
+std::string program_of_sweep(const JobList& jobs, const std::string& directory) {
+  if (jobs.table().lines.empty()) return jobs::program_of(jobs.command(0), directory);
+  const std::string line = jobs.command_line(0);
+  const std::vector<std::string_view> words = text::words(line);
+  return jobs::program_of({words.begin(), words.end()}, directory);
+}
+
+JobSpec make_sweep_spec(const Request& request, const sweeps::OpenSweep& sweep, const Sweep& settings,
+                        const Submission& job, const Options& options) {
+  const JobTable& table = sweep.jobs.table();
+  std::vector<std::string> command{"gpudibs", "sweep"};
+  if (!table.source.empty()) command.emplace_back(platform::base_name(table.source));
+  if (!table.pattern.empty()) command.emplace_back("--");
+  command.insert(command.end(), table.pattern.begin(), table.pattern.end());
+  JobSpec spec = make_spec(request,
+                           {.command = command,
+                            .after = job.after,
+                            .naming = settings.naming,
+                            .terms = settings.terms,
+                            .after_any = job.after_any,
+                            .retries = settings.retries},
+                           options);
+  spec.program = program_of_sweep(sweep.jobs, spec.directory);
+  spec.dir = sweep.folder.path();
+  spec.sweep = {.folder = spec.dir,
+                .list = sweep.list,
+                .salt = sweep.salt,
+                .jobs = settings.jobs,
+                .on_slurm = settings.on == Scheduler::slurm,
+                .sbatch_args = settings.sbatch_args,
+                .auto_memory = settings.auto_memory,
+                .again = settings.again,
+                .sort = settings.sort};
+  return spec;
+}
+
+Sweep settings_of(const JobSpec& spec) {
+  const SweepSpec sweep = spec.sweep.value_or(SweepSpec());
+  return {.out = sweep.folder,
+          .jobs = sweep.jobs,
+          .retries = spec.retries,
+          .naming = spec.naming,
+          .on = sweep.on_slurm ? Scheduler::slurm : Scheduler::local,
+          .sbatch_args = sweep.sbatch_args,
+          .terms = spec.terms,
+          .auto_memory = sweep.auto_memory,
+          .again = sweep.again,
+          .sort = sweep.sort};
+}
+
+std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& options) {
+  if (saved_source(options) && !supervisor::source_for_child(options))
+    throw InputError("a background job needs its saved machine in a file");
+  if (!spec.request || spec.sweep || !supervisor::outer_environment().empty()) return std::nullopt;
+  return make_waiter(jobs::claim_request_of(spec, *spec.request), options).queue_key();
+}
+
+Pending write_down(const std::string& id, const StoredJob& job, const Options& options) {
+  Pending pending{jobs::JobFile::create(jobs::record_path(id), job),
+                  {.task = Order::Task::job, .options = supervisor::options_for_child(options), .id = id}};
+  if (const std::error_code error = platform::sync_file(jobs::record_path(id)))
+    throw jobs::cannot_write(jobs::record_path(id), error);
+  return pending;
+}
+
+void hand_to_supervisor(const Pending& job, const Warn& warn) {
+  platform::Files files{&job.file.file()};
+  if (job.sweep_lock) files.push_back(&job.sweep_lock);
+  LogoutPlan plan = plan_for_logout();
+  try {
+    supervisor::start_detached(supervise, job.order, files, plan.wrapper);
+  } catch (const Error&) {
+    if (plan.wrapper.empty()) throw;
+    supervisor::start_detached(supervise, job.order, files);
+    plan.warning =
+        "systemd will end this job when you log out, and your service manager did not take it. See why with "
+        "`systemd-run --user --scope true`";
+  }
+  if (warn && !plan.warning.empty()) warn(plan.warning);
+}
+
+std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, const Warn& warn,
+                       const Options& options) {
+  const std::optional<std::string> queue_key = queue_key_of(job.spec, options);
+  if (options.on_tick) options.on_tick();  // the last chance to give up
+  std::string id = jobs::take_next_id(options);
+  try {
+    if (!job.spec.sweep) jobs::give_own_folder(job.spec, id);
+    Pending pending = write_down(id, job, options);
+    pending.order.first = first;
+    pending.order.queue_key = queue_key;
+    pending.sweep_lock = std::move(sweep_lock);
+    hand_to_supervisor(pending, warn);
+  } catch (const Error&) {
+    jobs::remove_job(id);
+    throw;
+  }
+  return id;
+}
+
+}  // namespace gpudibs::background

@@ -1,0 +1,185 @@
+#include "background/supervise.hpp"
+
+#include <span>
+
+#include "background/handle.hpp"
+#include "background/submit.hpp"
+#include "background/sweep_job.hpp"
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "claims/rules/expiry.hpp"
+#include "jobs/queue_launcher.hpp"
+#include "json/stored.hpp"
+#include "platform/channel.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
+#include "platform/process.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/attached.hpp"
+#include "supervisor/job_environment.hpp"
+#include "supervisor/loop.hpp"
+#include "sweep/trial.hpp"
+
+namespace gpudibs::background {
+namespace {
+
+using platform::File;
+
+void keep(const Order& order, std::span<File> files) {
+  static_cast<void>(platform::change_directory("/"));  // or it would keep a file system from being unmounted
+  const File output = order.has_output ? std::move(files[0]) : File();
+  {
+    claims::RecordFile claim(order.claim, files.subspan(order.has_output ? 1 : 0));
+    supervisor::keep_claim(claim, order.pid, output, order.options.from);
+  }
+  // A run whose claim was released as idle goes on, and may yet write there.
+  if (!order.dir.empty() && order.pid && !platform::is_running(platform::identify_process(*order.pid)))
+    platform::remove_if_empty(order.dir);
+}
+
+jobs::Assignment take_assignment(const Order& order, File record) {
+  jobs::JobFile file(std::move(record));
+  StoredJob job = file.parse();
+  jobs::Assignment assignment{order.id, std::move(file), std::move(job), order.options};
+  assignment.job.progress.supervisor = platform::identify_process(platform::own_pid());
+  assignment.file.save(assignment.job.progress);
+  return assignment;
+}
+
+/// A job that another job submitted would inherit that one's mask and claim. It gives them up if other GPUs
+/// can serve it. Otherwise it stays within the claim, whose job may be waiting for it.
+void leave_enclosing_job(const JobSpec& spec, const Options& options) {
+  supervisor::Changes outer = supervisor::outer_environment();
+  if (outer.empty()) return;
+  std::optional<Request> elsewhere = spec.sweep && spec.sweep->on_slurm ? std::nullopt : spec.request;
+  const std::string parents = platform::get_env("GPUDIBS_UUIDS").value_or("");
+  outer.emplace_back("GPUDIBS_OUTER", std::nullopt);
+  const auto swap_environment = [&] {
+    for (auto& [name, value] : outer)
+      platform::set_env(name, std::exchange(value, platform::get_env(name.c_str())));
+  };
+  const auto is_possible = [&](const Request& request) {
+    try {
+      make_waiter(jobs::claim_request_of(spec, request), options);
+      return true;
+    } catch (const NoDeviceError&) {
+      return false;
+    }
+  };
+  const bool fits_within = elsewhere && is_possible(*elsewhere);
+  swap_environment();
+  if (!fits_within) return;
+  for (const std::string_view uuid : text::words(parents, ",")) elsewhere->exclude.emplace_back(uuid);
+  if (!is_possible(*elsewhere)) swap_environment();
+}
+
+/// Returns false, with the outcome set, if the job is not to run.
+bool wait_for_dependencies(jobs::Assignment& assignment, const std::function<void()>& placed) {
+  const std::vector<Dependency>& after = assignment.job.spec.after;
+  Progress& progress = assignment.job.progress;
+  std::vector<Handle> earlier;
+  earlier.reserve(after.size());
+  for (const Dependency& dependency : after) earlier.push_back(Handle::open(dependency.id));
+
+  std::optional<supervisor::Stop> stop;
+  while (!stop && progress.met < after.size()) {
+    Handle& other = earlier[progress.met];
+    const JobState state = other.read().state;
+    stop = jobs::stop_request(assignment.file);
+    if (stop) break;
+    if (state == JobState::done || (has_ended(state) && after[progress.met].any_end)) {
+      ++progress.met;
+    } else if (has_ended(state)) {
+      stop = {Ending::dependency, text::format("job {} did not succeed", other.id())};
+    } else {
+      const std::string note = "after job " + other.id();
+      if (std::exchange(progress.waits_for, note) != note) assignment.file.save(progress);
+      placed();
+      const File ended = other.watch();
+      platform::wait_for_any({&ended, &assignment.inbox.stops(), &assignment.inbox.wakes()},
+                             platform::after(claims::heartbeat * (ended ? claims::detached_slowness : 1)));
+      assignment.inbox.clear_wakes();
+    }
+  }
+  if (stop) progress.outcome = {.ending = stop->ending, .detail = stop->detail};
+  return !stop;
+}
+
+void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::function<void()>& placed) {
+  const JobSpec& spec = assignment.job.spec;
+  const SweepSpec stored = spec.sweep.value_or(SweepSpec());
+  // The lock's path follows the folder, which may have been moved while the sweep waited.
+  sweeps::Folder folder =
+      sweeps::Folder::open(lock.path() ? platform::parent_of(lock.path().value_or("")) : stored.folder);
+  const JobList list = folder.load_list(stored.list);
+  Sweep settings = settings_of(spec);
+  settings.stop_signal = [] {
+    return static_cast<int>(supervisor::Inbox::stop_signal().value_or(platform::Signal{}));
+  };
+  placed();
+  sweeps::Feed feed =
+      sweeps::make_feed(spec.request.value_or(Request()), stored.folder, settings, assignment.options);
+  run_as_job({std::move(folder), std::move(lock), list, stored.list, stored.salt, assignment.id},
+             std::move(feed), settings, assignment.file, assignment.job.progress, assignment.options);
+}
+
+void see_job_through(const Order& order, std::span<File> files, const std::function<void()>& placed) {
+  jobs::Assignment assignment = take_assignment(order, std::move(files[0]));
+  const JobSpec& spec = assignment.job.spec;
+  Progress& progress = assignment.job.progress;
+  try {
+    if (const std::error_code error =
+            order.dir.empty() ? std::error_code() : platform::change_directory(order.dir))
+      throw Error(text::format("can't enter {}: {}", text::printable(order.dir), error.message()));
+    leave_enclosing_job(spec, order.options);
+    const bool may_run = wait_for_dependencies(assignment, placed);
+    if (may_run && spec.sweep) {
+      run_detached_sweep(assignment, std::move(files[1]), placed);
+    } else if (may_run) {
+      jobs::QueueLauncher launcher(assignment, order, placed);
+      supervisor::supervise(launcher, claims::system_clock(), {spec.terms.grace, spec.retries, true},
+                            progress);
+    }
+  } catch (const std::exception& error) {
+    progress.outcome.ending = Ending::fault;
+    progress.outcome.detail = text::printable(text::split(error.what(), '\n').front());
+  }
+  for (File& file : files) file = File();  // a sweep's folder is free by the time that it shows as ended
+  if (std::exchange(progress.phase, Phase::ended) != Phase::ended)
+    progress.outcome.ended = std::chrono::system_clock::now();
+  assignment.file.save(progress);
+  static_cast<void>(assignment.file.file().sync());
+  assignment.file.unlock();
+}
+
+}  // namespace
+
+void supervise(const std::vector<std::string>& arguments) {
+  const bool understood = arguments.size() == 2 && arguments[0] == supervisor::protocol;
+  const std::size_t count = understood ? text::to_integer<std::uint8_t>(arguments[1]).value_or(0) : 0;
+  if (count < 2) throw InputError("supervise is started by gpudibs itself, and is not for people");
+  platform::enter_background(supervisor::supervisor_name);
+  platform::ignore_write_signals();
+  std::vector<File> inherited = platform::inherited_files(count);
+  File& channel = inherited.front();
+  const std::span<File> files = std::span(inherited).subspan(1);
+  platform::send(channel, supervisor::ready_word);
+  const auto order = json::from_line<Order>(platform::receive(channel).value_or(""));
+
+  if (order.task == Order::Task::trial) {
+    claims::RecordFile claim(order.claim, files.subspan(2));
+    jobs::Assignment trial = take_assignment(order, std::move(files[0]));
+    sweeps::supervise_trial(trial, order, {std::move(files[1]), ""}, claim);
+    return;
+  }
+  platform::detach();
+  if (order.task == Order::Task::job) {
+    see_job_through(order, files, [&] { channel = File(); });
+  } else {
+    channel = File();
+    keep(order, files);
+  }
+}
+
+}  // namespace gpudibs::background

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace gpudibs::text {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// A line for each row of printable cells, indented, with the columns aligned.
+std::vector<std::string> align(const Rows& rows);
+
+}  // namespace gpudibs::text

@@ -1,0 +1,236 @@
+#include "jobs/child_launcher.hpp"
+
+#include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "jobs/command.hpp"
+#include "jobs/standby.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
+#include "platform/process.hpp"
+#include "supervisor/job_environment.hpp"
+
+namespace gpudibs::jobs {
+namespace {
+
+/// How soon a record's mark is seen if nobody wakes us.
+constexpr Seconds mark_poll{0.5};
+
+ProcessId this_process() {
+  return platform::identify_process(platform::own_pid());
+}
+
+}  // namespace
+
+ChildLauncher::ChildLauncher(Assignment& assignment)
+    : assignment_(assignment), spec_(assignment.job.spec), progress_(assignment.job.progress) {}
+
+bool ChildLauncher::is_called_off() {
+  const std::optional<supervisor::Stop> stop = stop_request(assignment_.file);
+  if (!stop) return false;
+  progress_.outcome.ending = stop->ending;
+  progress_.outcome.detail = stop->detail;
+  return true;
+}
+
+void ChildLauncher::prepare_folders(Environment& variables) const {
+  if (!platform::real_path(".") && platform::change_directory(spec_.directory))
+    throw Error(text::format("its working folder, {}, has gone", text::printable(spec_.directory)));
+  if (const std::optional<std::string> here = platform::real_path(".");
+      here && platform::real_path(platform::get_env("PWD").value_or("")) != here)
+    variables.emplace_back("PWD", *here);
+  if (const std::error_code error = platform::make_directories(spec_.dir))
+    throw cannot_write(spec_.dir, error);
+  platform::remove_file(spec_.result);
+}
+
+void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, const std::string& gpus,
+                           const std::string& log) {
+  if (is_called_off()) return;
+  claim_ = claim;
+  variables = supervisor::remembering_outer(std::move(variables));
+  std::ranges::copy(supervisor::record_variables(assignment_.id, spec_), std::back_inserter(variables));
+  Outcome& outcome = progress_.outcome;
+  try {
+    prepare_folders(variables);
+    log_.emplace(log, progress_);
+    outcome.started = std::chrono::system_clock::now();
+    outcome.gpus = gpus;
+    progress_.phase = Phase::running;
+    progress_.waits_for.clear();
+    progress_.claim = claim == nullptr ? "" : claim->record().id;
+    progress_.standby = progress_.supervisor = this_process();
+    save();
+
+    if (fork_supervisor(assignment_.inbox) == Role::successor) {
+      take_over(variables, log);
+    } else {
+      adopts_ = platform::own_pid() != progress_.standby.pid;
+      if (adopts_) standby_.emplace(progress_.standby.pid);
+      if (claim != nullptr) claim->set_owned(true);
+      progress_.supervisor = this_process();
+      start_process(variables);
+    }
+    begin_watching();
+  } catch (const std::system_error& error) {
+    outcome.ending = Ending::fault;
+    outcome.status = error.code() == std::errc::no_such_file_or_directory ? 127 : 126;
+    outcome.detail =
+        text::format("can't run {}: {}", text::quote(spec_.command.front()), error.code().message());
+  } catch (const Error& error) {
+    outcome.ending = Ending::fault;
+    outcome.detail = error.what();
+  }
+}
+
+// NOLINTBEGIN(bugprone-unchecked-optional-access): from here on, an attempt has its log
+void ChildLauncher::start_process(const Environment& variables) {
+  const platform::File output = log_->take_input();
+  log_->start_writer();
+  save();
+  // With copies of the locks, the job keeps its claim and shows as running even if no supervisor is left.
+  const platform::File record_lock = platform::inheritable_copy(assignment_.file.file());
+  const platform::File claim_lock =
+      claim_ ? platform::inheritable_copy(claim_->locked_file()) : platform::File();
+  progress_.process =
+      platform::identify_process(platform::start_job(runnable(spec_.command), variables, output).pid());
+  save();
+}
+
+void ChildLauncher::take_over(const Environment& variables, const std::string& log) {
+  adopts_ = true;
+  log_->take_input();
+  progress_ = assignment_.file.parse().progress;
+  progress_.supervisor = this_process();
+  if (progress_.phase == Phase::ended) return;
+  if (progress_.process.pid == 0) progress_.process = find_unrecorded_job(progress_);
+  if (progress_.process.pid == 0 && progress_.outcome.ending == Ending::exited) {
+    log_->drain(Seconds(1));
+    log_.emplace(log, progress_);
+    start_process(variables);
+  }
+  save();
+}
+
+void ChildLauncher::begin_watching() {
+  first_is_reported_ = progress_.outcome.status.has_value();
+  stop_is_reported_ = false;
+  if (progress_.phase == Phase::ended) return;
+  first_ended_ = first_is_reported_ ? platform::File() : platform::watch_process(progress_.process.pid);
+  stop_or_exit_.emplace(platform::Files{&assignment_.inbox.stops(), &first_ended_});
+  monitor_.emplace(claim_ ? claim_->record() : claims::Record(), spec_.request.value_or(Request()).vendor,
+                   assignment_.options);
+  if (claim_ == nullptr) return;
+  claim_->set_process(first_is_reported_ ? progress_.supervisor : progress_.process);
+  terms_.emplace(*claim_, assignment_.options.from);
+}
+
+supervisor::News ChildLauncher::wait(Seconds limit) {
+  collect_reported();
+  if (supervisor::News news = look(); !std::holds_alternative<std::monostate>(news)) return news;
+  const supervisor::Inbox& inbox = assignment_.inbox;
+  const platform::File none;
+  const platform::Files files{&inbox.wakes(), supervisor::Inbox::stop_signal() ? &none : &inbox.stops()};
+  limit = std::min({limit, mark_poll, monitor_ ? monitor_->time_to_sample() : limit,
+                    terms_ ? terms_->time_to_check() : limit});
+  const bool woken =
+      !(claim_ ? claim_->keep_alive(files, limit) : platform::wait_for_any(files, platform::after(limit)))
+           .empty();
+  inbox.clear_wakes();
+  if (woken) return look();
+
+  if (const Bytes used = monitor_ ? monitor_->sample() : 0; used > progress_.outcome.peak.value_or(0)) {
+    progress_.outcome.peak = used;
+    save();
+  }
+  const supervisor::News news = look();
+  return std::holds_alternative<std::monostate>(news) && terms_ ? terms_->check() : news;
+}
+
+supervisor::News ChildLauncher::look() {
+  const int writer = progress_.log_writer.pid;
+  log_->tend_writer();
+  if (progress_.log_writer.pid != writer) save();
+  std::optional<platform::ChildExit> exit;
+  if (!first_is_reported_) exit = platform::peek_at_ended_child(progress_.process.pid);
+  if (std::optional<supervisor::Stop> stop = news_of_stop(exit.has_value())) return std::move(*stop);
+  if (!exit) exit = next_leftover_exit();
+  if (!exit) return {};
+  reported_ = exit->pid;
+  const bool is_first = !first_is_reported_ && exit->pid == progress_.process.pid;
+  first_is_reported_ = first_is_reported_ || is_first;
+  if (is_first && claim_ != nullptr && !claim_->is_withdrawn()) claim_->set_process(progress_.supervisor);
+  return supervisor::Exit{is_first, exit->status, exit->signal};
+}
+
+/// A shutdown signals the job too, which may then exit with 0. So a signal that came before the exit counts,
+/// however late we see it. A job that exited before we could cancel it was never told.
+std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
+  if (stop_is_reported_ || (has_exited && stop_or_exit_ && stop_or_exit_->winner() != 0)) return std::nullopt;
+  std::optional<supervisor::Stop> stop = stop_request(assignment_.file);
+  stop_is_reported_ = stop.has_value();
+  return stop;
+}
+
+std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() {
+  while (std::optional<platform::ChildExit> exit = platform::peek_at_ended_child()) {
+    // These two have ended since we looked, and their signal brings us back.
+    if (exit->pid == progress_.log_writer.pid || (!first_is_reported_ && exit->pid == progress_.process.pid))
+      break;
+    if (platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name !=
+        supervisor::supervisor_name)
+      return exit;
+    platform::Child(exit->pid).wait();  // it kept a claim for the job, or a job that this one submitted
+  }
+  return std::nullopt;
+}
+
+void ChildLauncher::collect_reported() {
+  if (const std::optional<int> pid = std::exchange(reported_, std::nullopt)) platform::Child(*pid).wait();
+}
+
+std::vector<supervisor::JobProcess> ChildLauncher::processes() {
+  if (progress_.process.pid == 0) return {};
+  // Most jobs leave nothing, which shows without a look at every process once the log's writer has gone.
+  if (reported_ == progress_.process.pid) log_->drain(Seconds(0.02));
+  collect_reported();
+  if (adopts_ && !platform::has_children()) return {};
+  std::vector<supervisor::JobProcess> found = finder_.find({.first = progress_.process,
+                                                            .adopted = adopts_,
+                                                            .log_writer = progress_.log_writer.pid,
+                                                            .claim = progress_.claim,
+                                                            .leads_group = true});
+  for (supervisor::JobProcess& process : found) process.on_gpu = monitor_ && monitor_->is_on_gpu(process.pid);
+  return found;
+}
+// NOLINTEND(bugprone-unchecked-optional-access)
+
+void ChildLauncher::finish() {
+  Outcome& outcome = progress_.outcome;
+  outcome.ended = std::chrono::system_clock::now();
+  progress_.waits_for.clear();
+  if (log_) {
+    log_->take_input();
+    log_->drain(Seconds(2));
+    if (monitor_ && state_of(outcome) == JobState::failed)
+      monitor_->add_evidence(outcome, log_->last_output());
+    if (!outcome.detail.empty()) log_->add_note(outcome.detail);
+  }
+  platform::remove_if_empty(spec_.dir);
+  terms_.reset();
+  monitor_.reset();
+  log_.reset();
+  claim_ = nullptr;
+}
+
+void ChildLauncher::save() {
+  // A job that waits again has no exit status to lose, and its next attempt gets a new standby.
+  if (progress_.phase == Phase::waiting && standby_) {
+    if (platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).parent ==
+        standby_->pid())
+      standby_->kill();
+    standby_.reset();
+  }
+  assignment_.file.save(progress_);
+}
+
+}  // namespace gpudibs::jobs

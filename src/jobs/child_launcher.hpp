@@ -1,0 +1,73 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "claims/store/record_file.hpp"
+#include "jobs/job_file.hpp"
+#include "jobs/log_pipe.hpp"
+#include "supervisor/inbox.hpp"
+#include "supervisor/monitor.hpp"
+#include "supervisor/process_finder.hpp"
+#include "supervisor/terms_watch.hpp"
+
+namespace gpudibs::jobs {
+
+/// All that a supervisor has of its job. It must outlive the launcher.
+struct Assignment {
+  std::string id;
+  JobFile file;
+  StoredJob job;
+  Options options;
+  supervisor::Inbox inbox{};
+};
+
+/// Runs a job that has a record, as a child of this process. A subclass says how it comes by its claim.
+class ChildLauncher : public supervisor::Launcher {
+ public:
+  explicit ChildLauncher(Assignment& assignment);
+  ChildLauncher(const ChildLauncher&) = delete;
+  ChildLauncher& operator=(const ChildLauncher&) = delete;
+  virtual ~ChildLauncher() = default;
+
+  supervisor::News wait(Seconds limit) override;
+  std::vector<supervisor::JobProcess> processes() override;
+  void signal(int pid, platform::Signal signal) override { platform::send_signal(pid, signal); }
+  void finish() override;
+  void save() override;
+
+ protected:
+  /// Starts an attempt, as `Launcher::start` says. `claim` can be null, and must last until `finish`.
+  void launch(claims::RecordFile* claim, Environment variables, const std::string& gpus,
+              const std::string& log);
+  /// If the job has been told to stop, the outcome now says so.
+  bool is_called_off();
+
+ private:
+  void prepare_folders(Environment& variables) const;
+  void start_process(const Environment& variables);
+  void take_over(const Environment& variables, const std::string& log);
+  void begin_watching();
+  supervisor::News look();
+  std::optional<supervisor::Stop> news_of_stop(bool has_exited);
+  std::optional<platform::ChildExit> next_leftover_exit();
+  void collect_reported();
+
+  Assignment& assignment_;
+  const JobSpec& spec_;
+  Progress& progress_;
+  claims::RecordFile* claim_ = nullptr;
+  std::optional<LogPipe> log_;
+  std::optional<supervisor::Monitor> monitor_;
+  std::optional<supervisor::TermsWatch> terms_;
+  supervisor::ProcessFinder finder_;
+  std::optional<platform::Child> standby_;
+  platform::File first_ended_;
+  std::optional<platform::Race> stop_or_exit_;
+  std::optional<int> reported_;  // a child whose exit was reported, and which is not yet collected
+  bool first_is_reported_ = false;
+  bool stop_is_reported_ = false;
+  bool adopts_ = false;
+};
+
+}  // namespace gpudibs::jobs

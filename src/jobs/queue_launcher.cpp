@@ -1,0 +1,73 @@
+#include "jobs/queue_launcher.hpp"
+
+#include "jobs/command.hpp"
+#include "jobs/state_folder.hpp"
+#include "model/decision.hpp"
+#include "platform/file.hpp"
+#include "supervisor/acquire.hpp"
+#include "supervisor/job_environment.hpp"
+
+namespace gpudibs::jobs {
+
+claims::ClaimRequest claim_request_of(const JobSpec& spec, const Request& request) {
+  claims::ClaimRequest wanted = make_claim_request(
+      request, claims::Purpose::job, claims::command_label(without_assignments(spec.command)), spec.terms);
+  wanted.draft.detached = true;
+  return wanted;
+}
+
+std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& request) {
+  static constexpr Seconds note_period{5};
+  const auto join_queue = [&] {
+    claims::ClaimRequest wanted = claim_request_of(job_.job.spec, request);
+    wanted.first = first_;
+    return make_waiter(std::move(wanted), job_.options, queue_key_);
+  };
+  claims::Waiter waiter = join_queue();
+  std::string& note = job_.job.progress.waits_for;
+  for (platform::Instant next_note; !is_called_off();) {
+    const bool moves = job_.file.is_marked_first();
+    first_ = first_ || moves;
+    if (moves) waiter = join_queue();
+    std::optional<claims::Grant> grant = waiter.attempt(true);
+    if (moves) job_.file.clear_first_mark();
+    if (grant) return grant;
+    const std::string earlier = note;
+    if (!waiter.is_head()) {
+      note = "behind your earlier requests";
+    } else if (platform::Clock::now() >= next_note) {
+      note = waiter.obstacles_in_brief();
+      next_note = platform::after(note_period);
+    }
+    if (note != earlier) save();
+    placed_();
+    waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
+    job_.inbox.clear_wakes();
+  }
+  return std::nullopt;
+}
+
+void QueueLauncher::start() {
+  const JobSpec& spec = job_.job.spec;
+  if (!spec.request) {
+    placed_();
+    launch(nullptr, {{"GPUDIBS_CLAIM", ""}}, "", log_path(job_.id));
+    return;
+  }
+  grant_ = wait_for_claim(*spec.request);
+  if (!grant_) return;
+  placed_();  // before there is a standby, which would keep the caller waiting
+  launch(&claims::file_of(*grant_->claim),
+         supervisor::job_environment(grant_->decision, spec.naming,
+                                     supervisor::claim_variables(*grant_, job_.options)),
+         picked_labels(grant_->decision), log_path(job_.id));
+}
+
+void QueueLauncher::finish() {
+  ChildLauncher::finish();
+  grant_.reset();
+  static_cast<void>(platform::sync_file(job_.job.spec.result));   // most jobs write none
+  first_ = job_.job.progress.outcome.ending == Ending::gave_way;  // it has lost enough, and keeps its place
+}
+
+}  // namespace gpudibs::jobs

@@ -1,0 +1,34 @@
+#include "jobs/standby.hpp"
+
+#include "platform/child.hpp"
+#include "platform/process.hpp"
+#include "supervisor/process_finder.hpp"
+
+namespace gpudibs::jobs {
+
+Role fork_supervisor(const supervisor::Inbox& inbox) {
+  if (!platform::adopt_orphans()) return Role::supervisor;
+  std::optional<platform::Child> child = platform::fork_process();
+  if (!child) {
+    platform::adopt_orphans();
+    return Role::supervisor;
+  }
+  const platform::File none;
+  for (bool told = false; !child->status();) {
+    platform::wait_for_any({&inbox.wakes(), told ? &none : &inbox.stops()}, platform::after(Seconds::max()));
+    inbox.clear_wakes();
+    const std::optional<platform::Signal> stop = supervisor::Inbox::stop_signal();
+    if (stop && !std::exchange(told, true)) platform::send_signal(child->pid(), *stop);
+  }
+  if (child->status() == 0) platform::exit_at_once(0);
+  return Role::successor;
+}
+
+ProcessId find_unrecorded_job(const Progress& progress) {
+  if (progress.log_writer.pid == 0) return {};  // that is recorded first
+  const std::vector<supervisor::JobProcess> ours =
+      supervisor::ProcessFinder().find({.adopted = true, .log_writer = progress.log_writer.pid});
+  return ours.empty() ? ProcessId() : platform::identify_process(ours.front().pid);
+}
+
+}  // namespace gpudibs::jobs

@@ -1,0 +1,127 @@
+#include "jobs/state_folder.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "platform/environment.hpp"
+#include "platform/lock.hpp"
+#include "platform/path.hpp"
+#include "platform/process.hpp"
+#include "platform/system.hpp"
+#include "platform/wait.hpp"
+
+namespace gpudibs::jobs {
+namespace {
+
+/// Whether what root made at this path would lie in another user's folder, as under `sudo -E`.
+bool is_root_trespassing(std::string path) {
+  if (platform::effective_uid() != 0) return false;
+  while (!platform::exists(path) && path != platform::parent_of(path)) path = platform::parent_of(path);
+  return !platform::file_info(path).value_or(platform::FileInfo()).owned;
+}
+
+/// Homes are shared between hosts, and locks and pids are not.
+std::string state_folder() {
+  platform::require(platform::Ability::claims);
+  std::optional<std::string> state = platform::get_nonempty_env("XDG_STATE_HOME");
+  if (!state || !state->starts_with('/')) {
+    const std::optional<std::string> home = platform::get_nonempty_env("HOME");
+    if (!home) throw InputError("there is no place for background jobs", "Set HOME or XDG_STATE_HOME");
+    state = *home + "/.local/state";
+  }
+  if (is_root_trespassing(*state)) state = platform::home_of(0).value_or("/root") + "/.local/state";
+  return text::format("{}/gpudibs/{}", *state, platform::host_name());
+}
+
+Error cannot_store(const std::string& path, std::error_code error) {
+  return cannot_write(path, error, "Set XDG_STATE_HOME to a folder of your own");
+}
+
+std::string make_state_folder() {
+  std::string path = state_folder();
+  std::error_code error = platform::make_directories(path);
+  for (const std::string& own : {platform::parent_of(path), path}) {
+    const auto folder = platform::File::open(own, platform::File::Mode::directory);
+    if (!error) error = folder ? folder.set_permissions(std::filesystem::perms::owner_all) : folder.error();
+  }
+  if (error) throw cannot_store(path, error);
+  return path;
+}
+
+void lock_counter(const platform::File& counter, const std::string& path, const Options& options) {
+  platform::Deadline deadline(Seconds(30), options);
+  while (platform::is_lock_busy(platform::set_flock(counter, platform::Lock::exclusive))) {
+    if (deadline.passed())
+      throw Error(text::printable(path) + " stays locked",
+                  "Resume or end the gpudibs process that was stopped");
+    deadline.tick("another process to unlock " + text::printable(path));
+    platform::wait_for_any({}, platform::after(Seconds(0.005)));
+  }
+}
+
+}  // namespace
+
+std::string record_path(const std::string& id) {
+  return text::format("{}/{}.job", state_folder(), id);
+}
+
+std::string log_path(const std::string& id) {
+  return text::format("{}/{}.log", state_folder(), id);
+}
+
+std::string make_subfolder(const std::string& name) {
+  std::string path = make_state_folder() + '/' + name;
+  if (const std::error_code error = platform::make_directories(path)) throw cannot_store(path, error);
+  return path;
+}
+
+void give_own_folder(JobSpec& spec, const std::string& name) {
+  spec.dir = make_subfolder("files") + '/' + name;
+  spec.result = spec.dir + "/gpudibs-result.json";
+}
+
+std::string take_next_id(const Options& options) {
+  using platform::File;
+  const std::string folder = make_state_folder();
+  const std::string path = folder + "/last-id";
+  const File counter = File::open(path, File::Mode::append);
+  if (!counter) throw cannot_store(path, counter.error());
+  lock_counter(counter, path, options);
+  auto number = text::to_integer<std::uint64_t>(text::trim(counter.read_all(64).value_or(""))).value_or(0);
+  const auto is_taken = [&](const std::string& id) {
+    return platform::exists(record_path(id)) || platform::exists(folder + "/files/" + id);
+  };
+  // The log is made while the counter is locked, so it holds the id even if the counter can't be written.
+  File log;
+  for (std::string id = std::to_string(++number); !log; id = std::to_string(log ? number : ++number)) {
+    if (is_taken(id)) continue;
+    log = File::open(log_path(id), File::Mode::create);
+    if (!log && log.error() != std::errc::file_exists) throw cannot_store(log_path(id), log.error());
+  }
+  File::open(path, File::Mode::read_write).try_write_at(0, text::format("{}\n", number));
+  static_cast<void>(platform::set_flock(counter, platform::Lock::none));  // a fork may have a copy
+  return std::to_string(number);
+}
+
+std::vector<std::string> job_ids() {
+  std::error_code error;
+  std::vector<std::string> ids;
+  for (const std::string& name : platform::list_directory(state_folder(), error)) {
+    const std::string id = name.substr(0, name.find('.'));
+    if (name == id + ".job" && text::to_integer<unsigned>(id)) ids.push_back(id);
+  }
+  if (error && error != std::errc::no_such_file_or_directory)
+    throw Error(text::format("can't read {}: {}", text::printable(state_folder()), error.message()));
+  std::ranges::sort(ids, {}, [](const std::string& id) { return std::pair(id.size(), id); });
+  return ids;
+}
+
+void remove_job(const std::string& id) {
+  platform::remove_if_empty(state_folder() + "/files/" + id);
+  platform::remove_file(log_path(id));
+  platform::remove_file(record_path(id));
+}
+
+}  // namespace gpudibs::jobs

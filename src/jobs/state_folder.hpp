@@ -1,0 +1,31 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/probe.hpp"
+#include "jobs/job_file.hpp"
+
+// This user's folder for this host, which has the records and logs of the jobs that have an id.
+namespace gpudibs::jobs {
+
+std::string record_path(const std::string& id);
+std::string log_path(const std::string& id);
+
+/// Creates one of its subfolders if need be, and returns the path. Throws Error.
+std::string make_subfolder(const std::string& name);
+
+/// Gives a job a folder of its own, and a place in that for its result. Throws Error.
+void give_own_folder(JobSpec& spec, const std::string& name);
+
+/// One that was never used before. Throws Error.
+std::string take_next_id(const Options& options);
+
+/// In the order of submission.
+std::vector<std::string> job_ids();
+
+/// Forgets a job, and deletes its log. Its own folder stays unless that is empty.
+void remove_job(const std::string& id);
+
+}  // namespace gpudibs::jobs

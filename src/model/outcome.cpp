@@ -1,0 +1,71 @@
+#include "model/outcome.hpp"
+
+#include <algorithm>
+#include "base/format.hpp"
+
+namespace gpudibs {
+
+JobState state_of(const Outcome& outcome) {
+  switch (outcome.ending) {
+    case Ending::exited: return outcome.status == 0 ? JobState::done : JobState::failed;
+    case Ending::fault:
+    case Ending::time_limit: return JobState::failed;
+    case Ending::cancelled:
+    case Ending::dependency: return JobState::cancelled;
+    default: return JobState::interrupted;
+  }
+}
+
+// What comes first can bring about what follows: a faulty GPU makes a job raise an exception.
+std::optional<Cause> cause_of(const Outcome& outcome) {
+  if (state_of(outcome) != JobState::failed) return std::nullopt;
+  const Evidence& seen = outcome.evidence;
+  if (outcome.ending == Ending::time_limit) return Cause{CauseKind::time_limit, outcome.detail};
+  if (outcome.ending == Ending::fault && !seen.out_of_host_memory)
+    return outcome.detail.empty() ? std::nullopt : std::optional(Cause{CauseKind::other, outcome.detail});
+  if (!seen.gpu_fault.empty()) return Cause{CauseKind::gpu_fault, seen.gpu_fault};
+  if (seen.out_of_host_memory) return Cause{CauseKind::host_memory, "killed for lack of host memory"};
+  // A C++ program aborts after it has printed its error. Any other signal has nothing to do with its output.
+  if (seen.out_of_gpu_memory && (seen.signal.empty() || seen.signal == "SIGABRT")) {
+    if (seen.neighbour.empty()) return Cause{CauseKind::gpu_memory, "out of GPU memory"};
+    return Cause{CauseKind::gpu_memory_shared, "out of GPU memory, while " + seen.neighbour};
+  }
+  if (!seen.signal.empty()) return Cause{CauseKind::signal, "killed by " + seen.signal};
+  if (!seen.exception.empty()) return Cause{CauseKind::exception, seen.exception};
+  return std::nullopt;
+}
+
+Ending ending_for(JobState state, std::optional<int> status) {
+  if (state == JobState::cancelled) return Ending::cancelled;
+  if (state == JobState::interrupted) return Ending::stopped;
+  return state == JobState::failed && status.value_or(0) == 0 ? Ending::fault : Ending::exited;
+}
+
+std::string describe_state(JobState state, std::optional<int> status) {
+  const std::string name(to_string(state));
+  return state == JobState::failed && status.value_or(0) != 0
+             ? text::format("{} ({})", name, status.value_or(0))
+             : name;
+}
+
+std::size_t SweepReport::count(JobState state) const {
+  return static_cast<std::size_t>(std::ranges::count(jobs, state, &JobResult::state));
+}
+
+std::string_view to_string(JobState state) {
+  return job_state_names.of(state);
+}
+
+std::string_view to_string(CauseKind kind) {
+  constexpr Names<CauseKind, 8> names{"cause",
+                                      {"gpu_memory", "gpu_memory_shared", "host_memory", "signal",
+                                       "gpu_fault", "time_limit", "exception", "other"}};
+  return names.of(kind);
+}
+
+std::string_view to_string(CodeState code) {
+  constexpr Names<CodeState, 3> names{"state of the code", {"current", "other", "unknown"}};
+  return names.of(code);
+}
+
+}  // namespace gpudibs

@@ -1,0 +1,110 @@
+#include "supervisor/attached.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "platform/process.hpp"
+#include "platform/uptime.hpp"
+#include "supervisor/loop.hpp"
+#include "supervisor/terms_watch.hpp"
+
+namespace gpudibs::supervisor {
+namespace {
+
+/// On a system that can't announce a process's end.
+constexpr Seconds process_poll{0.02};
+
+/// For processes that are running already. It looks for them only when they must be stopped, since what a run
+/// leaves behind is its caller's business.
+class AttachedLauncher : public Launcher {
+ public:
+  AttachedLauncher(JobMarks job, const Progress& progress) : job_(std::move(job)), progress_(progress) {}
+  virtual ~AttachedLauncher() = default;
+
+  void start() override {}
+  void finish() override {}
+  void save() override {}
+  void signal(int pid, platform::Signal signal) override { platform::send_signal(pid, signal); }
+
+  News wait(Seconds limit) override {
+    claims::system_clock().sleep(limit);
+    return {};
+  }
+
+  std::vector<JobProcess> processes() override {
+    return is_stopping() && job_.first.pid != 0 ? finder_.find(job_) : std::vector<JobProcess>();
+  }
+
+ protected:
+  [[nodiscard]] bool is_stopping() const { return progress_.outcome.ending != Ending::exited; }
+
+ private:
+  JobMarks job_;
+  const Progress& progress_;
+  ProcessFinder finder_;
+};
+
+/// It reports the end of the claim as the job's exit.
+class ClaimKeeper final : public AttachedLauncher {
+ public:
+  ClaimKeeper(claims::RecordFile& claim, std::optional<int> pid, const platform::File& output,
+              const std::optional<std::string>& source, const Progress& progress)
+      : AttachedLauncher({.first = claim.record().process.value_or(ProcessId()), .claim = claim.record().id},
+                         progress),
+        claim_(claim),
+        pid_(pid),
+        output_(output),
+        ended_(pid ? platform::watch_process(*pid) : platform::File()),
+        terms_(claim, source) {}
+
+  News wait(Seconds limit) override {
+    if (is_stopping()) {
+      claim_.keep_alive({}, limit);
+      return {};
+    }
+    if (claim_.record().until) claim_.read_extension();
+    const Seconds left = claim_.record().until.value_or(Seconds::max()) - platform::uptime();
+    limit = std::min({limit, left, terms_.time_to_check(), pid_ && !ended_ ? process_poll : left});
+    if (left.count() <= 0 || is_over() || !claim_.keep_alive({&ended_, &claim_.exit_fifo()}, limit).empty())
+      return Exit();
+    News news = terms_.check();
+    if (const Stop* stop = std::get_if<Stop>(&news); stop != nullptr && claim_.record().process)
+      tell(stop->detail);
+    if (const Remark* remark = std::get_if<Remark>(&news)) tell(remark->text);
+    return news;
+  }
+
+ private:
+  [[nodiscard]] bool is_over() const {
+    return claim_.is_revoked() || (claim_.is_withdrawn() && !claim_.record().deadline) ||
+           (pid_ && !ended_ && !platform::process_exists(*pid_));
+  }
+
+  /// The sentence begins with `it`, which would mean nothing among the job's own output.
+  void tell(std::string_view sentence) const {
+    output_.try_write(text::format("gpudibs: the job{}\n", sentence.substr(sentence.find(' '))));
+  }
+
+  claims::RecordFile& claim_;
+  std::optional<int> pid_;
+  const platform::File& output_;
+  platform::File ended_;
+  TermsWatch terms_;
+};
+
+}  // namespace
+
+void keep_claim(claims::RecordFile& claim, std::optional<int> pid, const platform::File& output,
+                const std::optional<std::string>& source) {
+  Progress progress{.phase = Phase::running};
+  ClaimKeeper keeper(claim, pid, output, source, progress);
+  supervise(keeper, claims::system_clock(), {.grace = claim.record().grace}, progress);
+}
+
+void stop_orphan(const JobMarks& job, Seconds grace) {
+  Progress progress{.phase = Phase::running, .outcome = {.ending = Ending::cancelled}};
+  AttachedLauncher launcher(job, progress);
+  supervise(launcher, claims::system_clock(), {.grace = grace}, progress);
+}
+
+}  // namespace gpudibs::supervisor

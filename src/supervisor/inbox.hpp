@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+
+#include "platform/signals.hpp"
+#include "platform/wait.hpp"
+
+namespace gpudibs::supervisor {
+
+/// The signals that a job's supervisor gets, as files to wait on. Make it before any thread starts.
+class Inbox {
+ public:
+  /// A request to stop stays pending for good. Ctrl-C is passed on as it is, and the others as SIGTERM.
+  [[nodiscard]] static std::optional<platform::Signal> stop_signal() {
+    if (platform::is_pending(platform::interrupt_signal)) return platform::interrupt_signal;
+    if (platform::is_pending(platform::terminate_signal) || platform::is_pending(platform::hang_up_signal))
+      return platform::terminate_signal;
+    return std::nullopt;
+  }
+
+  /// Ready from the first request to stop.
+  [[nodiscard]] const platform::File& stops() const { return stops_; }
+
+  /// Ready when a child has ended or the job's record was marked, until `clear_wakes`.
+  [[nodiscard]] const platform::File& wakes() const { return wakes_; }
+  void clear_wakes() const { platform::clear_signals(wakes_); }
+
+ private:
+  platform::File stops_ = platform::watch_signals(
+      {platform::interrupt_signal, platform::terminate_signal, platform::hang_up_signal});
+  platform::File wakes_ = platform::watch_signals({platform::child_signal, platform::wake_signal});
+};
+
+}  // namespace gpudibs::supervisor

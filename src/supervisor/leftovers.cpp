@@ -1,0 +1,48 @@
+#include "supervisor/leftovers.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpudibs::supervisor {
+namespace {
+
+/// Of one processor. A server that only polls takes less.
+constexpr double working_share = 0.02;
+
+constexpr Seconds time_to_obey{1};
+
+}  // namespace
+
+Leftovers::Leftovers(const std::vector<JobProcess>& left, Seconds now) : job_exit_(now) {
+  begin_period(left, now);
+}
+
+void Leftovers::begin_period(const std::vector<JobProcess>& left, Seconds now) {
+  period_start_ = now;
+  processor_times_.clear();
+  for (const JobProcess& process : left) processor_times_[process.pid] = process.processor_time;
+}
+
+Leftovers::Verdict Leftovers::judge(const std::vector<JobProcess>& left, Seconds now) {
+  if (now < next_verdict()) return Verdict::wait;
+  std::optional<Seconds> last_work;  // of those that are still here
+  for (const JobProcess& process : left) {
+    const Seconds used = process.processor_time - processor_times_[process.pid];
+    if (used >= period * working_share || process.on_gpu) last_work_[process.pid] = now;
+    if (const auto found = last_work_.find(process.pid); found != last_work_.end())
+      last_work = std::max(last_work, std::optional(found->second));
+  }
+  begin_period(left, now);
+  if (last_work && now - *last_work < longest_pause) return Verdict::wait;
+  return last_work ? Verdict::stalled : Verdict::idle;
+}
+
+bool Leftovers::is_failure(const Exit& exit, Seconds now) const {
+  const std::array dismissals{platform::terminate_signal, platform::interrupt_signal,
+                              platform::hang_up_signal, platform::broken_pipe_signal, platform::kill_signal};
+  const bool dismissed = now - job_exit_ < time_to_obey &&
+                         std::ranges::count(dismissals, platform::Signal{exit.status - 128}) > 0;
+  return exit.status != 0 && !dismissed;
+}
+
+}  // namespace gpudibs::supervisor

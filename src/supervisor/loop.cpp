@@ -1,0 +1,158 @@
+#include "supervisor/loop.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "supervisor/leftovers.hpp"
+
+namespace gpudibs::supervisor {
+namespace {
+
+/// A process can fork between being found and being killed, so it takes more than one round.
+constexpr int kill_rounds = 10;
+constexpr Seconds kill_period{0.5};
+
+/// The end of a process that is not our child is not announced.
+constexpr Seconds stop_poll{0.05};
+
+std::string describe(const std::vector<JobProcess>& left) {
+  const std::string more = left.size() > 1 ? text::format(" and {} more", left.size() - 1) : "";
+  return text::format("{} (pid {}){}", left.front().name, left.front().pid, more);
+}
+
+/// One attempt, from its start until it has no process left.
+class Attempt {
+ public:
+  Attempt(Launcher& launcher, claims::Clock& clock, Seconds grace, Progress& progress)
+      : launcher_(launcher), clock_(clock), grace_(grace), progress_(progress), outcome_(progress.outcome) {}
+
+  void see_through() {
+    while (is_left_alone() && !outcome_.status) take(launcher_.wait(Seconds::max()));
+    if (is_succeeding()) wait_for_leftovers();
+    stop_what_is_left();
+  }
+
+ private:
+  [[nodiscard]] bool is_left_alone() const { return outcome_.ending == Ending::exited; }
+  [[nodiscard]] bool is_succeeding() const { return state_of(outcome_) == JobState::done; }
+
+  void take(const News& news) {
+    if (const Exit* exit = std::get_if<Exit>(&news); exit != nullptr && exit->is_first && !outcome_.status) {
+      take_status(*exit);
+    } else if (const Stop* stop = std::get_if<Stop>(&news); stop != nullptr && !progress_.kill_at) {
+      outcome_.ending = stop->ending;
+      outcome_.detail = stop->detail;
+      signal_ = stop->signal;
+      launcher_.save();
+    } else if (const Remark* remark = std::get_if<Remark>(&news); remark != nullptr && is_left_alone()) {
+      outcome_.detail = remark->text;
+      launcher_.save();
+    }
+  }
+
+  void take_status(const Exit& exit) {
+    outcome_.status = exit.status;
+    if (exit.signal)
+      outcome_.evidence.signal = platform::signal_name(*exit.signal)
+                                     .value_or(text::format("signal {}", static_cast<int>(*exit.signal)));
+    launcher_.save();
+  }
+
+  /// A script can exit while the training that it started goes on.
+  void wait_for_leftovers() {
+    std::vector<JobProcess> left = launcher_.processes();
+    Leftovers leftovers(left, clock_.now());
+    while (!left.empty() && is_succeeding()) {
+      const Leftovers::Verdict verdict = leftovers.judge(left, clock_.now());
+      if (verdict != Leftovers::Verdict::wait) {
+        const bool stalled = verdict == Leftovers::Verdict::stalled;
+        outcome_.ending = stalled ? Ending::fault : Ending::exited;
+        outcome_.detail = text::format("it left {} behind, which {} and was stopped", describe(left),
+                                       stalled ? "fell idle before its end" : "was idle");
+        launcher_.save();
+        return;
+      }
+      progress_.waits_for = "it has exited, and left " + describe(left) + " running";
+      launcher_.save();
+      take_while_waiting(leftovers);
+      left = launcher_.processes();
+    }
+    progress_.waits_for.clear();
+  }
+
+  /// Returns after one piece of news, or when the leftovers are next to be judged.
+  void take_while_waiting(const Leftovers& leftovers) {
+    News news;
+    const Seconds until = std::min(leftovers.next_verdict(), clock_.now() + Seconds(1));
+    while (std::holds_alternative<std::monostate>(news) && clock_.now() < until)
+      news = launcher_.wait(until - clock_.now());
+    const Exit* exit = std::get_if<Exit>(&news);
+    if (exit != nullptr && !exit->is_first && leftovers.is_failure(*exit, clock_.now())) {
+      outcome_.detail = "a process that it left running failed";
+      take_status(*exit);
+    } else {
+      take(news);
+    }
+  }
+
+  void stop_what_is_left() {
+    std::vector<JobProcess> left = launcher_.processes();
+    if (!left.empty() && !progress_.kill_at) ask_to_stop(left);
+    for (int round = 0; !left.empty() && round < kill_rounds; left = launcher_.processes()) {
+      if (clock_.now() >= progress_.kill_at.value_or(Seconds(0))) {
+        for (const JobProcess& process : left) launcher_.signal(process.pid, platform::kill_signal);
+        progress_.kill_at = clock_.now() + kill_period;
+        ++round;
+      }
+      take(launcher_.wait(stop_poll));
+    }
+  }
+
+  /// Only once, since many programs take a second signal as the order to skip their checkpoint.
+  void ask_to_stop(const std::vector<JobProcess>& left) {
+    for (const JobProcess& process : left) {
+      const bool is_deaf = signal_ == platform::interrupt_signal && process.ignores_interrupt;
+      if (!process.has_own_supervisor)
+        launcher_.signal(process.pid, is_deaf ? platform::terminate_signal : signal_);
+    }
+    progress_.kill_at = clock_.now() + grace_;
+    progress_.waits_for.clear();
+    launcher_.save();
+  }
+
+  Launcher& launcher_;
+  claims::Clock& clock_;
+  Seconds grace_;
+  Progress& progress_;
+  Outcome& outcome_;
+  platform::Signal signal_ = platform::terminate_signal;
+};
+
+void requeue(Progress& progress, int failures) {
+  progress = {.outcome = {.peak = progress.outcome.peak},
+              .met = progress.met,
+              .failures = failures,
+              .supervisor = progress.supervisor};
+}
+
+}  // namespace
+
+void supervise(Launcher& launcher, claims::Clock& clock, const Rules& rules, Progress& progress) {
+  while (true) {
+    if (progress.phase == Phase::waiting) launcher.start();
+    if (progress.phase == Phase::ended) return;  // a supervisor that was killed had got that far
+    if (progress.phase == Phase::running) Attempt(launcher, clock, rules.grace, progress).see_through();
+    launcher.finish();
+
+    if (rules.requeues && progress.outcome.ending == Ending::gave_way) {
+      requeue(progress, progress.failures);
+    } else if (state_of(progress.outcome) == JobState::failed && progress.failures < rules.retries) {
+      requeue(progress, progress.failures + 1);
+    } else {
+      progress.phase = Phase::ended;
+    }
+    launcher.save();
+  }
+}
+
+}  // namespace gpudibs::supervisor

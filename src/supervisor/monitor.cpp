@@ -1,0 +1,133 @@
+#include "supervisor/monitor.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "claims/store/this_process.hpp"
+#include "model/machine.hpp"
+#include "platform/memory.hpp"
+#include "platform/process.hpp"
+#include "platform/signals.hpp"
+#include "probe/probe.hpp"
+#include "supervisor/output.hpp"
+
+namespace gpudibs::supervisor {
+namespace {
+
+constexpr Seconds longest_period{2};
+
+/// A display server's few megabytes explain no failure.
+constexpr Bytes least_neighbour = 100_MiB;
+
+/// How long a job may take to end, after the kernel has killed one of its workers.
+constexpr Seconds time_to_die{30};
+
+std::string describe_neighbour(const Process& process, const Device& device) {
+  const int pid = process.pid.value_or(0);
+  std::string who = text::format("pid {}", pid);
+  const auto info = platform::is_local_gpu_process(pid) ? platform::process_info(pid) : std::nullopt;
+  if (const std::optional<unsigned> owner = info ? platform::process_owner(pid) : std::nullopt; info && owner)
+    who += text::format(" ({}'s {})", platform::user_name(*owner), info->name);
+  return text::format("{} {} GPU {}", who,
+                      process.memory ? "had " + format_size(*process.memory) + " of" : "was on",
+                      label(device.index, device.slice));
+}
+
+}  // namespace
+
+Monitor::Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options)
+    : claim_(std::move(claim)),
+      vendor_(vendor),
+      options_(&options),
+      host_kills_(platform::out_of_memory_kills()) {}
+
+Bytes Monitor::sample() {
+  const platform::Instant start = platform::Clock::now();
+  if (start < next_) return 0;
+  count_host_kills();
+  neighbour_.clear();
+  const Bytes used = read_gpus(false);
+  period_ = std::min(period_ * 1.02, longest_period);
+  next_ = platform::after(
+      std::max<Seconds>(period_, (platform::Clock::now() - start) * 20));  // if the driver is slow
+  return used;
+}
+
+void Monitor::count_host_kills() {
+  const std::optional<std::uint64_t> kills = platform::out_of_memory_kills();
+  if (const auto before = std::exchange(host_kills_, kills); before && kills > before)
+    last_host_kill_ = platform::Clock::now();
+}
+
+Bytes Monitor::read_gpus(bool job_has_ended) {
+  if (claim_.gpus.empty() || saved_source(*options_)) return 0;
+  Machine machine;
+  fault_.clear();
+  try {
+    machine = probe_without_site({.processes = true, .vendor = vendor_}, *options_).machine;
+  } catch (const DriverError& error) {
+    fault_ = "the GPU's driver failed: " + error.cause();
+    return 0;
+  }
+  on_gpu_.clear();
+  Bytes most = 0;
+  std::size_t found = 0;
+  for (const Device* device : candidates(std::as_const(machine))) {
+    if (claim_.share_of(key_of(*device)) == nullptr) continue;
+    ++found;
+    if (!device->problems.empty())
+      fault_ = text::format("GPU {} became faulty: {}", label(device->index, device->slice),
+                            device->problems.front());
+    most = std::max(most, read_processes(machine, *device, job_has_ended));
+  }
+  if (found < claim_.gpus.size()) fault_ = "its GPU became faulty: the driver no longer lists it";
+  return most;
+}
+
+/// In a container the driver's pids can't be traced. But what is still there after the job is not the job.
+Bytes Monitor::read_processes(const Machine& machine, const Device& device, bool job_has_ended) {
+  const claims::FindAncestry find_ancestry = claims::ancestry_on(machine);
+  Bytes used = 0;
+  for (const Process& process : device.processes) {
+    if (!process.pid) continue;
+    const Ancestry ancestry = find_ancestry(*process.pid);
+    if (std::ranges::count(ancestry, platform::own_pid(), &ProcessId::pid) > 0) {
+      used += process.memory.value_or(0);
+      on_gpu_.insert(*process.pid);
+      ever_ours_.insert(*process.pid);
+      continue;
+    }
+    const Bytes memory = process.memory.value_or(least_neighbour);
+    const bool is_anothers = !ancestry.empty() || (job_has_ended && !ever_ours_.contains(*process.pid));
+    if (!is_anothers || memory < least_neighbour || (!neighbour_.empty() && memory < neighbours_memory_))
+      continue;
+    neighbour_ = describe_neighbour(process, device);
+    neighbours_memory_ = memory;
+  }
+  return used;
+}
+
+void Monitor::add_evidence(Outcome& outcome, std::string_view output) {
+  count_host_kills();
+  read_gpus(true);
+  const LastWords words = read_last_words(output);
+  Evidence& evidence = outcome.evidence;
+  evidence.exception = words.exception;
+  evidence.out_of_gpu_memory = words.out_of_gpu_memory;
+  evidence.neighbour = words.out_of_gpu_memory ? neighbour_ : "";
+  evidence.gpu_fault = text::shorten(text::printable(fault_), 200);
+
+  // A shell passes a signal on as a status, which any program could also exit with. But it says so too.
+  const platform::Signal reported{outcome.status.value_or(0) - 128};
+  if (const std::optional<std::string> name = platform::signal_name(reported);
+      name && text::contains(words.ending, platform::signal_description(reported)))
+    evidence.signal = *name;
+  const bool killed = reported == platform::kill_signal || text::contains(words.ending, "SIGKILL") ||
+                      text::contains(words.ending, platform::signal_description(platform::kill_signal));
+  evidence.out_of_host_memory =
+      killed && last_host_kill_ && platform::Clock::now() - *last_host_kill_ < time_to_die;
+}
+
+}  // namespace gpudibs::supervisor

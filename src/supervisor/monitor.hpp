@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "claims/record.hpp"
+#include "gpudibs/probe.hpp"
+#include "model/outcome.hpp"
+#include "platform/deadline.hpp"
+
+namespace gpudibs::supervisor {
+
+/// Watches the GPUs and the host while a job runs, for its peak and for evidence of why it fails. The job's
+/// processes are the descendants of this one.
+class Monitor {
+ public:
+  /// `claim` has no GPUs for a job that needs none. `options` must outlive it.
+  Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options);
+
+  [[nodiscard]] Seconds time_to_sample() const { return next_ - platform::Clock::now(); }
+
+  /// If a sample is due, takes it, and returns the most that the job has on one GPU. Otherwise 0.
+  Bytes sample();
+
+  [[nodiscard]] bool is_on_gpu(int pid) const { return on_gpu_.contains(pid); }
+
+  /// For a job that has failed, while it still has its claim. `output` is the end of what it wrote.
+  void add_evidence(Outcome& outcome, std::string_view output);
+
+ private:
+  Bytes read_gpus(bool job_has_ended);
+  Bytes read_processes(const Machine& machine, const Device& device, bool job_has_ended);
+  void count_host_kills();
+
+  claims::Record claim_;
+  std::optional<Vendor> vendor_;
+  const Options* options_;
+  Seconds period_{0.25};
+  platform::Instant next_ = platform::after(period_);
+
+  std::set<int> on_gpu_;     // the job's, at the last sample
+  std::set<int> ever_ours_;  // the driver can list a process for a moment after its end
+  std::string neighbour_;
+  Bytes neighbours_memory_ = 0;
+  std::string fault_;
+  std::optional<std::uint64_t> host_kills_;
+  std::optional<platform::Instant> last_host_kill_;
+};
+
+}  // namespace gpudibs::supervisor

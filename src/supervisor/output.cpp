@@ -1,0 +1,79 @@
+#include "supervisor/output.hpp"
+
+#include <algorithm>
+#include <initializer_list>
+#include <vector>
+
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+
+namespace gpudibs::supervisor {
+namespace {
+
+/// How much a dying program may still print after its error. torchrun's summary is about 30 lines.
+constexpr std::size_t most_lines_after = 60;
+
+bool has_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
+  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(line, phrase); });
+}
+
+/// Each library words it differently, but all name a failed allocation and something of the GPU's.
+bool says_out_of_gpu_memory(std::string_view line) {
+  std::string letters = text::lower(line);
+  std::erase_if(letters, [](char c) { return !text::is_letter(c); });
+  return has_any(letters,
+                 {"outofmemory", "oomwhen", "failedtoallocate", "allocfailed", "errormemoryallocation"}) &&
+         has_any(letters, {"cuda", "gpu", "hipout", "hiperror", "hipmalloc", "hipblas", "cublas", "cudnn",
+                           "cufft", "cusolver", "cusparse", "cupy", "nccl", "mpsbackend", "resourceexhausted",
+                           "requestedbuffer", "oomwhen", "allocatedsofar"}) &&
+         !has_any(letters, {"cpuallocator", "devicecpu"});
+}
+
+/// Without what torch.distributed puts before each line of a traceback.
+std::string_view without_rank(std::string_view line) {
+  const std::size_t end = line.find("]: ");
+  return line.starts_with("[rank") && end != std::string_view::npos ? line.substr(end + 3) : line;
+}
+
+/// The positions of the lines that end a traceback: the first that is not indented, after a frame.
+std::vector<std::size_t> exceptions_in(const std::vector<std::string_view>& lines) {
+  std::vector<std::size_t> found;
+  bool in_frames = false;
+  bool ignored = false;
+  for (std::size_t at = 0; at < lines.size(); ++at) {
+    const std::string_view line = without_rank(lines[at]);
+    if (line.starts_with(' ')) {
+      in_frames = in_frames || line.starts_with("  File \"");
+    } else if (std::exchange(in_frames, false)) {
+      if (!std::exchange(ignored, false)) found.push_back(at);
+    } else if (line.starts_with("Exception ignored")) {
+      ignored = true;
+    }
+  }
+  return found;
+}
+
+}  // namespace
+
+LastWords read_last_words(std::string_view output) {
+  const std::string plain = text::plain_text(output);
+  const std::vector<std::string_view> lines = text::words(plain, "\n");
+  std::vector<std::size_t> exceptions = exceptions_in(lines);
+  if (!exceptions.empty() && lines.size() - exceptions.back() > most_lines_after) exceptions.clear();
+  // A launcher's own exception only says that its worker failed.
+  while (exceptions.size() > 1 &&
+         has_any(lines[exceptions.back()], {"ChildFailedError", "CalledProcessError"}))
+    exceptions.pop_back();
+
+  LastWords words;
+  const std::size_t from =
+      exceptions.empty() ? lines.size() - std::min<std::size_t>(lines.size(), 20) : exceptions.back();
+  if (!exceptions.empty()) words.exception = text::shorten(text::printable(without_rank(lines[from])), 200);
+  for (std::size_t at = from; at < lines.size(); ++at) {
+    words.out_of_gpu_memory = words.out_of_gpu_memory || says_out_of_gpu_memory(lines[at]);
+    words.ending.append(lines[at]) += '\n';
+  }
+  return words;
+}
+
+}  // namespace gpudibs::supervisor

@@ -1,0 +1,97 @@
+#include "supervisor/start.hpp"
+
+#include "json/stored.hpp"
+#include "platform/channel.hpp"
+#include "platform/own_program.hpp"
+#include "supervisor/job_environment.hpp"
+
+namespace gpudibs::supervisor {
+namespace {
+
+using platform::Child;
+using platform::File;
+using platform::Files;
+
+constexpr Seconds start_timeout{30};
+
+Error cannot_start(const std::string& why) {
+  return Error("can't start the process that keeps the claim: " + why, "Check `ulimit -u` and `ulimit -n`");
+}
+
+bool says_ready(const File& channel) {
+  const Options no_callbacks;
+  for (platform::Deadline deadline(start_timeout, no_callbacks); !deadline.passed();) {
+    if (!platform::wait_for_any({&channel}, deadline.next_check()).empty())
+      return platform::receive(channel) == ready_word;
+  }
+  return false;
+}
+
+/// Calls `spawn` with the far end of a new channel before `files`. Nothing if the process does not answer as
+/// a supervisor of this release, in which case it has touched none of them.
+template <class Spawn>
+std::optional<Started> try_start(Files files, const Spawn& spawn) {
+  auto [channel, far_end] = platform::make_channel();
+  files.insert(files.begin(), &far_end);
+  Child process = spawn(files);
+  far_end = File();
+  if (says_ready(channel)) return Started{process, std::move(channel)};
+  process.kill();
+  process.wait();
+  return std::nullopt;
+}
+
+}  // namespace
+
+Started start(Main main, const Order& order, const Files& files, const platform::Command& wrapper) {
+  const std::vector<std::string> arguments{protocol, std::to_string(files.size() + 1)};
+  std::optional<Started> started;
+  std::string failure = "it did not answer";
+  const auto attempt = [&](const auto& spawn) {
+    try {
+      started = try_start(files, spawn);
+    } catch (const std::system_error& error) {
+      failure = error.code().message();
+    }
+  };
+  if (const std::optional<std::string> program = platform::find_gpudibs_program()) {
+    platform::Command command = wrapper;
+    command.insert(command.end(), {*program, "supervise", arguments[0], arguments[1]});
+    attempt([&](const Files& all) { return platform::start_helper(command, all); });
+  }
+  if (!started && wrapper.empty())
+    attempt([&](const Files& all) { return platform::fork_helper([&] { main(arguments); }, all); });
+  if (!started) throw cannot_start(failure);
+  platform::send(started->channel, json::to_line(order));  // if it was killed meanwhile, its exit will tell
+  return std::move(*started);
+}
+
+void start_detached(Main main, const Order& order, const Files& files, const platform::Command& wrapper) {
+  Started started = start(main, order, files, wrapper);
+  started.process.wait();  // it has gone on in a process of its own
+  if (started.process.status() != 0) throw cannot_start("it could not fork");
+  platform::receive(started.channel);
+}
+
+void hand_over(Main main, claims::RecordFile& claim, std::optional<int> pid, const Options& options,
+               const std::string& dir) {
+  const claims::Record& record = claim.record();
+  const bool may_end_early = record.yields || record.deadline || record.idle_limit;
+  const File output = may_end_early && record.kind == ClaimKind::job ? File::standard_error() : File();
+  Files files = claim.files();
+  if (output) files.insert(files.begin(), &output);
+  start_detached(main,
+                 {.options = options_for_child(options),
+                  .claim = claim.describe(),
+                  .pid = pid,
+                  .has_output = static_cast<bool>(output),
+                  .dir = dir},
+                 files);
+  claim.set_owned(false);
+}
+
+Options options_for_child(const Options& options) {
+  return {.from = source_for_child(options), .python_path = options.python_path, .python = options.python};
+}
+
+}  // namespace gpudibs::supervisor

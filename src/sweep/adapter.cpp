@@ -1,0 +1,89 @@
+#include "sweep/adapter.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "model/machine.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+BadGpus::Gpus labels_in(const std::string& where) {
+  const std::vector<std::string_view> labels = text::words(where, ",");
+  return {labels.begin(), labels.end()};
+}
+
+}  // namespace
+
+claims::ClaimRequest RequestAdapter::Changes::apply_to(claims::ClaimRequest wanted) const {
+  Request& request = wanted.request;
+  if (memory) request.mem = *memory;
+  if (memory) request.idle = false;
+  if (!only.empty()) request.only = only;
+  request.exclude.insert(request.exclude.end(), exclude.begin(), exclude.end());
+  wanted.context.before = [last = rank_last](const Device& first, const Device& second) {
+    return std::ranges::count(last, label(first.index, first.slice)) <
+           std::ranges::count(last, label(second.index, second.slice));
+  };
+  return wanted;
+}
+
+RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), memory_(whole) {
+  sweep.set_review([this](std::size_t index, const JournalEntry& end) { return review(index, end); });
+}
+
+RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
+  // Until a job has finished, a peak may be only that of its start.
+  std::optional<Bytes> peak = sweep_.settings().auto_memory ? sweep_.peak_memory() : std::nullopt;
+  if (peak) peak = std::max(*peak, running_peak_);
+  return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded(),
+          bad_gpus_.suspects()};
+}
+
+void RequestAdapter::note_start(std::size_t index, const Changes& changes) {
+  if (sweep_.settings().auto_memory) memory_.note_start(index, changes.memory);
+}
+
+void RequestAdapter::note_past_start(std::size_t index, const std::string& gpus) {
+  accept(bad_gpus_.note_success(index, labels_in(gpus)));
+}
+
+void RequestAdapter::requeue() {
+  for (const std::size_t index : std::exchange(to_requeue_, {})) sweep_.run_again(index);
+}
+
+std::optional<std::string> RequestAdapter::review(std::size_t index, const JournalEntry& end) {
+  const Outcome& outcome = end.outcome;
+  if (end.is_done()) {
+    memory_.forget(index);
+    accept(bad_gpus_.note_success(index, labels_in(outcome.gpus)));
+    if (sweep_.settings().auto_memory && !sweep_.peak_memory() && !std::exchange(told_of_no_figure_, true))
+      sweep_.notify(
+          "--mem auto: the driver gave no figure for a job's memory, so jobs keep whole GPUs until it does",
+          true);
+  }
+  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // it did not fail by itself
+  if (sweep_.settings().auto_memory && outcome.evidence.out_of_gpu_memory && memory_.give_more(index))
+    return " with more memory";
+  if (outcome.ended - outcome.started.value_or(outcome.ended) < BadGpus::start_up)
+    accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
+  return std::nullopt;
+}
+
+void RequestAdapter::accept(const BadGpus::Verdict& verdict) {
+  for (const std::string& gpu : verdict.set_aside) {
+    sweep_.notify(
+        text::format("warning: GPU {} is set aside, since jobs fail at once there and succeed elsewhere. "
+                     "They run again. See `gpudibs doctor`",
+                     gpu),
+        true);
+  }
+  for (const std::size_t index : verdict.run_again) {
+    if (!verdict.set_aside.empty()) sweep_.restore_retries(index);
+  }
+  to_requeue_.insert(to_requeue_.end(), verdict.run_again.begin(), verdict.run_again.end());
+}
+
+}  // namespace gpudibs::sweeps

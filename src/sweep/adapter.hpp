@@ -1,0 +1,56 @@
+#pragma once
+
+#include "claims/rules/claim_request.hpp"
+#include "sweep/auto_memory.hpp"
+#include "sweep/bad_gpus.hpp"
+#include "sweep/state.hpp"
+
+namespace gpudibs::sweeps {
+
+/// Adapts a local sweep's request to what its jobs have shown: their memory, and GPUs that fail them.
+class RequestAdapter {
+ public:
+  /// What differs from the sweep's own request.
+  struct Changes {
+    std::optional<Bytes> memory;
+    BadGpus::Gpus only;
+    BadGpus::Gpus exclude;
+    BadGpus::Gpus rank_last;
+
+    [[nodiscard]] claims::ClaimRequest apply_to(claims::ClaimRequest wanted) const;
+    bool operator==(const Changes&) const = default;
+  };
+
+  /// It becomes the sweep's review, until it is destroyed. `whole` is as for AutoMemory.
+  RequestAdapter(SweepState& sweep, Bytes whole);
+  RequestAdapter(const RequestAdapter&) = delete;
+  RequestAdapter& operator=(const RequestAdapter&) = delete;
+  ~RequestAdapter() { sweep_.set_review(nullptr); }
+
+  [[nodiscard]] Changes changes_for(std::size_t index) const;
+  void note_start(std::size_t index, const Changes& changes);
+
+  /// Small growth is ignored, since a change of size costs the sweep its place in the queue.
+  void note_memory(Bytes used) {
+    if (used > running_peak_ + (running_peak_ / 10)) running_peak_ = used;
+  }
+
+  /// The job has run for `BadGpus::start_up`.
+  void note_past_start(std::size_t index, const std::string& gpus);
+
+  /// Hands the sweep the jobs that must run again. That can't be done while it reads their ends.
+  void requeue();
+
+ private:
+  std::optional<std::string> review(std::size_t index, const JournalEntry& end);
+  void accept(const BadGpus::Verdict& verdict);
+
+  SweepState& sweep_;
+  AutoMemory memory_;
+  BadGpus bad_gpus_;
+  Bytes running_peak_ = 0;
+  bool told_of_no_figure_ = false;
+  std::vector<std::size_t> to_requeue_;
+};
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,80 @@
+#include "sweep/bad_gpus.hpp"
+
+#include <algorithm>
+
+namespace gpudibs::sweeps {
+namespace {
+
+constexpr std::size_t suspicious_failures = 3;
+
+}  // namespace
+
+BadGpus::Verdict BadGpus::note_success(std::size_t job, const Gpus& gpus) {
+  Verdict verdict;
+  for (const std::string& gpu : gpus) {
+    failures_.erase(gpu);
+    last_success_[gpu] = gpus;
+  }
+  if (trial_ && std::ranges::count(gpus, trial_->suspect) > 0) trial_.reset();
+  if (trial_ && trial_->job == job) {
+    verdict = {{trial_->suspect}, failures_[trial_->suspect]};
+    std::erase(verdict.run_again, job);
+    set_aside_.push_back(trial_->suspect);
+    failures_.erase(trial_->suspect);
+    trial_.reset();
+  }
+  start_trial(verdict);
+  return verdict;
+}
+
+BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
+  Verdict verdict;
+  if (trial_ && trial_->job == job && std::ranges::count(gpus, trial_->suspect) == 0) {
+    failures_.erase(trial_->suspect);
+    at_fault_.insert(job);
+    trial_.reset();
+  }
+  if (at_fault_.contains(job)) return verdict;
+  for (const std::string& gpu : gpus) {
+    // It may have started there before the verdict.
+    if (std::ranges::count(set_aside_, gpu) > 0) return {{}, {job}};
+  }
+  for (const std::string& gpu : gpus) {
+    if (std::ranges::count(failures_[gpu], job) == 0) failures_[gpu].push_back(job);
+  }
+  start_trial(verdict);
+  return verdict;
+}
+
+void BadGpus::start_trial(Verdict& verdict) {
+  const auto is_doubted = [&](const std::string& gpu) {
+    return failures_[gpu].size() >= suspicious_failures || std::ranges::count(set_aside_, gpu) > 0;
+  };
+  const auto suspect = std::ranges::find_if(
+      failures_, [](const auto& entry) { return entry.second.size() >= suspicious_failures; });
+  if (trial_ || suspect == failures_.end()) return;
+  Gpus working;
+  for (const auto& [gpu, together] : last_success_) {
+    if (std::ranges::none_of(together, is_doubted))
+      working.insert(working.end(), together.begin(), together.end());
+  }
+  if (working.empty()) return;
+  trial_ = {suspect->first, suspect->second.front(), working};
+  verdict.run_again.push_back(suspect->second.front());
+}
+
+BadGpus::Gpus BadGpus::suspects() const {
+  Gpus gpus;
+  for (const auto& [gpu, jobs] : failures_) {
+    if (jobs.size() >= suspicious_failures) gpus.push_back(gpu);
+  }
+  return gpus;
+}
+
+BadGpus::Gpus BadGpus::excluded() const {
+  Gpus gpus = set_aside_;
+  if (trial_) gpus.push_back(trial_->suspect);
+  return gpus;
+}
+
+}  // namespace gpudibs::sweeps

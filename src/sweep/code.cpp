@@ -1,0 +1,166 @@
+#include "sweep/code.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "platform/capture.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+constexpr std::string_view source_types =
+    " py pyx pxd pyi sh bash zsh c cc cpp cxx h hh hpp cu cuh hip cl metal rs go jl r lua java scala js ts m "
+    "f f90 cmake mk smk nf ";
+constexpr std::string_view configuration_types = " yaml yml toml json jsonnet json5 ini cfg conf gin env ";
+constexpr std::size_t most_named = 32;
+
+std::string type_of(std::string_view path) {
+  const std::string name = text::lower(platform::base_name(path));
+  return text::contains(name, ".") ? ' ' + name.substr(name.rfind('.') + 1) + ' ' : "  ";
+}
+
+bool is_configuration(std::string_view path) {
+  return text::contains(configuration_types, type_of(path));
+}
+
+bool is_code(std::string_view path) {
+  const std::string_view name = platform::base_name(path);
+  return text::contains(source_types, type_of(path)) || is_configuration(path) || name == "Makefile" ||
+         name == "CMakeLists.txt" || name == "Snakefile";
+}
+
+/// JSON and YAML hold data sets too, and only their size tells.
+std::uint64_t largest_code(std::string_view path) {
+  return is_configuration(path) ? 128_KiB : 4_MiB;
+}
+
+/// Whether the word before a path, such as `--out-file` or `>`, says that the job writes it.
+bool announces_output(std::string_view word) {
+  if (word == ">" || word == "tee" || word == "-o") return true;
+  return std::ranges::any_of(text::words(word, "-_."), [](std::string_view part) {
+    return text::contains(" out output outfile save dest result results metrics report dump ",
+                          text::format(" {} ", part));
+  });
+}
+
+std::string relative_to(const std::string& directory, const std::string& path) {
+  return (std::filesystem::path(directory) / path).lexically_normal().lexically_relative(directory).string();
+}
+
+std::optional<std::string> ask_git(const std::string& directory, const platform::Command& question) {
+  const std::optional<std::string> git = platform::find_program("git");
+  if (!git) return std::nullopt;
+  // A repository's own configuration must not make git run anything.
+  platform::Command command{*git, "-C", directory, "-c", "core.fsmonitor="};
+  command.insert(command.end(), question.begin(), question.end());
+  const Options silent;
+  platform::Deadline deadline(Seconds(60), silent);
+  platform::Output output = platform::capture(command, deadline, "git");
+  return output.status == 0 ? std::optional(std::move(output.text)) : std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> code_named_in(const std::string& command_line) {
+  std::string spaced;
+  for (const char c : command_line) spaced += c == '>' ? std::string(" > ") : std::string(1, c);
+  std::vector<std::string> paths;
+  std::filesystem::path folder;
+  std::string_view before;
+  for (const std::string_view word : text::words(spaced, " \t\n'\"=,;&|()<")) {
+    const auto add = [&](const std::string& path) {
+      paths.push_back((folder / path).lexically_normal().string());
+    };
+    if (before == "cd") {
+      folder /= word;
+    } else if (before == "-m" && !is_code(word)) {
+      std::string module(word);
+      std::ranges::replace(module, '.', '/');
+      add(module + ".py");
+      add(module + "/__main__.py");
+    } else if ((is_code(word) || word.ends_with(".ipynb")) &&
+               (text::contains(before, "/") || is_code(before) || !announces_output(before))) {
+      add(std::string(word));
+    }
+    before = word;
+  }
+  return paths;
+}
+
+CodeReader::CodeReader(const std::string& directory, const std::string& sweep_folder,
+                       const std::string& job_file)
+    : directory_(platform::File::open(directory, platform::File::Mode::directory)),
+      path_(directory),
+      sweep_folder_(relative_to(directory, sweep_folder) + '/'),
+      job_file_(relative_to(directory, job_file)) {}
+
+std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
+  const std::string file = (std::filesystem::path(path_) / path).string();
+  const std::optional<platform::FileInfo> info = platform::file_info(file);
+  if (!info || info->type != std::filesystem::file_type::regular || info->size > largest_code(path))
+    return std::nullopt;
+  if (path == job_file_ || path.starts_with(sweep_folder_) || text::contains(path, "gpudibs-sweep"))
+    return std::nullopt;
+  Digest& known = digests_[path];
+  // A file's time is coarse, so one that was read just after a change may have changed again unseen.
+  const bool is_settled = known.read - known.modified > std::chrono::seconds(2);
+  if (known.size != info->size || known.modified != info->modified || !is_settled) {
+    known = {info->size, info->modified, std::chrono::system_clock::now(),
+             text::hash(path + '\0' + platform::read_file(file, largest_code(path)).value_or(""))};
+  }
+  return known.hash;
+}
+
+void CodeReader::look() {
+  const platform::Instant start = platform::Clock::now();
+  path_ = directory_.path().value_or(path_);
+  tracked_.reset();
+  tracked_hash_ = 0;
+  commit_.clear();
+  if (const std::optional<std::string> files =
+          ask_git(path_, {"ls-files", "-z", "--recurse-submodules", ":/"})) {
+    std::vector<std::string>& tracked = tracked_.emplace();
+    for (const std::string_view path : text::split(*files, '\0')) {
+      if (is_code(path) && (tracked.empty() || tracked.back() != path)) tracked.emplace_back(path);
+    }
+    std::ranges::sort(tracked);
+    for (const std::string& path : tracked) tracked_hash_ += digest(path).value_or(0);
+    commit_ = text::trim(ask_git(path_, {"rev-parse", "--verify", "--quiet", "HEAD"}).value_or(""));
+  }
+  next_look_ = platform::after((platform::Clock::now() - start) * 10);
+}
+
+/// A sum, so that it does not matter whether a file is named, tracked or both. Its letter says whether git
+/// answered, since two hashes that differ in that can't be compared.
+std::string CodeReader::hash_with(const std::vector<std::string>& named) {
+  std::uint64_t hash = tracked_hash_;
+  for (const std::string& path : named) {
+    if (!tracked_ || !std::ranges::binary_search(*tracked_, path)) hash += digest(path).value_or(0);
+  }
+  return text::format("{}{:016x}", tracked_ ? 'r' : 'n', hash);
+}
+
+Code CodeReader::code_of(const std::string& command_line) {
+  if (!next_look_ || platform::Clock::now() >= *next_look_) look();
+  Code code{.commit = commit_};
+  for (const std::string& named : code_named_in(command_line)) {
+    const std::string inside = relative_to(path_, named);
+    const std::string& path = named.starts_with('/') && inside.starts_with("..") ? named : inside;
+    if (code.named.size() < most_named && std::ranges::count(code.named, path) == 0 && digest(path))
+      code.named.push_back(path);
+  }
+  code.hash = hash_with(code.named);
+  return code;
+}
+
+CodeState CodeReader::judge(const Code& recorded) {
+  if (recorded.hash.empty()) return CodeState::unknown;
+  if (!next_look_) look();
+  const std::string now = hash_with(recorded.named);
+  if (now.substr(1) == recorded.hash.substr(1)) return CodeState::current;
+  return now.front() == recorded.hash.front() ? CodeState::other : CodeState::unknown;
+}
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gpudibs/probe.hpp"
+#include "model/journal_entry.hpp"
+#include "platform/deadline.hpp"
+#include "platform/file.hpp"
+
+namespace gpudibs::sweeps {
+
+/// Tells the state of a project's code: the content of the source and configuration files that its git
+/// repository tracks, or that a job's command names. Paths count from the working folder, so it can be moved.
+class CodeReader {
+ public:
+  /// Nothing under `sweep_folder` is code, and nor is `job_file`.
+  CodeReader(const std::string& directory, const std::string& sweep_folder, const std::string& job_file);
+
+  /// For a job that is about to start. Looking again takes a tenth of the time at most, so a job that starts
+  /// just after an edit may be recorded with the code before it, which then counts as other code.
+  Code code_of(const std::string& command_line);
+
+  /// Against the code as it was last looked at.
+  CodeState judge(const Code& recorded);
+
+ private:
+  struct Digest {
+    std::uint64_t size = 0;
+    Time modified{};
+    Time read{};
+    std::uint64_t hash = 0;
+  };
+
+  void look();
+  /// Nothing for a file that is missing, or too large to be anything but data.
+  std::optional<std::uint64_t> digest(const std::string& path);
+  std::string hash_with(const std::vector<std::string>& named);
+
+  platform::File directory_;
+  std::string path_;
+  std::string sweep_folder_;
+  std::string job_file_;
+  std::map<std::string, Digest> digests_;
+  std::optional<std::vector<std::string>> tracked_;  // sorted; absent outside a repository
+  std::uint64_t tracked_hash_ = 0;
+  std::string commit_;
+  std::optional<platform::Instant> next_look_;
+};
+
+/// The paths in a command that look like source or configuration, other than those that it writes.
+std::vector<std::string> code_named_in(const std::string& command_line);
+
+}  // namespace gpudibs::sweeps

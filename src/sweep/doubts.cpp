@@ -1,0 +1,99 @@
+#include "sweep/doubts.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+bool is_one_of(const std::string& cell, std::string_view words) {
+  std::string word = text::lower(cell);
+  if (word.ends_with(':')) word.pop_back();
+  return text::contains(words, '|' + word + '|');
+}
+
+/// The columns that have something else in this row, and numbers in all the others.
+std::vector<const GridAxis*> odd_columns(const std::vector<GridAxis>& columns, std::size_t row) {
+  const auto is_number = [](const std::string& cell) { return text::to_number(cell).has_value(); };
+  std::vector<const GridAxis*> odd;
+  for (const GridAxis& column : columns) {
+    const std::string& cell = column.values[row];
+    if (is_number(cell) || is_one_of(cell, "|none|null|auto|default|all|max|true|false|inf|nan|")) continue;
+    if (column.values.size() > 1 &&
+        std::ranges::count_if(column.values, is_number) + 1 == std::ssize(column.values))
+      odd.push_back(&column);
+  }
+  return odd;
+}
+
+bool is_row_of_units(const std::vector<GridAxis>& columns) {
+  const std::vector<const GridAxis*> odd = odd_columns(columns, 0);
+  const auto has_number = [](const GridAxis& column) {
+    return text::to_number(column.values[0]).has_value();
+  };
+  const auto is_bracketed = [](const GridAxis* column) { return column->values[0].find_first_of("[(") == 0; };
+  return std::ranges::none_of(columns, has_number) &&
+         (odd.size() > 1 || std::ranges::any_of(odd, is_bracketed));
+}
+
+/// `sum` and `mean` are also values of parameters, so they count only among numbers.
+bool is_row_of_totals(const std::vector<GridAxis>& columns) {
+  const auto says_total = [](const GridAxis& column) {
+    return column.values.size() > 1 &&
+           is_one_of(column.values.back(), "|total|totals|grand total|subtotal|gesamt|summe|") &&
+           std::ranges::count(column.values, column.values.back()) == 1;
+  };
+  const auto says_sum = [](const GridAxis* column) {
+    return is_one_of(column->values.back(), "|sum|mean|average|avg|");
+  };
+  return std::ranges::any_of(columns, says_total) ||
+         std::ranges::any_of(odd_columns(columns, columns.front().values.size() - 1), says_sum);
+}
+
+std::optional<std::string> doubt_about_repeats(const std::vector<GridAxis>& columns,
+                                               const std::vector<std::string>& used) {
+  std::unordered_map<std::uint64_t, std::size_t> first_rows;
+  for (std::size_t row = 0; row < columns.front().values.size(); ++row) {
+    std::string values;
+    for (const GridAxis& column : columns) {
+      if (std::ranges::count(used, column.name) > 0) values.append(column.values[row]) += '\0';
+    }
+    const std::size_t first = first_rows.try_emplace(text::hash(values), row).first->second;
+    for (const GridAxis& column : columns) {
+      if (column.values[row] != column.values[first])
+        return text::format("rows {} and {} run the same command, which does not use their column {}",
+                            first + 1, row + 1, text::quote(column.name));
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> review_rows(const std::vector<GridAxis>& columns,
+                                     const std::vector<std::string>& used) {
+  if (is_row_of_units(columns))
+    throw InputError("the row below the header has no number where the others have, so it looks like units",
+                     "Remove it, since each row is a job");
+  if (is_row_of_totals(columns))
+    throw InputError("the last row looks like a total", "Remove it, since each row is a job");
+  std::vector<std::string> warnings;
+  const std::size_t rows = columns.front().values.size();
+  for (const std::size_t row : {std::size_t{0}, rows - 1}) {
+    for (const GridAxis* column : odd_columns(columns, row)) {
+      if (std::ranges::count(used, column->name) > 0)
+        warnings.push_back(text::format("row {} runs with {} for {}, where the other rows have numbers",
+                                        row + 1, text::quote(column->values[row]),
+                                        text::printable(column->name)));
+    }
+  }
+  if (const std::optional<std::string> doubt = doubt_about_repeats(columns, used)) warnings.push_back(*doubt);
+  return warnings;
+}
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,167 @@
+#include "sweep/report.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "jobs/result_file.hpp"
+#include "model/job_table.hpp"
+#include "platform/path.hpp"
+#include "sweep/code.hpp"
+#include "sweep/results.hpp"
+#include "sweep/timeline.hpp"
+#include "sweep/trial.hpp"
+#include "sweep/version1.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+/// Makes the rows of a report, reading each list and the code once.
+class RowMaker {
+ public:
+  RowMaker(const Folder& folder, const History& history) : folder_(folder) {
+    if (!history.opened || !history.opened->place) return;
+    if (const std::optional<std::string> directory = locate(*history.opened->place, folder))
+      code_.emplace(*directory, folder.path(), list(history.opened->list).table().source);
+  }
+
+  const JobList& list(const std::string& name) {
+    const auto known = lists_.find(name);
+    return known != lists_.end() ? known->second
+                                 : lists_.emplace(name, folder_.load_list(name)).first->second;
+  }
+
+  JobResult row(const History::Job& job, const JobList& jobs, std::size_t number) {
+    JobResult result = result_of(job, folder_);
+    result.list = jobs;
+    result.number = number;
+    if (job.latest && job.latest->event == Event::end && job.latest->outcome.started)
+      result.code = code_ ? code_->judge(job.latest->code) : CodeState::unknown;
+    return result;
+  }
+
+  /// With the list and number that the job had when it ran.
+  JobResult row_as_it_ran(const JournalEntry& entry) {
+    return row({.latest = entry}, entry.list.empty() ? list_from_label(entry.label) : list(entry.list),
+               entry.number);
+  }
+
+ private:
+  const Folder& folder_;
+  std::map<std::string, JobList> lists_;
+  std::optional<CodeReader> code_;
+};
+
+/// Version 1 stored no list, so the last job to have had each number stands for it.
+std::vector<std::uint64_t> keys_by_number(const History& history) {
+  std::map<std::size_t, const JournalEntry*> last;
+  for (const auto& [key, job] : history.jobs) {
+    if (!job.latest) continue;
+    const JournalEntry*& other = last[job.latest->number];
+    if (other == nullptr || other->outcome.started < job.latest->outcome.started) other = &*job.latest;
+  }
+  std::vector<std::uint64_t> keys;
+  keys.reserve(last.size());
+  for (const auto& [number, entry] : last) keys.push_back(entry->key);
+  return keys;
+}
+
+}  // namespace
+
+void add_records(History& history, const Folder& folder,
+                 const std::map<std::uint64_t, jobs::JobFile>& records) {
+  for (auto& [key, job] : history.jobs) {
+    if (!job.latest || job.latest->event != Event::start) continue;
+    if (const std::optional<JournalEntry> end = end_of_version_1_job(folder, *job.latest)) history.add(*end);
+  }
+  for (const auto& [key, record] : records) {
+    const StoredJob trial = record.read();
+    JournalEntry entry = entry_of(trial);
+    if (!has_ended(trial.state())) entry.event = Event::start;
+    if (trial.spec.trial) history.add(std::move(entry));
+  }
+}
+
+JobResult result_of(const History::Job& job, const Folder& folder) {
+  const bool is_open = job.latest && job.latest->event != Event::end;
+  if (!job.latest) return {.state = job.cancelled ? JobState::cancelled : JobState::waiting};
+  const JournalEntry& entry = *job.latest;
+  const Outcome& outcome = entry.outcome;
+  JobResult result{.state = JobState::running,
+                   .peak_memory = outcome.peak,
+                   .gpus = outcome.gpus,
+                   .log = entry.name + ".log",
+                   .commit = entry.code.commit,
+                   .dir = platform::exists(folder.own_folder(entry.name)) ? entry.name : ""};
+  if (is_open) return result;
+  result.state = job.cancelled && !entry.is_done() ? JobState::cancelled : state_of(outcome);
+  result.exit_status = outcome.status;
+  result.duration = outcome.ended - outcome.started.value_or(outcome.ended);
+  result.note = outcome.detail;
+  result.cause = result.state == JobState::failed ? cause_of(outcome) : std::nullopt;
+  result.results = jobs::read_result_file(folder.result_path(entry.name), result.note);
+  return result;
+}
+
+SweepReport read_report(const Folder& folder, const std::function<void(const JournalEntry&)>& on_end) {
+  const std::map<std::uint64_t, jobs::JobFile> records = folder.records();
+  const Journal journal(folder, Journal::Access::read);
+  History history;
+  std::vector<std::pair<std::uint64_t, Outcome>> attempts;
+  history.read(journal, [&](const JournalEntry& end) {
+    if (on_end) attempts.emplace_back(end.key, end.outcome);
+  });
+  add_records(history, folder, records);
+
+  SweepReport report{.folder = folder.name()};
+  RowMaker maker(folder, history);
+  const JobList* list = history.opened ? &maker.list(history.opened->list) : nullptr;
+  const std::vector<std::uint64_t> keys = list != nullptr
+                                              ? keys_of(*list, history.opened->place.value_or(Place()).salt)
+                                              : keys_by_number(history);
+  std::map<std::uint64_t, std::size_t> numbers;  // of this list's jobs that have a history
+  report.jobs.reserve(keys.size());
+  for (const std::uint64_t key : keys) {
+    const std::size_t number = report.jobs.size() + 1;
+    const auto known = history.jobs.find(key);
+    if (known != history.jobs.end()) numbers[key] = number;
+    report.jobs.push_back(
+        list == nullptr
+            ? maker.row_as_it_ran(*history.latest(key))
+            : maker.row(known == history.jobs.end() ? History::Job() : known->second, *list, number));
+  }
+
+  for (const auto& [key, job] : history.jobs) {
+    if (job.latest && job.latest->is_done() && !numbers.contains(key))
+      history.replaced.push_back(*job.latest);
+  }
+  std::ranges::sort(history.replaced, {}, [](const JournalEntry& entry) { return entry.outcome.started; });
+  for (const JournalEntry& entry : history.replaced) report.earlier.push_back(maker.row_as_it_ran(entry));
+  for (auto& [key, outcome] : attempts) {
+    if (numbers.contains(key)) on_end({.number = numbers[key], .outcome = std::move(outcome)});
+  }
+  return report;
+}
+
+SweepReport write_report(const Folder& folder) {
+  Timeline timeline;
+  SweepReport report = read_report(folder, [&](const JournalEntry& attempt) { timeline.add(attempt); });
+  const auto write = [&](const std::string& path, const std::string& content) {
+    if (const std::error_code error = platform::replace_file(path, content)) throw cannot_write(path, error);
+  };
+  write(folder.path("/results.csv"), results_csv(report));
+  write(folder.path("/timeline.svg"), timeline.draw(list_of(report.jobs.at(0))));
+  return report;
+}
+
+std::string newest_sweep() {
+  std::vector<std::pair<Time, std::string>> found;
+  for (const std::string& folder : platform::entries_of(".")) {
+    const std::optional<platform::FileInfo> journal = platform::file_info(folder + "/journal");
+    if (journal && platform::exists(folder + "/logs"))
+      found.emplace_back(journal->modified, platform::base_name(folder));
+  }
+  if (found.empty()) throw InputError("no sweep here has results yet", "Name its folder");
+  return std::ranges::max(found).second;
+}
+
+}  // namespace gpudibs::sweeps

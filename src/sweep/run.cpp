@@ -1,0 +1,91 @@
+#include "sweep/run.hpp"
+
+#include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "jobs/command.hpp"
+#include "model/job_table.hpp"
+#include "model/request.hpp"
+#include "platform/path.hpp"
+#include "platform/system.hpp"
+#include "supervisor/acquire.hpp"
+#include "sweep/report.hpp"
+#include "sweep/schedulers.hpp"
+#include "sweep/slurm/commands.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+/// Options whose ticks keep the report up to date, for those who look at a sweep before it ends.
+Options reporting(const SweepState& sweep, Options options) {
+  static constexpr Seconds period{2};
+  options.on_tick = [&sweep, tick = options.on_tick, next = platform::Instant(),
+                     reported = std::optional<std::size_t>()]() mutable {
+    if (tick) tick();
+    const platform::Instant start = platform::Clock::now();
+    if (start < next || std::exchange(reported, sweep.attempts_ended()) == sweep.attempts_ended()) return;
+    next = platform::after(period);
+    try {
+      write_report(sweep.folder());
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
+      // The journal has it all, so the jobs go on. If the last report fails too, that says why.
+    }
+    next = platform::after(std::max<Seconds>(period, (platform::Clock::now() - start) * 50));
+  };
+  return options;
+}
+
+}  // namespace
+
+void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings) {
+  platform::require(platform::Ability::claims);
+  validate(request);
+  if (settings.auto_memory && (is_sized(request) || request.idle))
+    throw InputError("--mem auto can't go with another size, or with --idle");
+  if (settings.auto_memory && settings.on == Scheduler::slurm)
+    throw InputError("Slurm can't express --mem auto");
+  if (settings.jobs && *settings.jobs < 1) throw InputError("--jobs must be at least 1");
+  if (settings.retries < 0) throw InputError("--retries must be 0 or more");
+  if (settings.out == "") throw InputError("--out is empty");
+  if (settings.on == Scheduler::local && !settings.sbatch_args.empty())
+    throw InputError("--sbatch-arg needs --on slurm");
+  if (settings.on == Scheduler::slurm && settings.naming == Naming::uuids)
+    throw InputError("Slurm can't express --uuid, since it names the GPUs itself");
+  validate(settings.terms);
+  if (settings.on == Scheduler::slurm && (settings.terms.yield || settings.terms.release_if_idle))
+    throw InputError("Slurm can't express --yield or --release-if-idle",
+                     "Ask for a partition whose jobs can be pre-empted");
+  if (settings.on == Scheduler::slurm || !jobs.table().lines.empty()) return;
+  const platform::Command first = jobs::without_assignments(jobs.command(0));
+  const platform::Command last = jobs::without_assignments(jobs.command(jobs.size() - 1));
+  if (first.empty() || last.empty() || first.front() == last.front()) jobs::require_runnable(jobs.command(0));
+}
+
+Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
+               const Options& options) {
+  if (settings.on == Scheduler::slurm)
+    return {.gres = slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options)};
+  const std::string name = "sweep " + text::printable(platform::base_name(folder));
+  return {make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options)};
+}
+
+SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
+                      const Options& options) {
+  // Slurm counts in minutes, and has a grace of its own.
+  if (const std::optional<Seconds> limit = settings.terms.time_limit; limit && !feed.waiter)
+    settings.sbatch_args.push_back(
+        text::format("--time={}", std::chrono::ceil<std::chrono::minutes>(*limit).count()));
+  SweepState state(sweep, settings);
+  if (feed.waiter) {
+    for (const std::string& warning : feed.waiter->machine().warnings)
+      state.notify("warning: " + warning, true);
+    run_locally(state, std::move(*feed.waiter), main, reporting(state, options));
+  } else {
+    run_on_slurm(state, feed.gres, reporting(state, options));
+  }
+  SweepReport report = write_report(sweep.folder);
+  report.skipped = state.skipped();
+  report.stopped = state.stop_signal() != 0;
+  return report;
+}
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "claims/queue/waiter.hpp"
+#include "supervisor/start.hpp"
+#include "sweep/state.hpp"
+
+// A sweep from its checks to its report, whether it runs in its caller or as a background job.
+namespace gpudibs::sweeps {
+
+/// What a sweep needs to feed its jobs: a place in the queue here, or the value of Slurm's --gres.
+struct Feed {
+  std::optional<claims::Waiter> waiter{};
+  std::string gres{};
+};
+
+/// Throws InputError for settings that contradict each other, or a program that is missing.
+void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings);
+
+/// Throws if the request can never be met. It makes no folder. `options` must outlive the result.
+Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
+               const Options& options);
+
+SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
+                      const Options& options);
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,171 @@
+#include "sweep/script.hpp"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "jobs/command.hpp"
+#include "sweep/shell.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+/// Linux passes no argument of 128 KiB, and a line is one.
+constexpr std::size_t longest_command = 120_KiB;
+
+InputError is_a_script(std::size_t number, const std::string& command, const std::string& why) {
+  return InputError(
+      text::format("line {}, {}, {}", number, text::quote(command), why),
+      "Each line is a job, with a shell of its own, so join steps with &&. If the file is a script, run it "
+      "with bash, and write `gpudibs submit -- python train.py` in it for each job");
+}
+
+bool is_among(std::string_view word, std::string_view words) {
+  return text::contains(words, text::format(" {} ", word));
+}
+
+enum class Effect : std::uint8_t { none, on_shell, work };
+
+Effect effect_of(std::string_view simple_command) {
+  std::vector<std::string_view> words = text::words(simple_command);
+  const bool assigns = std::ranges::any_of(words, jobs::is_assignment);
+  words.erase(words.begin(), std::ranges::find_if(words, [](std::string_view word) {
+                return !jobs::is_assignment(word) &&
+                       !is_among(word, " if then elif else fi do done { } ! builtin command ");
+              }));
+  if (words.empty()) return assigns ? Effect::on_shell : Effect::none;
+  if (is_among(words[0], " [ [[ : true exit return ") || text::to_integer(words[0]))
+    return Effect::none;  // as in `2>&1`
+  const bool writes_file =
+      text::contains(simple_command, ">") && !text::contains(simple_command, "/dev/null");
+  const bool is_builtin =
+      is_among(words[0],
+               " cd pushd popd source . export unset set shopt alias unalias ulimit umask trap "
+               "declare typeset readonly local shift module deactivate ");
+  const bool activates = words.size() > 1 && words[1].ends_with("activate") &&
+                         is_among(words[0], " conda mamba micromamba pyenv ");
+  return (is_builtin && !writes_file) || activates ? Effect::on_shell : Effect::work;
+}
+
+bool only_changes_its_shell(const std::string& command, std::string syntax) {
+  const std::vector<std::string_view> words = text::words(syntax);
+  const bool defines_function = (text::contains(syntax, "()") || words.front() == "function") &&
+                                syntax.find('}') + 1 >= text::trim(syntax).size();
+  const bool evaluates_hook =
+      words.size() == 2 && words[0] == "eval" && text::trim(command.substr(4)).find("$(") <= 1;
+  if (defines_function || evaluates_hook) return true;
+  if (const std::size_t list = syntax.find("=(");
+      list != std::string::npos)  // an array's items are no commands
+    syntax.erase(list + 1, syntax.find(')', list) - list);
+  Effect most = Effect::none;
+  for (const std::string_view part : text::words(syntax, ";&|")) most = std::max(most, effect_of(part));
+  return most == Effect::on_shell;
+}
+
+bool is_wait(std::string_view simple_command) {
+  const std::vector<std::string_view> words = text::words(simple_command);
+  return words.empty() || words.front() == "wait";
+}
+
+/// The `&` that ends a command, or that only `wait`, `disown` or a `sleep` follows.
+std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
+  const std::size_t at = syntax.rfind('&');
+  if (at == std::string_view::npos || at == 0 || text::contains("&<>|", syntax.substr(at - 1, 1)))
+    return std::nullopt;
+  const auto is_filler = [](std::string_view part) {
+    return is_wait(part) || text::words(part).front() == "sleep" || text::words(part).front() == "disown";
+  };
+  return std::ranges::all_of(text::words(syntax.substr(at + 1), ";"), is_filler) ? std::optional(at)
+                                                                                 : std::nullopt;
+}
+
+/// Joins continued lines as bash does, but for a comment among them: bash would drop all that follows that.
+std::string take_command(std::string_view& script, std::size_t& line_number) {
+  std::string command;
+  for (bool in_quotes = false; !script.empty() && command.size() <= longest_command;) {
+    ++line_number;
+    const std::string_view raw = text::take_until(script, '\n');
+    const std::string_view line = text::trim(raw);
+    if (line.starts_with('#') && !in_quotes) {
+      const bool goes_on = line.ends_with('\\') || script.find_first_of(" \t-") == 0;
+      if (command.empty() || !goes_on) break;
+      continue;
+    }
+    const bool keeps_indent = in_quotes || (!command.empty() && !command.ends_with(' '));
+    if (keeps_indent && !line.empty()) command += raw.substr(0, raw.find(line.front()));
+    command += line;
+
+    const std::string syntax = syntax_of(command);
+    const std::string code(text::trim(std::string_view(command).substr(0, syntax.size())));
+    const bool has_backslash =
+        (code.size() - (code.find_last_not_of('\\') + 1)) % 2 == 1 && !syntax.ends_with('\'');
+    if (script.empty() || (!has_backslash && (code == command || !line.ends_with(" \\")))) break;
+    in_quotes = has_backslash && syntax.ends_with('"');
+    command = has_backslash ? code.substr(0, code.size() - 1) : code + ' ';
+  }
+  return std::string(text::trim(command));
+}
+
+/// Has the shell parse the lines, many at a time. Of those that differ only in their digits it is shown one.
+class Judge {
+ public:
+  void add(std::size_t number, const std::string& command) {
+    std::string shape = command;
+    std::ranges::replace_if(shape, text::is_digit, '0');
+    if (!shapes_.insert(text::hash(shape)).second) return;
+    if (bytes_ + command.size() > longest_command) finish();
+    numbers_.push_back(number);
+    lines_.push_back(command);
+    bytes_ += command.size() + sizeof(char*) + 1;
+  }
+
+  void finish() {
+    if (const std::optional<SyntaxError> error = lines_.empty() ? std::nullopt : find_partial_command(lines_))
+      throw is_a_script(numbers_[error->position], lines_[error->position],
+                        "is not a whole command: " + error->complaint);
+    numbers_.clear();
+    lines_.clear();
+    bytes_ = 0;
+  }
+
+ private:
+  std::unordered_set<std::uint64_t> shapes_;
+  std::vector<std::size_t> numbers_;
+  std::vector<std::string> lines_;
+  std::size_t bytes_ = 0;
+};
+
+}  // namespace
+
+JobTable read_lines(std::string_view script) {
+  JobTable table;
+  Judge judge;
+  for (std::size_t lines = 0; !script.empty();) {
+    const std::size_t number = lines + 1;
+    std::string command = take_command(script, lines);
+    if (command.size() > longest_command)
+      throw InputError(text::format("line {} is longer than {}, the limit for a command", number,
+                                    format_size(longest_command)));
+    const std::string syntax = syntax_of(command);
+    if (std::ranges::all_of(text::words(syntax, ";&|"), is_wait)) continue;
+    if (only_changes_its_shell(command, syntax)) {
+      judge.finish();  // an earlier fault is named first
+      throw is_a_script(number, command, "would have no effect");
+    }
+    if (const std::optional<std::size_t> ampersand = ampersand_to_drop(syntax))
+      command = std::string(text::trim(std::string_view(command).substr(0, *ampersand)));
+    judge.add(number, command);
+    table.add_line(command);
+  }
+  judge.finish();
+  return table;
+}
+
+platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir) {
+  if (jobs.table().lines.empty()) return jobs::runnable(fill_pattern(jobs.table(), index, dir));
+  return shell_command(substitute(jobs.command_line(index), text::format("{{{}}}", dir_placeholder), dir));
+}
+
+}  // namespace gpudibs::sweeps

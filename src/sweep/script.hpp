@@ -1,0 +1,20 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "model/job_table.hpp"
+#include "platform/child.hpp"
+
+// Job files, whose lines are commands for bash.
+namespace gpudibs::sweeps {
+
+/// The commands of a job file, which may have been pasted from a shell script. Continued lines are joined, a
+/// trailing `&` is dropped, and `wait` is skipped. Throws InputError if the file is a script: if a line is
+/// not a whole command, or could only affect later ones, as `cd` does.
+JobTable read_lines(std::string_view script);
+
+/// A job as it is started, with `dir` for `{dir}`.
+platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir);
+
+}  // namespace gpudibs::sweeps

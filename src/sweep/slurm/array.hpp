@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sweep/state.hpp"
+
+// The files through which a sweep and its Slurm tasks talk. A task is `ARRAY/INDEX`. It needs only sh on the
+// node, and writes only its own files, since appends to one journal from many nodes are not safe on NFS.
+namespace gpudibs::slurm {
+
+/// Writes the script for an array of these jobs, and gives its path.
+std::string write_script(const sweeps::SweepState& sweep, const std::string& array,
+                         const std::vector<JournalEntry>& tasks);
+
+/// Keeps where an array is, as a value for --clusters, so that a later run can find it too.
+void note_clusters(const sweeps::SweepState& sweep, const std::string& array, const std::string& clusters);
+
+/// Empty for the local cluster.
+std::string clusters_of(const sweeps::SweepState& sweep, const std::string& array);
+
+struct TaskFiles {
+  std::optional<Time> started{};
+  std::string gpus{};  ///< as `node:0,node:1`
+  std::optional<Time> ended{};
+  std::optional<int> status{};
+  bool left_work =
+      false;  ///< processes that the job left behind went on working, and their status is not known
+};
+
+TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task);
+
+/// Makes sure that a task that has not begun never will, even if Slurm has a copy of it that we don't know
+/// of. False if it has begun.
+bool forbid_task(const sweeps::SweepState& sweep, const std::string& task);
+
+}  // namespace gpudibs::slurm

@@ -1,0 +1,119 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <functional>
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "platform/deadline.hpp"
+#include "sweep/code.hpp"
+#include "sweep/history.hpp"
+
+namespace gpudibs::sweeps {
+
+/// A sweep that is written down, and whose folder is ours.
+struct OpenSweep {
+  Folder folder;
+  platform::File lock;
+  JobList jobs;
+  std::string list;  ///< the name under which `jobs` is stored
+  std::string salt;
+  std::string id{};  ///< empty if it is not listed among the user's jobs
+};
+
+/// Makes and locks the folder, stores the list, and notes the working folder. Throws Error.
+OpenSweep open_sweep(const std::string& folder, const JobList& jobs, const std::string& directory,
+                     Count gpus);
+
+/// The state of a sweep's jobs, and which is next. It keeps only a few bytes for each.
+class SweepState {
+ public:
+  /// The arguments must outlive it.
+  SweepState(const OpenSweep& sweep, const Sweep& settings);
+
+  [[nodiscard]] const OpenSweep& sweep() const { return sweep_; }
+  [[nodiscard]] const JobList& jobs() const { return sweep_.jobs; }
+  [[nodiscard]] const Folder& folder() const { return sweep_.folder; }
+  [[nodiscard]] const Sweep& settings() const { return settings_; }
+
+  /// The records of the jobs that an earlier run left running here, by index. They can be taken once.
+  std::map<std::size_t, jobs::JobFile> take_inherited() { return std::move(inherited_); }
+  /// The `submit` entries that have no end yet, by the job's index.
+  [[nodiscard]] const std::map<std::size_t, JournalEntry>& slurm_tasks() const { return slurm_tasks_; }
+  /// Decides which results stand, and says so. Until then a failure is an earlier run's, and the job simply
+  /// runs again.
+  void finish_resuming();
+
+  /// The next job to start, if any. It stays next until its start is noted.
+  std::optional<std::size_t> next();
+  /// For a job that is about to start.
+  JournalEntry entry_for(std::size_t index, Event event);
+  void note_start(std::size_t index, const JournalEntry& entry);
+  /// For an end that is in the journal.
+  void note_end(std::size_t index, const JournalEntry& entry);
+  void append(const std::vector<JournalEntry>& entries) const { journal_.append(entries); }
+
+  /// Takes in what `gpudibs cancel` has added to the journal.
+  void read_cancellations();
+  [[nodiscard]] bool is_cancelled(std::size_t index) const { return cancelled_.contains(keys_[index]); }
+
+  /// Asked at the end of each attempt, before it counts. If it gives a reason, a
+  /// failure is not the job's fault: the job runs again, and uses up no retry.
+  using Review = std::function<std::optional<std::string>(std::size_t, const JournalEntry&)>;
+  void set_review(Review review) { review_ = std::move(review); }
+  /// Makes a job that has failed or was interrupted the next to start.
+  void run_again(std::size_t index);
+  void restore_retries(std::size_t index) { failures_.erase(index); }
+
+  /// The largest of the jobs that are done.
+  [[nodiscard]] std::optional<Bytes> peak_memory() const { return peak_memory_; }
+  [[nodiscard]] std::size_t attempts_ended() const { return attempts_ended_; }
+  [[nodiscard]] std::size_t skipped() const { return skipped_; }
+
+  void notify(const std::string& line, bool notable) const;
+  [[nodiscard]] SweepProgress progress(std::size_t running) const;
+  void show_progress(std::size_t running);
+  [[nodiscard]] int stop_signal() const;
+
+ private:
+  [[nodiscard]] std::size_t count(JobState state) const {
+    return counts_.at(static_cast<std::size_t>(state));
+  }
+  void set_state(std::size_t index, JobState state);
+  void count_as_done(const Outcome& outcome);
+  void start_afresh(const std::vector<std::size_t>& indices, const History& history);
+
+  const OpenSweep& sweep_;
+  const Sweep& settings_;
+  Journal journal_;
+  std::uint64_t offset_ = 0;
+  CodeReader code_;
+
+  std::vector<std::uint64_t> keys_;
+  std::vector<JobState> states_;
+  std::array<std::size_t, 6> counts_{};
+  std::map<std::size_t, std::string> names_;  // of jobs that are not done, where that is not the plain one
+  std::map<std::size_t, jobs::JobFile> inherited_;
+  std::map<std::size_t, JournalEntry> slurm_tasks_;
+  std::set<std::uint64_t> cancelled_;
+  std::map<std::size_t, int> failures_;
+  std::size_t cursor_ = 0;
+  std::deque<std::size_t> again_;
+  std::deque<std::size_t> urgent_;
+  Review review_;
+  bool resuming_ = true;
+  std::size_t skipped_ = 0;
+  std::size_t attempts_ended_ = 0;
+  std::optional<Bytes> peak_memory_;
+
+  std::size_t timed_ = 0;
+  Seconds total_time_{};
+  platform::Instant next_progress_;
+};
+
+}  // namespace gpudibs::sweeps

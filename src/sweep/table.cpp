@@ -1,0 +1,182 @@
+#include "sweep/table.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
+#include "model/outcome.hpp"
+#include "sweep/results.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+constexpr std::size_t most_rows = 100;
+constexpr std::size_t rows_of_many = 20;
+constexpr std::size_t most_tails = 5;
+constexpr std::size_t tail_lines = 5;
+constexpr std::size_t most_results = 4;
+
+std::string sort_name(const std::string& sort) {
+  return sort.substr(sort.starts_with('-') ? 1 : 0);
+}
+
+/// Jobs that are done come first, since one that failed may have written a value and no more. Then numbers
+/// come before other text, and empty cells last.
+std::vector<std::size_t> ranking(const std::vector<JobResult>& jobs, const std::optional<std::string>& sort,
+                                 const std::function<std::string(const JobResult&)>& cell) {
+  std::vector<std::size_t> order(jobs.size());
+  std::iota(order.begin(), order.end(), std::size_t{0});
+  if (!sort) return order;
+  std::vector<std::pair<std::tuple<bool, bool, bool>, std::pair<double, std::string>>> keys;
+  keys.reserve(jobs.size());
+  for (const JobResult& job : jobs) {
+    const std::string content = cell(job);
+    const std::optional<double> number = text::to_number(content);
+    keys.push_back({{job.state != JobState::done, content.empty() || content == "NaN", !number},
+                    {number.value_or(0), number ? "" : content}});
+  }
+  std::ranges::stable_sort(order, [&](std::size_t one, std::size_t other) {
+    if (keys[one].first != keys[other].first) return keys[one].first < keys[other].first;
+    return sort->starts_with('-') ? keys[other].second < keys[one].second
+                                  : keys[one].second < keys[other].second;
+  });
+  return order;
+}
+
+/// Short, with six digits of a number, and `-` for nothing.
+std::string short_cell(const std::string& cell) {
+  constexpr std::size_t longest_number = 9;
+  const std::optional<double> number =
+      cell.size() > longest_number && text::contains(cell, ".") ? text::to_number(cell) : std::nullopt;
+  if (number) return text::format("{:.6g}", *number);
+  return cell.empty() ? "-" : text::shorten(text::printable(cell), 24);
+}
+
+std::string state_cell(const JobResult& job, std::string state) {
+  if (job.state == JobState::done && job.code == CodeState::other) state += " (other code)";
+  if (job.state == JobState::done && job.code == CodeState::unknown) state += " (code unknown)";
+  return state;
+}
+
+std::vector<std::string> summary_row(const JobResult& job, const std::vector<std::string>& results) {
+  std::vector<std::string> cells{std::to_string(job.number),
+                                 state_cell(job, describe_state(job.state, job.exit_status)),
+                                 job.gpus.empty() ? "-" : text::shorten(text::printable(job.gpus), 16),
+                                 job.duration ? format_duration(*job.duration) : "-",
+                                 job.peak_memory ? format_size(*job.peak_memory) : "-"};
+  for (const std::string& name : results) cells.push_back(short_cell(result_text(job, name)));
+  cells.push_back(list_of(job).name(job.number - 1));
+  return cells;
+}
+
+/// A line for each of the first jobs that failed or have a note.
+std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
+  std::vector<std::string> remarks;
+  std::size_t tails = 0;
+  for (std::size_t index = 0; index < report.jobs.size(); ++index) {
+    const JobResult& job = report.jobs[index];
+    const bool failed = job.state == JobState::failed;
+    if (!failed && (job.state != JobState::done || job.note.empty())) continue;
+    const std::string why = text::printable(job.cause ? job.cause->line : job.note);
+    if (failed && !with_logs && why.empty()) continue;
+    if (remarks.size() == rows_of_many) {
+      remarks.emplace_back("More jobs failed or have a note; --json lists them all.");
+      break;
+    }
+    std::string& lines = remarks.emplace_back(
+        failed ? text::format("Job {} failed{}{}", job.number, why.empty() ? "" : ": ", why)
+               : text::format("Job {} is done, but {}", job.number, why));
+    if (!failed || !with_logs) continue;
+    lines += text::format("{} log is {}/logs/{}", why.empty() ? "; its" : "\nIts",
+                          text::printable(report.folder), text::printable(job.log));
+    if (++tails > most_tails) continue;
+    for (const std::string& line : log_tail(report, index, tail_lines))
+      lines += "\n  | " + text::shorten(line, 400);
+  }
+  return remarks;
+}
+
+std::string totals(const SweepReport& report) {
+  std::string lines =
+      text::format("{} of {} done", report.count(JobState::done), text::count_of(report.jobs.size(), "job"));
+  if (report.skipped > 0) lines += text::format(" ({} of them earlier)", report.skipped);
+  for (const JobState state :
+       {JobState::failed, JobState::interrupted, JobState::cancelled, JobState::running, JobState::waiting}) {
+    if (report.count(state) > 0) lines += text::format(", {} {}", report.count(state), to_string(state));
+  }
+  lines += text::format(". The logs, results.csv and timeline.svg are in {}", text::printable(report.folder));
+  if (!report.earlier.empty())
+    lines += text::format("\nIt also has {}, which `gpudibs results` shows.",
+                          text::count_of(report.earlier.size(), "earlier result"));
+  // A job that ran out of memory needs more than any peak shows.
+  const bool ran_out = std::ranges::any_of(report.jobs, [](const JobResult& job) {
+    return job.cause && job.cause->kind <= CauseKind::gpu_memory_shared;
+  });
+  const std::optional<Bytes> peak =
+      std::ranges::max_element(report.jobs, {}, &JobResult::peak_memory)->peak_memory;
+  if (peak && !ran_out)
+    lines += text::format("\nThe largest peak was {}, so --mem {}G would do.", format_size(*peak),
+                          ((*peak + (*peak / 10)) / 1_GiB) + 1);
+  return lines;
+}
+
+}  // namespace
+
+Summary summarize(const SweepReport& report, const std::optional<std::string>& sort) {
+  Summary summary;
+  std::vector<std::string> results = result_names(report);
+  const std::string key = sort_name(sort.value_or(""));
+  const bool sorted = sort && std::erase(results, key) > 0;
+  if (sorted) results.insert(results.begin(), key);
+  if (sort && !sorted) summary.warnings = {"no job has a result " + text::quote(key) + " to sort by"};
+  results.resize(std::min(results.size(), most_results));
+
+  text::Rows& rows = summary.rows = {{"JOB", "STATE", "GPU", "TIME", "PEAK"}};
+  for (const std::string& name : results) rows.front().push_back(short_cell(name));
+  rows.front().emplace_back("WHAT");
+  std::size_t failures = 0;
+  for (const std::size_t index : ranking(report.jobs, sorted ? sort : std::nullopt,
+                                         [&](const JobResult& job) { return result_text(job, key); })) {
+    const bool early_failure = report.jobs[index].state == JobState::failed && ++failures <= rows_of_many;
+    if (report.jobs.size() <= most_rows || early_failure || (sorted && rows.size() <= rows_of_many))
+      rows.push_back(summary_row(report.jobs[index], results));
+  }
+  if (rows.size() == 1) rows.clear();
+  std::vector<std::string> parts = remarks_on(report, true);
+  parts.push_back(totals(report));
+  summary.text = text::join(parts, "\n\n");
+  return summary;
+}
+
+Summary tabulate(const SweepReport& report, const std::optional<std::string>& sort) {
+  std::vector<Column> columns = value_columns(report);
+  columns.push_back({"state", [](const JobResult& job) { return std::string(to_string(job.state)); }});
+  std::vector<std::string> headings;
+  headings.reserve(columns.size());
+  for (const Column& column : columns) headings.push_back(column.heading);
+  const auto key = std::ranges::find(columns, sort_name(sort.value_or("job")), &Column::heading);
+  if (key == columns.end())
+    throw InputError("there is no result " + text::quote(sort_name(sort.value_or(""))),
+                     "Choose from " + text::printable(text::join(headings, ", ")));
+
+  Summary summary{.rows = {{}}, .text = text::join(remarks_on(report, false), "\n"), .warnings = {}};
+  for (const std::string& heading : headings) summary.rows.front().push_back(short_cell(heading));
+  for (const bool is_earlier : {false, true}) {
+    const std::vector<JobResult>& jobs = is_earlier ? report.earlier : report.jobs;
+    for (const std::size_t index : ranking(jobs, sort, key->cell)) {
+      std::vector<std::string>& row = summary.rows.emplace_back();
+      for (const Column& column : columns) {
+        const std::string cell = column.cell(jobs[index]);
+        row.push_back(column.heading == "command" && !cell.empty() ? text::printable(cell)
+                                                                   : short_cell(cell));
+      }
+      row.back() = state_cell(jobs[index], is_earlier ? "earlier" : row.back());
+    }
+  }
+  return summary;
+}
+
+}  // namespace gpudibs::sweeps

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "claims/store/record_file.hpp"
+#include "jobs/child_launcher.hpp"
+#include "sweep/folder.hpp"
+
+// A trial is one attempt at one of a sweep's jobs, on this machine.
+namespace gpudibs::sweeps {
+
+/// The journal's entry for a trial that has ended.
+JournalEntry entry_of(const StoredJob& trial);
+
+/// Moves an ended trial's result into the folder and its outcome into the journal, and removes its record. If
+/// that is cut short, it can be done again. Throws Error, and then the record stays.
+void settle(const Folder& folder, const jobs::JobFile& record, const StoredJob& trial);
+
+/// What a trial's supervisor does. It needs no sweep, so the trial records its own end whatever becomes of
+/// that.
+void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& folder,
+                     claims::RecordFile& claim);
+
+}  // namespace gpudibs::sweeps

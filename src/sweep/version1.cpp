@@ -1,0 +1,105 @@
+#include "sweep/version1.hpp"
+
+#include <algorithm>
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/unicode.hpp"
+#include "model/job_table.hpp"
+#include "platform/lock.hpp"
+#include "platform/path.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+Time from_milliseconds(std::string_view word) {
+  return Time(std::chrono::milliseconds(
+      std::min(text::to_integer<std::uint64_t>(word).value_or(0), std::uint64_t{1} << 42U)));
+}
+
+std::string attempt_path(const Folder& folder, std::uint64_t key) {
+  return folder.path(text::format("/running/{:016x}", key));
+}
+
+bool is_flocked(const std::string& path) {
+  const auto file = platform::File::open(path, platform::File::Mode::read);
+  return file && platform::is_lock_busy(platform::set_flock(file, platform::Lock::shared));
+}
+
+}  // namespace
+
+std::optional<JournalEntry> parse_entry_of_version_1(std::string_view line) {
+  const std::vector<std::string_view> field = text::split(line, '\t');
+  JournalEntry entry{.key = text::to_integer<std::uint64_t>(field.at(2), 16).value_or(0),
+                     .number = text::to_integer<std::size_t>(field.at(3)).value_or(0),
+                     .outcome = {.started = from_milliseconds(field.at(4)),
+                                 .ended = from_milliseconds(field.at(5)),
+                                 .gpus = text::printable(field.at(8)),
+                                 .peak = text::to_integer<Bytes>(field.at(7)),
+                                 .status = text::to_integer(field.at(6))}};
+  entry.name = job_name(entry.number, entry.key);
+  if (field[1] == "start" || field[1] == "submit") {
+    entry.event = event_names.parse(field[1]);
+    entry.label = text::printable(field.at(9));
+    if (entry.event == Event::submit) entry.task = std::exchange(entry.outcome.gpus, "");
+    return entry;
+  }
+  const std::optional<JobState> state = job_state_names.find(field[1]);
+  if (!state) return std::nullopt;
+  entry.outcome.ending = ending_for(*state, entry.outcome.status);
+  entry.outcome.detail = text::printable(field.at(9));
+  return entry;
+}
+
+std::optional<JournalEntry> end_of_version_1_job(const Folder& folder, const JournalEntry& start) {
+  const std::string attempt = attempt_path(folder, start.key);
+  if (is_flocked(folder.log_path(start.name)) || is_flocked(attempt)) return std::nullopt;
+  const std::string content = platform::read_file(attempt).value_or("");
+  std::optional<JournalEntry> end = parse_entry(std::string_view(content).substr(0, content.find('\n')));
+  if (end && end->outcome.started == start.outcome.started)
+    return end;  // a full disk kept it from the journal
+  end = start;
+  end->event = Event::end;
+  end->outcome.ending = Ending::lost;
+  end->outcome.detail = "its result was lost with the process that watched it";
+  return end;
+}
+
+JobList list_from_label(const std::string& label) {
+  JobTable table{.size = 1};
+  for (std::string_view word : text::words(label)) {
+    const std::string name(text::contains(word, "=") ? text::take_until(word, '=') : "");
+    if (!is_axis_name(name)) {
+      table = {};
+      break;
+    }
+    table.parameters.push_back({.axis = {name, {std::string(word)}}, .varies = true});
+  }
+  if (table.parameters.empty()) {
+    table = {};
+    table.add_line(label);
+  }
+  return JobList(std::move(table));
+}
+
+void upgrade_folder(const Folder& folder, Journal& journal, const History& history) {
+  std::vector<JournalEntry> ends;
+  for (const auto& [key, job] : history.jobs) {
+    if (!job.latest || job.latest->event != Event::start) continue;
+    const std::optional<JournalEntry> end = end_of_version_1_job(folder, *job.latest);
+    if (!end)
+      throw InputError(
+          text::format("job {} was started by an earlier gpudibs, and still runs", job.latest->number),
+          "Let it end, and then resume the sweep");
+    ends.push_back(*end);
+  }
+  if (journal.version() == 1) {
+    std::error_code no_table;
+    std::filesystem::rename(folder.path("/results.csv"), folder.path("/results-v1.csv"), no_table);
+    journal.raise_version();
+  }
+  journal.append(ends);
+  for (const JournalEntry& end : ends) platform::remove_file(attempt_path(folder, end.key));
+}
+
+}  // namespace gpudibs::sweeps
