@@ -18,7 +18,7 @@ BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --buil
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: soak run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	wheels test-wheels lint-windows lint-workflow test-released test-environments test-alone fuzz bench picture options lint format clean
+	wheels test-wheels lint-windows lint-workflow test-released test-crashes test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -74,6 +74,9 @@ RELEASED = $(shell awk '{ print "build/released/" $$1 "/built" }' tests/released
 
 test-released: dev $(RELEASED)  ## today's build against each release: names, stored files and shared claims
 	$(PYTEST) -n $(JOBS) tests/released
+
+test-crashes: dev  ## kills and shutdowns at random steps, against what the jobs say; CRASHES=2000 is the long run
+	$(PYTEST) -n $(JOBS) tests/crash
 
 soak: dev $(RELEASED)  ## 100,000 claims of every kind and release, under kills and stops
 	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py

@@ -87,6 +87,18 @@ def is_alive(pid):
         return False
 
 
+def send(pids, number):
+    for pid in pids:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(int(pid), number)
+
+
+def kill_at_once(pids, number=signal.SIGKILL):
+    """None of them can act between the first signal and the last."""
+    for each in (signal.SIGSTOP, number, signal.SIGCONT):
+        send(pids, each)
+
+
 def not_under_qemu(why):
     return pytest.mark.skipif(EMULATED, reason=f"not under qemu: {why}")
 

@@ -1,4 +1,4 @@
-"""What the tests of local and Slurm sweeps share."""
+"""What the tests of background jobs and of local and Slurm sweeps share."""
 
 import json
 import sys
@@ -30,11 +30,22 @@ def gated(started, gate):
     return f"echo $$ >>{started}; until [ -e {gate} ]; do sleep 0.02; done"
 
 
-def allocate_until_sampled(sim, sweep, started, memory):
-    """Gives the job that wrote `started` memory on GPU 0, and returns once the sweep has seen that."""
+def allocate_until_sampled(sim, started, memory):
+    """Gives the job that wrote `started` memory on GPU 0, and returns once its supervisor has seen that."""
     sim.allocate(0, int(eventually(lambda: lines_of(sim, started))[0]), memory)
-    sim.log.unlink()
-    eventually(lambda: sim.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
+    eventually(lambda: memory in [job["peak_memory"] for job in sim.json("results")["jobs"]])
+
+
+def submit(sim, script, *options, **how):
+    return sim.out("submit", *options, "--", "sh", "-c", script, **how)
+
+
+def job_of(sim, id):
+    return next(job for job in sim.json("jobs")["jobs"] if job["id"] == id)
+
+
+def job_states(sim):
+    return states(sim.json("jobs"))
 
 
 def states(report):

@@ -6,6 +6,7 @@
 #include "platform/process.hpp"
 #include "platform/wait.hpp"
 #include "supervisor/attached.hpp"
+#include <ranges>
 
 namespace gpudibs::background {
 namespace {
@@ -17,6 +18,20 @@ void stop_if_orphaned(const jobs::JobFile& record) {
   if (platform::is_running(progress.supervisor) || platform::is_running(progress.standby)) return;
   supervisor::stop_orphan({.first = progress.process, .claim = progress.claim, .leads_group = true},
                           job.spec.terms.grace);
+}
+
+/// A sweep in the foreground is not, once it has ended.
+bool still_listed(const std::string& id) {
+  return platform::exists(jobs::record_path(id.substr(0, id.find('.'))));
+}
+
+/// A sweep that is killed meanwhile leaves its jobs to us.
+void see_cancelled(Handle job, const Options& options) {
+  for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state); live = job.live_records()) {
+    for (const jobs::JobFile& record : live) record.mark_cancelled();
+    for (const jobs::JobFile& record : live) stop_if_orphaned(record);
+    pause_for(job, options);
+  }
 }
 
 }  // namespace
@@ -37,17 +52,14 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
   // All are marked before any is stopped, or one that waits would start in the place of another.
   for (const std::string& id : ids) Handle::open(id);
   for (const std::string& id : ids) Handle::open(id).forbid_start();
-  for (auto id = ids.rbegin(); id != ids.rend(); ++id) {
-    for (const jobs::JobFile& record : Handle::open(*id).live_records()) record.mark_cancelled();
+  for (const std::string& id : ids | std::views::reverse) {
+    for (const jobs::JobFile& record : Handle::open(id).live_records()) record.mark_cancelled();
   }
-  for (const bool waits : {false, true}) {
-    for (const std::string& id : ids) {
-      if (!platform::exists(jobs::record_path(id.substr(0, id.find('.')))))
-        continue;  // a foreground sweep has ended
-      Handle job = Handle::open(id);
-      for (const jobs::JobFile& record : job.live_records()) waits ? stop_if_orphaned(record) : record.wake();
-      while (waits && (!has_ended(job.read().state) || !job.live_records().empty())) pause_for(job, options);
-    }
+  for (const std::string& id : ids) {
+    for (const jobs::JobFile& record : still_listed(id) ? Handle::open(id).live_records() : std::vector<jobs::JobFile>()) record.wake();
+  }
+  for (const std::string& id : ids) {
+    if (still_listed(id)) see_cancelled(Handle::open(id), options);
   }
 }
 

@@ -162,6 +162,7 @@ std::vector<jobs::JobFile> Handle::live_records() {
   if (!member_ && !has_ended(stored.state())) {
     if (std::optional<jobs::JobFile> own = jobs::JobFile::open(jobs::record_path(id_)))
       live.push_back(std::move(*own));
+    return live;
   }
   if (!stored.spec.sweep || !platform::exists(stored.spec.sweep->folder + "/journal")) return live;
   for (auto& [key, record] : sweeps::Folder::open(stored.spec.sweep->folder).records()) {

@@ -27,7 +27,7 @@ class Handle {
   /// Without its place in the queue.
   Job read();
 
-  /// The records of what runs or waits under this id: a sweep's jobs too. Not those that have ended.
+  /// Its record, unless it has ended. For a sweep that has, those of its jobs that go on without it.
   std::vector<jobs::JobFile> live_records();
   /// Keeps one of a sweep's jobs from starting. Any other job needs only its record marked.
   void forbid_start();

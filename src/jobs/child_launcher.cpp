@@ -61,7 +61,7 @@ void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, con
     progress_.standby = progress_.supervisor = this_process();
     save();
 
-    if (fork_supervisor(assignment_.inbox) == Role::successor) {
+    if (fork_supervisor(assignment_.inbox, log_->input()) == Role::successor) {
       take_over(variables, log);
     } else {
       adopts_ = platform::own_pid() != progress_.standby.pid;
@@ -84,7 +84,7 @@ void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, con
 
 // NOLINTBEGIN(bugprone-unchecked-optional-access): from here on, an attempt has its log
 void ChildLauncher::start_process(const Environment& variables) {
-  const platform::File output = log_->take_input();
+  const platform::File output = std::move(log_->input());
   log_->start_writer();
   save();
   // With copies of the locks, the job keeps its claim and shows as running even if no supervisor is left.
@@ -98,7 +98,6 @@ void ChildLauncher::start_process(const Environment& variables) {
 
 void ChildLauncher::take_over(const Environment& variables, const std::string& log) {
   adopts_ = true;
-  log_->take_input();
   progress_ = assignment_.file.parse().progress;
   progress_.supervisor = this_process();
   if (progress_.phase == Phase::ended) return;
@@ -209,7 +208,7 @@ void ChildLauncher::finish() {
   outcome.ended = std::chrono::system_clock::now();
   progress_.waits_for.clear();
   if (log_) {
-    log_->take_input();
+    log_->input() = platform::File();
     log_->drain(Seconds(2));
     if (monitor_ && state_of(outcome) == JobState::failed)
       monitor_->add_evidence(outcome, log_->last_output());

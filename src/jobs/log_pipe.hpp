@@ -19,7 +19,7 @@ class LogPipe {
   LogPipe(const std::string& path, Progress& progress);
 
   /// The end for the job. The log is complete only once this and all its copies are closed.
-  platform::File take_input() { return std::move(pipe_.write); }
+  platform::File& input() { return pipe_.write; }
   /// Throws std::system_error.
   void start_writer();
   /// Collects the writer if it has ended, and replaces one that was killed or met a full disk.

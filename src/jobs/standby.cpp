@@ -6,13 +6,14 @@
 
 namespace gpudibs::jobs {
 
-Role fork_supervisor(const supervisor::Inbox& inbox) {
+Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
   if (!platform::adopt_orphans()) return Role::supervisor;
   std::optional<platform::Child> child = platform::fork_process();
   if (!child) {
     platform::adopt_orphans();
     return Role::supervisor;
   }
+  output = platform::File();
   const platform::File none;
   for (bool told = false; !child->status();) {
     platform::wait_for_any({&inbox.wakes(), told ? &none : &inbox.stops()}, platform::after(Seconds::max()));

@@ -13,8 +13,8 @@ enum class Role : std::uint8_t {
 };
 
 /// Goes on as two processes, on a system where that helps. The standby returns only if it must take over, and
-/// otherwise exits with the supervisor. Throws std::system_error.
-Role fork_supervisor(const supervisor::Inbox& inbox);
+/// otherwise exits with the supervisor. It closes its copy of the job's `output`. Throws std::system_error.
+Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output);
 
 /// For a successor whose supervisor was killed just as it started the job: that process, if it did start.
 ProcessId find_unrecorded_job(const Progress& progress);

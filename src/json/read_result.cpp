@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <utility>
+#include <map>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -117,8 +118,9 @@ class Flattener final : public Tree::json_sax_t {
       return true;
     }
     const std::string name = text::join(names_, ".");
-    std::erase_if(values, [&](const ResultValue& value) { return value.name == name; });
-    values.push_back({name, text, is_json});
+    const auto [known, is_new] = positions_.try_emplace({&values == &lists_, name}, values.size());
+    if (is_new) values.emplace_back();
+    values[known->second] = {name, text, is_json};
     return true;
   }
 
@@ -127,6 +129,7 @@ class Flattener final : public Tree::json_sax_t {
   std::string list_;  // the text so far of the outermost list
   std::vector<ResultValue> lists_;
   JobValues kept_;
+  std::map<std::pair<bool, std::string>, std::size_t> positions_;  // by whether it is a list, and its name
 };
 
 }  // namespace

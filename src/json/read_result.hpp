@@ -8,7 +8,7 @@
 namespace gpudibs::json {
 
 /// The most values that are kept of one job, and the most names in one table.
-inline constexpr std::size_t most_result_names = 200;
+inline constexpr std::size_t most_result_names = 1000;
 
 struct JobValues {
   std::vector<ResultValue> values{};  ///< the single ones in the object's order, and then the lists

@@ -148,8 +148,8 @@ SweepReport write_report(const Folder& folder) {
   const auto write = [&](const std::string& path, const std::string& content) {
     if (const std::error_code error = platform::replace_file(path, content)) throw cannot_write(path, error);
   };
-  write(folder.path("/results.csv"), results_csv(report));
-  write(folder.path("/timeline.svg"), timeline.draw(list_of(report.jobs.at(0))));
+  write(folder.name() + "/results.csv", results_csv(report));
+  write(folder.name() + "/timeline.svg", timeline.draw(list_of(report.jobs.at(0))));
   return report;
 }
 

@@ -92,7 +92,13 @@ std::vector<Column> value_columns(const SweepReport& report) {
         {taken ? prefix + name : name, [=](const JobResult& job) { return text_of(job, name); }});
   };
   for (const std::string& name : parameter_names(report)) add(name, "parameter.", parameter_text);
-  for (const std::string& name : result_names(report)) add(name, "result.", result_text);
+  std::size_t position = 0;
+  for (const std::string& name : result_names(report)) {
+    // Most jobs have the same names in the same order, which saves a search for each cell.
+    add(name, "result.", [at = position++](const JobResult& job, const std::string& own) {
+      return at < job.results.size() && job.results[at].name == own ? job.results[at].text : result_text(job, own);
+    });
+  }
   return columns;
 }
 

@@ -105,7 +105,7 @@ std::string take_command(std::string_view& script, std::size_t& line_number) {
     in_quotes = has_backslash && syntax.ends_with('"');
     command = has_backslash ? code.substr(0, code.size() - 1) : code + ' ';
   }
-  return std::string(text::trim(command));
+  return command;
 }
 
 /// Has the shell parse the lines, many at a time. Of those that differ only in their digits it is shown one.

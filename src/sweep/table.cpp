@@ -35,7 +35,7 @@ std::vector<std::size_t> ranking(const std::vector<JobResult>& jobs, const std::
   for (const JobResult& job : jobs) {
     const std::string content = cell(job);
     const std::optional<double> number = text::to_number(content);
-    keys.push_back({{job.state != JobState::done, content.empty() || content == "NaN", !number},
+    keys.push_back({{job.state != JobState::done, content.empty(), !number},
                     {number.value_or(0), number ? "" : content}});
   }
   std::ranges::stable_sort(order, [&](std::size_t one, std::size_t other) {
@@ -81,7 +81,8 @@ std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
     const bool failed = job.state == JobState::failed;
     if (!failed && (job.state != JobState::done || job.note.empty())) continue;
     const std::string why = text::printable(job.cause ? job.cause->line : job.note);
-    if (failed && !with_logs && why.empty()) continue;
+    const bool has_tail = failed && with_logs && ++tails <= most_tails;
+    if (!has_tail && why.empty()) continue;
     if (remarks.size() == rows_of_many) {
       remarks.emplace_back("More jobs failed or have a note; --json lists them all.");
       break;
@@ -89,12 +90,12 @@ std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
     std::string& lines = remarks.emplace_back(
         failed ? text::format("Job {} failed{}{}", job.number, why.empty() ? "" : ": ", why)
                : text::format("Job {} is done, but {}", job.number, why));
-    if (!failed || !with_logs) continue;
+    if (!has_tail) continue;
     lines += text::format("{} log is {}/logs/{}", why.empty() ? "; its" : "\nIts",
                           text::printable(report.folder), text::printable(job.log));
-    if (++tails > most_tails) continue;
     for (const std::string& line : log_tail(report, index, tail_lines))
       lines += "\n  | " + text::shorten(line, 400);
+    lines += '\n';
   }
   return remarks;
 }
@@ -145,9 +146,8 @@ Summary summarize(const SweepReport& report, const std::optional<std::string>& s
       rows.push_back(summary_row(report.jobs[index], results));
   }
   if (rows.size() == 1) rows.clear();
-  std::vector<std::string> parts = remarks_on(report, true);
-  parts.push_back(totals(report));
-  summary.text = text::join(parts, "\n\n");
+  const std::string remarks(text::trim(text::join(remarks_on(report, true), "\n")));
+  summary.text = (remarks.empty() ? "" : remarks + "\n\n") + totals(report);
   return summary;
 }
 

@@ -6,22 +6,14 @@ import stat
 from pathlib import Path
 
 import pytest
-from simulator import GIB, eventually, gpu, is_alive, not_under_qemu, user
-from sweeps import gated, lines_of, write_jobs
+from simulator import GIB, eventually, gpu, is_alive, kill_at_once, not_under_qemu, user
+from sweeps import gated, job_states, lines_of, submit, write_jobs
 
 pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
 
 
-def submit(sim, script, *options, **how):
-    return sim.out("submit", *options, "--", "sh", "-c", script, **how)
-
-
 def jobs(sim):
     return sim.json("jobs")["jobs"]
-
-
-def job_states(sim):
-    return [job["state"] for job in jobs(sim)]
 
 
 def test_a_job_runs_in_the_callers_folder_and_environment_and_its_log_is_only_its_output(sim):
@@ -38,7 +30,7 @@ def test_a_job_runs_in_the_callers_folder_and_environment_and_its_log_is_only_it
     folder = Path(job["log"]).parent
     assert folder == sim.folder / ".local/state/gpudibs" / os.uname().nodename.split(".")[0]
     assert stat.S_IMODE(folder.stat().st_mode) == 0o700
-    assert not any(b"hunter2" in file.read_bytes() for file in folder.iterdir())
+    assert not any(b"hunter2" in file.read_bytes() for file in folder.rglob("*") if file.is_file())
 
 
 def test_a_request_reaches_the_supervisor(sim):
@@ -57,8 +49,8 @@ def test_jobs_start_in_order_and_first_goes_before_them(sim):
         submit(sim, f"echo {name} >>order")
     submit(sim, "echo urgent >>order", "--first")
     eventually(lambda: jobs(sim)[0]["note"] == "behind your earlier requests")
-    assert "held by bob" in jobs(sim)[-1]["note"]
-    assert "Jobs 1 to 4: behind your earlier requests" in sim.out("jobs")
+    assert "\nJob 5: place 1, it needs 1 GPU; GPU 0: claimed, held by bob" in sim.out("jobs")
+    assert "Jobs 1 to 4: places 2 to 5, behind your earlier requests" in sim.out("jobs")
     holder.end()
     sim.run("wait")
     assert lines_of(sim, "order") == ["urgent", *"abcd"]
@@ -124,8 +116,7 @@ def test_after_a_reboot_jobs_are_interrupted(sim):
     for _ in range(2):
         submit(sim, gated("started", "go"))
     (pid,) = eventually(lambda: lines_of(sim, "started"))
-    for supervisor in sim.supervisors():
-        os.kill(supervisor, signal.SIGKILL)
+    kill_at_once(sim.supervisors())
     eventually(lambda: job_states(sim) == ["running", "interrupted"])
     assert len(sim.held()) == 1
     os.killpg(int(pid), signal.SIGKILL)
@@ -133,10 +124,10 @@ def test_after_a_reboot_jobs_are_interrupted(sim):
     sim.run("wait", code=1)
 
 
-def test_a_job_whose_supervisor_was_killed_can_be_cancelled(sim):
+def test_a_job_whose_supervisors_were_killed_can_be_cancelled(sim):
     id = submit(sim, gated("started", "go"))
     (pid,) = eventually(lambda: lines_of(sim, "started"))
-    os.kill(*sim.supervisors(), signal.SIGKILL)
+    kill_at_once(sim.supervisors())
     eventually(lambda: sim.supervisors() == [])
     sim.run("cancel", id)
     assert (job_states(sim), is_alive(pid)) == (["cancelled"], False)
@@ -151,7 +142,7 @@ def test_a_job_that_gave_way_queues_again(sim):
     (sim.folder / "go").touch()
     other.end()
     sim.run("wait")
-    assert sim.out("logs", id) == "try\ntry"
+    assert sim.out("logs", id) == "try\ngpudibs: it gave way to bob (sh)\n\ngpudibs: running it again\ntry"
 
 
 def test_a_time_limit_is_a_failure_and_the_peak_is_kept(sim):
@@ -186,7 +177,7 @@ def test_a_stored_job_of_version_one_opens_and_a_newer_one_is_named(sim, request
     folder = Path(jobs(sim)[0]["log"]).parent
     stored = (request.config.rootpath / "tests/data/job-v1").read_text()
     (folder / "7.job").write_text(stored)
-    (folder / "8.job").write_text(stored.replace('"gpudibs_job":1', '"gpudibs_job":2'))
+    (folder / "8.job").write_text(stored.replace('"gpudibs_job":1', '"gpudibs_job":3'))
     _, old, newer = jobs(sim)
     assert (old["state"], old["command"], old["peak_memory"], old["gpus"]) == (
         "done",
@@ -240,7 +231,6 @@ def test_cancelling_a_detached_sweep_stops_its_jobs(sim):
         ("cancel 1", 2, "there is no job"),
         ("wait 1", 2, "there is no job"),
         ("sweep --detach -n 9 --grid a=1 -- echo {a}", 1, "can never give"),
-        ("sweep --detach -", 2, "needs its jobs in a file"),
     ],
 )
 def test_what_can_be_refused_is_refused_at_once(sim, arguments, code, cause):

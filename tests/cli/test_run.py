@@ -59,7 +59,7 @@ def test_the_job_has_no_child(sim):
         (["--mem", "20", "true"], 125, "has no unit"),
         (["-n", "9", "true"], 125, "can never give 9 GPUs"),
         (["--mem", "90G", "true"], 125, "even when empty"),
-        (["--name", "A100", "true"], 125, "does not contain"),
+        (["--name", "A100", "true"], 125, "To name the job, use --label"),
         (["-n", "2", "--nvlink", "true"], 125, "NVLink"),
     ],
 )

@@ -80,7 +80,7 @@ def test_pick_passes_over_claims_and_status_shows_them(sim):
     )
     assert [(one["user"], one["pid"], one["count"]) for one in status["queue"]] == [("bob", waiter.pid, 2)]
     table = sim.out("status")
-    assert all(word in table for word in (claim["id"], "alice", "bob", "2 GPUs", "A pick would take GPU 1"))
+    assert all(word in table for word in (claim["id"], "alice", "bob", "2 GPUs", "Jobs are waiting"))
     assert "\x1b" not in table
     assert max(map(len, table.splitlines())) <= 80
 

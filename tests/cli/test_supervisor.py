@@ -33,7 +33,7 @@ def test_runs_holds_and_sweeps_all_start_the_same_program(sim):
     sweep = sim.start("sweep", "jobs.txt")
     eventually(lambda: lines_of(sim, "started"))
     words = [Path(f"/proc/{pid}/cmdline").read_text().split("\0")[:2] for pid in sim.supervisors()]
-    assert words == [[sim.command, "supervise"]] * 3
+    assert words == [[sim.command, "supervise"]] * 4  # the job has a standby too
     (sim.folder / "go").touch()
     assert sweep.wait() == 0
 
@@ -86,7 +86,7 @@ def test_a_job_has_its_own_peak(sim):
     write_jobs(sim, gated("large", "large.go"), gated("small", "small.go"))
     sweep = sim.start("sweep", "-j1", "jobs.txt")
     for name, size in ("large", 7), ("small", 2):
-        allocate_until_sampled(sim, sweep, name, size * GIB)
+        allocate_until_sampled(sim, name, size * GIB)
         (sim.folder / f"{name}.go").touch()
     rows = sweep.communicate()[0].splitlines()
     assert "7.0 GiB" in rows[1]
@@ -104,6 +104,7 @@ def test_a_deleted_claim_comes_back_as_it_was(sim):
     assert sweep.wait() == 0
 
 
-def test_one_that_is_killed_with_a_job_costs_only_that_job(sim):
-    write_jobs(sim, "kill -KILL $PPID", "true")
-    assert states(sim.json("sweep", "-j1", "jobs.txt", code=1)) == ["failed", "done"]
+def test_one_that_is_killed_with_a_job_loses_nothing(sim):
+    write_jobs(sim, "kill -KILL $PPID; sleep 0.1; exit 3", "kill -KILL $PPID")
+    report = sim.json("sweep", "-j1", "jobs.txt", code=1)
+    assert [(job["state"], job["exit_status"]) for job in report["jobs"]] == [("failed", 3), ("done", 0)]

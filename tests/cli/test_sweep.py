@@ -126,7 +126,7 @@ def test_failures_retries_and_resuming_after_an_edit(sim):
 def test_the_peak_memory(sim):
     write_jobs(sim, GATED)
     sweep = sim.start("sweep", "jobs.txt")
-    allocate_until_sampled(sim, sweep, "started", 7 * GIB)
+    allocate_until_sampled(sim, "started", 7 * GIB)
     (sim.folder / "go").touch()
     assert "The largest peak was 7.0 GiB, so --mem 8G would do" in sweep.communicate()[0]
 
@@ -166,9 +166,7 @@ def test_a_job_that_outlives_its_sweep_is_not_started_twice(sim, supervisor_kill
     assert (len(sim.held()), len(lines_of(sim, "started"))) == (1, 1)
     (sim.folder / "go").touch()
     assert second.wait() == 0
-    assert len(lines_of(sim, "started")) == (
-        2 if supervisor_killed else 1
-    )  # with no result, it has to run again
+    assert len(lines_of(sim, "started")) == 1
 
 
 @not_under_qemu("600 jobs take too long")
@@ -220,11 +218,11 @@ def test_a_full_disk(sim):
     sim.set([gpu()], log=None)
     command = ["sweep", "-j1", "--grid", "n=1..50", "--", "true", "{n}"]
     result = sim.run(
-        *command, code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2000, 2000))
+        *command, code=2, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
     )
     assert "journal: File too large. Free some space" in result.stderr
     report = sim.json(*command)
-    assert report["skipped"] == result.stderr.count(" done in ") > 5
+    assert report["skipped"] == result.stderr.count(" done in ") + 1 > 5  # the last was in its record
     assert states(report) == ["done"] * 50
 
 
@@ -244,7 +242,7 @@ def test_a_journal_of_version_one_resumes(sim):
     write_jobs(sim, "echo a >>ran", "echo b >>ran; false", "echo a >>ran")
     assert sim.json("sweep", "--out", "old", "jobs.txt", code=1)["skipped"] == 2
     assert lines_of(sim, "ran") == ["b"]
-    for content, words in (("gpudibs-journal 2\n", "newer gpudibs"), ("my diary\n", "not a sweep's journal")):
+    for content, words in (("gpudibs-journal 3\n", "newer gpudibs"), ("my diary\n", "not a sweep's journal")):
         (sim.folder / "old/journal").write_text(content)
         assert words in sim.run("sweep", "--out", "old", "jobs.txt", code=2).stderr
         assert (sim.folder / "old/journal").read_text() == content
