@@ -71,6 +71,17 @@ def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
     return kibibytes / 1024 / count, load
 
 
+def claims_in_one_process(sim: Simulator, count: int) -> float:
+    script = f"""
+        import resource, time
+        resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+        start = time.perf_counter()
+        held = [gpudibs.claim(mem="100M") for _ in range({count})]
+        print(time.perf_counter() - start)
+    """
+    return float(sim.python(script).stdout)
+
+
 def run(sim: Simulator) -> None:
     heading("Claims, on a simulated driver that costs nothing")
     sim.set([gpu()] * 8, static=1, log=None)
@@ -86,6 +97,9 @@ def run(sim: Simulator) -> None:
     )
     show(f"{count} waiters: to queue", duration(queueing), f"{duration(queueing / count)} each")
     show(f"{count} waiters: to be served", duration(serving), f"{duration(serving / count)} each")
-    mebibytes, load = waiting_jobs(sim, count)
-    show(f"{count} waiting background jobs", f"{mebibytes:.2f} MiB each", f"{load:.1%} of a core in all")
+    for jobs in (1000, 10_000):
+        mebibytes, load = waiting_jobs(sim, jobs)
+        show(f"{jobs} waiting background jobs", f"{mebibytes:.2f} MiB each", f"{load:.1%} of a core in all")
+    for claims in (100, 1000):
+        show(f"{claims} claims in one process", duration(claims_in_one_process(sim, claims)))
     show("what a hold from a Python of 300 MiB leaves", f"{supervisor_mebibytes(sim):.1f} MiB")

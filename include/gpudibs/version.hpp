@@ -5,6 +5,6 @@
 namespace gpudibs {
 
 // The build and the Python package read their version from this line.
-inline constexpr std::string_view version = "0.2.0";
+inline constexpr std::string_view version = "0.3.0";
 
 }  // namespace gpudibs

@@ -3,51 +3,55 @@
 #include <algorithm>
 #include <atomic>
 #include <mutex>
-#include <thread>
 
 #include "api/claim_maker.hpp"
 #include "claims/store/record_file.hpp"
+#include "platform/per_process.hpp"
 #include "platform/process.hpp"
-#include "platform/thread.hpp"
-#include "platform/wait.hpp"
 #include "policy/shared_state.hpp"
 #include "probe/probe.hpp"
 #include "supervisor/acquire.hpp"
 #include "supervisor/job_environment.hpp"
+#include "supervisor/keeper.hpp"
 #include "supervisor/terms_watch.hpp"
 #include "vendors/backend.hpp"
 
 namespace gpudibs {
+
+namespace {
+
+struct SharedKeeper {
+  std::shared_ptr<supervisor::Keeper> keeper = std::make_shared<supervisor::Keeper>();
+};
+
+}  // namespace
 
 /// A claim that ends with this process needs no supervisor. A thread puts its record back if it is deleted,
 /// and watches its terms. The thread shares the object, since `on_yield` may release the claim.
 class Claim::Held {
  public:
   static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
-                    const Options& options, std::function<void()> on_yield) {
+                    const Options& options, const std::function<void()>& on_yield) {
+    const claims::Record& record = claim->record();
+    // One that can end early has a thread of its own, which no other claim's `on_yield` can delay.
+    const bool is_plain = !record.yields && !record.deadline && !record.idle_limit;
+    held->keeper_ =
+        is_plain ? platform::per_process<SharedKeeper>().keeper : std::make_shared<supervisor::Keeper>();
     held->claim_ = std::move(claim);
-    const std::scoped_lock starting(held->mutex_);
-    held->thread_ =
-        platform::start_thread([held, source = supervisor::source_for_child(options),
-                                on_yield = std::move(on_yield)] { held->keep(source, on_yield); });
+    held->terms_.emplace(claims::file_of(*held->claim_), supervisor::source_for_child(options));
+    const auto chore =
+        std::make_shared<const std::function<Seconds()>>([held, on_yield] { return held->keep(on_yield); });
+    held->chore_ = chore;
+    held->keeper_->add(chore);
   }
 
   void stop() {
     released = true;
     // A forked child has no thread to stop, and may have copied the rest in the middle of a change. The
-    // thread's share keeps it all from being destroyed.
-    if (owner_ != platform::own_pid()) return;
-    std::thread thread = [this] {
-      const std::scoped_lock lock(mutex_);
-      return std::move(thread_);
-    }();
-    if (!thread.joinable()) return;
-    stop_.write.try_write("!");
-    if (thread.get_id() == std::this_thread::get_id()) {
-      thread.detach();
-    } else {
-      thread.join();
-    }
+    // keeper's share keeps it all from being destroyed.
+    if (owner_ != platform::own_pid() || !keeper_) return;
+    keeper_->remove(chore_.lock());
+    const std::scoped_lock lock(mutex_);
     withdraw();
   }
 
@@ -56,31 +60,33 @@ class Claim::Held {
   std::atomic<bool> released = false;
 
  private:
-  void keep(const std::optional<std::string>& source, const std::function<void()>& on_yield) {
-    claims::RecordFile& claim = claims::file_of(*claim_);
-    supervisor::TermsWatch terms(claim, source);
-    while (!released && claim.keep_alive({&stop_.read}, terms.time_to_check()).empty()) {
-      const supervisor::News news = terms.check();
-      if (std::holds_alternative<supervisor::Remark>(news)) {
-        withdraw();
-      } else if (std::holds_alternative<supervisor::Stop>(news)) {
-        should_yield = true;
-        if (on_yield) on_yield();
-      }
-    }
+  Seconds keep(const std::function<void()>& on_yield) {
+    std::unique_lock lock(mutex_);
+    if (!terms_) return Seconds::max();
+    claim_->refresh();
+    const supervisor::News news = terms_->check();
+    const Seconds pause = terms_->time_to_check();
+    if (std::holds_alternative<supervisor::Remark>(news)) withdraw();
+    lock.unlock();
+    if (!std::holds_alternative<supervisor::Stop>(news)) return pause;
+    should_yield = true;
+    if (on_yield) on_yield();
+    return pause;
   }
 
   void withdraw() {
+    terms_.reset();
     claimed_device.reset();
     claims::file_of(*claim_).withdraw();
     released = true;
   }
 
-  std::unique_ptr<claims::PublishedRecord> claim_;
-  platform::Pipe stop_ = platform::make_pipe();
   int owner_ = platform::own_pid();
-  std::mutex mutex_;  // guards the next
-  std::thread thread_;
+  std::shared_ptr<supervisor::Keeper> keeper_;
+  supervisor::Keeper::Chore::weak_type chore_;
+  std::mutex mutex_;  // guards the next two
+  std::unique_ptr<claims::PublishedRecord> claim_;
+  std::optional<supervisor::TermsWatch> terms_;
 };
 
 Claim::Claim(Claim&& other) noexcept = default;

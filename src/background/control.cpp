@@ -1,12 +1,12 @@
 #include "background/control.hpp"
 
+#include <ranges>
 #include "base/strings.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
 #include "platform/wait.hpp"
 #include "supervisor/attached.hpp"
-#include <ranges>
 
 namespace gpudibs::background {
 namespace {
@@ -27,7 +27,8 @@ bool still_listed(const std::string& id) {
 
 /// A sweep that is killed meanwhile leaves its jobs to us.
 void see_cancelled(Handle job, const Options& options) {
-  for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state); live = job.live_records()) {
+  for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
+       live = job.live_records()) {
     for (const jobs::JobFile& record : live) record.mark_cancelled();
     for (const jobs::JobFile& record : live) stop_if_orphaned(record);
     pause_for(job, options);
@@ -56,7 +57,9 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
     for (const jobs::JobFile& record : Handle::open(id).live_records()) record.mark_cancelled();
   }
   for (const std::string& id : ids) {
-    for (const jobs::JobFile& record : still_listed(id) ? Handle::open(id).live_records() : std::vector<jobs::JobFile>()) record.wake();
+    for (const jobs::JobFile& record :
+         still_listed(id) ? Handle::open(id).live_records() : std::vector<jobs::JobFile>())
+      record.wake();
   }
   for (const std::string& id : ids) {
     if (still_listed(id)) see_cancelled(Handle::open(id), options);

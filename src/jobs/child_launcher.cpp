@@ -87,6 +87,7 @@ void ChildLauncher::start_process(const Environment& variables) {
   const platform::File output = std::move(log_->input());
   log_->start_writer();
   save();
+  if (is_called_off()) return;
   // With copies of the locks, the job keeps its claim and shows as running even if no supervisor is left.
   const platform::File record_lock = platform::inheritable_copy(assignment_.file.file());
   const platform::File claim_lock =
@@ -113,9 +114,9 @@ void ChildLauncher::take_over(const Environment& variables, const std::string& l
 void ChildLauncher::begin_watching() {
   first_is_reported_ = progress_.outcome.status.has_value();
   stop_is_reported_ = false;
-  if (progress_.phase == Phase::ended) return;
+  if (progress_.phase == Phase::ended || progress_.process.pid == 0) return;
   first_ended_ = first_is_reported_ ? platform::File() : platform::watch_process(progress_.process.pid);
-  stop_or_exit_.emplace(platform::Files{&assignment_.inbox.stops(), &first_ended_});
+  stop_or_exit_.emplace(platform::Files{&assignment_.inbox.outside_stops(), &first_ended_});
   monitor_.emplace(claim_ ? claim_->record() : claims::Record(), spec_.request.value_or(Request()).vendor,
                    assignment_.options);
   if (claim_ == nullptr) return;
@@ -162,9 +163,10 @@ supervisor::News ChildLauncher::look() {
 }
 
 /// A shutdown signals the job too, which may then exit with 0. So a signal that came before the exit counts,
-/// however late we see it. A job that exited before we could cancel it was never told.
+/// however late we see it. A job that exited before we could pass on a request was never told.
 std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
-  if (stop_is_reported_ || (has_exited && stop_or_exit_ && stop_or_exit_->winner() != 0)) return std::nullopt;
+  const bool exit_came_first = stop_or_exit_ && stop_or_exit_->winner() != 0 && has_exited;
+  if (stop_is_reported_ || exit_came_first) return std::nullopt;
   std::optional<supervisor::Stop> stop = stop_request(assignment_.file);
   stop_is_reported_ = stop.has_value();
   return stop;

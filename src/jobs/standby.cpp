@@ -19,7 +19,7 @@ Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
     platform::wait_for_any({&inbox.wakes(), told ? &none : &inbox.stops()}, platform::after(Seconds::max()));
     inbox.clear_wakes();
     const std::optional<platform::Signal> stop = supervisor::Inbox::stop_signal();
-    if (stop && !std::exchange(told, true)) platform::send_signal(child->pid(), *stop);
+    if (stop && !std::exchange(told, true)) supervisor::Inbox::relay(child->pid(), *stop);
   }
   if (child->status() == 0) platform::exit_at_once(0);
   return Role::successor;

@@ -1,9 +1,9 @@
 #include "json/read_result.hpp"
 
 #include <algorithm>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <utility>
-#include <map>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"

@@ -18,6 +18,9 @@ extern const Signal kill_signal;
 extern const Signal broken_pipe_signal;
 extern const Signal child_signal;  ///< a child has ended
 extern const Signal wake_signal;   ///< tells a supervisor to look at its job's record
+/// By these our own processes ask a supervisor to send its job SIGINT or SIGTERM.
+extern const Signal relayed_interrupt_signal;
+extern const Signal relayed_terminate_signal;
 
 void send_signal(int pid, Signal signal);
 

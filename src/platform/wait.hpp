@@ -21,7 +21,8 @@ class Race {
   /// Of files that are ready already, the first in the list wins. One that is not open never does.
   explicit Race(const Files& files);
 
-  /// Its position in the list. Nothing while none is ready.
+  /// Its position in the list. Nothing while none is ready. Ask after each signal too: any signal gives a
+  /// file from `watch_signals` an early place, which it keeps until this finds it not ready.
   std::optional<std::size_t> winner();
 
  private:

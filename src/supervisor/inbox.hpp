@@ -12,21 +12,34 @@ class Inbox {
  public:
   /// A request to stop stays pending for good. Ctrl-C is passed on as it is, and the others as SIGTERM.
   [[nodiscard]] static std::optional<platform::Signal> stop_signal() {
-    if (platform::is_pending(platform::interrupt_signal)) return platform::interrupt_signal;
-    if (platform::is_pending(platform::terminate_signal) || platform::is_pending(platform::hang_up_signal))
+    using platform::is_pending;
+    if (is_pending(platform::interrupt_signal) || is_pending(platform::relayed_interrupt_signal))
+      return platform::interrupt_signal;
+    if (is_pending(platform::terminate_signal) || is_pending(platform::hang_up_signal) ||
+        is_pending(platform::relayed_terminate_signal))
       return platform::terminate_signal;
     return std::nullopt;
   }
 
+  /// Asks another supervisor to stop its job.
+  static void relay(int pid, platform::Signal signal) {
+    platform::send_signal(pid, signal == platform::interrupt_signal ? platform::relayed_interrupt_signal
+                                                                    : platform::relayed_terminate_signal);
+  }
+
   /// Ready from the first request to stop.
   [[nodiscard]] const platform::File& stops() const { return stops_; }
-
+  /// The same without those that were relayed. Their sender may have signalled the job too.
+  [[nodiscard]] const platform::File& outside_stops() const { return outside_stops_; }
   /// Ready when a child has ended or the job's record was marked, until `clear_wakes`.
   [[nodiscard]] const platform::File& wakes() const { return wakes_; }
   void clear_wakes() const { platform::clear_signals(wakes_); }
 
  private:
   platform::File stops_ = platform::watch_signals(
+      {platform::interrupt_signal, platform::terminate_signal, platform::hang_up_signal,
+       platform::relayed_interrupt_signal, platform::relayed_terminate_signal});
+  platform::File outside_stops_ = platform::watch_signals(
       {platform::interrupt_signal, platform::terminate_signal, platform::hang_up_signal});
   platform::File wakes_ = platform::watch_signals({platform::child_signal, platform::wake_signal});
 };

@@ -119,8 +119,9 @@ class LocalSweep {
     stopped_ = true;
     for (Running& job : running_) {
       const Progress progress = job.record.read().progress;
-      if (job.child && !job.child->status()) platform::send_signal(job.child->pid(), signal);
-      if (platform::is_running(progress.supervisor)) platform::send_signal(progress.supervisor.pid, signal);
+      if (job.child && !job.child->status()) supervisor::Inbox::relay(job.child->pid(), signal);
+      if (platform::is_running(progress.supervisor))
+        supervisor::Inbox::relay(progress.supervisor.pid, signal);
     }
   }
 

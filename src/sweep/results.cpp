@@ -96,7 +96,8 @@ std::vector<Column> value_columns(const SweepReport& report) {
   for (const std::string& name : result_names(report)) {
     // Most jobs have the same names in the same order, which saves a search for each cell.
     add(name, "result.", [at = position++](const JobResult& job, const std::string& own) {
-      return at < job.results.size() && job.results[at].name == own ? job.results[at].text : result_text(job, own);
+      return at < job.results.size() && job.results[at].name == own ? job.results[at].text
+                                                                    : result_text(job, own);
     });
   }
   return columns;

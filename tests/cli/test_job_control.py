@@ -16,7 +16,14 @@ pytestmark = not_under_qemu("it makes up a process's own start time, by which jo
 
 
 def test_a_sweeps_jobs_have_ids(sim):
-    write_jobs(sim, "echo one", f"echo two; {gated('started', 'go')}", "touch ran", "touch ran too", "echo $GPUDIBS_JOB")
+    write_jobs(
+        sim,
+        "echo one",
+        f"echo two; {gated('started', 'go')}",
+        "touch ran",
+        "touch ran too",
+        "echo $GPUDIBS_JOB",
+    )
     id = sim.out("sweep", "--detach", "-j1", "--label", "rates", "jobs.txt")
     submit(sim, "echo follows", "--after", f"{id}.5")
     eventually(lambda: lines_of(sim, "started") and "running 1/5" in sim.out("jobs"))
@@ -26,7 +33,11 @@ def test_a_sweeps_jobs_have_ids(sim):
     sim.run("cancel", "1.2-4")
     waited = sim.json("wait", "1.1-5", "1-2", code=1)["jobs"]
     assert [job["state"] for job in waited] == ["done", *["cancelled"] * 3, "done", "failed", "done"]
-    assert (sim.out("logs", "1.5"), sim.out("logs"), (sim.folder / "ran").exists()) == ("1.5", "follows", False)
+    assert (sim.out("logs", "1.5"), sim.out("logs"), (sim.folder / "ran").exists()) == (
+        "1.5",
+        "follows",
+        False,
+    )
     assert "sweep 1 has 5 jobs" in sim.run("logs", "1.6", code=2).stderr
     (sim.folder / "go").touch()
     assert sim.json("sweep", "jobs.txt")["skipped"] == 2
@@ -44,7 +55,9 @@ def test_a_sweep_in_the_foreground_is_listed_only_while_it_runs(sim):
 
 def test_a_detached_sweep_is_written_down_before_the_command_returns(sim):
     first = submit(sim, gated("started", "go") + "; false")
-    write_jobs(sim, "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1", "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1.0")
+    write_jobs(
+        sim, "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1", "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1.0"
+    )
     sim.run("sweep", "--detach", "--after-any", first, "jobs.txt")
     write_jobs(sim, "echo other >>ran")
     assert "another sweep is using" in sim.run("sweep", "--detach", "jobs.txt", code=2).stderr
@@ -58,7 +71,10 @@ def test_a_detached_sweep_is_written_down_before_the_command_returns(sim):
 
 def test_a_submitted_job_has_retries_a_result_and_a_folder(sim):
     script = 'echo x >>$GPUDIBS_JOB_DIR/tries; n=$(wc -l <$GPUDIBS_JOB_DIR/tries); echo {\\"n\\": $n} >$GPUDIBS_RESULT; [ $n = 3 ]'
-    assert sim.json("submit", "--retries", "2", "--time-limit", "1h30m", "sh", "-c", script)["jobs"][0]["id"] == "1"
+    assert (
+        sim.json("submit", "--retries", "2", "--time-limit", "1h30m", "sh", "-c", script)["jobs"][0]["id"]
+        == "1"
+    )
     (job,) = sim.json("wait")["jobs"]
     assert job["results"] == {"n": 3}
     sim.run("jobs", "--clear")
@@ -168,7 +184,9 @@ def test_release_takes_no_jobs_id_for_a_hold(sim):
     assert len(sim.held()) == 1
 
 
-@pytest.mark.skipif(os.geteuid() != 0 or not shutil.which("unshare"), reason="it needs root, and a home of its own for root")
+@pytest.mark.skipif(
+    os.geteuid() != 0 or not shutil.which("unshare"), reason="it needs root, and a home of its own for root"
+)
 def test_root_makes_nothing_in_another_users_home(sim):
     home = sim.folder / "alice"
     home.mkdir()
@@ -194,7 +212,10 @@ def test_root_makes_nothing_in_another_users_home(sim):
 )
 def test_a_job_is_kept_from_systemds_logout_or_that_is_said(sim, group, kills, lingers, expected):
     name = sim.execute(["id", "-un"]).stdout.strip()
-    sim.write_system({"proc/self/cgroup": f"0::/user.slice/{group}\n"} | ({f"var/lib/systemd/linger/{name}": ""} if lingers else {}))
+    sim.write_system(
+        {"proc/self/cgroup": f"0::/user.slice/{group}\n"}
+        | ({f"var/lib/systemd/linger/{name}": ""} if lingers else {})
+    )
     programs = {
         "busctl": f"echo b {json.dumps(kills)}; echo as 0; echo as 1 '\"backup\"'",
         "systemd-run": 'echo "$1 $2" >moved; while [ "$1" != -- ]; do shift; done; shift; exec "$@"',

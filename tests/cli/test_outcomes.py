@@ -118,7 +118,9 @@ def test_killing_any_one_of_our_processes_loses_nothing(sim, victim):
 
 
 def test_nothing_that_a_job_writes_wipes_its_log(sim):
-    script = "echo one; echo two >/dev/stderr; echo three | tee /dev/stderr >/dev/null; echo four >/dev/stdout"
+    script = (
+        "echo one; echo two >/dev/stderr; echo three | tee /dev/stderr >/dev/null; echo four >/dev/stdout"
+    )
     write_jobs(sim, script)
     sim.run("wait", submit(sim, script), sim.out("sweep", "--detach", "jobs.txt"))
     assert sim.out("logs", "1") == sim.out("logs", "2.1") == "one\ntwo\nthree\nfour"

@@ -16,7 +16,9 @@ class Project:
         self.sim = sim
         self.folder = sim.folder / "project"
         self.folder.mkdir()
-        self.write("train.sh", '. ./model.sh; echo $1 >>~/ran; echo {\\"v\\": $V} >$GPUDIBS_RESULT; [ $1 != "$BAD" ]')
+        self.write(
+            "train.sh", '. ./model.sh; echo $1 >>~/ran; echo {\\"v\\": $V} >$GPUDIBS_RESULT; [ $1 != "$BAD" ]'
+        )
         self.write("model.sh", "V=1")
         self.write("README.md", "text")
         self.write("data.csv", "1,2")
@@ -80,7 +82,11 @@ def test_after_mending_a_failure_only_that_runs_and_the_rest_are_marked(sim, pro
     assert project.sweep()[1] == "13"
     assert project.sweep()[1] == ""
     report, ran = project.sweep("--again")
-    assert (ran, len(report["earlier"]), len({job["log"] for job in report["jobs"] + report["earlier"]})) == ("123", 5, 8)
+    assert (ran, len(report["earlier"]), len({job["log"] for job in report["jobs"] + report["earlier"]})) == (
+        "123",
+        5,
+        8,
+    )
 
 
 def test_outside_a_repository_the_named_files_are_the_code_but_not_those_written(sim):
@@ -98,7 +104,19 @@ def test_another_folder_or_number_of_gpus_makes_other_jobs(sim):
     for name in "ab":
         (sim.folder / name).mkdir()
     skipped = [
-        sim.json("sweep", "-n", gpus, "--out", "../out", "--grid", "n=1", "--", "true", "{n}", cwd=sim.folder / name)["skipped"]
+        sim.json(
+            "sweep",
+            "-n",
+            gpus,
+            "--out",
+            "../out",
+            "--grid",
+            "n=1",
+            "--",
+            "true",
+            "{n}",
+            cwd=sim.folder / name,
+        )["skipped"]
         for name, gpus in [("a", 1), ("b", 1), ("a", 2), ("a", 1), ("b", 1)]
     ]
     assert skipped == [0, 0, 0, 1, 1]
@@ -122,7 +140,9 @@ def test_a_project_can_be_renamed_while_its_jobs_run(sim, project):
 
 
 def test_each_job_has_a_folder_that_outlasts_its_attempts(sim):
-    write_jobs(sim, *[f'echo {n} >>{{dir}}/a; echo {n} >>"{{dir}}/a"; echo {n} >>\'{{dir}}/a\'; false' for n in "12"])
+    write_jobs(
+        sim, *[f"echo {n} >>{{dir}}/a; echo {n} >>\"{{dir}}/a\"; echo {n} >>'{{dir}}/a'; false" for n in "12"]
+    )
     report = sim.json("sweep", "--retries", "1", "--out", "it's a $folder", "jobs.txt", code=1)
     assert [lines_of(sim, job["dir"] + "/a") for job in report["jobs"]] == [["1"] * 6, ["2"] * 6]
     sim.run("sweep", "--grid", "n=1", "--", "sh", "-c", 'test {dir} = "$GPUDIBS_JOB_DIR" -a -d {dir} -a {n}')
@@ -147,7 +167,10 @@ def test_single_values_are_kept_before_long_lists_and_a_cut_is_said(sim):
 
 def test_long_commands_are_named_by_what_differs(sim):
     write_jobs(sim, *[f"true --layers 5 --heads 6 {'--x ' * 200}--seed {seed}" for seed in (5, 6)])
-    assert [line.split("  ")[-1].strip() for line in sim.out("sweep", "jobs.txt").splitlines()[1:3]] == ["--seed 5", "--seed 6"]
+    assert [line.split("  ")[-1].strip() for line in sim.out("sweep", "jobs.txt").splitlines()[1:3]] == [
+        "--seed 5",
+        "--seed 6",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -172,7 +195,10 @@ def test_a_doubt_about_rows_is_named(sim, rows, code, words):
 
 
 def test_an_axis_splits_at_no_comma_in_brackets_and_takes_no_stray_one(sim):
-    assert sim.out("sweep", "--dry-run", "--grid", "x=[64,128],[256]", "--", "x", "{x}") == "x '[64,128]'\nx '[256]'"
+    assert (
+        sim.out("sweep", "--dry-run", "--grid", "x=[64,128],[256]", "--", "x", "{x}")
+        == "x '[64,128]'\nx '[256]'"
+    )
     assert "stray comma" in sim.run("sweep", "--grid", "x=1,2,", "--", "x", "{x}", code=2).stderr
 
 
@@ -191,7 +217,9 @@ def test_a_sweep_of_a_release_opens_whole_and_resumes(sim, release):
     (sim.folder / "train.sh").write_text("echo $1 >>ran")
     report = sim.json("sweep", "--out", "old", "--grid", "n=1..3", "--", "sh", "train.sh", "{n}")
     assert (states(report), lines_of(sim, "ran")) == (["done"] * 3, ["2"])
-    assert [(job["log"], job["results"]) for job in report["jobs"][::2]] == [(job["log"], job["results"]) for job in before[::2]]
+    assert [(job["log"], job["results"]) for job in report["jobs"][::2]] == [
+        (job["log"], job["results"]) for job in before[::2]
+    ]
     assert (sim.folder / "old/results-v1.csv").exists() == (release == "0.2")
 
 

@@ -7,7 +7,7 @@ import signal
 import pytest
 from compatibility import SENTENCES, assert_kept, features_by_name
 from simulator import GIB, eventually, user
-from sweeps import allocate_until_sampled, gated, lines_of, states, write_jobs
+from sweeps import gated, lines_of, states, write_jobs
 
 
 @pytest.mark.parametrize("machine", ["nvidia", "amd"])
@@ -61,10 +61,13 @@ def test_a_partly_failed_sweep_resumes(old, sim, jobs):
 def test_a_finished_sweep_keeps_its_results(old, sim):
     write_jobs(sim, f"echo logged; {gated('started', 'go')}")
     sweep = old.start("sweep", "jobs.txt")
-    allocate_until_sampled(old, sweep, "started", 7 * GIB)
+    old.allocate(0, int(eventually(lambda: lines_of(sim, "started"))[0]), 7 * GIB)
+    old.log.unlink()
+    eventually(lambda: old.calls().count((sweep.pid, "nvmlDeviceGetMigMode")) > 16)
     (sim.folder / "go").touch()
     assert sweep.wait() == 0
     released, today = (one.json("sweep", "jobs.txt") for one in (old, sim))
+    released["jobs"][0]["command"][0] = "bash"
     assert_kept(released, today)
     (job,) = today["jobs"]
     assert (job["peak_memory"], lines_of(sim, job["log"])) == (7 * GIB, ["logged"])
@@ -73,7 +76,7 @@ def test_a_finished_sweep_keeps_its_results(old, sim):
 @pytest.mark.parametrize(
     ("stop", "code", "starts"),
     [(signal.SIGINT, 130, 2), (signal.SIGKILL, -9, 1)],
-    ids=["an interrupted job runs again", "a job that outlives its sweep is waited for"],
+    ids=["an interrupted job runs again", "a job that outlives its sweep is not started twice"],
 )
 def test_a_stopped_sweep_resumes(old, sim, stop, code, starts):
     write_jobs(sim, "echo first >>ran", gated("started", "go"), "echo last >>ran")
@@ -83,11 +86,12 @@ def test_a_stopped_sweep_resumes(old, sim, stop, code, starts):
         sim.run("sweep", "jobs.txt", code=2)  # the folder is in use
         os.kill(first.pid, stop)
         assert first.wait() == code
-        second = sim.start("sweep", "--json", "jobs.txt")
-        eventually(lambda: "last" in lines_of(sim, "ran"))
+        if stop == signal.SIGKILL:
+            assert "still runs" in sim.run("sweep", "jobs.txt", code=2).stderr
     finally:
         (sim.folder / "go").touch()
-    assert states(json.loads(second.communicate()[0])) == ["done"] * 3
+    eventually(lambda: "running" not in states(sim.json("results")))
+    assert states(sim.json("sweep", "jobs.txt")) == ["done"] * 3
     assert (lines_of(sim, "ran"), len(lines_of(sim, "started"))) == (["first", "last"], starts)
 
 

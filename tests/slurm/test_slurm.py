@@ -258,3 +258,29 @@ def test_rows_results_and_detaching_work_on_slurm(sim):
         "1",
         "done",
     ]
+
+
+def test_a_task_keeps_its_log_its_folder_and_the_truth_about_what_it_leaves(sim):
+    write_jobs(
+        sim,
+        "echo one; echo two >/dev/stderr; touch {dir}/saved; yes | head -1",
+        "sleep 300 & true",
+        "(timeout 4 sh -c 'while :; do :; done'; touch finished) & true",
+        "python3 -c 1/0",
+    )
+    logged, idle, working, raised = sim.json(*SWEEP, code=1)["jobs"]
+    assert (lines_of(sim, logged["log"]), os.listdir(sim.folder / logged["dir"])) == (
+        ["one", "two", "y"],
+        ["saved"],
+    )
+    assert [job["state"] for job in (logged, idle, working)] == ["done", "done", "failed"]
+    assert (sim.folder / "finished").exists()
+    assert raised["cause"] == "ZeroDivisionError: division by zero"
+
+
+def test_a_task_that_cannot_start_is_named_and_can_be_cancelled(sim):
+    write_jobs(sim, "true")
+    sweep = sim.start(*SWEEP, "--sbatch-arg=--hold")
+    assert any("JobHeldUser" in line for line in sweep.stderr)
+    sim.run("cancel", "1.1")
+    assert "1 cancelled" in sweep.communicate()[0]

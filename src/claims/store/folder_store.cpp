@@ -1,11 +1,15 @@
 #include "claims/store/folder_store.hpp"
 
 #include <algorithm>
+#include <mutex>
 #include <thread>
+#include <unordered_map>
 
 #include "claims/store/record_status.hpp"
 #include "platform/lock.hpp"
 #include "platform/path.hpp"
+#include "platform/per_process.hpp"
+#include "platform/process.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -25,6 +29,30 @@ class MutexLock final : public StoreLock {
   platform::File mutex_;
 };
 
+/// This process's own claims, as they were read within the last second. One ends with the process or by
+/// losing its file, so a process that takes many need not read them all for each.
+class OwnClaims {
+ public:
+  std::optional<Record> read(const std::string& path,
+                             const std::function<std::optional<Record>()>& read_file) {
+    std::unique_lock lock(mutex_);
+    if (platform::Clock::now() > fresh_until_) by_path_.clear();
+    if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
+    lock.unlock();
+    std::optional<Record> claim = read_file();
+    if (!claim || claim->kind != ClaimKind::job || claim->process != self_) return claim;
+    lock.lock();
+    if (by_path_.empty()) fresh_until_ = platform::after(Seconds(1));
+    return by_path_[path] = *claim;
+  }
+
+ private:
+  ProcessId self_ = platform::identify_process(platform::own_pid());
+  std::mutex mutex_;
+  std::unordered_map<std::string, Record> by_path_;
+  platform::Instant fresh_until_;
+};
+
 }  // namespace
 
 FolderStore::FolderStore(const ProbeResult& probed) : location_(folder_for(probed.machine)) {
@@ -42,12 +70,14 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
   const FolderLocation location = location_of(kind);
   std::error_code error;
   std::vector<std::string> names;
-  if (open_folder(location)) names = platform::list_directory(location.path, error);
+  platform::File folder = open_folder(location);
+  if (folder) names = platform::list_directory(location.path, error);
   if (error && error != std::errc::no_such_file_or_directory) throw folder_error(location, error);
   const std::string_view prefix = file_prefix(kind);
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
   for (std::string& name : names) name.erase(0, prefix.size());
   if (kind != RecordKind::claim) return names;
+  listed_ = std::move(folder);
   std::erase_if(names, [&](const std::string& name) { return saved_claims_.contains(name); });
   for (const auto& [id, claim] : saved_claims_) names.push_back(id);
   return names;
@@ -55,7 +85,11 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
 
 std::optional<Record> FolderStore::read(RecordKind kind, const std::string& name) {
   if (kind == RecordKind::claim && saved_claims_.contains(name)) return saved_claims_.at(name);
-  return read_record_file(location_of(kind), kind, name);
+  const FolderLocation location = location_of(kind);
+  if (kind != RecordKind::claim || !listed_)
+    return read_record_file(location, open_folder(location), kind, name);
+  return platform::per_process<OwnClaims>().read(
+      location.path + '/' + name, [&] { return read_record_file(location, listed_, kind, name); });
 }
 
 std::unique_ptr<PublishedRecord> FolderStore::publish(RecordKind kind, Record record,

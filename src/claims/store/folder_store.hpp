@@ -37,6 +37,9 @@ class FolderStore final : public Store {
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 
   FolderLocation location_;
+  /// The folder as its claims were last listed. Every record has it locked, so closing it takes time for
+  /// each.
+  platform::File listed_;
   std::map<std::string, Record> saved_claims_;                   // by id
   std::vector<std::pair<std::string, platform::File>> watched_;  // ids and their exit FIFOs
   bool lock_was_stuck_ = false;

@@ -212,10 +212,9 @@ void RecordFile::set_owned(bool owned) {
   owner_ = owned ? platform::own_pid() : 0;
 }
 
-std::optional<Record> read_record_file(const FolderLocation& location, RecordKind kind,
+std::optional<Record> read_record_file(const FolderLocation& location, const File& folder, RecordKind kind,
                                        const std::string& name) {
   const std::string file_name = std::string(file_prefix(kind)) + name;
-  const File folder = open_folder(location);
   const File file = folder.open_entry(file_name, File::Mode::read);
   throw_if_exhausted(location, file.error());
   const platform::FileInfo info = file.info();

@@ -89,8 +89,8 @@ inline RecordFile& file_of(PublishedRecord& record) {
 }
 
 /// The record in one of a folder's files, if it is alive. A dead file of this user's is removed.
-std::optional<Record> read_record_file(const FolderLocation& location, RecordKind kind,
-                                       const std::string& name);
+std::optional<Record> read_record_file(const FolderLocation& location, const platform::File& folder,
+                                       RecordKind kind, const std::string& name);
 
 /// A file that becomes ready when the record ends. Not open if the record has no exit FIFO.
 platform::File open_exit_fifo(const FolderLocation& location, const std::string& id);

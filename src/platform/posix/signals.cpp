@@ -21,6 +21,8 @@ const Signal kill_signal{SIGKILL};
 const Signal broken_pipe_signal{SIGPIPE};
 const Signal child_signal{SIGCHLD};
 const Signal wake_signal{SIGUSR1};
+const Signal relayed_interrupt_signal{SIGALRM};
+const Signal relayed_terminate_signal{SIGUSR2};
 
 void send_signal(int pid, Signal signal) {
   ::kill(pid, static_cast<int>(signal));

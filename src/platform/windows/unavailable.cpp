@@ -36,7 +36,9 @@ const Signal hang_up_signal{1};
 const Signal interrupt_signal{2};
 const Signal kill_signal{9};
 const Signal wake_signal{10};
+const Signal relayed_terminate_signal{12};
 const Signal broken_pipe_signal{13};
+const Signal relayed_interrupt_signal{14};
 const Signal terminate_signal{15};
 const Signal child_signal{17};
 

@@ -58,7 +58,8 @@ class ScriptedJob final : public Launcher, public claims::Clock {
   std::vector<JobProcess> processes() override {
     std::vector<JobProcess> found;
     found.reserve(alive_.size());
-    for (const auto& [pid, process] : alive_) found.push_back({pid, "python", std::min(now_, process.works_until)});
+    for (const auto& [pid, process] : alive_)
+      found.push_back({pid, "python", std::min(now_, process.works_until)});
     return found;
   }
 
@@ -91,7 +92,9 @@ TEST(SupervisorLoop, AStatusIsSavedBeforeTheJobCountsAsEnded) {
 }
 
 TEST(SupervisorLoop, AJobThatWasToldToStopIsNotDoneWhateverItExitsWith) {
-  for (const auto& [ending, state] : {std::pair(Ending::stopped, JobState::interrupted), std::pair(Ending::cancelled, JobState::cancelled), std::pair(Ending::time_limit, JobState::failed)}) {
+  for (const auto& [ending, state] :
+       {std::pair(Ending::stopped, JobState::interrupted), std::pair(Ending::cancelled, JobState::cancelled),
+        std::pair(Ending::time_limit, JobState::failed)}) {
     ScriptedJob job({ScriptedProcess{.status_when_told = 0}});
     job.stop = Stop{ending};
     EXPECT_EQ(job.run(), state);
