@@ -49,7 +49,7 @@ def test_jobs_start_in_order_and_first_goes_before_them(sim):
         submit(sim, f"echo {name} >>order")
     submit(sim, "echo urgent >>order", "--first")
     eventually(lambda: jobs(sim)[0]["note"] == "behind your earlier requests")
-    assert "\nJob 5: place 1, it needs 1 GPU; GPU 0: claimed, held by bob" in sim.out("jobs")
+    assert "\nJob 5: place 1, it needs 1 GPU; GPU 0: claimed, it is held by bob" in sim.out("jobs")
     assert "Jobs 1 to 4: places 2 to 5, behind your earlier requests" in sim.out("jobs")
     holder.end()
     sim.run("wait")

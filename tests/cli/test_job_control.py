@@ -28,7 +28,7 @@ def test_a_sweeps_jobs_have_ids(sim):
     submit(sim, "echo follows", "--after", f"{id}.5")
     eventually(lambda: lines_of(sim, "started") and "running 1/5" in sim.out("jobs"))
     assert "[rates] gpudibs sweep jobs.txt" in sim.out("jobs")
-    assert " left\n" in sim.out("jobs")
+    eventually(lambda: "Job 1: 1 running, about " in sim.out("jobs"))
     assert sim.out("logs", "1.1-2") == "one\ntwo"
     sim.run("cancel", "1.2-4")
     waited = sim.json("wait", "1.1-5", "1-2", code=1)["jobs"]
