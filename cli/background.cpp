@@ -129,7 +129,7 @@ std::string job_notes(const std::vector<Job>& jobs) {
     if (place)
       line += first == last ? text::format("place {}, ", *place)
                             : text::format("places {} to {}, ", *place, *place + last - first);
-    lines += '\n' + line + remark;
+    lines += text::format("\n{}{}", line, remark);
   }
   return lines.empty() ? "" : '\n' + lines;
 }

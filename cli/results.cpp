@@ -19,6 +19,7 @@ int run_results(const Invocation& invocation) {
     return exit_yes;
   }
   if (invocation.operands.empty()) say("the newest sweep here is " + text::printable(report.folder));
+  if (report.stopped) say("this sweep has stopped, with jobs left to run. Run it again to resume it");
   const sweeps::Summary table = sweeps::tabulate(report, invocation.value("sort"));
   print(grid(table.rows, std::string::npos) + (table.text.empty() ? "" : "\n\n" + table.text));
   return exit_yes;

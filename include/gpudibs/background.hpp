@@ -70,7 +70,7 @@ struct Resubmission {
 /// Queues ended jobs again, in their order, with this process's environment. Returns their ids. A job that
 /// was done gets a new one, and the others keep theirs, with their log and their folder. Throws InputError,
 /// and queues none, if a command would now be another program.
-std::vector<std::string> submit_again(const Resubmission& jobs = {}, const Options& options = {});
+std::vector<std::string> submit_again(const Resubmission& wanted = {}, const Options& options = {});
 
 /// In the order of submission.
 std::vector<Job> list_jobs();

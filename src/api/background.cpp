@@ -29,6 +29,20 @@ bool only_manages_jobs(const Request& request, const Submission& job) {
          !may_end_early(job.terms);
 }
 
+void copy_log(Handle handle, const std::function<void(std::string_view)>& take, bool follow,
+              const Options& options) {
+  std::string piece(64_KiB, '\0');
+  for (platform::File log;; background::pause_for(handle, options)) {
+    const Job job = handle.read();
+    if (!log) log = platform::File::open(job.log, platform::File::Mode::read);
+    // One of a sweep's jobs has no log until it starts.
+    if (!log && (!handle.is_in_sweep() || (job.started && has_ended(job.state))))
+      throw InputError(text::format("can't read {}: {}", text::printable(job.log), log.error().message()));
+    while (const std::size_t count = log ? log.read(piece).count : 0) take({piece.data(), count});
+    if (!follow || has_ended(job.state)) return;
+  }
+}
+
 }  // namespace
 
 std::string submit(const Request& request, const Submission& job, const Options& options) {
@@ -74,6 +88,7 @@ std::size_t clear_jobs() {
     jobs::remove_job(id);
     ++cleared;
   }
+  jobs::remove_empty_run_folders();
   return cleared;
 }
 
@@ -100,21 +115,8 @@ void read_log(const std::string& id, const std::function<void(std::string_view)>
               const Options& options) {
   const std::vector<std::string> ids = id.empty() ? jobs::job_ids() : background::expand_ids({id});
   if (ids.empty()) throw InputError("you have no jobs on this host");
-  std::string piece(64_KiB, '\0');
-  for (const std::string& one : id.empty() ? std::vector{ids.back()} : ids) {
-    Handle handle = Handle::open(one);
-    platform::File log;
-    for (bool more = true; more;) {
-      const Job job = handle.read();
-      if (!log) log = platform::File::open(job.log, platform::File::Mode::read);
-      // One of a sweep's jobs has no log until it starts.
-      if (!log && (!handle.is_in_sweep() || (job.started && has_ended(job.state))))
-        throw InputError(text::format("can't read {}: {}", text::printable(job.log), log.error().message()));
-      while (const std::size_t count = log ? log.read(piece).count : 0) take({piece.data(), count});
-      more = follow && !has_ended(job.state);
-      if (more) background::pause_for(handle, options);
-    }
-  }
+  for (const std::string& one : id.empty() ? std::vector{ids.back()} : ids)
+    copy_log(Handle::open(one), take, follow, options);
 }
 
 }  // namespace gpudibs

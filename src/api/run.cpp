@@ -1,7 +1,6 @@
 #include "gpudibs/run.hpp"
 
 #include "background/supervise.hpp"
-#include "base/random.hpp"
 #include "jobs/command.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
@@ -21,7 +20,7 @@ std::string add_own_folder(Environment& variables) {
   if (platform::get_env("GPUDIBS_RESULT")) return "";  // it is a step of a job that has one
   JobSpec spec{.result = "/dev/null"};
   try {
-    jobs::give_own_folder(spec, "run-" + random_id());
+    jobs::give_own_folder(spec, jobs::run_folder_name());
     if (const std::error_code error = platform::make_directories(spec.dir))
       throw jobs::cannot_write(spec.dir, error);
     variables.emplace_back("GPUDIBS_JOB_DIR", spec.dir);

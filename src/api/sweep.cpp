@@ -23,7 +23,11 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
 }
 
 SweepReport results(const std::optional<std::string>& folder) {
-  return sweeps::read_report(sweeps::Folder::open(folder ? *folder : sweeps::newest_sweep()));
+  const auto found = sweeps::Folder::open(folder ? *folder : sweeps::newest_sweep());
+  const bool is_in_use = found.is_locked();
+  SweepReport report = sweeps::read_report(found);
+  report.stopped = !is_in_use && report.count(JobState::waiting) + report.count(JobState::interrupted) > 0;
+  return report;
 }
 
 std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines) {

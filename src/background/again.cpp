@@ -115,19 +115,11 @@ void check_dependencies(Chosen& chosen) {
                        "Submit its command anew");
     }
   }
-  chosen.job.spec.after = kept;
+  chosen.job.spec.after = std::move(kept);
 }
 
-}  // namespace
-
-std::vector<std::string> submit_again(const Resubmission& wanted, const Options& options) {
-  std::vector<Chosen> chosen = wanted.ids.empty() ? interrupted_jobs(wanted.on_warning) : named_jobs(wanted);
-  for (Chosen& one : chosen) {
-    if (!has_ended(one.job.state())) continue;
-    check_dependencies(one);
-    prepare(one, options);
-  }
-
+/// A job that was done gets a new id, so that its result stays. Those that depend on it follow.
+std::vector<std::string> assign_ids(std::vector<Chosen>& chosen, const Options& options) {
   std::vector<std::string> ids;
   std::map<std::string, std::string> new_ids;
   for (Chosen& one : chosen) {
@@ -139,6 +131,21 @@ std::vector<std::string> submit_again(const Resubmission& wanted, const Options&
     ids.push_back(was_done ? new_ids[one.id] = jobs::take_next_id(options) : one.id);
     if (was_done && !spec.sweep) jobs::give_own_folder(spec, ids.back());
   }
+  return ids;
+}
+
+}  // namespace
+
+std::vector<std::string> submit_again(const Resubmission& wanted, const Options& options) {
+  const platform::File lock = jobs::lock_records(options);
+  std::vector<Chosen> chosen = wanted.ids.empty() ? interrupted_jobs(wanted.on_warning) : named_jobs(wanted);
+  for (Chosen& one : chosen) {
+    if (!has_ended(one.job.state())) continue;
+    check_dependencies(one);
+    prepare(one, options);
+  }
+
+  std::vector<std::string> ids = assign_ids(chosen, options);
 
   // Each job that goes first goes before the last that did, so those are queued from the end. A job's record
   // must be there before the supervisor of one that depends on it starts, so then all are written beforehand.

@@ -6,19 +6,9 @@
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
 #include "platform/wait.hpp"
-#include "supervisor/attached.hpp"
 
 namespace gpudibs::background {
 namespace {
-
-void stop_if_orphaned(const jobs::JobFile& record) {
-  const StoredJob job = record.read();
-  const Progress& progress = job.progress;
-  if (job.state() != JobState::running || !platform::local_pid(progress.process)) return;
-  if (platform::is_running(progress.supervisor) || platform::is_running(progress.standby)) return;
-  supervisor::stop_orphan({.first = progress.process, .claim = progress.claim, .leads_group = true},
-                          job.spec.terms.grace);
-}
 
 /// A sweep in the foreground is not, once it has ended.
 bool still_listed(const std::string& id) {
@@ -30,7 +20,7 @@ void see_cancelled(Handle job, const Options& options) {
   for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
        live = job.live_records()) {
     for (const jobs::JobFile& record : live) record.mark_cancelled();
-    for (const jobs::JobFile& record : live) stop_if_orphaned(record);
+    for (const jobs::JobFile& record : live) jobs::stop_if_orphaned(record);
     pause_for(job, options);
   }
 }

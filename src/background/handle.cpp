@@ -114,14 +114,26 @@ std::optional<Handle> Handle::open_listed(const std::string& id) {
   return std::nullopt;
 }
 
+/// A sweep that runs has taken over all the jobs in its folder. One that has ended has only those that it
+/// started.
+bool Handle::answers_for(const StoredJob& sweep, const StoredJob& trial) const {
+  return !has_ended(sweep.state()) || trial.spec.parent == id_.substr(0, id_.find('.'));
+}
+
 Job Handle::read() {
+  // `submit --again` gives the id a new record.
+  if (file_.file().info().deleted) {
+    if (auto newer = jobs::JobFile::open(jobs::record_path(id_.substr(0, id_.find('.')))))
+      file_ = std::move(*newer);
+  }
   const StoredJob stored = file_.read();
   return member_ ? read_member(*member_, stored) : job_of(id_, stored);
 }
 
 Job Handle::read_member(Member& member, const StoredJob& sweep) {
   std::map<std::uint64_t, jobs::JobFile> record;
-  if (std::optional<jobs::JobFile> file = jobs::JobFile::open(member.folder.record_path(member.key)))
+  if (std::optional<jobs::JobFile> file = jobs::JobFile::open(member.folder.record_path(member.key));
+      file && answers_for(sweep, file->read()))
     record.emplace(member.key, std::move(*file));
   member.history.read(sweeps::Journal(member.folder, sweeps::Journal::Access::read));
   sweeps::History own{.jobs = {{member.key, member.history.jobs[member.key]}}};
@@ -132,7 +144,7 @@ Job Handle::read_member(Member& member, const StoredJob& sweep) {
 
   if (!has_ended(sweep.state()) && !known.cancelled && may_run_again(result.state, known, sweep))
     result = {.log = result.log};
-  if (has_ended(sweep.state()) && result.state == JobState::waiting)
+  if (has_ended(sweep.state()) && (result.state == JobState::waiting || !sweep.progress.outcome.started))
     result = {.state = sweep.state() == JobState::cancelled ? JobState::cancelled : JobState::interrupted,
               .note = "its sweep ended first"};
 
@@ -167,17 +179,19 @@ std::vector<jobs::JobFile> Handle::live_records() {
   if (!stored.spec.sweep || !platform::exists(stored.spec.sweep->folder + "/journal")) return live;
   for (auto& [key, record] : sweeps::Folder::open(stored.spec.sweep->folder).records()) {
     const StoredJob trial = record.read();
-    const bool is_meant = member_ ? key == member_->key : trial.spec.parent == id_;
+    const bool is_meant = answers_for(stored, trial) && (!member_ || key == member_->key);
     if (is_meant && !has_ended(trial.state())) live.push_back(std::move(record));
   }
   return live;
 }
 
 void Handle::forbid_start() {
-  if (!member_ || has_ended(read().state)) return;
+  const bool has_ended_already = has_ended(read().state);
+  const StoredJob sweep = file_.read();
+  if (!member_ || has_ended_already || has_ended(sweep.state())) return;
   sweeps::Journal(member_->folder, sweeps::Journal::Access::append)
-      .append({sweeps::cancellation(member_->key, file_.read().spec.sweep.value_or(SweepSpec()).list,
-                                    member_->number)});
+      .append(
+          {sweeps::cancellation(member_->key, sweep.spec.sweep.value_or(SweepSpec()).list, member_->number)});
 }
 
 platform::File Handle::watch() const {

@@ -45,6 +45,7 @@ class Handle {
   };
 
   Handle(std::string id, jobs::JobFile file) : id_(std::move(id)), file_(std::move(file)) {}
+  [[nodiscard]] bool answers_for(const StoredJob& sweep, const StoredJob& trial) const;
   Job read_member(Member& member, const StoredJob& sweep);
 
   std::string id_;

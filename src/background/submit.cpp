@@ -53,7 +53,7 @@ JobSpec make_sweep_spec(const Request& request, const sweeps::OpenSweep& sweep, 
   const JobTable& table = sweep.jobs.table();
   std::vector<std::string> command{"gpudibs", "sweep"};
   if (!table.source.empty()) command.emplace_back(platform::base_name(table.source));
-  if (!table.pattern.empty()) command.emplace_back("--");
+  if (!table.pattern.empty()) command.insert(command.end(), {"--out", sweep.folder.name(), "--"});
   command.insert(command.end(), table.pattern.begin(), table.pattern.end());
   JobSpec spec = make_spec(request,
                            {.command = command,

@@ -62,12 +62,13 @@ SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep 
     progress.waits_for = message.substr(0, message.find('\n'));
     if (tell) tell(message);
   };
-  settings.on_progress = [&, show = settings.on_progress,
-                          saved = std::string()](const SweepProgress& now) mutable {
+  settings.on_progress = [&, show = settings.on_progress, saved = std::string(),
+                          folder = file.read().spec.dir](const SweepProgress& now) mutable {
     progress.sweep = now;
     if (now.running > 0) progress.waits_for.clear();
+    if (sweep.folder.path() != folder) progress.moved_to = folder = sweep.folder.path();
     const std::string news =
-        text::format("{} {} {} {}", now.done, now.running, now.failed, progress.waits_for);
+        text::format("{} {} {} {} {}", now.done, now.running, now.failed, progress.waits_for, folder);
     if (std::exchange(saved, news) != news) file.save(progress);
     if (show) show(now);
   };

@@ -52,7 +52,7 @@ void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, con
   Outcome& outcome = progress_.outcome;
   try {
     prepare_folders(variables);
-    log_.emplace(log, progress_);
+    LogPipe& pipe = log_.emplace(log, progress_);
     outcome.started = std::chrono::system_clock::now();
     outcome.gpus = gpus;
     progress_.phase = Phase::running;
@@ -61,7 +61,7 @@ void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, con
     progress_.standby = progress_.supervisor = this_process();
     save();
 
-    if (fork_supervisor(assignment_.inbox, log_->input()) == Role::successor) {
+    if (fork_supervisor(assignment_.inbox, pipe.input()) == Role::successor) {
       take_over(variables, log);
     } else {
       adopts_ = platform::own_pid() != progress_.standby.pid;
@@ -172,7 +172,7 @@ std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
   return stop;
 }
 
-std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() {
+std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() const {
   while (std::optional<platform::ChildExit> exit = platform::peek_at_ended_child()) {
     // These two have ended since we looked, and their signal brings us back.
     if (exit->pid == progress_.log_writer.pid || (!first_is_reported_ && exit->pid == progress_.process.pid))

@@ -50,7 +50,7 @@ class ChildLauncher : public supervisor::Launcher {
   void begin_watching();
   supervisor::News look();
   std::optional<supervisor::Stop> news_of_stop(bool has_exited);
-  std::optional<platform::ChildExit> next_leftover_exit();
+  [[nodiscard]] std::optional<platform::ChildExit> next_leftover_exit() const;
   void collect_reported();
 
   Assignment& assignment_;

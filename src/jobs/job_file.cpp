@@ -7,6 +7,7 @@
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
 #include "platform/signals.hpp"
+#include "supervisor/attached.hpp"
 #include "supervisor/inbox.hpp"
 
 namespace gpudibs::jobs {
@@ -25,6 +26,10 @@ std::string padded_line(Progress progress) {
          {&progress.waits_for, &outcome.detail, &outcome.gpus, &outcome.evidence.neighbour,
           &outcome.evidence.gpu_fault, &outcome.evidence.exception})
       *words = text::shorten(text::printable(*words), room);
+    line = json::to_line(progress);
+  }
+  if (line.size() >= progress_size) {
+    progress.moved_to.clear();
     line = json::to_line(progress);
   }
   line.resize(progress_size - 1, ' ');
@@ -139,6 +144,15 @@ void JobFile::wake() const {
   const bool listens = !job.spec.dir.empty() && !(job.spec.sweep && job.spec.sweep->foreground);
   if (listens && platform::is_running(job.progress.supervisor))
     platform::send_signal(job.progress.supervisor.pid, platform::wake_signal);
+}
+
+void stop_if_orphaned(const JobFile& record) {
+  const StoredJob job = record.read();
+  const Progress& progress = job.progress;
+  if (job.state() != JobState::running || !platform::local_pid(progress.process)) return;
+  if (platform::is_running(progress.supervisor) || platform::is_running(progress.standby)) return;
+  supervisor::stop_orphan({.first = progress.process, .claim = progress.claim, .leads_group = true},
+                          job.spec.terms.grace);
 }
 
 std::optional<supervisor::Stop> stop_request(const JobFile& file) {

@@ -47,6 +47,9 @@ class JobFile {
   platform::File file_;
 };
 
+/// Stops a job that runs with no supervisor left, and returns once it has ended. Any other it leaves alone.
+void stop_if_orphaned(const JobFile& record);
+
 /// What a job with this record has been told from outside, if that is to stop.
 std::optional<supervisor::Stop> stop_request(const JobFile& file);
 

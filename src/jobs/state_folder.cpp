@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "base/random.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "platform/environment.hpp"
@@ -50,9 +51,9 @@ std::string make_state_folder() {
   return path;
 }
 
-void lock_counter(const platform::File& counter, const std::string& path, const Options& options) {
+void wait_for_lock(const platform::File& file, const std::string& path, const Options& options) {
   platform::Deadline deadline(Seconds(30), options);
-  while (platform::is_lock_busy(platform::set_flock(counter, platform::Lock::exclusive))) {
+  while (platform::is_lock_busy(platform::set_flock(file, platform::Lock::exclusive))) {
     if (deadline.passed())
       throw Error(text::printable(path) + " stays locked",
                   "Resume or end the gpudibs process that was stopped");
@@ -88,7 +89,7 @@ std::string take_next_id(const Options& options) {
   const std::string path = folder + "/last-id";
   const File counter = File::open(path, File::Mode::append);
   if (!counter) throw cannot_store(path, counter.error());
-  lock_counter(counter, path, options);
+  wait_for_lock(counter, path, options);
   auto number = text::to_integer<std::uint64_t>(text::trim(counter.read_all(64).value_or(""))).value_or(0);
   const auto is_taken = [&](const std::string& id) {
     return platform::exists(record_path(id)) || platform::exists(folder + "/files/" + id);
@@ -103,6 +104,25 @@ std::string take_next_id(const Options& options) {
   File::open(path, File::Mode::read_write).try_write_at(0, text::format("{}\n", number));
   static_cast<void>(platform::set_flock(counter, platform::Lock::none));  // a fork may have a copy
   return std::to_string(number);
+}
+
+platform::File lock_records(const Options& options) {
+  const std::string path = make_state_folder() + "/lock";
+  platform::File lock = platform::File::open(path, platform::File::Mode::append);
+  if (!lock) throw cannot_store(path, lock.error());
+  wait_for_lock(lock, path, options);
+  return lock;
+}
+
+std::string run_folder_name() {
+  return text::format("run-{}-{}", platform::own_pid(), random_id());
+}
+
+void remove_empty_run_folders() {
+  for (const std::string& folder : platform::entries_of(state_folder() + "/files", "run-")) {
+    const std::optional<int> pid = text::to_integer(text::split(platform::base_name(folder), '-').at(1));
+    if (pid && !platform::process_exists(*pid)) platform::remove_if_empty(folder);
+  }
 }
 
 std::vector<std::string> job_ids() {

@@ -22,6 +22,14 @@ void give_own_folder(JobSpec& spec, const std::string& name);
 /// One that was never used before. Throws Error.
 std::string take_next_id(const Options& options);
 
+/// For whoever replaces records, so that two can't both queue one job again. Throws Error.
+platform::File lock_records(const Options& options);
+
+/// For the own folder of a run, which has no id.
+std::string run_folder_name();
+/// Those of runs that have ended with no supervisor to see it.
+void remove_empty_run_folders();
+
 /// In the order of submission.
 std::vector<std::string> job_ids();
 

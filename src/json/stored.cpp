@@ -12,29 +12,31 @@ constexpr int list_version = 1;
 
 constexpr Names<Naming, 2> naming_names{"naming", {"numbers", "uuids"}};
 
-const auto& names_of(Naming /*value*/) {
+// The codec finds these by their arguments' namespace, so they can't be in one without a name.
+// NOLINTBEGIN(misc-use-anonymous-namespace)
+static const auto& names_of(Naming /*value*/) {
   return naming_names;
 }
-const auto& names_of(Ending /*value*/) {
+static const auto& names_of(Ending /*value*/) {
   return ending_names;
 }
-const auto& names_of(Event /*value*/) {
+static const auto& names_of(Event /*value*/) {
   return event_names;
 }
-const auto& names_of(Phase /*value*/) {
+static const auto& names_of(Phase /*value*/) {
   return phase_names;
 }
-const auto& names_of(Order::Task /*value*/) {
+static const auto& names_of(Order::Task /*value*/) {
   return task_names;
 }
 
-void fields_of(ProcessId& value, const auto& field) {
+static void fields_of(ProcessId& value, const auto& field) {
   field("pid", value.pid);
   field("start_time", value.start_time);
   field("namespace", value.pid_namespace);
 }
 
-void fields_of(Evidence& value, const auto& field) {
+static void fields_of(Evidence& value, const auto& field) {
   field("out_of_gpu_memory", value.out_of_gpu_memory);
   field("neighbour", value.neighbour);
   field("out_of_host_memory", value.out_of_host_memory);
@@ -43,7 +45,7 @@ void fields_of(Evidence& value, const auto& field) {
   field("exception", value.exception);
 }
 
-void fields_of(Outcome& value, const auto& field) {
+static void fields_of(Outcome& value, const auto& field) {
   field("ending", value.ending);
   field("detail", value.detail);
   field("started", value.started);
@@ -54,7 +56,7 @@ void fields_of(Outcome& value, const auto& field) {
   field("evidence", value.evidence);
 }
 
-void fields_of(SweepProgress& value, const auto& field) {
+static void fields_of(SweepProgress& value, const auto& field) {
   field("total", value.total);
   field("done", value.done);
   field("running", value.running);
@@ -62,7 +64,7 @@ void fields_of(SweepProgress& value, const auto& field) {
   field("time_left", value.time_left);
 }
 
-void fields_of(Progress& value, const auto& field) {
+static void fields_of(Progress& value, const auto& field) {
   field("phase", value.phase);
   field("outcome", value.outcome);
   field("waits_for", value.waits_for);
@@ -75,16 +77,17 @@ void fields_of(Progress& value, const auto& field) {
   field("claim", value.claim);
   field("log_start", value.log_start);
   field("kill_at", value.kill_at);
+  field("moved_to", value.moved_to);
   field("sweep", value.sweep);
 }
 
-void fields_of(Code& value, const auto& field) {
+static void fields_of(Code& value, const auto& field) {
   field("hash", value.hash);
   field("named", value.named);
   field("commit", value.commit);
 }
 
-void fields_of(Place& value, const auto& field) {
+static void fields_of(Place& value, const auto& field) {
   field("salt", value.salt);
   field("directory", value.directory);
   field("relative", value.relative);
@@ -92,7 +95,7 @@ void fields_of(Place& value, const auto& field) {
   field("gpus", value.gpus);
 }
 
-void fields_of(JournalEntry& value, const auto& field) {
+static void fields_of(JournalEntry& value, const auto& field) {
   field("event", value.event);
   field("key", value.key);
   field("list", value.list);
@@ -105,7 +108,7 @@ void fields_of(JournalEntry& value, const auto& field) {
   field("place", value.place);
 }
 
-void fields_of(Terms& value, const auto& field) {
+static void fields_of(Terms& value, const auto& field) {
   field("yield", value.yield);
   field("grace", value.grace);
   field("time_limit", value.time_limit);
@@ -113,12 +116,12 @@ void fields_of(Terms& value, const auto& field) {
   field("label", value.label);
 }
 
-void fields_of(Dependency& value, const auto& field) {
+static void fields_of(Dependency& value, const auto& field) {
   field("id", value.id);
   field("any_end", value.any_end);
 }
 
-void fields_of(SweepSpec& value, const auto& field) {
+static void fields_of(SweepSpec& value, const auto& field) {
   field("folder", value.folder);
   field("list", value.list);
   field("salt", value.salt);
@@ -131,7 +134,7 @@ void fields_of(SweepSpec& value, const auto& field) {
   field("sort", value.sort);
 }
 
-void fields_of(JobSpec& value, const auto& field) {
+static void fields_of(JobSpec& value, const auto& field) {
   field("command", value.command);
   field("program", value.program);
   field("directory", value.directory);
@@ -150,13 +153,13 @@ void fields_of(JobSpec& value, const auto& field) {
   field("trial", value.trial);
 }
 
-void fields_of(Options& value, const auto& field) {
+static void fields_of(Options& value, const auto& field) {
   field("from", value.from);
   field("python_path", value.python_path);
   field("python", value.python);
 }
 
-void fields_of(Order& value, const auto& field) {
+static void fields_of(Order& value, const auto& field) {
   field("task", value.task);
   field("options", value.options);
   field("claim", value.claim);
@@ -170,19 +173,20 @@ void fields_of(Order& value, const auto& field) {
   field("gpus", value.gpus);
 }
 
-void fields_of(JobTable::Parameter& value, const auto& field) {
+static void fields_of(JobTable::Parameter& value, const auto& field) {
   field("name", value.axis.name);
   field("values", value.axis.values);
   field("stride", value.stride);
   field("varies", value.varies);
 }
 
-void fields_of(JobTable& value, const auto& field) {
+static void fields_of(JobTable& value, const auto& field) {
   field("size", value.size);
   field("parameters", value.parameters);
   field("pattern", value.pattern);
   field("source", value.source);
 }
+// NOLINTEND(misc-use-anonymous-namespace)
 
 namespace json {
 
@@ -269,6 +273,8 @@ StoredJob read_job(std::string_view progress, std::string_view spec) {
                                                              : Codec<Progress>::decode(json);
   });
   stored.spec = from_line<JobSpec>(spec);
+  if (stored.spec.sweep && !stored.progress.moved_to.empty())
+    stored.spec.dir = stored.spec.sweep->folder = stored.progress.moved_to;
   return stored;
 }
 

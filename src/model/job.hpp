@@ -73,6 +73,7 @@ struct Progress {
   std::optional<Seconds> kill_at{};  ///< the uptime at which its grace ends, once it has been signalled
 
   std::optional<SweepProgress> sweep{};
+  std::string moved_to{};  ///< where a sweep's folder is, if that is no longer where it was
 };
 
 struct StoredJob {

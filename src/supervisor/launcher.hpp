@@ -35,6 +35,7 @@ struct JobProcess {
   int pid = 0;
   std::string name{};
   Seconds processor_time{};
+  bool is_delay = false;  ///< a `sleep` that another of the job's processes waits for
   bool on_gpu = false;
   bool ignores_interrupt = false;
   bool has_own_supervisor = false;  ///< it is a job of a sweep that this job runs, so that sweep stops it

@@ -23,6 +23,19 @@ void Leftovers::begin_period(const std::vector<JobProcess>& left, Seconds now) {
   for (const JobProcess& process : left) processor_times_[process.pid] = process.processor_time;
 }
 
+/// Only the delays of the first period count, since a monitor's loop has a new one each time. One that has
+/// just ended counts too, so that what follows it has a whole period to show its work.
+bool Leftovers::is_delayed(const std::vector<JobProcess>& left) {
+  const bool was_delayed = !delays_.empty();
+  std::set<int> still;
+  for (const JobProcess& process : left) {
+    if (process.is_delay && (period_start_ == job_exit_ || delays_.contains(process.pid)))
+      still.insert(process.pid);
+  }
+  delays_ = std::move(still);
+  return was_delayed || !delays_.empty();
+}
+
 Leftovers::Verdict Leftovers::judge(const std::vector<JobProcess>& left, Seconds now) {
   if (now < next_verdict()) return Verdict::wait;
   std::optional<Seconds> last_work;  // of those that are still here
@@ -32,7 +45,9 @@ Leftovers::Verdict Leftovers::judge(const std::vector<JobProcess>& left, Seconds
     if (const auto found = last_work_.find(process.pid); found != last_work_.end())
       last_work = std::max(last_work, std::optional(found->second));
   }
+  const bool delayed = is_delayed(left);
   begin_period(left, now);
+  if (delayed) return now - job_exit_ < longest_delay ? Verdict::wait : Verdict::stalled;
   if (last_work && now - *last_work < longest_pause) return Verdict::wait;
   return last_work ? Verdict::stalled : Verdict::idle;
 }

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <set>
 #include <vector>
 
 #include "supervisor/launcher.hpp"
@@ -22,6 +23,8 @@ class Leftovers {
 
   /// How long work may pause, as for a slow download.
   static constexpr Seconds longest_pause{60};
+  /// How long work may be put off, as by `(sleep 60; python train.py) &`.
+  static constexpr Seconds longest_delay{3600};
 
   Leftovers(const std::vector<JobProcess>& left, Seconds now);
 
@@ -33,7 +36,9 @@ class Leftovers {
 
  private:
   void begin_period(const std::vector<JobProcess>& left, Seconds now);
+  bool is_delayed(const std::vector<JobProcess>& left);
 
+  std::set<int> delays_;
   Seconds job_exit_;
   Seconds period_start_{};
   std::map<int, Seconds> processor_times_;  // at the start of the period, by pid

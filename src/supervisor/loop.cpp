@@ -62,9 +62,10 @@ class Attempt {
   void wait_for_leftovers() {
     std::vector<JobProcess> left = launcher_.processes();
     Leftovers leftovers(left, clock_.now());
-    while (!left.empty() && is_succeeding()) {
+    while (!left.empty() && is_left_alone()) {
       const Leftovers::Verdict verdict = leftovers.judge(left, clock_.now());
       if (verdict != Leftovers::Verdict::wait) {
+        if (!is_succeeding()) return;
         const bool stalled = verdict == Leftovers::Verdict::stalled;
         outcome_.ending = stalled ? Ending::fault : Ending::exited;
         outcome_.detail = text::format("it left {} behind, which {} and was stopped", describe(left),
@@ -87,7 +88,7 @@ class Attempt {
     while (std::holds_alternative<std::monostate>(news) && clock_.now() < until)
       news = launcher_.wait(until - clock_.now());
     const Exit* exit = std::get_if<Exit>(&news);
-    if (exit != nullptr && !exit->is_first && leftovers.is_failure(*exit, clock_.now())) {
+    if (exit != nullptr && !exit->is_first && is_succeeding() && leftovers.is_failure(*exit, clock_.now())) {
       outcome_.detail = "a process that it left running failed";
       take_status(*exit);
     } else {

@@ -125,6 +125,7 @@ void Monitor::add_evidence(Outcome& outcome, std::string_view output) {
       name && text::contains(words.ending, platform::signal_description(reported)))
     evidence.signal = *name;
   const bool killed = reported == platform::kill_signal || text::contains(words.ending, "SIGKILL") ||
+                      text::contains(words.ending, "exited unexpectedly") ||
                       text::contains(words.ending, platform::signal_description(platform::kill_signal));
   evidence.out_of_host_memory =
       killed && last_host_kill_ && platform::Clock::now() - *last_host_kill_ < time_to_die;

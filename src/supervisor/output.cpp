@@ -70,7 +70,11 @@ LastWords read_last_words(std::string_view output) {
       exceptions.empty() ? lines.size() - std::min<std::size_t>(lines.size(), 20) : exceptions.back();
   if (!exceptions.empty()) words.exception = text::shorten(text::printable(without_rank(lines[from])), 200);
   for (std::size_t at = from; at < lines.size(); ++at) {
-    words.out_of_gpu_memory = words.out_of_gpu_memory || says_out_of_gpu_memory(lines[at]);
+    // Outside a traceback, it counts only if nothing but other errors follow, as none would after a recovery.
+    const bool goes_on =
+        exceptions.empty() && at + 1 < lines.size() && !lines[at].starts_with(' ') &&
+        !has_any(text::lower(lines[at]), {"error", "fail", "abort", "terminat", "cuda", "nccl"});
+    words.out_of_gpu_memory = (words.out_of_gpu_memory && !goes_on) || says_out_of_gpu_memory(lines[at]);
     words.ending.append(lines[at]) += '\n';
   }
   return words;

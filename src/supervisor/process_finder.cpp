@@ -37,11 +37,13 @@ std::vector<JobProcess> ProcessFinder::find(const JobMarks& job) {
     const auto parent = supervises.find(info.parent);
     if (parent == supervises.end() && !known.contains(key) && !has_mark(job, pid, info)) continue;
     const bool supervised = parent != supervises.end() && parent->second;
+    const bool is_delay = info.name == "sleep" && parent != supervises.end();
     supervises[pid] = supervised || info.name == supervisor_name;
     known_.push_back({pid, start_time});
     found.push_back({.pid = pid,
                      .name = info.name,
                      .processor_time = info.processor_time,
+                     .is_delay = is_delay,
                      .ignores_interrupt = info.ignores_interrupt,
                      .has_own_supervisor = supervised});
   }

@@ -1,6 +1,7 @@
 #include "sweep/code.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -25,6 +26,11 @@ bool is_configuration(std::string_view path) {
   return text::contains(configuration_types, type_of(path));
 }
 
+/// Such a file is code if it is executable.
+bool has_no_ending(std::string_view path) {
+  return !text::contains(platform::base_name(path), ".");
+}
+
 bool is_code(std::string_view path) {
   const std::string_view name = platform::base_name(path);
   return text::contains(source_types, type_of(path)) || is_configuration(path) || name == "Makefile" ||
@@ -36,13 +42,30 @@ std::uint64_t largest_code(std::string_view path) {
   return is_configuration(path) ? 128_KiB : 4_MiB;
 }
 
-/// Whether the word before a path, such as `--out-file` or `>`, says that the job writes it.
-bool announces_output(std::string_view word) {
-  if (word == ">" || word == "tee" || word == "-o") return true;
-  return std::ranges::any_of(text::words(word, "-_."), [](std::string_view part) {
-    return text::contains(" out output outfile save dest result results metrics report dump ",
-                          text::format(" {} ", part));
-  });
+/// Whether the word before a path, such as `>` or `--out-file`, says that the job writes it. An option counts
+/// only for JSON, since a switch such as `--save-model` can stand before a script or its configuration.
+bool is_output(std::string_view before, std::string_view path) {
+  if (before == ">" || before == "tee") return true;
+  return path.ends_with(".json") && !text::contains(before, "/") && !is_code(before) &&
+         std::ranges::any_of(text::words(before, "-_."), [](std::string_view part) {
+           return text::contains(" o out output outfile save dest log result results metrics report dump ",
+                                 text::format(" {} ", part));
+         });
+}
+
+/// The words of a command, those of a script among its arguments, and each argument that has blanks as a
+/// whole.
+std::vector<std::string> words_in(const platform::Command& command) {
+  std::vector<std::string> all;
+  for (const std::string& argument : command) {
+    std::string spaced;
+    for (const char c : argument) spaced += c == '>' ? std::string(" > ") : std::string(1, c);
+    for (const std::string_view word : text::words(spaced, " \t\n'\"=,;&|()<")) all.emplace_back(word);
+    for (const std::string_view quoted : text::words(argument, "'\"=")) {
+      if (text::contains(text::trim(quoted), " ") && is_code(quoted)) all.emplace_back(quoted);
+    }
+  }
+  return all;
 }
 
 std::string relative_to(const std::string& directory, const std::string& path) {
@@ -63,13 +86,12 @@ std::optional<std::string> ask_git(const std::string& directory, const platform:
 
 }  // namespace
 
-std::vector<std::string> code_named_in(const std::string& command_line) {
-  std::string spaced;
-  for (const char c : command_line) spaced += c == '>' ? std::string(" > ") : std::string(1, c);
+std::vector<std::string> code_named_in(const platform::Command& command) {
   std::vector<std::string> paths;
   std::filesystem::path folder;
   std::string_view before;
-  for (const std::string_view word : text::words(spaced, " \t\n'\"=,;&|()<")) {
+  const std::vector<std::string> words = words_in(command);
+  for (const std::string_view word : words) {
     const auto add = [&](const std::string& path) {
       paths.push_back((folder / path).lexically_normal().string());
     };
@@ -80,8 +102,9 @@ std::vector<std::string> code_named_in(const std::string& command_line) {
       std::ranges::replace(module, '.', '/');
       add(module + ".py");
       add(module + "/__main__.py");
-    } else if ((is_code(word) || word.ends_with(".ipynb")) &&
-               (text::contains(before, "/") || is_code(before) || !announces_output(before))) {
+    } else if (const bool is_own_program =
+                   has_no_ending(word) && text::contains(word, "/") && !word.starts_with('/');
+               (is_code(word) || word.ends_with(".ipynb") || is_own_program) && !is_output(before, word)) {
       add(std::string(word));
     }
     before = word;
@@ -96,12 +119,22 @@ CodeReader::CodeReader(const std::string& directory, const std::string& sweep_fo
       sweep_folder_(relative_to(directory, sweep_folder) + '/'),
       job_file_(relative_to(directory, job_file)) {}
 
+bool CodeReader::is_written_by_sweeps(const std::string& path) const {
+  const std::string own = sweep_folder_ == "./" ? "" : sweep_folder_;
+  const auto is_in = [&](const char* part) { return path.starts_with(own + part); };
+  return text::contains(path, "gpudibs-sweep") ||
+         std::ranges::any_of(std::array{"results/", "jobs/", "slurm/"}, is_in);
+}
+
 std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
   const std::string file = (std::filesystem::path(path_) / path).string();
   const std::optional<platform::FileInfo> info = platform::file_info(file);
   if (!info || info->type != std::filesystem::file_type::regular || info->size > largest_code(path))
     return std::nullopt;
-  if (path == job_file_ || path.starts_with(sweep_folder_) || text::contains(path, "gpudibs-sweep"))
+  const bool is_executable =
+      (info->permissions & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
+  if (path == job_file_ || is_written_by_sweeps(path) ||
+      (has_no_ending(path) && !is_code(path) && !is_executable))
     return std::nullopt;
   Digest& known = digests_[path];
   // A file's time is coarse, so one that was read just after a change may have changed again unseen.
@@ -123,7 +156,8 @@ void CodeReader::look() {
           ask_git(path_, {"ls-files", "-z", "--recurse-submodules", ":/"})) {
     std::vector<std::string>& tracked = tracked_.emplace();
     for (const std::string_view path : text::split(*files, '\0')) {
-      if (is_code(path) && (tracked.empty() || tracked.back() != path)) tracked.emplace_back(path);
+      if ((is_code(path) || has_no_ending(path)) && (tracked.empty() || tracked.back() != path))
+        tracked.emplace_back(path);
     }
     std::ranges::sort(tracked);
     for (const std::string& path : tracked) tracked_hash_ += digest(path).value_or(0);
@@ -142,10 +176,10 @@ std::string CodeReader::hash_with(const std::vector<std::string>& named) {
   return text::format("{}{:016x}", tracked_ ? 'r' : 'n', hash);
 }
 
-Code CodeReader::code_of(const std::string& command_line) {
+Code CodeReader::code_of(const platform::Command& command) {
   if (!next_look_ || platform::Clock::now() >= *next_look_) look();
   Code code{.commit = commit_};
-  for (const std::string& named : code_named_in(command_line)) {
+  for (const std::string& named : code_named_in(command)) {
     const std::string inside = relative_to(path_, named);
     const std::string& path = named.starts_with('/') && inside.starts_with("..") ? named : inside;
     if (code.named.size() < most_named && std::ranges::count(code.named, path) == 0 && digest(path))

@@ -8,6 +8,7 @@
 
 #include "gpudibs/probe.hpp"
 #include "model/journal_entry.hpp"
+#include "platform/child.hpp"
 #include "platform/deadline.hpp"
 #include "platform/file.hpp"
 
@@ -17,12 +18,12 @@ namespace gpudibs::sweeps {
 /// repository tracks, or that a job's command names. Paths count from the working folder, so it can be moved.
 class CodeReader {
  public:
-  /// Nothing under `sweep_folder` is code, and nor is `job_file`.
+  /// What jobs write under `sweep_folder` is not code, and nor is `job_file`.
   CodeReader(const std::string& directory, const std::string& sweep_folder, const std::string& job_file);
 
   /// For a job that is about to start. Looking again takes a tenth of the time at most, so a job that starts
   /// just after an edit may be recorded with the code before it, which then counts as other code.
-  Code code_of(const std::string& command_line);
+  Code code_of(const platform::Command& command);
 
   /// Against the code as it was last looked at.
   CodeState judge(const Code& recorded);
@@ -36,6 +37,7 @@ class CodeReader {
   };
 
   void look();
+  [[nodiscard]] bool is_written_by_sweeps(const std::string& path) const;
   /// Nothing for a file that is missing, or too large to be anything but data.
   std::optional<std::uint64_t> digest(const std::string& path);
   std::string hash_with(const std::vector<std::string>& named);
@@ -52,6 +54,6 @@ class CodeReader {
 };
 
 /// The paths in a command that look like source or configuration, other than those that it writes.
-std::vector<std::string> code_named_in(const std::string& command_line);
+std::vector<std::string> code_named_in(const platform::Command& command);
 
 }  // namespace gpudibs::sweeps

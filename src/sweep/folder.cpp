@@ -75,6 +75,11 @@ File Folder::lock() const {
                    "Wait for it, give this one another --out, or put all the values into one sweep");
 }
 
+bool Folder::is_locked() const {
+  const File lock = File::open(path("/lock"), File::Mode::read);
+  return lock && platform::is_lock_busy(platform::set_flock(lock, platform::Lock::shared));
+}
+
 std::string Folder::store_list(const JobList& list) const {
   const std::string content = json::write_list(list.table());
   std::string list_name = text::format("{:016x}", text::hash(content));

@@ -38,6 +38,7 @@ class Folder {
 
   /// Throws InputError if another sweep has it.
   [[nodiscard]] platform::File lock() const;
+  [[nodiscard]] bool is_locked() const;
 
   /// Returns the name under which `load_list` finds it. Both throw.
   [[nodiscard]] std::string store_list(const JobList& list) const;

@@ -123,6 +123,7 @@ class LocalSweep {
       if (platform::is_running(progress.supervisor))
         supervisor::Inbox::relay(progress.supervisor.pid, signal);
     }
+    for (const Running& job : running_) jobs::stop_if_orphaned(job.record);
   }
 
   [[nodiscard]] JobSpec spec_of(const JournalEntry& entry) const {

@@ -115,9 +115,9 @@ SweepReport read_report(const Folder& folder, const std::function<void(const Jou
   SweepReport report{.folder = folder.name()};
   RowMaker maker(folder, history);
   const JobList* list = history.opened ? &maker.list(history.opened->list) : nullptr;
-  const std::vector<std::uint64_t> keys = list != nullptr
-                                              ? keys_of(*list, history.opened->place.value_or(Place()).salt)
-                                              : keys_by_number(history);
+  const std::vector<std::uint64_t> keys =
+      list != nullptr ? keys_of(*list, history.opened.value_or(JournalEntry()).place.value_or(Place()).salt)
+                      : keys_by_number(history);
   std::map<std::uint64_t, std::size_t> numbers;  // of this list's jobs that have a history
   report.jobs.reserve(keys.size());
   for (const std::uint64_t key : keys) {

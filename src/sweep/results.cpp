@@ -106,6 +106,7 @@ std::vector<Column> value_columns(const SweepReport& report) {
 std::string results_csv(const SweepReport& report) {
   const std::vector<Column> columns = value_columns(report);
   std::vector<std::string> row;
+  row.reserve(columns.size() + outcome_headings.size());
   for (const Column& column : columns) row.push_back(column.heading);
   row.insert(row.end(), outcome_headings.begin(), outcome_headings.end());
   std::string table = csv::to_row(row);

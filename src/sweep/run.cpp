@@ -10,6 +10,7 @@
 #include "supervisor/acquire.hpp"
 #include "sweep/report.hpp"
 #include "sweep/schedulers.hpp"
+#include "sweep/script.hpp"
 #include "sweep/slurm/commands.hpp"
 
 namespace gpudibs::sweeps {
@@ -54,6 +55,7 @@ void check_sweep(const Request& request, const JobList& jobs, const Sweep& setti
   if (settings.on == Scheduler::slurm && (settings.terms.yield || settings.terms.release_if_idle))
     throw InputError("Slurm can't express --yield or --release-if-idle",
                      "Ask for a partition whose jobs can be pre-empted");
+  check_masks(jobs, request.count);
   if (settings.on == Scheduler::slurm || !jobs.table().lines.empty()) return;
   const platform::Command first = jobs::without_assignments(jobs.command(0));
   const platform::Command last = jobs::without_assignments(jobs.command(jobs.size() - 1));

@@ -8,6 +8,7 @@
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
 #include "sweep/shell.hpp"
+#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -38,6 +39,7 @@ Effect effect_of(std::string_view simple_command) {
   if (words.empty()) return assigns ? Effect::on_shell : Effect::none;
   if (is_among(words[0], " [ [[ : true exit return ") || text::to_integer(words[0]))
     return Effect::none;  // as in `2>&1`
+  if (words[0] == "exec" && (words.size() == 1 || words[1].find_first_of("<>") <= 1)) return Effect::on_shell;
   const bool writes_file =
       text::contains(simple_command, ">") && !text::contains(simple_command, "/dev/null");
   const bool is_builtin =
@@ -60,8 +62,18 @@ bool only_changes_its_shell(const std::string& command, std::string syntax) {
       list != std::string::npos)  // an array's items are no commands
     syntax.erase(list + 1, syntax.find(')', list) - list);
   Effect most = Effect::none;
-  for (const std::string_view part : text::words(syntax, ";&|")) most = std::max(most, effect_of(part));
-  return most == Effect::on_shell;
+  bool exits = false;
+  for (const std::string_view part : text::words(syntax, ";&|")) {
+    const std::vector<std::string_view> own = text::words(part, " \t{");
+    // What follows `||`, as in `cd work || { echo no; exit 1; }`, only reports that the rest failed.
+    const bool complains = syntax.find("||") < static_cast<std::size_t>(part.data() - syntax.data()) &&
+                           !own.empty() && own[0] == "echo";
+    exits = exits || std::ranges::count(own, "exit") > 0;
+    if (!complains) most = std::max(most, effect_of(part));
+  }
+  // An `exit` is there to keep later lines from running, unless it is all of a job that is meant to fail.
+  const bool only_fails = words.size() == 2 && words[0] == "exit" && words[1] != "0";
+  return most == Effect::on_shell || (most == Effect::none && exits && !only_fails);
 }
 
 bool is_wait(std::string_view simple_command) {
@@ -108,6 +120,23 @@ std::string take_command(std::string_view& script, std::size_t& line_number) {
   return command;
 }
 
+/// Where a line sets `CUDA_VISIBLE_DEVICES` to literal GPUs, other than within quotes: the value's position
+/// and length.
+std::optional<std::pair<std::size_t, std::size_t>> find_literal_mask(const std::string& line) {
+  constexpr std::string_view assignment = "CUDA_VISIBLE_DEVICES=";
+  if (!text::contains(line, assignment)) return std::nullopt;
+  const std::string syntax = syntax_of(line);
+  for (const std::string_view word : text::words(syntax, " \t;&|()")) {
+    if (!word.starts_with(assignment)) continue;
+    const auto start = static_cast<std::size_t>(word.data() - syntax.data()) + assignment.size();
+    const std::string value = line.substr(start, word.size() - assignment.size());
+    if (value.find_first_not_of("0123456789,'\"") == std::string::npos &&
+        std::ranges::any_of(value, text::is_digit))
+      return std::pair(start, value.size());
+  }
+  return std::nullopt;
+}
+
 /// Has the shell parse the lines, many at a time. Of those that differ only in their digits it is shown one.
 class Judge {
  public:
@@ -152,12 +181,19 @@ JobTable read_lines(std::string_view script) {
     if (std::ranges::all_of(text::words(syntax, ";&|"), is_wait)) continue;
     if (only_changes_its_shell(command, syntax)) {
       judge.finish();  // an earlier fault is named first
-      throw is_a_script(number, command, "would have no effect");
+      const bool sources = is_among(text::words(syntax).front(), " . source ");
+      throw is_a_script(number, command,
+                        sources ? "would have no effect on later lines; if it is a job, run it with bash"
+                                : "would have no effect");
     }
     if (const std::optional<std::size_t> ampersand = ampersand_to_drop(syntax))
       command = std::string(text::trim(std::string_view(command).substr(0, *ampersand)));
     judge.add(number, command);
     table.add_line(command);
+    if (table.warnings.empty() && find_literal_mask(command))
+      table.warnings.push_back(text::format(
+          "line {} names its GPUs in CUDA_VISIBLE_DEVICES. Such a job gets those of its claim instead",
+          number));
   }
   judge.finish();
   return table;
@@ -165,7 +201,24 @@ JobTable read_lines(std::string_view script) {
 
 platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir) {
   if (jobs.table().lines.empty()) return jobs::runnable(fill_pattern(jobs.table(), index, dir));
-  return shell_command(substitute(jobs.command_line(index), text::format("{{{}}}", dir_placeholder), dir));
+  std::string line = jobs.command_line(index);
+  while (const auto mask = find_literal_mask(line))
+    line.replace(mask->first, mask->second, "$CUDA_VISIBLE_DEVICES");
+  return shell_command(substitute(line, text::format("{{{}}}", dir_placeholder), dir));
+}
+
+void check_masks(const JobList& jobs, Count gpus) {
+  for (std::size_t index = 0; index < jobs.table().line_ends.size(); ++index) {
+    const std::string line = jobs.command_line(index);
+    const auto mask = find_literal_mask(line);
+    const auto named =
+        mask ? std::ranges::count(line.substr(mask->first, mask->second), ',') + 1 : gpus.least;
+    if (named != gpus.least)
+      throw InputError(
+          text::format("job {} names {} in CUDA_VISIBLE_DEVICES, and the sweep asks for {}", index + 1,
+                       text::count_of(static_cast<std::size_t>(named), "GPU"), gpus.least),
+          text::format("Run such lines in a sweep with -n {}", named));
+  }
 }
 
 }  // namespace gpudibs::sweeps

@@ -5,6 +5,8 @@
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "platform/capture.hpp"
+#include "sweep/statuses.hpp"
+#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -15,49 +17,7 @@ namespace {
 constexpr std::string_view judge_script =
     R"(parse() { eval "return 0; $1"; }; for line; do parse "$line" 2>&1 && printf . || exit 0; done)";
 
-// It returns the status that it was called with, unless that is SIGPIPE's. Then it is the last other failure
-// in the pipeline, or that of its last command, which wrote to no pipe.
-constexpr std::string_view status_function =
-    R"(gpudibs_status() { set -- "$?" "${PIPESTATUS[@]}"; [ "$1" = 141 ] || return "$1"; local s=0; shift; )"
-    R"(while [ $# != 0 ]; do if [ "$1" != 0 ] && [ "$1$#" = 1411 -o "$1" != 141 ]; then s=$1; fi; shift; done; return "$s"; }; )";
-
-bool has_pipe(std::string_view syntax) {
-  for (std::size_t at = syntax.find('|'); at != std::string_view::npos; at = syntax.find('|', at + 2)) {
-    if (!syntax.substr(at).starts_with("||")) return true;
-  }
-  return false;
-}
-
 }  // namespace
-
-std::string syntax_of(std::string_view line) {
-  std::string syntax;
-  std::string closers;
-  bool escaped = false;
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const char c = line[at];
-    const char closer = closers.empty() ? '\0' : closers.back();
-    if (c == '#' && closers.empty() && (at == 0 || line[at - 1] == ' ' || line[at - 1] == '\t')) break;
-    if (std::exchange(escaped, false)) {
-      syntax += '_';
-      continue;
-    }
-    if (c == closer) {
-      closers.pop_back();
-    } else if (closer != '\'') {
-      escaped = c == '\\';
-      if (c == '"' || c == '`' || (c == '\'' && closer != '"')) closers += c;
-      if (c == '(' && at > 0 && line[at - 1] == '$') closers += ')';
-    }
-    const char around = closers.empty() ? closer : closers.back();
-    if (around == '\0') {
-      syntax += c;
-    } else {
-      syntax += around == '"' || around == '\'' ? around : '_';
-    }
-  }
-  return syntax;
-}
 
 std::optional<SyntaxError> find_partial_command(const std::vector<std::string>& lines) {
   const std::optional<std::string> bash = platform::find_program("bash");
@@ -84,21 +44,11 @@ std::optional<SyntaxError> find_partial_command(const std::vector<std::string>& 
 
 platform::Command shell_command(const std::string& line) {
   if (!platform::find_program("bash")) return {"/bin/sh", "-c", line};
-  const std::string syntax = syntax_of(line);
-  if (!has_pipe(syntax)) return {"bash", "-o", "pipefail", "-c", line};
-  // `&&` and `||` must see the corrected status too. Inside these brackets they are not between commands.
-  const bool has_tests = text::contains(syntax, "[[") || text::contains(syntax, "((");
-  std::string script(status_function);
-  for (std::size_t at = 0; at < line.size(); ++at) {
-    const std::string_view rest = std::string_view(syntax).substr(std::min(at, syntax.size()));
-    if (!has_tests && (rest.starts_with("&&") || rest.starts_with("||"))) script += " || gpudibs_status ";
-    script += line[at];
-  }
-  return {"bash", "-o", "pipefail", "-c", script + "\ngpudibs_status"};
+  return {"bash", "-o", "pipefail", "-c", with_true_statuses(line)};
 }
 
 std::string substitute(const std::string& line, const std::string& placeholder, const std::string& value) {
-  const std::string syntax = syntax_of(line);
+  const std::string syntax = syntax_of(line, Substitutions::shown);
   const std::string quoted = text::shell_quote(value);
   std::string filled;
   for (std::size_t at = 0; at < line.size();) {

@@ -10,10 +10,6 @@
 // Handing a line to bash, or to /bin/sh where there is none.
 namespace gpudibs::sweeps {
 
-/// The line up to its comment, with each character replaced that does not mean to the shell what it seems to:
-/// by the quote that it is in, or by `_` if it is escaped or substituted.
-std::string syntax_of(std::string_view line);
-
 struct SyntaxError {
   std::size_t position;  ///< in `lines`
   std::string complaint;

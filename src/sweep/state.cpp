@@ -152,7 +152,7 @@ JournalEntry SweepState::entry_for(std::size_t index, Event event) {
           .list = sweep_.list,
           .number = index + 1,
           .name = name == names_.end() ? job_name(index + 1, keys_[index]) : name->second,
-          .code = code_.code_of(jobs().command_line(index))};
+          .code = code_.code_of(jobs().command(index))};
 }
 
 void SweepState::note_start(std::size_t index, const JournalEntry& entry) {

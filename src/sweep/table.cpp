@@ -103,7 +103,7 @@ std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
 std::string totals(const SweepReport& report) {
   std::string lines =
       text::format("{} of {} done", report.count(JobState::done), text::count_of(report.jobs.size(), "job"));
-  if (report.skipped > 0) lines += text::format(" ({} of them earlier)", report.skipped);
+  if (report.skipped > 0) lines += text::format(" ({} of them before this run)", report.skipped);
   for (const JobState state :
        {JobState::failed, JobState::interrupted, JobState::cancelled, JobState::running, JobState::waiting}) {
     if (report.count(state) > 0) lines += text::format(", {} {}", report.count(state), to_string(state));
@@ -112,13 +112,10 @@ std::string totals(const SweepReport& report) {
   if (!report.earlier.empty())
     lines += text::format("\nIt also has {}, which `gpudibs results` shows.",
                           text::count_of(report.earlier.size(), "earlier result"));
-  // A job that ran out of memory needs more than any peak shows.
-  const bool ran_out = std::ranges::any_of(report.jobs, [](const JobResult& job) {
-    return job.cause && job.cause->kind <= CauseKind::gpu_memory_shared;
-  });
+  // A job that did not finish may need more than its peak shows.
   const std::optional<Bytes> peak =
       std::ranges::max_element(report.jobs, {}, &JobResult::peak_memory)->peak_memory;
-  if (peak && !ran_out)
+  if (peak && report.count(JobState::done) == report.jobs.size())
     lines += text::format("\nThe largest peak was {}, so --mem {}G would do.", format_size(*peak),
                           ((*peak + (*peak / 10)) / 1_GiB) + 1);
   return lines;

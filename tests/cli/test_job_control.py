@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from simulator import eventually, gpu, kill_at_once, not_under_qemu, user
+from simulator import eventually, gpu, is_alive, kill_at_once, not_under_qemu, user
 from sweeps import gated, job_of, job_states, lines_of, states, submit, write_jobs
 
 pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
@@ -227,3 +227,49 @@ def test_a_job_is_kept_from_systemds_logout_or_that_is_said(sim, group, kills, l
     sim.run("wait")
     assert ("loginctl enable-linger" in said) == (expected == "warned")
     assert lines_of(sim, "moved") == (["--user", "--scope"] if expected == "moved" else [])
+
+
+def test_of_two_who_queue_a_job_again_only_one_does(sim):
+    sim.run("wait", submit(sim, f"[ -e second ] || exit 1; {gated('started', 'go')}"), code=1)
+    (sim.folder / "second").touch()
+    callers = [sim.start("submit", "--again", "1") for _ in range(6)]
+    assert sorted(caller.wait() for caller in callers) == [0, 2, 2, 2, 2, 2]
+
+
+def test_a_dependency_that_was_queued_again_counts_as_it_is_now(sim):
+    submit(sim, gated("started", "go"))
+    submit(sim, "test -e mended")
+    submit(sim, "true", "--after", "1-2")
+    sim.run("wait", "2", code=1)
+    (sim.folder / "mended").touch()
+    sim.run("submit", "--again", "2")
+    (sim.folder / "go").touch()
+    sim.run("wait")
+
+
+def test_an_id_reaches_no_job_of_another_sweep_in_the_same_folder(sim):
+    write_jobs(sim, f"[ -e second ] || exit 0; {gated('started', 'go')}")
+    sim.run("wait", sim.out("sweep", "--detach", "jobs.txt"))
+    sim.run(
+        "wait", sim.out("sweep", "--detach", "--again", "--after", submit(sim, "false"), "jobs.txt"), code=1
+    )
+    assert states(sim.json("wait", "3.1", code=1)) == ["cancelled"]
+    (sim.folder / "second").touch()
+    sim.run("sweep", "--detach", "--again", "jobs.txt")
+    eventually(lambda: lines_of(sim, "started"))
+    sim.run("cancel", "1.1", "1")
+    (sim.folder / "go").touch()
+    sim.run("wait", "4")
+
+
+def test_a_sweep_is_cancelled_after_its_folder_has_moved_and_its_jobs_supervisors_are_killed(sim):
+    write_jobs(sim, f"echo here; {gated('started', 'go')}")
+    sim.run("sweep", "--detach", "--out", "before", "jobs.txt")
+    (pid,) = eventually(lambda: lines_of(sim, "started"))
+    (sim.folder / "before").rename(sim.folder / "after")
+    eventually(lambda: sim.out("logs", "1.1", code=None) == "here")
+    (record,) = (sim.folder / "after/running").iterdir()
+    progress = json.loads(record.read_text().splitlines()[0])
+    kill_at_once([progress["supervisor"]["pid"], progress["standby"]["pid"]])
+    sim.run("cancel", "1")
+    assert not is_alive(pid)

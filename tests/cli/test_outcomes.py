@@ -26,6 +26,16 @@ def test_a_line_has_the_status_that_bash_with_pipefail_gives(sim):
         "true | sh -c 'exit 141'": 141,
         "false && true | true": 1,
         "! true | true": 1,
+        "if yes | grep -q y; then sh -c 'exit 8'; fi": 8,
+        "if ! yes | grep -q y; then false; fi": 0,
+        "yes | head -1 && [[ -d . || a =~ a|b ]] && exit 9": 9,
+        'f="$(yes | head -1)" && test $f = y': 0,
+        "set -e; (yes | head -1); sh -c 'exit 10'": 10,
+        'test "$(echo ${X:-a&&b} $((1 | 2)) | cat)" = "a&&b 3"': 0,
+        "echo a | for i in 1; do cat; done >| out": 0,
+        "case a in a|b) true ;; esac": 0,
+        "sh -c 'exit 11' & sleep 0.3 & wait": 11,
+        "sleep 300 & sleep 0.1; kill $!; sleep 0.1": 0,
         "[[ a == a && b == b ]] && yes | head -1": 0,
         'source activate; test "$INSIDE"': 0,
         "for i in 1 2; do echo $i; done | grep -q 3": 1,
@@ -40,6 +50,10 @@ def test_a_line_has_the_status_that_bash_with_pipefail_gives(sim):
     [
         [". ./env.sh"],
         ["set -eu"],
+        ["[ -f data ] || exit 1"],
+        ["exit"],
+        ["exec > log 2>&1"],
+        ["cd /tmp || { echo no; exit 1; }"],
         ["source ~/.bashrc >/dev/null 2>&1"],
         ["[ -f env.sh ] && . env.sh"],
         ['eval "$(conda shell.bash hook)"'],
@@ -67,6 +81,15 @@ def test_lines_are_continued_as_bash_does(sim):
     write_jobs(sim, *lines)
     logs = [(sim.folder / job["log"]).read_text() for job in sim.json("sweep", "jobs.txt")["jobs"]]
     assert "".join(logs) == sim.execute(["bash", "jobs.txt"]).stdout
+
+
+def test_a_line_that_names_its_gpus_stays_on_its_claim(sim):
+    show = "printenv CUDA_VISIBLE_DEVICES"
+    write_jobs(sim, f"CUDA_VISIBLE_DEVICES=0 {show} &", f"export CUDA_VISIBLE_DEVICES='1' && {show}")
+    jobs = sim.json("sweep", "--only", "5", "jobs.txt")["jobs"]
+    assert [lines_of(sim, job["log"]) for job in jobs] == [["5"], ["5"]]
+    write_jobs(sim, f"CUDA_VISIBLE_DEVICES=0,1 {show}")
+    assert "with -n 2" in sim.run("sweep", "jobs.txt", code=2).stderr
 
 
 def test_a_shells_variable_is_no_placeholder(sim):
@@ -99,6 +122,7 @@ def test_a_job_that_saves_a_checkpoint_at_a_shutdown_is_not_done(sim):
     sweep.kill()
     kill_at_once([*lines_of(sim, "started"), *sim.supervisors()], signal.SIGTERM)
     eventually(lambda: states(sim.json("results")) == ["interrupted"])
+    assert "this sweep has stopped" in sim.run("results").stderr
     (sim.folder / "go").touch()
     assert sim.json("sweep", "jobs.txt")["skipped"] == 0
 
@@ -148,7 +172,7 @@ def cause_of(sim, id):
         ("kill -KILL $$", "signal", "killed by SIGKILL"),
         ("bash -c 'sh -c \"kill -SEGV \\$\\$\"; exit $?'", "signal", "killed by SIGSEGV"),
         (f"{sys.executable} -c '1 / 0'", "exception", "ZeroDivisionError: division by zero"),
-        ("echo CUDA out of memory; seq 100; exit 1", None, None),
+        ("echo CUDA out of memory, halving the batch; echo epoch 1; echo no data; exit 1", None, None),
         ("echo DefaultCPUAllocator: failed to allocate, in torch.cuda; exit 1", None, None),
         *[
             (f'echo "{message}"; exit 1', "gpu_memory", "out of GPU memory")

@@ -42,7 +42,10 @@ def test_results_go_into_the_csv_the_json_and_the_table(sim):
         "loss": 0.5,
         "val.acc": -1e-05,
     }
-    assert [line.split()[0] for line in sim.out("results", "--sort=-loss").splitlines()[:6]] == ["job", *"13245"]
+    assert [line.split()[0] for line in sim.out("results", "--sort=-loss").splitlines()[:6]] == [
+        "job",
+        *"13245",
+    ]
     assert "Choose from job, command, loss" in sim.run("results", "--sort", "acc", code=2).stderr
 
 

@@ -100,6 +100,24 @@ def test_outside_a_repository_the_named_files_are_the_code_but_not_those_written
         assert len(lines_of(sim, "ran")) == runs
 
 
+@pytest.mark.parametrize(
+    ("name", "command"),
+    [
+        ("out/config.yaml", ["true", "out/config.yaml"]),
+        ("train", ["./train"]),
+        ("my train.sh", ["sh", "my train.sh"]),
+        ("c.yaml", ["true", "--save-model", "c.yaml"]),
+        ("pkg/train.py", ["true", "-m", "pkg.train"]),
+    ],
+)
+def test_a_file_is_code_however_it_is_named(sim, name, command):
+    (sim.folder / name).parent.mkdir(exist_ok=True)
+    for text, skipped in ("true", 0), ("true", 1), (":", 0):
+        (sim.folder / name).write_text(text)
+        (sim.folder / name).chmod(0o755)
+        assert sim.json("sweep", "--out", "out", "--grid", "n=1", "--", *command, "{n}")["skipped"] == skipped
+
+
 def test_another_folder_or_number_of_gpus_makes_other_jobs(sim):
     for name in "ab":
         (sim.folder / name).mkdir()

@@ -41,7 +41,7 @@ def test_arrays_failures_and_resuming(sim):
     assert "failed (3)" in result.stdout
     assert "  | why" in result.stdout
     assert "GPU localhost:1" in (sim.folder / "gpudibs-sweep-jobs/timeline.svg").read_text()
-    assert sim.json(*SWEEP, code=1)["skipped"] == 6
+    assert sim.json(*SWEEP, "-n", "2", code=1)["skipped"] == 6
 
 
 def test_arguments_arrive_unchanged(sim):

@@ -17,6 +17,7 @@ struct ScriptedProcess {
   int status = 0;
   Seconds works_until{};
   std::optional<int> status_when_told = 143;  ///< absent if it ignores all but SIGKILL
+  bool is_delay = false;
 };
 
 /// The first process is the job's own. Each attempt starts them all anew, and times count from then.
@@ -46,7 +47,7 @@ class ScriptedJob final : public Launcher, public claims::Clock {
     const Seconds until = limit == Seconds::max() ? limit : now_ + limit;
     if (stop && stop_at <= std::min(until, next->second.ends)) {
       now_ = std::max(now_, stop_at);
-      return *std::exchange(stop, std::nullopt);
+      return std::exchange(stop, std::nullopt).value_or(Stop());
     }
     now_ = std::min(until, next->second.ends);
     if (now_ < next->second.ends) return {};
@@ -59,7 +60,7 @@ class ScriptedJob final : public Launcher, public claims::Clock {
     std::vector<JobProcess> found;
     found.reserve(alive_.size());
     for (const auto& [pid, process] : alive_)
-      found.push_back({pid, "python", std::min(now_, process.works_until)});
+      found.push_back({pid, "python", std::min(now_, process.works_until), process.is_delay});
     return found;
   }
 
@@ -126,6 +127,23 @@ TEST(SupervisorLoop, WorkThatIsLeftBehindDecides) {
 TEST(SupervisorLoop, WorkThatIsStoppedAsALeftoverIsNotDone) {
   ScriptedJob job({{.ends = Seconds(1)}, {.works_until = Seconds(500), .status_when_told = 0}});
   EXPECT_EQ(job.run(), JobState::failed);
+}
+
+TEST(SupervisorLoop, ALeftoverThatFailsDoesNotEndTheOthersWork) {
+  ScriptedJob job({{.ends = Seconds(1)},
+                   {.ends = Seconds(5), .status = 2},
+                   {.ends = Seconds(900), .works_until = Seconds(900)}});
+  EXPECT_EQ(job.run(), JobState::failed);
+  EXPECT_EQ(job.progress.outcome.status, 2);
+  EXPECT_TRUE(job.signals.empty());
+}
+
+TEST(SupervisorLoop, WorkThatIsPutOffIsWaitedForButNotForEver) {
+  ScriptedJob soon({{.ends = Seconds(1)}, {.ends = Seconds(305)}, {.ends = Seconds(300), .is_delay = true}});
+  EXPECT_EQ(soon.run(), JobState::done);
+  EXPECT_TRUE(soon.signals.empty());
+  ScriptedJob never({{.ends = Seconds(1)}, {}, {.is_delay = true}});
+  EXPECT_EQ(never.run(), JobState::failed);
 }
 
 TEST(SupervisorLoop, WhatAFailedJobLeavesIsStoppedAtOnce) {

@@ -1,0 +1,72 @@
+#include "sweep/syntax.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+#include "base/strings.hpp"
+
+namespace gpudibs::sweeps {
+namespace {
+
+constexpr char as_code = '\0';
+
+struct Brackets {
+  std::string_view open;
+  std::string_view close;
+  char mask;
+  bool opens_in_quotes = false;
+};
+
+constexpr std::array all_brackets{
+    Brackets{"$((", "))", '_', true}, Brackets{"$(", ")", as_code, true}, Brackets{"${", "}", '_', true},
+    Brackets{"`", "`", '_', true},    Brackets{"\"", "\"", '"'},          Brackets{"'", "'", '\''},
+    Brackets{"[[ ", "]]", '_'},       Brackets{"((", "))", '_'},          Brackets{"(", ")", as_code},
+};
+
+/// Those that `rest` begins with, inside `around`. Null if there are none.
+const Brackets* find_opening(std::string_view rest, const Brackets& around) {
+  if (around.mask == '\'') return nullptr;
+  const auto* found = std::ranges::find_if(all_brackets, [&](const Brackets& one) {
+    return rest.starts_with(one.open) && (around.mask != '"' || one.opens_in_quotes);
+  });
+  return found == all_brackets.end() ? nullptr : found;
+}
+
+/// The brackets with the mask that they have inside `around`.
+Brackets nested_in(const Brackets& around, Brackets inner, Substitutions substitutions) {
+  if (inner.open == "$(" && substitutions == Substitutions::hidden) inner.mask = '_';
+  if (inner.open == "(") inner.mask = around.mask;
+  return inner;
+}
+
+}  // namespace
+
+std::string syntax_of(std::string_view line, Substitutions substitutions) {
+  std::string syntax;
+  std::vector<Brackets> stack{{"", "\n", as_code}};
+  const auto add = [&](std::string_view part, char mask) {
+    syntax += mask == as_code ? std::string(part) : std::string(part.size(), mask);
+  };
+  while (syntax.size() < line.size()) {
+    const std::string_view rest = line.substr(syntax.size());
+    const Brackets around = stack.back();
+    if (rest.front() == '#' && stack.size() == 1 &&
+        (syntax.empty() || text::contains(" \t", line.substr(syntax.size() - 1, 1))))
+      break;
+    if (rest.front() == '\\' && around.mask != '\'') {
+      add(rest.substr(0, 2), around.mask == as_code ? '_' : around.mask);
+    } else if (stack.size() > 1 && rest.starts_with(around.close)) {
+      add(around.close, around.mask);
+      stack.pop_back();
+    } else if (const Brackets* inner = find_opening(rest, around)) {
+      stack.push_back(nested_in(around, *inner, substitutions));
+      add(inner->open, inner->open == "[[ " ? around.mask : stack.back().mask);
+    } else {
+      add(rest.substr(0, 1), around.mask);
+    }
+  }
+  return syntax;
+}
+
+}  // namespace gpudibs::sweeps
