@@ -8,8 +8,11 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "gpudibs/claim.hpp"
+#include "jobs/state_folder.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
+#include "platform/environment.hpp"
+#include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 #include "platform/uptime.hpp"
@@ -46,10 +49,14 @@ Machine used_by(int pid, Machine machine) {
   return machine;
 }
 
+/// A short number is more likely a job's id than the start of a claim's, and so is any that a job has.
+bool is_job_id(const std::string& id) {
+  if (!text::to_integer<unsigned>(id)) return false;
+  return id.size() < 4 || (platform::get_nonempty_env("HOME") && platform::exists(jobs::record_path(id)));
+}
+
 const claims::Record& find_hold(const claims::Records& live, const std::string& id) {
-  // A short number is more likely a job's id than the start of a claim's.
-  if (id.size() < 6 && std::ranges::all_of(id, [](char c) { return text::is_digit(c) || c == '.'; }) &&
-      !id.empty())
+  if (is_job_id(id))
     throw InputError(text::quote(id) + " looks like a job's id",
                      text::format("`gpudibs cancel {}` stops that job. For a hold, give more of its id", id));
   const auto matches = [&](const claims::Record& claim) { return !id.empty() && claim.id.starts_with(id); };

@@ -17,13 +17,20 @@ bool is_one_of(const std::string& cell, std::string_view words) {
   return text::contains(words, '|' + word + '|');
 }
 
+bool is_number(const std::string& cell) {
+  return text::to_number(cell).has_value();
+}
+
+/// Neither a number, nor a word that often stands for one.
+bool is_odd(const std::string& cell) {
+  return !is_number(cell) && !is_one_of(cell, "|none|null|auto|default|all|max|true|false|inf|nan|");
+}
+
 /// The columns that have something else in this row, and numbers in all the others.
 std::vector<const GridAxis*> odd_columns(const std::vector<GridAxis>& columns, std::size_t row) {
-  const auto is_number = [](const std::string& cell) { return text::to_number(cell).has_value(); };
   std::vector<const GridAxis*> odd;
   for (const GridAxis& column : columns) {
-    const std::string& cell = column.values[row];
-    if (is_number(cell) || is_one_of(cell, "|none|null|auto|default|all|max|true|false|inf|nan|")) continue;
+    if (!is_odd(column.values[row])) continue;
     if (column.values.size() > 1 &&
         std::ranges::count_if(column.values, is_number) + 1 == std::ssize(column.values))
       odd.push_back(&column);
@@ -83,14 +90,14 @@ std::vector<std::string> review_rows(const std::vector<GridAxis>& columns,
   if (is_row_of_totals(columns))
     throw InputError("the last row looks like a total", "Remove it, since each row is a job");
   std::vector<std::string> warnings;
-  const std::size_t rows = columns.front().values.size();
-  for (const std::size_t row : {std::size_t{0}, rows - 1}) {
-    for (const GridAxis* column : odd_columns(columns, row)) {
-      if (std::ranges::count(used, column->name) > 0)
-        warnings.push_back(text::format("row {} runs with {} for {}, where the other rows have numbers",
-                                        row + 1, text::quote(column->values[row]),
-                                        text::printable(column->name)));
-    }
+  for (const GridAxis& column : columns) {
+    const auto odd = std::ranges::find_if(column.values, is_odd);
+    if (odd == column.values.end() || std::ranges::count(used, column.name) == 0 ||
+        std::ranges::none_of(column.values, is_number))
+      continue;
+    warnings.push_back(text::format("row {} runs with {} for {}, where other rows have numbers",
+                                    odd - column.values.begin() + 1, text::quote(*odd),
+                                    text::printable(column.name)));
   }
   if (const std::optional<std::string> doubt = doubt_about_repeats(columns, used)) warnings.push_back(*doubt);
   return warnings;

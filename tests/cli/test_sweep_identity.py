@@ -200,11 +200,12 @@ def test_long_commands_are_named_by_what_differs(sim):
         ("lr\n[1/s]\n1\n3", 2, "looks like units"),
         ("name,lr\na,1\nb,2\nTotal,3", 2, "looks like a total"),
         ("lr\n1\n2\nthree", 0, "row 3 runs with 'three' for lr"),
+        ("lr\n1\n2 048\n3", 0, "row 2 runs with '2 048' for lr"),
         ("lr,pool\nnone,max\n1,mean\n2,sum", 0, ""),
         ("x;lr\n0.1;2.048", 0, ""),
         ("lr" + ",x" * 10_000_000, 2, "more than 1000 columns"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_doubt_about_rows_is_named(sim, rows, code, words):
     (sim.folder / "rows.csv").write_text(rows)
