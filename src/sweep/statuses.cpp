@@ -88,8 +88,8 @@ std::string with_true_statuses(const std::string& line) {
   const Insertions insertions =
       has_word(syntax, "case") ? Insertions() : find_insertions(syntax, !has_word(syntax, "wait"));
   std::string script = line;
-  for (auto one = insertions.rbegin(); one != insertions.rend(); ++one)
-    script.insert(one->first, one->second);
+  for (const auto& [position, words] : insertions)
+    script.insert(position + (script.size() - line.size()), words);
   if (text::contains(script, "gpudibs_pids")) script += background_check;
   return text::contains(script, "gpudibs_pipeline") ? std::string(pipeline_function) + script : script;
 }

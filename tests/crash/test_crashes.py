@@ -125,11 +125,11 @@ class Round:
         for name, status in self.statuses.items():
             fate = lines_of(self.sim, f"{name}.fate")
             record = records.get(name, {"state": None})
-            finished = fate[-1:] == ["ended"] and name not in told
+            finished = fate[-1:] == ["ended"]
             assert record["state"] != "running"
             if record["state"] == "done":
                 assert (finished, status, record["results"]) == (True, 0, {"name": name}), (name, fate)
-            elif finished:
+            elif finished and name not in told:
                 assert (record["state"], record.get("exit_status")) == ("failed", 3), (name, fate, record)
                 assert status == 3
         assert (lines_of(self.sim, "twice"), self.sim.held()) == ([], [])

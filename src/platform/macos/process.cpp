@@ -58,6 +58,7 @@ bool adopt_orphans() {
   return false;
 }
 
+// NOLINTNEXTLINE(modernize-use-string-view): Linux returns text that it has read
 std::string control_group(std::string_view /*controller*/) {
   return "";
 }
