@@ -4,10 +4,11 @@ import os
 import statistics
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from measure import duration, heading, show
-from simulator import Simulator, eventually, gpu
+from simulator import Simulator, eventually, gpu, kill_at_once
 
 
 def hand_over(sim: Simulator) -> list[float]:
@@ -54,7 +55,8 @@ def supervisor_mebibytes(sim: Simulator) -> float:
 def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
     """The MiB that each of `count` waiting background jobs takes, and the share of a core that all do."""
     holder = sim.running("-n", 8)
-    ids = [sim.out("submit", "true") for _ in range(count)]
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(lambda _: sim.run("submit", "true"), range(count)))
     folders = [Path(f"/proc/{pid}") for pid in sim.supervisors()]
 
     def busy_seconds() -> float:
@@ -66,7 +68,7 @@ def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
     kibibytes = sum(
         int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0]) for folder in folders
     )
-    sim.run("cancel", *ids)
+    kill_at_once([folder.name for folder in folders])
     holder.end()
     return kibibytes / 1024 / count, load
 

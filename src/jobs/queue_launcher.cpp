@@ -4,6 +4,7 @@
 #include "jobs/state_folder.hpp"
 #include "model/decision.hpp"
 #include "platform/file.hpp"
+#include "platform/memory.hpp"
 #include "supervisor/acquire.hpp"
 #include "supervisor/job_environment.hpp"
 
@@ -41,6 +42,7 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     }
     if (note != earlier) save();
     placed_();
+    platform::release_freed_memory();  // listing a long queue takes more than all else that it has
     waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
     job_.inbox.clear_wakes();
   }

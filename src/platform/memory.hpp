@@ -18,6 +18,9 @@ SystemMemory system_memory();
 /// Of one NUMA node.
 SystemMemory node_memory(unsigned node);
 
+/// For a helper that is about to sleep: gives back what the allocator has kept of freed memory.
+void release_freed_memory();
+
 /// How many processes the kernel has killed for lack of memory: in this process's cgroup where that is
 /// counted, and otherwise on the whole machine.
 std::optional<std::uint64_t> out_of_memory_kills();

@@ -1,5 +1,7 @@
 #include "platform/memory.hpp"
 
+#include <malloc.h>
+
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "platform/file.hpp"
@@ -39,6 +41,12 @@ SystemMemory system_memory() {
 
 SystemMemory node_memory(unsigned node) {
   return read_meminfo(text::format("sys/devices/system/node/node{}/meminfo", node));
+}
+
+void release_freed_memory() {
+#ifdef __GLIBC__
+  ::malloc_trim(0);
+#endif
 }
 
 std::optional<std::uint64_t> out_of_memory_kills() {

@@ -22,6 +22,8 @@ SystemMemory node_memory(unsigned /*node*/) {
   return {};
 }
 
+void release_freed_memory() {}
+
 std::optional<std::uint64_t> out_of_memory_kills() {
   return std::nullopt;
 }

@@ -84,6 +84,8 @@ bool adopt_orphans() { refuse(); }
 void set_env(const std::string&, const std::optional<std::string>&) { refuse(); }
 std::optional<std::string> home_of(unsigned) { refuse(); }
 std::string control_group(std::string_view) { refuse(); }
+void release_freed_memory() {}
+
 std::optional<std::uint64_t> out_of_memory_kills() { refuse(); }
 
 std::vector<int> all_pids() { refuse(); }
