@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
+#include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/wait.hpp"
 
