@@ -1,6 +1,5 @@
 #include "background/control.hpp"
 
-#include <ranges>
 #include "base/strings.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
@@ -44,7 +43,7 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
   // All are marked before any is stopped, or one that waits would start in the place of another.
   for (const std::string& id : ids) Handle::open(id);
   for (const std::string& id : ids) Handle::open(id).forbid_start();
-  for (const std::string& id : ids | std::views::reverse) {
+  for (const std::string& id : std::vector(ids.rbegin(), ids.rend())) {
     for (const jobs::JobFile& record : Handle::open(id).live_records()) record.mark_cancelled();
   }
   for (const std::string& id : ids) {

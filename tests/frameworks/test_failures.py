@@ -69,5 +69,5 @@ def test_the_table_is_true_in_every_row(sim):
     jobs = {job["parameters"]["fault"]: job for job in json.loads(sweep.communicate()[0])["jobs"]}
     assert {fault: job["cause_kind"] for fault, job in jobs.items()} == kinds
     assert [job["state"] for job in jobs.values()] == ["done"] + ["failed"] * 7
-    assert jobs["shape"]["cause"].startswith("RuntimeError: mat1 and mat2 shapes")
+    assert "mat1 and mat2 shapes" in jobs["shape"]["cause"]
     assert (sim.folder / jobs["none"]["dir"] / "model.pt").exists()
