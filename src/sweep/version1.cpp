@@ -14,7 +14,7 @@ namespace {
 
 Time from_milliseconds(std::string_view word) {
   return Time(std::chrono::milliseconds(
-      std::min(text::to_integer<std::uint64_t>(word).value_or(0), std::uint64_t{1} << 42U)));
+      std::min(text::to_integer<std::uint64_t>(word).value_or(0), std::uint64_t{4'000'000'000'000})));
 }
 
 std::string attempt_path(const Folder& folder, std::uint64_t key) {

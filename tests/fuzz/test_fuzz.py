@@ -82,7 +82,7 @@ def zips(sim):
 
 
 def journal_lines(sim):
-    lines = b"".join(stored("journal-*")).splitlines()
+    lines = b"".join(stored("journal-*") + stored("stored-0.3/sweep/journal")).splitlines()
     return lines + [line[8:] for line in lines]
 
 
