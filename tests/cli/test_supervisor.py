@@ -104,6 +104,7 @@ def test_a_deleted_claim_comes_back_as_it_was(sim):
     assert sweep.wait() == 0
 
 
+@not_under_qemu("no standby takes over there")
 def test_one_that_is_killed_with_a_job_loses_nothing(sim):
     write_jobs(sim, "kill -KILL $PPID; sleep 0.1; exit 3", "kill -KILL $PPID")
     report = sim.json("sweep", "-j1", "jobs.txt", code=1)
