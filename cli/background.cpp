@@ -183,7 +183,7 @@ int run_wait(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command submit_command{
+constexpr Subcommand submit_command{
     .name = "submit",
     .synopsis = "([REQUEST] [OPTIONS] -- COMMAND... | --again [--first] [ID...])",
     .summary = "queue a background job, and print its id",
@@ -196,30 +196,30 @@ constexpr Command submit_command{
     .takes = Takes::job,
     .run = run_submit};
 
-constexpr Command jobs_command{.name = "jobs",
-                               .synopsis = "[--clear] [--json]",
-                               .summary = "list your background jobs",
-                               .options = jobs_options,
-                               .run = run_jobs};
+constexpr Subcommand jobs_command{.name = "jobs",
+                                  .synopsis = "[--clear] [--json]",
+                                  .summary = "list your background jobs",
+                                  .options = jobs_options,
+                                  .run = run_jobs};
 
-constexpr Command logs_command{.name = "logs",
-                               .synopsis = "[ID...] [-f]",
-                               .summary = "print a background job's output, by default the latest's",
-                               .options = logs_options,
-                               .takes = Takes::operands,
-                               .run = run_logs};
+constexpr Subcommand logs_command{.name = "logs",
+                                  .synopsis = "[ID...] [-f]",
+                                  .summary = "print a background job's output, by default the latest's",
+                                  .options = logs_options,
+                                  .takes = Takes::operands,
+                                  .run = run_logs};
 
-constexpr Command cancel_command{.name = "cancel",
-                                 .synopsis = "ID...",
-                                 .summary = "stop background jobs, or take them out of the queue",
-                                 .takes = Takes::operands,
-                                 .run = run_cancel};
+constexpr Subcommand cancel_command{.name = "cancel",
+                                    .synopsis = "ID...",
+                                    .summary = "stop background jobs, or take them out of the queue",
+                                    .takes = Takes::operands,
+                                    .run = run_cancel};
 
-constexpr Command wait_command{.name = "wait",
-                               .synopsis = "[ID...] [--json]",
-                               .summary = "wait for background jobs; exit 1 if any did not succeed",
-                               .options = wait_options,
-                               .takes = Takes::operands,
-                               .run = run_wait};
+constexpr Subcommand wait_command{.name = "wait",
+                                  .synopsis = "[ID...] [--json]",
+                                  .summary = "wait for background jobs; exit 1 if any did not succeed",
+                                  .options = wait_options,
+                                  .takes = Takes::operands,
+                                  .run = run_wait};
 
 }  // namespace gpudibs::cli

@@ -36,7 +36,7 @@ int run_build_plan(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command build_plan_command{
+constexpr Subcommand build_plan_command{
     .name = "build-plan",
     .synopsis = "[OPTIONS]",
     .summary = "decide whether and how to build with CUDA",

@@ -47,7 +47,7 @@ int run_check(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command check_command{
+constexpr Subcommand check_command{
     .name = "check",
     .synopsis = "PATH... [OPTIONS]",
     .summary = "say whether these binaries load here, and run on these GPUs",

@@ -30,11 +30,11 @@ struct Option {
   char letter = '\0';
 };
 
-struct Command;
+struct Subcommand;
 
 /// A parsed command line.
 struct Invocation {
-  const Command* command = nullptr;
+  const Subcommand* command = nullptr;
   std::vector<std::pair<std::string_view, std::string>> given{};  ///< by long name, in order
   std::vector<std::string> operands{};
   std::vector<std::string> job{};  ///< the command to run
@@ -76,7 +76,7 @@ enum class Takes : std::uint8_t {
 };
 
 /// One row of the table from which parsing, help, completions and the manual page all come.
-struct Command {
+struct Subcommand {
   std::string_view name;
   std::string_view synopsis;
   std::string_view summary;  ///< empty for a command that is not for people
@@ -87,10 +87,10 @@ struct Command {
   int (*run)(const Invocation&) = nullptr;
 };
 
-std::span<const Command* const> commands();
+std::span<const Subcommand* const> commands();
 std::vector<Option> request_flags();
 std::span<const Option> common_options();
-std::vector<Option> all_options(const Command& command);
+std::vector<Option> all_options(const Subcommand& command);
 
 inline constexpr Option json_option{"json", "", "print JSON"};
 inline constexpr Option python_option{"python", "PATH",

@@ -8,9 +8,9 @@
 namespace gpudibs::cli {
 namespace {
 
-std::vector<const Command*> listed_commands() {
-  std::vector<const Command*> listed(commands().begin(), commands().end());
-  std::erase_if(listed, [](const Command* command) { return command->summary.empty(); });
+std::vector<const Subcommand*> listed_commands() {
+  std::vector<const Subcommand*> listed(commands().begin(), commands().end());
+  std::erase_if(listed, [](const Subcommand* command) { return command->summary.empty(); });
   return listed;
 }
 
@@ -25,7 +25,7 @@ std::string bash() {
   std::string names;
   std::string options;
   std::string values;
-  for (const Command* command : listed_commands()) {
+  for (const Subcommand* command : listed_commands()) {
     names += std::string(command->name) + ' ';
     options += text::format("    {}) words='", command->name);
     for (const Option& option : all_options(*command)) {
@@ -77,7 +77,7 @@ std::string zsh_option(const Option& option) {
 std::string zsh() {
   std::string names;
   std::string cases;
-  for (const Command* command : listed_commands()) {
+  for (const Subcommand* command : listed_commands()) {
     names += text::format("  '{}:{}'\n", command->name, zsh_text(command->summary));
     cases += text::format("    {}) _arguments -S", command->name);
     for (const Option& option : all_options(*command)) cases += zsh_option(option);
@@ -116,10 +116,10 @@ int run_completions(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command completions_command{.name = "completions",
-                                      .synopsis = "bash|zsh",
-                                      .summary = "print a completion script for a shell",
-                                      .takes = Takes::operands,
-                                      .run = run_completions};
+constexpr Subcommand completions_command{.name = "completions",
+                                         .synopsis = "bash|zsh",
+                                         .summary = "print a completion script for a shell",
+                                         .takes = Takes::operands,
+                                         .run = run_completions};
 
 }  // namespace gpudibs::cli

@@ -12,7 +12,7 @@ int run_cuda_order(const Invocation& /*invocation*/) {
 }  // namespace
 
 /// The helper that the library starts where it must ask CUDA, which it never initialises in its caller.
-constexpr Command cuda_order_command{
+constexpr Subcommand cuda_order_command{
     .name = "cuda-order", .synopsis = "", .summary = "", .run = run_cuda_order};
 
 }  // namespace gpudibs::cli

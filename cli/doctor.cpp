@@ -39,7 +39,7 @@ int run_doctor(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command doctor_command{
+constexpr Subcommand doctor_command{
     .name = "doctor",
     .synopsis = "[OPTIONS]",
     .summary = "say what is wrong with this machine's set-up, and the remedy",

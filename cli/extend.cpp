@@ -18,10 +18,10 @@ int run_extend(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command extend_command{.name = "extend",
-                                 .synopsis = "ID T",
-                                 .summary = "make a hold of yours last longer",
-                                 .takes = Takes::operands,
-                                 .run = run_extend};
+constexpr Subcommand extend_command{.name = "extend",
+                                    .synopsis = "ID T",
+                                    .summary = "make a hold of yours last longer",
+                                    .takes = Takes::operands,
+                                    .run = run_extend};
 
 }  // namespace gpudibs::cli

@@ -27,7 +27,7 @@ std::string section(std::string_view heading, std::span<const Option> options) {
 std::string overview() {
   std::string lines = text::format("gpudibs: {}\n\nUsage: gpudibs [COMMAND] [OPTIONS]\n\n{}", tagline,
                                    paint("Commands:", Style::bold));
-  for (const Command* command : commands()) {
+  for (const Subcommand* command : commands()) {
     if (!command->summary.empty()) lines += entry(std::string(command->name), command->summary, 15);
   }
   return lines + section("Options for every command:", common_options()) +
@@ -46,7 +46,7 @@ std::string spelling(const Option& option) {
                       option.name, option.value.empty() ? "" : " ", option.value);
 }
 
-std::string help(const Command& command) {
+std::string help(const Subcommand& command) {
   return text::format(
              "Usage: gpudibs {} {}\n\n{}", command.name, command.synopsis,
              wrap(command.description.empty() ? command.summary : command.description, 0, page_width)) +
@@ -55,10 +55,10 @@ std::string help(const Command& command) {
          section("Options for every command:", common_options());
 }
 
-constexpr Command help_command{.name = "help",
-                               .synopsis = "[COMMAND]",
-                               .summary = "show a command's options",
-                               .takes = Takes::operands,
-                               .run = run_help};
+constexpr Subcommand help_command{.name = "help",
+                                  .synopsis = "[COMMAND]",
+                                  .summary = "show a command's options",
+                                  .takes = Takes::operands,
+                                  .run = run_help};
 
 }  // namespace gpudibs::cli

@@ -52,14 +52,15 @@ int run_hold(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command hold_command{.name = "hold",
-                               .synopsis = "[REQUEST] --during T | --pid PID",
-                               .summary = "claim GPUs for a notebook, or for a job that already runs",
-                               .description =
-                                   "Prints the id of the claim. Others pass over GPUs that are held --during "
-                                   "a time, and your own picks and runs go there first.",
-                               .options = hold_options,
-                               .takes_request = true,
-                               .run = run_hold};
+constexpr Subcommand hold_command{
+    .name = "hold",
+    .synopsis = "[REQUEST] --during T | --pid PID",
+    .summary = "claim GPUs for a notebook, or for a job that already runs",
+    .description =
+        "Prints the id of the claim. Others pass over GPUs that are held --during "
+        "a time, and your own picks and runs go there first.",
+    .options = hold_options,
+    .takes_request = true,
+    .run = run_hold};
 
 }  // namespace gpudibs::cli

@@ -11,7 +11,7 @@
 namespace gpudibs::cli {
 namespace {
 
-int dispatch(const Command& command, std::vector<std::string> arguments) {
+int dispatch(const Subcommand& command, std::vector<std::string> arguments) {
   const Invocation invocation = parse(command, std::move(arguments));
   if (invocation.has("help")) {
     print(help(command));
@@ -41,7 +41,7 @@ int exit_code(ErrorKind kind) {
 int run_command_line(std::vector<std::string> arguments) {
   std::set_new_handler(exit_out_of_memory);
   try {
-    const Command& command = take_command(arguments);
+    const Subcommand& command = take_command(arguments);
     exits_as_job = &command == &run_command;
     return dispatch(command, std::move(arguments));
   } catch (const Error& error) {

@@ -62,7 +62,7 @@ int run_manual(const Invocation& /*invocation*/) {
       ".TH GPUDIBS 1 \"\" \"gpudibs {}\"\n.SH NAME\ngpudibs \\- {}\n.SH SYNOPSIS\n.B gpudibs\n[COMMAND] "
       "[OPTIONS]\n.SH COMMANDS\n",
       version, tagline);
-  for (const Command* command : commands()) {
+  for (const Subcommand* command : commands()) {
     if (command->summary.empty()) continue;
     page += text::format(".SS {} {}\n{}\n{}", roff(command->name), roff(command->synopsis),
                          roff(command->description.empty() ? command->summary : command->description),
@@ -76,10 +76,10 @@ int run_manual(const Invocation& /*invocation*/) {
 }  // namespace
 
 /// The build installs what this prints as gpudibs(1).
-constexpr Command manual_command{.name = "manual",
-                                 .synopsis = "",
-                                 .summary = "",
-                                 .description = "Prints the manual page, for man.",
-                                 .run = run_manual};
+constexpr Subcommand manual_command{.name = "manual",
+                                    .synopsis = "",
+                                    .summary = "",
+                                    .description = "Prints the manual page, for man.",
+                                    .run = run_manual};
 
 }  // namespace gpudibs::cli

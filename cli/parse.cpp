@@ -37,7 +37,7 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
   return text::format("Did you mean {}{}? ", prefix, *nearest);
 }
 
-InputError unknown_option(const Command& command, std::string_view word) {
+InputError unknown_option(const Subcommand& command, std::string_view word) {
   std::vector<std::string_view> names;
   for (const Option& option : all_options(command)) names.push_back(option.name);
   word = word.substr(0, word.find('='));
@@ -49,7 +49,7 @@ InputError unknown_option(const Command& command, std::string_view word) {
 }
 
 void check_operands(const Invocation& invocation) {
-  const Command& command = *invocation.command;
+  const Subcommand& command = *invocation.command;
   if (command.takes != Takes::nothing || invocation.operands.empty()) return;
   throw InputError(
       text::format("{} takes no argument {}", command.name, text::quote(invocation.operands.front())),
@@ -58,9 +58,9 @@ void check_operands(const Invocation& invocation) {
 
 }  // namespace
 
-const Command& find_command(std::string_view name) {
+const Subcommand& find_command(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Command* command : commands()) {
+  for (const Subcommand* command : commands()) {
     if (command->name == name) return *command;
     if (!command->summary.empty()) names.push_back(command->name);
   }
@@ -68,9 +68,9 @@ const Command& find_command(std::string_view name) {
                    suggestion(name, names, "") + "See `gpudibs --help`");
 }
 
-const Command& take_command(std::vector<std::string>& arguments) {
+const Subcommand& take_command(std::vector<std::string>& arguments) {
   const auto takes_value = [](std::string_view word) {
-    return std::ranges::any_of(commands(), [&](const Command* command) {
+    return std::ranges::any_of(commands(), [&](const Subcommand* command) {
       return std::ranges::any_of(all_options(*command), [&](const Option& option) {
         const bool named = word.starts_with("--") ? word.substr(2) == option.name
                                                   : word.size() == 2 && word[1] == option.letter;
@@ -83,7 +83,7 @@ const Command& take_command(std::vector<std::string>& arguments) {
       at += takes_value(arguments[at]) ? 1U : 0U;
       continue;
     }
-    const Command& command = find_command(arguments[at]);
+    const Subcommand& command = find_command(arguments[at]);
     arguments.erase(arguments.begin() + static_cast<long>(at));
     return command;
   }
@@ -92,7 +92,7 @@ const Command& take_command(std::vector<std::string>& arguments) {
   return wants_help ? help_command : status_command;
 }
 
-Invocation parse(const Command& command, std::vector<std::string> arguments) {
+Invocation parse(const Subcommand& command, std::vector<std::string> arguments) {
   const std::vector<Option> options = all_options(command);
   std::vector<platform::OptionSyntax> syntax;
   syntax.reserve(options.size());

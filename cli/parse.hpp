@@ -9,11 +9,11 @@
 namespace gpudibs::cli {
 
 /// Throws an InputError that suggests a near name.
-const Command& find_command(std::string_view name);
+const Subcommand& find_command(std::string_view name);
 
 /// Removes the command's name from the arguments. With none, the command is `status`.
-const Command& take_command(std::vector<std::string>& arguments);
+const Subcommand& take_command(std::vector<std::string>& arguments);
 
-Invocation parse(const Command& command, std::vector<std::string> arguments);
+Invocation parse(const Subcommand& command, std::vector<std::string> arguments);
 
 }  // namespace gpudibs::cli

@@ -86,7 +86,7 @@ int run_pick(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command pick_command{
+constexpr Subcommand pick_command{
     .name = "pick",
     .synopsis = "[REQUEST] [OPTIONS]",
     .summary = "print the best GPUs, for CUDA_VISIBLE_DEVICES",

@@ -106,13 +106,14 @@ int run_pressure(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command pressure_command{.name = "pressure",
-                                   .synopsis = "[OPTIONS]",
-                                   .summary = "show how much memory each GPU has left",
-                                   .description =
-                                       "With --below it is a health probe: it exits 1, and names the largest "
-                                       "users, if a GPU has too little free or its memory is unknown.",
-                                   .options = pressure_options,
-                                   .run = run_pressure};
+constexpr Subcommand pressure_command{
+    .name = "pressure",
+    .synopsis = "[OPTIONS]",
+    .summary = "show how much memory each GPU has left",
+    .description =
+        "With --below it is a health probe: it exits 1, and names the largest "
+        "users, if a GPU has too little free or its memory is unknown.",
+    .options = pressure_options,
+    .run = run_pressure};
 
 }  // namespace gpudibs::cli

@@ -23,7 +23,7 @@ int run_release(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command release_command{
+constexpr Subcommand release_command{
     .name = "release",
     .synopsis = "ID...",
     .summary = "end a hold, named by its id or the start of it; root can end anybody's",

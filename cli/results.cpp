@@ -27,14 +27,15 @@ int run_results(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command results_command{.name = "results",
-                                  .synopsis = "[FOLDER] [--sort NAME | --json]",
-                                  .summary = "show the parameters and results of a sweep, also while it runs",
-                                  .description =
-                                      "Shows a sweep's parameters and results, and then the earlier results "
-                                      "in its folder. FOLDER defaults to the newest sweep here.",
-                                  .options = results_options,
-                                  .takes = Takes::operands,
-                                  .run = run_results};
+constexpr Subcommand results_command{
+    .name = "results",
+    .synopsis = "[FOLDER] [--sort NAME | --json]",
+    .summary = "show the parameters and results of a sweep, also while it runs",
+    .description =
+        "Shows a sweep's parameters and results, and then the earlier results "
+        "in its folder. FOLDER defaults to the newest sweep here.",
+    .options = results_options,
+    .takes = Takes::operands,
+    .run = run_results};
 
 }  // namespace gpudibs::cli

@@ -58,7 +58,7 @@ int become_job(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command run_command{
+constexpr Subcommand run_command{
     .name = "run",
     .synopsis = "[REQUEST] [OPTIONS] -- COMMAND...",
     .summary = "wait for GPUs, claim them, and become the command",

@@ -18,7 +18,7 @@ int run_snapshot(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command snapshot_command{
+constexpr Subcommand snapshot_command{
     .name = "snapshot",
     .synopsis = "",
     .summary = "save the machine as JSON, for --from and for bug reports",

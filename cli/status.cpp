@@ -102,7 +102,7 @@ int run_status(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command status_command{
+constexpr Subcommand status_command{
     .name = "status",
     .synopsis = "[OPTIONS] [--host NAME...]",
     .summary = "show the GPUs, who uses them, and which a pick would take (the default)",

@@ -12,7 +12,7 @@ int run_supervise(const Invocation& invocation) {
 }  // namespace
 
 /// The process that the library starts to keep a claim alive.
-constexpr Command supervise_command{
+constexpr Subcommand supervise_command{
     .name = "supervise", .synopsis = "", .summary = "", .takes = Takes::operands, .run = run_supervise};
 
 }  // namespace gpudibs::cli

@@ -170,7 +170,7 @@ int run_sweep(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command sweep_command{
+constexpr Subcommand sweep_command{
     .name = "sweep",
     .synopsis = "[REQUEST] [OPTIONS] (FILE | [--grid NAME=VALUES] [--rows CSV] -- CMD...)",
     .summary = "run many jobs over the GPUs, here or on Slurm",

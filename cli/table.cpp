@@ -6,7 +6,7 @@
 
 namespace gpudibs::cli {
 
-std::span<const Command* const> commands() {
+std::span<const Subcommand* const> commands() {
   static constexpr std::array table{
       &status_command,   &pick_command,        &run_command,     &submit_command,     &jobs_command,
       &logs_command,     &cancel_command,      &wait_command,    &hold_command,       &extend_command,
@@ -35,7 +35,7 @@ std::span<const Option> common_options() {
   return options;
 }
 
-std::vector<Option> all_options(const Command& command) {
+std::vector<Option> all_options(const Subcommand& command) {
   std::vector<Option> options(command.options.begin(), command.options.end());
   if (command.takes_request) std::ranges::copy(request_flags(), std::back_inserter(options));
   options.insert(options.end(), common_options().begin(), common_options().end());

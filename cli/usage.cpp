@@ -69,10 +69,10 @@ int run_usage(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Command usage_command{.name = "usage",
-                                .synopsis = "[--since T] [--json]",
-                                .summary = "sum each user's GPU time and waits, from the site's log",
-                                .options = usage_options,
-                                .run = run_usage};
+constexpr Subcommand usage_command{.name = "usage",
+                                   .synopsis = "[--since T] [--json]",
+                                   .summary = "sum each user's GPU time and waits, from the site's log",
+                                   .options = usage_options,
+                                   .run = run_usage};
 
 }  // namespace gpudibs::cli

@@ -25,6 +25,17 @@ function(gpudibs_compile target)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:gpudibs_headers>)
 endfunction()
 
+# Spares a target of many files from parsing the same headers for each: by a unity build, or else by precompiling
+# the standard library's and any others that are named.
+function(gpudibs_share_headers target)
+  if(GPUDIBS_UNITY)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  else()
+    target_precompile_headers(${target} PRIVATE <algorithm> <chrono> <functional> <map> <memory> <optional> <set>
+                                                <stdexcept> <string> <vector> ${ARGN})
+  endif()
+endfunction()
+
 function(gpudibs_link_lean target)
   if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
     target_link_options(${target} PRIVATE LINKER:--gc-sections,--exclude-libs,ALL,--as-needed,-z,now)

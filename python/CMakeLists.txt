@@ -7,7 +7,7 @@ file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
 nanobind_add_module(_core NB_STATIC STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpudibs ${binding_sources})
 gpudibs_compile(_core)
 gpudibs_link_lean(_core)
-set_target_properties(_core PROPERTIES UNITY_BUILD ${GPUDIBS_UNITY})
+gpudibs_share_headers(_core)
 target_link_libraries(_core PRIVATE gpudibs)
 if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   # Our copy of the C++ runtime must not mix with a framework's.

@@ -42,7 +42,7 @@ add_executable(unit_tests ${unit_sources})
 gpudibs_compile(unit_tests)
 # Optimising the tests themselves would triple their build time.
 target_compile_options(unit_tests PRIVATE -O0)
-set_target_properties(unit_tests PROPERTIES UNITY_BUILD ${GPUDIBS_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+gpudibs_share_headers(unit_tests <gmock/gmock.h>)
 target_include_directories(unit_tests PRIVATE unit)
 target_compile_definitions(unit_tests PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
 target_include_directories(unit_tests SYSTEM PRIVATE "${GPUDIBS_NVIDIA_INCLUDE}")

@@ -63,7 +63,7 @@ void move_to_front(const Handle& job) {
   const auto is_queued = [](const StoredJob& now) {
     return now.state() == JobState::waiting && now.progress.met == now.spec.after.size();
   };
-  while (job.file().is_marked_first() && is_queued(job.file().read()) && platform::Clock::now() < end)
+  while (job.file().is_marked_first() && is_queued(job.file().read()) && platform::SteadyClock::now() < end)
     platform::wait_for_any({}, platform::after(Seconds(0.005)));
 }
 

@@ -16,7 +16,7 @@ Target read_target(const std::string& name, const Inspection& inspection, const 
     if (!on_disk->files.empty() || !platform::is_directory(name)) return *on_disk;
   }
   for (platform::Python& python : platform::find_pythons(options)) {
-    const auto environment = std::make_shared<const packages::Environment>(std::move(python));
+    const auto environment = std::make_shared<const packages::PythonEnvironment>(std::move(python));
     if (std::optional<packages::Package> package = find_package(*environment, name))
       return read_package(environment, std::move(*package), inspection, options);
   }
@@ -26,7 +26,7 @@ Target read_target(const std::string& name, const Inspection& inspection, const 
                                 platform::check_access(name, platform::Access::list).message()));
 }
 
-Target read_package(std::shared_ptr<const packages::Environment> environment, packages::Package package,
+Target read_package(std::shared_ptr<const packages::PythonEnvironment> environment, packages::Package package,
                     const Inspection& inspection, const Options& options) {
   Target target{std::move(environment)};
   target.files = inspect_installed(package.paths, inspection, options, target.warnings);

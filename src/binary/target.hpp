@@ -12,8 +12,8 @@ namespace gpudibs::binary {
 
 /// What the user named, and the binaries in it.
 struct Target {
-  std::shared_ptr<const packages::Environment> environment{};  ///< null for a path
-  std::optional<packages::Package> package{};                  ///< likewise
+  std::shared_ptr<const packages::PythonEnvironment> environment{};  ///< null for a path
+  std::optional<packages::Package> package{};                        ///< likewise
   std::vector<Binary> files{};
   std::vector<std::string> warnings{};  ///< about a package's files that can't be read
 };
@@ -21,7 +21,7 @@ struct Target {
 /// A file, a folder, or else an installed Python package. Throws InputError.
 Target read_target(const std::string& name, const Inspection& inspection, const Options& options);
 
-Target read_package(std::shared_ptr<const packages::Environment> environment, packages::Package package,
+Target read_package(std::shared_ptr<const packages::PythonEnvironment> environment, packages::Package package,
                     const Inspection& inspection, const Options& options);
 
 }  // namespace gpudibs::binary

@@ -50,7 +50,7 @@ class Progress {
   }
 
   void within(const FoundFile& file, double share) {
-    if (platform::Clock::now() < next_) return;
+    if (platform::SteadyClock::now() < next_) return;
     next_ = platform::after(platform::Deadline::tick_period);
     if (options_.on_tick) options_.on_tick();
     if (options_.on_progress)

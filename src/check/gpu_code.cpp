@@ -57,8 +57,8 @@ Judgement judge_compiler(int cuda_major, const GpuAndDriver& target) {
 }
 
 /// For jax or cupy.
-std::string how_to_switch_cuda(const packages::Environment& environment, const packages::Package& package,
-                               int major) {
+std::string how_to_switch_cuda(const packages::PythonEnvironment& environment,
+                               const packages::Package& package, int major) {
   const bool is_jax = package.module == "jax";
   const packages::Distribution* own = environment.find(package.module);
   if (own != nullptr && own->installer == "conda")
@@ -78,7 +78,7 @@ std::string how_to_switch_cuda(const packages::Environment& environment, const p
 std::optional<std::string> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
                                             std::optional<int> release) {
   if (!target.package) return std::nullopt;
-  const packages::Environment& environment = *target.environment;
+  const packages::PythonEnvironment& environment = *target.environment;
   const std::string& module = target.package->module;
   if (module == "torch") {
     const std::optional<packages::Torch> torch = find_torch(environment);

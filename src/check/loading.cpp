@@ -59,7 +59,7 @@ LoadResult LoadChecker::check_path(const std::string& path, const binary::Target
     return not_checked(path.ends_with(".whl") ? "a wheel must be installed for that"
                                               : "it has no shared library");
 
-  const packages::Environment environment(python_for(path, options));
+  const packages::PythonEnvironment environment(python_for(path, options));
   loader::Subject subject{environment, {}, std::move(libraries), !is_folder};
   const std::string real = platform::real_path(path).value_or(path);
   const std::string module(platform::base_name(real));

@@ -23,13 +23,13 @@ class LoadChecker {
   LoadResult check_package(const binary::Target& target);
   LoadResult check_path(const std::string& path, const binary::Target& target, const Options& options);
 
-  loader::Files& files() { return files_; }
+  loader::ElfCache& files() { return files_; }
 
  private:
   LoadResult check_subject(loader::Subject subject, const binary::Target& target);
 
   bool assume_driver_;
-  loader::Files files_;
+  loader::ElfCache files_;
   loader::SearchPaths paths_ = loader::current_search_paths();
 };
 

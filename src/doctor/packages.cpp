@@ -19,7 +19,7 @@
 namespace gpudibs {
 namespace {
 
-bool is_for_gpus(const packages::Distribution& distribution, loader::Files& files) {
+bool is_for_gpus(const packages::Distribution& distribution, loader::ElfCache& files) {
   // NVIDIA's libraries are judged through the packages that load them.
   if (distribution.modules.empty() || distribution.modules.front() == "nvidia") return false;
   return std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
@@ -32,7 +32,8 @@ bool is_for_gpus(const packages::Distribution& distribution, loader::Files& file
 }
 
 /// The packages with GPU code that no record lists, as `setup.py install` leaves them.
-std::vector<std::string> unrecorded_modules(const packages::Environment& environment, loader::Files& files) {
+std::vector<std::string> unrecorded_modules(const packages::PythonEnvironment& environment,
+                                            loader::ElfCache& files) {
   std::set<std::string> seen;
   for (const packages::Distribution& one : environment.distributions())
     seen.insert(one.modules.begin(), one.modules.end());
@@ -50,7 +51,8 @@ std::vector<std::string> unrecorded_modules(const packages::Environment& environ
   return modules;
 }
 
-std::vector<packages::Package> gpu_packages(const packages::Environment& environment, loader::Files& files) {
+std::vector<packages::Package> gpu_packages(const packages::PythonEnvironment& environment,
+                                            loader::ElfCache& files) {
   std::vector<packages::Package> found;
   std::set<const packages::Distribution*> covered;
   const auto add = [&](const std::string& name) {
@@ -132,7 +134,7 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
 }
 
 /// Where no binary is read, torch's own files still show the commonest fault.
-void check_torch_has_cuda(Findings& findings, const packages::Environment& environment,
+void check_torch_has_cuda(Findings& findings, const packages::PythonEnvironment& environment,
                           const Machine& machine) {
   const std::optional<packages::Torch> torch = packages::find_torch(environment);
   if (!torch || torch->cuda || gpus_to_judge(machine).empty()) return;
@@ -146,7 +148,7 @@ void check_torch_has_cuda(Findings& findings, const packages::Environment& envir
 
 void check_packages(Findings& findings, const CheckInput& input) {
   const auto environment =
-      std::make_shared<const packages::Environment>(platform::find_pythons(input.options).front());
+      std::make_shared<const packages::PythonEnvironment>(platform::find_pythons(input.options).front());
   if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::binary_checks)) {
     findings.push_back(finding_for("python", Severity::note, *why, ""));
     check_torch_has_cuda(findings, *environment, input.machine());

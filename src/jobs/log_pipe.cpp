@@ -34,7 +34,7 @@ void LogPipe::tend_writer() {
 
 void LogPipe::drain(Seconds patience) {
   const platform::Instant end = platform::after(patience);
-  for (tend_writer(); progress_.log_writer.pid != 0 && platform::Clock::now() < end; tend_writer()) {
+  for (tend_writer(); progress_.log_writer.pid != 0 && platform::SteadyClock::now() < end; tend_writer()) {
     const platform::File ended = platform::watch_process(progress_.log_writer.pid);
     platform::wait_for_any({&ended}, ended ? end : platform::after(Seconds(0.002)));
   }

@@ -36,7 +36,7 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     const std::string earlier = note;
     if (!waiter.is_head()) {
       note = "behind your earlier requests";
-    } else if (platform::Clock::now() >= next_note) {
+    } else if (platform::SteadyClock::now() >= next_note) {
       note = waiter.obstacles_in_brief();
       next_note = platform::after(note_period);
     }

@@ -49,7 +49,7 @@ std::string_view near_miss(const std::string& symbol, const std::string& library
       std::min({std::size_t{20}, symbol.size() / 4, symbol.find("Ss"), symbol.find("NSt7")});
   bool other_abi = false;
   bool other_parameters = false;
-  Files::for_each_export(library, [&](std::string_view other) {
+  ElfCache::for_each_export(library, [&](std::string_view other) {
     if (other_abi || common_start(symbol, other) < shared) return;
     const std::string signature = signature_of(std::string(other));
     other_abi = signature == wanted;
@@ -59,7 +59,7 @@ std::string_view near_miss(const std::string& symbol, const std::string& library
   return other_parameters ? ", though it has that function with other parameters" : "";
 }
 
-std::string describe_copy(const Place& place, const packages::Environment& environment) {
+std::string describe_copy(const Place& place, const packages::PythonEnvironment& environment) {
   constexpr Names<FoundBy, 7> ways{
       "way", {"", "LD_PRELOAD", "an RPATH", "LD_LIBRARY_PATH", "a RUNPATH", "the system's search", ""}};
   const std::string file = describe_file(place.path, environment);
@@ -80,7 +80,7 @@ std::string describe_missing(const Failures& failures) {
 
 }  // namespace
 
-std::string describe_file(const std::string& path, const packages::Environment& environment) {
+std::string describe_file(const std::string& path, const packages::PythonEnvironment& environment) {
   const packages::Distribution* owner = environment.owner_of(path);
   return environment.show(path) + (owner == nullptr ? "" : text::format(" ({})", owner->label()));
 }
@@ -92,7 +92,7 @@ std::optional<Place> library_at_fault(const Failure& failure) {
   for (const Place& place : failure.providers) {
     if (failure.kind != Failure::Kind::missing_symbol) return place;
     std::size_t shared = 0;
-    Files::for_each_export(place.path, [&](std::string_view other) {
+    ElfCache::for_each_export(place.path, [&](std::string_view other) {
       shared = std::max(shared, common_start(failure.name, other));
     });
     if (is_language_runtime(place) && (failure.providers.size() > 1 || shared < 6)) continue;
@@ -103,7 +103,7 @@ std::optional<Place> library_at_fault(const Failure& failure) {
 }
 
 std::string describe(const Failures& failures, const std::optional<Place>& at_fault,
-                     const packages::Environment& environment, Files& files) {
+                     const packages::PythonEnvironment& environment, ElfCache& files) {
   const Failure& failure = failures.front();
   const std::string name = text::printable(failure.name);
   const std::string copy = at_fault ? describe_copy(*at_fault, environment) : "";

@@ -25,7 +25,7 @@ Names patterns_in(std::string_view source) {
 }
 
 /// What it opens although the first library did load.
-Names preloads_on_success(std::string_view source, const Process& process) {
+Names preloads_on_success(std::string_view source, const LinkMap& process) {
   source.remove_prefix(std::min(source.find("/proc/self/maps"), source.size()));
   const std::string_view block = source.substr(0, source.find("except "));
   const std::string_view condition =
@@ -35,7 +35,7 @@ Names preloads_on_success(std::string_view source, const Process& process) {
 }
 
 std::optional<std::string> find_in_wheels(const std::string& start, const packages::Torch& torch,
-                                          const packages::Environment& environment) {
+                                          const packages::PythonEnvironment& environment) {
   const CudaLibrary* library = find_cuda_library(start);
   std::string part(library == nullptr ? "" : library->wheel);
   std::ranges::replace(part, '-', '_');
@@ -51,8 +51,8 @@ std::optional<std::string> find_in_wheels(const std::string& start, const packag
 
 }  // namespace
 
-Failures import_torch(Process& process, const packages::Torch& torch,
-                      const packages::Environment& environment) {
+Failures import_torch(LinkMap& process, const packages::Torch& torch,
+                      const packages::PythonEnvironment& environment) {
   const std::string source = platform::read_file(torch.folder + "/__init__.py").value_or("");
   const auto preload = [&](const Names& starts) {
     for (const std::string& start : starts) {

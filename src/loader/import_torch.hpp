@@ -1,13 +1,13 @@
 #pragma once
 
-#include "loader/process.hpp"
+#include "loader/link_map.hpp"
 #include "packages/torch.hpp"
 
 namespace gpudibs::loader {
 
 /// Loads what `import torch` does, in its order.
-Failures import_torch(Process& process, const packages::Torch& torch,
-                      const packages::Environment& environment);
+Failures import_torch(LinkMap& process, const packages::Torch& torch,
+                      const packages::PythonEnvironment& environment);
 
 /// Whether a library of this name comes with torch.
 inline bool is_torch_library(std::string_view name) {

@@ -52,7 +52,8 @@ std::string without_hash(std::string_view name) {
   return text::format("{}{}", name.substr(0, hashed ? end - 9 : end), name.substr(end));
 }
 
-std::optional<std::string> builtins_of(const std::string& nvrtc, const packages::Environment& environment) {
+std::optional<std::string> builtins_of(const std::string& nvrtc,
+                                       const packages::PythonEnvironment& environment) {
   const std::string real = platform::real_path(nvrtc).value_or(nvrtc);
   std::vector<int> release = packages::release_of(real.substr(std::min(real.rfind(".so.") + 4, real.size())));
   const packages::Distribution* owner = environment.owner_of(nvrtc);
@@ -86,7 +87,7 @@ bool preloads_wheels(const packages::Package& package) {
   return known_package(package.module).preloads_wheels || uses_pathfinder(package);
 }
 
-std::vector<std::string> opened_later(const std::string& path, const packages::Environment& environment,
+std::vector<std::string> opened_later(const std::string& path, const packages::PythonEnvironment& environment,
                                       const packages::Package& package) {
   const std::string file = without_hash(platform::base_name(path));
   const auto* const row =
@@ -117,7 +118,7 @@ std::string variant_key(std::string path) {
   return path;
 }
 
-std::optional<std::string> chosen_variant(const packages::Environment& environment,
+std::optional<std::string> chosen_variant(const packages::PythonEnvironment& environment,
                                           const packages::Package& package) {
   if (package.module != "bitsandbytes") return std::nullopt;
   const std::string folder = environment.folder_of(package.module).value_or("");

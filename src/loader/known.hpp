@@ -30,7 +30,7 @@ bool uses_pathfinder(const packages::Package& package);
 bool preloads_wheels(const packages::Package& package);
 
 /// The names that a library passes to `dlopen` when it is first used.
-std::vector<std::string> opened_later(const std::string& path, const packages::Environment& environment,
+std::vector<std::string> opened_later(const std::string& path, const packages::PythonEnvironment& environment,
                                       const packages::Package& package);
 
 /// Whether a file is another project's library, which a wheel brings along.
@@ -41,7 +41,7 @@ std::string variant_key(std::string path);
 
 /// Of bitsandbytes' libraries, the one that it would load, which may not exist. Nothing for other packages,
 /// or where torch has no CUDA.
-std::optional<std::string> chosen_variant(const packages::Environment& environment,
+std::optional<std::string> chosen_variant(const packages::PythonEnvironment& environment,
                                           const packages::Package& package);
 
 }  // namespace gpudibs::loader

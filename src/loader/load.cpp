@@ -15,7 +15,7 @@ namespace gpudibs::loader {
 namespace {
 
 /// A variable is to blame if the package loads without one of its entries, or without all of them.
-std::optional<std::string> remedy_in_variables(const Subject& subject, Files& files,
+std::optional<std::string> remedy_in_variables(const Subject& subject, ElfCache& files,
                                                const SearchPaths& paths) {
   using List = std::vector<std::string> SearchPaths::*;
   for (const auto& [variable, list] : {std::pair<const char*, List>("LD_PRELOAD", &SearchPaths::preloads),
@@ -34,7 +34,7 @@ std::optional<std::string> remedy_in_variables(const Subject& subject, Files& fi
   return std::nullopt;
 }
 
-Problem explain(const Simulation& simulation, const Subject& subject, Files& files,
+Problem explain(const Simulation& simulation, const Subject& subject, ElfCache& files,
                 const SearchPaths& paths) {
   const std::optional<Place> at_fault = library_at_fault(simulation.failures.front());
   std::string evidence = describe(simulation.failures, at_fault, subject.environment, files);
@@ -55,7 +55,7 @@ bool is_set_up_for_cpu(const Subject& subject, const Failures& failures) {
 
 }  // namespace
 
-Verdict judge(const Subject& subject, Files& files, const SearchPaths& paths) {
+Verdict judge(const Subject& subject, ElfCache& files, const SearchPaths& paths) {
   const Simulation simulation = simulate(subject, files, paths);
   Verdict verdict{.error = wrong_files(subject), .needed_the_driver = simulation.needed_the_driver};
   if (verdict.error) return verdict;

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/errors.hpp"
-#include "loader/files.hpp"
+#include "loader/elf_cache.hpp"
 #include "loader/search.hpp"
 #include "loader/subject.hpp"
 
@@ -19,6 +19,6 @@ struct Verdict {
 };
 
 /// Several subjects can share `files`.
-Verdict judge(const Subject& subject, Files& files, const SearchPaths& paths);
+Verdict judge(const Subject& subject, ElfCache& files, const SearchPaths& paths);
 
 }  // namespace gpudibs::loader

@@ -34,7 +34,7 @@ std::optional<Problem> replaced_by_cpu_build(const Subject& subject) {
 
 /// jax compares these versions itself.
 std::optional<Problem> jax_mismatch(const Subject& subject) {
-  const packages::Environment& environment = subject.environment;
+  const packages::PythonEnvironment& environment = subject.environment;
   const packages::Distribution* jax = environment.find("jax");
   const packages::Distribution* jaxlib = environment.find("jaxlib");
   if (subject.package.module != "jax" || jax == nullptr || jaxlib == nullptr) return std::nullopt;

@@ -18,14 +18,14 @@ namespace {
 
 using packages::Distribution;
 using packages::Distributions;
-using packages::Environment;
 using packages::Pin;
+using packages::PythonEnvironment;
 
 std::string exactly(const Distribution& distribution) {
   return text::format("{}=={}", distribution.name, distribution.version);
 }
 
-std::string reinstall(const Distribution& distribution, const Environment& environment) {
+std::string reinstall(const Distribution& distribution, const PythonEnvironment& environment) {
   if (distribution.installer == "conda")
     return text::format("Run `conda install --force-reinstall {}`", text::shell_quote(distribution.name));
   return run_pip(environment, "install --force-reinstall --no-deps", {exactly(distribution)});
@@ -101,7 +101,7 @@ std::string look_in(const std::string& folder) {
 
 /// The folders of NVIDIA's wheels in which the package would not look for the missing libraries.
 std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major, const Subject& subject,
-                                        Files& files) {
+                                        ElfCache& files) {
   const std::string site =
       platform::parent_of(subject.environment.folder_of(subject.package.module).value_or(""));
   const binary::Dynamic& dynamic = files.header(failures.front().requester.path).dynamic;
@@ -120,8 +120,8 @@ std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major
   return {folders.begin(), folders.end()};
 }
 
-Problem missing_library(const Failures& failures, const Subject& subject, Files& files) {
-  const Environment& environment = subject.environment;
+Problem missing_library(const Failures& failures, const Subject& subject, ElfCache& files) {
+  const PythonEnvironment& environment = subject.environment;
   const std::string name(platform::base_name(failures.front().name));
   const bool is_path = name != failures.front().name;
   for (const auto& [distribution, file] :
@@ -166,7 +166,7 @@ Problem missing_library(const Failures& failures, const Subject& subject, Files&
 
 /// Whether the failure lies between torch and an extension of it.
 bool is_torch_mismatch(const Failure& failure, const std::optional<Place>& at_fault, const Subject& subject,
-                       Files& files) {
+                       ElfCache& files) {
   const std::optional<packages::Torch> torch = find_torch(subject.environment);
   const std::string& path = failure.requester.path;
   if (!needs_torch(path, files) || is_torch_library(platform::base_name(path)) ||
@@ -182,7 +182,7 @@ bool is_torch_mismatch(const Failure& failure, const std::optional<Place>& at_fa
 }
 
 std::string remedy_for_old_library(const Failure& failure, const Place& at_fault, const Subject& subject) {
-  const Environment& environment = subject.environment;
+  const PythonEnvironment& environment = subject.environment;
   const Distribution* owner = environment.owner_of(at_fault.path);
   const std::string name = text::printable(platform::base_name(at_fault.path));
   if (owner != nullptr && failure.kind == Failure::Kind::invalid_library)
@@ -208,13 +208,13 @@ std::string add_to_library_path(const std::vector<std::string>& folders) {
                                       text::shell_quote(text::join(folders, ":"))));
 }
 
-std::string run_pip(const Environment& environment, std::string_view action,
+std::string run_pip(const PythonEnvironment& environment, std::string_view action,
                     const std::vector<std::string>& words) {
   return text::format("Run `{}`", environment.pip(action, words));
 }
 
 std::optional<Problem> overwritten(const std::string& path, const Subject& subject) {
-  const Environment& environment = subject.environment;
+  const PythonEnvironment& environment = subject.environment;
   const std::vector<packages::Listing> listings = environment.listings_of(path);
   if (listings.size() < 2) return std::nullopt;
   const auto lost = std::ranges::find_if(listings, [&](const packages::Listing& one) {
@@ -238,7 +238,7 @@ std::optional<Problem> overwritten(const std::string& path, const Subject& subje
 }
 
 Problem built_for_another_torch(const Distribution* extension, const Subject& subject) {
-  const Environment& environment = subject.environment;
+  const PythonEnvironment& environment = subject.environment;
   const std::optional<packages::Torch> torch = find_torch(environment);
   const std::optional<Pin> pin =
       extension == nullptr ? std::nullopt : packages::find_pin({extension}, "torch");
@@ -281,8 +281,8 @@ Problem built_for_another_torch(const Distribution* extension, const Subject& su
 }
 
 Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault, const Subject& subject,
-                 Files& files) {
-  const Environment& environment = subject.environment;
+                 ElfCache& files) {
+  const PythonEnvironment& environment = subject.environment;
   const Failure& failure = failures.front();
   const Distribution* requester = environment.owner_of(failure.requester.path);
   const std::string culprit = at_fault ? at_fault->path : "";

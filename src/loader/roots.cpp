@@ -19,7 +19,7 @@ std::string_view module_name(std::string_view path) {
   return name.substr(0, name.find('.'));
 }
 
-bool is_for_another_vendor(const std::string& path, Files& files) {
+bool is_for_another_vendor(const std::string& path, ElfCache& files) {
   return std::ranges::any_of(files.header(path).dynamic.needed, [](std::string_view name) {
     return name.starts_with("libamdhip") || name.starts_with("libsycl") || name.starts_with("libvulkan");
   });
@@ -46,7 +46,7 @@ bool is_passed_over(const std::string& path, const Subject& subject) {
 }
 
 /// A deleted file has the size that was recorded.
-std::uint64_t size_of(const std::string& path, const Subject& subject, Files& files) {
+std::uint64_t size_of(const std::string& path, const Subject& subject, ElfCache& files) {
   if (files.header(path).size > 0) return files.header(path).size;
   const std::vector<packages::Listing> listings = subject.environment.listings_of(path);
   return listings.empty() ? 0 : listings.front().file->size.value_or(0);
@@ -67,7 +67,7 @@ std::vector<Variants> listed_roots(const Subject& subject, std::string_view list
 
 /// Those that are imported with the package are required. So is the largest, unless it is seen to be
 /// optional.
-std::vector<Variants> guessed_roots(const Subject& subject, Files& files) {
+std::vector<Variants> guessed_roots(const Subject& subject, ElfCache& files) {
   std::vector<std::string> own = subject.libraries;
   const auto is_aside = [&](const std::string& path) {
     return is_vendored(path) || is_for_another_vendor(path, files) || is_passed_over(path, subject);
@@ -109,7 +109,7 @@ bool mentions(const std::string& path, const std::vector<std::string_view>& word
 
 }  // namespace
 
-std::vector<Variants> roots_of(const Subject& subject, Files& files) {
+std::vector<Variants> roots_of(const Subject& subject, ElfCache& files) {
   if (subject.all_required) return {{subject.libraries, true}};
   if (const std::optional<std::string> variant = chosen_variant(subject.environment, subject.package))
     return {{{*variant}, true}};
@@ -118,18 +118,18 @@ std::vector<Variants> roots_of(const Subject& subject, Files& files) {
   return listed.empty() ? guessed_roots(subject, files) : listed_roots(subject, listed);
 }
 
-bool needs_torch(const std::string& path, Files& files) {
+bool needs_torch(const std::string& path, ElfCache& files) {
   return std::ranges::any_of(files.header(path).dynamic.needed, is_torch_library);
 }
 
-bool is_gpu_file(const std::string& path, Files& files) {
+bool is_gpu_file(const std::string& path, ElfCache& files) {
   const ElfFile& header = files.header(path);
   return header.has_fat_binaries || std::ranges::any_of(header.dynamic.needed, [](const std::string& name) {
            return find_cuda_library(name) != nullptr || is_driver_library(name) || is_torch_library(name);
          });
 }
 
-bool is_fault_of_package(const std::string& path, const Failure& failure, Files& files) {
+bool is_fault_of_package(const std::string& path, const Failure& failure, ElfCache& files) {
   if (failure.kind == Failure::Kind::missing_library) return is_torch_library(failure.name);
   // A bridge to torch's stable interface is imported only once torch is.
   if (failure.name.starts_with("aoti_torch_")) return needs_torch(path, files);

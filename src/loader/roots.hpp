@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/process.hpp"
+#include "loader/link_map.hpp"
 #include "loader/subject.hpp"
 
 // Which of a package's files must load. Many ship back ends that they can do without.
@@ -18,15 +18,15 @@ struct Variants {
 };
 
 /// The required ones come first.
-std::vector<Variants> roots_of(const Subject& subject, Files& files);
+std::vector<Variants> roots_of(const Subject& subject, ElfCache& files);
 
-bool needs_torch(const std::string& path, Files& files);
+bool needs_torch(const std::string& path, ElfCache& files);
 
 /// Whether it has kernels, or links CUDA or torch.
-bool is_gpu_file(const std::string& path, Files& files);
+bool is_gpu_file(const std::string& path, ElfCache& files);
 
 /// Whether a file that is not required fails in a way that optional back ends don't: they lack a library.
-bool is_fault_of_package(const std::string& path, const Failure& failure, Files& files);
+bool is_fault_of_package(const std::string& path, const Failure& failure, ElfCache& files);
 
 /// Whether any of these words is in the package's Python code. True if there is no package to tell.
 bool source_mentions(const Subject& subject, const std::vector<std::string_view>& words);

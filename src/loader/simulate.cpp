@@ -20,7 +20,7 @@ bool only_lack_libraries(const Failures& failures) {
 
 class Simulator {
  public:
-  Simulator(const Subject& subject, Files& files, const SearchPaths& paths)
+  Simulator(const Subject& subject, ElfCache& files, const SearchPaths& paths)
       : subject_(subject),
         environment_(subject.environment),
         files_(files),
@@ -110,7 +110,7 @@ class Simulator {
   }
 
   Failures open(const std::string& name, Scope scope, std::optional<std::size_t> caller = {}) {
-    const Process::Fallback fallback = [this](const std::string& library) { return preloadable(library); };
+    const LinkMap::Fallback fallback = [this](const std::string& library) { return preloadable(library); };
     Failures failures = process_.open(name, scope, fallback, caller);
     std::vector<std::string> tried;
     while (!failures.empty()) {
@@ -188,9 +188,9 @@ class Simulator {
   }
 
   const Subject& subject_;
-  const packages::Environment& environment_;
-  Files& files_;
-  Process process_;
+  const packages::PythonEnvironment& environment_;
+  ElfCache& files_;
+  LinkMap process_;
   std::optional<bool> can_preload_;
   Failures in_expendable_;
   std::vector<std::size_t> optional_;  // the libraries that only optional files brought in
@@ -198,7 +198,7 @@ class Simulator {
 
 }  // namespace
 
-Simulation simulate(const Subject& subject, Files& files, const SearchPaths& paths) {
+Simulation simulate(const Subject& subject, ElfCache& files, const SearchPaths& paths) {
   return Simulator(subject, files, paths).run();
 }
 

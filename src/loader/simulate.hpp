@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "loader/process.hpp"
+#include "loader/link_map.hpp"
 #include "loader/subject.hpp"
 
 namespace gpudibs::loader {
@@ -16,6 +16,6 @@ struct Simulation {
 };
 
 /// Starts Python, imports the package, and opens what it would open on first use.
-Simulation simulate(const Subject& subject, Files& files, const SearchPaths& paths);
+Simulation simulate(const Subject& subject, ElfCache& files, const SearchPaths& paths);
 
 }  // namespace gpudibs::loader

@@ -10,7 +10,7 @@ namespace gpudibs::loader {
 
 /// What is to be loaded: an installed package, or files that the user named.
 struct Subject {
-  const packages::Environment& environment;
+  const packages::PythonEnvironment& environment;
   packages::Package package{};           ///< with no module for files that are in no package
   std::vector<std::string> libraries{};  ///< its shared libraries, or one program
   bool all_required = false;             ///< the user named this very file

@@ -10,7 +10,7 @@
 
 namespace gpudibs::packages {
 
-Environment::Environment(platform::Python python) : python_(std::move(python)) {
+PythonEnvironment::PythonEnvironment(platform::Python python) : python_(std::move(python)) {
   for (const std::string& folder : python_.folders)
     std::ranges::move(read_distributions(folder, warnings_), std::back_inserter(distributions_));
   std::ranges::move(read_conda_packages(python_.prefix, warnings_), std::back_inserter(distributions_));
@@ -22,18 +22,18 @@ Environment::Environment(platform::Python python) : python_(std::move(python)) {
   }
 }
 
-const Distribution* Environment::find(std::string_view name) const {
+const Distribution* PythonEnvironment::find(std::string_view name) const {
   const auto found = std::ranges::find(distributions_, name, &Distribution::name);
   return found == distributions_.end() ? nullptr : &*found;
 }
 
-std::vector<Listing> Environment::libraries_named(std::string_view name) const {
+std::vector<Listing> PythonEnvironment::libraries_named(std::string_view name) const {
   std::vector<Listing> found;
   for (auto [at, end] = libraries_.equal_range(name); at != end; ++at) found.push_back(at->second);
   return found;
 }
 
-std::vector<Listing> Environment::listings_of(const std::string& path) const {
+std::vector<Listing> PythonEnvironment::listings_of(const std::string& path) const {
   std::vector<Listing> found;
   for (const std::string& name : {platform::in_real_folder(path), platform::real_path(path).value_or("")}) {
     if (!found.empty()) break;
@@ -45,12 +45,12 @@ std::vector<Listing> Environment::listings_of(const std::string& path) const {
   return found;
 }
 
-const Distribution* Environment::owner_of(const std::string& path) const {
+const Distribution* PythonEnvironment::owner_of(const std::string& path) const {
   const std::vector<Listing> found = listings_of(path);
   return found.empty() ? nullptr : found.front().distribution;
 }
 
-Distributions Environment::with_requirements(Distributions roots, bool extras) const {
+Distributions PythonEnvironment::with_requirements(Distributions roots, bool extras) const {
   std::erase(roots, nullptr);
   for (std::size_t at = 0; at < roots.size(); ++at) {
     for (const Requirement& requirement : roots[at]->requirements) {
@@ -61,7 +61,7 @@ Distributions Environment::with_requirements(Distributions roots, bool extras) c
   return roots;
 }
 
-std::optional<std::string> Environment::folder_of(std::string_view module) const {
+std::optional<std::string> PythonEnvironment::folder_of(std::string_view module) const {
   for (const std::string& folder : python_.folders) {
     const std::string path = text::format("{}/{}", folder, module);
     if (platform::exists(path + "/__init__.py")) return platform::in_real_folder(path);
@@ -69,7 +69,7 @@ std::optional<std::string> Environment::folder_of(std::string_view module) const
   return std::nullopt;
 }
 
-std::string Environment::show(const std::string& path) const {
+std::string PythonEnvironment::show(const std::string& path) const {
   const std::string whole = platform::in_real_folder(path);
   for (const std::string& folder : python_.folders) {
     const std::string start = platform::real_path(folder).value_or(folder) + '/';
@@ -78,7 +78,7 @@ std::string Environment::show(const std::string& path) const {
   return text::printable(whole);
 }
 
-std::string Environment::pip(std::string_view action, const std::vector<std::string>& words) const {
+std::string PythonEnvironment::pip(std::string_view action, const std::vector<std::string>& words) const {
   std::string command = "pip";
   if (find("pip") == nullptr && std::ranges::count(distributions_, "uv", &Distribution::installer) > 0) {
     command = python_.named ? "VIRTUAL_ENV=" + text::shell_quote(python_.prefix) + " uv pip" : "uv pip";

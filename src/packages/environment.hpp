@@ -19,12 +19,12 @@ struct Listing {
 };
 
 /// All that is installed for one Python.
-class Environment {
+class PythonEnvironment {
  public:
-  explicit Environment(platform::Python python);
-  Environment(const Environment&) = delete;
-  Environment& operator=(const Environment&) = delete;
-  ~Environment() = default;
+  explicit PythonEnvironment(platform::Python python);
+  PythonEnvironment(const PythonEnvironment&) = delete;
+  PythonEnvironment& operator=(const PythonEnvironment&) = delete;
+  ~PythonEnvironment() = default;
 
   [[nodiscard]] const platform::Python& python() const { return python_; }
   [[nodiscard]] const std::vector<Distribution>& distributions() const { return distributions_; }

@@ -12,7 +12,7 @@ namespace gpudibs::packages {
 namespace {
 
 /// The folder or the files of a module, in the first folder of packages that has it.
-std::vector<std::string> module_paths(const Environment& environment, std::string module) {
+std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
   std::ranges::replace(module, '.', '/');
   for (const std::string& folder : environment.python().folders) {
     const std::string path = text::join({platform::real_path(folder).value_or(folder), module}, "/");
@@ -35,7 +35,7 @@ bool is_part_of(const Distribution& distribution, const std::string& module) {
 }
 
 /// Whether a copy that no distribution owns, as on PYTHONPATH, comes before an installed one.
-bool is_shadowed(const Environment& environment, const std::string& module) {
+bool is_shadowed(const PythonEnvironment& environment, const std::string& module) {
   const std::optional<std::string> folder = environment.folder_of(module);
   bool installed = false;
   for (const Distribution& one : environment.distributions()) {
@@ -56,7 +56,7 @@ std::optional<int> cuda_major_in(std::string_view name) {
   return std::nullopt;
 }
 
-std::optional<Package> find_package(const Environment& environment, const std::string& name) {
+std::optional<Package> find_package(const PythonEnvironment& environment, const std::string& name) {
   if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return std::nullopt;
   Package package{name, module_paths(environment, name)};
   const Distribution* named = environment.find(normalise(name));
@@ -86,7 +86,7 @@ std::optional<Package> find_package(const Environment& environment, const std::s
   return package;
 }
 
-std::optional<int> cuda_major_of(const Environment& environment, const Package& package) {
+std::optional<int> cuda_major_of(const PythonEnvironment& environment, const Package& package) {
   for (const Distribution* distribution : package.distributions) {
     if (const std::optional<int> major = cuda_major_in(distribution->name)) return major;
   }

@@ -32,7 +32,7 @@ constexpr auto torch_builds = std::to_array<TorchBuild>({
 
 }  // namespace
 
-std::optional<Torch> find_torch(const Environment& environment) {
+std::optional<Torch> find_torch(const PythonEnvironment& environment) {
   const std::optional<std::string> folder = environment.folder_of("torch");
   if (!folder) return std::nullopt;
   const Distribution* distribution = environment.find("torch");
@@ -50,7 +50,7 @@ std::optional<std::string> release_for(std::string_view name, const Torch& torch
   return std::nullopt;
 }
 
-std::optional<std::string> how_to_get_torch(const Environment& environment, const Torch& torch,
+std::optional<std::string> how_to_get_torch(const PythonEnvironment& environment, const Torch& torch,
                                             const std::vector<Capability>& gpus,
                                             std::optional<int> cuda_release) {
   const auto suits = [&](const TorchBuild& build) {

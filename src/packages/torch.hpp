@@ -17,13 +17,13 @@ struct Torch {
   const Distribution* distribution = nullptr;
 };
 
-std::optional<Torch> find_torch(const Environment& environment);
+std::optional<Torch> find_torch(const PythonEnvironment& environment);
 
 /// The requirement for the torchvision or torchaudio that goes with a torch. Nothing for other packages.
 std::optional<std::string> release_for(std::string_view name, const Torch& torch);
 
 /// How to get a build of torch for these GPUs, on a driver for that CUDA release. Nothing if none is known.
-std::optional<std::string> how_to_get_torch(const Environment& environment, const Torch& torch,
+std::optional<std::string> how_to_get_torch(const PythonEnvironment& environment, const Torch& torch,
                                             const std::vector<Capability>& gpus,
                                             std::optional<int> cuda_release);
 

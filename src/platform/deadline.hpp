@@ -11,12 +11,12 @@
 
 namespace gpudibs::platform {
 
-using Clock = std::chrono::steady_clock;
-using Instant = Clock::time_point;
+using SteadyClock = std::chrono::steady_clock;
+using Instant = SteadyClock::time_point;
 
 inline Instant after(Seconds delay) {
   constexpr Seconds for_ever(1e9);  // more would overflow the clock
-  return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::min(delay, for_ever));
+  return SteadyClock::now() + std::chrono::duration_cast<SteadyClock::duration>(std::min(delay, for_ever));
 }
 
 /// A wait with an end, during which the caller's callbacks are served. Only time that is spent waiting
@@ -35,7 +35,7 @@ class Deadline {
   [[nodiscard]] Instant next_check() const { return after(std::min(left_, tick_period)); }
 
   [[nodiscard]] bool passed() {
-    const Instant now = Clock::now();
+    const Instant now = SteadyClock::now();
     left_ -= std::min<Seconds>(now - std::exchange(last_check_, now), 2 * tick_period);
     return left_.count() <= 0;
   }
@@ -44,7 +44,7 @@ class Deadline {
   [[nodiscard]] Deadline within(Seconds allowance) const {
     Deadline shorter = *this;
     shorter.left_ = std::min(left_, allowance);
-    shorter.last_check_ = Clock::now();
+    shorter.last_check_ = SteadyClock::now();
     return shorter;
   }
 
@@ -56,7 +56,7 @@ class Deadline {
   /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
   void tick(const std::string& awaited) {
     if (options_->on_tick) options_->on_tick();
-    if (!options_->on_wait || Clock::now() < announce_at_ || awaited == announced_) return;
+    if (!options_->on_wait || SteadyClock::now() < announce_at_ || awaited == announced_) return;
     announced_ = awaited;
     options_->on_wait("waiting for " + awaited);
   }
@@ -64,7 +64,7 @@ class Deadline {
  private:
   Seconds allowance_;
   Seconds left_;
-  Instant last_check_ = Clock::now();
+  Instant last_check_ = SteadyClock::now();
   Instant announce_at_ = after(Seconds(2));
   const Options* options_;
   std::string announced_;

@@ -44,21 +44,21 @@ Monitor::Monitor(claims::Record claim, std::optional<Vendor> vendor, const Optio
       host_kills_(platform::out_of_memory_kills()) {}
 
 Bytes Monitor::sample() {
-  const platform::Instant start = platform::Clock::now();
+  const platform::Instant start = platform::SteadyClock::now();
   if (start < next_) return 0;
   count_host_kills();
   neighbour_.clear();
   const Bytes used = read_gpus(false);
   period_ = std::min(period_ * 1.02, longest_period);
   next_ = platform::after(
-      std::max<Seconds>(period_, (platform::Clock::now() - start) * 20));  // if the driver is slow
+      std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));  // if the driver is slow
   return used;
 }
 
 void Monitor::count_host_kills() {
   const std::optional<std::uint64_t> kills = platform::out_of_memory_kills();
   if (const auto before = std::exchange(host_kills_, kills); before && kills > before)
-    last_host_kill_ = platform::Clock::now();
+    last_host_kill_ = platform::SteadyClock::now();
 }
 
 Bytes Monitor::read_gpus(bool job_has_ended) {
@@ -128,7 +128,7 @@ void Monitor::add_evidence(Outcome& outcome, std::string_view output) {
                       text::contains(words.ending, "exited unexpectedly") ||
                       text::contains(words.ending, platform::signal_description(platform::kill_signal));
   evidence.out_of_host_memory =
-      killed && last_host_kill_ && platform::Clock::now() - *last_host_kill_ < time_to_die;
+      killed && last_host_kill_ && platform::SteadyClock::now() - *last_host_kill_ < time_to_die;
 }
 
 }  // namespace gpudibs::supervisor

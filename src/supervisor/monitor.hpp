@@ -20,7 +20,7 @@ class Monitor {
   /// `claim` has no GPUs for a job that needs none. `options` must outlive it.
   Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options);
 
-  [[nodiscard]] Seconds time_to_sample() const { return next_ - platform::Clock::now(); }
+  [[nodiscard]] Seconds time_to_sample() const { return next_ - platform::SteadyClock::now(); }
 
   /// If a sample is due, takes it, and returns the most that the job has on one GPU. Otherwise 0.
   Bytes sample();

@@ -147,7 +147,7 @@ std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
 }
 
 void CodeReader::look() {
-  const platform::Instant start = platform::Clock::now();
+  const platform::Instant start = platform::SteadyClock::now();
   path_ = directory_.path().value_or(path_);
   tracked_.reset();
   tracked_hash_ = 0;
@@ -163,7 +163,7 @@ void CodeReader::look() {
     for (const std::string& path : tracked) tracked_hash_ += digest(path).value_or(0);
     commit_ = text::trim(ask_git(path_, {"rev-parse", "--verify", "--quiet", "HEAD"}).value_or(""));
   }
-  next_look_ = platform::after((platform::Clock::now() - start) * 10);
+  next_look_ = platform::after((platform::SteadyClock::now() - start) * 10);
 }
 
 /// A sum, so that it does not matter whether a file is named, tracked or both. Its letter says whether git
@@ -177,7 +177,7 @@ std::string CodeReader::hash_with(const std::vector<std::string>& named) {
 }
 
 Code CodeReader::code_of(const platform::Command& command) {
-  if (!next_look_ || platform::Clock::now() >= *next_look_) look();
+  if (!next_look_ || platform::SteadyClock::now() >= *next_look_) look();
   Code code{.commit = commit_};
   for (const std::string& named : code_named_in(command)) {
     const std::string inside = relative_to(path_, named);

@@ -208,7 +208,7 @@ class LocalSweep {
     std::erase_if(exiting_, [](platform::Child& child) { return child.status().has_value(); });
     for (auto next = running_.begin(); next != running_.end();) {
       const auto job = next++;
-      if (job->channel && !platform::wait_for_any({&job->channel}, platform::Clock::now()).empty())
+      if (job->channel && !platform::wait_for_any({&job->channel}, platform::SteadyClock::now()).empty())
         job->channel = platform::File();
       if (job->record.is_locked()) continue;
       const StoredJob trial = job->record.read();
@@ -229,10 +229,10 @@ class LocalSweep {
   }
 
   void watch_running() {
-    if (winding_down() || platform::Clock::now() < next_watch_) return;
+    if (winding_down() || platform::SteadyClock::now() < next_watch_) return;
     next_watch_ = platform::after(Seconds(0.25));
     for (Running& job : running_) {
-      const bool is_past_start = platform::Clock::now() >= job.past_start;
+      const bool is_past_start = platform::SteadyClock::now() >= job.past_start;
       if (!is_past_start && !sweep_.settings().auto_memory) continue;
       const Outcome outcome = job.record.read().progress.outcome;
       adapter_.note_memory(outcome.peak.value_or(0));

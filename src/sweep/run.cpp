@@ -22,7 +22,7 @@ Options reporting(const SweepState& sweep, Options options) {
   options.on_tick = [&sweep, tick = options.on_tick, next = platform::Instant(),
                      reported = std::optional<std::size_t>()]() mutable {
     if (tick) tick();
-    const platform::Instant start = platform::Clock::now();
+    const platform::Instant start = platform::SteadyClock::now();
     if (start < next || std::exchange(reported, sweep.attempts_ended()) == sweep.attempts_ended()) return;
     next = platform::after(period);
     try {
@@ -30,7 +30,7 @@ Options reporting(const SweepState& sweep, Options options) {
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
       // The journal has it all, so the jobs go on. If the last report fails too, that says why.
     }
-    next = platform::after(std::max<Seconds>(period, (platform::Clock::now() - start) * 50));
+    next = platform::after(std::max<Seconds>(period, (platform::SteadyClock::now() - start) * 50));
   };
   return options;
 }

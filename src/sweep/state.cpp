@@ -225,7 +225,7 @@ SweepProgress SweepState::progress(std::size_t running) const {
 }
 
 void SweepState::show_progress(std::size_t running) {
-  if (!settings_.on_progress || platform::Clock::now() < next_progress_) return;
+  if (!settings_.on_progress || platform::SteadyClock::now() < next_progress_) return;
   next_progress_ = platform::after(platform::Deadline::tick_period);
   settings_.on_progress(progress(running));
 }

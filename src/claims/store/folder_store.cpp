@@ -36,7 +36,7 @@ class OwnClaims {
   std::optional<Record> read(const std::string& path,
                              const std::function<std::optional<Record>()>& read_file) {
     std::unique_lock lock(mutex_);
-    if (platform::Clock::now() > fresh_until_) by_path_.clear();
+    if (platform::SteadyClock::now() > fresh_until_) by_path_.clear();
     if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
     lock.unlock();
     std::optional<Record> claim = read_file();
@@ -106,7 +106,7 @@ std::unique_ptr<StoreLock> FolderStore::lock(Seconds timeout) {
     const std::error_code error = platform::set_flock(mutex, platform::Lock::exclusive);
     lock_was_stuck_ = platform::is_lock_busy(error);
     if (!error) return std::make_unique<MutexLock>(std::move(mutex));
-    if (!lock_was_stuck_ || platform::Clock::now() >= end) return nullptr;
+    if (!lock_was_stuck_ || platform::SteadyClock::now() >= end) return nullptr;
     std::this_thread::sleep_for(pause);
   }
 }

@@ -43,7 +43,7 @@ Output collect(Child child, Pipe pipe, Deadline& deadline, const std::string& aw
       pipe.read = File();
     }
     // A grandchild may hold the pipe open, so an exit ends the wait too, once the pipe is drained.
-    if (child.status() && !readable(Clock::now())) {
+    if (child.status() && !readable(SteadyClock::now())) {
       output.status = child.status();
       break;
     }

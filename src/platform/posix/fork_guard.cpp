@@ -23,7 +23,7 @@ constinit thread_local int own_guards = 0;
 void before_fork() {
   ++pending_forks;
   // A driver may fork from inside a guarded call, and must not wait for itself.
-  while (own_guards == 0 && guarded_threads > 0 && Clock::now() < forks_wait_until.load())
+  while (own_guards == 0 && guarded_threads > 0 && SteadyClock::now() < forks_wait_until.load())
     std::this_thread::sleep_for(poll_period);
 }
 

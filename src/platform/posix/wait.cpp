@@ -14,7 +14,7 @@ std::vector<std::size_t> wait_for_any(const Files& files, Instant until) {
   std::vector<pollfd> polled;
   polled.reserve(files.size());
   for (const File* file : files) polled.push_back({Native::of(*file), POLLIN, 0});
-  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - Clock::now()).count();
+  const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - SteadyClock::now()).count();
   ::poll(polled.data(), static_cast<nfds_t>(polled.size()),
          static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000)));
   std::vector<std::size_t> ready;

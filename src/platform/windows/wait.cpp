@@ -27,7 +27,7 @@ std::vector<std::size_t> wait_for_any(const Files& files, Instant until) {
     for (std::size_t i = 0; i < files.size(); ++i) {
       if (is_ready(*files[i])) ready.push_back(i);
     }
-    if (!ready.empty() || Clock::now() >= until || caught_stop_signal() != signal_before) return ready;
+    if (!ready.empty() || SteadyClock::now() >= until || caught_stop_signal() != signal_before) return ready;
     std::this_thread::sleep_until(std::min(until, after(Seconds(files.empty() ? 0.05 : 0.002))));
   }
 }

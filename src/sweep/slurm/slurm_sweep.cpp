@@ -97,7 +97,7 @@ class SlurmSweep {
   void sleep_until_next_poll() {
     const platform::Instant end = platform::after(period_);
     period_ = std::min(period_ * 1.2, slowest_poll);
-    while (platform::Clock::now() < end && (cancelling_ || sweep_.stop_signal() == 0)) {
+    while (platform::SteadyClock::now() < end && (cancelling_ || sweep_.stop_signal() == 0)) {
       sweep_.show_progress(running_.size());
       if (options_.on_tick) options_.on_tick();
       platform::wait_for_any({}, std::min(end, platform::after(platform::Deadline::tick_period)));
@@ -163,7 +163,8 @@ class SlurmSweep {
     const bool ended_normally = state.empty() || state == "COMPLETED" || state == "FAILED";
     const bool begun = !slurm::forbid_task(sweep_, task.task);
     if (ended_normally && begun && !files.status && !cancelling_ && (!state.empty() || !files.started)) {
-      if (platform::Clock::now() < overdue_.try_emplace(task.task, platform::after(file_lag)).first->second)
+      if (platform::SteadyClock::now() <
+          overdue_.try_emplace(task.task, platform::after(file_lag)).first->second)
         return;
     }
     running_.erase(task.task);
@@ -274,7 +275,7 @@ class SlurmSweep {
       if (!note_answer(slurm::cancel_array(array, slurm::clusters_of(sweep_, array), options_))) return;
     }
     const platform::Instant end = platform::after(cancel_timeout);
-    while (poll() && !tasks().empty() && platform::Clock::now() < end) sleep_until_next_poll();
+    while (poll() && !tasks().empty() && platform::SteadyClock::now() < end) sleep_until_next_poll();
   }
 
   SweepState& sweep_;

@@ -1,6 +1,6 @@
 // What a library tells the loader, and the loader's cache.
 
-#include "loader/files.hpp"
+#include "loader/elf_cache.hpp"
 #include "loader/search.hpp"
 #include "platform/installed.hpp"
 #include "target.hpp"

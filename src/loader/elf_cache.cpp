@@ -1,4 +1,4 @@
-#include "loader/files.hpp"
+#include "loader/elf_cache.hpp"
 
 #include <algorithm>
 
@@ -85,7 +85,7 @@ Symbols read_symbols(const binary::Reader& file) {
   return symbols;
 }
 
-const ElfFile& Files::header(const std::string& path) {
+const ElfFile& ElfCache::header(const std::string& path) {
   const auto [at, is_new] = headers_.try_emplace(path);
   ElfFile& header = at->second;
   if (!is_new) return header;
@@ -101,7 +101,7 @@ const ElfFile& Files::header(const std::string& path) {
   return header;
 }
 
-const Symbols* Files::symbols(const std::string& path) {
+const Symbols* ElfCache::symbols(const std::string& path) {
   const ElfFile& elf = header(path);
   if (elf.state != ElfFile::State::sound) return nullptr;
   const auto [at, is_new] = symbols_.try_emplace(elf.identity);
@@ -114,7 +114,7 @@ const Symbols* Files::symbols(const std::string& path) {
   return symbols ? &*symbols : nullptr;
 }
 
-bool Files::is_used(const std::string& path, const Import& import) {
+bool ElfCache::is_used(const std::string& path, const Import& import) {
   const auto [at, is_new] = relocated_.try_emplace(path);
   std::vector<std::uint32_t>& used = at->second;
   if (is_new)
@@ -122,7 +122,7 @@ bool Files::is_used(const std::string& path, const Import& import) {
   return std::ranges::binary_search(used, import.index);
 }
 
-void Files::for_each_export(const std::string& path, const std::function<void(std::string_view)>& visit) {
+void ElfCache::for_each_export(const std::string& path, const std::function<void(std::string_view)>& visit) {
   try_reading(path, [&](const binary::Reader& file) {
     for_each_symbol(binary::read_elf(file), [&](const binary::Symbol& symbol) {
       if (symbol.defined) visit(symbol.name);

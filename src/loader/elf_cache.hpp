@@ -66,7 +66,7 @@ ElfFile read_header(const binary::Reader& file);
 Symbols read_symbols(const binary::Reader& file);
 
 /// Reads each file once, and only as far as it is asked about.
-class Files {
+class ElfCache {
  public:
   const ElfFile& header(const std::string& path);
 

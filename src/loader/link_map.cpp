@@ -1,4 +1,4 @@
-#include "loader/process.hpp"
+#include "loader/link_map.hpp"
 
 #include <algorithm>
 #include <array>
@@ -27,7 +27,7 @@ bool is_driver_library(std::string_view name) {
   return std::ranges::count(names, name) > 0;
 }
 
-Failures Process::start(const std::string& program) {
+Failures LinkMap::start(const std::string& program) {
   // The kernel resolves the links to a program, so its $ORIGIN is the real folder.
   const std::string real = platform::real_path(program).value_or(program);
   const ElfFile& header = files_.header(real);
@@ -48,7 +48,7 @@ Failures Process::start(const std::string& program) {
   return failures.empty() ? link(0, global_) : failures;
 }
 
-Failures Process::open(const std::string& name, Scope scope, const Fallback& fallback,
+Failures LinkMap::open(const std::string& name, Scope scope, const Fallback& fallback,
                        std::optional<std::size_t> caller) {
   const std::size_t first = libraries_.size();
   Failures failures;
@@ -65,14 +65,14 @@ Failures Process::open(const std::string& name, Scope scope, const Fallback& fal
   return failures;
 }
 
-std::optional<std::size_t> Process::named(const std::string& name) const {
+std::optional<std::size_t> LinkMap::named(const std::string& name) const {
   for (std::size_t index = 0; index < libraries_.size(); ++index) {
     if (std::ranges::count(libraries_[index].names, name) > 0) return index;
   }
   return std::nullopt;
 }
 
-std::vector<Place> Process::search(const std::string& name, std::optional<std::size_t> requester) const {
+std::vector<Place> LinkMap::search(const std::string& name, std::optional<std::size_t> requester) const {
   const auto dynamic_of = [&](std::size_t index) -> const binary::Dynamic& {
     return files_.header(libraries_[index].place.path).dynamic;
   };
@@ -93,7 +93,7 @@ std::vector<Place> Process::search(const std::string& name, std::optional<std::s
   return places_to_look(name, paths_, rpath, {});
 }
 
-std::size_t Process::add(Place place, const std::string& name, std::optional<std::size_t> requester) {
+std::size_t LinkMap::add(Place place, const std::string& name, std::optional<std::size_t> requester) {
   const ElfFile& header = files_.header(place.path);
   for (std::size_t index = 0; index < libraries_.size(); ++index) {
     if (files_.header(libraries_[index].place.path).identity != header.identity) continue;
@@ -105,7 +105,7 @@ std::size_t Process::add(Place place, const std::string& name, std::optional<std
   return libraries_.size() - 1;
 }
 
-std::optional<std::size_t> Process::map(const std::string& name, std::optional<std::size_t> requester,
+std::optional<std::size_t> LinkMap::map(const std::string& name, std::optional<std::size_t> requester,
                                         const Fallback& fallback, Failures& failures) {
   if (assume_driver_ && is_driver_library(name)) {
     needed_the_driver_ = true;
@@ -132,7 +132,7 @@ std::optional<std::size_t> Process::map(const std::string& name, std::optional<s
   return std::nullopt;
 }
 
-void Process::map_dependencies(std::size_t first, const Fallback& fallback, Failures& failures) {
+void LinkMap::map_dependencies(std::size_t first, const Fallback& fallback, Failures& failures) {
   for (std::size_t at = first; at < libraries_.size(); ++at) {
     for (const std::string& name : files_.header(libraries_[at].place.path).dynamic.needed) {
       if (const std::optional<std::size_t> index = map(name, at, fallback, failures))
@@ -141,7 +141,7 @@ void Process::map_dependencies(std::size_t first, const Fallback& fallback, Fail
   }
 }
 
-Process::Indices Process::with_dependencies(Indices roots) const {
+LinkMap::Indices LinkMap::with_dependencies(Indices roots) const {
   for (std::size_t at = 0; at < roots.size(); ++at) {
     for (const std::size_t dependency : libraries_[roots[at]].dependencies) {
       if (std::ranges::count(roots, dependency) == 0) roots.push_back(dependency);
@@ -150,7 +150,7 @@ Process::Indices Process::with_dependencies(Indices roots) const {
   return roots;
 }
 
-Failures Process::link(std::size_t first, const Indices& scope) const {
+Failures LinkMap::link(std::size_t first, const Indices& scope) const {
   for (std::size_t at = first; at < libraries_.size(); ++at) {
     if (std::optional<Failure> failure = check_versions(libraries_[at])) return {std::move(*failure)};
   }
@@ -161,7 +161,7 @@ Failures Process::link(std::size_t first, const Indices& scope) const {
   return {};
 }
 
-std::optional<Failure> Process::check_versions(const Library& library) const {
+std::optional<Failure> LinkMap::check_versions(const Library& library) const {
   const Symbols* own = files_.symbols(library.place.path);
   if (own == nullptr) return std::nullopt;
   for (const binary::SymbolVersion& needed : own->versions) {
@@ -180,7 +180,7 @@ std::optional<Failure> Process::check_versions(const Library& library) const {
   return std::nullopt;
 }
 
-std::optional<Failure> Process::check_symbols(const Library& library, const Indices& scope) const {
+std::optional<Failure> LinkMap::check_symbols(const Library& library, const Indices& scope) const {
   const Symbols* own = files_.symbols(library.place.path);
   std::vector<const Symbols*> tables;
   for (const std::size_t index : scope) tables.push_back(files_.symbols(libraries_[index].place.path));

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "loader/files.hpp"
+#include "loader/elf_cache.hpp"
 #include "loader/search.hpp"
 
 // glibc's dynamic loader, simulated for one process.
@@ -31,13 +31,13 @@ using Failures = std::vector<Failure>;
 
 enum class Scope : std::uint8_t { local, global };
 
-class Process {
+class LinkMap {
  public:
   /// Where a library that the loader can't find may have been opened from beforehand.
   using Fallback = std::function<std::optional<std::string>(const std::string& name)>;
 
   /// Both must outlive it. With `assume_driver`, NVIDIA's driver is taken to be there, with all its symbols.
-  Process(Files& files, const SearchPaths& paths, bool assume_driver)
+  LinkMap(ElfCache& files, const SearchPaths& paths, bool assume_driver)
       : files_(files), paths_(paths), assume_driver_(assume_driver) {}
 
   /// Starts a program, with LD_PRELOAD. What could be loaded stays, also on failure.
@@ -68,7 +68,7 @@ class Process {
   [[nodiscard]] std::optional<Failure> check_versions(const Library& library) const;
   [[nodiscard]] std::optional<Failure> check_symbols(const Library& library, const Indices& scope) const;
 
-  Files& files_;
+  ElfCache& files_;
   const SearchPaths& paths_;
   bool assume_driver_;
   bool needed_the_driver_ = false;
