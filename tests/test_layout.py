@@ -13,7 +13,7 @@ SOURCES = sorted(
     path for folder in ("src", "include", "cli", "python/bindings") for path in (ROOT / folder).rglob("*.?pp")
 )
 TORCH_VERSION = "torch/version.h"  # the feature record takes it, where it is at hand
-PURE = ("src/base/", "src/model/", "src/select/", "src/claims/rules/", "src/claims/record")
+PURE = ("src/base/", "src/model/", "src/cuda/", "src/select/", "src/claims/rules/", "src/claims/record")
 
 
 def name(path):

@@ -4,7 +4,7 @@
 
 #include "base/strings.hpp"
 #include "binary/inflate.hpp"
-#include "model/architecture.hpp"
+#include "cuda/architecture.hpp"
 
 namespace gpudibs::binary {
 namespace {

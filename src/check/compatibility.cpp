@@ -8,10 +8,10 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "cuda/architecture.hpp"
+#include "cuda/libraries.hpp"
+#include "cuda/release.hpp"
 #include "loader/known.hpp"
-#include "model/architecture.hpp"
-#include "model/cuda_libraries.hpp"
-#include "model/cuda_release.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs {

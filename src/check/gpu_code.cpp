@@ -4,10 +4,10 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "cuda/libraries.hpp"
+#include "cuda/release.hpp"
 #include "loader/known.hpp"
 #include "loader/remedy.hpp"
-#include "model/cuda_libraries.hpp"
-#include "model/cuda_release.hpp"
 #include "model/machine.hpp"
 #include "packages/torch.hpp"
 #include "platform/installed.hpp"

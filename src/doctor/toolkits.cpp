@@ -3,8 +3,8 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "cuda/release.hpp"
 #include "doctor/checks.hpp"
-#include "model/cuda_release.hpp"
 #include "model/machine.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"

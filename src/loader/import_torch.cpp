@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "model/cuda_libraries.hpp"
+#include "cuda/libraries.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
 

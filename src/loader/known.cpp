@@ -5,7 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "model/cuda_libraries.hpp"
+#include "cuda/libraries.hpp"
 #include "packages/torch.hpp"
 #include "packages/version.hpp"
 #include "platform/environment.hpp"

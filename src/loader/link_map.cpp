@@ -4,7 +4,7 @@
 #include <array>
 
 #include "base/strings.hpp"
-#include "model/cuda_libraries.hpp"
+#include "cuda/libraries.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {

@@ -6,10 +6,10 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "cuda/libraries.hpp"
 #include "loader/import_torch.hpp"
 #include "loader/known.hpp"
 #include "loader/roots.hpp"
-#include "model/cuda_libraries.hpp"
 #include "packages/version.hpp"
 #include "platform/path.hpp"
 

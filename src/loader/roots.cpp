@@ -4,10 +4,10 @@
 #include <map>
 
 #include "base/strings.hpp"
+#include "cuda/libraries.hpp"
 #include "loader/import_torch.hpp"
 #include "loader/imports.hpp"
 #include "loader/known.hpp"
-#include "model/cuda_libraries.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
 

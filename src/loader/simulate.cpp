@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "base/format.hpp"
+#include "cuda/libraries.hpp"
 #include "loader/import_torch.hpp"
 #include "loader/known.hpp"
 #include "loader/roots.hpp"
-#include "model/cuda_libraries.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
 

@@ -5,8 +5,8 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
-#include "model/architecture.hpp"
-#include "model/cuda_release.hpp"
+#include "cuda/architecture.hpp"
+#include "cuda/release.hpp"
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"

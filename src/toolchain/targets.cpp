@@ -7,8 +7,8 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "cuda/architecture.hpp"
 #include "gpudibs/errors.hpp"
-#include "model/architecture.hpp"
 
 namespace gpudibs {
 

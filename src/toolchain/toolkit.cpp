@@ -5,7 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "model/architecture.hpp"
+#include "cuda/architecture.hpp"
 #include "platform/environment.hpp"
 #include "platform/installed.hpp"
 #include "platform/path.hpp"

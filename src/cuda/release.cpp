@@ -1,11 +1,11 @@
-#include "model/cuda_release.hpp"
+#include "cuda/release.hpp"
 
 #include <algorithm>
 #include <array>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "model/architecture.hpp"
+#include "cuda/architecture.hpp"
 
 namespace gpudibs {
 namespace {

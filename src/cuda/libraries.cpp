@@ -1,4 +1,4 @@
-#include "model/cuda_libraries.hpp"
+#include "cuda/libraries.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "model/architecture.hpp"
+#include "cuda/architecture.hpp"
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
