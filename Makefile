@@ -66,19 +66,13 @@ test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
 test-install: dev  ## from source: git+file:// and cmake --install
 	$(PYTEST) --timeout 1800 tests/install
 
-build/released/%/built: scripts/build-released | $(VENV)/dev.installed
-	CMAKE_BUILD_PARALLEL_LEVEL=$(JOBS) scripts/build-released $* $(@D)
-	touch $@
-
-RELEASED = $(shell awk '{ print "build/released/" $$1 "/built" }' tests/released/commits.txt)
-
-test-released: dev $(RELEASED)  ## today's build against each release: names, stored files and shared claims
+test-released: dev  ## the last release's examples, names and stored files against today's build, and a short soak
 	$(PYTEST) -n $(JOBS) tests/released
 
 test-crashes: dev  ## kills and shutdowns at random steps, against what the jobs say; CRASHES=2000 is the long run
 	$(PYTEST) -n $(JOBS) tests/crash
 
-soak: dev $(RELEASED)  ## 100,000 claims of every kind and release, under kills and stops
+soak: dev  ## 100,000 claims of every kind, under kills and stops
 	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
 
 build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks

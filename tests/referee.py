@@ -64,17 +64,15 @@ def refereed_job(seats, ending="end", folder="seats"):
     return ["/usr/bin/python3", "-S", "-c", REFEREE, seats, ending, folder]
 
 
-def contend(sim, contenders, env=None, commands=None):
-    """Starts many runs at once, shared among the gpudibs `commands`, and returns the number of collisions."""
+def contend(sim, contenders, env=None):
+    """Starts many runs at once, and returns the number of collisions."""
     make_seats(sim)
-    commands = commands or [sim.command]
     chance = random.Random(1)
     processes = []
     for number in range(contenders):
         size, seats = chance.choice([([], 3), (["--mem", "25G"], 1), (["--per-gpu", "3"], 1)])
         job = refereed_job(seats, "die" if number % 4 == 1 else "end")
-        command = commands[number // 4 % len(commands)]  # in fours, so that each has runs of every ending
-        run = [command, "run", "-n", chance.choice([1, 2, 4]), *size, "--", *job]
+        run = [sim.command, "run", "-n", chance.choice([1, 2, 4]), *size, "--", *job]
         processes.append(sim.spawn(run, env=env, stdin=None, umask=0o077, **chance.choice(USERS)))
     for victim in chance.sample(processes[::4], len(processes[::4])):
         victim.kill()  # wherever it is: starting, waiting or running

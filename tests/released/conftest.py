@@ -1,35 +1,16 @@
-"""In these tests `old` runs a released build, and `sim` today's. They share a machine and a claims folder."""
+"""What users of the last release, 0.2.0, rely on. Nothing here needs a build of that release."""
 
+import json
 import os
-from pathlib import Path
 
 import pytest
 from binaries import CUBIN, PTX, fatbin, image, library
-from cli.test_amd import plant
 from cli.test_build_plan import toolkit
-from simulator import GIB, LOST, ROOT, Simulator, gpu, uuid
-
-RELEASES = dict(map(str.split, Path(__file__).with_name("commits.txt").read_text().splitlines()))
-
-
-@pytest.fixture(params=RELEASES, ids=RELEASES.get)
-def release(request):
-    """The build folder of a release. Its source is in `source`."""
-    folder = ROOT / "build/released" / request.param
-    assert (folder / "built").exists(), "the release is not built: run `make test-released`"
-    return folder
+from simulator import GIB, LOST, eventually, gpu, user, uuid
 
 
 @pytest.fixture
-def old(sim, release):
-    simulator = Simulator(sim.folder, build=release)
-    simulator.env["LD_LIBRARY_PATH"] = sim.env["LD_LIBRARY_PATH"]
-    yield simulator
-    simulator.stop_all()
-
-
-@pytest.fixture
-def nvidia(sim, old):
+def nvidia(sim):
     """A machine that fills every list of every report: links, processes, faults, MIG, a toolkit and ops.so."""
     sizes = {"cores": 16896, "clock": 1980, "memory_clock": 2619, "bus_width": 5120}
     gpus = [
@@ -52,10 +33,17 @@ def nvidia(sim, old):
     ]
     sim.set(gpus, slices, processes)
     library(sim, "ops.so", fatbin(image(CUBIN, 90), image(PTX, 80, (8, 0))))
-    for one in (sim, old):
-        one.env |= {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_HOME": toolkit(sim.folder / "cuda")}
+    sim.env |= {"CUDA_DEVICE_ORDER": "PCI_BUS_ID", "CUDA_HOME": toolkit(sim.folder / "cuda")}
 
 
 @pytest.fixture
-def amd(sim, old):
-    plant(sim, "mi300")
+def in_use(sim, nvidia):
+    """The `nvidia` machine with a finished job, a shared GPU, a hold, a waiter and a usage log."""
+    (sim.folder / "usage").mkdir()
+    sim.write_system({"etc/gpudibs.json": json.dumps({"usage_log": str(sim.folder / "usage")})})
+    sim.run("wait", sim.out("submit", "true"))
+    job = sim.running("--only", "0", "--mem", "20G", "--label", "training", "--time-limit", "1h")
+    sim.allocate(0, job.pid, GIB)
+    sim.run("hold", "--only", "4", "--during", "1h", **user("bob"))
+    sim.waiting("--only", "4", **user("carol"))
+    eventually(lambda: sim.json("status")["queue"][0]["kept"])

@@ -1,4 +1,5 @@
-// A user's program, written for release 0.1.0. It prints what it learns as one JSON object.
+// A user's program, written for release 0.1.0. It prints what it learns as one JSON object, and program.json
+// has the answers that must stay.
 // If it stops compiling, users' programs do too: mend the headers, not this file.
 
 #include <unistd.h>

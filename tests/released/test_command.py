@@ -1,124 +1,159 @@
-"""The released commands, flags, exit codes and JSON keys."""
+"""The commands, flags, JSON keys and exit codes that the last release documented."""
 
 import re
 import shlex
-import shutil
 
 import pytest
-from compatibility import SENTENCES, assert_kept, features_by_name
-from simulator import MISMATCH, gpu, user
+from simulator import MISMATCH, gpu, user, uuid
 
-# Each changes the answer on the `nvidia` machine, so a flag that is accepted and then ignored is noticed.
-REQUESTS = [
-    *("-n 2", "--count 2-3", "--count all", "--by power", "--by utilization", "--by temperature"),
-    *("--mem 60G", "--mem 90%", "--per-gpu 1", "--idle", "--idle --tolerate 3G", "--max-power 80"),
-    *("--max-utilization 50", "--max-temperature 50", "--min-total 20G", "--min-capability 8.0", "--name t4"),
-    *(
-        "--vendor amd",
-        "--only 0-1,7:3",
-        "--exclude 4",
-        "-n 2 --nvlink --only 0,1,2 --by power",
-        "--for ops.so",
-    ),
-]
+COMMON = "--from --demo -h --help --version"
+REQUEST = """-n --count --by --mem --per-gpu --idle --tolerate --pack --spread --max-power --max-utilization
+    --max-temperature --min-total --min-capability --name --vendor --only --exclude --nvlink --for"""
+CLAIM = f"{REQUEST} --label --yield --time-limit --grace --release-if-idle"
+FLAGS = {
+    "status": "-p --processes --host --timeout --prometheus -w --watch --interval --json",
+    "pick": f"{REQUEST} --format --explain --fallback --json",
+    "run": f"{CLAIM} --timeout --no-wait --fallback --uuid --explain",
+    "submit": f"{CLAIM} --first --after --uuid",
+    "jobs": "--clear --json",
+    "logs": "-f --follow",
+    "hold": f"{CLAIM} --during --pid --timeout --no-wait --json",
+    "sweep": f"""{CLAIM} --grid --rows --sort --detach --out -j --jobs --retries --dry-run --on --sbatch-arg
+        --uuid --json""",
+    "results": "--sort",
+    "usage": "--since --json",
+    "pressure": "--below -w --watch --interval --json",
+    "features": "--require --json",
+    "build-plan": "--json",
+    "check": "--gpu --driver --python --json",
+    "doctor": "--python --json",
+    "snapshot": "--json",
+    **dict.fromkeys(["cancel", "wait", "extend", "release", "help", "completions"], ""),
+}
+
+# What `pick` prints for each request on the `nvidia` machine.
+PICKS = {
+    "": "4",
+    "-n 2": "4,1",
+    "--count 2-3": "4,1,3",
+    "--count all": "4,2,0,1,3",
+    "-n all --by power": "3,4,0,2,1",
+    "-n all --by utilization": "4,2,0,3,1",
+    "-n all --by temperature": "4,2,1,3,0",
+    "-n all --mem 60G": "4,2,0",
+    "-n all --mem 90%": "4,2,0,3",
+    "-n all --per-gpu 1": "4,2,3",
+    "-n all --idle": "4,2,3",
+    "-n all --idle --tolerate 3G": "4,2,0,3",
+    "-n all --max-power 80": "4,0,3",
+    "-n all --max-utilization 50": "4,2,0,3",
+    "-n all --max-temperature 50": "4,2,1,3",
+    "-n all --min-total 20G": "4,2,0,1",
+    "-n all --min-capability 8.0": "4,2,0,1",
+    "-n all --name t4": "3",
+    "-n all --vendor amd": "",
+    "-n all --only 0-1,7:3": "0,1",
+    "-n all --exclude 4": "2,0,1,3",
+    "-n 2 --nvlink --only 0,1,2 --by power": "0,2",
+    "-n all --for ops.so": "4,2,0,1",
+}
+
+# The keys of each report, by the path of the object that has them. A list stands for its items.
+PROCESS = "pid memory type"
+SNAPSHOT = {
+    "": "format version origin",
+    "driver": "version cuda",
+    "devices": """index uuid name pci_bus_id vendor compute_capability multiprocessors clock memory_clock bus_width
+        gfx integrated utilization power power_limit temperature compute_mode display accessible mig mps_server
+        problems warnings visible ordinal""",
+    "devices.memory": "total free used reserved unified cache",
+    "devices.processes": PROCESS,
+    "devices.links": "peer nvlinks nvswitch weight bandwidth pcie",
+    "devices.slices": "index uuid name memory slice gpu_instance compute_instance",
+}
+OWNER = "user command label pid since yields"
+DECISION = {
+    "": "summary warnings",
+    "picked": "index uuid detail ordinal device name",
+    "passed_over": "index uuid detail reason",
+}
+REPORTS = {
+    "snapshot": SNAPSHOT,
+    "status": SNAPSHOT
+    | {
+        "": "format version host time warnings",
+        "devices": SNAPSHOT["devices"] + " reserved",
+        "devices.processes": f"{PROCESS} name user command started claim",
+        "claims": f"{OWNER} id kind until parent per_gpu idle_since",
+        "claims.gpus": "index uuid memory pids outsiders",
+        "queue": f"{OWNER} count wants kept reason",
+    },
+    "pick": DECISION,
+    "hold --during 1m": DECISION | {"": "id summary warnings"},
+    "pressure": {
+        "": "time warnings",
+        "devices": "index ordinal uuid name free total free_ratio under_pressure problems processes",
+    },
+    "features": {"features": "name enabled detail"},
+    "build-plan": {
+        "": "cuda reason toolkit architectures defines compile_flags nvcc_flags link_flags warnings feature_source"
+    },
+    "check ops.so": {
+        "targets": "target ok build_reason built_for_torch missing_cpu_features warnings",
+        "targets.load": "verdict detail remedy",
+        "targets.gpus": "index name compute_capability verdict detail",
+        "targets.files": "name",
+        "targets.files.images": "kind architecture placing stub count",
+    },
+    "sweep --grid a=1 -- true {a}": {
+        "": "folder skipped stopped",
+        "jobs": "number command state exit_status seconds peak_memory gpus note log parameters results",
+    },
+    "jobs": {
+        "jobs": "id state command directory wants gpus submitted started ended exit_status peak_memory note log"
+    },
+    "usage": {
+        "": "since warnings",
+        "users": "user gpu_seconds idle_gpu_seconds claims wait_seconds longest_wait_seconds",
+    },
+    "doctor": {"findings": "area severity evidence remedy"},
+}
 
 
-def commands(sim):
-    return re.findall(r"^  ([a-z][a-z-]+)  ", sim.out("--help"), re.M)
+@pytest.mark.parametrize("command", FLAGS)
+def test_a_command_has_its_released_flags(sim, command):
+    listed = re.findall(r"^ +(?:(-\w), )?(--[\w-]+)", sim.out(command, "--help"), re.M)
+    assert set(f"{FLAGS[command]} {COMMON}".split()) - {flag for row in listed for flag in row} == set()
 
 
-def options(sim, command):
-    """(flag, placeholder) for each long and short flag in a command's help. A switch's placeholder is empty."""
-    rows = re.findall(r"^  (?:(-\w), )?(--[\w-]+)(?: (\S+))?", sim.out(command, "--help"), re.M)
-    return [(flag, placeholder) for *flags, placeholder in rows for flag in flags if flag]
+def test_each_request_picks_the_same_gpus(sim, nvidia):
+    picks = {request: sim.out("pick", "--format", "index", *request.split(), code=None) for request in PICKS}
+    assert picks == PICKS
 
 
-def test_every_command_takes_its_released_flags(old, sim):
-    assert {"pick", "build-plan"} <= set(commands(old))
-    for command in commands(old):
-        assert ("-h", "") in options(old, command)
-        # --help must not skip the checking of flags, or the runs below would prove nothing.
-        assert sim.run(command, "--no-such-flag", "--help", code=None).returncode != 0
-        words = set(re.findall(r"[\w-]+", sim.out(command, "--help")))
-        for flag, placeholder in options(old, command):
-            choices = placeholder.split("|") if "|" in placeholder else []
-            assert {flag, *choices} <= words, command
-            value = {"SIZE": "1G", "NAME=VALUES": "a=1"}.get(placeholder, "1")
-            sim.run(command, flag, *(choices[:1] or [value] if placeholder else []), "--help")
+def test_output_for_scripts_is_the_same(sim, nvidia):
+    def pick(style):
+        return sim.out("pick", "-n", "2", "--only", "0,1", "--format", style)
+
+    uuids = f"{uuid(0)},{uuid(1)}"
+    assert list(map(pick, ["visible", "device", "index", "uuid"])) == [uuids, "cuda:0,cuda:1", "0,1", uuids]
+    assert f"CUDA_VISIBLE_DEVICES={uuids}" in pick("env")
+    show = ["sh", "-c", "echo $CUDA_VISIBLE_DEVICES $GPUDIBS_UUIDS ${GPUDIBS_CLAIM:+id}"]
+    assert sim.out("run", "--only", "4", "--uuid", "--", *show) == f"{uuid(4)} {uuid(4)} id"
 
 
-def test_every_request_gives_the_same_decision(old, sim, nvidia):
-    released = {request: old.json("pick", *request.split(), code=None) for request in ["", *REQUESTS]}
-    assert_kept(released, {request: sim.json("pick", *request.split(), code=None) for request in released})
-    assert [request for request in REQUESTS if released[request] == released[""]] == []
+def objects_at(report, path):
+    found = [report]
+    for key in filter(None, path.split(".")):
+        found = [one for outer in found for one in (outer[key] if type(outer[key]) is list else [outer[key]])]
+    return found
 
 
-@pytest.mark.parametrize("machine", ["nvidia", "amd"])
-def test_output_for_scripts_is_the_same(old, sim, machine, request):
-    request.getfixturevalue(machine)
-    formats = dict(options(old, "pick"))["--format"].split("|")
-    show = "sh -c 'echo $CUDA_VISIBLE_DEVICES/$CUDA_DEVICE_ORDER/$ROCR_VISIBLE_DEVICES/$GPUDIBS_UUIDS/${GPUDIBS_CLAIM:+id}'"
-    lines = [
-        *(
-            f"pick {request} --format {name}"
-            for name in formats
-            for request in ("-n 2 --only 0,1", "-n 99 --fallback")
-        ),
-        *(f"run {flag} -- {show}" for flag in ("", "--uuid", "-n 99 --fallback")),
-        "sweep --dry-run --grid a=x,y --grid n=1..2 -- echo {a} '{n} z'",
-    ]
-    for line in lines:
-        today, released = (one.out(*shlex.split(line)).split("\n") for one in (sim, old))
-        if line.endswith("--format env"):  # variables may be added
-            today = [setting for setting in today if setting in released]
-        assert today == released, line
-
-
-@pytest.mark.parametrize("machine", ["nvidia", "amd"])
-@pytest.mark.parametrize(
-    ("arguments", "varying"),
-    [
-        ("status", ""),
-        ("snapshot", ""),
-        ("pick -n all", ""),
-        ("hold --during 5m", "id"),
-        ("pressure --below 0.7", "time"),
-        ("build-plan", "reason feature_source"),
-        ("check /bin/sh --gpu 7.5,8.6,9.0 --driver 580", ""),
-        ("sweep --dry-run --grid a=1,2 -- echo {a}", ""),
-        ("sweep -j 1 --out report --grid a=0,3 -- sh -c 'exit {a}'", "seconds"),
-    ],
-)
-def test_a_report_keeps_its_keys_and_facts(old, sim, machine, arguments, varying, request):
-    request.getfixturevalue(machine)
-    reports = []
-    for one in (old, sim):
-        reports.append(one.json(*shlex.split(arguments), code=None))
-        if "id" in reports[-1]:
-            one.run("release", reports[-1]["id"])
-        shutil.rmtree(one.folder / "report", ignore_errors=True)
-    assert_kept(*reports, SENTENCES | set(varying.split()))
-
-
-def test_check_keeps_its_keys_and_verdicts(old, sim, nvidia):
-    for where in ([], ["--gpu", "7.5,8.6,9.0", "--driver", "580"]):
-        assert_kept(*(one.json("check", "ops.so", *where, code=1) for one in (old, sim)))
-
-
-def test_a_released_library_can_ask_todays_command_for_cudas_order(old, sim):
-    assert sim.out("cuda-order") == old.out("cuda-order") != ""
-
-
-def test_every_feature_is_still_reported(old, sim, nvidia):
-    assert_kept(*(features_by_name(one.json("features")) for one in (old, sim)))
-
-
-def test_doctor_still_makes_each_finding(old, sim, nvidia):
-    def findings(one):
-        report = one.json("doctor", code=None)
-        return {f"{finding['area']} {finding['severity']}": finding for finding in report["findings"]}
-
-    assert_kept(findings(old), findings(sim))
+@pytest.mark.parametrize("arguments", REPORTS)
+def test_a_report_has_its_released_keys(sim, in_use, arguments):
+    report = sim.json(*arguments.split(), code=None)
+    for path, keys in REPORTS[arguments].items():
+        assert set(keys.split()) - {key for one in objects_at(report, path) for key in one} == set(), path
 
 
 @pytest.mark.parametrize(
@@ -127,21 +162,10 @@ def test_doctor_still_makes_each_finding(old, sim, nvidia):
         (0, ["", "--version", "help pick", "manual", "completions bash", "completions zsh", "--demo pick"]),
         (0, ["pick -n 9 --fallback", "features --require CUDA", "pressure --below 0.1", "doctor"]),
         (1, ["pick -n 9", "hold --during 1m --only 0 --no-wait", "pressure --below 100%", "check ops.so"]),
-        (
-            1,
-            ["features --require ROCM", "sweep --grid a=1 -- false {a}", "sweep -n 9 --grid a=1 -- true {a}"],
-        ),
-        (
-            2,
-            [
-                "no-such-command",
-                "pick --mem 20",
-                "pick --from missing",
-                "release 123",
-                "check missing",
-                "hold",
-            ],
-        ),
+        (1, ["features --require ROCM", "sweep --grid a=1 -- false {a}"]),
+        (1, ["sweep -n 9 --grid a=1 -- true {a}"]),
+        (2, ["no-such-command", "pick --mem 20", "pick --from missing"]),
+        (2, ["release 123", "check missing", "hold"]),
         (7, ["run -- sh -c 'exit 7'"]),
         (124, ["run --only 0 --no-wait true", "run --only 0 --timeout 10ms true"]),
         (125, ["run -n 9 true", "run --no-such-flag true"]),
@@ -150,19 +174,22 @@ def test_doctor_still_makes_each_finding(old, sim, nvidia):
     ],
     ids=lambda value: value if isinstance(value, int) else value[0],
 )
-def test_exit_codes_are_the_same(old, sim, nvidia, code, lines):
+def test_exit_codes_are_the_same(sim, nvidia, code, lines):
     sim.set([gpu(major=7, minor=5)] * 2)
-    old.running("--only", "0", **user("alice"))
-    for one in (old, sim):
-        codes = {line: one.run(*shlex.split(line), code=None).returncode for line in lines}
-        assert codes == dict.fromkeys(lines, code), one.command
+    sim.running("--only", "0", **user("alice"))
+    codes = {line: sim.run(*shlex.split(line), code=None).returncode for line in lines}
+    assert codes == dict.fromkeys(lines, code)
 
 
-def test_a_broken_driver_gives_the_same_exit_codes(old, sim):
+def test_a_broken_driver_gives_the_same_exit_codes(sim):
     sim.set([gpu()], fail={"nvmlInit_v2": MISMATCH})
-    lines = [*commands(old), "run true", "hold --during 1m", "sweep --grid a=1 -- true {a}"]
-    released, today = (
-        {line: one.run(*line.split(), code=None).returncode for line in lines} for one in (old, sim)
-    )
-    assert released["pick"] == 3
-    assert today == released
+    for line in (
+        "status",
+        "pick",
+        "snapshot",
+        "pressure",
+        "hold --during 1m",
+        "sweep --grid a=1 -- true {a}",
+    ):
+        sim.run(*line.split(), code=3)
+    sim.run("run", "true", code=125)

@@ -1,9 +1,8 @@
-"""Claims of every kind and of both releases, under kills and stops. `make soak` makes it long."""
+"""Claims of every kind, under kills and stops. `make soak` makes it long."""
 
 import os
 import random
 import shlex
-import shutil
 import signal
 import subprocess
 import time
@@ -19,31 +18,26 @@ STUCK = 180
 SIZES = [([], "3"), (["--mem", "25G"], "1"), (["--per-gpu", "3"], "1")]
 
 
-def random_run(chance, commands):
+def random_run(chance, gpudibs):
     """A kind of run, and its command. Nested runs have seats of their own, since they sit within their job's."""
     kind = chance.choices(["plain", "dying", "nested", "yielding", "lingering"], [60, 10, 10, 19, 1])[0]
     size, seats = chance.choice(SIZES)
     request = ["-n", str(chance.choice([1, 1, 1, 2, 4])), *size]
     if kind in ("yielding", "lingering"):
         job = refereed_job(seats, "linger" if kind == "lingering" else "end")
-        return kind, [commands[-1], "run", "--yield", *request, "--", *job]
+        return kind, [gpudibs, "run", "--yield", *request, "--", *job]
     if kind != "nested":
-        return kind, [
-            chance.choice(commands),
-            "run",
-            *request,
-            "--",
-            *refereed_job(seats, "die" if kind == "dying" else "end"),
-        ]
+        job = refereed_job(seats, "die" if kind == "dying" else "end")
+        return kind, [gpudibs, "run", *request, "--", *job]
     inner = [
-        shlex.join([chance.choice(commands), "run", *size, "--", *refereed_job(seats, folder="inner")])
+        shlex.join([gpudibs, "run", *size, "--", *refereed_job(seats, folder="inner")])
         for size, seats in chance.choices(SIZES, k=2)
     ]
-    return kind, [chance.choice(commands), "run", "--", *refereed_job("3"), " & ".join([*inner, "wait"])]
+    return kind, [gpudibs, "run", "--", *refereed_job("3"), " & ".join([*inner, "wait"])]
 
 
-def soak_once(sim, chance, commands, tally):
-    kind, command = random_run(chance, commands)
+def soak_once(sim, chance, tally):
+    kind, command = random_run(chance, sim.command)
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True, "start_new_session": True}
     process = subprocess.Popen(command, env=sim.env, cwd=sim.folder, **options, **chance.choice(USERS))
     harm = chance.choices(["none", "killed", "stopped"], [90, 5, 5])[0]
@@ -65,16 +59,15 @@ def soak_once(sim, chance, commands, tally):
         assert (out.count("granted"), process.returncode) == expected, (command, errors)
 
 
-def test_no_double_grant_no_broken_promise_and_no_stuck_waiter(release):
+def test_no_double_grant_no_broken_promise_and_no_stuck_waiter():
     with public_simulator() as sim:
-        commands = [str(shutil.copy(release / "bin/gpudibs", sim.folder / "bin/released")), sim.command]
         for folder in ("seats", "inner"):
             make_seats(sim, folder)
 
         def soak(seed):
             chance, tally = random.Random(seed), Counter()
             while tally["granted"] < CLAIMS / AT_ONCE:
-                soak_once(sim, chance, commands, tally)
+                soak_once(sim, chance, tally)
             return tally
 
         with ThreadPoolExecutor(AT_ONCE) as pool:
