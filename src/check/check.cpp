@@ -5,6 +5,8 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/version.hpp"
 #include "check/gpu_code.hpp"
 #include "check/loading.hpp"
 #include "cuda/release.hpp"
@@ -30,10 +32,9 @@ void add_record(CheckReport& report, const std::vector<binary::Binary>& files) {
 }
 
 void check_driver_version(const std::string& version) {
-  const std::vector<std::string_view> parts = text::split(version, '.');
-  const bool numeric = std::ranges::all_of(
-      parts, [](std::string_view part) { return text::to_integer<unsigned>(part).has_value(); });
-  if (!numeric || text::to_integer(parts.front()) < 100) {
+  const bool is_numeric = version.find_first_not_of("0123456789.") == std::string::npos &&
+                          version_numbers(version).size() == text::split(version, '.').size();
+  if (!is_numeric || major_version(version) < 100) {
     throw InputError(text::quote(version) + " is not a driver version",
                      "Write 535 or 535.54.03, not the CUDA version");
   }

@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 #include "cuda/architecture.hpp"
 
 namespace gpudibs {
@@ -27,8 +28,9 @@ constexpr auto releases = std::to_array<Release>({
 });
 
 std::optional<int> release_by_version(std::string_view version) {
-  DriverNumber number{};
-  for (int& part : number) part = text::to_integer(text::take_until(version, '.')).value_or(9999);
+  std::vector<int> given = version_numbers(version);
+  given.resize(3, 9999);
+  const DriverNumber number{given[0], given[1], given[2]};
   if (number[0] > releases.back().first_driver[0]) return std::nullopt;
   const auto* const beyond = std::ranges::upper_bound(releases, number, {}, &Release::first_driver);
   return beyond == releases.begin() ? 101 : (beyond - 1)->number;
@@ -37,17 +39,16 @@ std::optional<int> release_by_version(std::string_view version) {
 }  // namespace
 
 std::optional<int> cuda_release_of(const Driver& driver) {
-  const std::optional<Architecture> said =
-      parse_architecture(driver.cuda.value_or(""));  // it has the same form
-  const std::optional<int> reported =
-      said ? std::optional((said->capability.major * 10) + said->capability.minor) : std::nullopt;
-  // What the driver says of itself also covers a forward-compatibility package.
-  return reported || !driver.version ? reported : release_by_version(*driver.version);
+  // The CUDA version that the driver reports comes first, since it counts a forward-compatibility package.
+  const std::vector<int> reported = version_numbers(driver.cuda.value_or(""));
+  if (reported.size() >= 2 && reported[0] >= 2 && reported[0] < 100 && reported[1] < 10)
+    return (reported[0] * 10) + reported[1];
+  return release_by_version(driver.version.value_or(""));
 }
 
-std::optional<std::string> unmet_need(std::optional<int> driver_release, int toolkit_major) {
-  if (!driver_release || *driver_release / 10 >= toolkit_major) return std::nullopt;
-  return describe_release(toolkit_major * 10);
+std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major) {
+  if (!driver_release || !toolkit_major || *driver_release / 10 >= *toolkit_major) return std::nullopt;
+  return describe_release(*toolkit_major * 10);
 }
 
 int release_of_ptx(int ptx_version) {

@@ -14,7 +14,7 @@ namespace gpudibs {
 std::optional<int> cuda_release_of(const Driver& driver);
 
 /// What code from a toolkit of this major version needs, if a driver with that release is too old for it.
-std::optional<std::string> unmet_need(std::optional<int> driver_release, int toolkit_major);
+std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major);
 
 /// The release that brought a PTX ISA version, where 87 is 8.7.
 int release_of_ptx(int ptx_version);

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "base/version.hpp"
 #include "cuda/release.hpp"
 #include "doctor/checks.hpp"
 #include "model/machine.hpp"
@@ -18,7 +19,7 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
   findings.push_back({"toolkit", Severity::ok,
                       text::format("CUDA {} at {}, found by {}", toolkit.version,
                                    text::printable(toolkit.root), toolkit.found_by)});
-  if (const auto need = unmet_need(cuda_release_of(machine.driver), toolchain::major_version(toolkit))) {
+  if (const auto need = unmet_need(cuda_release_of(machine.driver), major_version(toolkit.version))) {
     findings.push_back({"toolkit", Severity::warning,
                         "what it builds will not run here, since it needs " + *need,
                         "Update the driver, or build with an older toolkit"});

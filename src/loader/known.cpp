@@ -5,9 +5,9 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 #include "cuda/libraries.hpp"
 #include "packages/torch.hpp"
-#include "packages/version.hpp"
 #include "platform/environment.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
@@ -55,10 +55,10 @@ std::string without_hash(std::string_view name) {
 std::optional<std::string> builtins_of(const std::string& nvrtc,
                                        const packages::PythonEnvironment& environment) {
   const std::string real = platform::real_path(nvrtc).value_or(nvrtc);
-  std::vector<int> release = packages::release_of(real.substr(std::min(real.rfind(".so.") + 4, real.size())));
+  std::vector<int> release = version_numbers(real.substr(std::min(real.rfind(".so.") + 4, real.size())));
   const packages::Distribution* owner = environment.owner_of(nvrtc);
   if (release.size() < 3)
-    release = owner != nullptr && text::contains(owner->name, "nvrtc") ? packages::release_of(owner->version)
+    release = owner != nullptr && text::contains(owner->name, "nvrtc") ? version_numbers(owner->version)
                                                                        : std::vector<int>();
   if (release.size() < 2) return std::nullopt;
   return text::format("libnvrtc-builtins.so.{}.{}", release[0], release[1]);
@@ -126,7 +126,7 @@ std::optional<std::string> chosen_variant(const packages::PythonEnvironment& env
   if (const std::optional<std::string> forced = platform::get_nonempty_env("BNB_CUDA_VERSION"))
     return start + *forced + ".so";
   const std::vector<int> cuda =
-      packages::release_of(find_torch(environment).value_or(packages::Torch()).cuda.value_or(""));
+      version_numbers(find_torch(environment).value_or(packages::Torch()).cuda.value_or(""));
   if (cuda.size() < 2) return std::nullopt;
 
   const auto variant = [&](int minor) { return text::format("{}{}{}.so", start, cuda[0], minor); };

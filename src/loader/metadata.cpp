@@ -6,11 +6,11 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "base/version.hpp"
 #include "loader/evidence.hpp"
 #include "loader/known.hpp"
 #include "loader/remedy.hpp"
 #include "packages/torch.hpp"
-#include "packages/version.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
 
@@ -40,14 +40,14 @@ std::optional<Problem> jax_mismatch(const Subject& subject) {
   if (subject.package.module != "jax" || jax == nullptr || jaxlib == nullptr) return std::nullopt;
   const auto own = std::ranges::find(jax->requirements, "jaxlib", &packages::Requirement::name);
   if (own != jax->requirements.end() && !own->extra && jax->installer != "conda" &&
-      !packages::satisfies(jaxlib->version, own->specifier)) {
+      !satisfies(jaxlib->version, own->specifier)) {
     return Problem{text::format("{} refuses {}, since it requires jaxlib{}", jax->label(), jaxlib->label(),
                                 own->specifier),
                    run_pip(environment, "install", {"jaxlib" + own->specifier})};
   }
   for (const packages::Distribution* part : subject.package.distributions) {
     if (!part->name.ends_with("-plugin") ||
-        packages::release_of(part->version) == packages::release_of(jaxlib->version))
+        version_numbers(part->version) == version_numbers(jaxlib->version))
       continue;
     return Problem{text::format("{} refuses {}, whose version must be its own, and runs only on the CPU",
                                 jaxlib->label(), part->label()),
@@ -104,8 +104,7 @@ void add_broken_pins(Problems& problems, const Subject& subject,
         continue;
       // One name can be required several times, for different platforms.
       const auto admits = [&](const packages::Requirement& one) {
-        return one.name == requirement.name && !one.extra &&
-               packages::satisfies(installed->version, one.specifier);
+        return one.name == requirement.name && !one.extra && satisfies(installed->version, one.specifier);
       };
       if (std::ranges::any_of(own->requirements, admits)) continue;
       const std::string pin = requirement.name + requirement.specifier;
@@ -143,8 +142,8 @@ void add_numpy(Problems& problems, const Subject& subject) {
   const packages::Distribution* torch =
       subject.package.module == "torch" ? subject.environment.find("torch") : nullptr;
   const packages::Distribution* numpy = subject.environment.find("numpy");
-  if (torch == nullptr || numpy == nullptr || packages::satisfies(torch->version, ">=2.3") ||
-      packages::satisfies(numpy->version, "<2"))
+  if (torch == nullptr || numpy == nullptr || satisfies(torch->version, ">=2.3") ||
+      satisfies(numpy->version, "<2"))
     return;
   problems.push_back({text::format("{} was built for NumPy 1, and can't exchange arrays with {}",
                                    torch->label(), numpy->label()),

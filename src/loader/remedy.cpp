@@ -6,11 +6,11 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "base/version.hpp"
 #include "cuda/libraries.hpp"
 #include "loader/import_torch.hpp"
 #include "loader/known.hpp"
 #include "loader/roots.hpp"
-#include "packages/version.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {
@@ -42,7 +42,7 @@ std::optional<Problem> broken_pin(const Distribution* owner, const Distributions
                                   const Subject& subject) {
   const std::optional<Pin> pin =
       owner == nullptr || owner->installer == "conda" ? std::nullopt : find_pin(askers, owner->name);
-  if (!pin || packages::satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
+  if (!pin || satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
   // Nobody has asked for the extras of a dependency.
   if (pin->requirement->extra && std::ranges::count(subject.package.distributions, pin->by) == 0)
     return std::nullopt;
@@ -247,7 +247,7 @@ Problem built_for_another_torch(const Distribution* extension, const Subject& su
   std::string wanted = "torch";
   std::string evidence;
   if (built_for) {
-    wanted += text::format("=={}{}", *built_for, packages::release_of(*built_for).size() < 3 ? ".*" : "");
+    wanted += text::format("=={}{}", *built_for, version_numbers(*built_for).size() < 3 ? ".*" : "");
     evidence = "it was built for torch " + *built_for;
   } else if (pin && pin->requirement->is_exact()) {
     wanted = pin->text();
@@ -255,7 +255,7 @@ Problem built_for_another_torch(const Distribution* extension, const Subject& su
   }
   if (!torch) return {"torch is not installed", run_pip(environment, "install", {wanted})};
 
-  const bool same_release = packages::satisfies(torch->version, wanted.substr(5));
+  const bool same_release = satisfies(torch->version, wanted.substr(5));
   const std::string installed =
       text::format("torch {} {}", torch->version, torch->cuda ? "for CUDA " + *torch->cuda : "without CUDA");
   evidence = same_release ? "it was built for another torch than the installed " + installed

@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 
 namespace gpudibs {
 namespace {
@@ -126,9 +127,7 @@ std::optional<std::string> device_string(const Device& device) {
 }
 
 std::optional<int> branch_of(const Driver& driver) {
-  if (!driver.version) return std::nullopt;
-  std::string_view version = *driver.version;
-  return text::to_integer(text::take_until(version, '.'));
+  return major_version(driver.version.value_or(""));
 }
 
 bool allows_several_slices(const Driver& driver) {

@@ -5,8 +5,8 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 #include "packages/package.hpp"
-#include "packages/version.hpp"
 #include "platform/file.hpp"
 
 namespace gpudibs::packages {
@@ -39,11 +39,11 @@ std::optional<Torch> find_torch(const PythonEnvironment& environment) {
   const std::string source = '\n' + platform::read_file(*folder + "/version.py").value_or("");
   const std::string version =
       distribution != nullptr ? distribution->version : quoted_after(source, "\n__version__").value_or("");
-  return Torch{*folder, std::string(public_version(version)), quoted_after(source, "\ncuda"), distribution};
+  return Torch{*folder, version.substr(0, version.find('+')), quoted_after(source, "\ncuda"), distribution};
 }
 
 std::optional<std::string> release_for(std::string_view name, const Torch& torch) {
-  const std::vector<int> release = release_of(torch.version);
+  const std::vector<int> release = version_numbers(torch.version);
   if (release.size() != 3 || release[0] != 2 || release[1] < 1) return std::nullopt;
   if (name == "torchvision") return text::format("torchvision==0.{}.{}", release[1] + 15, release[2]);
   if (name == "torchaudio" && release[1] <= 11) return "torchaudio==" + torch.version;
@@ -59,7 +59,7 @@ std::optional<std::string> how_to_get_torch(const PythonEnvironment& environment
     };
     return (!cuda_release || *cuda_release / 10 >= build.cuda / 10) && std::ranges::all_of(gpus, serves);
   };
-  const std::vector<int> release = release_of(torch.version);
+  const std::vector<int> release = version_numbers(torch.version);
   const int minor = release.size() > 1 && release[0] == 2 ? release[1] : 0;
   const auto has_this_torch = [&](const TorchBuild& build) {
     return minor >= build.first_minor && minor <= build.last_minor;

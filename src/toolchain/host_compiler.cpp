@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "base/version.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
 
@@ -17,9 +18,7 @@ constexpr int newest_tried = 30;
 std::optional<int> number_after(std::string_view content, std::string_view lead) {
   const std::size_t at = content.find(lead);
   if (at == std::string_view::npos) return std::nullopt;
-  std::string_view rest = content.substr(at + lead.size());
-  const std::optional<double> number = text::take_decimal(rest);
-  return number && *number < 1000 ? std::optional(static_cast<int>(*number)) : std::nullopt;
+  return major_version(content.substr(at + lead.size()));
 }
 
 /// A value can be a folder, or have a launcher and flags around the compiler: `ccache g++ -pthread`.

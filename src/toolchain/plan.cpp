@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "cuda/release.hpp"
 #include "model/machine.hpp"
@@ -78,7 +79,7 @@ Choice fit(Toolkit toolkit, const BuildRequest& request) {
   if (wanted.empty()) wanted = default_targets(toolkit, request.list.kind == TargetList::Kind::all);
   Warnings warnings;
   Targets targets = within_toolkit(wanted, toolkit, warnings);
-  if (const auto need = unmet_need(request.driver_release, major_version(toolkit)))
+  if (const auto need = unmet_need(request.driver_release, major_version(toolkit.version)))
     warnings.push_back("the build will not run on this machine's driver, since it needs " + *need);
   const bool perfect = warnings.empty();
   return {std::move(toolkit), std::move(targets), std::move(warnings), perfect};
@@ -93,7 +94,7 @@ std::optional<Choice> choose_toolkit(const BuildRequest& request, std::optional<
   for (const Candidate& candidate : toolkit_candidates(options)) {
     if (const auto nvcc = platform::real_path(candidate.nvcc); nvcc && !seen.insert(*nvcc).second) continue;
     ToolkitResult found = examine(candidate, options);
-    if (found.toolkit && cuda_major && major_version(*found.toolkit) != *cuda_major) {
+    if (found.toolkit && cuda_major && major_version(found.toolkit->version) != cuda_major) {
       found = {.failure = text::format("it has CUDA {}, and the framework was built with CUDA {}",
                                        found.toolkit->version, *cuda_major)};
     }

@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "gpudibs/errors.hpp"
 
@@ -116,8 +117,7 @@ Targets targets_for_gpus(const std::vector<Capability>& gpus) {
 }
 
 Targets within_toolkit(const Targets& wanted, const Toolkit& toolkit, std::vector<std::string>& warnings) {
-  const std::optional<Architecture> version = parse_architecture(toolkit.version);
-  const bool has_families = !version || version->capability >= Capability{12, 9};
+  const bool has_families = satisfies(toolkit.version, ">=12.9");
   Targets targets;
   for (BuildTarget target : wanted) {
     use_toolkits_name(target.architecture, toolkit, warnings);

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "platform/environment.hpp"
 #include "platform/installed.hpp"
@@ -19,10 +20,8 @@ using Paths = std::vector<std::string>;
 
 Paths newest_first(Paths folders) {
   std::ranges::stable_sort(folders, std::greater(), [](const std::string& folder) {
-    std::vector<int> version;
-    for (const std::string_view part : text::words(platform::base_name(folder), "cuda-."))
-      version.push_back(text::to_integer(part).value_or(0));
-    return version;
+    const std::string_view name = platform::base_name(folder);
+    return version_numbers(name.substr(std::min(name.find_first_not_of("cuda-"), name.size())));
   });
   return folders;
 }
@@ -172,11 +171,6 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
                                     toolkit.version)};
   if (platform::why_unavailable(platform::Ability::cuda_build_plans)) return {.toolkit = std::move(toolkit)};
   return choose_compiler(std::move(toolkit), options);
-}
-
-int major_version(const Toolkit& toolkit) {
-  std::string_view version = toolkit.version;
-  return text::to_integer(text::take_until(version, '.')).value_or(0);
 }
 
 }  // namespace gpudibs::toolchain

@@ -27,6 +27,4 @@ struct ToolkitResult {
 /// Asks nvcc for its version, paths and targets, and finds a host compiler that it supports.
 ToolkitResult examine(const Candidate& candidate, const Options& options);
 
-int major_version(const Toolkit& toolkit);
-
 }  // namespace gpudibs::toolchain

@@ -1,15 +1,15 @@
 // RECORD, METADATA with its versions, conda's records, and Python's imports.
 
+#include "base/version.hpp"
 #include "loader/imports.hpp"
 #include "packages/distribution.hpp"
 #include "packages/package.hpp"
-#include "packages/version.hpp"
 #include "target.hpp"
 
 void gpudibs::fuzz(std::string_view input) {
   for (const packages::Requirement& requirement : packages::parse_requirements(input)) {
-    packages::satisfies(requirement.name, requirement.specifier);
-    packages::satisfies("2.6.0", requirement.specifier);
+    satisfies(requirement.name, requirement.specifier);
+    satisfies("2.6.0", requirement.specifier);
     packages::cuda_major_in(requirement.name);
   }
   loader::imports_in(input, "/site/a/b", "/site/a");

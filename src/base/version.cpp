@@ -1,16 +1,19 @@
-#include "packages/version.hpp"
+#include "base/version.hpp"
 
 #include <algorithm>
 
 #include "base/strings.hpp"
 
-namespace gpudibs::packages {
+namespace gpudibs {
 namespace {
+
+/// Larger numbers in a version are read as this one, so that arithmetic on them can't overflow.
+constexpr int largest_number = 100'000'000;
 
 bool meets(std::vector<int> have, std::string_view clause) {
   const std::size_t start = std::min(clause.find_first_not_of("=!<>~"), clause.size());
   const std::string_view relation = clause.substr(0, start);
-  std::vector<int> bound = release_of(text::trim(clause.substr(start)));
+  std::vector<int> bound = version_numbers(text::trim(clause.substr(start)));
   if (have.empty() || bound.empty()) return true;
   const std::size_t given = bound.size();
   const std::size_t size = std::max(have.size(), given);
@@ -29,18 +32,23 @@ bool meets(std::vector<int> have, std::string_view clause) {
 
 }  // namespace
 
-std::vector<int> release_of(std::string_view version) {
+std::vector<int> version_numbers(std::string_view version) {
   std::vector<int> numbers;
   for (const std::string_view part :
        text::words(version.substr(0, version.find_first_not_of("0123456789.")), "."))
-    numbers.push_back(text::to_integer(part).value_or(0));
+    numbers.push_back(std::min(text::to_integer(part).value_or(largest_number), largest_number));
   return numbers;
+}
+
+std::optional<int> major_version(std::string_view version) {
+  const std::vector<int> numbers = version_numbers(version);
+  return numbers.empty() ? std::nullopt : std::optional(numbers.front());
 }
 
 bool satisfies(std::string_view version, std::string_view specifier) {
   return std::ranges::all_of(text::words(specifier, ","), [&](std::string_view clause) {
-    return meets(release_of(version), text::trim(clause));
+    return meets(version_numbers(version), text::trim(clause));
   });
 }
 
-}  // namespace gpudibs::packages
+}  // namespace gpudibs

@@ -1,9 +1,25 @@
-#include "packages/version.hpp"
+#include "base/version.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
-namespace gpudibs::packages {
+namespace gpudibs {
 namespace {
+
+using testing::ElementsAre;
+using testing::IsEmpty;
+
+TEST(Version, IsTheDottedNumbersAtTheStart) {
+  EXPECT_THAT(version_numbers("2.6.0rc1+cu124"), ElementsAre(2, 6, 0));
+  EXPECT_THAT(version_numbers("535.054.03"), ElementsAre(535, 54, 3));
+  EXPECT_THAT(version_numbers("12.4, V12.4.131"), ElementsAre(12, 4));
+  EXPECT_THAT(version_numbers("v1.2"), IsEmpty());
+  EXPECT_EQ(major_version("13.0"), 13);
+  EXPECT_EQ(major_version("N/A"), std::nullopt);
+}
+
+TEST(Version, WithAHugeNumberIsNewerThanAnyOther) {
+  EXPECT_TRUE(satisfies("1.20250101120000", ">1.9"));
+}
 
 TEST(Version, ComparesByNumberAndPadsWithZeros) {
   EXPECT_TRUE(satisfies("2.10.0", ">2.9"));
@@ -33,4 +49,4 @@ TEST(Version, IgnoresALocalPartAndWhatItCannotRead) {
 }
 
 }  // namespace
-}  // namespace gpudibs::packages
+}  // namespace gpudibs
