@@ -147,7 +147,7 @@ build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
 bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps usage check packages"
 	@$(NEED) time
 	$(call BUILD,dev,bench_queue)
-	PYTHONPATH=tests $(VENV)/bin/python bench $(PARTS)
+	PYTHONPATH=tests/support $(VENV)/bin/python bench $(PARTS)
 
 picture: dev  ## redraw the README's picture
 	$(VENV)/bin/python scripts/draw_status.py build/dev/bin/gpudibs >docs/status.svg

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import pytest
 
-ROOT = Path(__file__).resolve().parent.parent
+ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
 EMULATED = BUILD.name == "emulated"
 MIB = 2**20
