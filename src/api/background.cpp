@@ -72,12 +72,7 @@ std::string submit(const Request& request, const JobList& jobs, const Sweep& set
 }
 
 std::vector<Job> list_jobs() {
-  std::vector<Job> all;
-  for (const std::string& id : jobs::job_ids()) {
-    if (std::optional<Handle> job = Handle::open_listed(id)) all.push_back(job->read());
-  }
-  background::add_places(all);
-  return all;
+  return background::read_all_jobs();
 }
 
 std::size_t clear_jobs() {

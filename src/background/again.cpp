@@ -15,31 +15,29 @@ namespace gpudibs {
 namespace {
 
 using background::Handle;
+using jobs::JobId;
 
 struct Chosen {
   std::string id;
   StoredJob job;
   std::optional<std::string> queue_key{};
   platform::File sweep_lock{};
+  bool needs_record = has_ended(job.state());
+  std::optional<background::Pending> pending{};
 };
-
-/// Version 1 of the record has no `dir`, and no request either.
-bool can_run_again(const JobSpec& spec) {
-  return !spec.dir.empty() && !(spec.sweep && spec.sweep->foreground);
-}
 
 std::vector<Chosen> interrupted_jobs(const background::Warn& warn) {
   std::vector<Chosen> chosen;
   const auto is_chosen = [&](const Dependency& earlier) {
-    return std::ranges::count(chosen, earlier.id.substr(0, earlier.id.find('.')), &Chosen::id) > 0;
+    return std::ranges::count(chosen, JobId(earlier.id).record, &Chosen::id) > 0;
   };
   for (const std::string& id : jobs::job_ids()) {
     const std::optional<Handle> handle = Handle::open_listed(id);
-    const StoredJob job = handle ? handle->file().read() : StoredJob();
+    const StoredJob job = handle ? handle->stored() : StoredJob();
     const bool waited_in_vain =
         job.progress.outcome.ending == Ending::dependency && std::ranges::any_of(job.spec.after, is_chosen);
     if (job.state() != JobState::interrupted && !waited_in_vain) continue;
-    if (can_run_again(job.spec)) {
+    if (job.spec.is_for_supervisor()) {
       chosen.push_back({id, job});
     } else if (warn) {
       warn(text::format("job {} is left out, since its record does not hold all that it was started with",
@@ -53,11 +51,11 @@ std::vector<Chosen> named_jobs(const Resubmission& wanted) {
   std::vector<Chosen> chosen;
   for (const std::string& id : background::expand_ids(wanted.ids)) {
     const Handle handle = Handle::open(id);
-    const StoredJob job = handle.file().read();
+    const StoredJob& job = handle.stored();
     if (handle.is_in_sweep())
       throw InputError(text::format("job {} is one of a sweep's", id),
                        "Queue the sweep again, which skips the jobs that are done");
-    if (!can_run_again(job.spec))
+    if (!job.spec.is_for_supervisor())
       throw InputError(text::format("the record of job {} does not hold all that it was started with", id),
                        "Submit its command anew");
     if (job.state() == JobState::running) throw InputError(text::format("job {} is running", id));
@@ -66,7 +64,7 @@ std::vector<Chosen> named_jobs(const Resubmission& wanted) {
                        job.spec.sweep ? "" : "With --first, it moves to the front");
     if (std::ranges::count(chosen, id, &Chosen::id) == 0) chosen.push_back({id, job});
   }
-  std::ranges::sort(chosen, {}, [](const Chosen& one) { return std::pair(one.id.size(), one.id); });
+  std::ranges::sort(chosen, {}, [](const Chosen& one) { return JobId(one.id).number(); });
   return chosen;
 }
 
@@ -108,7 +106,7 @@ void check_dependencies(Chosen& chosen) {
   std::vector<Dependency> kept;
   const std::vector<Dependency>& after = chosen.job.spec.after;
   for (std::size_t at = 0; at < after.size(); ++at) {
-    if (platform::exists(jobs::record_path(after[at].id.substr(0, after[at].id.find('.'))))) {
+    if (jobs::is_listed(after[at].id)) {
       kept.push_back(after[at]);
     } else if (at >= chosen.job.progress.met) {
       throw InputError(text::format("job {} waits for job {}, which was cleared", chosen.id, after[at].id),
@@ -118,20 +116,32 @@ void check_dependencies(Chosen& chosen) {
   chosen.job.spec.after = std::move(kept);
 }
 
-/// A job that was done gets a new id, so that its result stays. Those that depend on it follow.
-std::vector<std::string> assign_ids(std::vector<Chosen>& chosen, const Options& options) {
-  std::vector<std::string> ids;
+/// A job that was done gets a new id, so that its result stays. Chosen jobs that depend on it, or on one of
+/// its jobs if it is a sweep, then depend on the new one.
+void assign_ids(std::vector<Chosen>& chosen, const Options& options) {
   std::map<std::string, std::string> new_ids;
   for (Chosen& one : chosen) {
-    JobSpec& spec = one.job.spec;
-    for (Dependency& earlier : spec.after) {
-      if (const auto found = new_ids.find(earlier.id); found != new_ids.end()) earlier.id = found->second;
-    }
-    const bool was_done = one.job.state() == JobState::done;
-    ids.push_back(was_done ? new_ids[one.id] = jobs::take_next_id(options) : one.id);
-    if (was_done && !spec.sweep) jobs::give_own_folder(spec, ids.back());
+    if (one.job.state() != JobState::done) continue;
+    one.id = new_ids.emplace(one.id, jobs::take_next_id(options)).first->second;
+    if (!one.job.spec.sweep) jobs::give_own_folder(one.job.spec, one.id);
   }
-  return ids;
+  for (Chosen& one : chosen) {
+    for (Dependency& earlier : one.job.spec.after) {
+      const JobId id(earlier.id);
+      if (new_ids.contains(id.record)) earlier.id = new_ids[id.record] + id.member;
+    }
+  }
+}
+
+void write_new_record(Chosen& chosen, bool first, const Options& options) {
+  if (!std::exchange(chosen.needs_record, false)) return;
+  const JobSpec& spec = chosen.job.spec;
+  background::Pending& job = chosen.pending.emplace(background::write_down(
+      chosen.id, {spec, {.sweep = chosen.job.progress.sweep}}, options_for(spec, options)));
+  job.order.dir = spec.directory;
+  job.order.first = first;
+  job.order.queue_key = chosen.queue_key;
+  job.sweep_lock = std::move(chosen.sweep_lock);
 }
 
 }  // namespace
@@ -140,34 +150,27 @@ std::vector<std::string> submit_again(const Resubmission& wanted, const Options&
   const platform::File lock = jobs::lock_records(options);
   std::vector<Chosen> chosen = wanted.ids.empty() ? interrupted_jobs(wanted.on_warning) : named_jobs(wanted);
   for (Chosen& one : chosen) {
-    if (!has_ended(one.job.state())) continue;
+    if (!one.needs_record) continue;
     check_dependencies(one);
     prepare(one, options);
   }
+  assign_ids(chosen, options);
+  std::vector<std::string> ids;
+  std::ranges::transform(chosen, std::back_inserter(ids), &Chosen::id);
 
-  std::vector<std::string> ids = assign_ids(chosen, options);
-
-  // Each job that goes first goes before the last that did, so those are queued from the end. A job's record
-  // must be there before the supervisor of one that depends on it starts, so then all are written beforehand.
-  std::vector<std::optional<background::Pending>> pending(chosen.size());
-  const auto write = [&](std::size_t at) {
-    if (pending[at] || !has_ended(chosen[at].job.state())) return;
-    const JobSpec& spec = chosen[at].job.spec;
-    background::Pending& job = pending[at].emplace(background::write_down(
-        ids[at], {spec, {.sweep = chosen[at].job.progress.sweep}}, options_for(spec, options)));
-    job.order.dir = spec.directory;
-    job.order.first = wanted.first;
-    job.order.queue_key = chosen[at].queue_key;
-    job.sweep_lock = std::move(chosen[at].sweep_lock);
-  };
-  for (std::size_t at = 0; wanted.first && at < chosen.size(); ++at) write(at);
-  for (std::size_t step = 0; step < chosen.size(); ++step) {
-    const std::size_t at = wanted.first ? chosen.size() - 1 - step : step;
-    write(at);
-    if (const std::optional<background::Pending> job = std::exchange(pending[at], std::nullopt)) {
-      background::hand_to_supervisor(*job, step == 0 ? wanted.on_warning : nullptr);
+  background::LogoutPlan logout = background::plan_for_logout();
+  if (wanted.first) std::ranges::reverse(chosen);  // each job that goes to the front passes those before it
+  for (Chosen& one : chosen) {
+    // A supervisor reads the records of its job's dependencies as it starts, and must not find the old ones.
+    for (const Dependency& earlier : one.job.spec.after) {
+      const auto found = std::ranges::find(chosen, JobId(earlier.id).record, &Chosen::id);
+      if (found != chosen.end()) write_new_record(*found, wanted.first, options);
+    }
+    write_new_record(one, wanted.first, options);
+    if (const std::optional<background::Pending> job = std::exchange(one.pending, std::nullopt)) {
+      background::hand_to_supervisor(*job, logout, wanted.on_warning);
     } else {
-      background::move_to_front(Handle::open(ids[at]));
+      background::move_to_front(Handle::open(one.id));
     }
   }
   return ids;

@@ -1,22 +1,17 @@
 #include "background/control.hpp"
 
-#include "base/strings.hpp"
+#include <algorithm>
+
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
-#include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/wait.hpp"
 
 namespace gpudibs::background {
 namespace {
 
-/// A sweep in the foreground is not, once it has ended.
-bool still_listed(const std::string& id) {
-  return platform::exists(jobs::record_path(id.substr(0, id.find('.'))));
-}
-
 /// A sweep that is killed meanwhile leaves its jobs to us.
-void see_cancelled(Handle job, const Options& options) {
+void see_cancelled(Handle& job, const Options& options) {
   for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
        live = job.live_records()) {
     for (const jobs::JobFile& record : live) record.mark_cancelled();
@@ -40,20 +35,23 @@ Job wait_for_end(Handle& job, const Options& options) {
 }
 
 void cancel(const std::vector<std::string>& ids, const Options& options) {
+  if (ids.empty()) return;
+  // One handle serves all the ids in turn, since there can be more jobs than a process may open files.
+  Handle job = Handle::open(ids.front());
+  for (const std::string& id : ids) job.switch_to(id);
+  const auto for_each = [&](const std::vector<std::string>& in_order, const auto& act) {
+    for (const std::string& id : in_order) {
+      if (!jobs::is_listed(id)) continue;
+      job.switch_to(id);
+      act();
+    }
+  };
   // All are marked before any is stopped, or one that waits would start in the place of another.
-  for (const std::string& id : ids) Handle::open(id);
-  for (const std::string& id : ids) Handle::open(id).forbid_start();
-  for (const std::string& id : std::vector(ids.rbegin(), ids.rend())) {
-    for (const jobs::JobFile& record : Handle::open(id).live_records()) record.mark_cancelled();
-  }
-  for (const std::string& id : ids) {
-    for (const jobs::JobFile& record :
-         still_listed(id) ? Handle::open(id).live_records() : std::vector<jobs::JobFile>())
-      record.wake();
-  }
-  for (const std::string& id : ids) {
-    if (still_listed(id)) see_cancelled(Handle::open(id), options);
-  }
+  for_each(ids, [&] { job.forbid_start(); });
+  for_each({ids.rbegin(), ids.rend()},
+           [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::mark_cancelled); });
+  for_each(ids, [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::wake); });
+  for_each(ids, [&] { see_cancelled(job, options); });
 }
 
 void move_to_front(const Handle& job) {
@@ -69,18 +67,14 @@ void move_to_front(const Handle& job) {
 
 std::vector<std::string> ids_to_wait_for() {
   const std::string own = platform::get_env("GPUDIBS_JOB").value_or("");
-  const auto own_number = text::to_integer<unsigned>(own.substr(0, own.find('.')));
-  const bool in_job = own_number && platform::exists(jobs::record_path(std::to_string(*own_number)));
-  const std::string parent =
-      in_job ? Handle::open(std::to_string(*own_number)).file().read().spec.parent : "";
+  const bool in_job = jobs::JobId(own).number() && jobs::is_listed(own);
+  const jobs::JobId parent(in_job ? Handle::open(jobs::JobId(own).record).stored().spec.parent : "");
   std::vector<std::string> ids;
   for (const std::string& id : jobs::job_ids()) {
     const std::optional<Handle> job = Handle::open_listed(id);
-    const JobSpec spec = job ? job->file().read().spec : JobSpec();
-    if (!job || (spec.sweep && spec.sweep->foreground)) continue;
-    const bool may_wait_for_us =
-        text::to_integer<unsigned>(id) >= own_number || id == parent.substr(0, parent.find('.'));
-    if (!in_job || !may_wait_for_us || spec.parent == own) ids.push_back(id);
+    if (!job || job->stored().spec.is_foreground()) continue;
+    const bool may_wait_for_us = jobs::JobId(id).number() >= jobs::JobId(own).number() || id == parent.record;
+    if (!in_job || !may_wait_for_us || job->stored().spec.parent == own) ids.push_back(id);
   }
   return ids;
 }

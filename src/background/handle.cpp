@@ -19,6 +19,8 @@
 namespace gpudibs::background {
 namespace {
 
+using jobs::JobId;
+
 InputError no_such_job(std::string_view id) {
   return InputError("there is no job " + text::quote(id) + " on this host", "`gpudibs jobs` lists them");
 }
@@ -79,66 +81,79 @@ std::map<int, std::size_t> read_places(const std::optional<std::string>& saved_m
   return places;
 }
 
+std::size_t index_in(const JobList& list, const std::string& id) {
+  const JobId parts(id);
+  const std::size_t index = text::to_integer<std::size_t>(parts.member.substr(1)).value_or(0) - 1;
+  if (index < list.size()) return index;
+  throw InputError(text::format("there is no job {}: sweep {} has {}", text::quote(id), parts.record,
+                                text::count_of(list.size(), "job")));
+}
+
 }  // namespace
 
 Handle Handle::open(const std::string& id) {
-  std::string_view number = id;
-  const std::string own(text::take_until(number, '.'));
+  const JobId parts(id);
   std::optional<jobs::JobFile> file =
-      text::to_integer<unsigned>(own) ? jobs::JobFile::open(jobs::record_path(own)) : std::nullopt;
+      parts.number() ? jobs::JobFile::open(jobs::record_path(id)) : std::nullopt;
   if (!file) throw no_such_job(id);
   Handle handle(id, std::move(*file));
-  if (own == id) return handle;
+  if (parts.member.empty()) return handle;
 
-  const std::optional<SweepSpec> sweep = handle.file_.read().spec.sweep;
+  const std::optional<SweepSpec>& sweep = handle.stored_.spec.sweep;
   if (!sweep)
-    throw InputError(text::format("there is no job {}, since job {} is not a sweep", text::quote(id), own));
+    throw InputError(
+        text::format("there is no job {}, since job {} is not a sweep", text::quote(id), parts.record));
   sweeps::Folder folder = sweeps::Folder::open(sweep->folder);
   const JobList list = folder.load_list(sweep->list);
-  const std::size_t index = text::to_integer<std::size_t>(number).value_or(0) - 1;
-  if (index >= list.size())
-    throw InputError(text::format("there is no job {}: sweep {} has {}", text::quote(id), own,
-                                  text::count_of(list.size(), "job")));
   handle.member_.emplace(
-      Member{std::move(folder), list, index + 1, sweeps::keys_of(list, sweep->salt)[index]});
+      Member{std::move(folder), list, sweeps::keys_of(list, sweep->salt), index_in(list, id)});
   return handle;
+}
+
+void Handle::switch_to(const std::string& id) {
+  if (member_ && !JobId(id).member.empty() && JobId(id).record == JobId(id_).record) {
+    member_->index = index_in(member_->list, id);
+    id_ = id;
+  } else if (id != id_) {
+    *this = open(id);
+  }
 }
 
 std::optional<Handle> Handle::open_listed(const std::string& id) {
   std::optional<jobs::JobFile> file = jobs::JobFile::open(jobs::record_path(id));
   if (!file) return std::nullopt;
   Handle handle(id, std::move(*file));
-  const StoredJob stored = handle.file_.read();
-  if (!stored.spec.sweep || !stored.spec.sweep->foreground || !handle.live_records().empty()) return handle;
+  if (!handle.stored_.spec.is_foreground() || !handle.live_records().empty()) return handle;
   jobs::remove_job(id);
   return std::nullopt;
 }
 
 /// A sweep that runs has taken over all the jobs in its folder. One that has ended has only those that it
 /// started.
-bool Handle::answers_for(const StoredJob& sweep, const StoredJob& trial) const {
-  return !has_ended(sweep.state()) || trial.spec.parent == id_.substr(0, id_.find('.'));
+bool Handle::answers_for(const StoredJob& trial) const {
+  return !has_ended(stored_.state()) || trial.spec.parent == JobId(id_).record;
 }
 
 Job Handle::read() {
   // `submit --again` gives the id a new record.
   if (file_.file().info().deleted) {
-    if (auto newer = jobs::JobFile::open(jobs::record_path(id_.substr(0, id_.find('.')))))
-      file_ = std::move(*newer);
+    if (auto newer = jobs::JobFile::open(jobs::record_path(id_))) file_ = std::move(*newer);
   }
-  const StoredJob stored = file_.read();
-  return member_ ? read_member(*member_, stored) : job_of(id_, stored);
+  stored_ = file_.read();
+  return member_ ? read_member(*member_) : job_of(id_, stored_);
 }
 
-Job Handle::read_member(Member& member, const StoredJob& sweep) {
+Job Handle::read_member(Member& member) {
+  const StoredJob& sweep = stored_;
+  const std::uint64_t key = member.keys[member.index];
   std::map<std::uint64_t, jobs::JobFile> record;
-  if (std::optional<jobs::JobFile> file = jobs::JobFile::open(member.folder.record_path(member.key));
-      file && answers_for(sweep, file->read()))
-    record.emplace(member.key, std::move(*file));
+  if (std::optional<jobs::JobFile> file = jobs::JobFile::open(member.folder.record_path(key));
+      file && answers_for(file->read()))
+    record.emplace(key, std::move(*file));
   member.history.read(sweeps::Journal(member.folder, sweeps::Journal::Access::read));
-  sweeps::History own{.jobs = {{member.key, member.history.jobs[member.key]}}};
+  sweeps::History own{.jobs = {{key, member.history.jobs[key]}}};
   sweeps::add_records(own, member.folder, record);
-  const sweeps::History::Job& known = own.jobs[member.key];
+  const sweeps::History::Job& known = own.jobs[key];
   const Outcome outcome = known.latest.value_or(JournalEntry()).outcome;
   JobResult result = sweeps::result_of(known, member.folder);
 
@@ -151,7 +166,7 @@ Job Handle::read_member(Member& member, const StoredJob& sweep) {
   const bool has_begun = result.state != JobState::waiting && outcome.started;
   return {.id = id_,
           .state = result.state,
-          .command = member.list.command(member.number - 1),
+          .command = member.list.command(member.index),
           .directory = sweep.spec.directory,
           .wants = sweep.spec.wants,
           .gpus = result.gpus,
@@ -162,7 +177,7 @@ Job Handle::read_member(Member& member, const StoredJob& sweep) {
           .peak_memory = result.peak_memory,
           .note = result.note,
           .log = result.log.empty() ? "" : member.folder.path("/logs/" + result.log),
-          .label = member.list.name(member.number - 1),
+          .label = member.list.name(member.index),
           .cause = result.cause,
           .dir = result.dir.empty() ? "" : member.folder.own_folder(result.dir),
           .results = result.results};
@@ -170,32 +185,31 @@ Job Handle::read_member(Member& member, const StoredJob& sweep) {
 
 std::vector<jobs::JobFile> Handle::live_records() {
   std::vector<jobs::JobFile> live;
-  const StoredJob stored = file_.read();
-  if (!member_ && !has_ended(stored.state())) {
+  stored_ = file_.read();
+  if (!member_ && !has_ended(stored_.state())) {
     if (std::optional<jobs::JobFile> own = jobs::JobFile::open(jobs::record_path(id_)))
       live.push_back(std::move(*own));
     return live;
   }
-  if (!stored.spec.sweep || !platform::exists(stored.spec.sweep->folder + "/journal")) return live;
-  for (auto& [key, record] : sweeps::Folder::open(stored.spec.sweep->folder).records()) {
+  const std::optional<SweepSpec>& sweep = stored_.spec.sweep;
+  if (!sweep || !platform::exists(sweep->folder + "/journal")) return live;
+  for (auto& [key, record] : sweeps::Folder::open(sweep->folder).records()) {
     const StoredJob trial = record.read();
-    const bool is_meant = answers_for(stored, trial) && (!member_ || key == member_->key);
+    const bool is_meant = answers_for(trial) && (!member_ || key == member_->keys[member_->index]);
     if (is_meant && !has_ended(trial.state())) live.push_back(std::move(record));
   }
   return live;
 }
 
 void Handle::forbid_start() {
-  const bool has_ended_already = has_ended(read().state);
-  const StoredJob sweep = file_.read();
-  if (!member_ || has_ended_already || has_ended(sweep.state())) return;
+  if (!member_ || has_ended(read().state) || has_ended(stored_.state())) return;
+  const std::string list = stored_.spec.sweep.value_or(SweepSpec()).list;
   sweeps::Journal(member_->folder, sweeps::Journal::Access::append)
-      .append(
-          {sweeps::cancellation(member_->key, sweep.spec.sweep.value_or(SweepSpec()).list, member_->number)});
+      .append({sweeps::cancellation(member_->keys[member_->index], list, member_->index + 1)});
 }
 
 platform::File Handle::watch() const {
-  return member_ ? platform::File() : platform::watch_if_running(file_.read().progress.supervisor);
+  return member_ ? platform::File() : platform::watch_if_running(stored_.progress.supervisor);
 }
 
 std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
@@ -212,7 +226,7 @@ std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
       single.push_back(id);
     } else if (sweep.empty()) {
       std::ranges::copy_if(jobs::job_ids(), std::back_inserter(single), [&](const std::string& listed) {
-        return text::to_integer<unsigned>(listed) >= from && text::to_integer<unsigned>(listed) <= to;
+        return JobId(listed).number() >= from && JobId(listed).number() <= to;
       });
     } else {
       Handle::open(sweep + std::to_string(*to));
@@ -223,18 +237,21 @@ std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
   return single;
 }
 
-void add_places(std::vector<Job>& jobs) {
+std::vector<Job> read_all_jobs() {
+  std::vector<Job> all;
   std::map<std::optional<std::string>, std::map<int, std::size_t>> by_machine;
-  for (Job& job : jobs) {
-    const auto file =
-        job.state == JobState::waiting ? jobs::JobFile::open(jobs::record_path(job.id)) : std::nullopt;
-    if (!file) continue;
-    const StoredJob stored = file->read();
+  for (const std::string& id : jobs::job_ids()) {
+    const std::optional<Handle> handle = Handle::open_listed(id);
+    if (!handle) continue;
+    const StoredJob& stored = handle->stored();
+    Job& job = all.emplace_back(job_of(id, stored));
+    if (job.state != JobState::waiting) continue;
     const auto [places, is_new] = by_machine.try_emplace(stored.spec.saved_machine);
     if (is_new) places->second = read_places(stored.spec.saved_machine);
     if (const auto found = places->second.find(stored.progress.supervisor.pid); found != places->second.end())
       job.place = found->second;
   }
+  return all;
 }
 
 }  // namespace gpudibs::background

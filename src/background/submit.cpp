@@ -1,7 +1,6 @@
 #include "background/submit.hpp"
 
 #include "background/handle.hpp"
-#include "background/logout.hpp"
 #include "background/supervise.hpp"
 #include "base/strings.hpp"
 #include "jobs/command.hpp"
@@ -106,20 +105,19 @@ Pending write_down(const std::string& id, const StoredJob& job, const Options& o
   return pending;
 }
 
-void hand_to_supervisor(const Pending& job, const Warn& warn) {
+void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn) {
   platform::Files files{&job.file.file()};
   if (job.sweep_lock) files.push_back(&job.sweep_lock);
-  LogoutPlan plan = plan_for_logout();
   try {
     supervisor::start_detached(supervise, job.order, files, plan.wrapper);
   } catch (const Error&) {
-    if (plan.wrapper.empty()) throw;
+    if (std::exchange(plan.wrapper, {}).empty()) throw;
     supervisor::start_detached(supervise, job.order, files);
     plan.warning =
         "systemd will end this job when you log out, and your service manager did not take it. See why with "
         "`systemd-run --user --scope true`";
   }
-  if (warn && !plan.warning.empty()) warn(plan.warning);
+  if (warn && !plan.warning.empty()) warn(std::exchange(plan.warning, ""));
 }
 
 std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, const Warn& warn,
@@ -133,7 +131,8 @@ std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, con
     pending.order.first = first;
     pending.order.queue_key = queue_key;
     pending.sweep_lock = std::move(sweep_lock);
-    hand_to_supervisor(pending, warn);
+    LogoutPlan logout = plan_for_logout();
+    hand_to_supervisor(pending, logout, warn);
   } catch (const Error&) {
     jobs::remove_job(id);
     throw;

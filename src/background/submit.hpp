@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "background/logout.hpp"
 #include "gpudibs/background.hpp"
 #include "jobs/job_file.hpp"
 #include "sweep/state.hpp"
@@ -40,7 +41,7 @@ struct Pending {
 Pending write_down(const std::string& id, const StoredJob& job, const Options& options);
 
 /// Returns once the job has its place in the queue. Throws Error.
-void hand_to_supervisor(const Pending& job, const Warn& warn);
+void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn);
 
 /// Both of those, with a new id, which it returns. If it throws, there is no job.
 std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, const Warn& warn,

@@ -143,7 +143,8 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
     }
   } catch (const std::exception& error) {
     progress.outcome.ending = Ending::fault;
-    progress.outcome.detail = text::printable(text::split(error.what(), '\n').front());
+    const auto* ours = dynamic_cast<const Error*>(&error);
+    progress.outcome.detail = text::printable(ours != nullptr ? ours->cause() : std::string(error.what()));
   }
   for (File& file : files) file = File();  // a sweep's folder is free by the time that it shows as ended
   if (std::exchange(progress.phase, Phase::ended) != Phase::ended)

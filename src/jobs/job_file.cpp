@@ -139,10 +139,8 @@ void JobFile::clear_first_mark() const {
 
 void JobFile::wake() const {
   const StoredJob job = read();
-  // The signal would kill a program that runs a sweep, or the supervisor of a record of version 1, which has
-  // no `dir`.
-  const bool listens = !job.spec.dir.empty() && !(job.spec.sweep && job.spec.sweep->foreground);
-  if (listens && platform::is_running(job.progress.supervisor))
+  // The signal would kill a process that does not expect it, such as a program that runs a sweep.
+  if (job.spec.is_for_supervisor() && platform::is_running(job.progress.supervisor))
     platform::send_signal(job.progress.supervisor.pid, platform::wake_signal);
 }
 

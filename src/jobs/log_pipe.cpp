@@ -10,7 +10,7 @@ namespace gpudibs::jobs {
 LogPipe::LogPipe(const std::string& path, Progress& progress)
     : log_(platform::File::open(path, platform::File::Mode::append)), progress_(progress) {
   if (!log_) throw cannot_write(path, log_.error());
-  if (log_.info().size > 0) log_.try_write(rerun_notice);
+  if (log_.info().size > 0) log_.try_write("\ngpudibs: running it again\n");
   progress.log_start = log_.info().size;
 }
 

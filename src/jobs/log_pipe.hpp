@@ -8,9 +8,6 @@
 
 namespace gpudibs::jobs {
 
-/// In a log, before each attempt but the first.
-inline constexpr std::string_view rerun_notice = "\ngpudibs: running it again\n";
-
 /// Carries one attempt's output to its log. A job that had the file itself would empty it by opening
 /// /dev/stderr. The pipe is read by `cat`, so the job can go on writing whatever becomes of its supervisors.
 class LogPipe {

@@ -51,7 +51,9 @@ std::string make_state_folder() {
   return path;
 }
 
-void wait_for_lock(const platform::File& file, const std::string& path, const Options& options) {
+platform::File open_locked(const std::string& path, const Options& options) {
+  platform::File file = platform::File::open(path, platform::File::Mode::append);
+  if (!file) throw cannot_store(path, file.error());
   platform::Deadline deadline(Seconds(30), options);
   while (platform::is_lock_busy(platform::set_flock(file, platform::Lock::exclusive))) {
     if (deadline.passed())
@@ -60,12 +62,17 @@ void wait_for_lock(const platform::File& file, const std::string& path, const Op
     deadline.tick("another process to unlock " + text::printable(path));
     platform::wait_for_any({}, platform::after(Seconds(0.005)));
   }
+  return file;
 }
 
 }  // namespace
 
+bool is_listed(const std::string& id) {
+  return platform::exists(record_path(id));
+}
+
 std::string record_path(const std::string& id) {
-  return text::format("{}/{}.job", state_folder(), id);
+  return text::format("{}/{}.job", state_folder(), JobId(id).record);
 }
 
 std::string log_path(const std::string& id) {
@@ -87,17 +94,12 @@ std::string take_next_id(const Options& options) {
   using platform::File;
   const std::string folder = make_state_folder();
   const std::string path = folder + "/last-id";
-  const File counter = File::open(path, File::Mode::append);
-  if (!counter) throw cannot_store(path, counter.error());
-  wait_for_lock(counter, path, options);
+  const File counter = open_locked(path, options);
   auto number = text::to_integer<std::uint64_t>(text::trim(counter.read_all(64).value_or(""))).value_or(0);
-  const auto is_taken = [&](const std::string& id) {
-    return platform::exists(record_path(id)) || platform::exists(folder + "/files/" + id);
-  };
   // The log is made while the counter is locked, so it holds the id even if the counter can't be written.
   File log;
   for (std::string id = std::to_string(++number); !log; id = std::to_string(log ? number : ++number)) {
-    if (is_taken(id)) continue;
+    if (is_listed(id) || platform::exists(folder + "/files/" + id)) continue;
     log = File::open(log_path(id), File::Mode::create);
     if (!log && log.error() != std::errc::file_exists) throw cannot_store(log_path(id), log.error());
   }
@@ -107,11 +109,7 @@ std::string take_next_id(const Options& options) {
 }
 
 platform::File lock_records(const Options& options) {
-  const std::string path = make_state_folder() + "/lock";
-  platform::File lock = platform::File::open(path, platform::File::Mode::append);
-  if (!lock) throw cannot_store(path, lock.error());
-  wait_for_lock(lock, path, options);
-  return lock;
+  return open_locked(make_state_folder() + "/lock", options);
 }
 
 std::string run_folder_name() {
@@ -129,12 +127,11 @@ std::vector<std::string> job_ids() {
   std::error_code error;
   std::vector<std::string> ids;
   for (const std::string& name : platform::list_directory(state_folder(), error)) {
-    const std::string id = name.substr(0, name.find('.'));
-    if (name == id + ".job" && text::to_integer<unsigned>(id)) ids.push_back(id);
+    if (const JobId id(name); id.member == ".job" && id.number()) ids.push_back(id.record);
   }
   if (error && error != std::errc::no_such_file_or_directory)
     throw Error(text::format("can't read {}: {}", text::printable(state_folder()), error.message()));
-  std::ranges::sort(ids, {}, [](const std::string& id) { return std::pair(id.size(), id); });
+  std::ranges::sort(ids, {}, [](const std::string& id) { return JobId(id).number(); });
   return ids;
 }
 

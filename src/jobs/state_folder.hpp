@@ -2,14 +2,28 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "gpudibs/probe.hpp"
 #include "jobs/job_file.hpp"
 
 // This user's folder for this host, which has the records and logs of the jobs that have an id.
 namespace gpudibs::jobs {
 
+/// A job's id in its two parts: `7`, or `7.3` for the third job of sweep 7.
+struct JobId {
+  explicit JobId(std::string_view id)
+      : record(id.substr(0, id.find('.'))), member(id.substr(record.size())) {}
+  [[nodiscard]] std::optional<unsigned> number() const { return text::to_integer<unsigned>(record); }
+
+  std::string record;  ///< `7`, which names the job's record, or its sweep's
+  std::string member;  ///< `.3`; empty unless the job is one of a sweep's
+};
+
+/// False once the job or its sweep has been cleared, or a sweep in the foreground has ended.
+bool is_listed(const std::string& id);
 std::string record_path(const std::string& id);
 std::string log_path(const std::string& id);
 

@@ -50,6 +50,11 @@ struct JobSpec {
 
   std::optional<SweepSpec> sweep{};
   std::optional<JournalEntry> trial{};  ///< for one of a sweep's jobs: its entry, without the outcome
+
+  [[nodiscard]] bool is_foreground() const { return sweep && sweep->foreground; }
+  /// Whether today's `submit` or `sweep` made this record for a supervisor. Version 1 has no `dir` or
+  /// request.
+  [[nodiscard]] bool is_for_supervisor() const { return !dir.empty() && !is_foreground(); }
 };
 
 enum class Phase : std::uint8_t { waiting, running, ended };

@@ -48,6 +48,7 @@ struct Outcome {
   std::optional<int> status{};  ///< as a shell gives it
   Evidence evidence{};
 
+  [[nodiscard]] Seconds duration() const { return ended - started.value_or(ended); }
   bool operator==(const Outcome&) const = default;
 };
 

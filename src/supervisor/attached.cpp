@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
 #include "platform/process.hpp"
 #include "platform/uptime.hpp"
 #include "supervisor/loop.hpp"
@@ -55,7 +54,7 @@ class ClaimKeeper final : public AttachedLauncher {
         pid_(pid),
         output_(output),
         ended_(pid ? platform::watch_process(*pid) : platform::File()),
-        terms_(claim, source) {}
+        terms_(claim, source, "the job") {}
 
   News wait(Seconds limit) override {
     if (is_stopping()) {
@@ -80,10 +79,7 @@ class ClaimKeeper final : public AttachedLauncher {
            (pid_ && !ended_ && !platform::process_exists(*pid_));
   }
 
-  /// The sentence begins with `it`, which would mean nothing among the job's own output.
-  void tell(std::string_view sentence) const {
-    output_.try_write(text::format("gpudibs: the job{}\n", sentence.substr(sentence.find(' '))));
-  }
+  void tell(const std::string& sentence) const { output_.try_write("gpudibs: " + sentence + '\n'); }
 
   claims::RecordFile& claim_;
   std::optional<int> pid_;

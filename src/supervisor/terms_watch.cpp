@@ -9,8 +9,11 @@
 
 namespace gpudibs::supervisor {
 
-TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> source)
-    : claim_(&claim), options_{.from = std::move(source)}, idleness_(platform::uptime()) {
+TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> source, std::string subject)
+    : claim_(&claim),
+      options_{.from = std::move(source)},
+      subject_(std::move(subject)),
+      idleness_(platform::uptime()) {
   // A nested claim's time is its job's.
   if (!claim.record().usage_log.empty() && claim.record().parent.empty()) usage_.emplace(claim.record());
   next_sample_ = platform::uptime() + sample_period();
@@ -21,8 +24,8 @@ News TermsWatch::check() {
   const Seconds deadline = record.deadline.value_or(Seconds::max());
   News news;
   if (!ending_ && platform::uptime() >= deadline) {
-    news =
-        Stop{Ending::time_limit, "it reached its time limit of " + format_duration(deadline - record.since)};
+    news = Stop{Ending::time_limit,
+                subject_ + " reached its time limit of " + format_duration(deadline - record.since)};
   } else if (!ending_ && record.yields && !claim_->is_withdrawn()) {
     news = check_eviction();
   }
@@ -51,7 +54,7 @@ News TermsWatch::check_eviction() {
     claims::FolderStore store(claim_->location());
     for (const claims::Record& head : claims::read_all(store, claims::RecordKind::head)) {
       if (claims::evicts(head, claim_->record()))
-        return Stop{Ending::gave_way, "it gave way to " + claims::holder_label(head)};
+        return Stop{Ending::gave_way, subject_ + " gave way to " + claims::holder_label(head)};
     }
   } catch (const Error&) {
     return {};  // nobody can wait in a folder that can't be read
@@ -75,7 +78,7 @@ News TermsWatch::sample() {
   if (!limit || idle < *limit) return {};
   usage_.reset();
   claim_->withdraw();
-  return Remark{"it lost its claim, after showing no work for " + format_duration(*limit)};
+  return Remark{subject_ + " lost its claim, after showing no work for " + format_duration(*limit)};
 }
 
 }  // namespace gpudibs::supervisor

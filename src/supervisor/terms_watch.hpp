@@ -15,7 +15,7 @@ namespace gpudibs::supervisor {
 class TermsWatch {
  public:
   /// `source` is the saved machine, if it is not the live one. The claim must outlive this.
-  TermsWatch(claims::RecordFile& claim, std::optional<std::string> source);
+  TermsWatch(claims::RecordFile& claim, std::optional<std::string> source, std::string subject = "it");
 
   /// Call it after each `keep_alive`. It gives a Stop once, for the time limit or an eviction. An idle claim
   /// is withdrawn here, with a Remark, though its time limit still holds.
@@ -31,6 +31,7 @@ class TermsWatch {
 
   claims::RecordFile* claim_;
   Options options_;
+  std::string subject_;
   claims::Idleness idleness_;
   std::optional<claims::UsageWriter> usage_;
   Seconds next_sample_{};

@@ -67,8 +67,7 @@ std::optional<std::string> RequestAdapter::review(std::size_t index, const Journ
   if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // it did not fail by itself
   if (sweep_.settings().auto_memory && outcome.evidence.out_of_gpu_memory && memory_.give_more(index))
     return " with more memory";
-  if (outcome.ended - outcome.started.value_or(outcome.ended) < BadGpus::start_up)
-    accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
+  if (outcome.duration() < BadGpus::start_up) accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
   return std::nullopt;
 }
 

@@ -47,20 +47,19 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
 }
 
 void BadGpus::start_trial(Verdict& verdict) {
+  const Gpus failing = suspects();
+  if (trial_ || failing.empty()) return;
   const auto is_doubted = [&](const std::string& gpu) {
-    return failures_[gpu].size() >= suspicious_failures || std::ranges::count(set_aside_, gpu) > 0;
+    return std::ranges::count(failing, gpu) + std::ranges::count(set_aside_, gpu) > 0;
   };
-  const auto suspect = std::ranges::find_if(
-      failures_, [](const auto& entry) { return entry.second.size() >= suspicious_failures; });
-  if (trial_ || suspect == failures_.end()) return;
   Gpus working;
   for (const auto& [gpu, together] : last_success_) {
     if (std::ranges::none_of(together, is_doubted))
       working.insert(working.end(), together.begin(), together.end());
   }
   if (working.empty()) return;
-  trial_ = {suspect->first, suspect->second.front(), working};
-  verdict.run_again.push_back(suspect->second.front());
+  trial_ = {failing.front(), failures_[failing.front()].front(), working};
+  verdict.run_again.push_back(trial_->job);
 }
 
 BadGpus::Gpus BadGpus::suspects() const {

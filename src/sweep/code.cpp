@@ -7,34 +7,45 @@
 #include "base/strings.hpp"
 #include "platform/capture.hpp"
 #include "platform/path.hpp"
+#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
 
 constexpr std::string_view source_types =
-    " py pyx pxd pyi sh bash zsh c cc cpp cxx h hh hpp cu cuh hip cl metal rs go jl r lua java scala js ts m "
-    "f f90 cmake mk smk nf ";
-constexpr std::string_view configuration_types = " yaml yml toml json jsonnet json5 ini cfg conf gin env ";
+    "py pyx pxd pyi sh bash zsh c cc cpp cxx h hh hpp cu cuh hip cl metal rs go jl r lua java scala js ts m "
+    "f f90 cmake mk smk nf";
+constexpr std::string_view configuration_types = "yaml yml toml json jsonnet json5 ini cfg conf gin env";
 constexpr std::size_t most_named = 32;
 
 std::string type_of(std::string_view path) {
   const std::string name = text::lower(platform::base_name(path));
-  return text::contains(name, ".") ? ' ' + name.substr(name.rfind('.') + 1) + ' ' : "  ";
+  return text::contains(name, ".") ? name.substr(name.rfind('.') + 1) : "";
 }
 
 bool is_configuration(std::string_view path) {
-  return text::contains(configuration_types, type_of(path));
+  return is_among(type_of(path), configuration_types);
 }
 
-/// Such a file is code if it is executable.
 bool has_no_ending(std::string_view path) {
   return !text::contains(platform::base_name(path), ".");
 }
 
 bool is_code(std::string_view path) {
-  const std::string_view name = platform::base_name(path);
-  return text::contains(source_types, type_of(path)) || is_configuration(path) || name == "Makefile" ||
-         name == "CMakeLists.txt" || name == "Snakefile";
+  return is_among(type_of(path), source_types) || is_configuration(path) ||
+         is_among(platform::base_name(path), "Makefile CMakeLists.txt Snakefile");
+}
+
+bool is_executable(const platform::FileInfo& info) {
+  return info.type == std::filesystem::file_type::regular &&
+         (info.permissions & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
+}
+
+/// Whether a file is a script, or an ELF or Mach-O program. Data is often marked executable too.
+bool is_program(const std::string& file) {
+  if (!is_executable(platform::file_info(file).value_or(platform::FileInfo()))) return false;
+  const std::string start = platform::read_file(file, 4).value_or("");
+  return start.starts_with("#!") || start.starts_with("\177ELF") || start.starts_with("\xcf\xfa\xed\xfe");
 }
 
 /// JSON and YAML hold data sets too, and only their size tells.
@@ -48,8 +59,7 @@ bool is_output(std::string_view before, std::string_view path) {
   if (before == ">" || before == "tee") return true;
   return path.ends_with(".json") && !text::contains(before, "/") && !is_code(before) &&
          std::ranges::any_of(text::words(before, "-_."), [](std::string_view part) {
-           return text::contains(" o out output outfile save dest log result results metrics report dump ",
-                                 text::format(" {} ", part));
+           return is_among(part, "o out output outfile save dest log result results metrics report dump");
          });
 }
 
@@ -131,10 +141,8 @@ std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
   const std::optional<platform::FileInfo> info = platform::file_info(file);
   if (!info || info->type != std::filesystem::file_type::regular || info->size > largest_code(path))
     return std::nullopt;
-  const bool is_executable =
-      (info->permissions & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
   if (path == job_file_ || is_written_by_sweeps(path) ||
-      (has_no_ending(path) && !is_code(path) && !is_executable))
+      (has_no_ending(path) && !is_code(path) && !is_executable(*info)))
     return std::nullopt;
   Digest& known = digests_[path];
   // A file's time is coarse, so one that was read just after a change may have changed again unseen.
@@ -156,7 +164,8 @@ void CodeReader::look() {
           ask_git(path_, {"ls-files", "-z", "--recurse-submodules", ":/"})) {
     std::vector<std::string>& tracked = tracked_.emplace();
     for (const std::string_view path : text::split(*files, '\0')) {
-      if ((is_code(path) || has_no_ending(path)) && (tracked.empty() || tracked.back() != path))
+      if (!tracked.empty() && tracked.back() == path) continue;
+      if (is_code(path) || (has_no_ending(path) && is_program(text::format("{}/{}", path_, path))))
         tracked.emplace_back(path);
     }
     std::ranges::sort(tracked);

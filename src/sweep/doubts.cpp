@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -14,7 +15,7 @@ namespace {
 bool is_one_of(const std::string& cell, std::string_view words) {
   std::string word = text::lower(cell);
   if (word.ends_with(':')) word.pop_back();
-  return text::contains(words, '|' + word + '|');
+  return is_among(word, words, '|');
 }
 
 bool is_number(const std::string& cell) {
@@ -23,7 +24,7 @@ bool is_number(const std::string& cell) {
 
 /// Neither a number, nor a word that often stands for one.
 bool is_odd(const std::string& cell) {
-  return !is_number(cell) && !is_one_of(cell, "|none|null|auto|default|all|max|true|false|inf|nan|");
+  return !is_number(cell) && !is_one_of(cell, "none|null|auto|default|all|max|true|false|inf|nan");
 }
 
 /// The columns that have something else in this row, and numbers in all the others.
@@ -40,9 +41,7 @@ std::vector<const GridAxis*> odd_columns(const std::vector<GridAxis>& columns, s
 
 bool is_row_of_units(const std::vector<GridAxis>& columns) {
   const std::vector<const GridAxis*> odd = odd_columns(columns, 0);
-  const auto has_number = [](const GridAxis& column) {
-    return text::to_number(column.values[0]).has_value();
-  };
+  const auto has_number = [](const GridAxis& column) { return is_number(column.values[0]); };
   const auto is_bracketed = [](const GridAxis* column) { return column->values[0].find_first_of("[(") == 0; };
   return std::ranges::none_of(columns, has_number) &&
          (odd.size() > 1 || std::ranges::any_of(odd, is_bracketed));
@@ -52,11 +51,11 @@ bool is_row_of_units(const std::vector<GridAxis>& columns) {
 bool is_row_of_totals(const std::vector<GridAxis>& columns) {
   const auto says_total = [](const GridAxis& column) {
     return column.values.size() > 1 &&
-           is_one_of(column.values.back(), "|total|totals|grand total|subtotal|gesamt|summe|") &&
+           is_one_of(column.values.back(), "total|totals|grand total|subtotal|gesamt|summe") &&
            std::ranges::count(column.values, column.values.back()) == 1;
   };
   const auto says_sum = [](const GridAxis* column) {
-    return is_one_of(column->values.back(), "|sum|mean|average|avg|");
+    return is_one_of(column->values.back(), "sum|mean|average|avg");
   };
   return std::ranges::any_of(columns, says_total) ||
          std::ranges::any_of(odd_columns(columns, columns.front().values.size() - 1), says_sum);

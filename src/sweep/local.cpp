@@ -20,7 +20,7 @@
 #include "supervisor/acquire.hpp"
 #include "supervisor/job_environment.hpp"
 #include "sweep/adapter.hpp"
-#include "sweep/schedulers.hpp"
+#include "sweep/run.hpp"
 #include "sweep/script.hpp"
 #include "sweep/trial.hpp"
 
@@ -171,11 +171,10 @@ class LocalSweep {
     claims::RecordFile& claim = claims::file_of(*grant.claim);
     platform::Files files = claim.files();
     files.insert(files.begin(), {&record.file(), &folder.directory()});
-    const std::string& sweep_id = sweep_.sweep().id;
     const Order order{.task = Order::Task::trial,
                       .options = supervisor::options_for_child(options_),
                       .claim = claim.describe(),
-                      .id = sweep_id.empty() ? "" : text::format("{}.{}", sweep_id, index + 1),
+                      .id = sweep_.sweep().id_of(index + 1),
                       .variables = supervisor::job_environment(grant.decision, sweep_.settings().naming,
                                                                supervisor::claim_variables(grant, options_)),
                       .gpus = picked_labels(grant.decision)};
@@ -187,9 +186,7 @@ class LocalSweep {
         {index, jobs::JobFile(std::move(reader)), false, started.process, std::move(started.channel)});
     sweep_.note_start(index, entry);
     adapter_.note_start(index, changes_);
-    sweep_.notify(
-        text::format("job {} started on GPU {}: {}", index + 1, order.gpus, sweep_.jobs().name(index)),
-        false);
+    sweep_.notify_start(index, order.gpus);
   }
 
   void pause() {

@@ -1,10 +1,10 @@
 #include "sweep/report.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "jobs/result_file.hpp"
 #include "model/job_table.hpp"
+#include "platform/lock.hpp"
 #include "platform/path.hpp"
 #include "sweep/code.hpp"
 #include "sweep/results.hpp"
@@ -69,10 +69,7 @@ std::vector<std::uint64_t> keys_by_number(const History& history) {
 
 void add_records(History& history, const Folder& folder,
                  const std::map<std::uint64_t, jobs::JobFile>& records) {
-  for (auto& [key, job] : history.jobs) {
-    if (!job.latest || job.latest->event != Event::start) continue;
-    if (const std::optional<JournalEntry> end = end_of_version_1_job(folder, *job.latest)) history.add(*end);
-  }
+  for (JournalEntry& end : ends_of_version_1_jobs(folder, history)) history.add(std::move(end));
   for (const auto& [key, record] : records) {
     const StoredJob trial = record.read();
     JournalEntry entry = entry_of(trial);
@@ -82,7 +79,6 @@ void add_records(History& history, const Folder& folder,
 }
 
 JobResult result_of(const History::Job& job, const Folder& folder) {
-  const bool is_open = job.latest && job.latest->event != Event::end;
   if (!job.latest) return {.state = job.cancelled ? JobState::cancelled : JobState::waiting};
   const JournalEntry& entry = *job.latest;
   const Outcome& outcome = entry.outcome;
@@ -92,10 +88,10 @@ JobResult result_of(const History::Job& job, const Folder& folder) {
                    .log = entry.name + ".log",
                    .commit = entry.code.commit,
                    .dir = platform::exists(folder.own_folder(entry.name)) ? entry.name : ""};
-  if (is_open) return result;
+  if (entry.event != Event::end) return result;
   result.state = job.cancelled && !entry.is_done() ? JobState::cancelled : state_of(outcome);
   result.exit_status = outcome.status;
-  result.duration = outcome.ended - outcome.started.value_or(outcome.ended);
+  result.duration = outcome.duration();
   result.note = outcome.detail;
   result.cause = result.state == JobState::failed ? cause_of(outcome) : std::nullopt;
   result.results = jobs::read_result_file(folder.result_path(entry.name), result.note);
@@ -151,6 +147,17 @@ SweepReport write_report(const Folder& folder) {
   write(folder.name() + "/results.csv", results_csv(report));
   write(folder.name() + "/timeline.svg", timeline.draw(list_of(report.jobs.at(0))));
   return report;
+}
+
+void write_report_if_abandoned(const Folder& folder) {
+  const Journal journal(folder, Journal::Access::read);
+  for (std::uint64_t seen = 0; seen != journal.size() && !folder.is_locked();) {
+    // One supervisor writes at a time. After it unlocks, it looks for the ends of those that gave up here.
+    const auto turn = platform::File::open(folder.path("/journal"), platform::File::Mode::append);
+    if (platform::set_flock(turn, platform::Lock::exclusive)) return;
+    seen = journal.size();
+    write_report(folder);
+  }
 }
 
 std::string newest_sweep() {

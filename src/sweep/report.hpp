@@ -23,6 +23,9 @@ JobResult result_of(const History::Job& job, const Folder& folder);
 /// Replaces results.csv and timeline.svg, and returns what they show. Throws Error.
 SweepReport write_report(const Folder& folder);
 
+/// Calls `write_report` if no sweep has the folder, as when a job outlives a sweep that was killed.
+void write_report_if_abandoned(const Folder& folder);
+
 /// The folder in the working directory whose journal changed last. Throws InputError if there is none.
 std::string newest_sweep();
 

@@ -9,7 +9,6 @@
 #include "platform/system.hpp"
 #include "supervisor/acquire.hpp"
 #include "sweep/report.hpp"
-#include "sweep/schedulers.hpp"
 #include "sweep/script.hpp"
 #include "sweep/slurm/commands.hpp"
 

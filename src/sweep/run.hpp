@@ -26,4 +26,8 @@ Feed make_feed(const Request& request, const std::string& folder, const Sweep& s
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
                       const Options& options);
 
+/// The two schedulers of `run_sweep`. Each runs the sweep's jobs until all have ended or it is told to stop.
+void run_locally(SweepState& sweep, claims::Waiter waiter, supervisor::Main main, const Options& options);
+void run_on_slurm(SweepState& sweep, const std::string& gres, const Options& options);
+
 }  // namespace gpudibs::sweeps

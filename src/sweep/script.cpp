@@ -23,57 +23,52 @@ InputError is_a_script(std::size_t number, const std::string& command, const std
       "with bash, and write `gpudibs submit -- python train.py` in it for each job");
 }
 
-bool is_among(std::string_view word, std::string_view words) {
-  return text::contains(words, text::format(" {} ", word));
-}
-
 enum class Effect : std::uint8_t { none, on_shell, work };
 
+/// A command is work unless it is known to do nothing, or to change only the shell that runs it.
 Effect effect_of(std::string_view simple_command) {
+  constexpr std::string_view keywords = "if then elif else fi do done { } ! builtin command";
+  constexpr std::string_view settings =
+      "cd pushd popd source . export unset set shopt alias unalias ulimit umask trap declare typeset "
+      "readonly "
+      "local shift module deactivate";
   std::vector<std::string_view> words = text::words(simple_command);
-  const bool assigns = std::ranges::any_of(words, jobs::is_assignment);
-  words.erase(words.begin(), std::ranges::find_if(words, [](std::string_view word) {
-                return !jobs::is_assignment(word) &&
-                       !is_among(word, " if then elif else fi do done { } ! builtin command ");
-              }));
-  if (words.empty()) return assigns ? Effect::on_shell : Effect::none;
-  if (is_among(words[0], " [ [[ : true exit return ") || text::to_integer(words[0]))
-    return Effect::none;  // as in `2>&1`
-  if (words[0] == "exec" && (words.size() == 1 || words[1].find_first_of("<>") <= 1)) return Effect::on_shell;
+  words.erase(words.begin(),
+              std::ranges::find_if(words, [&](auto word) { return !is_among(word, keywords); }));
+  if (words.empty() || text::to_integer(words[0])) return Effect::none;  // a number is the end of `2>&1`
+  words.erase(words.begin(), std::ranges::find_if_not(words, jobs::is_assignment));
+  if (words.empty() || words[0] == "exit") return Effect::on_shell;
+  if (is_among(words[0], "[ [[ : true return")) return Effect::none;
+  const std::string_view argument = words.size() > 1 ? words[1] : ">";
   const bool writes_file =
       text::contains(simple_command, ">") && !text::contains(simple_command, "/dev/null");
-  const bool is_builtin =
-      is_among(words[0],
-               " cd pushd popd source . export unset set shopt alias unalias ulimit umask trap "
-               "declare typeset readonly local shift module deactivate ");
-  const bool activates = words.size() > 1 && words[1].ends_with("activate") &&
-                         is_among(words[0], " conda mamba micromamba pyenv ");
-  return (is_builtin && !writes_file) || activates ? Effect::on_shell : Effect::work;
+  const bool on_shell =
+      (is_among(words[0], settings) && !writes_file) ||
+      (words[0] == "exec" && argument.find_first_of("<>") <= 1) ||
+      (is_among(words[0], "conda mamba micromamba pyenv") && argument.ends_with("activate"));
+  return on_shell ? Effect::on_shell : Effect::work;
 }
 
+/// Whether a line is a step of a script and no job: one of its commands changes the shell, and none is work.
 bool only_changes_its_shell(const std::string& command, std::string syntax) {
   const std::vector<std::string_view> words = text::words(syntax);
-  const bool defines_function = (text::contains(syntax, "()") || words.front() == "function") &&
-                                syntax.find('}') + 1 >= text::trim(syntax).size();
-  const bool evaluates_hook =
-      words.size() == 2 && words[0] == "eval" && text::trim(command.substr(4)).find("$(") <= 1;
-  if (defines_function || evaluates_hook) return true;
-  if (const std::size_t list = syntax.find("=(");
-      list != std::string::npos)  // an array's items are no commands
+  if (words.size() == 2 && words[0] == "exit")
+    return words[1] == "0";  // `exit 3` is a job that is meant to fail
+  if (words.size() == 2 && words[0] == "eval") return text::trim(command.substr(4)).find("$(") <= 1;
+  const bool defines_function = text::contains(syntax, "()") || words[0] == "function";
+  if (defines_function && syntax.find('}') + 1 >= text::trim(syntax).size()) return true;
+  // An array's items are no commands.
+  if (const std::size_t list = syntax.find("=("); list != std::string::npos)
     syntax.erase(list + 1, syntax.find(')', list) - list);
   Effect most = Effect::none;
-  bool exits = false;
   for (const std::string_view part : text::words(syntax, ";&|")) {
     const std::vector<std::string_view> own = text::words(part, " \t{");
     // What follows `||`, as in `cd work || { echo no; exit 1; }`, only reports that the rest failed.
     const bool complains = syntax.find("||") < static_cast<std::size_t>(part.data() - syntax.data()) &&
                            !own.empty() && own[0] == "echo";
-    exits = exits || std::ranges::count(own, "exit") > 0;
     if (!complains) most = std::max(most, effect_of(part));
   }
-  // An `exit` is there to keep later lines from running, unless it is all of a job that is meant to fail.
-  const bool only_fails = words.size() == 2 && words[0] == "exit" && words[1] != "0";
-  return most == Effect::on_shell || (most == Effect::none && exits && !only_fails);
+  return most == Effect::on_shell;
 }
 
 bool is_wait(std::string_view simple_command) {
@@ -87,7 +82,7 @@ std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
   if (at == std::string_view::npos || at == 0 || text::contains("&<>|", syntax.substr(at - 1, 1)))
     return std::nullopt;
   const auto is_filler = [](std::string_view part) {
-    return is_wait(part) || text::words(part).front() == "sleep" || text::words(part).front() == "disown";
+    return is_wait(part) || is_among(text::words(part).front(), "sleep disown");
   };
   return std::ranges::all_of(text::words(syntax.substr(at + 1), ";"), is_filler) ? std::optional(at)
                                                                                  : std::nullopt;
@@ -181,7 +176,7 @@ JobTable read_lines(std::string_view script) {
     if (std::ranges::all_of(text::words(syntax, ";&|"), is_wait)) continue;
     if (only_changes_its_shell(command, syntax)) {
       judge.finish();  // an earlier fault is named first
-      const bool sources = is_among(text::words(syntax).front(), " . source ");
+      const bool sources = is_among(text::words(syntax).front(), ". source");
       throw is_a_script(number, command,
                         sources ? "would have no effect on later lines; if it is a job, run it with bash"
                                 : "would have no effect");

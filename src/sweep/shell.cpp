@@ -15,7 +15,7 @@ namespace {
 // for each line that passed. Anything else is a complaint, which can be a mere warning, as for a
 // here-document.
 constexpr std::string_view judge_script =
-    R"(parse() { eval "return 0; $1"; }; for line; do parse "$line" 2>&1 && printf . || exit 0; done)";
+    R"(printf "<judge>"; parse() { eval "return 0; $1"; }; for line; do parse "$line" 2>&1 && printf . || exit 0; done)";
 
 }  // namespace
 
@@ -24,12 +24,10 @@ std::optional<SyntaxError> find_partial_command(const std::vector<std::string>& 
   // Under -p, bash reads no file and takes no function from the environment.
   platform::Command command{bash.value_or("/bin/sh"), bash ? "-pc" : "-c", std::string(judge_script), "sh"};
   command.insert(command.end(), lines.begin(), lines.end());
-  command[2].insert(0,
-                    "printf '<judge>'; ");  // what comes before is about its start, such as a missing locale
   const Options silent;
   platform::Deadline deadline(Seconds(60), silent);
   const std::string output = platform::capture(command, deadline, "bash").text;
-  const std::size_t start = output.find("<judge>");
+  const std::size_t start = output.find("<judge>");  // bash can complain first, as of a missing locale
   if (start == std::string::npos)
     throw Error("can't have the shell check the lines: " + text::printable(output));
   std::string_view answer = std::string_view(output).substr(start + 7);

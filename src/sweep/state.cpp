@@ -15,7 +15,7 @@ namespace {
 
 std::string describe_end(const Outcome& outcome) {
   const JobState state = state_of(outcome);
-  const std::string time = format_duration(outcome.ended - outcome.started.value_or(outcome.ended));
+  const std::string time = format_duration(outcome.duration());
   if (state == JobState::done) return "done in " + time;
   if (state != JobState::failed)
     return text::format("{}{}", to_string(state), outcome.detail.empty() ? "" : " (" + outcome.detail + ")");
@@ -142,7 +142,7 @@ void SweepState::set_state(std::size_t index, JobState state) {
 void SweepState::count_as_done(const Outcome& outcome) {
   peak_memory_ = std::max(peak_memory_, outcome.peak);
   ++timed_;
-  total_time_ += outcome.ended - outcome.started.value_or(outcome.ended);
+  total_time_ += outcome.duration();
 }
 
 JournalEntry SweepState::entry_for(std::size_t index, Event event) {
@@ -214,20 +214,20 @@ void SweepState::notify(const std::string& line, bool notable) const {
   if (settings_.on_event) settings_.on_event(line, notable);
 }
 
-SweepProgress SweepState::progress(std::size_t running) const {
+void SweepState::notify_start(std::size_t index, const std::string& gpus) const {
+  notify(text::format("job {} started on GPU {}: {}", index + 1, gpus, jobs().name(index)), false);
+}
+
+void SweepState::show_progress(std::size_t running) {
+  if (!settings_.on_progress || platform::SteadyClock::now() < next_progress_) return;
+  next_progress_ = platform::after(platform::Deadline::tick_period);
   SweepProgress now{keys_.size(), count(JobState::done), running, count(JobState::failed)};
   if (timed_ > 0 && running > 0) {
     const double left = static_cast<double>(count(JobState::waiting) + count(JobState::running)) -
                         (static_cast<double>(running) / 2);
     now.time_left = total_time_ / timed_ * left / running;
   }
-  return now;
-}
-
-void SweepState::show_progress(std::size_t running) {
-  if (!settings_.on_progress || platform::SteadyClock::now() < next_progress_) return;
-  next_progress_ = platform::after(platform::Deadline::tick_period);
-  settings_.on_progress(progress(running));
+  settings_.on_progress(now);
 }
 
 int SweepState::stop_signal() const {

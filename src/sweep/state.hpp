@@ -24,6 +24,10 @@ struct OpenSweep {
   std::string list;  ///< the name under which `jobs` is stored
   std::string salt;
   std::string id{};  ///< empty if it is not listed among the user's jobs
+
+  [[nodiscard]] std::string id_of(std::size_t number) const {
+    return id.empty() ? "" : id + '.' + std::to_string(number);
+  }
 };
 
 /// Makes and locks the folder, stores the list, and notes the working folder. Throws Error.
@@ -76,7 +80,7 @@ class SweepState {
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
 
   void notify(const std::string& line, bool notable) const;
-  [[nodiscard]] SweepProgress progress(std::size_t running) const;
+  void notify_start(std::size_t index, const std::string& gpus) const;
   void show_progress(std::size_t running);
   [[nodiscard]] int stop_signal() const;
 

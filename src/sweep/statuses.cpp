@@ -34,10 +34,6 @@ bool has_word(std::string_view syntax, std::string_view word) {
   return std::ranges::count(text::words(syntax, " \t;&|()"), word) > 0;
 }
 
-bool is_keyword(std::string_view word, std::string_view keywords) {
-  return text::contains(keywords, ' ' + std::string(word) + ' ');
-}
-
 /// The operator at this position, or else its one character. A redirection is none.
 std::string_view token_at(std::string_view syntax, std::size_t at) {
   for (const std::string_view pair : {"&&", "||", "|&", ">|", ">&", "<&", "&>"}) {
@@ -52,11 +48,11 @@ void end_pipeline(const Pipeline& pipeline, std::string_view syntax, std::size_t
   const std::string_view whole = syntax.substr(pipeline.start, end - pipeline.start);
   // A compound command after the pipe does not end here.
   const std::vector<std::string_view> last = text::words(whole.substr(whole.rfind('|') + 1));
-  if (last.empty() || is_keyword(last.front(), " while until for select if { ")) return;
+  if (last.empty() || is_among(last.front(), "while until for select if {")) return;
   insertions[end] += " || gpudibs_pipeline ";
   const std::vector<std::string_view> words = text::words(whole);
   const auto first = std::ranges::find_if(
-      words, [](std::string_view word) { return !is_keyword(word, " if elif then else while until do { "); });
+      words, [](std::string_view word) { return !is_among(word, "if elif then else while until do {"); });
   if (*first != "!") return;
   insertions[static_cast<std::size_t>(first->data() - syntax.data()) + 1] += " { ";
   insertions[end] += "; } ";

@@ -42,6 +42,13 @@ Brackets nested_in(const Brackets& around, Brackets inner, Substitutions substit
 
 }  // namespace
 
+bool is_among(std::string_view word, std::string_view list, char separator) {
+  while (!list.empty()) {
+    if (text::take_until(list, separator) == word) return true;
+  }
+  return false;
+}
+
 std::string syntax_of(std::string_view line, Substitutions substitutions) {
   std::string syntax;
   std::vector<Brackets> stack{{"", "\n", as_code}};

@@ -6,6 +6,9 @@
 
 namespace gpudibs::sweeps {
 
+/// Whether `word` is one of the items of `list`, such as `if then else`.
+bool is_among(std::string_view word, std::string_view list, char separator = ' ');
+
 enum class Substitutions : std::uint8_t { hidden, shown };
 
 /// A shell's line up to its comment, with each character replaced that is no part of a command or an

@@ -4,6 +4,7 @@
 #include "platform/path.hpp"
 #include "supervisor/loop.hpp"
 #include "sweep/journal.hpp"
+#include "sweep/report.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -70,6 +71,11 @@ void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& 
   // The sweep learns of the end before it is offered the GPU again.
   trial.file.unlock();
   claim.withdraw();
+  try {
+    write_report_if_abandoned(folder);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the journal has the outcome, and nobody is there
+                            // to tell
+  }
 }
 
 }  // namespace gpudibs::sweeps

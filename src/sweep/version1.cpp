@@ -6,7 +6,6 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/job_table.hpp"
-#include "platform/lock.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::sweeps {
@@ -19,11 +18,6 @@ Time from_milliseconds(std::string_view word) {
 
 std::string attempt_path(const Folder& folder, std::uint64_t key) {
   return folder.path(text::format("/running/{:016x}", key));
-}
-
-bool is_flocked(const std::string& path) {
-  const auto file = platform::File::open(path, platform::File::Mode::read);
-  return file && platform::is_lock_busy(platform::set_flock(file, platform::Lock::shared));
 }
 
 }  // namespace
@@ -51,18 +45,23 @@ std::optional<JournalEntry> parse_entry_of_version_1(std::string_view line) {
   return entry;
 }
 
-std::optional<JournalEntry> end_of_version_1_job(const Folder& folder, const JournalEntry& start) {
-  const std::string attempt = attempt_path(folder, start.key);
-  if (is_flocked(folder.log_path(start.name)) || is_flocked(attempt)) return std::nullopt;
-  const std::string content = platform::read_file(attempt).value_or("");
-  std::optional<JournalEntry> end = parse_entry(std::string_view(content).substr(0, content.find('\n')));
-  if (end && end->outcome.started == start.outcome.started)
-    return end;  // a full disk kept it from the journal
-  end = start;
-  end->event = Event::end;
-  end->outcome.ending = Ending::lost;
-  end->outcome.detail = "its result was lost with the process that watched it";
-  return end;
+std::vector<JournalEntry> ends_of_version_1_jobs(const Folder& folder, const History& history) {
+  std::vector<JournalEntry> ends;
+  for (const auto& [key, job] : history.jobs) {
+    if (!job.latest || job.latest->event != Event::start) continue;
+    // An end that a full disk kept from the journal is in the attempt's own file.
+    const std::string content = platform::read_file(attempt_path(folder, key)).value_or("");
+    const std::optional<JournalEntry> kept = parse_entry(content.substr(0, content.find('\n')));
+    if (kept && kept->outcome.started == job.latest->outcome.started) {
+      ends.push_back(*kept);
+      continue;
+    }
+    JournalEntry& end = ends.emplace_back(*job.latest);
+    end.event = Event::end;
+    end.outcome.ending = Ending::lost;
+    end.outcome.detail = "its result was lost with the process that watched it";
+  }
+  return ends;
 }
 
 JobList list_from_label(const std::string& label) {
@@ -83,16 +82,7 @@ JobList list_from_label(const std::string& label) {
 }
 
 void upgrade_folder(const Folder& folder, Journal& journal, const History& history) {
-  std::vector<JournalEntry> ends;
-  for (const auto& [key, job] : history.jobs) {
-    if (!job.latest || job.latest->event != Event::start) continue;
-    const std::optional<JournalEntry> end = end_of_version_1_job(folder, *job.latest);
-    if (!end)
-      throw InputError(
-          text::format("job {} was started by an earlier gpudibs, and still runs", job.latest->number),
-          "Let it end, and then resume the sweep");
-    ends.push_back(*end);
-  }
+  const std::vector<JournalEntry> ends = ends_of_version_1_jobs(folder, history);
   if (journal.version() == 1) {
     std::error_code no_table;
     std::filesystem::rename(folder.path("/results.csv"), folder.path("/results-v1.csv"), no_table);

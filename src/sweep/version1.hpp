@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string_view>
+#include <vector>
 
 #include "sweep/history.hpp"
 
@@ -12,14 +13,14 @@ namespace gpudibs::sweeps {
 /// A line of the journal, given from its checksum on.
 std::optional<JournalEntry> parse_entry_of_version_1(std::string_view line);
 
-/// The end of a job that has only its start in the journal. Nothing while it still runs.
-std::optional<JournalEntry> end_of_version_1_job(const Folder& folder, const JournalEntry& start);
+/// An end for each job of version 1 that has only its start in the journal.
+std::vector<JournalEntry> ends_of_version_1_jobs(const Folder& folder, const History& history);
 
 /// A list with just this job, made from its label.
 JobList list_from_label(const std::string& label);
 
-/// For the holder of the folder's lock. It keeps the old table, and completes the journal. Throws InputError,
-/// and changes nothing, while one of the old jobs runs.
+/// Brings an old folder to version 2, and keeps its table as results-v1.csv. The caller has the folder's
+/// lock.
 void upgrade_folder(const Folder& folder, Journal& journal, const History& history);
 
 }  // namespace gpudibs::sweeps

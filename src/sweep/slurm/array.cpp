@@ -30,6 +30,7 @@ rm -f "$GPUDIBS_RESULT"
 mkdir -p "$GPUDIBS_JOB_DIR"
 gpudibs_log=$gpudibs_array/../../logs/$gpudibs_name.log
 [ ! -s "$gpudibs_log" ] || printf '\ngpudibs: running it again\n' >>"$gpudibs_log"
+[ ! -s "$gpudibs_log" ] || wc -c <"$gpudibs_log" >"$gpudibs_task/log-start"
 
 gpudibs_pipe=$(mktemp -u) && mkfifo -m 600 "$gpudibs_pipe" || exit 1
 (trap '' TERM; exec cat "$gpudibs_pipe" >>"$gpudibs_log") &
@@ -84,10 +85,9 @@ std::string write_script(const sweeps::SweepState& sweep, const std::string& arr
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     const JournalEntry& job = tasks[task];
     const std::string dir = sweep.folder().own_folder(job.name);
-    const std::string id =
-        sweep.sweep().id.empty() ? "" : text::format("{}.{}", sweep.sweep().id, job.number);
-    cases += text::format("{}) gpudibs_name={} GPUDIBS_JOB={} GPUDIBS_JOB_DIR={}; set --", task,
-                          text::shell_quote(job.name), id, text::shell_quote(dir));
+    cases +=
+        text::format("{}) gpudibs_name={} GPUDIBS_JOB={} GPUDIBS_JOB_DIR={}; set --", task,
+                     text::shell_quote(job.name), sweep.sweep().id_of(job.number), text::shell_quote(dir));
     for (const std::string& word : sweeps::command_to_run(sweep.jobs(), job.number - 1, dir))
       cases += ' ' + text::shell_quote(word);
     cases += " ;;\n";
@@ -117,6 +117,8 @@ TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task) {
   const std::vector<std::string> start = read_words(path_of(sweep, task) + "/start");
   if (start.size() < 2) return files;
   files.started = time_of(start[0]);
+  if (const std::vector<std::string> size = read_words(path_of(sweep, task) + "/log-start"); !size.empty())
+    files.log_start = text::to_integer<std::uint64_t>(size[0]).value_or(0);
   const std::string devices = start.size() > 2 ? start[2] : "?";
   for (const std::string_view gpu : text::words(devices, ","))
     files.gpus += text::printable(text::format("{}{}:{}", files.gpus.empty() ? "" : ",", start[1], gpu));

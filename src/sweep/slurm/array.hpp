@@ -25,8 +25,8 @@ struct TaskFiles {
   std::string gpus{};  ///< as `node:0,node:1`
   std::optional<Time> ended{};
   std::optional<int> status{};
-  bool left_work =
-      false;  ///< processes that the job left behind went on working, and their status is not known
+  std::uint64_t log_start = 0;  ///< the offset in the job's log at which this task's output begins
+  bool left_work = false;       ///< the job left processes working, whose exit status is not known
 };
 
 TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task);

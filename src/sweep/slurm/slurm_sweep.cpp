@@ -12,7 +12,7 @@
 #include "platform/child.hpp"
 #include "platform/wait.hpp"
 #include "supervisor/output.hpp"
-#include "sweep/schedulers.hpp"
+#include "sweep/run.hpp"
 #include "sweep/slurm/array.hpp"
 #include "sweep/slurm/commands.hpp"
 
@@ -46,15 +46,17 @@ Outcome outcome_of(const std::string& state, const slurm::TaskFiles& files, bool
     outcome.detail = "it left work running, whose exit status is not known on Slurm; let it `wait` for that";
   } else {
     outcome.ending = Ending::exited;
-    const std::string output =
-        files.status == 0 ? ""
-                          : jobs::end_of_file(platform::File::open(log, platform::File::Mode::read), 64_KiB);
-    const std::size_t attempt = output.rfind(jobs::rerun_notice);
+    if (files.status == 0) return outcome;
+    const auto file = platform::File::open(log, platform::File::Mode::read);
     const supervisor::LastWords words =
-        supervisor::read_last_words(output.substr(attempt == std::string::npos ? 0 : attempt));
+        supervisor::read_last_words(jobs::end_of_file(file, 64_KiB, files.log_start));
     outcome.evidence = {.out_of_gpu_memory = words.out_of_gpu_memory, .exception = words.exception};
   }
   return outcome;
+}
+
+std::string array_of(const JournalEntry& task) {
+  return task.task.substr(0, task.task.find('/'));
 }
 
 class SlurmSweep {
@@ -68,7 +70,7 @@ class SlurmSweep {
                        "Resume without --on slurm");
     while (sweep_.stop_signal() == 0) {
       sweep_.read_cancellations();
-      if (tasks().empty() || note_answer(poll())) {
+      if (sweep_.slurm_tasks().empty() || note_answer(poll())) {
         sweep_.finish_resuming();
         while (sweep_.stop_signal() == 0 && submit()) period_ = quickest_poll;
         if (sweep_.slurm_tasks().empty() && !sweep_.next()) return;
@@ -112,7 +114,7 @@ class SlurmSweep {
 
   [[nodiscard]] std::vector<std::string> arrays() const {
     std::set<std::string> names;
-    for (const JournalEntry& task : tasks()) names.insert(task.task.substr(0, task.task.find('/')));
+    for (const JournalEntry& task : tasks()) names.insert(array_of(task));
     return {names.begin(), names.end()};
   }
 
@@ -129,10 +131,10 @@ class SlurmSweep {
     }
     for (const JournalEntry& task : tasks()) {
       const auto& [state, id, reason] = states[task.task];
-      if (state == "PENDING") note_pending(reason);
+      if (state == "PENDING" && reasons_.insert(reason).second)
+        sweep_.notify("Slurm keeps jobs pending, for the reason " + reason, true);
       if (!state.empty() && !slurm::has_ended(state) && sweep_.is_cancelled(task.number - 1))
-        slurm::cancel_task(id, slurm::clusters_of(sweep_, task.task.substr(0, task.task.find('/'))),
-                           options_);
+        slurm::cancel_task(id, slurm::clusters_of(sweep_, array_of(task)), options_);
       const bool awaited = unsent_ && task.task.starts_with(unsent_->array) && !cancelling_;
       if (state == "RUNNING") note_running(task);
       if (state == "PENDING") running_.erase(task.task);  // it may have been requeued
@@ -141,20 +143,12 @@ class SlurmSweep {
     return true;
   }
 
-  /// Each reason is said once, other than those that only mean that others go first.
-  void note_pending(const std::string& reason) {
-    if (reasons_.insert(reason).second)
-      sweep_.notify("Slurm keeps jobs pending, for the reason " + reason, true);
-  }
-
   void note_running(const JournalEntry& task) {
     if (running_.contains(task.task)) return;
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.task);
     if (!files.started) return;
     running_.insert(task.task);
-    sweep_.notify(text::format("job {} started on GPU {}: {}", task.number, files.gpus,
-                               sweep_.jobs().name(task.number - 1)),
-                  false);
+    sweep_.notify_start(task.number - 1, files.gpus);
   }
 
   /// `state` is empty if Slurm does not know the task: it has forgotten it, or never got it.
@@ -286,6 +280,7 @@ class SlurmSweep {
   std::size_t resume_at_ = most_outstanding;
   std::optional<Unsent> unsent_;
   std::set<std::string> running_;
+  // The reasons for a pending task that were reported already, or only mean that other jobs go first.
   std::set<std::string> reasons_{"", "None", "Resources", "Priority", "JobArrayTaskLimit"};
   std::map<std::string, platform::Instant> overdue_;
   Seconds period_ = quickest_poll;
