@@ -1,4 +1,4 @@
-// `submit --again`.
+// `submit --again`, which queues ended jobs anew from their records.
 
 #include <algorithm>
 #include <map>
@@ -73,7 +73,7 @@ Options options_for(const JobSpec& spec, Options options) {
   return options;
 }
 
-/// Refuses what would not be the same job, and takes a sweep's folder.
+/// Throws InputError if the job's folder has gone or its program would differ. Locks a sweep's folder.
 void prepare(Chosen& chosen, const Options& options) {
   JobSpec& spec = chosen.job.spec;
   if (!platform::is_directory(spec.directory))
@@ -90,7 +90,7 @@ void prepare(Chosen& chosen, const Options& options) {
                      program.empty() ? "nothing" : text::printable(program)),
         "Jobs take your present environment, so activate the one that it had");
   }
-  // A request's files are relative to the job's folder, where only its supervisor is.
+  // A request's binaries are relative to the job's folder, so only its supervisor can check them.
   if (spec.request && spec.request->binaries.empty())
     chosen.queue_key = background::queue_key_of(spec, options_for(spec, options));
   if (!spec.sweep || !list) return;
@@ -101,7 +101,8 @@ void prepare(Chosen& chosen, const Options& options) {
   chosen.sweep_lock = std::move(sweep.lock);
 }
 
-/// A dependency that was met, and has been cleared since, is dropped.
+/// Drops the dependencies that were met and have been cleared since. Throws InputError for an unmet one that
+/// was cleared.
 void check_dependencies(Chosen& chosen) {
   std::vector<Dependency> kept;
   const std::vector<Dependency>& after = chosen.job.spec.after;

@@ -10,7 +10,8 @@
 namespace gpudibs::background {
 namespace {
 
-/// A sweep that is killed meanwhile leaves its jobs to us.
+/// Waits for a cancelled job to end. If it is a sweep that is killed meanwhile, cancels the jobs that it
+/// left.
 void see_cancelled(Handle& job, const Options& options) {
   for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
        live = job.live_records()) {
@@ -46,7 +47,7 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
       act();
     }
   };
-  // All are marked before any is stopped, or one that waits would start in the place of another.
+  // All the jobs are marked before any is woken, or one that waits would start in the place of another.
   for_each(ids, [&] { job.forbid_start(); });
   for_each({ids.rbegin(), ids.rend()},
            [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::mark_cancelled); });

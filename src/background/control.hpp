@@ -5,7 +5,7 @@
 
 #include "background/handle.hpp"
 
-// Acting on jobs from outside.
+// Waiting for, cancelling and moving jobs, from a process other than their supervisor.
 namespace gpudibs::background {
 
 /// Sleeps for a moment, or until the job ends.
@@ -13,13 +13,14 @@ void pause_for(const Handle& job, const Options& options);
 
 Job wait_for_end(Handle& job, const Options& options);
 
-/// Returns once they have all ended.
+/// Cancels the jobs, and returns once all have ended. If an id is unknown, throws and cancels none.
 void cancel(const std::vector<std::string>& ids, const Options& options);
 
-/// For a job that waits. Returns once it has moved, if it is in the queue for GPUs.
+/// Moves a waiting job to the front of its user's queue, and waits a second at most for that to take effect.
 void move_to_front(const Handle& job);
 
-/// What `wait` waits for if it is given no id.
+/// The jobs that `gpudibs wait` waits for if it is given no id. Inside a job, none that may be waiting for
+/// it.
 std::vector<std::string> ids_to_wait_for();
 
 }  // namespace gpudibs::background

@@ -57,7 +57,7 @@ Job job_of(const std::string& id, const StoredJob& stored) {
 /// Whether a sweep that is going on may yet make another attempt at one of its jobs.
 bool may_run_again(JobState state, const sweeps::History::Job& job, const StoredJob& sweep) {
   if (!has_ended(state) || !job.latest) return false;
-  // Until it has counted them, it has not decided which results stand.
+  // Until a sweep has counted its done jobs, it has not decided which earlier results stand.
   if (state == JobState::done) return sweep.progress.sweep.value_or(SweepProgress()).done == 0;
   const bool is_of_this_run =
       sweep.progress.outcome.started && job.latest->outcome.ended >= sweep.progress.outcome.started;
@@ -65,7 +65,7 @@ bool may_run_again(JobState state, const sweeps::History::Job& job, const Stored
          (state == JobState::failed && job.failures <= sweep.spec.retries);
 }
 
-/// The place of each process that waits for GPUs of this machine, by its pid.
+/// The place in the queue of each process that waits for GPUs, by pid.
 std::map<int, std::size_t> read_places(const std::optional<std::string>& saved_machine) {
   std::map<int, std::size_t> places;
   try {
@@ -128,8 +128,8 @@ std::optional<Handle> Handle::open_listed(const std::string& id) {
   return std::nullopt;
 }
 
-/// A sweep that runs has taken over all the jobs in its folder. One that has ended has only those that it
-/// started.
+/// Whether `trial` belongs to this sweep. A running sweep owns all the jobs in its folder, and an ended one
+/// only those that it started.
 bool Handle::answers_for(const StoredJob& trial) const {
   return !has_ended(stored_.state()) || trial.spec.parent == JobId(id_).record;
 }

@@ -10,13 +10,14 @@
 
 namespace gpudibs::background {
 
-/// A job that has an id: `7`, or `7.3` in a sweep. It keeps its files open, so it can be read after the job
-/// is cleared.
+/// Access to a job by its id: `7`, or `7.3` in a sweep. Its files stay open, so a cleared job can still be
+/// read.
 class Handle {
  public:
   /// Throws InputError if there is no such job.
   static Handle open(const std::string& id);
-  /// For an id from `job_ids`. Nothing if the job was cleared meanwhile, or is a sweep whose caller has gone.
+  /// Opens an id from `job_ids`. Nothing if the job was cleared since, or is a foreground sweep that has
+  /// ended.
   static std::optional<Handle> open_listed(const std::string& id);
 
   /// Makes this the handle of job `id`, as `open` would. Within one sweep, its list is not read again.
@@ -29,15 +30,16 @@ class Handle {
   /// What the job's record held when this handle was opened, or at the last `read`.
   [[nodiscard]] const StoredJob& stored() const { return stored_; }
 
-  /// Without its place in the queue.
+  /// The job as it is now, without its place in the queue.
   Job read();
 
-  /// Its record, unless it has ended. For a sweep that has, those of its jobs that go on without it.
+  /// The job's record, unless the job has ended. For an ended sweep, the records of its jobs that still run.
   std::vector<jobs::JobFile> live_records();
-  /// Keeps one of a sweep's jobs from starting. Any other job needs only its record marked.
+  /// Keeps one of a sweep's jobs from starting. Does nothing for any other job, whose record is marked
+  /// instead.
   void forbid_start();
 
-  /// A file that may become ready when the job ends.
+  /// A file that becomes readable when the job's supervisor ends. It is not open if that can't be watched.
   [[nodiscard]] platform::File watch() const;
 
  private:
@@ -59,7 +61,7 @@ class Handle {
   std::optional<Member> member_;
 };
 
-/// Single ids for ids and ranges. A range leaves out the jobs that were cleared. Throws InputError.
+/// Expands ranges such as `3-5` and `7.1-4`, leaving out jobs that were cleared. Throws InputError.
 std::vector<std::string> expand_ids(const std::vector<std::string>& ids);
 
 /// The user's jobs on this host, oldest first. A waiting job has its place in the queue, if that can be read.

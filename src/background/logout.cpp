@@ -11,7 +11,7 @@
 namespace gpudibs::background {
 namespace {
 
-/// logind is asked, since its default is chosen when it is built, and shows in no file.
+/// Asks logind itself, since the default of KillUserProcesses is set when it is built, and shows in no file.
 bool kills_at_logout(const std::string& user) {
   const std::optional<std::string> busctl = platform::find_program("busctl");
   if (!busctl) return false;

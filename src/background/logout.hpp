@@ -6,14 +6,13 @@
 
 namespace gpudibs::background {
 
-/// What systemd would do to a job that is submitted now, when its user logs out. One of the two is empty, or
-/// both where the job is safe.
+/// How to keep systemd from killing a new job when its user logs out. Both are empty if the job is safe.
 struct LogoutPlan {
-  platform::Command wrapper{};  ///< starts a command under the user's service manager, which lingers
-  std::string warning{};        ///< says that the job will be ended, and how to mend that
+  platform::Command wrapper{};  ///< a prefix that runs a command under the user's service manager
+  std::string warning{};        ///< tells the user that logging out will end the job, and the remedy
 };
 
-/// It changes no setting.
+/// Finds out whether systemd would kill a job that is submitted now. Changes no setting.
 LogoutPlan plan_for_logout();
 
 }  // namespace gpudibs::background

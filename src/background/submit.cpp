@@ -123,7 +123,7 @@ void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn) 
 std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, const Warn& warn,
                        const Options& options) {
   const std::optional<std::string> queue_key = queue_key_of(job.spec, options);
-  if (options.on_tick) options.on_tick();  // the last chance to give up
+  if (options.on_tick) options.on_tick();  // the caller's last chance to abort by throwing
   std::string id = jobs::take_next_id(options);
   try {
     if (!job.spec.sweep) jobs::give_own_folder(job.spec, id);

@@ -9,41 +9,43 @@
 #include "jobs/job_file.hpp"
 #include "sweep/state.hpp"
 
-// Writing a job down, and handing it to its supervisor.
+// Writing a job's record, and handing the job to its supervisor.
 namespace gpudibs::background {
 
 using Warn = std::function<void(const std::string&)>;
 
-/// What all jobs have. Throws InputError for a dependency that does not exist.
+/// The spec for a job that is submitted here and now. Throws InputError for a dependency that does not exist.
 JobSpec make_spec(const Request& request, const Submission& job, const Options& options);
 
-/// The same for a sweep, whose folder is ours.
+/// The spec for a sweep, whose folder the caller has opened and locked.
 JobSpec make_sweep_spec(const Request& request, const sweeps::OpenSweep& sweep, const Sweep& settings,
                         const Submission& job, const Options& options);
 
-/// The settings that such a spec holds.
+/// The settings of a sweep, back from the spec that `make_sweep_spec` made.
 Sweep settings_of(const JobSpec& spec);
 
 /// The program that a sweep's first job names, as `program_of` gives it.
 std::string program_of_sweep(const JobList& jobs, const std::string& directory);
 
-/// Throws NoDeviceError if the machine can never meet the request. Nothing if only the supervisor can tell.
+/// The key of the queue that the job will wait in; nothing if only its supervisor can tell. Throws
+/// NoDeviceError if the machine can never meet the request.
 std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& options);
 
-/// A job that is written down, and has no supervisor yet.
+/// A job whose record is written, and which has no supervisor yet.
 struct Pending {
   jobs::JobFile file;
   Order order;
   platform::File sweep_lock{};
 };
 
-/// Writes the record so that it survives a power cut, in place of any that the id had. Throws Error.
+/// Writes and syncs the job's record, replacing any that the id had. Throws Error.
 Pending write_down(const std::string& id, const StoredJob& job, const Options& options);
 
-/// Returns once the job has its place in the queue. Throws Error.
+/// Starts the job's supervisor, and returns once the job is queued. Gives `plan`'s warning once. Throws
+/// Error.
 void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn);
 
-/// Both of those, with a new id, which it returns. If it throws, there is no job.
+/// Submits a job under a new id, and returns that id. If this throws, there is no job.
 std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, const Warn& warn,
                        const Options& options);
 

@@ -27,13 +27,13 @@ namespace {
 using platform::File;
 
 void keep(const Order& order, std::span<File> files) {
-  static_cast<void>(platform::change_directory("/"));  // or it would keep a file system from being unmounted
+  static_cast<void>(platform::change_directory("/"));  // so as not to block unmounting the caller's folder
   const File output = order.has_output ? std::move(files[0]) : File();
   {
     claims::RecordFile claim(order.claim, files.subspan(order.has_output ? 1 : 0));
     supervisor::keep_claim(claim, order.pid, output, order.options.from);
   }
-  // A run whose claim was released as idle goes on, and may yet write there.
+  // A run whose claim was released as idle goes on, and may yet write to its folder.
   if (!order.dir.empty() && order.pid && !platform::is_running(platform::identify_process(*order.pid)))
     platform::remove_if_empty(order.dir);
 }
@@ -47,8 +47,8 @@ jobs::Assignment take_assignment(const Order& order, File record) {
   return assignment;
 }
 
-/// A job that another job submitted would inherit that one's mask and claim. It gives them up if other GPUs
-/// can serve it. Otherwise it stays within the claim, whose job may be waiting for it.
+/// Drops the mask and claim that a job inherits from the job that submitted it, if other GPUs can serve it.
+/// Otherwise the job stays within that claim, since the submitter may be waiting for it.
 void leave_enclosing_job(const JobSpec& spec, const Options& options) {
   supervisor::Changes outer = supervisor::outer_environment();
   if (outer.empty()) return;
@@ -146,7 +146,7 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
     const auto* ours = dynamic_cast<const Error*>(&error);
     progress.outcome.detail = text::printable(ours != nullptr ? ours->cause() : std::string(error.what()));
   }
-  for (File& file : files) file = File();  // a sweep's folder is free by the time that it shows as ended
+  for (File& file : files) file = File();  // unlock a sweep's folder before the sweep shows as ended
   if (std::exchange(progress.phase, Phase::ended) != Phase::ended)
     progress.outcome.ended = std::chrono::system_clock::now();
   assignment.file.save(progress);

@@ -5,8 +5,7 @@
 
 namespace gpudibs::background {
 
-/// The body of `gpudibs supervise PROTOCOL FILES`, as supervisor/start.hpp describes it. Throws InputError if
-/// it was not started in that way.
+/// The main function of `gpudibs supervise PROTOCOL FILES`. Throws InputError if gpudibs did not start it.
 void supervise(const std::vector<std::string>& arguments);
 
 }  // namespace gpudibs::background

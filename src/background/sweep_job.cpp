@@ -11,7 +11,7 @@
 namespace gpudibs::background {
 namespace {
 
-/// Takes a sweep off the list of jobs when its call returns.
+/// Removes a foreground sweep from the user's jobs when it goes out of scope.
 class Listing {
  public:
   explicit Listing(std::string id) : id_(std::move(id)) {}
@@ -101,13 +101,13 @@ SweepReport run_in_foreground(sweeps::OpenSweep sweep, const Request& request, s
     listing.emplace(sweep.id = jobs::take_next_id(options));
     file = jobs::JobFile::create(jobs::record_path(sweep.id), job);
   } catch (const Error&) {
-    sweep.id.clear();  // a sweep needs only its own folder
+    sweep.id.clear();  // without a state folder, the sweep runs with no id
   }
   if (!file) return sweeps::run_sweep(sweep, std::move(feed), settings, supervise, options);
   SweepReport report = run_as_job(sweep, std::move(feed), settings, *file, job.progress, options);
   job.progress.phase = Phase::ended;
   job.progress.outcome.ended = std::chrono::system_clock::now();
-  file->save(job.progress);  // for those who wait for it
+  file->save(job.progress);  // so that a `gpudibs wait` on this sweep sees its outcome
   return report;
 }
 

@@ -6,12 +6,12 @@
 // A sweep is itself a job, with an id and a record.
 namespace gpudibs::background {
 
-/// Runs it, and keeps `progress` and its record up to date. It also stops if the record is cancelled. What it
-/// says goes to its log too. The outcome is set, but not yet saved, when this returns.
+/// Runs a sweep as a job: keeps `progress` and the record `file` up to date, logs the sweep's messages, and
+/// stops if the record is cancelled. On return the outcome is set, but not yet saved.
 SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep settings,
                        const jobs::JobFile& file, Progress& progress, Options options);
 
-/// Runs it in this process. While it does, it is listed among the user's jobs, if they can have any.
+/// Runs a sweep in this process. Meanwhile it is listed among the user's jobs, if the state folder is usable.
 SweepReport run_in_foreground(sweeps::OpenSweep sweep, const Request& request, sweeps::Feed feed,
                               const Sweep& settings, const Options& options);
 

@@ -12,7 +12,7 @@
 namespace gpudibs::jobs {
 namespace {
 
-/// How soon a record's mark is seen if nobody wakes us.
+/// How often the job's record is checked for a cancellation, in case no signal wakes us.
 constexpr Seconds mark_poll{0.5};
 
 ProcessId this_process() {
@@ -88,7 +88,7 @@ void ChildLauncher::start_process(const Environment& variables) {
   log_->start_writer();
   save();
   if (is_called_off()) return;
-  // With copies of the locks, the job keeps its claim and shows as running even if no supervisor is left.
+  // The job inherits both locks, so it keeps its claim and shows as running even with no supervisor left.
   const platform::File record_lock = platform::inheritable_copy(assignment_.file.file());
   const platform::File claim_lock =
       claim_ ? platform::inheritable_copy(claim_->locked_file()) : platform::File();
@@ -162,8 +162,8 @@ supervisor::News ChildLauncher::look() {
   return supervisor::Exit{is_first, exit->status, exit->signal};
 }
 
-/// A shutdown signals the job too, which may then exit with 0. So a signal that came before the exit counts,
-/// however late we see it. A job that exited before we could pass on a request was never told.
+/// A request to stop that has not been reported yet. A shutdown signals the job too, which may then exit with
+/// 0, so a signal that came before the exit counts however late we see it. One that came after does not.
 std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
   const bool exit_came_first = stop_or_exit_ && stop_or_exit_->winner() != 0 && has_exited;
   if (stop_is_reported_ || exit_came_first) return std::nullopt;
@@ -174,13 +174,13 @@ std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
 
 std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() const {
   while (std::optional<platform::ChildExit> exit = platform::peek_at_ended_child()) {
-    // These two have ended since we looked, and their signal brings us back.
+    // The log's writer and the first process are handled by `look`, which their SIGCHLD will run again.
     if (exit->pid == progress_.log_writer.pid || (!first_is_reported_ && exit->pid == progress_.process.pid))
       break;
     if (platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name !=
         supervisor::supervisor_name)
       return exit;
-    platform::Child(exit->pid).wait();  // it kept a claim for the job, or a job that this one submitted
+    platform::Child(exit->pid).wait();  // reap a supervisor that the job itself started
   }
   return std::nullopt;
 }
@@ -191,7 +191,7 @@ void ChildLauncher::collect_reported() {
 
 std::vector<supervisor::JobProcess> ChildLauncher::processes() {
   if (progress_.process.pid == 0) return {};
-  // Most jobs leave nothing, which shows without a look at every process once the log's writer has gone.
+  // Most jobs leave no process. Once the log's writer has ended, that shows without scanning all processes.
   if (reported_ == progress_.process.pid) log_->drain(Seconds(0.02));
   collect_reported();
   if (adopts_ && !platform::has_children()) return {};
@@ -224,7 +224,7 @@ void ChildLauncher::finish() {
 }
 
 void ChildLauncher::save() {
-  // A job that waits again has no exit status to lose, and its next attempt gets a new standby.
+  // A job that waits again needs no standby. Its next attempt forks a new one.
   if (progress_.phase == Phase::waiting && standby_) {
     if (platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).parent ==
         standby_->pid())

@@ -13,7 +13,7 @@
 
 namespace gpudibs::jobs {
 
-/// All that a supervisor has of its job. It must outlive the launcher.
+/// A supervisor's job, with its record and its signals. It must outlive the launcher that uses it.
 struct Assignment {
   std::string id;
   JobFile file;
@@ -22,7 +22,7 @@ struct Assignment {
   supervisor::Inbox inbox{};
 };
 
-/// Runs a job that has a record, as a child of this process. A subclass says how it comes by its claim.
+/// Runs a job that has a record, as a child of this process. A subclass obtains the job's claim.
 class ChildLauncher : public supervisor::Launcher {
  public:
   explicit ChildLauncher(Assignment& assignment);
@@ -37,10 +37,11 @@ class ChildLauncher : public supervisor::Launcher {
   void save() override;
 
  protected:
-  /// Starts an attempt, as `Launcher::start` says. `claim` can be null, and must last until `finish`.
+  /// Starts the job's process, or sets the outcome to why not. `claim` can be null, and must last until
+  /// `finish`.
   void launch(claims::RecordFile* claim, Environment variables, const std::string& gpus,
               const std::string& log);
-  /// If the job has been told to stop, the outcome now says so.
+  /// Whether the job has been told to stop. If so, this also sets the outcome.
   bool is_called_off();
 
  private:
@@ -64,7 +65,7 @@ class ChildLauncher : public supervisor::Launcher {
   std::optional<platform::Child> standby_;
   platform::File first_ended_;
   std::optional<platform::Race> stop_or_exit_;
-  std::optional<int> reported_;  // a child whose exit was reported, and which is not yet collected
+  std::optional<int> reported_;  // the pid of a child whose exit was reported, but which is not yet reaped
   bool first_is_reported_ = false;
   bool stop_is_reported_ = false;
   bool adopts_ = false;

@@ -11,20 +11,20 @@ namespace gpudibs::jobs {
 
 bool is_assignment(std::string_view word);
 
-/// From the program on. Values can be secrets, so this is also what others may see.
+/// The command without its leading `NAME=value` words. Values can be secrets, so others see only this.
 platform::Command without_assignments(platform::Command command);
 
-/// As it is given to `exec`.
+/// The command as `exec` needs it: with `env` in front, if it begins with `NAME=value`.
 platform::Command runnable(platform::Command command);
 
-/// Why it would not start; no error if it would. Throws InputError if it names no program, or sets a mask.
+/// Why the command would not start, if so. Throws InputError if it names no program, or sets a GPU mask.
 std::error_code check_command(const platform::Command& command);
 
-/// The same as an InputError, so that a typo does not wait its turn.
+/// Throws InputError if the command would not start, so that a typo does not wait its turn in the queue.
 void require_runnable(const platform::Command& command);
 
-/// The file that would run from that folder, and the interpreter if PATH chooses that. Empty if there is
-/// none.
+/// The path of the program that `command` would run in `directory`, with its interpreter if `#!/usr/bin/env`
+/// chooses that. Empty if there is no such program.
 std::string program_of(const platform::Command& command, const std::string& directory);
 
 }  // namespace gpudibs::jobs

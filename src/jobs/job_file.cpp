@@ -74,7 +74,7 @@ std::optional<JobFile> JobFile::open(const std::string& path) {
 }
 
 StoredJob JobFile::parse() const {
-  // A read can see part of a write, but two reads do not see the same part.
+  // A read can see half of a write, so read until two reads agree.
   std::string content = content_of(file_);
   for (std::string earlier; content != earlier; content = content_of(file_)) earlier = content;
   std::string_view lines = content;
@@ -83,7 +83,7 @@ StoredJob JobFile::parse() const {
 }
 
 StoredJob JobFile::read() const {
-  const bool locked = is_locked();  // first, since a supervisor writes the end before it unlocks
+  const bool locked = is_locked();  // checked first: a supervisor writes the end before it unlocks
   StoredJob job;
   std::string why_lost = "the machine was restarted, or its supervisor was killed";
   try {

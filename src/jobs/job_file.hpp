@@ -15,25 +15,25 @@ namespace gpudibs::jobs {
 
 class JobFile {
  public:
-  /// The record appears whole and locked, in place of any that was there. Throws Error.
+  /// Creates a record atomically and already locked, replacing any at `path`. Throws Error.
   static JobFile create(const std::string& path, const StoredJob& job);
-  /// For a reader. Nothing if there is no such file.
+  /// Opens a record for reading. Nothing if there is no such file.
   static std::optional<JobFile> open(const std::string& path);
   /// Takes over the locked file from the process that created it.
   explicit JobFile(platform::File file) : file_(std::move(file)) {}
 
   [[nodiscard]] const platform::File& file() const { return file_; }
 
-  /// For a reader. A job that has gone without an end is given one, and so is a file that can't be read.
+  /// The job as others should see it: one that died without recording an end, or can't be read, has ended.
   [[nodiscard]] StoredJob read() const;
-  /// As it is written. Throws InputError.
+  /// The record exactly as it is written. Throws InputError if it is damaged.
   [[nodiscard]] StoredJob parse() const;
   void save(Progress progress) const;
   [[nodiscard]] bool is_locked() const;
-  /// Also for the copies of the lock that a job's leftovers have.
+  /// Drops the record's lock, even if processes that the job left behind still have the file open.
   void unlock() const;
 
-  /// Marks are noticed soon, or at once after `wake`. They throw Error.
+  /// The supervisor notices a mark within seconds, or at once after `wake`. Marking throws Error if it fails.
   void mark_cancelled() const;
   void mark_first() const;
   void wake() const;
@@ -47,10 +47,10 @@ class JobFile {
   platform::File file_;
 };
 
-/// Stops a job that runs with no supervisor left, and returns once it has ended. Any other it leaves alone.
+/// If the job runs with no supervisor left, stops it and waits for its end. Otherwise does nothing.
 void stop_if_orphaned(const JobFile& record);
 
-/// What a job with this record has been told from outside, if that is to stop.
+/// A request to stop the job, if its record is marked cancelled or this process was signalled.
 std::optional<supervisor::Stop> stop_request(const JobFile& file);
 
 Error cannot_write(const std::string& path, std::error_code error, const std::string& remedy = "");

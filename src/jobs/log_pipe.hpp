@@ -12,18 +12,18 @@ namespace gpudibs::jobs {
 /// /dev/stderr. The pipe is read by `cat`, so the job can go on writing whatever becomes of its supervisors.
 class LogPipe {
  public:
-  /// Notes in `progress` where this attempt begins, and later which process writes. Throws Error.
+  /// Opens the log. `progress` gets this attempt's offset in it, and later the writer's pid. Throws Error.
   LogPipe(const std::string& path, Progress& progress);
 
-  /// The end for the job. The log is complete only once this and all its copies are closed.
+  /// The pipe's write end, for the job. The log is complete only once every copy of this is closed.
   platform::File& input() { return pipe_.write; }
-  /// Throws std::system_error.
+  /// Starts the `cat` that copies the pipe to the log. Throws std::system_error.
   void start_writer();
-  /// Collects the writer if it has ended, and replaces one that was killed or met a full disk.
+  /// Reaps the log's writer if it has ended, and replaces one that was killed or met a full disk.
   void tend_writer();
-  /// Gives the writer so long to reach the end of the output.
+  /// Waits at most `patience` for the log's writer to reach the end of the output.
   void drain(Seconds patience);
-  /// The end of what this attempt wrote.
+  /// The last 64 KiB of what this attempt wrote to the log.
   [[nodiscard]] std::string last_output() const;
   void add_note(const std::string& note) const;
 

@@ -42,7 +42,7 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     }
     if (note != earlier) save();
     placed_();
-    platform::release_freed_memory();  // listing a long queue takes more than all else that it has
+    platform::release_freed_memory();  // listing a long queue is most of a waiting supervisor's memory
     waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
     job_.inbox.clear_wakes();
   }
@@ -58,7 +58,7 @@ void QueueLauncher::start() {
   }
   grant_ = wait_for_claim(*spec.request);
   if (!grant_) return;
-  placed_();  // before there is a standby, which would keep the caller waiting
+  placed_();  // before the fork, since a standby would keep the submitter's channel open
   launch(&claims::file_of(*grant_->claim),
          supervisor::job_environment(grant_->decision, spec.naming,
                                      supervisor::claim_variables(*grant_, job_.options)),
@@ -68,8 +68,8 @@ void QueueLauncher::start() {
 void QueueLauncher::finish() {
   ChildLauncher::finish();
   grant_.reset();
-  static_cast<void>(platform::sync_file(job_.job.spec.result));   // most jobs write none
-  first_ = job_.job.progress.outcome.ending == Ending::gave_way;  // it has lost enough, and keeps its place
+  static_cast<void>(platform::sync_file(job_.job.spec.result));   // most jobs write no result
+  first_ = job_.job.progress.outcome.ending == Ending::gave_way;  // a job that yielded goes to the front
 }
 
 }  // namespace gpudibs::jobs

@@ -7,10 +7,10 @@
 
 namespace gpudibs::jobs {
 
-/// For a submitted job, which waits in the queue before each attempt.
+/// The launcher of a submitted job, which waits in the queue for GPUs before each attempt.
 class QueueLauncher final : public ChildLauncher {
  public:
-  /// `placed` is called once the job has its place, or has started, and perhaps again later.
+  /// `placed` is called when the job has its place in the queue or starts, and may be called again later.
   QueueLauncher(Assignment& assignment, const Order& order, std::function<void()> placed)
       : ChildLauncher(assignment),
         job_(assignment),
@@ -22,7 +22,7 @@ class QueueLauncher final : public ChildLauncher {
   void finish() override;
 
  private:
-  /// Nothing if the job is called off.
+  /// Waits in the queue for the job's claim. Nothing if the job is told to stop first.
   std::optional<claims::Grant> wait_for_claim(const Request& request);
 
   Assignment& job_;
@@ -32,7 +32,7 @@ class QueueLauncher final : public ChildLauncher {
   std::optional<claims::Grant> grant_;
 };
 
-/// The claim that a job with a request asks for.
+/// The claim that a background job asks for, when it needs the GPUs of `request`.
 claims::ClaimRequest claim_request_of(const JobSpec& spec, const Request& request);
 
 }  // namespace gpudibs::jobs

@@ -26,7 +26,7 @@ Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
 }
 
 ProcessId find_unrecorded_job(const Progress& progress) {
-  if (progress.log_writer.pid == 0) return {};  // that is recorded first
+  if (progress.log_writer.pid == 0) return {};  // the writer is recorded before the job starts
   const std::vector<supervisor::JobProcess> ours =
       supervisor::ProcessFinder().find({.adopted = true, .log_writer = progress.log_writer.pid});
   return ours.empty() ? ProcessId() : platform::identify_process(ours.front().pid);

@@ -12,11 +12,11 @@ enum class Role : std::uint8_t {
   successor,  ///< the standby, after its supervisor was killed
 };
 
-/// Goes on as two processes, on a system where that helps. The standby returns only if it must take over, and
-/// otherwise exits with the supervisor. It closes its copy of the job's `output`. Throws std::system_error.
+/// Forks into a supervisor and its standby, if the system lets a process adopt orphans. The standby closes
+/// its copy of `output`, and returns only if the supervisor is killed. Throws std::system_error.
 Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output);
 
-/// For a successor whose supervisor was killed just as it started the job: that process, if it did start.
+/// The job's process, if a supervisor started it and was killed before recording its pid. Otherwise pid 0.
 ProcessId find_unrecorded_job(const Progress& progress);
 
 }  // namespace gpudibs::jobs

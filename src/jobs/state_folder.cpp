@@ -23,7 +23,7 @@ bool is_root_trespassing(std::string path) {
   return !platform::file_info(path).value_or(platform::FileInfo()).owned;
 }
 
-/// Homes are shared between hosts, and locks and pids are not.
+/// There is a state folder for each host, since hosts can share a home but not locks or pids.
 std::string state_folder() {
   platform::require(platform::Ability::claims);
   std::optional<std::string> state = platform::get_nonempty_env("XDG_STATE_HOME");
@@ -96,7 +96,7 @@ std::string take_next_id(const Options& options) {
   const std::string path = folder + "/last-id";
   const File counter = open_locked(path, options);
   auto number = text::to_integer<std::uint64_t>(text::trim(counter.read_all(64).value_or(""))).value_or(0);
-  // The log is made while the counter is locked, so it holds the id even if the counter can't be written.
+  // Creating the log reserves the id, even if the counter can't be written afterwards.
   File log;
   for (std::string id = std::to_string(++number); !log; id = std::to_string(log ? number : ++number)) {
     if (is_listed(id) || platform::exists(folder + "/files/" + id)) continue;
@@ -104,7 +104,7 @@ std::string take_next_id(const Options& options) {
     if (!log && log.error() != std::errc::file_exists) throw cannot_store(log_path(id), log.error());
   }
   File::open(path, File::Mode::read_write).try_write_at(0, text::format("{}\n", number));
-  static_cast<void>(platform::set_flock(counter, platform::Lock::none));  // a fork may have a copy
+  static_cast<void>(platform::set_flock(counter, platform::Lock::none));  // a fork may have it open
   return std::to_string(number);
 }
 

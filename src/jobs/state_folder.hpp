@@ -9,7 +9,7 @@
 #include "gpudibs/probe.hpp"
 #include "jobs/job_file.hpp"
 
-// This user's folder for this host, which has the records and logs of the jobs that have an id.
+// The state folder: this user's records and logs of the jobs on this host that have an id.
 namespace gpudibs::jobs {
 
 /// A job's id in its two parts: `7`, or `7.3` for the third job of sweep 7.
@@ -27,24 +27,24 @@ bool is_listed(const std::string& id);
 std::string record_path(const std::string& id);
 std::string log_path(const std::string& id);
 
-/// Creates one of its subfolders if need be, and returns the path. Throws Error.
+/// Creates a subfolder of the state folder if need be, and returns its path. Throws Error.
 std::string make_subfolder(const std::string& name);
 
-/// Gives a job a folder of its own, and a place in that for its result. Throws Error.
+/// Sets the paths of a job's own folder and of its result file, under the state folder. Throws Error.
 void give_own_folder(JobSpec& spec, const std::string& name);
 
-/// One that was never used before. Throws Error.
+/// Reserves a job id that was never used before. Throws Error.
 std::string take_next_id(const Options& options);
 
-/// For whoever replaces records, so that two can't both queue one job again. Throws Error.
+/// Takes the lock for replacing records, so that two callers can't both queue one job again. Throws Error.
 platform::File lock_records(const Options& options);
 
-/// For the own folder of a run, which has no id.
+/// A unique name for the own folder of a `gpudibs run`, which has no job id.
 std::string run_folder_name();
-/// Those of runs that have ended with no supervisor to see it.
+/// Removes the empty folders of runs that ended with no supervisor to clean up.
 void remove_empty_run_folders();
 
-/// In the order of submission.
+/// The ids of all the jobs that have a record, oldest first.
 std::vector<std::string> job_ids();
 
 /// Forgets a job, and deletes its log. Its own folder stays unless that is empty.

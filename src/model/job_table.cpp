@@ -9,7 +9,7 @@
 namespace gpudibs {
 namespace {
 
-/// A line's words, where an option and its value are one, since `5` alone would not say what differs.
+/// A line's words, with each option joined to its value, since `5` alone would not say how two jobs differ.
 std::vector<std::string> parts_of(std::string_view line) {
   std::vector<std::string> parts;
   bool takes_value = false;
@@ -121,7 +121,7 @@ std::vector<std::string> JobList::command(std::size_t index) const {
 
 std::string JobList::command_line(std::size_t index) const {
   if (!table_->lines.empty()) {
-    index %= table_->size;  // as for parameters, so that a list of one job serves whatever number that had
+    index %= table_->size;  // a one-job list from an old journal answers for any job number
     const std::size_t start = index == 0 ? 0 : table_->line_ends.at(index - 1);
     return table_->lines.substr(start, table_->line_ends.at(index) - start - 1);
   }

@@ -16,7 +16,7 @@ namespace gpudibs {
 struct JobTable {
   struct Parameter {
     GridAxis axis{};
-    std::size_t stride = 1;  ///< how many jobs in a row have the same value
+    std::size_t stride = 1;  ///< how many consecutive jobs share each value of this parameter
     bool varies = false;
 
     [[nodiscard]] const std::string& value(std::size_t index) const {
@@ -28,17 +28,17 @@ struct JobTable {
   std::vector<Parameter> parameters{};
   std::vector<std::string> pattern{};
 
-  std::string lines{};  ///< each with its line end
+  std::string lines{};  ///< all the lines in one string, each ending with a newline
   std::vector<std::uint32_t> line_ends{};
-  std::vector<std::string> common_parts{};  ///< the `parts_of` that all lines have, sorted
+  std::vector<std::string> common_parts{};  ///< the words and options that all the lines have, sorted
 
-  std::string source{};  ///< the file that it was read from, which is not part of the jobs' code
+  std::string source{};  ///< the job file or CSV file that the list came from; it does not count as code
 
-  // These are not stored.
+  // The default folder and the warnings are not stored with the list.
   std::string folder = "gpudibs-sweep";
   std::vector<std::string> warnings{};
 
-  /// Throws InputError past the limit.
+  /// Adds a job that is a shell line. Throws InputError if that makes more than JobList::limit.
   void add_line(std::string_view line);
 };
 

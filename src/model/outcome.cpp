@@ -16,7 +16,7 @@ JobState state_of(const Outcome& outcome) {
   }
 }
 
-// What comes first can bring about what follows: a faulty GPU makes a job raise an exception.
+// Root causes are tested before their effects: a faulty GPU also makes a job raise an exception.
 std::optional<Cause> cause_of(const Outcome& outcome) {
   if (state_of(outcome) != JobState::failed) return std::nullopt;
   const Evidence& seen = outcome.evidence;
@@ -25,7 +25,7 @@ std::optional<Cause> cause_of(const Outcome& outcome) {
     return outcome.detail.empty() ? std::nullopt : std::optional(Cause{CauseKind::other, outcome.detail});
   if (!seen.gpu_fault.empty()) return Cause{CauseKind::gpu_fault, seen.gpu_fault};
   if (seen.out_of_host_memory) return Cause{CauseKind::host_memory, "killed for lack of host memory"};
-  // A C++ program aborts after it has printed its error. Any other signal has nothing to do with its output.
+  // A C++ program aborts after printing its error. After any other signal, the output is not the cause.
   if (seen.out_of_gpu_memory && (seen.signal.empty() || seen.signal == "SIGABRT")) {
     if (seen.neighbour.empty()) return Cause{CauseKind::gpu_memory, "out of GPU memory"};
     return Cause{CauseKind::gpu_memory_shared, "out of GPU memory, while " + seen.neighbour};

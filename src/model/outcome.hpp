@@ -7,18 +7,18 @@
 #include "base/names.hpp"
 #include "gpudibs/sweep.hpp"
 
-// How one attempt at a job ended. Every state, cause and exit code is derived from this.
+// How one attempt at a job ended. Every state, cause and exit code is derived from an Outcome.
 namespace gpudibs {
 
 enum class Ending : std::uint8_t {
-  exited,  ///< its work ran to its own end, so its status decides
-  fault,   ///< it failed in a way that its status does not show
+  exited,  ///< the job ended by itself, so its exit status decides whether it succeeded
+  fault,   ///< the job failed in a way that its exit status does not show
   time_limit,
-  stopped,   ///< it was told to stop, as by Ctrl-C or a shutdown
-  gave_way,  ///< it yielded its GPUs
-  lost,      ///< nobody saw its end
+  stopped,   ///< the job was told to stop, as by Ctrl-C or a shutdown
+  gave_way,  ///< the job ran with --yield, and gave up its GPUs to a waiter
+  lost,      ///< no supervisor saw the job's end, as after a restart
   cancelled,
-  dependency,  ///< a job that it waited for did not succeed
+  dependency,  ///< the job never ran, since one that it waited for did not succeed
 };
 
 inline constexpr Names<Ending, 8> ending_names{
@@ -26,14 +26,14 @@ inline constexpr Names<Ending, 8> ending_names{
 inline constexpr Names<JobState, 6> job_state_names{
     "state", {"waiting", "running", "done", "failed", "interrupted", "cancelled"}};
 
-/// What was seen of a job that failed. Text is empty where nothing was.
+/// Clues to why a job failed. A string is empty if there was no such clue.
 struct Evidence {
-  bool out_of_gpu_memory = false;   ///< its output ends with a message that says so
-  std::string neighbour{};          ///< the largest other process on its GPUs, and what that had
-  bool out_of_host_memory = false;  ///< it was killed just as the kernel killed something for that reason
+  bool out_of_gpu_memory = false;   ///< the job's output ends with a GPU out-of-memory error
+  std::string neighbour{};          ///< the largest other process on the job's GPUs, and its memory
+  bool out_of_host_memory = false;  ///< the job was killed just as the kernel's OOM killer struck
   std::string gpu_fault{};
-  std::string signal{};     ///< the name of the one that killed it
-  std::string exception{};  ///< the last line of its traceback
+  std::string signal{};     ///< the name of the signal that killed the job
+  std::string exception{};  ///< the last line of the job's Python traceback
 
   bool operator==(const Evidence&) const = default;
 };
@@ -41,11 +41,11 @@ struct Evidence {
 struct Outcome {
   Ending ending = Ending::exited;
   std::string detail{};           ///< a sentence about the ending, or a remark on a job that exited
-  std::optional<Time> started{};  ///< absent if it never did
+  std::optional<Time> started{};  ///< absent if the job never started
   Time ended{};
   std::string gpus{};
   std::optional<Bytes> peak{};
-  std::optional<int> status{};  ///< as a shell gives it
+  std::optional<int> status{};  ///< the exit status, or 128 plus the number of the fatal signal
   Evidence evidence{};
 
   [[nodiscard]] Seconds duration() const { return ended - started.value_or(ended); }
@@ -54,13 +54,13 @@ struct Outcome {
 
 JobState state_of(const Outcome& outcome);
 
-/// Nothing unless the job failed and there is evidence.
+/// Why a job failed. Nothing if it did not fail, or left no evidence.
 std::optional<Cause> cause_of(const Outcome& outcome);
 
 /// The ending that gives this state, for formats of version 1, which stored the state itself.
 Ending ending_for(JobState state, std::optional<int> status);
 
-/// `failed (137)`, or just the state.
+/// The state's name, with the exit status if the job failed: `done`, or `failed (137)`.
 std::string describe_state(JobState state, std::optional<int> status);
 
 constexpr bool has_ended(JobState state) {

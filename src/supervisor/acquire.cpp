@@ -66,7 +66,7 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
   Needs needs = needs_of(wanted.request);
   needs.processes = true;
   needs.ordinals = wanted.context.for_this_process;
-  // A saved machine says where its folder is, and has claims of its own.
+  // A saved machine is always read, since it names a claims folder of its own and lists claims.
   ProbeResult probed = known_key && !saved_source(options) ? ProbeResult() : probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);
   const claims::FolderLocation folder = store->location();

@@ -10,11 +10,11 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// On a system that can't announce a process's end.
+/// How often to check whether a process has ended, on a system that has no way to wait for that.
 constexpr Seconds process_poll{0.02};
 
-/// For processes that are running already. It looks for them only when they must be stopped, since what a run
-/// leaves behind is its caller's business.
+/// A launcher for a job that is already running. It lists the job's processes only when they must be stopped,
+/// since what a run leaves behind is its caller's business.
 class AttachedLauncher : public Launcher {
  public:
   AttachedLauncher(JobMarks job, const Progress& progress) : job_(std::move(job)), progress_(progress) {}
@@ -43,7 +43,7 @@ class AttachedLauncher : public Launcher {
   ProcessFinder finder_;
 };
 
-/// It reports the end of the claim as the job's exit.
+/// A launcher that keeps a run's or a hold's claim alive, and reports the claim's end as the job's exit.
 class ClaimKeeper final : public AttachedLauncher {
  public:
   ClaimKeeper(claims::RecordFile& claim, std::optional<int> pid, const platform::File& output,

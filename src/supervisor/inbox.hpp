@@ -7,10 +7,10 @@
 
 namespace gpudibs::supervisor {
 
-/// The signals that a job's supervisor gets, as files to wait on. Make it before any thread starts.
+/// The signals that a job's supervisor gets, as files to wait on. Construct it before any thread starts.
 class Inbox {
  public:
-  /// A request to stop stays pending for good. Ctrl-C is passed on as it is, and the others as SIGTERM.
+  /// The signal to pass on to the job, once we have been told to stop: SIGINT for Ctrl-C, or else SIGTERM.
   [[nodiscard]] static std::optional<platform::Signal> stop_signal() {
     using platform::is_pending;
     if (is_pending(platform::interrupt_signal) || is_pending(platform::relayed_interrupt_signal))
@@ -27,11 +27,11 @@ class Inbox {
                                                                     : platform::relayed_terminate_signal);
   }
 
-  /// Ready from the first request to stop.
+  /// Readable from the first signal that tells us to stop.
   [[nodiscard]] const platform::File& stops() const { return stops_; }
-  /// The same without those that were relayed. Their sender may have signalled the job too.
+  /// Like `stops`, but only for signals from outside gpudibs, whose sender may have signalled the job too.
   [[nodiscard]] const platform::File& outside_stops() const { return outside_stops_; }
-  /// Ready when a child has ended or the job's record was marked, until `clear_wakes`.
+  /// Readable, until `clear_wakes`, once a child has ended or somebody has marked the job's record.
   [[nodiscard]] const platform::File& wakes() const { return wakes_; }
   void clear_wakes() const { platform::clear_signals(wakes_); }
 

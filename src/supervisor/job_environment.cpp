@@ -11,7 +11,7 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// Settings that the user's own override.
+/// Variables that keep frameworks to a claim's memory and port. A value that the user has set overrides them.
 Environment defaults_for(const claims::Record& claim) {
   Environment variables;
   if (const std::optional<Bytes> memory = claim.least_memory()) {
@@ -30,7 +30,7 @@ std::optional<std::string> source_for_child(const Options& options) {
   std::optional<std::string> source = saved_source(options);
   if (!source || source == demo_machine) return source;
   return source == "-" ? std::nullopt
-                       : platform::real_path(*source);  // a pipe has none, and can't be read again
+                       : platform::real_path(*source);  // a pipe has no real path, and can't be read again
 }
 
 Environment claim_variables(const claims::Grant& grant, const Options& options) {
@@ -61,7 +61,7 @@ Environment record_variables(const std::string& id, const JobSpec& spec) {
   return variables;
 }
 
-// GPUDIBS_OUTER has `NAME=value` or just `NAME` for each, with semicolons between.
+// GPUDIBS_OUTER lists `NAME=value`, or just `NAME` for a variable that was unset, between semicolons.
 Changes outer_environment() {
   const std::string outer = platform::get_env("GPUDIBS_OUTER").value_or("");
   Changes changes;

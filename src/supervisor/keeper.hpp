@@ -11,16 +11,16 @@
 
 namespace gpudibs::supervisor {
 
-/// A thread that does what a supervisor would for claims that end with this process. It exists only while it
-/// has a chore. It must be owned by a shared_ptr, and a forked child must not use its parent's.
+/// Runs the periodic upkeep of the claims that end with this process, on a thread that exists only while
+/// there is a chore. A shared_ptr must own the Keeper, and a forked child must not use its parent's.
 class Keeper : public std::enable_shared_from_this<Keeper> {
  public:
-  /// Called at least twice a second. It returns how soon it must be called again.
+  /// A function to call at least twice a second. It returns how soon it must be called again.
   using Chore = std::shared_ptr<const std::function<Seconds()>>;
 
-  /// Throws Error.
+  /// Throws Error if the thread can't be started.
   void add(Chore chore);
-  /// It may still be called once more, unless it was the last. A chore may remove itself.
+  /// The chore may still be called once more, unless it was the only one. A chore may remove itself.
   void remove(const Chore& chore);
 
  private:

@@ -10,21 +10,21 @@
 
 namespace gpudibs::supervisor {
 
-/// One of the job's processes has ended.
+/// News that one of the job's processes has ended.
 struct Exit {
-  bool is_first = true;  ///< the one that was started, rather than one that it left behind
-  int status = 0;        ///< as a shell gives it
+  bool is_first = true;  ///< the process that was started for the job, not one that it left behind
+  int status = 0;        ///< the exit status, or 128 plus the number of the fatal signal
   std::optional<platform::Signal> signal{};
 };
 
-/// The job must be stopped.
+/// News that the job must be stopped, with the reason and the signal to send.
 struct Stop {
   Ending ending = Ending::stopped;
   std::string detail{};
   platform::Signal signal = platform::terminate_signal;
 };
 
-/// Something for the job's owner to know, which changes nothing.
+/// A note for the job's owner, which does not stop the job.
 struct Remark {
   std::string text;
 };
@@ -38,25 +38,26 @@ struct JobProcess {
   bool is_delay = false;  ///< a `sleep` that another of the job's processes waits for
   bool on_gpu = false;
   bool ignores_interrupt = false;
-  bool has_own_supervisor = false;  ///< it is a job of a sweep that this job runs, so that sweep stops it
+  bool has_own_supervisor = false;  ///< belongs to a sweep inside this job, and that sweep stops it
 };
 
-/// All that the supervisor's loop does to the world. A launcher shares the job's Progress with the loop.
+/// The supervisor loop's only access to processes, claims and files. It shares the job's Progress with the
+/// loop.
 class Launcher {
  public:
   /// Waits for the job's turn, and starts it. The phase is then `running`, or else the outcome says why not.
   virtual void start() = 0;
 
-  /// Keeps the job's claim for `limit` at most, and returns what happens first. An exit stays with the system
-  /// until the next call, so there is time to save it.
+  /// Keeps the job's claim alive for at most `limit`, and returns the first news. A child that has exited is
+  /// not reaped until the next call, so its status can be saved first.
   virtual News wait(Seconds limit) = 0;
 
-  /// Those whose exit `wait` has yet to report, parents before their children.
+  /// The job's processes whose exit `wait` has not yet reported, parents before their children.
   virtual std::vector<JobProcess> processes() = 0;
 
   virtual void signal(int pid, platform::Signal signal) = 0;
 
-  /// Once an attempt has no process left: completes the outcome, and gives up the claim.
+  /// Completes the outcome and gives up the claim. Called once an attempt has no process left.
   virtual void finish() = 0;
 
   virtual void save() = 0;

@@ -6,7 +6,7 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// Of one processor. A server that only polls takes less.
+/// The share of one processor from which a process counts as working. A server that only polls takes less.
 constexpr double working_share = 0.02;
 
 constexpr Seconds time_to_obey{1};
@@ -23,8 +23,8 @@ void Leftovers::begin_period(const std::vector<JobProcess>& left, Seconds now) {
   for (const JobProcess& process : left) processor_times_[process.pid] = process.processor_time;
 }
 
-/// Only the delays of the first period count, since a monitor's loop has a new one each time. One that has
-/// just ended counts too, so that what follows it has a whole period to show its work.
+/// Whether a `sleep` from the first period is running or has just ended, so that work may yet follow. Later
+/// sleeps don't count, since a monitor's loop starts a new one each time.
 bool Leftovers::is_delayed(const std::vector<JobProcess>& left) {
   const bool was_delayed = !delays_.empty();
   std::set<int> still;
@@ -38,7 +38,7 @@ bool Leftovers::is_delayed(const std::vector<JobProcess>& left) {
 
 Leftovers::Verdict Leftovers::judge(const std::vector<JobProcess>& left, Seconds now) {
   if (now < next_verdict()) return Verdict::wait;
-  std::optional<Seconds> last_work;  // of those that are still here
+  std::optional<Seconds> last_work;  // the latest work by any process that is still running
   for (const JobProcess& process : left) {
     const Seconds used = process.processor_time - processor_times_[process.pid];
     if (used >= period * working_share || process.on_gpu) last_work_[process.pid] = now;

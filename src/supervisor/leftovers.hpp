@@ -14,16 +14,16 @@ class Leftovers {
  public:
   enum class Verdict : std::uint8_t {
     wait,
-    idle,     ///< they never worked, so stopping them loses nothing
-    stalled,  ///< they worked and no longer do, so the job's work may be unfinished
+    idle,     ///< the leftover processes never worked, so stopping them loses nothing
+    stalled,  ///< the leftover processes have stopped working, so the job may be unfinished
   };
 
-  /// They are judged once in each such period.
+  /// How often the leftover processes are judged.
   static constexpr Seconds period{10};
 
-  /// How long work may pause, as for a slow download.
+  /// How long leftover processes may be idle and still count as working, as during a slow download.
   static constexpr Seconds longest_pause{60};
-  /// How long work may be put off, as by `(sleep 60; python train.py) &`.
+  /// How long a leftover `sleep` may delay the work, as in `(sleep 60; python train.py) &`.
   static constexpr Seconds longest_delay{3600};
 
   Leftovers(const std::vector<JobProcess>& left, Seconds now);
@@ -31,7 +31,7 @@ class Leftovers {
   Verdict judge(const std::vector<JobProcess>& left, Seconds now);
   [[nodiscard]] Seconds next_verdict() const { return period_start_ + period; }
 
-  /// A helper that the script tells to stop as it exits has not failed.
+  /// Whether a leftover's exit fails the job. It does not if the script killed that process as it exited.
   [[nodiscard]] bool is_failure(const Exit& exit, Seconds now) const;
 
  private:
@@ -41,8 +41,8 @@ class Leftovers {
   std::set<int> delays_;
   Seconds job_exit_;
   Seconds period_start_{};
-  std::map<int, Seconds> processor_times_;  // at the start of the period, by pid
-  std::map<int, Seconds> last_work_;  // by pid, so that a helper that outlives finished work is only idle
+  std::map<int, Seconds> processor_times_;  // by pid, as of the start of the present period
+  std::map<int, Seconds> last_work_;        // when each process was last seen working, by pid
 };
 
 }  // namespace gpudibs::supervisor

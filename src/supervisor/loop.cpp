@@ -8,11 +8,12 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// A process can fork between being found and being killed, so it takes more than one round.
+/// How often SIGKILL is sent. Once is not enough, since a process can fork between being found and killed.
 constexpr int kill_rounds = 10;
 constexpr Seconds kill_period{0.5};
 
-/// The end of a process that is not our child is not announced.
+/// How often to look at a job that is being stopped. No signal tells us when a process that is not our child
+/// ends.
 constexpr Seconds stop_poll{0.05};
 
 std::string describe(const std::vector<JobProcess>& left) {
@@ -20,7 +21,7 @@ std::string describe(const std::vector<JobProcess>& left) {
   return text::format("{} (pid {}){}", left.front().name, left.front().pid, more);
 }
 
-/// One attempt, from its start until it has no process left.
+/// Watches one attempt at a job, from its start until it has no process left.
 class Attempt {
  public:
   Attempt(Launcher& launcher, claims::Clock& clock, Seconds grace, Progress& progress)
@@ -58,7 +59,8 @@ class Attempt {
     launcher_.save();
   }
 
-  /// A script can exit while the training that it started goes on.
+  /// Waits while the processes that the job left behind are working, as when a script exits before its
+  /// training.
   void wait_for_leftovers() {
     std::vector<JobProcess> left = launcher_.processes();
     Leftovers leftovers(left, clock_.now());
@@ -109,7 +111,7 @@ class Attempt {
     }
   }
 
-  /// Only once, since many programs take a second signal as the order to skip their checkpoint.
+  /// Signals each process just once, since many programs skip their checkpoint on a second signal.
   void ask_to_stop(const std::vector<JobProcess>& left) {
     for (const JobProcess& process : left) {
       const bool is_deaf = signal_ == platform::interrupt_signal && process.ignores_interrupt;
@@ -141,7 +143,7 @@ void requeue(Progress& progress, int failures) {
 void supervise(Launcher& launcher, claims::Clock& clock, const Rules& rules, Progress& progress) {
   while (true) {
     if (progress.phase == Phase::waiting) launcher.start();
-    if (progress.phase == Phase::ended) return;  // a supervisor that was killed had got that far
+    if (progress.phase == Phase::ended) return;  // a killed supervisor had already recorded the end
     if (progress.phase == Phase::running) Attempt(launcher, clock, rules.grace, progress).see_through();
     launcher.finish();
 

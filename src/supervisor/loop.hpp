@@ -8,7 +8,7 @@ namespace gpudibs::supervisor {
 struct Rules {
   Seconds grace{};
   int retries = 0;
-  bool requeues = false;  ///< a job that gave way waits again. A sweep sees to that itself
+  bool requeues = false;  ///< whether a job that yielded its GPUs waits again; a sweep requeues its own
 };
 
 /// Takes a job from where `progress` stands to its end: wait, claim, start, watch, stop, record. This is the

@@ -18,7 +18,8 @@ namespace {
 
 constexpr Seconds longest_period{2};
 
-/// A display server's few megabytes explain no failure.
+/// The least GPU memory for which another process is blamed. A display server's few megabytes explain
+/// nothing.
 constexpr Bytes least_neighbour = 100_MiB;
 
 /// How long a job may take to end, after the kernel has killed one of its workers.
@@ -51,7 +52,7 @@ Bytes Monitor::sample() {
   const Bytes used = read_gpus(false);
   period_ = std::min(period_ * 1.02, longest_period);
   next_ = platform::after(
-      std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));  // if the driver is slow
+      std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));  // spare a slow driver
   return used;
 }
 
@@ -86,7 +87,8 @@ Bytes Monitor::read_gpus(bool job_has_ended) {
   return most;
 }
 
-/// In a container the driver's pids can't be traced. But what is still there after the job is not the job.
+/// Returns the job's memory on `device`, and notes the largest other process there. A pid that can't be
+/// traced, as in a container, counts as another's only if it is still there after the job has ended.
 Bytes Monitor::read_processes(const Machine& machine, const Device& device, bool job_has_ended) {
   const claims::FindAncestry find_ancestry = claims::ancestry_on(machine);
   Bytes used = 0;
@@ -119,7 +121,7 @@ void Monitor::add_evidence(Outcome& outcome, std::string_view output) {
   evidence.neighbour = words.out_of_gpu_memory ? neighbour_ : "";
   evidence.gpu_fault = text::shorten(text::printable(fault_), 200);
 
-  // A shell passes a signal on as a status, which any program could also exit with. But it says so too.
+  // A status of 128 + N counts as signal N only if a shell also printed that signal's description.
   const platform::Signal reported{outcome.status.value_or(0) - 128};
   if (const std::optional<std::string> name = platform::signal_name(reported);
       name && text::contains(words.ending, platform::signal_description(reported)))

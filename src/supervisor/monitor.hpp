@@ -13,21 +13,21 @@
 
 namespace gpudibs::supervisor {
 
-/// Watches the GPUs and the host while a job runs, for its peak and for evidence of why it fails. The job's
-/// processes are the descendants of this one.
+/// Watches the GPUs and the host while a job runs, for its peak memory and for evidence of why it fails. The
+/// job's processes are the descendants of this process.
 class Monitor {
  public:
-  /// `claim` has no GPUs for a job that needs none. `options` must outlive it.
+  /// `claim` has no GPUs for a job that needs none. `options` must outlive the monitor.
   Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options);
 
   [[nodiscard]] Seconds time_to_sample() const { return next_ - platform::SteadyClock::now(); }
 
-  /// If a sample is due, takes it, and returns the most that the job has on one GPU. Otherwise 0.
+  /// If a sample is due, takes it, and returns the most memory that the job uses on one GPU. Otherwise 0.
   Bytes sample();
 
   [[nodiscard]] bool is_on_gpu(int pid) const { return on_gpu_.contains(pid); }
 
-  /// For a job that has failed, while it still has its claim. `output` is the end of what it wrote.
+  /// Fills in a failed job's evidence, before its claim ends. `output` is the end of what the job wrote.
   void add_evidence(Outcome& outcome, std::string_view output);
 
  private:
@@ -41,8 +41,8 @@ class Monitor {
   Seconds period_{0.25};
   platform::Instant next_ = platform::after(period_);
 
-  std::set<int> on_gpu_;     // the job's, at the last sample
-  std::set<int> ever_ours_;  // the driver can list a process for a moment after its end
+  std::set<int> on_gpu_;     // the job's pids that were on a GPU at the last sample
+  std::set<int> ever_ours_;  // the job's pids in any sample; the driver can list one after its end
   std::string neighbour_;
   Bytes neighbours_memory_ = 0;
   std::string fault_;

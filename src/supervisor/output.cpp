@@ -11,14 +11,14 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// How much a dying program may still print after its error. torchrun's summary is about 30 lines.
+/// How many lines a dying program may still print after its error. torchrun's summary has about 30.
 constexpr std::size_t most_lines_after = 60;
 
 bool has_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(line, phrase); });
 }
 
-/// Each library words it differently, but all name a failed allocation and something of the GPU's.
+/// Libraries word this error differently, but each names a failed allocation and a GPU or a GPU library.
 bool says_out_of_gpu_memory(std::string_view line) {
   std::string letters = text::lower(line);
   std::erase_if(letters, [](char c) { return !text::is_letter(c); });
@@ -30,7 +30,7 @@ bool says_out_of_gpu_memory(std::string_view line) {
          !has_any(letters, {"cpuallocator", "devicecpu"});
 }
 
-/// Without what torch.distributed puts before each line of a traceback.
+/// The line without the `[rank0]: ` that torch.distributed puts before each line of a traceback.
 std::string_view without_rank(std::string_view line) {
   const std::size_t end = line.find("]: ");
   return line.starts_with("[rank") && end != std::string_view::npos ? line.substr(end + 3) : line;
@@ -61,7 +61,7 @@ LastWords read_last_words(std::string_view output) {
   const std::vector<std::string_view> lines = text::words(plain, "\n");
   std::vector<std::size_t> exceptions = exceptions_in(lines);
   if (!exceptions.empty() && lines.size() - exceptions.back() > most_lines_after) exceptions.clear();
-  // A launcher's own exception only says that its worker failed.
+  // The exception of a launcher such as torchrun only says that its worker failed.
   while (exceptions.size() > 1 &&
          has_any(lines[exceptions.back()], {"ChildFailedError", "CalledProcessError"}))
     exceptions.pop_back();
@@ -71,7 +71,7 @@ LastWords read_last_words(std::string_view output) {
       exceptions.empty() ? lines.size() - std::min<std::size_t>(lines.size(), 20) : exceptions.back();
   if (!exceptions.empty()) words.exception = text::shorten(text::printable(without_rank(lines[from])), 200);
   for (std::size_t at = from; at < lines.size(); ++at) {
-    // Outside a traceback, it counts only if nothing but other errors follow, as none would after a recovery.
+    // Without a traceback, an out-of-memory line counts only if just errors follow it, or the job recovered.
     const bool goes_on =
         exceptions.empty() && at + 1 < lines.size() && !lines[at].starts_with(' ') &&
         !has_any(text::lower(lines[at]), {"error", "fail", "abort", "terminat", "cuda", "nccl"});

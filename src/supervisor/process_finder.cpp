@@ -29,8 +29,7 @@ std::vector<JobProcess> ProcessFinder::find(const JobMarks& job) {
 
   std::set<std::pair<std::uint64_t, int>> known{{job.first.start_time, job.first.pid}};
   for (const ProcessId& process : std::exchange(known_, {})) known.emplace(process.start_time, process.pid);
-  std::map<int, bool>
-      supervises;  // for each of the job's: whether its children have a supervisor of their own
+  std::map<int, bool> supervises;  // by pid: whether the process's children have their own supervisor
   std::vector<JobProcess> found;
   for (const auto& [key, info] : by_age) {
     const auto [start_time, pid] = key;

@@ -7,20 +7,20 @@
 
 namespace gpudibs::supervisor {
 
-/// As `ps` shows it.
+/// The process name of every supervisor, as `ps` shows it.
 inline constexpr const char* supervisor_name = "gpudibs-superv";
 
 /// What tells a job's processes from others.
 struct JobMarks {
-  ProcessId first{};  ///< it and its descendants are the job's
+  ProcessId first{};  ///< the process that was started for the job; its descendants are the job's too
 
-  /// This process adopts the job's orphans, so its children are the job's, other than supervisors and
-  /// `log_writer`. Nothing can then escape, and the marks below are not needed.
+  /// Whether this process adopts the job's orphans. If so, its children other than supervisors and
+  /// `log_writer` are exactly the job's processes, and `claim` and `leads_group` are not needed.
   bool adopted = false;
   int log_writer = 0;
 
-  std::string claim{};       ///< whatever has this GPUDIBS_CLAIM is the job's, other than a supervisor
-  bool leads_group = false;  ///< so is the first one's process group
+  std::string claim{};       ///< a process with this GPUDIBS_CLAIM is the job's, unless it is a supervisor
+  bool leads_group = false;  ///< whether the whole process group of `first` belongs to the job
 };
 
 /// Lists a job's processes. It remembers them, so one whose parent ends later is still found.

@@ -62,13 +62,13 @@ Started start(Main main, const Order& order, const Files& files, const platform:
   if (!started && wrapper.empty())
     attempt([&](const Files& all) { return platform::fork_helper([&] { main(arguments); }, all); });
   if (!started) throw cannot_start(failure);
-  platform::send(started->channel, json::to_line(order));  // if it was killed meanwhile, its exit will tell
+  platform::send(started->channel, json::to_line(order));  // a supervisor's death shows in its exit
   return std::move(*started);
 }
 
 void start_detached(Main main, const Order& order, const Files& files, const platform::Command& wrapper) {
   Started started = start(main, order, files, wrapper);
-  started.process.wait();  // it has gone on in a process of its own
+  started.process.wait();  // the child exits once it has forked the detached supervisor
   if (started.process.status() != 0) throw cannot_start("it could not fork");
   platform::receive(started.channel);
 }

@@ -14,32 +14,34 @@
 // Order.
 namespace gpudibs::supervisor {
 
-/// Raise it with any change to that. A library that meets a program of another protocol forks instead.
+/// The version of how a supervisor is started: raise it with any change to its arguments, files or Order. A
+/// library that finds a `gpudibs` program of another version forks instead.
 inline constexpr const char* protocol = "3";
 inline constexpr const char* ready_word = "ready";
 
-/// What the supervisor's process runs, given PROTOCOL and FILES.
+/// The supervisor's main function. It is given the two arguments of `gpudibs supervise`.
 using Main = void (*)(const std::vector<std::string>&);
 
 struct Started {
   platform::Child process;
-  platform::File channel;  ///< it closes when the supervisor has nothing more to wait for
+  platform::File channel;  ///< the supervisor closes this once its caller need wait no longer
 };
 
-/// `wrapper` goes before the program, if there is one. Throws Error, and then no process has `files`.
+/// Starts a supervisor as our child, under the command `wrapper` if one is given, and sends it `order`.
+/// Throws Error, and then no other process has `files`.
 Started start(Main main, const Order& order, const platform::Files& files,
               const platform::Command& wrapper = {});
 
-/// The same for a supervisor that goes on as nobody's child. Returns once it has closed the channel.
+/// Like `start`, but the supervisor detaches from this process. Returns once it has closed the channel.
 void start_detached(Main main, const Order& order, const platform::Files& files,
                     const platform::Command& wrapper = {});
 
-/// Hands the claim of a run or a hold to a detached supervisor, which keeps it as `keep_claim` says. So a job
-/// that replaces this process finds no child that it does not know of. `dir` is as for Order.
+/// Hands the claim of a run or a hold to a supervisor, which calls `keep_claim`. That is detached, so that a
+/// job which replaces this process finds no unknown child. The run's folder `dir` is removed if left empty.
 void hand_over(Main main, claims::RecordFile& claim, std::optional<int> pid, const Options& options,
                const std::string& dir = "");
 
-/// What a supervisor needs of the options.
+/// The part of `options` that can be sent to a supervisor.
 Options options_for_child(const Options& options);
 
 }  // namespace gpudibs::supervisor

@@ -14,7 +14,7 @@ TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> sou
       options_{.from = std::move(source)},
       subject_(std::move(subject)),
       idleness_(platform::uptime()) {
-  // A nested claim's time is its job's.
+  // A nested claim is not logged, since the enclosing job's claim covers its time.
   if (!claim.record().usage_log.empty() && claim.record().parent.empty()) usage_.emplace(claim.record());
   next_sample_ = platform::uptime() + sample_period();
 }
@@ -67,7 +67,7 @@ News TermsWatch::sample() {
   try {
     machine = probe_without_site({.utilization = true, .processes = true}, options_).machine;
   } catch (const Error&) {
-    machine = {};  // which shows no GPU to be idle
+    machine = {};  // with no readings, no GPU counts as idle
   }
   const Seconds now = platform::uptime();
   next_sample_ = now + sample_period();

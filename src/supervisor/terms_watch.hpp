@@ -11,17 +11,17 @@
 
 namespace gpudibs::supervisor {
 
-/// Holds a claim to its Terms, and accounts for its use, for whoever keeps it alive.
+/// Enforces a claim's time limit, yielding and idle limit, and logs its usage.
 class TermsWatch {
  public:
-  /// `source` is the saved machine, if it is not the live one. The claim must outlive this.
+  /// `claim` must outlive this. `source` is the saved machine, if any. `subject` names the job in the news.
   TermsWatch(claims::RecordFile& claim, std::optional<std::string> source, std::string subject = "it");
 
-  /// Call it after each `keep_alive`. It gives a Stop once, for the time limit or an eviction. An idle claim
-  /// is withdrawn here, with a Remark, though its time limit still holds.
+  /// Call this after each `keep_alive`. It returns a Stop once, for the time limit or an eviction. It
+  /// withdraws an idle claim and returns a Remark; the time limit still applies after that.
   News check();
 
-  /// The longest that the caller may sleep.
+  /// The longest that the caller may sleep before the next `check`.
   [[nodiscard]] Seconds time_to_check() const;
 
  private:

@@ -35,7 +35,7 @@ RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), 
 }
 
 RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
-  // Until a job has finished, a peak may be only that of its start.
+  // Running jobs' peaks count only once some job has finished, since they may still be growing.
   std::optional<Bytes> peak = sweep_.settings().auto_memory ? sweep_.peak_memory() : std::nullopt;
   if (peak) peak = std::max(*peak, running_peak_);
   return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded(),
@@ -64,7 +64,7 @@ std::optional<std::string> RequestAdapter::review(std::size_t index, const Journ
           "--mem auto: the driver gave no figure for a job's memory, so jobs keep whole GPUs until it does",
           true);
   }
-  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // it did not fail by itself
+  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // no failure of its own
   if (sweep_.settings().auto_memory && outcome.evidence.out_of_gpu_memory && memory_.give_more(index))
     return " with more memory";
   if (outcome.duration() < BadGpus::start_up) accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));

@@ -7,10 +7,11 @@
 
 namespace gpudibs::sweeps {
 
-/// Adapts a local sweep's request to what its jobs have shown: their memory, and GPUs that fail them.
+/// Adapts a local sweep's request to what its jobs have shown: how much memory they use, and which GPUs are
+/// bad.
 class RequestAdapter {
  public:
-  /// What differs from the sweep's own request.
+  /// How the request for one job differs from the sweep's own request.
   struct Changes {
     std::optional<Bytes> memory;
     BadGpus::Gpus only;
@@ -21,7 +22,8 @@ class RequestAdapter {
     bool operator==(const Changes&) const = default;
   };
 
-  /// It becomes the sweep's review, until it is destroyed. `whole` is as for AutoMemory.
+  /// Reviews each of `sweep`'s attempts until it is destroyed. `whole` is the memory of the largest usable
+  /// GPU.
   RequestAdapter(SweepState& sweep, Bytes whole);
   RequestAdapter(const RequestAdapter&) = delete;
   RequestAdapter& operator=(const RequestAdapter&) = delete;
@@ -30,15 +32,16 @@ class RequestAdapter {
   [[nodiscard]] Changes changes_for(std::size_t index) const;
   void note_start(std::size_t index, const Changes& changes);
 
-  /// Small growth is ignored, since a change of size costs the sweep its place in the queue.
+  /// Notes a running job's peak. Small growth is ignored, since a new size costs the sweep its place in the
+  /// queue.
   void note_memory(Bytes used) {
     if (used > running_peak_ + (running_peak_ / 10)) running_peak_ = used;
   }
 
-  /// The job has run for `BadGpus::start_up`.
+  /// Notes that a job has run on `gpus` for `BadGpus::start_up`, which shows that they work.
   void note_past_start(std::size_t index, const std::string& gpus);
 
-  /// Hands the sweep the jobs that must run again. That can't be done while it reads their ends.
+  /// Hands the sweep the jobs that must run again. A review can't do that, since it runs inside `note_end`.
   void requeue();
 
  private:

@@ -8,7 +8,7 @@ std::optional<Bytes> AutoMemory::size_for(std::size_t index, std::optional<Bytes
   if (!peak) return std::nullopt;
   const auto least = least_.find(index);
   const Bytes size = std::max(*peak + (*peak / 4), least == least_.end() ? 1_MiB : least->second);
-  // Not all of even an idle GPU is free.
+  // Even an idle GPU is not wholly free, so a size near the whole could never be granted.
   return size < whole_ - (whole_ / 10) ? std::optional(size) : std::nullopt;
 }
 

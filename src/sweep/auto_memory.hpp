@@ -8,18 +8,18 @@
 
 namespace gpudibs::sweeps {
 
-/// The sizes of `--mem auto`. Nothing stands for a whole GPU.
+/// Chooses how much GPU memory each job claims under `--mem auto`. An absent size means a whole GPU.
 class AutoMemory {
  public:
   /// `whole` is the memory of the largest GPU that the sweep can use.
   explicit AutoMemory(Bytes whole) : whole_(whole) {}
 
-  /// `peak` is the largest so far, once a job has finished.
+  /// The size for job `index`. `peak` is the most that any job has used; absent until one has finished.
   [[nodiscard]] std::optional<Bytes> size_for(std::size_t index, std::optional<Bytes> peak) const;
 
   void note_start(std::size_t index, std::optional<Bytes> size);
 
-  /// Doubles the size that the job last had. Returns false if that was a whole GPU.
+  /// Doubles the job's size for its next attempt. Returns false if it already had a whole GPU.
   bool give_more(std::size_t index);
   void forget(std::size_t index);
 

@@ -36,7 +36,7 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
   }
   if (at_fault_.contains(job)) return verdict;
   for (const std::string& gpu : gpus) {
-    // It may have started there before the verdict.
+    // The job may have started on a GPU before that was set aside.
     if (std::ranges::count(set_aside_, gpu) > 0) return {{}, {job}};
   }
   for (const std::string& gpu : gpus) {

@@ -17,7 +17,7 @@ class BadGpus {
  public:
   using Gpus = std::vector<std::string>;
 
-  /// A job that fails sooner has failed at once. It allows for importing a framework.
+  /// A job that fails within this time may have met a bad GPU. It allows for importing a framework.
   static constexpr Seconds start_up{30};
 
   struct Verdict {
@@ -25,20 +25,19 @@ class BadGpus {
     std::vector<std::size_t> run_again;
   };
 
-  /// The job has succeeded, or got past its start.
+  /// Notes that a job has succeeded on `gpus`, or has run there for `start_up`.
   Verdict note_success(std::size_t job, const Gpus& gpus);
 
-  /// The job has failed at once.
+  /// Notes that a job has failed on `gpus` within `start_up`.
   Verdict note_failure(std::size_t job, const Gpus& gpus);
 
-  /// Those that are set aside, or under suspicion while a job is tried elsewhere.
+  /// The GPUs that no job may use: those set aside, and a suspect while its job is tried elsewhere.
   [[nodiscard]] Gpus excluded() const;
 
-  /// Those that keep failing jobs. Others go first, or a quick failure might keep the sweep from ever trying
-  /// one.
+  /// The GPUs on which jobs keep failing. They rank last, or quick failures could keep all jobs on them.
   [[nodiscard]] Gpus suspects() const;
 
-  /// Where the job must run; empty for anywhere.
+  /// The GPUs that the job must choose from, if it is being tried away from a suspect. Otherwise empty.
   [[nodiscard]] Gpus only_for(std::size_t job) const {
     return trial_ && trial_->job == job ? trial_->gpus : Gpus();
   }
@@ -52,9 +51,9 @@ class BadGpus {
 
   void start_trial(Verdict& verdict);
 
-  std::map<std::string, std::vector<std::size_t>> failures_;  // on each GPU since its last success
-  std::map<std::string, Gpus> last_success_;                  // on each GPU: all the GPUs of that job
-  std::set<std::size_t> at_fault_;  // jobs that failed their trial, and so say nothing of a GPU
+  std::map<std::string, std::vector<std::size_t>> failures_;  // by GPU: jobs that failed since a success
+  std::map<std::string, Gpus> last_success_;                  // by GPU: all the GPUs of its last good job
+  std::set<std::size_t> at_fault_;  // jobs that failed on good GPUs too, and so say nothing of a GPU
   Gpus set_aside_;
   std::optional<Trial> trial_;
 };

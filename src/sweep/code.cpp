@@ -48,7 +48,7 @@ bool is_program(const std::string& file) {
   return start.starts_with("#!") || start.starts_with("\177ELF") || start.starts_with("\xcf\xfa\xed\xfe");
 }
 
-/// JSON and YAML hold data sets too, and only their size tells.
+/// The size above which a file is taken for data. JSON and YAML can hold data sets, and only size tells.
 std::uint64_t largest_code(std::string_view path) {
   return is_configuration(path) ? 128_KiB : 4_MiB;
 }
@@ -63,8 +63,7 @@ bool is_output(std::string_view before, std::string_view path) {
          });
 }
 
-/// The words of a command, those of a script among its arguments, and each argument that has blanks as a
-/// whole.
+/// The words in a command's arguments, which may be shell scripts, and any source path with blanks in it.
 std::vector<std::string> words_in(const platform::Command& command) {
   std::vector<std::string> all;
   for (const std::string& argument : command) {
@@ -145,7 +144,7 @@ std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
       (has_no_ending(path) && !is_code(path) && !is_executable(*info)))
     return std::nullopt;
   Digest& known = digests_[path];
-  // A file's time is coarse, so one that was read just after a change may have changed again unseen.
+  // Modification times are coarse, so a file that was read just after a change may have changed again unseen.
   const bool is_settled = known.read - known.modified > std::chrono::seconds(2);
   if (known.size != info->size || known.modified != info->modified || !is_settled) {
     known = {info->size, info->modified, std::chrono::system_clock::now(),
@@ -175,8 +174,8 @@ void CodeReader::look() {
   next_look_ = platform::after((platform::SteadyClock::now() - start) * 10);
 }
 
-/// A sum, so that it does not matter whether a file is named, tracked or both. Its letter says whether git
-/// answered, since two hashes that differ in that can't be compared.
+/// The hash of the tracked and the `named` files, as a sum in which each counts once. It begins with `r` if
+/// git answered and `n` if not, since hashes of the two kinds can't be compared.
 std::string CodeReader::hash_with(const std::vector<std::string>& named) {
   std::uint64_t hash = tracked_hash_;
   for (const std::string& path : named) {

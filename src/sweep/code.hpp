@@ -14,18 +14,18 @@
 
 namespace gpudibs::sweeps {
 
-/// Tells the state of a project's code: the content of the source and configuration files that its git
-/// repository tracks, or that a job's command names. Paths count from the working folder, so it can be moved.
+/// Hashes a project's code: the source and configuration files that its git repository tracks, or that a
+/// job's command names. Paths are relative to the working folder, so the project can be moved.
 class CodeReader {
  public:
   /// What jobs write under `sweep_folder` is not code, and nor is `job_file`.
   CodeReader(const std::string& directory, const std::string& sweep_folder, const std::string& job_file);
 
-  /// For a job that is about to start. Looking again takes a tenth of the time at most, so a job that starts
-  /// just after an edit may be recorded with the code before it, which then counts as other code.
+  /// The code that a job is about to run with. To bound the cost, a recent scan of the repository is reused,
+  /// so a job that starts just after an edit may be recorded with the code from before it.
   Code code_of(const platform::Command& command);
 
-  /// Against the code as it was last looked at.
+  /// Compares a job's recorded code with the project's, as of the last scan.
   CodeState judge(const Code& recorded);
 
  private:
@@ -38,7 +38,7 @@ class CodeReader {
 
   void look();
   [[nodiscard]] bool is_written_by_sweeps(const std::string& path) const;
-  /// Nothing for a file that is missing, or too large to be anything but data.
+  /// The hash of a file's path and content. Nothing if the file is missing, or does not count as code.
   std::optional<std::uint64_t> digest(const std::string& path);
   std::string hash_with(const std::vector<std::string>& named);
 
@@ -47,7 +47,7 @@ class CodeReader {
   std::string sweep_folder_;
   std::string job_file_;
   std::map<std::string, Digest> digests_;
-  std::optional<std::vector<std::string>> tracked_;  // sorted; absent outside a repository
+  std::optional<std::vector<std::string>> tracked_;  // the code files in git, sorted; absent without git
   std::uint64_t tracked_hash_ = 0;
   std::string commit_;
   std::optional<platform::Instant> next_look_;

@@ -22,12 +22,12 @@ bool is_number(const std::string& cell) {
   return text::to_number(cell).has_value();
 }
 
-/// Neither a number, nor a word that often stands for one.
+/// Whether a cell is neither a number nor a word that often stands for one.
 bool is_odd(const std::string& cell) {
   return !is_number(cell) && !is_one_of(cell, "none|null|auto|default|all|max|true|false|inf|nan");
 }
 
-/// The columns that have something else in this row, and numbers in all the others.
+/// The columns that have numbers in every row but `row`.
 std::vector<const GridAxis*> odd_columns(const std::vector<GridAxis>& columns, std::size_t row) {
   std::vector<const GridAxis*> odd;
   for (const GridAxis& column : columns) {
@@ -47,7 +47,7 @@ bool is_row_of_units(const std::vector<GridAxis>& columns) {
          (odd.size() > 1 || std::ranges::any_of(odd, is_bracketed));
 }
 
-/// `sum` and `mean` are also values of parameters, so they count only among numbers.
+/// `sum` and `mean` can be values of a parameter, so they mark a total only in a column of numbers.
 bool is_row_of_totals(const std::vector<GridAxis>& columns) {
   const auto says_total = [](const GridAxis& column) {
     return column.values.size() > 1 &&

@@ -12,20 +12,20 @@ namespace gpudibs::sweeps {
 /// A sweep's folder. Its paths stay right if it is moved or renamed.
 class Folder {
  public:
-  /// Throws InputError if it has no journal.
+  /// Opens an existing sweep's folder. Throws InputError if it has no journal.
   static Folder open(const std::string& path);
-  /// Makes it if need be. Throws Error.
+  /// Opens a sweep's folder, creating it and its subfolders if need be. Throws Error.
   static Folder create(const std::string& path);
   Folder(platform::File directory, std::string name)
       : directory_(std::move(directory)), name_(std::move(name)) {}
 
   [[nodiscard]] const platform::File& directory() const { return directory_; }
-  /// As the user gave it, while that still leads here.
+  /// The folder's path as the user gave it, or its absolute path if it has moved since.
   [[nodiscard]] std::string name() const;
-  /// Absolute. `part` begins with a slash.
+  /// The folder's present absolute path, followed by `part`, which begins with a slash.
   [[nodiscard]] std::string path(std::string_view part = "") const;
 
-  /// These take a job's name, which its journal entry has.
+  /// `job` is the `name` in the job's journal entry, here and for the result and the own folder.
   [[nodiscard]] std::string log_path(const std::string& job) const { return path("/logs/" + job + ".log"); }
   [[nodiscard]] std::string result_path(const std::string& job) const {
     return path("/results/" + job + ".json");
@@ -36,11 +36,11 @@ class Folder {
   [[nodiscard]] std::string record_path(std::uint64_t key) const;
   [[nodiscard]] std::map<std::uint64_t, jobs::JobFile> records() const;
 
-  /// Throws InputError if another sweep has it.
+  /// Locks the folder for one sweep. Throws InputError if another sweep has locked it.
   [[nodiscard]] platform::File lock() const;
   [[nodiscard]] bool is_locked() const;
 
-  /// Returns the name under which `load_list` finds it. Both throw.
+  /// Stores a list of jobs in the folder, and returns the name by which `load_list` finds it. Throws Error.
   [[nodiscard]] std::string store_list(const JobList& list) const;
   [[nodiscard]] JobList load_list(const std::string& name) const;
 

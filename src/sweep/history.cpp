@@ -23,7 +23,7 @@ bool is_same_place(const Place& known, const Place& here) {
          (known.identity == here.identity && !platform::exists(known.directory));
 }
 
-/// Version 1 has no places, but it has each job's GPUs.
+/// Whether all the done jobs had this many GPUs. That is all that a journal of version 1 says of its Place.
 bool was_run_with(const History& history, Count gpus) {
   return std::ranges::none_of(history.jobs, [&](const auto& job) {
     const std::optional<JournalEntry>& latest = job.second.latest;
@@ -89,10 +89,10 @@ std::vector<std::uint64_t> keys_of(const JobList& jobs, const std::string& salt)
   std::vector<std::uint64_t> keys(jobs.size());
   for (std::size_t index = 0; index < keys.size(); ++index) {
     std::vector<std::string> words = jobs.command(index);
-    if (!jobs.table().lines.empty()) words.front() = "/bin/sh";  // as the format has it
+    if (!jobs.table().lines.empty()) words.front() = "/bin/sh";  // stored keys use this name for any shell
     keys[index] = text::hash(salt + text::join(words, {"\0", 1}));
   }
-  // Repeats of a command are numbered.
+  // Each repeat of a command gets its own key, from how many came before it.
   std::vector<std::uint32_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0U);
   std::ranges::sort(order, {}, [&](std::uint32_t index) { return std::pair(keys[index], index); });
@@ -122,7 +122,7 @@ Place find_place(const History& history, const Folder& folder, const std::string
 
 std::optional<std::string> locate(const Place& place, const Folder& folder) {
   std::optional<std::string> beside = platform::real_path(folder.path("/" + place.relative));
-  // A project that was copied has its sweeps in it, and a sweep that was copied alone has left its project.
+  // The relative path wins if the sweep was inside its project, since a copy of the project includes it.
   const bool was_inside = place.relative.find_first_not_of("./") == std::string::npos;
   if (beside && (was_inside || identity_of(*beside) == place.identity)) return beside;
   if (platform::is_directory(place.directory)) return place.directory;

@@ -10,41 +10,42 @@
 
 namespace gpudibs::sweeps {
 
-/// What a journal's entries add up to.
+/// The state of a sweep's folder, from replaying the entries of its journal.
 struct History {
   struct Job {
     std::optional<JournalEntry>
-        latest{};            ///< its last attempt since it started afresh. One that is done stays
-    int generation = 0;      ///< how often it has started afresh
-    bool cancelled = false;  ///< in the last sweep that was opened
-    int failures = 0;        ///< in that sweep too
+        latest{};            ///< the last attempt; one that is done stays until the job starts afresh
+    int generation = 0;      ///< how often the job has started afresh, as by --again
+    bool cancelled = false;  ///< whether the job was cancelled in the folder's latest run
+    int failures = 0;        ///< how often the job has failed in the folder's latest run
   };
 
-  std::map<std::uint64_t, Job> jobs{};   ///< by key
+  std::map<std::uint64_t, Job> jobs{};   ///< by each job's key, from `keys_of`
   std::vector<JournalEntry> replaced{};  ///< jobs that were done, and then started afresh
-  std::vector<Place> places{};           ///< each as it was last seen
-  std::optional<JournalEntry> opened{};  ///< the last `open`
-  std::uint64_t offset = 0;              ///< in the journal, up to which this goes
+  std::vector<Place> places{};           ///< the working folders that sweeps ran in, each as last seen
+  std::optional<JournalEntry> opened{};  ///< the entry with which the folder's latest run began
+  std::uint64_t offset = 0;              ///< how many bytes of the journal have been replayed
 
-  /// Returns false if the entry changes nothing. An end can be written twice, if its writer is killed.
+  /// Replays one entry. Returns false if it changes nothing, as when a killed writer's end is written twice.
   bool add(JournalEntry entry);
-  /// Adds what the journal has gained. `on_end` is told of each attempt that ended.
+  /// Replays the entries added to the journal since the last call. `on_end` is told of each attempt that
+  /// ended.
   void read(const Journal& journal, const std::function<void(const JournalEntry&)>& on_end = {});
-  /// Null if the job has no attempt.
+  /// The entry of the job's last attempt, or null if it has had none.
   [[nodiscard]] const JournalEntry* latest(std::uint64_t key) const;
 };
 
-/// The entry by which anybody asks that a job which has not started never does.
+/// The journal entry that tells a sweep not to start one of its jobs.
 JournalEntry cancellation(std::uint64_t key, const std::string& list, std::size_t number);
 bool is_cancellation(const JournalEntry& entry);
 
-/// Each job's key in this place. A job is known by its command, so editing the list disturbs no other.
+/// Each job's key: a hash of its command and its Place's `salt`. So editing one line changes no other's key.
 std::vector<std::uint64_t> keys_of(const JobList& jobs, const std::string& salt);
 
-/// The working folder and this number of GPUs, with the salt that they have in this history or a new one.
+/// The Place for `directory` and `gpus`, with the salt that `history` has for it, or else a new salt.
 Place find_place(const History& history, const Folder& folder, const std::string& directory, Count gpus);
 
-/// Where that working folder is now. Nothing if it has gone.
+/// The present path of a Place's working folder, which may have moved. Nothing if it has gone.
 std::optional<std::string> locate(const Place& place, const Folder& folder);
 
 }  // namespace gpudibs::sweeps

@@ -21,7 +21,7 @@ namespace {
 
 constexpr std::size_t largest_job_file = 1_GiB;
 
-/// `1..5`, `5..1`, or `08..10`, which keeps its width.
+/// Adds one value, or a whole range: `1..5`, `5..1`, or `08..10`, which keeps its width.
 void add_values(std::vector<std::string>& values, const std::string& item) {
   const std::size_t dots = item.find("..");
   const std::optional<int> first = text::to_integer(item.substr(0, dots));
@@ -42,7 +42,7 @@ void add_values(std::vector<std::string>& values, const std::string& item) {
     values.push_back(text::format("{:0{}}", *first + (span < 0 ? -step : step), width));
 }
 
-/// The placeholders that are no axis.
+/// The names of the command's placeholders that no `--grid` axis fills.
 std::vector<std::string> other_placeholders(const std::vector<std::string>& command,
                                             const std::vector<GridAxis>& axes) {
   std::vector<std::string> names;
@@ -86,7 +86,7 @@ std::string read_jobs(const std::string& path, const Options& options) {
   return platform::read_input(path, largest_job_file, "a job file", options);
 }
 
-/// The values between commas, other than those that are escaped or in brackets.
+/// Splits an axis's values at commas, other than commas that are escaped or in brackets.
 std::vector<std::string> split_values(std::string_view list) {
   std::vector<std::string> items(1);
   int depth = 0;
@@ -106,7 +106,7 @@ std::vector<std::string> split_values(std::string_view list) {
   return items;
 }
 
-/// The product of the rows and the axes.
+/// A table with one job for each combination of a CSV row and a value from each axis.
 JobTable product_of(std::vector<GridAxis> columns, std::vector<GridAxis> axes,
                     std::vector<std::string> command) {
   check_placeholders(columns, axes, command);
@@ -158,7 +158,7 @@ GridAxis parse_axis(std::string_view text) {
     throw InputError(text::quote(text) + " is not an axis", "Write lr=0.1,0.01 or seed=1..5");
   const std::vector<std::string> items = split_values(rest);
   for (const std::string& item : items) add_values(axis.values, item);
-  // Among words an empty value can stand for no option. Among numbers it is a slip.
+  // Among words, an empty value can mean "no option". Among numbers it is a mistake.
   const auto is_number = [](const std::string& value) { return value.empty() || text::to_number(value); };
   if (std::ranges::count(items, "") > 0 && std::ranges::all_of(axis.values, is_number))
     throw InputError(text::quote(text) + " has an empty value among its numbers", "Remove the stray comma");

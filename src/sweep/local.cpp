@@ -27,8 +27,8 @@
 namespace gpudibs::sweeps {
 namespace {
 
-/// Where jobs write their results: outside the project, which may be renamed while they run. Nothing for a
-/// user who has no such place.
+/// The folder where jobs write their results at first. It is outside the project, which may be renamed while
+/// they run. Nothing if the user has no state folder.
 std::optional<std::string> staging_folder() {
   try {
     return jobs::make_subfolder("results");
@@ -37,7 +37,7 @@ std::optional<std::string> staging_folder() {
   }
 }
 
-/// Of the GPUs that the request could have.
+/// The memory of the largest GPU that could meet the request, if it were idle.
 Bytes largest_memory(const Machine& machine, const Request& request) {
   Bytes largest = 0;
   for (const Device* device : candidates(machine)) {
@@ -87,8 +87,8 @@ class LocalSweep {
     std::size_t index;
     jobs::JobFile record;
     bool is_inherited = false;
-    std::optional<platform::Child> child{};  ///< its first supervisor, which becomes the standby
-    platform::File channel{};                ///< it closes when the last supervisor has gone
+    std::optional<platform::Child> child{};  ///< the process that we started, which becomes the standby
+    platform::File channel{};                ///< closes when the job's last supervisor has exited
     platform::Instant past_start = platform::after(BadGpus::start_up);
   };
 
@@ -161,9 +161,9 @@ class LocalSweep {
     const JournalEntry entry = sweep_.entry_for(index, Event::end);
     const std::string path = folder.record_path(entry.key);
     for (const char* part : {"/logs", "/running"})
-      static_cast<void>(platform::make_directories(folder.path(part)));  // somebody may have cleared it away
+      static_cast<void>(platform::make_directories(folder.path(part)));  // in case the user deleted it
     const jobs::JobFile record = jobs::JobFile::create(path, {spec_of(entry)});
-    // Whoever cancels a job adds to the journal and then looks for a record, so one of us sees the other.
+    // `cancel` writes to the journal and then looks for a record. We do the reverse, so one sees the other.
     sweep_.read_cancellations();
     if (sweep_.is_cancelled(index)) record.mark_cancelled();
     platform::remove_file(folder.result_path(entry.name));
@@ -216,7 +216,8 @@ class LocalSweep {
       due_ = true;
       settle(sweep_.folder(), ended.record, trial);
       const JournalEntry entry = entry_of(trial);
-      // An earlier run's job that was being stopped is this run's to do, and so is one that never began.
+      // An interrupted job runs again if an earlier run stopped it, or its supervisor died before starting
+      // it.
       const bool is_ours_to_do =
           ended.is_inherited ||
           (!entry.outcome.started && entry.outcome.ending == Ending::lost && ++false_starts_ < 3);
@@ -240,12 +241,12 @@ class LocalSweep {
   }
 
   SweepState& sweep_;
-  claims::ClaimRequest wanted_;  // without changes
+  claims::ClaimRequest wanted_;  // the sweep's own request, before the adapter's changes
   supervisor::Main main_;
   const Options& options_;
   claims::Waiter waiter_;
   RequestAdapter adapter_;
-  RequestAdapter::Changes changes_;  // those that the waiter has
+  RequestAdapter::Changes changes_;  // the changes with which `waiter_` was made
   claims::WaitReporter reporter_;
   std::string directory_ = platform::real_path(".").value_or("");
   std::optional<std::string> staging_ = staging_folder();

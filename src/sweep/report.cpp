@@ -15,7 +15,7 @@
 namespace gpudibs::sweeps {
 namespace {
 
-/// Makes the rows of a report, reading each list and the code once.
+/// Makes the rows of a report, reading each stored list and the project's code only once.
 class RowMaker {
  public:
   RowMaker(const Folder& folder, const History& history) : folder_(folder) {
@@ -39,7 +39,7 @@ class RowMaker {
     return result;
   }
 
-  /// With the list and number that the job had when it ran.
+  /// A row with the list and number that the job had when it ran.
   JobResult row_as_it_ran(const JournalEntry& entry) {
     return row({.latest = entry}, entry.list.empty() ? list_from_label(entry.label) : list(entry.list),
                entry.number);
@@ -51,7 +51,7 @@ class RowMaker {
   std::optional<CodeReader> code_;
 };
 
-/// Version 1 stored no list, so the last job to have had each number stands for it.
+/// The jobs' keys in order, for a journal of version 1, which has no list: the last job with each number.
 std::vector<std::uint64_t> keys_by_number(const History& history) {
   std::map<std::size_t, const JournalEntry*> last;
   for (const auto& [key, job] : history.jobs) {
@@ -114,7 +114,7 @@ SweepReport read_report(const Folder& folder, const std::function<void(const Jou
   const std::vector<std::uint64_t> keys =
       list != nullptr ? keys_of(*list, history.opened.value_or(JournalEntry()).place.value_or(Place()).salt)
                       : keys_by_number(history);
-  std::map<std::uint64_t, std::size_t> numbers;  // of this list's jobs that have a history
+  std::map<std::uint64_t, std::size_t> numbers;  // by key, for the listed jobs that the journal knows
   report.jobs.reserve(keys.size());
   for (const std::uint64_t key : keys) {
     const std::size_t number = report.jobs.size() + 1;

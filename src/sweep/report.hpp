@@ -5,19 +5,19 @@
 
 #include "sweep/history.hpp"
 
-// A folder's jobs as they stand. Reading it takes no lock, and changes nothing.
+// The present state of the jobs in a sweep's folder. Reading it takes no lock, and changes nothing.
 namespace gpudibs::sweeps {
 
-/// The folder's last sweep, and its earlier results. `on_end` is told of each attempt at one of that sweep's
-/// jobs, with the job's number as it is now.
+/// The jobs of the folder's latest run, and its earlier results. `on_end` is told of each attempt at one of
+/// those jobs, under the job's present number.
 SweepReport read_report(const Folder& folder, const std::function<void(const JournalEntry&)>& on_end = {});
 
-/// Adds what the journal does not have yet to a history that was read after `records` were opened. A job
-/// that is still running gets an entry of the event `start`.
+/// Adds the attempts that are not in the journal yet; a running one gets an entry of the event `start`. Open
+/// `records` before reading `history`, or an attempt that ends in between is missed.
 void add_records(History& history, const Folder& folder,
                  const std::map<std::uint64_t, jobs::JobFile>& records);
 
-/// One job, without its list and its code.
+/// One job's row of a report, without `list`, `number` and `code`.
 JobResult result_of(const History::Job& job, const Folder& folder);
 
 /// Replaces results.csv and timeline.svg, and returns what they show. Throws Error.

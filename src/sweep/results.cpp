@@ -31,7 +31,7 @@ std::vector<std::string> outcome_cells(const JobResult& job, bool is_earlier) {
           job.dir.empty() ? "" : "jobs/" + job.dir};
 }
 
-/// A job that is a line has that as its one parameter, `command`.
+/// The value of a job's parameter. A job from a job file has one parameter, `command`, which is its line.
 std::string parameter_text(const JobResult& job, const std::string& name) {
   const JobTable& table = list_of(job).table();
   for (const JobTable::Parameter& parameter : table.parameters) {

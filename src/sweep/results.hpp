@@ -9,10 +9,10 @@
 // A report as columns: each job's parameters, and what it wrote to $GPUDIBS_RESULT.
 namespace gpudibs::sweeps {
 
-/// Throws InputError for a row that has none.
+/// The list that a report's row belongs to. Throws InputError if the row has none.
 const JobList& list_of(const JobResult& job);
 
-/// In the order in which they first appear, and no more than a table can bear.
+/// The names of the jobs' results in order of first appearance, up to `json::most_result_names`.
 std::vector<std::string> result_names(const SweepReport& report);
 
 /// Empty if the job has no result of that name.
@@ -23,8 +23,8 @@ struct Column {
   std::function<std::string(const JobResult&)> cell;
 };
 
-/// The job's number, the parameters and the results, under headings that differ from each other and from the
-/// further ones of results.csv.
+/// Columns for the job's number, parameters and results. A heading that would repeat another, or one of the
+/// fixed headings of results.csv, gets a prefix.
 std::vector<Column> value_columns(const SweepReport& report);
 
 /// The content of `results.csv`.

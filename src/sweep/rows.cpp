@@ -25,7 +25,7 @@ std::string heading_key(std::string_view heading) {
   return key;
 }
 
-/// Nothing if there is none. A heading of the same letter case is preferred.
+/// The position of the column called `name`, if any. A heading in the same letter case is preferred.
 std::optional<std::size_t> column_of(const Row& header, const std::string& name) {
   auto found = std::ranges::find(header, name, &csv::Cell::text);
   if (found == header.end())
@@ -37,7 +37,7 @@ std::optional<std::size_t> column_of(const Row& header, const std::string& name)
 struct Header {
   Row cells;
   char separator = ',';
-  std::string_view rest;  ///< the rows below it
+  std::string_view rest;  ///< the file's text after the header row
 };
 
 Header find_header(std::string_view content, const std::vector<std::string>& needed) {
@@ -72,7 +72,7 @@ Header find_header(std::string_view content, const std::vector<std::string>& nee
   return best;
 }
 
-/// Spreadsheets separate by semicolons where numbers have a decimal comma.
+/// A cell's text, with a decimal comma made a point. Files that have such commas are separated by semicolons.
 std::string value_of(const csv::Cell& cell, char separator) {
   if (separator != ';' || cell.quoted) return cell.text;
   std::string number = cell.text;

@@ -15,7 +15,7 @@
 namespace gpudibs::sweeps {
 namespace {
 
-/// Options whose ticks keep the report up to date, for those who look at a sweep before it ends.
+/// `options`, with an `on_tick` that also rewrites results.csv and the timeline as jobs end.
 Options reporting(const SweepState& sweep, Options options) {
   static constexpr Seconds period{2};
   options.on_tick = [&sweep, tick = options.on_tick, next = platform::Instant(),
@@ -27,7 +27,7 @@ Options reporting(const SweepState& sweep, Options options) {
     try {
       write_report(sweep.folder());
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-      // The journal has it all, so the jobs go on. If the last report fails too, that says why.
+      // The jobs go on, since the journal has their outcomes. If the final report fails too, it says why.
     }
     next = platform::after(std::max<Seconds>(period, (platform::SteadyClock::now() - start) * 50));
   };
@@ -71,7 +71,7 @@ Feed make_feed(const Request& request, const std::string& folder, const Sweep& s
 
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
                       const Options& options) {
-  // Slurm counts in minutes, and has a grace of its own.
+  // Slurm takes a time limit in whole minutes, and applies its own grace period.
   if (const std::optional<Seconds> limit = settings.terms.time_limit; limit && !feed.waiter)
     settings.sbatch_args.push_back(
         text::format("--time={}", std::chrono::ceil<std::chrono::minutes>(*limit).count()));

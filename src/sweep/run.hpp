@@ -10,7 +10,7 @@
 // A sweep from its checks to its report, whether it runs in its caller or as a background job.
 namespace gpudibs::sweeps {
 
-/// What a sweep needs to feed its jobs: a place in the queue here, or the value of Slurm's --gres.
+/// How a sweep gets GPUs for its jobs: a waiter in this machine's queue, or the value of Slurm's --gres.
 struct Feed {
   std::optional<claims::Waiter> waiter{};
   std::string gres{};
@@ -19,7 +19,8 @@ struct Feed {
 /// Throws InputError for settings that contradict each other, or a program that is missing.
 void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings);
 
-/// Throws if the request can never be met. It makes no folder. `options` must outlive the result.
+/// Throws if the request can never be met. Does not create the sweep's folder. `options` must outlive the
+/// Feed.
 Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
                const Options& options);
 

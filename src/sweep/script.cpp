@@ -13,7 +13,7 @@
 namespace gpudibs::sweeps {
 namespace {
 
-/// Linux passes no argument of 128 KiB, and a line is one.
+/// A line is passed to bash as one argument, and Linux limits an argument to 128 KiB.
 constexpr std::size_t longest_command = 120_KiB;
 
 InputError is_a_script(std::size_t number, const std::string& command, const std::string& why) {
@@ -76,7 +76,7 @@ bool is_wait(std::string_view simple_command) {
   return words.empty() || words.front() == "wait";
 }
 
-/// The `&` that ends a command, or that only `wait`, `disown` or a `sleep` follows.
+/// The position of an `&` that ends the line, or that only `wait`, `disown` or `sleep` follows.
 std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
   const std::size_t at = syntax.rfind('&');
   if (at == std::string_view::npos || at == 0 || text::contains("&<>|", syntax.substr(at - 1, 1)))
@@ -88,7 +88,7 @@ std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
                                                                                  : std::nullopt;
 }
 
-/// Joins continued lines as bash does, but for a comment among them: bash would drop all that follows that.
+/// Takes the next command from `script`, joining continued lines. Unlike bash, it skips a comment among them.
 std::string take_command(std::string_view& script, std::size_t& line_number) {
   std::string command;
   for (bool in_quotes = false; !script.empty() && command.size() <= longest_command;) {
@@ -115,8 +115,7 @@ std::string take_command(std::string_view& script, std::size_t& line_number) {
   return command;
 }
 
-/// Where a line sets `CUDA_VISIBLE_DEVICES` to literal GPUs, other than within quotes: the value's position
-/// and length.
+/// The position and length of the value, if a line sets `CUDA_VISIBLE_DEVICES` to numbers outside quotes.
 std::optional<std::pair<std::size_t, std::size_t>> find_literal_mask(const std::string& line) {
   constexpr std::string_view assignment = "CUDA_VISIBLE_DEVICES=";
   if (!text::contains(line, assignment)) return std::nullopt;
@@ -132,7 +131,7 @@ std::optional<std::pair<std::size_t, std::size_t>> find_literal_mask(const std::
   return std::nullopt;
 }
 
-/// Has the shell parse the lines, many at a time. Of those that differ only in their digits it is shown one.
+/// Has the shell check lines' syntax, in batches. Of lines that differ only in their digits, one is checked.
 class Judge {
  public:
   void add(std::size_t number, const std::string& command) {
@@ -175,7 +174,7 @@ JobTable read_lines(std::string_view script) {
     const std::string syntax = syntax_of(command);
     if (std::ranges::all_of(text::words(syntax, ";&|"), is_wait)) continue;
     if (only_changes_its_shell(command, syntax)) {
-      judge.finish();  // an earlier fault is named first
+      judge.finish();  // report a syntax error on an earlier line first
       const bool sources = is_among(text::words(syntax).front(), ". source");
       throw is_a_script(number, command,
                         sources ? "would have no effect on later lines; if it is a job, run it with bash"

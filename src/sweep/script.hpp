@@ -14,10 +14,10 @@ namespace gpudibs::sweeps {
 /// not a whole command, or could only affect later ones, as `cd` does.
 JobTable read_lines(std::string_view script);
 
-/// Throws InputError if a line names another number of GPUs in a mask of its own.
+/// Throws InputError if a line sets CUDA_VISIBLE_DEVICES to another number of GPUs than `gpus`.
 void check_masks(const JobList& jobs, Count gpus);
 
-/// A job as it is started, with `dir` for `{dir}`, and its claim's GPUs for any that its line names.
+/// The command that starts a job, with `dir` for `{dir}`, and its claim's GPUs for any that its line names.
 platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir);
 
 }  // namespace gpudibs::sweeps

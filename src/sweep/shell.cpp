@@ -11,9 +11,8 @@
 namespace gpudibs::sweeps {
 namespace {
 
-// `eval` parses a whole line before it runs any of it, so the `return` keeps it from running. A dot stands
-// for each line that passed. Anything else is a complaint, which can be a mere warning, as for a
-// here-document.
+// A script that checks its arguments' syntax. `eval` parses a whole line first, so the `return` keeps it from
+// running. It prints a dot for each good line, and then any complaint or warning of the shell.
 constexpr std::string_view judge_script =
     R"(printf "<judge>"; parse() { eval "return 0; $1"; }; for line; do parse "$line" 2>&1 && printf . || exit 0; done)";
 

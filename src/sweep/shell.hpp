@@ -11,14 +11,14 @@
 namespace gpudibs::sweeps {
 
 struct SyntaxError {
-  std::size_t position;  ///< in `lines`
+  std::size_t position;  ///< the index of the faulty line, among those that were checked
   std::string complaint;
 };
 
-/// Asks the shell's own parser, and runs nothing. Throws Error if the shell does not answer.
+/// The first line that the shell's parser refuses. Runs nothing. Throws Error if the shell does not answer.
 std::optional<SyntaxError> find_partial_command(const std::vector<std::string>& lines);
 
-/// A pipeline fails if any of its commands does, other than a writer that got SIGPIPE.
+/// The command that runs `line` in a shell. A pipeline fails if any part does, except by SIGPIPE.
 platform::Command shell_command(const std::string& line);
 
 /// Replaces `placeholder` so that the shell reads `value` there, whatever quotes it is in.

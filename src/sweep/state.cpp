@@ -66,7 +66,7 @@ SweepState::SweepState(const OpenSweep& sweep, const Sweep& settings)
       keys_(keys_of(sweep.jobs, sweep.salt)),
       states_(keys_.size(), JobState::waiting),
       counts_{keys_.size()} {
-  // Records come first, since one can move into the journal at any time.
+  // Records are opened before the journal is read, since one can move into the journal at any time.
   std::map<std::uint64_t, jobs::JobFile> records = settle_ended(sweep.folder);
   History history;
   history.read(journal_);
@@ -100,7 +100,7 @@ void SweepState::start_afresh(const std::vector<std::size_t>& indices, const His
     set_state(index, JobState::waiting);
   }
   journal_.append(entries);
-  peak_memory_.reset();  // other code may need other memory
+  peak_memory_.reset();  // changed code may need a different amount of memory
 }
 
 void SweepState::finish_resuming() {
@@ -169,7 +169,7 @@ void SweepState::note_end(std::size_t index, const JournalEntry& entry) {
   const std::optional<std::string> excuse = review_ && !resuming_ ? review_(index, entry) : std::nullopt;
   const bool retry = state == JobState::failed && !resuming_ &&
                      (excuse || (settings_.retries > 0 && failures_[index]++ < settings_.retries));
-  // A job that was stopped from outside stays so, or a shutdown would see it start again.
+  // A job that was stopped from outside does not run again, or it would restart during a shutdown.
   const bool again =
       state != JobState::done && (resuming_ || retry || entry.outcome.ending == Ending::gave_way);
   set_state(index, again ? JobState::waiting : state);

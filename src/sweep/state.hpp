@@ -16,14 +16,14 @@
 
 namespace gpudibs::sweeps {
 
-/// A sweep that is written down, and whose folder is ours.
+/// A sweep whose folder this process has locked, and whose list is stored there.
 struct OpenSweep {
   Folder folder;
   platform::File lock;
   JobList jobs;
   std::string list;  ///< the name under which `jobs` is stored
   std::string salt;
-  std::string id{};  ///< empty if it is not listed among the user's jobs
+  std::string id{};  ///< the sweep's job id; empty if it is not listed among the user's jobs
 
   [[nodiscard]] std::string id_of(std::size_t number) const {
     return id.empty() ? "" : id + '.' + std::to_string(number);
@@ -34,10 +34,10 @@ struct OpenSweep {
 OpenSweep open_sweep(const std::string& folder, const JobList& jobs, const std::string& directory,
                      Count gpus);
 
-/// The state of a sweep's jobs, and which is next. It keeps only a few bytes for each.
+/// The state of a sweep's jobs, and which starts next. It keeps only a few bytes for each job.
 class SweepState {
  public:
-  /// The arguments must outlive it.
+  /// Resumes from the folder's journal. `sweep` and `settings` must outlive this.
   SweepState(const OpenSweep& sweep, const Sweep& settings);
 
   [[nodiscard]] const OpenSweep& sweep() const { return sweep_; }
@@ -45,36 +45,36 @@ class SweepState {
   [[nodiscard]] const Folder& folder() const { return sweep_.folder; }
   [[nodiscard]] const Sweep& settings() const { return settings_; }
 
-  /// The records of the jobs that an earlier run left running here, by index. They can be taken once.
+  /// Hands over the records of the jobs that an earlier run left running here, by index. Call it once.
   std::map<std::size_t, jobs::JobFile> take_inherited() { return std::move(inherited_); }
   /// The `submit` entries that have no end yet, by the job's index.
   [[nodiscard]] const std::map<std::size_t, JournalEntry>& slurm_tasks() const { return slurm_tasks_; }
-  /// Decides which results stand, and says so. Until then a failure is an earlier run's, and the job simply
-  /// runs again.
+  /// Decides which earlier results stand, and tells the user. A job that fails before this call belongs to an
+  /// earlier run, and runs again without using a retry.
   void finish_resuming();
 
   /// The next job to start, if any. It stays next until its start is noted.
   std::optional<std::size_t> next();
-  /// For a job that is about to start.
+  /// The journal entry for a job that is about to start, with its name and present code.
   JournalEntry entry_for(std::size_t index, Event event);
   void note_start(std::size_t index, const JournalEntry& entry);
-  /// For an end that is in the journal.
+  /// Takes in the end of an attempt, which must already be in the journal, and decides whether to retry.
   void note_end(std::size_t index, const JournalEntry& entry);
   void append(const std::vector<JournalEntry>& entries) const { journal_.append(entries); }
 
-  /// Takes in what `gpudibs cancel` has added to the journal.
+  /// Reads the cancellations that `gpudibs cancel` has added to the journal.
   void read_cancellations();
   [[nodiscard]] bool is_cancelled(std::size_t index) const { return cancelled_.contains(keys_[index]); }
 
-  /// Asked at the end of each attempt, before it counts. If it gives a reason, a
-  /// failure is not the job's fault: the job runs again, and uses up no retry.
+  /// Called with a job's index and entry as each attempt ends. If it returns a reason, the failure is not the
+  /// job's fault: the job runs again, and uses up no retry.
   using Review = std::function<std::optional<std::string>(std::size_t, const JournalEntry&)>;
   void set_review(Review review) { review_ = std::move(review); }
   /// Makes a job that has failed or was interrupted the next to start.
   void run_again(std::size_t index);
   void restore_retries(std::size_t index) { failures_.erase(index); }
 
-  /// The largest of the jobs that are done.
+  /// The highest peak of GPU memory among the jobs that are done.
   [[nodiscard]] std::optional<Bytes> peak_memory() const { return peak_memory_; }
   [[nodiscard]] std::size_t attempts_ended() const { return attempts_ended_; }
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
@@ -101,7 +101,7 @@ class SweepState {
   std::vector<std::uint64_t> keys_;
   std::vector<JobState> states_;
   std::array<std::size_t, 6> counts_{};
-  std::map<std::size_t, std::string> names_;  // of jobs that are not done, where that is not the plain one
+  std::map<std::size_t, std::string> names_;  // by index: the log names of unfinished jobs that ran before
   std::map<std::size_t, jobs::JobFile> inherited_;
   std::map<std::size_t, JournalEntry> slurm_tasks_;
   std::set<std::uint64_t> cancelled_;

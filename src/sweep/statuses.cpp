@@ -10,13 +10,13 @@
 namespace gpudibs::sweeps {
 namespace {
 
-// Called when a pipeline has failed. It returns that status, unless it is SIGPIPE's. Then it is the last
-// other failure in the pipeline, or that of its last command, which wrote to no pipe.
+// A bash function to call when a pipeline has failed. It returns the pipeline's status, unless that is
+// SIGPIPE's. Then it returns the last other failure, or the status of the last command.
 constexpr std::string_view pipeline_function =
     R"(gpudibs_pipeline() { set -- "$?" "${PIPESTATUS[@]}"; [ "$1" = 141 ] || return "$1"; local s=0; shift; )"
     R"(while [ $# != 0 ]; do if [ "$1" != 0 ] && [ "$1$#" = 1411 -o "$1" != 141 ]; then s=$1; fi; shift; done; return "$s"; }; )";
 
-// A command that the line itself has stopped, by SIGHUP, SIGINT, SIGKILL or SIGTERM, has not failed.
+// Bash code that fails a line if one of its background commands has failed, other than by being killed.
 constexpr std::string_view background_check =
     R"(
 gpudibs_s=$?; for gpudibs_p in ${gpudibs_pids-}; do kill -0 $gpudibs_p 2>/dev/null || wait $gpudibs_p || )"
@@ -34,7 +34,7 @@ bool has_word(std::string_view syntax, std::string_view word) {
   return std::ranges::count(text::words(syntax, " \t;&|()"), word) > 0;
 }
 
-/// The operator at this position, or else its one character. A redirection is none.
+/// The two-character shell operator or redirection that starts at `at`, or else the one character there.
 std::string_view token_at(std::string_view syntax, std::size_t at) {
   for (const std::string_view pair : {"&&", "||", "|&", ">|", ">&", "<&", "&>"}) {
     if (syntax.substr(at).starts_with(pair)) return pair;
@@ -46,7 +46,7 @@ void end_pipeline(const Pipeline& pipeline, std::string_view syntax, std::size_t
                   Insertions& insertions) {
   if (!pipeline.has_pipe) return;
   const std::string_view whole = syntax.substr(pipeline.start, end - pipeline.start);
-  // A compound command after the pipe does not end here.
+  // A pipeline into a loop or an `if` does not end at this `;`, so it is left alone.
   const std::vector<std::string_view> last = text::words(whole.substr(whole.rfind('|') + 1));
   if (last.empty() || is_among(last.front(), "while until for select if {")) return;
   insertions[end] += " || gpudibs_pipeline ";

@@ -24,7 +24,7 @@ constexpr std::array all_brackets{
     Brackets{"[[ ", "]]", '_'},       Brackets{"((", "))", '_'},          Brackets{"(", ")", as_code},
 };
 
-/// Those that `rest` begins with, inside `around`. Null if there are none.
+/// The brackets or quotes that open at the start of `rest`, which is inside `around`. Null if none do.
 const Brackets* find_opening(std::string_view rest, const Brackets& around) {
   if (around.mask == '\'') return nullptr;
   const auto* found = std::ranges::find_if(all_brackets, [&](const Brackets& one) {
@@ -33,7 +33,7 @@ const Brackets* find_opening(std::string_view rest, const Brackets& around) {
   return found == all_brackets.end() ? nullptr : found;
 }
 
-/// The brackets with the mask that they have inside `around`.
+/// `inner`, with the character that masks its content when it is inside `around`.
 Brackets nested_in(const Brackets& around, Brackets inner, Substitutions substitutions) {
   if (inner.open == "$(" && substitutions == Substitutions::hidden) inner.mask = '_';
   if (inner.open == "(") inner.mask = around.mask;

@@ -11,9 +11,8 @@ bool is_among(std::string_view word, std::string_view list, char separator = ' '
 
 enum class Substitutions : std::uint8_t { hidden, shown };
 
-/// A shell's line up to its comment, with each character replaced that is no part of a command or an
-/// operator: by the quote that it is in, or else by `_`. The commands in `$(...)` can be shown, as if in
-/// parentheses.
+/// A shell line without its comment, masked so that only commands and operators show: quoted text becomes
+/// quote marks, and escapes and expansions `_`. Positions are kept. `shown` leaves `$(...)` unmasked.
 std::string syntax_of(std::string_view line, Substitutions substitutions = Substitutions::hidden);
 
 }  // namespace gpudibs::sweeps

@@ -23,8 +23,8 @@ std::string sort_name(const std::string& sort) {
   return sort.substr(sort.starts_with('-') ? 1 : 0);
 }
 
-/// Jobs that are done come first, since one that failed may have written a value and no more. Then numbers
-/// come before other text, and empty cells last.
+/// The jobs' indices, sorted by `cell`. Jobs that are done come first, since a failed job's value may be
+/// premature. Numbers come before other text, and empty cells last.
 std::vector<std::size_t> ranking(const std::vector<JobResult>& jobs, const std::optional<std::string>& sort,
                                  const std::function<std::string(const JobResult&)>& cell) {
   std::vector<std::size_t> order(jobs.size());
@@ -46,7 +46,7 @@ std::vector<std::size_t> ranking(const std::vector<JobResult>& jobs, const std::
   return order;
 }
 
-/// Short, with six digits of a number, and `-` for nothing.
+/// A cell cut to fit a table: six digits of a long number, 24 characters of text, and `-` for nothing.
 std::string short_cell(const std::string& cell) {
   constexpr std::size_t longest_number = 9;
   const std::optional<double> number =

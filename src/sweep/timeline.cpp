@@ -70,7 +70,7 @@ std::vector<std::vector<Timeline::Bar>> Timeline::lanes_of(std::uint32_t gpu, do
   std::vector<std::vector<Bar>> lanes;
   for (const Bar& bar : bars_) {
     if (bar.gpu != gpu) continue;
-    // A job's end is noted a moment after its GPU is free again.
+    // Bars may overlap a little, since a job's end is noted a moment after its GPU is free again.
     auto lane = std::ranges::find_if(
         lanes, [&](const std::vector<Bar>& one) { return one.back().end <= bar.start + 0.02; });
     if (lane == lanes.end()) lane = lanes.emplace(lane);
@@ -87,7 +87,7 @@ std::string Timeline::draw(const JobList& jobs) {
   const double span = std::max(close_gaps(), 0.001);
   const double pixel = span / plot_width;
   std::vector<std::pair<std::string, std::uint32_t>> rows(gpus_.begin(), gpus_.end());
-  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first.size(); });  // 2 before 10
+  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first.size(); });  // GPU 2 before 10
 
   std::string body;
   double y = 28;

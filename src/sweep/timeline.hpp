@@ -10,7 +10,7 @@
 
 namespace gpudibs::sweeps {
 
-/// GPUs against time, as SVG. Pauses of over a minute in which nothing ran are left out.
+/// Draws which job ran on which GPU when, as SVG. Pauses of over a minute in which nothing ran are left out.
 class Timeline {
  public:
   void add(const JournalEntry& attempt);
@@ -20,11 +20,11 @@ class Timeline {
   struct Bar {
     double start, end;  // in seconds
     std::uint32_t gpu;
-    std::uint32_t number;  // 0 for several that are too narrow to tell apart
+    std::uint32_t number;  // the job's number; 0 for several jobs too short to draw apart
     JobState state;
   };
 
-  /// Moves the bars to start at 0, and gives the end of the last.
+  /// Shifts the bars to start at 0 and to skip long pauses. Returns the time at which the last one ends.
   double close_gaps();
   [[nodiscard]] std::vector<std::vector<Bar>> lanes_of(std::uint32_t gpu, double pixel) const;
 

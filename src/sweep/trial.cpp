@@ -9,7 +9,7 @@
 namespace gpudibs::sweeps {
 namespace {
 
-/// The sweep has made the claim.
+/// The launcher of one of a sweep's jobs, whose claim the sweep has already made.
 class TrialLauncher final : public jobs::ChildLauncher {
  public:
   TrialLauncher(jobs::Assignment& trial, const Order& order, std::string log, claims::RecordFile& claim)
@@ -29,7 +29,7 @@ void store_result(const std::string& written, const std::string& kept) {
   if (!error && written != kept)
     std::filesystem::copy_file(written, kept, std::filesystem::copy_options::overwrite_existing, error);
   if (!error) error = platform::sync_file(kept);
-  // What is no file can't be a result, and must not keep the job's end out of the journal.
+  // A result that is not a regular file is ignored, so that the job's end still reaches the journal.
   if (error && std::filesystem::is_regular_file(written)) throw cannot_write(kept, error);
 }
 
@@ -64,17 +64,17 @@ void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& 
   try {
     settle(folder, trial.file, job);
   } catch (const Error&) {
-    // The sweep tries again, and says why it fails. Until then the record has the outcome.
+    // The sweep will try to settle the trial again, and report any error. Meanwhile the record has the
+    // outcome.
     static_cast<void>(platform::sync_file(job.spec.result));
     static_cast<void>(trial.file.file().sync());
   }
-  // The sweep learns of the end before it is offered the GPU again.
+  // Unlock first, so that the sweep sees the job's end before it is offered the GPU again.
   trial.file.unlock();
   claim.withdraw();
   try {
     write_report_if_abandoned(folder);
-  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the journal has the outcome, and nobody is there
-                            // to tell
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the journal has the outcome
   }
 }
 

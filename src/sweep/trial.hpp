@@ -14,8 +14,7 @@ JournalEntry entry_of(const StoredJob& trial);
 /// that is cut short, it can be done again. Throws Error, and then the record stays.
 void settle(const Folder& folder, const jobs::JobFile& record, const StoredJob& trial);
 
-/// What a trial's supervisor does. It needs no sweep, so the trial records its own end whatever becomes of
-/// that.
+/// Runs one attempt at a sweep's job, and records its end in the folder even if the sweep has been killed.
 void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& folder,
                      claims::RecordFile& claim);
 

@@ -6,17 +6,17 @@
 
 #include "sweep/history.hpp"
 
-// Folders that releases 0.1 and 0.2 wrote. They have no lists, places or code, and a line for each job's
-// start.
+// Reading the sweep folders of releases 0.1 and 0.2. Their journals have a line for each job's start, and no
+// lists, places or code.
 namespace gpudibs::sweeps {
 
-/// A line of the journal, given from its checksum on.
+/// Parses a line of a journal of version 1, which begins with its checksum.
 std::optional<JournalEntry> parse_entry_of_version_1(std::string_view line);
 
 /// An end for each job of version 1 that has only its start in the journal.
 std::vector<JournalEntry> ends_of_version_1_jobs(const Folder& folder, const History& history);
 
-/// A list with just this job, made from its label.
+/// A list of one job, rebuilt from the label that a journal of version 1 kept of it.
 JobList list_from_label(const std::string& label);
 
 /// Brings an old folder to version 2, and keeps its table as results-v1.csv. The caller has the folder's

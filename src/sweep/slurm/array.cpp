@@ -63,7 +63,7 @@ std::string path_of(const sweeps::SweepState& sweep, const std::string& name) {
   return sweep.folder().path("/slurm/" + name);
 }
 
-/// The words of a one-line file, once it is whole.
+/// The words of a one-line file. Empty until the line has been written to its end.
 std::vector<std::string> read_words(const std::string& path) {
   const std::string line = platform::read_file(path, 4096).value_or("");
   const std::vector<std::string_view> words =

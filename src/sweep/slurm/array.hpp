@@ -10,19 +10,19 @@
 // node, and writes only its own files, since appends to one journal from many nodes are not safe on NFS.
 namespace gpudibs::slurm {
 
-/// Writes the script for an array of these jobs, and gives its path.
+/// Writes the sbatch script for an array with these jobs as its tasks, and returns the script's path.
 std::string write_script(const sweeps::SweepState& sweep, const std::string& array,
                          const std::vector<JournalEntry>& tasks);
 
-/// Keeps where an array is, as a value for --clusters, so that a later run can find it too.
+/// Stores which clusters an array was sent to, as a value for --clusters, so that a later run can find it.
 void note_clusters(const sweeps::SweepState& sweep, const std::string& array, const std::string& clusters);
 
-/// Empty for the local cluster.
+/// The clusters that `note_clusters` stored for an array. Empty for the local cluster.
 std::string clusters_of(const sweeps::SweepState& sweep, const std::string& array);
 
 struct TaskFiles {
   std::optional<Time> started{};
-  std::string gpus{};  ///< as `node:0,node:1`
+  std::string gpus{};  ///< the task's GPUs, as `node:0,node:1`
   std::optional<Time> ended{};
   std::optional<int> status{};
   std::uint64_t log_start = 0;  ///< the offset in the job's log at which this task's output begins
@@ -31,8 +31,8 @@ struct TaskFiles {
 
 TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task);
 
-/// Makes sure that a task that has not begun never will, even if Slurm has a copy of it that we don't know
-/// of. False if it has begun.
+/// Makes sure that a task never begins, even if Slurm has a copy that we don't know of. False if it has
+/// begun.
 bool forbid_task(const sweeps::SweepState& sweep, const std::string& task);
 
 }  // namespace gpudibs::slurm

@@ -23,8 +23,8 @@ bool mentions(const std::string& text, std::initializer_list<std::string_view> p
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(text, phrase); });
 }
 
-/// Variables such as SQUEUE_PARTITION would hide our own tasks from us. sbatch's are the user's wishes, and
-/// stay.
+/// Wraps a command to unset variables such as SQUEUE_PARTITION, which would hide our tasks. sbatch keeps its
+/// own.
 std::vector<std::string> without_filters(std::string_view name, std::vector<std::string> command) {
   if (name == "sbatch") return command;
   std::vector<std::string> wrapped{"/usr/bin/env"};
@@ -39,12 +39,12 @@ Answer call_on(std::string_view clusters, std::vector<std::string> command, cons
   return call(std::move(command), options);
 }
 
-/// For the commands that take only one.
+/// Splits a value of --clusters, for the Slurm commands that take only one cluster.
 std::vector<std::string_view> each_cluster(std::string_view clusters) {
   return text::split(clusters == "all" ? "" : clusters, ',');
 }
 
-/// Without it, the controller sends every job that it has.
+/// The option that selects this user's jobs. Without it, Slurm's controller sends every job that it has.
 std::string only_ours() {
   return text::format("--user={}", platform::own_uid());
 }
@@ -70,7 +70,7 @@ struct NodeGres {
   int shards = 0;
 };
 
-/// From lines such as `gpu:a100:4(S:0,1),shard:16`.
+/// The GPUs and shards of each kind of node, from sinfo's lines such as `gpu:a100:4(S:0,1),shard:16`.
 std::vector<NodeGres> cluster_gres(const std::string& clusters, const Options& options) {
   const Answer answer = call_on(clusters, {"sinfo", "--noheader", "--format=%G"}, options);
   if (answer.kind != Answer::Kind::ok) throw Error("Slurm does not say what GPUs it has: " + answer.text);

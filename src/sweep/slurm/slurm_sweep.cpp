@@ -27,7 +27,7 @@ constexpr Seconds slowest_poll{30};
 constexpr Seconds file_lag{70};  // NFS caches a listing for up to a minute
 constexpr Seconds cancel_timeout{60};
 
-/// `state` is empty if Slurm does not know the task.
+/// A task's outcome, from its Slurm `state` and its files. `state` is empty if Slurm does not know the task.
 Outcome outcome_of(const std::string& state, const slurm::TaskFiles& files, bool begun,
                    const std::string& log) {
   Outcome outcome{.ending = Ending::fault,
@@ -118,7 +118,7 @@ class SlurmSweep {
     return {names.begin(), names.end()};
   }
 
-  /// False if the controller does not answer.
+  /// Asks Slurm for the tasks' states, and records those that have ended. False if Slurm does not answer.
   bool poll() {
     if (tasks().empty()) return true;
     std::map<std::string, std::vector<std::string>> by_clusters;
@@ -137,7 +137,7 @@ class SlurmSweep {
         slurm::cancel_task(id, slurm::clusters_of(sweep_, array_of(task)), options_);
       const bool awaited = unsent_ && task.task.starts_with(unsent_->array) && !cancelling_;
       if (state == "RUNNING") note_running(task);
-      if (state == "PENDING") running_.erase(task.task);  // it may have been requeued
+      if (state == "PENDING") running_.erase(task.task);  // Slurm may have requeued the task
       if (slurm::has_ended(state) || (state.empty() && !awaited)) record_end(task, state);
     }
     return true;
@@ -151,7 +151,8 @@ class SlurmSweep {
     sweep_.notify_start(task.number - 1, files.gpus);
   }
 
-  /// `state` is empty if Slurm does not know the task: it has forgotten it, or never got it.
+  /// Journals a task's end, unless its files may still be on their way. `state` is empty if Slurm lacks the
+  /// task.
   void record_end(JournalEntry task, const std::string& state) {
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.task);
     const bool ended_normally = state.empty() || state == "COMPLETED" || state == "FAILED";
@@ -176,12 +177,12 @@ class SlurmSweep {
     task.event = Event::end;
     task.list = sweep_.sweep().list;
     task.outcome = outcome;
-    static_cast<void>(platform::sync_file(sweep_.folder().result_path(task.name)));  // many jobs write none
+    static_cast<void>(platform::sync_file(sweep_.folder().result_path(task.name)));  // it may not exist
     sweep_.append({task});
     sweep_.note_end(index, task);
   }
 
-  /// Journals the next array, if there is room for one.
+  /// Writes the next array to the journal and to `unsent_`, if more tasks may be outstanding.
   void prepare() {
     const std::size_t outstanding = sweep_.slurm_tasks().size();
     // An array's throttle knows nothing of other arrays, so under --jobs they go one at a time.
@@ -209,20 +210,20 @@ class SlurmSweep {
     const Sweep& settings = sweep_.settings();
     std::vector<std::string> command{"sbatch", "--parsable", "--nodes=1", "--gres=" + gres_,
                                      "--output=/dev/null"};
-    // Running a job twice is safe only if its owner says so.
+    // Slurm may requeue a job only if its owner says that running it twice is safe.
     if (!slurm::is_requeue_set()) command.emplace_back("--no-requeue");
     command.insert(command.end(), settings.sbatch_args.begin(), settings.sbatch_args.end());
     command.insert(command.end(), {"--job-name=" + unsent.array,
                                    text::format("--array=0-{}{}", unsent.size - 1,
                                                 settings.jobs ? text::format("%{}", *settings.jobs) : ""),
                                    unsent.script});
-    // If we are killed now, sbatch keeps the folder locked until it is done.
+    // sbatch inherits the folder's lock, so if we are killed, no new sweep starts until sbatch is done.
     const platform::File inherited = platform::inheritable_copy(sweep_.sweep().lock);
     return slurm::call(command, options_);
   }
 
-  /// True if an array was sent. After a silence the same one is sent again, which does no harm if it did
-  /// arrive.
+  /// Sends the next array, and returns whether Slurm took it. After no answer, the same array is sent again,
+  /// which does no harm if it did arrive.
   bool submit() {
     if (!unsent_) prepare();
     if (!unsent_) return false;
@@ -233,7 +234,7 @@ class SlurmSweep {
     if (answer.kind == Answer::Kind::ok) {
       resume_at_ = most_outstanding;
       const std::vector<std::string_view> words = text::words(answer.text);
-      std::string_view cluster = words.empty() ? "" : words.back();  // of `ID;CLUSTER`, or `ID`
+      std::string_view cluster = words.empty() ? "" : words.back();  // sbatch prints `ID;CLUSTER` or `ID`
       const std::string_view id = text::take_until(cluster, ';');
       if (!cluster.empty()) slurm::note_clusters(sweep_, unsent.array, std::string(cluster));
       sweep_.notify(text::format("sent {} to Slurm as array {}{}{}", text::count_of(unsent.size, "job"), id,
@@ -260,7 +261,7 @@ class SlurmSweep {
     }
   }
 
-  /// Tasks whose end we don't see stay open in the journal, for the next run to find.
+  /// Cancels all the tasks. Those whose end we don't see stay open in the journal, for the next run to find.
   void cancel() {
     cancelling_ = true;
     period_ = quickest_poll;
