@@ -1,11 +1,16 @@
 # Each target installs what it needs: Debian packages, and Python packages under build/.
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+# Tests spend much of their time waiting for other processes, so they get more workers than there are cores.
+WORKERS ?= $(shell echo $$(($(JOBS) + 4)))
+# The build that the tests run against: `dev` rebuilds quickly, and `optimised` is compiled as a wheel is.
+PRESET ?= dev
+export GPUDIBS_BUILD = $(CURDIR)/build/$(PRESET)
 VENV := build/venv
 PYTEST := $(VENV)/bin/python -m pytest -q
 NEED := scripts/need-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libexpat1
-TEST_PACKAGES := git python3-dev python3-venv zsh openssh-client openssh-server libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev
+TEST_PACKAGES := git python3-dev python3-venv zsh libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev
 
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
@@ -17,8 +22,9 @@ PYTHON_INCLUDE = $(shell $(VENV)/bin/python -c 'import sysconfig; print(sysconfi
 BUILD = cmake --preset $(1) $(3) --no-warn-unused-cli >/dev/null && cmake --build build/$(1) -j $(JOBS) $(if $(2),--target $(2))
 CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
-.PHONY: soak run release dev test test-asan test-tsan test-install test-frameworks test-slurm test-arm test-gpu macos \
-	wheels test-wheels lint-windows lint-workflow test-released test-crashes test-environments test-alone fuzz bench picture options lint format clean
+.PHONY: soak run release dev unit test test-ssh coverage hooks test-asan test-tsan test-install test-frameworks \
+	test-slurm test-arm test-gpu macos wheels test-wheels lint-windows lint-workflow test-released test-crashes \
+	test-environments test-alone fuzz bench picture options lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -30,18 +36,48 @@ release:
 	@$(NEED) $(BUILD_PACKAGES)
 	$(call BUILD,release)
 
-$(VENV)/%.installed: requirements-%.txt
+# Installs one of the dependency groups in pyproject.toml.
+$(VENV)/%.installed: pyproject.toml
 	@$(NEED) $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	test -x $(VENV)/bin/pip || python3 -m venv $(VENV)
-	$(VENV)/bin/pip install --quiet -r $<
+	$(VENV)/bin/pip install --quiet 'pip>=25.1'
+	$(VENV)/bin/pip install --quiet --group $*
 	touch $@
 
 dev: $(VENV)/dev.installed
-	$(call BUILD,dev)
+	$(call BUILD,$(PRESET))
 
 test: dev  ## the C++, command and Python tests, on the simulated driver
-	$(call CTEST,dev)
-	$(PYTEST) -n $(JOBS)
+	$(call CTEST,$(PRESET))
+	$(PYTEST) -n $(WORKERS) --dist worksteal
+
+# All but the simulations that take seconds.
+FILTER ?= -Starvation.*
+
+unit: $(VENV)/dev.installed  ## the quick C++ unit tests; or some of them, with FILTER='Queue.*'
+	$(call BUILD,$(PRESET),unit_tests)
+	@GTEST_FILTER='$(FILTER)' ctest --test-dir build/$(PRESET) --output-on-failure -R unit_tests
+
+test-ssh: dev  ## status --host, through a real sshd on the loopback address
+	@$(NEED) openssh-client openssh-server
+	$(PYTEST) tests/ssh
+
+COUNTS := $(CURDIR)/build/coverage/counts
+
+# A test that the counters disturb does not stop the report: `make test` gives the verdict.
+coverage: override PRESET = coverage
+coverage: export COVERAGE_FILE = $(COUNTS)/python
+coverage: export GCOV_ERROR_FILE = /dev/null
+coverage: $(VENV)/dev.installed $(VENV)/coverage.installed  ## the lines of C++ and Python that `make test` runs; or TESTS=tests/cli
+	$(call BUILD,coverage)
+	rm -rf $(COUNTS) && mkdir $(COUNTS) && find build/coverage -name '*.gcda' -delete
+	-$(call CTEST,coverage)
+	-COVERAGE_PROCESS_START=$(CURDIR)/pyproject.toml $(PYTEST) -n $(JOBS) $(TESTS)
+	$(VENV)/bin/coverage combine --quiet
+	$(VENV)/bin/coverage html --directory build/coverage/report/python
+	$(VENV)/bin/coverage report
+	$(VENV)/bin/gcovr build/coverage -j $(JOBS) --filter '(src|include|cli|python)/' --merge-lines \
+		--gcov-ignore-parse-errors all --html-details build/coverage/report/ --txt-summary
 
 test-asan: $(VENV)/dev.installed  ## the C++ and command tests under ASan and UBSan
 	$(call BUILD,asan)
@@ -57,7 +93,7 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 	$(call BUILD,fuzz,fuzzers,$(if $(FUZZ_SECONDS),-DCMAKE_CXX_FLAGS_DEBUG="-g1 -O2"))
 	$(PYTEST) -n $(JOBS) --timeout 0 tests/fuzz
 
-# Builds compile a folder at a time, which can hide a missing include. Other systems' own files are tidied singly.
+# Unity builds and precompiled headers can hide a missing include. Other systems' own files are tidied singly.
 test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
 	@echo $(filter-out src/platform/macos/% src/platform/windows/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
 		xargs -n 1 -P $(JOBS) $(CXX) -std=c++20 -fsyntax-only -Iinclude -Isrc -isystem $(PYTHON_INCLUDE) \
@@ -75,7 +111,7 @@ test-crashes: dev  ## kills and shutdowns at random steps, against what the jobs
 soak: dev  ## 100,000 claims of every kind, under kills and stops
 	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
 
-build/frameworks/fetched: requirements-frameworks.txt scripts/fetch-frameworks
+build/frameworks/fetched: pyproject.toml scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)
 	touch $@
 
@@ -122,7 +158,7 @@ lint-windows: $(VENV)/lint.installed  ## clang-tidy on each of Windows's own fil
 build/actionlint/bin/actionlint:
 	micromamba create --quiet --yes --override-channels --channel=conda-forge --prefix=$(CURDIR)/build/actionlint actionlint
 
-lint-workflow: build/actionlint/bin/actionlint  ## the release workflow; it needs micromamba
+lint-workflow: build/actionlint/bin/actionlint  ## GitHub's workflows; it needs micromamba
 	$< .github/workflows/*.yml
 
 PYTHONS ?= 3.10 3.11 3.12
@@ -139,21 +175,22 @@ test-gpu:  ## against a real NVIDIA GPU; it installs nothing
 	@scripts/test-gpu
 
 # With no pip or setuptools in it, which would slow an empty Python and flatter us.
-build/peers/installed: requirements-bench.txt | $(VENV)/dev.installed
+build/peers/installed: pyproject.toml | $(VENV)/dev.installed
 	python3 -m venv --without-pip $(@D)
-	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet -r $<
+	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet --group bench
 	touch $@
 
-bench: dev build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps usage check packages"
+bench: override PRESET = optimised
+bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps usage check packages"
 	@$(NEED) time
-	$(call BUILD,dev,bench_queue)
+	$(call BUILD,$(PRESET),all bench_queue)
 	PYTHONPATH=tests/support $(VENV)/bin/python bench $(PARTS)
 
 picture: dev  ## redraw the README's picture
-	$(VENV)/bin/python scripts/draw_status.py build/dev/bin/gpudibs >docs/status.svg
+	$(VENV)/bin/python scripts/draw_status.py $(GPUDIBS_BUILD)/bin/gpudibs >docs/status.svg
 
 options: dev  ## write Python's stub and the manual's table from the table of request options
-	PYTHONPATH=build/dev/python $(VENV)/bin/python scripts/write_request_options.py
+	PYTHONPATH=$(GPUDIBS_BUILD)/python $(VENV)/bin/python scripts/write_request_options.py
 
 # The files that need macOS's, Windows's or torch's headers are tidied by `macos`, `lint-windows` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed
@@ -171,6 +208,9 @@ format: $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format -i $(CXX_FILES)
 	$(VENV)/bin/ruff check --fix-only --quiet
 	$(VENV)/bin/ruff format --quiet
+
+hooks: $(VENV)/dev.installed $(VENV)/lint.installed $(VENV)/hooks.installed  ## format and check what each commit changes
+	$(VENV)/bin/pre-commit install
 
 clean:
 	rm -rf build dist

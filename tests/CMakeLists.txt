@@ -8,7 +8,7 @@ else()
   find_package(rapidcheck REQUIRED)
 endif()
 
-# NVIDIA's real headers, from the wheels in requirements-dev.txt or from a toolkit.
+# NVIDIA's real headers, from the wheels of the `dev` dependency group or from a toolkit.
 file(GLOB nvidia_wheels "${PROJECT_SOURCE_DIR}/build/venv/lib/python*/site-packages/nvidia/cu13/include")
 find_path(GPUDIBS_NVIDIA_INCLUDE nvml.h HINTS ${nvidia_wheels} "$ENV{CUDA_HOME}/include" REQUIRED NO_CMAKE_FIND_ROOT_PATH)
 

@@ -19,13 +19,12 @@ jobs:
       - run: apt-get update && apt-get install -y --no-install-recommends bzip2 ca-certificates curl git make
       - uses: actions/checkout@v5
         with:
-          fetch-depth: 0 # test-released builds earlier releases
           persist-credentials: false
       - run: git config --global safe.directory "$GITHUB_WORKSPACE"
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: make test test-released test-wheels
+      - run: make PRESET=optimised test test-released test-wheels
       - name: The tag is the version
         if: github.event_name == 'release'
         run: test -f "dist/gpudibs-${GITHUB_REF_NAME#v}.tar.gz"

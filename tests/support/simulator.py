@@ -17,6 +17,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
 EMULATED = BUILD.name == "emulated"
+# The variables by which `make coverage` measures the processes that tests start.
+COVERAGE = {name: value for name, value in os.environ.items() if name.startswith(("COVERAGE_", "GCOV_"))}
 MIB = 2**20
 GIB = 2**30
 HANG = -1
@@ -154,7 +156,7 @@ class Simulator:
             "SIM_SCENARIO": str(self.scenario),
             "GPUDIBS_DIR": str(self.claims),
             "GPUDIBS_SYSROOT": str(self.sysroot),
-        }
+        } | COVERAGE
         self.set([gpu()] * 8)
 
     def set(self, gpus, slices=(), processes=(), fail=None, delay=None, **driver):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import build_wheels
 import pytest
-from simulator import ROOT, used
+from simulator import BUILD, ROOT, used
 from wheelhouse import NEWEST_PYTHON, build_driver, call, wheel_for
 
 TOOLS = Path(sys.executable).parent
@@ -89,7 +89,7 @@ def test_the_packages_own_tests_on_the_newest_python(tmp_path):
     build = tmp_path / "build"
     build.mkdir()
     (build / "bin").symlink_to(venv / "bin")
-    (build / "sim").symlink_to(ROOT / "build/dev/sim")
+    (build / "sim").symlink_to(BUILD / "sim")
     (build / "python").symlink_to(next(venv.glob("lib/*/site-packages")))
     tests = [
         f"tests/python/test_{name}.py"
