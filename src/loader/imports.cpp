@@ -11,7 +11,7 @@
 namespace gpudibs::loader {
 namespace {
 
-/// Of the literal with which `source` starts, with its quotes.
+/// The length of the Python string literal at the start of `source`, including its quotes.
 std::size_t length_of_string(std::string_view source) {
   const std::string triple(3, source.front());
   const std::string quote = source.starts_with(triple) ? triple : triple.substr(0, 1);
@@ -20,7 +20,7 @@ std::size_t length_of_string(std::string_view source) {
   return at + quote.size();
 }
 
-/// Without comments and strings, and with each statement in brackets on one line.
+/// Python source with its comments and strings removed, and with lines inside brackets joined.
 std::string plain_code(std::string_view source) {
   std::string code;
   int depth = 0;
@@ -41,8 +41,8 @@ std::string plain_code(std::string_view source) {
   return code;
 }
 
-/// The paths of the package's modules that a statement names, with their parents. `here` is its file's
-/// folder.
+/// The paths of the package's own modules that an import statement names, with their parent packages. `here`
+/// is the folder of the file that has the statement.
 std::vector<std::string> modules_in(std::string_view statement, const std::string& here,
                                     const std::string& package) {
   const std::vector<std::string_view> words = text::words(statement, " \t,()");
@@ -55,7 +55,7 @@ std::vector<std::string> modules_in(std::string_view statement, const std::strin
   for (const std::string_view part : text::words(words[1], "."))
     modules.push_back(path += '/' + std::string(part));
   for (std::size_t at = 3; words[0] == "from" && at < words.size(); ++at) {
-    if (words[at - 1] != "as") modules.push_back(text::format("{}/{}", path, words[at]));
+    if (words[at] != "as" && words[at - 1] != "as") modules.push_back(text::format("{}/{}", path, words[at]));
   }
   return modules;
 }
