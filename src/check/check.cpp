@@ -118,7 +118,7 @@ BinaryFilter binary_filter(const Request& request, const Options& options) {
   if (request.binaries.empty()) return nullptr;
   struct Known {
     std::vector<std::pair<std::string, binary::Target>> targets;
-    std::optional<std::optional<int>> release;
+    std::optional<std::optional<int>> release;  // the driver's CUDA release, looked up on first use
   };
   const auto known = std::make_shared<Known>();
   for (const std::string& target : request.binaries)

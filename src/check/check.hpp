@@ -6,7 +6,8 @@
 
 namespace gpudibs {
 
-/// What tells `select` where the request's binaries won't run. It reads them once.
+/// Makes the filter with which `select` rejects the GPUs where a request's binaries won't run. The binaries
+/// are read once, by this call.
 BinaryFilter binary_filter(const Request& request, const Options& options);
 
 }  // namespace gpudibs

@@ -14,10 +14,10 @@ struct LoadResult {
   std::vector<Problem> warnings{};
 };
 
-/// Asks the loader's simulation about targets, and reads no file twice.
+/// Checks whether packages and files would load, by simulating the dynamic loader. Reads each library once.
 class LoadChecker {
  public:
-  /// Unless NVIDIA's driver is seen to be here, its libraries are assumed.
+  /// Unless `machine` is this one and has NVIDIA GPUs, the driver's libraries are assumed to be present.
   explicit LoadChecker(const Machine& machine);
 
   LoadResult check_package(const binary::Target& target);

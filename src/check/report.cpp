@@ -1,4 +1,4 @@
-// A check's report in words.
+// The text that `gpudibs check` prints, and the names of its verdicts.
 
 #include <algorithm>
 
@@ -16,7 +16,7 @@ std::string_view in_words(Fit fit) {
       .of(fit);
 }
 
-/// GPUs with the same verdict share a line.
+/// One line for each GPU's verdict. Consecutive GPUs of the same model share a line.
 std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
   const auto alike = [](const CheckedGpu& a, const CheckedGpu& b) {
     return a.name == b.name && a.compute_capability == b.compute_capability;

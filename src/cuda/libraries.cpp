@@ -31,7 +31,7 @@ constexpr auto cuda_libraries = std::to_array<CudaLibrary>({
     {"libnvshmem", "nvshmem"},
 });
 
-/// From CUDA 13 on, the toolkit's own wheels have no suffix, and share a folder.
+/// From CUDA 13 on, the wheels of the toolkit's libraries have no `-cu13` suffix, and share one folder.
 bool is_in_joint_toolkit(const CudaLibrary& library, int cuda_major) {
   return cuda_major >= 13 && !library.versions.at(1).empty();
 }

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "base/version.hpp"
 #include "cuda/architecture.hpp"
+#include "model/machine.hpp"
 
 namespace gpudibs {
 namespace {
@@ -18,7 +19,7 @@ struct Release {
   DriverNumber first_driver;
 };
 
-// From the toolkits' release notes.
+// Each CUDA release with the first driver that fully supports it, from NVIDIA's release notes.
 constexpr auto releases = std::to_array<Release>({
     {102, {440, 33}},     {110, {450, 51, 5}}, {111, {455, 23}},    {112, {460, 27, 3}}, {113, {465, 19, 1}},
     {114, {470, 42, 1}},  {115, {495, 29, 5}}, {116, {510, 39, 1}}, {117, {515, 43, 4}}, {118, {520, 61, 5}},
@@ -34,33 +35,6 @@ std::optional<int> release_by_version(std::string_view version) {
   if (number[0] > releases.back().first_driver[0]) return std::nullopt;
   const auto* const beyond = std::ranges::upper_bound(releases, number, {}, &Release::first_driver);
   return beyond == releases.begin() ? 101 : (beyond - 1)->number;
-}
-
-}  // namespace
-
-std::optional<int> cuda_release_of(const Driver& driver) {
-  // The CUDA version that the driver reports comes first, since it counts a forward-compatibility package.
-  const std::vector<int> reported = version_numbers(driver.cuda.value_or(""));
-  if (reported.size() >= 2 && reported[0] >= 2 && reported[0] < 100 && reported[1] < 10)
-    return (reported[0] * 10) + reported[1];
-  return release_by_version(driver.version.value_or(""));
-}
-
-std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major) {
-  if (!driver_release || !toolkit_major || *driver_release / 10 >= *toolkit_major) return std::nullopt;
-  return describe_release(*toolkit_major * 10);
-}
-
-int release_of_ptx(int ptx_version) {
-  // CUDA 12.6 kept the ISA of 12.5, which leaves the rest of CUDA 12 one ahead.
-  return ptx_version + (ptx_version >= 86 && ptx_version < 90 ? 41 : 40);
-}
-
-std::string describe_release(int release) {
-  const auto* const found = std::ranges::find(releases, release, &Release::number);
-  return text::format(
-      "CUDA {}.{}{}", release / 10, release % 10,
-      found == releases.end() ? "" : text::format(" (driver {} or later)", found->first_driver[0]));
 }
 
 std::optional<Capability> capability_by_name(std::string_view name) {
@@ -89,9 +63,49 @@ std::optional<Capability> capability_by_name(std::string_view name) {
   return std::nullopt;
 }
 
+}  // namespace
+
+std::optional<int> cuda_release_of(const Driver& driver) {
+  // The CUDA version that the driver reports comes first, since it counts a forward-compatibility package.
+  const std::vector<int> reported = version_numbers(driver.cuda.value_or(""));
+  if (reported.size() >= 2 && reported[0] >= 2 && reported[0] < 100 && reported[1] < 10)
+    return (reported[0] * 10) + reported[1];
+  return release_by_version(driver.version.value_or(""));
+}
+
+std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major) {
+  if (!driver_release || !toolkit_major || *driver_release / 10 >= *toolkit_major) return std::nullopt;
+  return describe_release(*toolkit_major * 10);
+}
+
+int release_of_ptx(int ptx_version) {
+  // Each release raises the ISA version by 0.1, except 12.6, which kept that of 12.5.
+  return ptx_version + (ptx_version >= 86 && ptx_version < 90 ? 41 : 40);
+}
+
+std::string describe_release(int release) {
+  const auto* const found = std::ranges::find(releases, release, &Release::number);
+  return text::format(
+      "CUDA {}.{}{}", release / 10, release % 10,
+      found == releases.end() ? "" : text::format(" (driver {} or later)", found->first_driver[0]));
+}
+
 std::optional<Capability> capability_of(const Device& device) {
   if (device.vendor != Vendor::nvidia) return std::nullopt;
   return device.compute_capability ? device.compute_capability : capability_by_name(device.name.value_or(""));
+}
+
+std::vector<Capability> visible_capabilities(const Machine& machine) {
+  std::vector<Capability> capabilities;
+  for (const Device* gpu : visible_candidates(machine)) {
+    if (const std::optional<Capability> capability = capability_of(*gpu)) capabilities.push_back(*capability);
+  }
+  return capabilities;
+}
+
+Capability oldest_gpu_for(int cuda_major) {
+  if (cuda_major >= 13) return {7, 5};
+  return cuda_major == 12 ? Capability{5, 0} : Capability{3, 5};
 }
 
 }  // namespace gpudibs

@@ -2,30 +2,34 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "gpudibs/machine.hpp"
 
 // Which CUDA goes with which driver. A release is a number: 128 is CUDA 12.8.
 namespace gpudibs {
 
-/// The newest release that a driver supports in full; nothing if that is unknown, as for one newer than our
-/// table. A version with no dot is any release of its branch.
+/// The newest CUDA release that a driver fully supports. Nothing if unknown, as for a driver newer than our
+/// table. A driver version with no dot, such as `535`, stands for the newest of that branch.
 std::optional<int> cuda_release_of(const Driver& driver);
 
-/// What code from a toolkit of this major version needs, if a driver with that release is too old for it.
+/// If the driver is too old for code from this toolkit, the CUDA release and driver that the code needs, in
+/// words. Nothing if the driver will do, or if either version is unknown.
 std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major);
 
-/// The release that brought a PTX ISA version, where 87 is 8.7.
+/// The CUDA release that introduced a PTX ISA version. `ptx_version` is 87 for ISA 8.7.
 int release_of_ptx(int ptx_version);
 
-/// `CUDA 12.8 (driver 570 or later)`.
+/// A release in words: `CUDA 12.8 (driver 570 or later)`.
 std::string describe_release(int release);
 
-/// From a name such as `NVIDIA A100-SXM4-80GB`, for saved machines that give nothing else.
-std::optional<Capability> capability_by_name(std::string_view name);
-
-/// As reported, or else by name.
+/// An NVIDIA GPU's compute capability. Where a saved machine does not give it, the model's name decides.
 std::optional<Capability> capability_of(const Device& device);
+
+/// The compute capabilities of the visible NVIDIA GPUs, as far as they are known.
+std::vector<Capability> visible_capabilities(const Machine& machine);
+
+/// The lowest compute capability for which a major version of CUDA can compile.
+Capability oldest_gpu_for(int cuda_major);
 
 }  // namespace gpudibs

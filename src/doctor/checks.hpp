@@ -16,16 +16,16 @@ using Findings = std::vector<Finding>;
 /// What every check is given.
 struct CheckInput {
   const Options& options;
-  ProbeResult probed{};  ///< with no devices if the driver is broken
+  ProbeResult probed{};  ///< the machine, with no devices if the driver is broken
   std::optional<Problem> driver_error{};
-  bool saved = false;  ///< the machine is not this one
+  bool saved = false;  ///< the machine was read from a file, so it is not the one we run on
 
   [[nodiscard]] const Machine& machine() const { return probed.machine; }
 };
 
-/// With `default_remedy` if the problem has none.
+/// Makes a finding from a problem, using `default_remedy` if the problem has no remedy.
 inline Finding finding_for(std::string area, Severity severity, const Problem& problem,
-                           const std::string& default_remedy) {
+                           const std::string& default_remedy = "") {
   return {std::move(area), severity, problem.cause, problem.remedy.empty() ? default_remedy : problem.remedy};
 }
 

@@ -12,7 +12,7 @@ namespace {
 enum class Scope : std::uint8_t {
   any_machine,
   this_machine,
-  python,  ///< this machine's, or one that is named for a saved machine
+  python,  ///< runs for this machine, and for a saved one only if the user names a Python
 };
 
 struct Check {
@@ -20,7 +20,7 @@ struct Check {
   Scope scope;
 };
 
-/// In the order of the report.
+/// All of doctor's checks, in the order in which their findings are reported.
 constexpr std::array checks{
     Check{check_driver, Scope::any_machine},         Check{check_start_up, Scope::this_machine},
     Check{check_devices, Scope::any_machine},        Check{check_device_warnings, Scope::any_machine},

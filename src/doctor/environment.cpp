@@ -94,12 +94,12 @@ void check_shared_memory(Findings& findings, const CheckInput& /*input*/) {
 void check_claims_folder(Findings& findings, const CheckInput& input) {
   if (input.machine().devices.empty()) return;
   if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::claims)) {
-    findings.push_back(finding_for("claims", Severity::note, *why, ""));
+    findings.push_back(finding_for("claims", Severity::note, *why));
     return;
   }
   try {
     claims::FolderStore store({input.machine()});
-    // A hint that names no GPU is published as a claim is, and affects nobody.
+    // Test the folder by publishing a record. A hint that names no GPU affects nobody.
     const auto trial = store.publish(claims::RecordKind::hint, {}, "");
     const std::size_t live = claims::read_all(store, claims::RecordKind::claim).size();
     findings.push_back({"claims", Severity::ok,

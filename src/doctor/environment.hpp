@@ -14,12 +14,13 @@ bool in_container();
 struct SchedulerJob {
   std::string scheduler;
   std::string id;
-  std::string how_to_ask;  ///< for a GPU
+  std::string how_to_ask;  ///< advice on how to request a GPU from this scheduler
 };
 
 std::optional<SchedulerJob> scheduler_job();
 
-/// The ways in which claims protect less here than they seem to.
+/// Warnings that claims may not protect a job here: in a container with a claims folder of its own, or in a
+/// Slurm job that was granted no GPU.
 std::vector<Finding> claim_caveats(const Machine& machine);
 
 }  // namespace gpudibs

@@ -1,4 +1,4 @@
-// The driver, the devices and the mask.
+// doctor's checks of the driver, the devices and the mask of visible GPUs.
 
 #include <algorithm>
 
@@ -32,7 +32,7 @@ std::string remedy_for_no_gpu() {
 }
 
 std::string remedy_for_none_visible(const Machine& machine) {
-  // In a job the mask is the allocation, and without it the job would take other jobs' GPUs.
+  // In a scheduler's job, never advise unsetting the mask: the job would take other jobs' GPUs.
   if (const std::optional<SchedulerJob> job = scheduler_job()) return job->how_to_ask;
   return machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
                       : "Ask for access to the GPUs' files in /dev";
@@ -132,17 +132,17 @@ void check_probe_warnings(Findings& findings, const CheckInput& input) {
   for (const auto& [area, problem] : input.probed.warnings) {
     switch (area) {
       case Warning::Area::source:
-        findings.push_back(finding_for("environment", Severity::note, problem, ""));
+        findings.push_back(finding_for("environment", Severity::note, problem));
         break;
       case Warning::Area::devices:
-        findings.push_back(finding_for("devices", Severity::warning, problem, ""));
+        findings.push_back(finding_for("devices", Severity::warning, problem));
         break;
       case Warning::Area::mask:
         findings.push_back(
             finding_for("mask", Severity::warning, problem,
                         scheduler_job() ? "Leave it as the scheduler set it" : "Set it from `gpudibs pick`"));
         break;
-      case Warning::Area::site: break;  // see check_site
+      case Warning::Area::site: break;  // check_site reports these
       case Warning::Area::driver:
         findings.push_back(
             finding_for("driver", Severity::warning, problem,

@@ -1,12 +1,10 @@
-// Toolkits and their host compilers. They only matter for building, so nothing here is an error.
-
-#include <set>
+// doctor's checks of CUDA toolkits and host compilers. Only builds need those, so no finding is an error.
 
 #include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "base/version.hpp"
 #include "cuda/release.hpp"
 #include "doctor/checks.hpp"
-#include "model/machine.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
 #include "toolchain/targets.hpp"
@@ -24,17 +22,13 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
                         "what it builds will not run here, since it needs " + *need,
                         "Update the driver, or build with an older toolkit"});
   }
-  std::vector<Capability> gpus;
-  for (const Device* gpu : visible_candidates(machine)) {
-    if (const std::optional<Capability> capability = capability_of(*gpu)) gpus.push_back(*capability);
-  }
   std::vector<std::string> gaps;
-  toolchain::within_toolkit(toolchain::targets_for_gpus(gpus), toolkit, gaps);
+  toolchain::within_toolkit(toolchain::targets_for_gpus(visible_capabilities(machine)), toolkit, gaps);
   for (std::string& gap : gaps)
     findings.push_back(
         {"toolkit", Severity::warning, std::move(gap), "Set CUDA_HOME to a toolkit that knows this GPU"});
   if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::cuda_build_plans)) {
-    findings.push_back(finding_for("compiler", Severity::note, *why, ""));
+    findings.push_back(finding_for("compiler", Severity::note, *why));
     return;
   }
   findings.push_back(
@@ -46,10 +40,8 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
 
 void check_toolkits(Findings& findings, const CheckInput& input) {
   const std::size_t before = findings.size();
-  std::set<std::string> seen;
   for (const toolchain::Candidate& candidate : toolchain::toolkit_candidates(input.options)) {
-    const std::optional<std::string> nvcc = platform::real_path(candidate.nvcc);
-    if (nvcc ? !seen.insert(*nvcc).second : !candidate.chosen) continue;
+    if (!candidate.chosen && !platform::real_path(candidate.nvcc)) continue;
     const toolchain::ToolkitResult found = toolchain::examine(candidate, input.options);
     if (found.toolkit) {
       check_toolkit(findings, *found.toolkit, input.machine());

@@ -6,17 +6,17 @@
 
 namespace gpudibs {
 
-/// What decides a feature for this process.
+/// What must be examined to tell whether a feature is usable: `build` means how gpudibs itself was compiled.
 enum class FeatureKind : std::uint8_t { vendor, library, cpu, build, gpu };
 
 struct KnownFeature {
   std::string_view name;
   FeatureKind kind;
-  std::string_view keys{};     ///< the stems of its libraries, or Linux's flag for the CPU
-  std::string_view markers{};  ///< what dynamic symbols or section names give it away in a binary
+  std::string_view keys{};     ///< its libraries' names without `.so`, or its flag in /proc/cpuinfo
+  std::string_view markers{};  ///< dynamic symbols or section names that show it in a binary
 };
 
-/// In the order of every feature list. docs/features.md gives the meanings.
+/// All features, in the order in which they are listed to users. docs/features.md gives their meanings.
 std::span<const KnownFeature> known_features();
 
 }  // namespace gpudibs

@@ -1,4 +1,5 @@
-// What a binary was compiled with: from its record, and else from what it shows.
+// The features that a binary was compiled with: from its feature record, or else from its libraries and
+// symbols.
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-// What this process can use.
+// The features that this process can use: its GPUs, its CPU and the installed libraries.
 
 #include <algorithm>
 #include <array>
@@ -21,17 +21,17 @@ struct Answer {
   std::string detail;
 };
 
-struct Host {
+struct Here {
   Machine machine;
   std::vector<const Device*> gpus;  // visible and healthy
   std::vector<std::string> libraries;
 };
 
-/// From which hardware on a number format is native. Older GPUs may emulate it, more slowly than fp32.
+/// The GPUs that compute natively in a number format such as bf16. Older GPUs may emulate the format, slowly.
 struct NumberFormat {
   std::string_view name;
-  Capability nvidia;
-  std::string_view amd;  // starts of gfx targets
+  Capability nvidia;     // the lowest compute capability with native support
+  std::string_view amd;  // prefixes of the gfx targets with native support
 };
 
 constexpr std::array<NumberFormat, 4> number_formats{{
@@ -48,12 +48,12 @@ std::optional<bool> is_native(const NumberFormat& format, const Device& gpu) {
                              [&](std::string_view start) { return gpu.hardware.gfx->starts_with(start); });
 }
 
-std::string why_no_gpu(const Host& here) {
+std::string why_no_gpu(const Here& here) {
   return visible_candidates(here.machine).empty() ? why_none_visible(here.machine)
                                                   : "no such GPU is visible and healthy";
 }
 
-Answer ask_gpus(std::string_view name, const Host& here) {
+Answer ask_gpus(std::string_view name, const Here& here) {
   if (here.gpus.empty()) return {false, why_no_gpu(here)};
   const NumberFormat& format = *std::ranges::find(number_formats, name, &NumberFormat::name);
   for (const Device* gpu : leading_candidates(here.machine)) {
@@ -66,7 +66,7 @@ Answer ask_gpus(std::string_view name, const Host& here) {
   return {true, "native on every visible GPU"};
 }
 
-Answer ask_libraries(const KnownFeature& known, const Host& here) {
+Answer ask_libraries(const KnownFeature& known, const Here& here) {
   if (known.name == "BLAS_APPLE") {
     const bool found = platform::exists("/System/Library/Frameworks/Accelerate.framework");
     return {found, found ? "Accelerate.framework" : "only macOS has it"};
@@ -78,7 +78,7 @@ Answer ask_libraries(const KnownFeature& known, const Host& here) {
   return {false, text::format("{} is not installed", text::words(known.keys).front())};
 }
 
-Answer ask_vendor(const KnownFeature& known, const Host& here) {
+Answer ask_vendor(const KnownFeature& known, const Here& here) {
   Vendor vendor = known.name == "CUDA" ? Vendor::nvidia : Vendor::amd;
   if (known.name == "METAL") vendor = Vendor::apple;
   const auto count = static_cast<std::size_t>(std::ranges::count(here.gpus, vendor, &Device::vendor));
@@ -100,7 +100,7 @@ Answer ask_own_build(std::string_view name) {
   return {on, on ? "gpudibs was built with it" : "gpudibs was built without it"};
 }
 
-Answer ask(const KnownFeature& known, const Host& here) {
+Answer ask(const KnownFeature& known, const Here& here) {
   switch (known.kind) {
     case FeatureKind::vendor: return ask_vendor(known, here);
     case FeatureKind::library: return ask_libraries(known, here);
@@ -115,7 +115,7 @@ Answer ask(const KnownFeature& known, const Host& here) {
 }  // namespace
 
 std::vector<Feature> feature_list(const Options& options) {
-  Host here{{}, {}, platform::installed_libraries(options)};
+  Here here{{}, {}, platform::installed_libraries(options)};
   try {
     here.machine = read_machine({.capability = true}, options);
   } catch (const DriverError& error) {

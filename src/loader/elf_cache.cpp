@@ -11,7 +11,7 @@ std::uint32_t hash_of_version(std::string_view version) {
   return version.empty() ? 0 : static_cast<std::uint32_t>(std::hash<std::string_view>()(version)) | 1U;
 }
 
-/// Returns the error's cause, with the file's name, if the file can't be read or is damaged.
+/// Opens a file and calls `read` on it. Returns the cause if the file can't be read or is damaged.
 std::optional<std::string> try_reading(const std::string& path,
                                        const std::function<void(const binary::Reader&)>& read) {
   try {
@@ -74,7 +74,8 @@ Symbols read_symbols(const binary::Reader& file) {
   std::size_t kept = 0;
   for_each_symbol(elf, [&](const binary::Symbol& symbol) {
     const binary::SymbolVersion& version = *by_index.at(symbol.version);
-    // Who asks for no version gets the default one, or the oldest, which has index 2.
+    // An unversioned import binds to a symbol's default version, or to the library's oldest, whose index
+    // is 2.
     if (symbol.defined) symbols.exports.add(symbol.name, version.name, !symbol.hidden || symbol.version <= 2);
     if (symbol.defined || symbol.weak) return;
     kept += symbol.name.size() + version.name.size() + version.library.size();

@@ -12,21 +12,23 @@
 
 namespace gpudibs::loader {
 
-/// A symbol that a file takes from another.
+/// An undefined symbol of an ELF file, which another library must provide.
 struct Import {
   std::uint32_t index = 0;
   std::string name{};
   std::string version{};
-  std::string library{};  ///< the one that had that version at link time
+  std::string library{};  ///< the library that defined `version` when the file was linked
 };
 
-/// A library's exports, as hashes: the names of a framework take tens of megabytes.
+/// The symbols that a library exports. Only hashes are kept, since a framework's names take tens of
+/// megabytes.
 class Exports {
  public:
   void add(std::string_view name, std::string_view version, bool by_default);
   void sort();
 
-  /// With no version, it takes the default one. An export with no version serves any.
+  /// Whether a symbol is exported. An empty `version` asks for the symbol's default version, and an
+  /// unversioned export matches any version. Call `sort` first.
   [[nodiscard]] bool has(std::string_view name, std::string_view version = "") const;
 
  private:
@@ -41,9 +43,9 @@ class Exports {
 struct ElfFile {
   enum class State : std::uint8_t {
     sound,
-    missing,  ///< or of another word size, which the loader passes over too
-    invalid,  ///< the loader stops at it
-    opaque,   ///< the loader takes it, but we can't read its tables
+    missing,  ///< absent, unreadable or not 64-bit: the loader searches on
+    invalid,  ///< damaged or no library: the loader fails, and searches no further
+    opaque,   ///< the loader accepts the file, but we can't read its sections
   };
   State state = State::missing;
   std::string damage{};
@@ -57,29 +59,30 @@ struct ElfFile {
 
 struct Symbols {
   std::vector<binary::SymbolVersion> versions{};
-  std::vector<Import> imports{};  ///< but for weak ones
+  std::vector<Import> imports{};  ///< the undefined symbols, except weak ones
   Exports exports{};
 };
 
-/// These two throw InputError for a damaged file.
+/// Both readers throw InputError for a damaged file.
 ElfFile read_header(const binary::Reader& file);
 Symbols read_symbols(const binary::Reader& file);
 
-/// Reads each file once, and only as far as it is asked about.
+/// Caches what has been read of ELF files. A file's symbols are read only when they are asked for.
 class ElfCache {
  public:
   const ElfFile& header(const std::string& path);
 
-  /// Null for a file that is not sound.
+  /// A file's symbols and versions. Null if the file is missing or damaged.
   const Symbols* symbols(const std::string& path);
 
-  /// Whether the loader would look up an import at all.
+  /// Whether a relocation refers to an import. The loader never looks up other imports, so they may be
+  /// missing.
   bool is_used(const std::string& path, const Import& import);
 
-  /// This reads the file again.
+  /// Visits the name of each symbol that a file exports. Names are not cached, so each call reads the file.
   static void for_each_export(const std::string& path, const std::function<void(std::string_view)>& visit);
 
-  /// One for each damaged file that was met.
+  /// A message for each damaged file that has been read so far.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
  private:

@@ -15,7 +15,8 @@ std::size_t common_start(std::string_view a, std::string_view b) {
   return static_cast<std::size_t>(std::ranges::mismatch(a, b).in1 - a.begin());
 }
 
-/// Their symbols have versions, so one without is not theirs.
+/// Whether a library is part of the C or C++ run time. All their symbols have versions, so they are poor
+/// suspects when an unversioned symbol is missing.
 bool is_language_runtime(const Place& place) {
   constexpr std::array<std::string_view, 9> stems{
       "libc.", "libm.", "libdl.", "librt.", "libutil.", "libpthread.", "libgcc_s.", "libstdc++.", "ld-linux"};
@@ -28,7 +29,7 @@ void replace_all(std::string& text, std::string_view from, std::string_view to) 
     text.replace(at, from.size(), to);
 }
 
-/// The same for a function in either of libstdc++'s two ABIs.
+/// A symbol demangled, and spelt alike for both of libstdc++'s ABIs.
 std::string signature_of(const std::string& symbol) {
   std::string signature = platform::demangle(symbol);
   replace_all(signature, "[abi:cxx11]", "");
@@ -39,12 +40,14 @@ std::string signature_of(const std::string& symbol) {
   return signature;
 }
 
-/// What a library has in place of a C++ symbol: the same in the other ABI, or with other parameters.
+/// The end of a sentence that says what a library exports instead of a missing C++ function: the function in
+/// the other C++11 ABI, or with other parameters. Empty if it has neither.
 std::string_view near_miss(const std::string& symbol, const std::string& library) {
   const std::string wanted = signature_of(symbol);
   if (wanted == symbol) return "";
   const std::string name = wanted.substr(0, wanted.find('(') + 1);
-  // The two spellings part no sooner than at a string, or at the name's end.
+  // Demangling is slow, so skip exports that differ early: a near miss is mangled alike up to its first
+  // std::string or its parameters.
   const std::size_t shared =
       std::min({std::size_t{20}, symbol.size() / 4, symbol.find("Ss"), symbol.find("NSt7")});
   bool other_abi = false;

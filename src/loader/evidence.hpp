@@ -6,13 +6,14 @@
 #include "loader/link_map.hpp"
 #include "packages/environment.hpp"
 
-// A failure of the loader, in words.
+// Describes in words why the simulated loader failed.
 namespace gpudibs::loader {
 
-/// `torch/lib/libc10.so (torch 2.6.0)`.
+/// A file's path and its distribution, for a message: `numpy/core/libm.so (numpy 2.1.0)`.
 std::string describe_file(const std::string& path, const packages::PythonEnvironment& environment);
 
-/// The library that should have had what is missing. Of several, it is the one with the most similar symbol.
+/// The library that should have provided a missing symbol or version, or that is damaged. Of several
+/// candidates, the one that exports the most similar name is chosen.
 std::optional<Place> library_at_fault(const Failure& failure);
 
 std::string describe(const Failures& failures, const std::optional<Place>& at_fault,

@@ -4,19 +4,19 @@
 #include <string>
 #include <string_view>
 
-// What importing a package imports of its own, read from the lines of its Python files.
+// Which of its own modules a package imports, found by reading its Python files without running them.
 namespace gpudibs::loader {
 
-/// Modules, by their paths without a suffix. Some of them are other names that were imported from a module.
+/// Imported modules, as paths without a suffix. `from a import b` adds `a/b` even if `b` is not a module.
 struct Imports {
-  std::set<std::string> always{};   ///< outside any block, in files that are so imported themselves
-  std::set<std::string> guarded{};  ///< in those files, as the first line of a `try`
+  std::set<std::string> always{};   ///< imported at the top level, outside any `if`, `try` or function
+  std::set<std::string> guarded{};  ///< imported by the first statement of a `try`, so probably optional
 };
 
-/// Those of one file, which is in the folder `here`.
+/// The imports in one file's source. `here` is the file's folder, and `package` its top-level package's.
 Imports imports_in(std::string_view source, const std::string& here, const std::string& package);
 
-/// `folder` is that of a top-level package.
+/// All that importing the top-level package in `folder` imports, following its unconditional imports.
 Imports imports_of(const std::string& folder);
 
 }  // namespace gpudibs::loader

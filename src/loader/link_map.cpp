@@ -10,7 +10,7 @@
 namespace gpudibs::loader {
 namespace {
 
-/// `cuInit` is, and `cudaMalloc` is not.
+/// Whether a symbol belongs to NVIDIA's driver, as `cuInit` does. `cudaMalloc` belongs to the run time.
 bool is_driver_symbol(std::string_view name) {
   constexpr std::array<std::string_view, 4> prefixes{"cu", "cuvid", "nvml", "NvEncode"};
   return std::ranges::any_of(prefixes, [&](std::string_view prefix) {
@@ -28,13 +28,13 @@ bool is_driver_library(std::string_view name) {
 }
 
 Failures LinkMap::start(const std::string& program) {
-  // The kernel resolves the links to a program, so its $ORIGIN is the real folder.
+  // The kernel resolves links to a program, so the program's $ORIGIN is its real folder.
   const std::string real = platform::real_path(program).value_or(program);
   const ElfFile& header = files_.header(real);
   if (header.state != ElfFile::State::sound) return {};
   has_program_ = true;
   Indices roots{add({real}, real, {})};
-  Failures ignored;  // a missing preload gets only a warning
+  Failures ignored;  // glibc only warns of a missing preload
   for (const std::string& entry : paths_.preloads) {
     const std::optional<std::size_t> index = map(entry, 0, {}, ignored);
     if (!index) continue;
@@ -154,7 +154,7 @@ Failures LinkMap::link(std::size_t first, const Indices& scope) const {
   for (std::size_t at = first; at < libraries_.size(); ++at) {
     if (std::optional<Failure> failure = check_versions(libraries_[at])) return {std::move(*failure)};
   }
-  // Dependencies are relocated before those that need them.
+  // Go backwards, since glibc relocates a library's dependencies before the library itself.
   for (std::size_t at = libraries_.size(); at-- > first;) {
     if (std::optional<Failure> failure = check_symbols(libraries_[at], scope)) return {std::move(*failure)};
   }

@@ -14,7 +14,7 @@ namespace gpudibs::loader {
 
 struct Library {
   Place place{};
-  std::vector<std::string> names{};  ///< those that it answers to, now that it is loaded
+  std::vector<std::string> names{};  ///< its soname, and each name by which it has been asked for
   std::optional<std::size_t> loaded_by{};
   std::vector<std::size_t> dependencies{};
 };
@@ -23,8 +23,8 @@ struct Failure {
   enum class Kind : std::uint8_t { missing_library, invalid_library, missing_version, missing_symbol };
   Kind kind = Kind::missing_library;
   Place requester{};
-  std::string name{};              ///< of the library, version or symbol
-  std::vector<Place> providers{};  ///< the libraries that should have had it
+  std::string name{};              ///< the library, version or symbol that could not be had
+  std::vector<Place> providers{};  ///< the libraries that were expected to provide `name`
 };
 
 using Failures = std::vector<Failure>;
@@ -33,22 +33,24 @@ enum class Scope : std::uint8_t { local, global };
 
 class LinkMap {
  public:
-  /// Where a library that the loader can't find may have been opened from beforehand.
+  /// Given a library that the search did not find, returns a copy that the package's code may have preloaded.
   using Fallback = std::function<std::optional<std::string>(const std::string& name)>;
 
-  /// Both must outlive it. With `assume_driver`, NVIDIA's driver is taken to be there, with all its symbols.
+  /// `files` and `paths` must outlive the map. With `assume_driver`, the libraries of NVIDIA's driver count
+  /// as present, with every symbol.
   LinkMap(ElfCache& files, const SearchPaths& paths, bool assume_driver)
       : files_(files), paths_(paths), assume_driver_(assume_driver) {}
 
-  /// Starts a program, with LD_PRELOAD. What could be loaded stays, also on failure.
+  /// Loads a program, its dependencies and LD_PRELOAD. Even on failure, the libraries that were found stay
+  /// loaded.
   Failures start(const std::string& program);
 
-  /// As `dlopen` with RTLD_NOW, called from the library at `caller`. On failure nothing changes. It reports
-  /// all missing libraries, or else the first other fault.
+  /// Simulates `dlopen` with RTLD_NOW, called from the library whose index is `caller`. On failure no library
+  /// is added, and the result has every missing library, or else the first missing version or symbol.
   Failures open(const std::string& name, Scope scope, const Fallback& fallback = {},
                 std::optional<std::size_t> caller = {});
 
-  /// In the order of loading.
+  /// The loaded libraries, in the order in which they were loaded.
   [[nodiscard]] const std::vector<Library>& libraries() const { return libraries_; }
 
   [[nodiscard]] bool needed_the_driver() const { return needed_the_driver_; }

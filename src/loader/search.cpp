@@ -21,7 +21,7 @@ SearchPaths current_search_paths() {
   }
   for (const std::string& path : platform::loader_cache())
     paths.cache.emplace(platform::base_name(path), path);
-  // Each distribution has some of these. A file for another processor is passed over.
+  // The default folders of all common Linux distributions. Libraries for other processors are skipped later.
   for (const char* folder : {"lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu", "lib64", "lib"}) {
     for (const char* root : {"/", "/usr/"}) paths.default_folders.push_back(std::string(root) + folder);
   }

@@ -23,10 +23,10 @@ enum class FoundBy : std::uint8_t {
 struct Place {
   std::string path{};
   FoundBy found_by = FoundBy::path;
-  std::string entry{};  ///< of LD_LIBRARY_PATH or LD_PRELOAD, if that led here
+  std::string entry{};  ///< the searched folder, or the entry of LD_PRELOAD, that led to `path`
 };
 
-/// All that the search depends on, apart from the files' own paths.
+/// All that the search for a library depends on, apart from each file's own RPATH and RUNPATH.
 struct SearchPaths {
   std::vector<std::string> preloads{};
   std::vector<std::string> library_path{};
@@ -35,13 +35,14 @@ struct SearchPaths {
   std::vector<std::string> subfolders{""};  ///< tried in each folder, such as `/glibc-hwcaps/x86-64-v3`
 };
 
-/// Those of a program that this process would start.
+/// The search paths that a program would have if this process started it.
 SearchPaths current_search_paths();
 
 /// The folders of an RPATH or RUNPATH, for a file that was opened in `origin`.
 std::vector<std::string> expand_path_list(std::string_view list, const std::string& origin);
 
-/// In order. `rpath` holds the folders of the file that asks, and then of those that loaded it.
+/// Where the loader looks for a library, in order. `rpath` holds the RPATH folders of the file that needs the
+/// library, followed by those of the files that loaded that file.
 std::vector<Place> places_to_look(const std::string& name, const SearchPaths& paths,
                                   const std::vector<std::string>& rpath,
                                   const std::vector<std::string>& runpath);

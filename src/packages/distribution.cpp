@@ -17,7 +17,7 @@ namespace {
 
 constexpr std::size_t largest_record = 64_MiB;
 
-/// Removes and returns what follows the last `separator`, which goes too.
+/// Cuts `text` at its last `separator`, and returns what followed the separator.
 std::string_view take_last(std::string_view& text, char separator) {
   const std::size_t at = text.rfind(separator);
   const std::string_view last = at == std::string_view::npos ? "" : text.substr(at + 1);
@@ -25,7 +25,7 @@ std::string_view take_last(std::string_view& text, char separator) {
   return last;
 }
 
-/// `name[extras] (specifier); marker`
+/// Parses a requirement of the form `name[extras] (specifier); marker`.
 Requirement parse_requirement(std::string_view line) {
   std::string wanted = text::printable(text::take_until(line, ';'));
   std::erase_if(wanted, [](char c) { return c == ' ' || c == '(' || c == ')'; });
@@ -88,7 +88,7 @@ std::vector<Requirement> parse_requirements(std::string_view metadata) {
   std::vector<Requirement> requirements;
   while (!metadata.empty()) {
     std::string_view line = text::take_until(metadata, '\n');
-    if (line.empty() || line == "\r") break;  // the description follows
+    if (line.empty() || line == "\r") break;  // a blank line ends the headers
     if (text::take_until(line, ':') == "Requires-Dist")
       requirements.push_back(parse_requirement(text::trim(line)));
   }
@@ -105,7 +105,7 @@ void add_record(Distribution& distribution, std::string_view record, const std::
       continue;  // scripts are not the package's code
     const std::string_view top = path.substr(0, path.find_first_of("/."));
     const std::string_view rest = path.substr(top.size());
-    // A namespace package has no __init__.py.
+    // A folder with a shared library counts too, since a namespace package has no __init__.py.
     const bool is_module = rest == "/__init__.py" ||
                            (is_shared_library(path) && (rest.starts_with('/') || !text::contains(rest, "/")));
     if (is_module && !top.empty() && (modules.empty() || modules.back() != top))

@@ -12,7 +12,7 @@ namespace gpudibs::packages {
 
 using Distributions = std::vector<const Distribution*>;
 
-/// A shared library, as one distribution recorded it.
+/// A shared library, and a distribution whose record lists it.
 struct Listing {
   const Distribution* distribution;
   const RecordedFile* file;
@@ -29,29 +29,31 @@ class PythonEnvironment {
   [[nodiscard]] const platform::Python& python() const { return python_; }
   [[nodiscard]] const std::vector<Distribution>& distributions() const { return distributions_; }
 
-  /// About damaged records.
+  /// A message for each record of a distribution that is damaged.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// By its normalised name. Null if it is not installed.
+  /// The distribution with this normalised name. Null if it is not installed.
   [[nodiscard]] const Distribution* find(std::string_view name) const;
 
-  /// The shared libraries with this file name, whether they are still there or not.
+  /// The recorded shared libraries with this file name, including any that have since been deleted.
   [[nodiscard]] std::vector<Listing> libraries_named(std::string_view name) const;
 
-  /// Those that list this library. The one whose copy is there now comes first.
+  /// Each distribution that lists the library at `path`. If one overwrote another's copy, the one whose copy
+  /// is on disk comes first.
   [[nodiscard]] std::vector<Listing> listings_of(const std::string& path) const;
   [[nodiscard]] const Distribution* owner_of(const std::string& path) const;
 
-  /// These, and then what they require, at any depth, as far as it is installed.
+  /// `roots`, followed by every installed distribution that they require, directly or not. Null roots are
+  /// dropped. With `extras`, the requirements of extras count too.
   [[nodiscard]] Distributions with_requirements(Distributions roots, bool extras) const;
 
   /// The folder of a top-level package.
   [[nodiscard]] std::optional<std::string> folder_of(std::string_view module) const;
 
-  /// A path for a message: from its folder of packages if it is in one.
+  /// A path as messages show it: relative to `site-packages` if it is in there.
   [[nodiscard]] std::string show(const std::string& path) const;
 
-  /// A command for this environment, such as `pip install NAME`, with `words` quoted for a shell.
+  /// A shell command that runs pip or uv on this environment: `pip ACTION WORDS`, with `words` quoted.
   [[nodiscard]] std::string pip(std::string_view action, const std::vector<std::string>& words) const;
 
  private:
@@ -61,14 +63,16 @@ class PythonEnvironment {
   std::multimap<std::string_view, Listing> libraries_;  // by file name
 };
 
-/// What the first of these to name an exact version asks of a distribution, or else the first to ask
-/// anything.
+/// A requirement, and the distribution that has it.
 struct Pin {
   const Distribution* by;
   const Requirement* requirement;
 
   [[nodiscard]] std::string text() const { return requirement->name + requirement->specifier; }
 };
+
+/// The strictest requirement on `name` among `askers`: an exact version, else a range, else any. Of equally
+/// strict ones, the first.
 std::optional<Pin> find_pin(const Distributions& askers, std::string_view name);
 
 }  // namespace gpudibs::packages

@@ -14,14 +14,14 @@ namespace {
 
 constexpr int newest_tried = 30;
 
-/// The number that follows `lead`.
 std::optional<int> number_after(std::string_view content, std::string_view lead) {
   const std::size_t at = content.find(lead);
   if (at == std::string_view::npos) return std::nullopt;
   return major_version(content.substr(at + lead.size()));
 }
 
-/// A value can be a folder, or have a launcher and flags around the compiler: `ccache g++ -pthread`.
+/// The compiler that a variable such as CXX names. Its value can be a folder, or have a launcher and flags
+/// around the compiler: `ccache g++ -pthread`.
 std::optional<std::string> compiler_in(const std::string& value) {
   if (platform::is_directory(value))
     return platform::exists(value + "/g++") ? std::optional(value + "/g++") : std::nullopt;
@@ -40,10 +40,6 @@ std::optional<std::string> compiler_in(const std::string& value) {
 platform::Output run_tool(const std::vector<std::string>& command, const Options& options) {
   platform::Deadline deadline(Seconds(30), options);
   return platform::capture(command, deadline, text::printable(command.front()));
-}
-
-std::string HostCompiler::label() const {
-  return text::format("{} {}", clang ? "clang" : "gcc", major);
 }
 
 std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings) {

@@ -9,26 +9,23 @@
 
 namespace gpudibs::toolchain {
 
-/// A tool's output. A tool that hangs is given up on.
+/// Runs nvcc or a compiler and captures its output, waiting 30 seconds at most.
 platform::Output run_tool(const std::vector<std::string>& command, const Options& options);
 
 struct HostCompiler {
   std::string path;
   bool clang = false;
   int major = 0;
-
-  /// `gcc 12`.
-  [[nodiscard]] std::string label() const;
 };
 
-/// The C++ compilers to try: those that variables name, the default, and then installed ones, newest first.
-/// A variable that names none adds a warning.
+/// The C++ compilers to try, in order: those in CUDAHOSTCXX, NVCC_CCBIN and CXX, then each g++ and clang++ on
+/// PATH, the default before the numbered ones. A variable that names no compiler adds a warning.
 std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings);
 
-/// Nothing unless it runs, and is gcc or clang.
+/// Asks a compiler for its family and version. Nothing if it does not run, or is neither gcc nor clang.
 std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options);
 
-/// The newest major version that a toolkit's crt/host_config.h supports, if it says.
+/// The newest major version of gcc or clang that a toolkit allows, from the text of its crt/host_config.h.
 std::optional<int> newest_supported(std::string_view host_config, bool clang);
 
 }  // namespace gpudibs::toolchain

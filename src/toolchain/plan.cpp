@@ -1,7 +1,6 @@
 #include "toolchain/plan.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
@@ -10,7 +9,6 @@
 #include "cuda/release.hpp"
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
-#include "platform/path.hpp"
 #include "platform/system.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
@@ -21,7 +19,7 @@ namespace {
 
 using Warnings = std::vector<std::string>;
 
-/// What the environment and the machine ask for.
+/// What to build for, according to FORCE_CUDA, the lists of architectures in variables, and the visible GPUs.
 struct BuildRequest {
   bool forced = false;
   std::optional<std::string> list_variable{};
@@ -38,7 +36,6 @@ struct Choice {
   Toolkit toolkit;
   Targets targets;
   Warnings warnings;
-  bool perfect;
 };
 
 bool is_set_to_one(const char* name, Warnings& warnings) {
@@ -61,14 +58,11 @@ void read_gpus(BuildRequest& request, const std::function<Machine()>& read_machi
   try {
     const Machine machine = read_machine();
     request.origin = machine.origin;
-    const std::vector<const Device*> visible = visible_candidates(machine);
-    for (const Device* gpu : visible) {
-      if (const std::optional<Capability> capability = capability_of(*gpu))
-        request.gpus.push_back(*capability);
-    }
+    request.gpus = visible_capabilities(machine);
     if (!request.gpus.empty()) request.driver_release = cuda_release_of(machine.driver);
-    request.why_no_gpu =
-        visible.empty() ? why_none_visible(machine) : "none is NVIDIA's, with a known compute capability";
+    request.why_no_gpu = visible_candidates(machine).empty()
+                             ? why_none_visible(machine)
+                             : "none is NVIDIA's, with a known compute capability";
   } catch (const DriverError& error) {
     request.why_no_gpu = error.what();
   }
@@ -81,18 +75,15 @@ Choice fit(Toolkit toolkit, const BuildRequest& request) {
   Targets targets = within_toolkit(wanted, toolkit, warnings);
   if (const auto need = unmet_need(request.driver_release, major_version(toolkit.version)))
     warnings.push_back("the build will not run on this machine's driver, since it needs " + *need);
-  const bool perfect = warnings.empty();
-  return {std::move(toolkit), std::move(targets), std::move(warnings), perfect};
+  return {std::move(toolkit), std::move(targets), std::move(warnings)};
 }
 
-/// A toolkit that a variable names is taken if it works. Otherwise it is the first that suits the targets and
-/// the driver, or else the first that can build any of them.
+/// Takes a toolkit that a variable names, if it works. Otherwise takes the first that suits both the targets
+/// and the driver, or else the first that can build any target. `tried` gets the reason for each refusal.
 std::optional<Choice> choose_toolkit(const BuildRequest& request, std::optional<int> cuda_major,
                                      Warnings& warnings, Warnings& tried, const Options& options) {
   std::optional<Choice> best;
-  std::set<std::string> seen;
   for (const Candidate& candidate : toolkit_candidates(options)) {
-    if (const auto nvcc = platform::real_path(candidate.nvcc); nvcc && !seen.insert(*nvcc).second) continue;
     ToolkitResult found = examine(candidate, options);
     if (found.toolkit && cuda_major && major_version(found.toolkit->version) != cuda_major) {
       found = {.failure = text::format("it has CUDA {}, and the framework was built with CUDA {}",
@@ -105,8 +96,9 @@ std::optional<Choice> choose_toolkit(const BuildRequest& request, std::optional<
       continue;
     }
     Choice choice = fit(std::move(*found.toolkit), request);
+    const bool is_perfect = choice.warnings.empty();
     choice.warnings.insert(choice.warnings.end(), found.warnings.begin(), found.warnings.end());
-    if (choice.perfect || candidate.chosen) return choice;
+    if (is_perfect || candidate.chosen) return choice;
     if (!best || best->targets.empty()) best = std::move(choice);
   }
   return best;

@@ -7,7 +7,7 @@
 
 namespace gpudibs::toolchain {
 
-/// `build_plan`. The machine is read only if the plan depends on it.
+/// Implements the public `build_plan`. Calls `read_machine` only if the plan depends on the GPUs.
 BuildPlan plan_for(const std::function<Machine()>& read_machine, std::optional<int> cuda_major,
                    const Options& options);
 

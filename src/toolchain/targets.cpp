@@ -23,7 +23,7 @@ namespace {
 
 using Scope = Architecture::Scope;
 
-// As torch has them.
+// The names of GPU generations that TORCH_CUDA_ARCH_LIST accepts, and the targets that each stands for.
 constexpr auto generations = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"kepler", "3.5+ptx"},
     {"kepler+tesla", "3.7"},
@@ -60,7 +60,7 @@ BuildTarget parse_target(std::string_view whole, bool cmake) {
                    cmake ? "Write a list like 80-real;90a;120" : "Write a list like 8.0;9.0a;12.0+PTX");
 }
 
-/// Sorted, and each architecture once.
+/// Sorts targets, and merges those for the same architecture into one.
 Targets merged(const Targets& targets) {
   std::map<Architecture, BuildTarget> unique;
   for (const BuildTarget& target : targets) {

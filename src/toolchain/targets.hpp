@@ -7,7 +7,7 @@
 
 #include "gpudibs/build.hpp"
 
-// Which architectures to build for. Pure.
+// Which GPU architectures to build for. Nothing here reads files or the environment.
 namespace gpudibs::toolchain {
 
 using Targets = std::vector<BuildTarget>;
@@ -18,16 +18,17 @@ struct TargetList {
   Targets listed{};
 };
 
-/// Reads TORCH_CUDA_ARCH_LIST or, with `cmake`, CUDAARCHS, where a bare number means PTX too. Throws
-/// InputError.
+/// Parses the value of TORCH_CUDA_ARCH_LIST or, with `cmake`, of CUDAARCHS, in which a bare number asks for
+/// both a cubin and PTX. Throws InputError.
 TargetList parse_targets(std::string_view list, bool cmake);
 
-/// What the toolkit builds for `all` or `all-major`, with PTX for the newest.
+/// The targets that `all` (with `every_minor`) or `all-major` stands for in a toolkit, with PTX for the
+/// newest.
 Targets default_targets(const Toolkit& toolkit, bool every_minor);
 
 Targets targets_for_gpus(const std::vector<Capability>& gpus);
 
-/// The nearest that the toolkit can build. Each change adds a warning.
+/// Replaces each wanted target with the nearest that the toolkit can build. Each change adds a warning.
 Targets within_toolkit(const Targets& wanted, const Toolkit& toolkit, std::vector<std::string>& warnings);
 
 }  // namespace gpudibs::toolchain

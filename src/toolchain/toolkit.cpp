@@ -1,6 +1,7 @@
 #include "toolchain/toolkit.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -66,14 +67,15 @@ std::optional<std::string> find_in(Paths folders, const std::string& last_resort
   return found == folders.end() ? std::nullopt : std::optional(*found);
 }
 
-/// Through a link from elsewhere, nvcc does not find its own files. But a link to a launcher such as ccache
-/// must keep its name, which tells the launcher what to run.
+/// The path by which to run nvcc. Links are resolved, since nvcc looks for its files beside the path that it
+/// was run by. A link to a launcher such as ccache is kept, since its name tells the launcher what to run.
 std::optional<std::string> path_to_call(const std::string& nvcc) {
   const std::optional<std::string> real = platform::real_path(nvcc);
   return !real || platform::base_name(*real).starts_with("nvcc") ? real : platform::absolute_path(nvcc);
 }
 
-/// nvcc runs the compiler even for this, so a failure may be the compiler's.
+/// Fills in a toolkit's folders from `nvcc --dryrun`. Returns false if that fails, which may be the host
+/// compiler's fault, since even a dry run starts the compiler.
 bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& options) {
   const platform::Output dry_run =
       run_tool({toolkit.nvcc, "--dryrun", "-ccbin", compiler, "-x", "cu", "-c", "/dev/null"}, options);
@@ -84,7 +86,7 @@ bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& op
   toolkit.include_dirs = folders_in(dry_run.text, "INCLUDES");
   std::ranges::copy(folders_in(dry_run.text, "SYSTEM_INCLUDES"), std::back_inserter(toolkit.include_dirs));
   toolkit.library_dirs = folders_in(dry_run.text, "LIBRARIES");
-  // In pip's wheels nvcc names a lib64 that is not there.
+  // The nvcc in pip's wheels reports a lib64 folder that does not exist; the libraries are in lib.
   if (toolkit.library_dirs.empty() && platform::is_directory(toolkit.root + "/lib"))
     toolkit.library_dirs.push_back(toolkit.root + "/lib");
   return true;
@@ -105,8 +107,9 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
     const std::optional<int> newest =
         newest_supported(platform::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);
     if (newest && compiler->major > *newest) {
-      refusals.push_back(text::format("{} is {}, and CUDA {} supports {} at most", path, compiler->label(),
-                                      toolkit.version, *newest));
+      refusals.push_back(text::format("{} is {} {}, and CUDA {} supports {} at most", path,
+                                      compiler->clang ? "clang" : "gcc", compiler->major, toolkit.version,
+                                      *newest));
       continue;
     }
     if (!refusals.empty())
@@ -142,6 +145,11 @@ std::vector<Candidate> toolkit_candidates(const Options& options) {
   }
   if (candidates.size() == before_pip) candidates.push_back({"", "pip"});
   for (const std::string& root : usual_roots()) candidates.push_back({root + in_root, "a usual folder"});
+  std::set<std::string> seen;
+  std::erase_if(candidates, [&](const Candidate& candidate) {
+    const std::optional<std::string> nvcc = platform::real_path(candidate.nvcc);
+    return nvcc && !seen.insert(*nvcc).second;
+  });
   return candidates;
 }
 

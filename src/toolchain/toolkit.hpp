@@ -11,10 +11,10 @@ namespace gpudibs::toolchain {
 struct Candidate {
   std::string nvcc;
   std::string found_by;
-  bool chosen = false;  ///< named by a variable
+  bool chosen = false;  ///< the user named it in CUDA_HOME, CUDA_PATH or CUDACXX
 };
 
-/// Every place where an nvcc may be, in order of preference.
+/// Every place where an nvcc may be, in order of preference. An nvcc that several places lead to comes once.
 std::vector<Candidate> toolkit_candidates(const Options& options);
 
 struct ToolkitResult {
