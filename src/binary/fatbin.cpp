@@ -5,6 +5,7 @@
 #include "base/strings.hpp"
 #include "binary/inflate.hpp"
 #include "cuda/architecture.hpp"
+#include "platform/library.hpp"
 
 namespace gpudibs::binary {
 namespace {
@@ -86,8 +87,8 @@ bool is_for_one_gpu(const Elf& cubin) {
   return false;
 }
 
-/// Returns true only if the cubin surely has no kernel. It also stores the cubin's toolkit version in `unit`.
-bool is_stub_cubin(Unit& unit, const Entry& entry) {
+/// False if the cubin has kernels or is damaged. Notes in `unit` its toolkit, or why it can't be unpacked.
+bool may_be_stub(Unit& unit, const Entry& entry) {
   const bool small = entry.plain_size <= largest_stub && entry.payload.size() <= largest_stub;
   if (!small && entry.compression != Compression::none) return false;
   try {
@@ -96,15 +97,17 @@ bool is_stub_cubin(Unit& unit, const Entry& entry) {
       return false;
     }
     const std::string plain = decompress(entry.payload.bytes(0, entry.payload.size(), "a cubin"),
-                                         entry.compression, entry.plain_size)
-                                  .value_or("");
+                                         entry.compression, entry.plain_size);
     Source source(plain);
     if (!is_elf64(Reader(source))) return false;
     const Elf cubin = read_elf(Reader(source));
     unit.toolkit = std::max(unit.toolkit, toolkit_of(cubin));
     return !has_kernels(cubin);
+  } catch (const platform::MissingLibrary& error) {
+    unit.doubt = error.cause();
+    return true;
   } catch (const InputError&) {
-    return false;  // the inside of a cubin is the driver's business
+    return false;  // only the driver can tell whether a cubin that we can't parse would load
   }
 }
 
@@ -124,9 +127,11 @@ Unit read_unit(const Reader& entries, Placing placing) {
     // PTX 7 came with CUDA 11. CUDA 12 uses the new cubin ABI only from capability 10.
     if (image.ptx_version >= 70) unit.toolkit = std::max(unit.toolkit, (image.ptx_version / 10) + 4);
     if (is_cubin && entry.new_abi && capability.major < 10) unit.toolkit = std::max(unit.toolkit, 13);
-    if (is_cubin && unit.empty) unit.empty = is_stub_cubin(unit, entry);
+    if (is_cubin && unit.empty) unit.empty = may_be_stub(unit, entry);
   }
   unit.empty = unit.empty && newest_source <= newest_cubin;
+  if (!unit.empty) unit.doubt.clear();  // another image has kernels, so the unread cubin does not matter
+  if (!unit.doubt.empty()) unit.empty = false;
   return unit;
 }
 

@@ -2,7 +2,7 @@
 
 #include <compare>
 #include <map>
-#include <optional>
+#include <string>
 #include <vector>
 
 #include "binary/elf.hpp"
@@ -24,8 +24,9 @@ struct Image {
 struct Unit {
   std::vector<Image> images{};
   Placing placing = Placing::fatbin;
-  bool empty = false;  ///< it has no kernel, like the stub that linking through nvcc adds
-  int toolkit = 0;     ///< the major version that built it; 0 if unknown
+  bool empty = false;   ///< it has no kernel, like the stub that linking through nvcc adds
+  int toolkit = 0;      ///< the major version that built it; 0 if unknown
+  std::string doubt{};  ///< why we can't tell whether the unit is `empty`, such as a missing libzstd
 
   auto operator<=>(const Unit&) const = default;
 };

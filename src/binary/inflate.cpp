@@ -12,31 +12,15 @@
 namespace gpudibs::binary {
 namespace {
 
+using platform::KnownLibrary;
+using platform::required_function;
+
 struct Zlib {
-  Zlib() {
-    const platform::Library library = platform::Library::load(platform::KnownLibrary::zlib);
-    library.bind(init, "inflateInit2_");
-    library.bind(inflate, "inflate");
-    library.bind(copy, "inflateCopy");
-    library.bind(end, "inflateEnd");
-    library.bind(crc, "crc32");
-  }
-
-  zlib::Init* init = nullptr;
-  zlib::Inflate* inflate = nullptr;
-  zlib::Copy* copy = nullptr;
-  zlib::End* end = nullptr;
-  zlib::Crc* crc = nullptr;
-};
-
-struct Unpackers {
-  Unpackers() {
-    platform::Library::load(platform::KnownLibrary::zstd).bind(zstd, "ZSTD_decompress");
-    platform::Library::load(platform::KnownLibrary::lz4).bind(lz4, "LZ4_decompress_safe");
-  }
-
-  std::size_t (*zstd)(void* into, std::size_t room, const void* from, std::size_t count) = nullptr;
-  int (*lz4)(const char* from, char* into, int count, int room) = nullptr;
+  zlib::Init* init = required_function<zlib::Init>(KnownLibrary::zlib, "inflateInit2_");
+  zlib::Inflate* inflate = required_function<zlib::Inflate>(KnownLibrary::zlib, "inflate");
+  zlib::Copy* copy = required_function<zlib::Copy>(KnownLibrary::zlib, "inflateCopy");
+  zlib::End* end = required_function<zlib::End>(KnownLibrary::zlib, "inflateEnd");
+  zlib::Crc* crc = required_function<zlib::Crc>(KnownLibrary::zlib, "crc32");
 };
 
 /// A place in a deflated stream. It can't move, since zlib keeps its address.
@@ -65,11 +49,7 @@ class Inflater {
         size_(size),
         spacing_(std::max(1_MiB, size / 256)),
         expected_crc_(crc),
-        tick_(std::move(tick)) {
-    if (zlib_.init == nullptr)
-      throw InputError("reading a wheel needs zlib (libz.so.1), which is not installed");
-    cursor_ = std::make_unique<Cursor>(zlib_);
-  }
+        tick_(std::move(tick)) {}
 
   void read(Offset offset, char* into, std::size_t count) {
     const auto beyond =
@@ -119,7 +99,7 @@ class Inflater {
   Offset spacing_;
   unsigned long expected_crc_;
   std::function<void(Offset)> tick_;
-  std::unique_ptr<Cursor> cursor_;
+  std::unique_ptr<Cursor> cursor_ = std::make_unique<Cursor>(zlib_);
   std::vector<std::unique_ptr<Cursor>> saved_;
   Offset frontier_ = 0;
   unsigned long crc_ = 0;
@@ -132,18 +112,18 @@ Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<v
                     Offset offset, char* into, std::size_t count) { inflater->read(offset, into, count); }};
 }
 
-std::optional<std::string> decompress(std::string_view packed, Compression compression, std::size_t size) {
+std::string decompress(std::string_view packed, Compression compression, std::size_t size) {
   if (compression == Compression::none) return std::string(packed);
-  const auto& library = platform::per_process<Unpackers>();
   std::string plain(size, '\0');
-  if (compression == Compression::zstd && library.zstd != nullptr &&
-      library.zstd(plain.data(), size, packed.data(), packed.size()) == size)
-    return plain;
+  if (compression == Compression::zstd) {
+    using Zstd = std::size_t(void* into, std::size_t room, const void* from, std::size_t count);
+    auto* zstd = required_function<Zstd>(KnownLibrary::zstd, "ZSTD_decompress");
+    return zstd(plain.data(), size, packed.data(), packed.size()) == size ? plain : "";
+  }
+  using Lz4 = int(const char* from, char* into, int count, int room);
+  auto* lz4 = required_function<Lz4>(KnownLibrary::lz4, "LZ4_decompress_safe");
   const int room = static_cast<int>(size);
-  if (compression == Compression::lz4 && library.lz4 != nullptr &&
-      library.lz4(packed.data(), plain.data(), static_cast<int>(packed.size()), room) == room)
-    return plain;
-  return std::nullopt;
+  return lz4(packed.data(), plain.data(), static_cast<int>(packed.size()), room) == room ? plain : "";
 }
 
 }  // namespace gpudibs::binary

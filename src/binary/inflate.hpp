@@ -2,7 +2,7 @@
 
 #include <cstdint>
 #include <functional>
-#include <optional>
+#include <string>
 
 #include "binary/reader.hpp"
 
@@ -15,7 +15,7 @@ Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<v
 
 enum class Compression : std::uint8_t { none, lz4, zstd };
 
-/// A small block. Nothing if it is corrupt, or the library is not installed.
-std::optional<std::string> decompress(std::string_view packed, Compression compression, std::size_t size);
+/// Unpacks a small block to `size` bytes. Empty if the block is corrupt. Throws platform::MissingLibrary.
+std::string decompress(std::string_view packed, Compression compression, std::size_t size);
 
 }  // namespace gpudibs::binary

@@ -178,6 +178,23 @@ std::string describe_part(const Tally& tally, const GpuAndDriver& target) {
          " does";
 }
 
+Judgement judge_units(const std::vector<Binary>& files, const GpuAndDriver& target) {
+  Tally tally;
+  for (const Binary& file : files) tally.add(tally_of(file, target));
+  if (tally.all() == 0) return {Fit::no_gpu_code, "it has no CUDA kernels of its own"};
+  if (const Tally main = tally_of_main_code(files, target); main.all() > 0 && main.running() == 0)
+    return wont_run(files, main, target);
+  if (tally.running() == 0) return wont_run(files, tally, target);
+  if (tally.of(Loading::native) == tally.all()) return {Fit::native, "all its code has a cubin for this GPU"};
+  if (tally.of(Loading::native) + tally.of(Loading::jit) == tally.all()) {
+    return {Fit::jit,
+            text::format(
+                "the driver must compile the PTX of {} of its {} fat binaries, which slows the first start",
+                tally.of(Loading::jit), tally.all())};
+  }
+  return {Fit::partial, describe_part(tally, target)};
+}
+
 }  // namespace
 
 std::vector<Images> images_of(const Binary& file) {
@@ -209,20 +226,18 @@ std::string describe_code(const std::vector<Images>& images) {
 }
 
 Judgement judge_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
-  Tally tally;
-  for (const Binary& file : files) tally.add(tally_of(file, target));
-  if (tally.all() == 0) return {Fit::no_gpu_code, "it has no CUDA kernels of its own"};
-  if (const Tally main = tally_of_main_code(files, target); main.all() > 0 && main.running() == 0)
-    return wont_run(files, main, target);
-  if (tally.running() == 0) return wont_run(files, tally, target);
-  if (tally.of(Loading::native) == tally.all()) return {Fit::native, "all its code has a cubin for this GPU"};
-  if (tally.of(Loading::native) + tally.of(Loading::jit) == tally.all()) {
-    return {Fit::jit,
-            text::format(
-                "the driver must compile the PTX of {} of its {} fat binaries, which slows the first start",
-                tally.of(Loading::jit), tally.all())};
+  Judgement judgement = judge_units(files, target);
+  // A unit that could not be unpacked is code or a stub, so the verdict stands only if it holds for both.
+  std::vector<Binary> certain = files;
+  std::string doubt;
+  for (Binary& file : certain) {
+    std::erase_if(file.units, [&](const auto& one) {
+      if (doubt.empty()) doubt = one.first.doubt;
+      return !one.first.doubt.empty();
+    });
   }
-  return {Fit::partial, describe_part(tally, target)};
+  if (doubt.empty() || judge_units(certain, target).fit == judgement.fit) return judgement;
+  return {Fit::unknown, "some of its cubins may be empty stubs, and " + doubt, "Install that library"};
 }
 
 }  // namespace gpudibs

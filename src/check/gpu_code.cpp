@@ -129,6 +129,7 @@ Judgement judge_on(const binary::Target& target, const Device& gpu, std::optiona
   const GpuAndDriver where{capability.value_or(Capability()), release};
   const std::optional<int> compiler = run_time_compiler(target);
   Judgement judgement = compiler ? judge_compiler(*compiler, where) : judge_code(target.files, where);
+  if (judgement.fit == Fit::unknown) return judgement;
   // triton compiles for AMD's GPUs too.
   if (judgement.fit == Fit::no_gpu_code || (compiler == 0 && !capability))
     return compiler ? Judgement{Fit::unknown, "it compiles its kernels as it runs"} : judgement;

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "gpudibs/errors.hpp"
+
 namespace gpudibs::platform {
 
 /// The libraries that gpudibs loads by name. Each system has its own names and places for them.
@@ -41,5 +43,19 @@ class Library {
   void* handle_ = nullptr;
   std::string error_;
 };
+
+/// An input can't be read, because expat or a decompressor is absent or broken.
+class MissingLibrary : public InputError {
+ public:
+  using InputError::InputError;
+};
+
+void* required_symbol(KnownLibrary known, const char* name);
+
+/// A function of expat or of a decompressor, which is loaded on first use. Throws MissingLibrary.
+template <class Function>
+Function* required_function(KnownLibrary known, const char* name) {
+  return reinterpret_cast<Function*>(required_symbol(known, name));
+}
 
 }  // namespace gpudibs::platform

@@ -9,36 +9,23 @@
 #include "platform/fork_guard.hpp"
 
 namespace gpudibs::platform {
-namespace {
 
-struct LibraryNames {
-  const char* usual;
-  const char* other;  // WSL2's, or macOS's
-};
-
-LibraryNames names_of(KnownLibrary library) {
-  constexpr std::array<LibraryNames, 6> names{{
-      {"libnvidia-ml.so.1", "/usr/lib/wsl/lib/libnvidia-ml.so.1"},
-      {"libcuda.so.1", "/usr/lib/wsl/lib/libcuda.so.1"},
-      {"libexpat.so.1", "libexpat.1.dylib"},
-      {"libz.so.1", "libz.1.dylib"},
-      {"libzstd.so.1", "libzstd.1.dylib"},
-      {"liblz4.so.1", "liblz4.1.dylib"},
-  }};
+const char* file_name(KnownLibrary library) {
+#ifdef __APPLE__
+  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1",    "libexpat.1.dylib",
+                             "libz.1.dylib",      "libzstd.1.dylib", "liblz4.1.dylib"};
+#else
+  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1", "libexpat.so.1",
+                             "libz.so.1",         "libzstd.so.1", "liblz4.so.1"};
+#endif
   return names.at(static_cast<std::size_t>(library));
 }
 
-}  // namespace
-
-const char* file_name(KnownLibrary library) {
-  return names_of(library).usual;
-}
-
 Library Library::load(KnownLibrary known) {
-  Library usual = load(names_of(known).usual);
-  if (usual) return usual;
-  const Library other = load(names_of(known).other);
-  return other ? other : usual;
+  Library usual = load(file_name(known));
+  if (usual || (known != KnownLibrary::nvml && known != KnownLibrary::cuda)) return usual;
+  const Library in_wsl = load(std::string("/usr/lib/wsl/lib/") + file_name(known));
+  return in_wsl ? in_wsl : usual;
 }
 
 Library Library::load(const std::string& path) {
