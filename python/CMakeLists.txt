@@ -15,8 +15,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(SKBUILD)
-  # The library looks beside itself for the program that supervises a hold, since PATH may not lead to it.
-  install(TARGETS _core gpudibs_cli DESTINATION gpudibs)
+  install(TARGETS _core DESTINATION gpudibs)
 else()
   # An importable package in the build tree: PYTHONPATH=<build>/python.
   set(package "${CMAKE_CURRENT_BINARY_DIR}/gpudibs")

@@ -8,8 +8,14 @@ namespace gpudibs::platform {
 /// The path of the program that this process runs.
 std::optional<std::string> own_executable();
 
-/// The `gpudibs` command, for the helper processes that the library starts. It is looked for beside the
-/// program or library that holds this code, and then on PATH. It may be of another release.
+/// The path of the shared library that holds this code, or of the program if the code is linked into that.
+std::optional<std::string> own_binary();
+
+/// Whether `path` belongs to root, this user or the owner of `binary`. In /tmp, anyone can plant a file.
+bool has_trusted_owner(const std::string& path, const std::string& binary);
+
+/// The `gpudibs` command, which the library starts as a helper process. It is looked for beside
+/// `own_binary()`, then where pip installed it, and then on PATH. It may be of another release.
 std::optional<std::string> find_gpudibs_program();
 
 }  // namespace gpudibs::platform

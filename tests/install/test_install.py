@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 from simulator import BUILD, ROOT, used
 
@@ -16,6 +18,17 @@ def test_a_build_from_source(sim, venv, wheel, tool):
         assert "pick" in (venv / "share" / path).read_text()
     assert list(venv.glob("lib/*/site-packages/gpudibs/py.typed"))
     assert not list(venv.rglob("libnvidia*"))
+
+
+@pytest.mark.parametrize("target", [False, True], ids=["venv", "target"])
+def test_the_package_finds_the_one_command_without_path(sim, venv, wheel, tool, target):
+    root = sim.folder / "target" if target else venv
+    tool(venv / "bin/pip", "install", *(["--target", root] if target else []), wheel)
+    assert not list(root.rglob("gpudibs/gpudibs"))
+    holding = [venv / "bin/python", "-c", "import gpudibs; gpudibs.hold(during='10m')"]
+    sim.execute(holding, env={"PATH": "/usr/bin:/bin", "PYTHONPATH": str(root) if target else ""})
+    (pid,) = sim.supervisors()
+    assert Path(f"/proc/{pid}/exe").resolve() == root / "bin/gpudibs"
 
 
 @pytest.mark.parametrize("example", ["setuptools", "cmake"])

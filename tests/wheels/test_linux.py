@@ -30,10 +30,17 @@ def install(version, folder):
 
 
 def unpack(wheel, folder):
+    """Returns the Python package's folder, and the wheel's only copy of the command."""
     with zipfile.ZipFile(wheel) as archive:
         archive.extractall(folder)
-    (folder / "gpudibs/gpudibs").chmod(0o755)
-    return folder / "gpudibs"
+    (command,) = (path for path in folder.rglob("gpudibs") if path.is_file() and is_elf(path))
+    assert command.match("*.data/scripts/gpudibs")
+    command.chmod(0o755)
+    return folder / "gpudibs", command
+
+
+def is_elf(path):
+    return path.read_bytes().startswith(b"\x7fELF")
 
 
 def sysroot(machine):
@@ -59,8 +66,8 @@ def test_a_wheel_needs_only_an_old_glibc(version, machine, tmp_path):
     wheel = wheel_for(version, machine)
     said = " ".join(call(TOOLS / "auditwheel", "show", wheel).split())
     assert f'consistent with the following platform tag: "manylinux_2_17_{machine}"' in said
-    package = unpack(wheel, tmp_path)
-    for binary in (package / "gpudibs", *package.glob("_core*.so"), *tmp_path.glob("*.data/scripts/gpudibs")):
+    package, command = unpack(wheel, tmp_path)
+    for binary in (command, *package.glob("_core*.so")):
         assert not re.search(r"RPATH|RUNPATH|libstdc\+\+", call("readelf", "--dynamic", binary))
     assert list(tmp_path.glob("*.data/data/share/man/man1/gpudibs.1"))
 
@@ -118,7 +125,7 @@ def test_a_program_links_with_the_systems_compiler(sim, tmp_path):
 
 def test_jobs_on_glibc_2_17(sim, tmp_path):
     root = sysroot("x86_64")
-    sim.command = str(unpack(wheel_for("3.12", "x86_64"), tmp_path / "wheel") / "gpudibs")
+    sim.command = str(unpack(wheel_for("3.12", "x86_64"), tmp_path / "wheel")[1])
     # In the file, so that its supervisors get the old library too, and its jobs do not.
     call(TOOLS / "patchelf", "--set-interpreter", root / "lib64/ld-linux-x86-64.so.2", sim.command)
     call(TOOLS / "patchelf", "--force-rpath", "--set-rpath", f"{root}/lib64:{root}/usr/lib64", sim.command)
@@ -173,7 +180,7 @@ def test_aarch64_under_qemu(sim, version, tmp_path):
 
 
 def test_a_program_for_aarch64_links_with_the_wheels_compiler(sim, tmp_path):
-    package = unpack(wheel_for("3.12", "aarch64"), tmp_path / "wheel")
+    package, _ = unpack(wheel_for("3.12", "aarch64"), tmp_path / "wheel")
     compiler = f"-DCMAKE_CXX_COMPILER={build_wheels.compiler('aarch64')}"
     build_examples(
         package, tmp_path / "build", compiler, "-DCMAKE_EXE_LINKER_FLAGS=-static-libstdc++ -static-libgcc"

@@ -188,6 +188,7 @@ def test_cuda_is_asked_for_its_order_in_a_child(windows):
     assert (device, warnings) == ("cuda:1", [])
     (asker,) = (one for one, function in windows.calls() if function == "cuInit")
     assert asker != pid
+    assert list(windows.prefix.rglob("gpudibs.exe")) == [windows.prefix / "Scripts/gpudibs.exe"]
 
 
 def test_python_and_a_dll_share_one_policy(windows):

@@ -129,12 +129,16 @@ std::optional<std::string> own_executable() {
   return path_of(nullptr);
 }
 
-std::optional<std::string> find_gpudibs_program() {
+std::optional<std::string> own_binary() {
   HMODULE own = nullptr;
   ::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_UNCHANGED_REFCOUNT,
-                       reinterpret_cast<LPCWSTR>(&find_gpudibs_program), &own);
-  const std::string beside = parent_of(path_of(own)) + "/gpudibs.exe";
-  return check_executable(beside) ? find_program("gpudibs") : beside;
+                       reinterpret_cast<LPCWSTR>(&own_binary), &own);
+  return path_of(own);
+}
+
+// Windows gives each user a temporary folder of their own.
+bool has_trusted_owner(const std::string& /*path*/, const std::string& /*binary*/) {
+  return true;
 }
 
 }  // namespace gpudibs::platform
