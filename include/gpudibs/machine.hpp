@@ -128,6 +128,7 @@ struct Device {
   std::vector<Problem> warnings{};  ///< a device with any ranks after those with none
   bool mps_server = false;          ///< this user's jobs can share it through MPS, even in exclusive mode
   std::optional<std::string> reserved{};  ///< why the site keeps it out of use
+  std::optional<std::string> remedy{};    ///< what to do about its `problems`, where a fix is known
 
   bool operator==(const Device&) const = default;
 };

@@ -38,14 +38,6 @@ std::string remedy_for_none_visible(const Machine& machine) {
                       : "Ask for access to the GPUs' files in /dev";
 }
 
-std::string remedy_for_faults(const Device& device) {
-  for (const std::string& fault : device.problems) {
-    const std::string_view remedy = backend_of(device.vendor).remedy_for(fault);
-    if (!remedy.empty()) return std::string(remedy);
-  }
-  return "Ask the administrator; gpudibs passes over it";
-}
-
 }  // namespace
 
 void check_driver(Findings& findings, const CheckInput& input) {
@@ -87,7 +79,8 @@ void check_devices(Findings& findings, const CheckInput& input) {
     const bool unusable = one.reason == Reason::faulty || one.reason == Reason::unavailable;
     if (unusable) {
       findings.push_back({"devices", usable ? Severity::warning : Severity::error,
-                          title(one.device) + ": " + one.detail, remedy_for_faults(one.device)});
+                          title(one.device) + ": " + one.detail,
+                          one.device.remedy.value_or("Ask the administrator; gpudibs passes over it")});
     }
     healthy += unusable || one.reason == Reason::hidden ? 0U : 1U;
   }

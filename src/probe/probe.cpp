@@ -1,6 +1,7 @@
 #include "probe/probe.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -83,7 +84,7 @@ void copy_to_slices(Device& gpu) {
     slice.power_limit = gpu.power_limit;
     slice.temperature = gpu.temperature;
     slice.accessible = gpu.accessible;
-    if (slice.problems.empty()) slice.problems = gpu.problems;
+    if (slice.problems.empty()) std::tie(slice.problems, slice.remedy) = std::tie(gpu.problems, gpu.remedy);
     if (slice.warnings.empty()) slice.warnings = gpu.warnings;
   }
 }
