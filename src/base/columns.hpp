@@ -7,7 +7,7 @@ namespace gpudibs::text {
 
 using Rows = std::vector<std::vector<std::string>>;
 
-/// A line for each row of printable cells, indented, with the columns aligned.
+/// Lays out a table: one indented line for each row of printable cells, with the columns aligned.
 std::vector<std::string> align(const Rows& rows);
 
 }  // namespace gpudibs::text

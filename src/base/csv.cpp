@@ -5,7 +5,7 @@
 namespace gpudibs::csv {
 namespace {
 
-/// From after the opening quote, to after the closing one.
+/// Removes a quoted cell, closing quote included, from `text`, which starts just after the opening quote.
 Cell take_quoted(std::string_view& text) {
   Cell cell{.text = "", .quoted = true};
   while (true) {

@@ -12,14 +12,14 @@ inline constexpr std::string_view separators = ",;\t|";
 struct Cell {
   std::string text;  ///< without the blanks around it, unless they are inside its quotes
   bool quoted = false;
-  bool unclosed = false;  ///< its quote runs to the end of the text
+  bool unclosed = false;  ///< the text ended before the cell's closing quote
 };
 
-/// Removes and returns the first row, whose quoted cells may hold line breaks. It stops after `most`
-/// cells, and leaves the rest of that row.
+/// Removes and returns the first CSV row of `text`. Quoted cells may hold line breaks. After `most` cells,
+/// the rest of the row is left in `text`.
 std::vector<Cell> take_row(std::string_view& text, char separator, std::size_t most = SIZE_MAX);
 
-/// With its line end. A spreadsheet takes no cell for a formula: one that could be gets an apostrophe.
+/// One CSV line, with its newline. An apostrophe goes before any cell that could pass for a formula.
 std::string to_row(const std::vector<std::string>& cells);
 
 }  // namespace gpudibs::csv

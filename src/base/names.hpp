@@ -27,7 +27,7 @@ struct Names {
     return std::nullopt;
   }
 
-  /// Throws an InputError that lists the names.
+  /// The value with this name. For any other name, throws an InputError that lists the valid ones.
   [[nodiscard]] Enum parse(std::string_view name) const {
     if (const std::optional<Enum> value = find(name)) return *value;
     throw InputError(text::quote(name) + " is not a " + std::string(noun),

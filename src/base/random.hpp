@@ -5,7 +5,7 @@
 
 namespace gpudibs {
 
-/// From the system's source, so a forked child does not repeat its parent's numbers.
+/// A random number below `limit`, from the system, so a forked child does not repeat its parent's numbers.
 std::uint64_t random_below(std::uint64_t limit);
 
 /// Ten random hex digits.

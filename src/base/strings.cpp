@@ -79,7 +79,7 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return std::to_string(count) + ' ' + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-// strtod follows the locale, and libc++ lacks from_chars for doubles on older macOS.
+// Parsed by hand, since strtod follows the locale, and older macOS has no from_chars for doubles.
 std::optional<double> take_decimal(std::string_view& text) {
   const bool negative = text.starts_with('-');
   std::size_t at = negative ? 1 : 0;

@@ -30,10 +30,10 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::string upper(std::string_view text);
 
-/// Removes and returns the text up to the next `separator`, which goes too; all of it if there is none.
+/// Removes the text up to and including the next `separator`, or all of it, and returns the part before.
 std::string_view take_until(std::string_view& text, char separator);
 
-/// Keeps empty parts.
+/// The parts of `text` between separators, empty parts included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 
 /// The non-empty parts between any of `separators`.
@@ -41,13 +41,13 @@ std::vector<std::string_view> words(std::string_view text, std::string_view sepa
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
 
-/// As one word of a POSIX shell, with quotes only if it needs them.
+/// Quotes `word` for a POSIX shell, if it has characters that need quoting.
 std::string shell_quote(std::string_view word);
 
-/// `1 GPU`, `2 GPUs`.
+/// A count and its noun, in the plural where needed: `1 GPU`, `2 GPUs`.
 std::string count_of(std::size_t count, std::string_view noun);
 
-/// The whole text as an integer.
+/// Parses the whole text as an integer. Nothing if it is not one, or is out of range.
 template <class Integer = int>
 std::optional<Integer> to_integer(std::string_view text, int base = 10) {
   Integer value{};
@@ -56,13 +56,13 @@ std::optional<Integer> to_integer(std::string_view text, int base = 10) {
   return value;
 }
 
-/// The whole text as a plain decimal number, such as `-1.5`.
+/// Parses the whole text as a decimal number with no exponent, such as `-1.5`.
 std::optional<double> to_decimal(std::string_view text);
 
-/// The same, or with an exponent, such as `1e-05`.
+/// Parses the whole text as a decimal number that may have an exponent, such as `1e-05`.
 std::optional<double> to_number(std::string_view text);
 
-/// Removes and returns a plain decimal number from the front.
+/// Removes and returns the decimal number, with no exponent, at the start of `text`.
 std::optional<double> take_decimal(std::string_view& text);
 
 /// 64-bit FNV-1a. Stored formats depend on it.

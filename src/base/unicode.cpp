@@ -16,7 +16,7 @@ constexpr bool between(char32_t point, char32_t first, char32_t last) {
   return point >= first && point <= last;
 }
 
-/// Removes one code point from the front; a bad byte gives the replacement character.
+/// Removes and returns the first UTF-8 code point of `text`. An invalid byte gives U+FFFD.
 char32_t take_point(std::string_view& text) {
   const char32_t lead = byte_at(text, 0);
   text.remove_prefix(1);
@@ -45,7 +45,7 @@ void append(std::string& text, char32_t point) {
   for (unsigned i = more; i-- > 0;) text += static_cast<char>(0x80U | ((point >> (6 * i)) & 0x3FU));
 }
 
-/// C0 and C1 controls, line and direction overrides, and the two points that XML forbids.
+/// True for C0 and C1 controls, Unicode's line and direction controls, and the two points that XML forbids.
 bool is_control(char32_t point) {
   return point < 0x20 || between(point, 0x7F, 0x9F) || between(point, 0x2028, 0x202E) ||
          between(point, 0x2066, 0x2069) || between(point, 0xFFFE, 0xFFFF);

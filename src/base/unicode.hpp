@@ -6,19 +6,19 @@
 
 namespace gpudibs::text {
 
-/// Others' text made safe to show: valid UTF-8 on one line, with U+FFFD for bad bytes and control characters.
+/// Makes untrusted text safe to show, as one line of UTF-8. Bad bytes and control characters become U+FFFD.
 std::string printable(std::string_view text);
 
-/// Printable, in quotes, and cut short if long: for naming a bad value in a message.
+/// Makes text printable, shortens it and puts it in quotes, for naming a bad value in a message.
 std::string quote(std::string_view text);
 
-/// Replaces what is not UTF-8, and drops terminal escape sequences and controls other than tab and LF.
+/// Replaces invalid UTF-8, and drops terminal escape sequences and control characters other than tab and LF.
 std::string plain_text(std::string_view text);
 
-/// Terminal columns that printable text takes.
+/// How many terminal columns printable text takes.
 std::size_t width(std::string_view text);
 
-/// Printable text cut, with an ellipsis, to at most `columns`.
+/// Cuts printable text to at most `columns` terminal columns, ending it with an ellipsis if it was cut.
 std::string shorten(std::string_view text, std::size_t columns);
 
 }  // namespace gpudibs::text

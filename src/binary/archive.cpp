@@ -19,7 +19,7 @@ void for_each_in_archive(const Reader& archive, const VisitMember& visit) {
     std::string name(text::trim(header.substr(0, 16)));
     if (name == "//") long_names = content.bytes(0, *size, "the table of names");
     if (name == "/" || name == "//" || name == "/SYM64/") continue;
-    if (name.starts_with("#1/")) {  // BSD: the name leads the content
+    if (name.starts_with("#1/")) {  // in BSD's format, the member's name is the start of its content
       const Offset length = text::to_integer<Offset>(name.substr(3)).value_or(0);
       name = content.bytes(0, length, "a member's name").substr(0, 255);
       content = content.part(length, *size - length, "a member");

@@ -5,7 +5,7 @@
 
 #include "binary/reader.hpp"
 
-// Files that hold other files.
+// Readers of zip files and static libraries.
 namespace gpudibs::binary {
 
 using VisitMember = std::function<void(const std::string& name, Reader content)>;
@@ -18,11 +18,11 @@ inline bool is_archive(const Reader& file) {
   return file.starts_with("!<arch>\n") || file.starts_with("!<thin>\n");
 }
 
-/// The members of a zip whose names are `wanted`. `progress` is told how far it is, from 0 to 1.
+/// Calls `visit` for each member of a zip whose name is `wanted`. `progress` gets the share done, 0 to 1.
 void for_each_in_zip(const Reader& zip, const std::function<bool(std::string_view)>& wanted,
                      const VisitMember& visit, const std::function<void(double)>& progress);
 
-/// The members of a static library.
+/// Calls `visit` for each member of a static library.
 void for_each_in_archive(const Reader& archive, const VisitMember& visit);
 
 }  // namespace gpudibs::binary

@@ -36,7 +36,7 @@ std::string string_at(const Reader& strings, Offset offset) {
   return std::string(until_null(strings.read_up_to(offset, longest_string)));
 }
 
-/// TensorFlow's table of names is larger than what `Reader::bytes` allows.
+/// Reads a whole section, up to 512 MiB. TensorFlow's string table is larger than `Reader::bytes` allows.
 std::string read_whole(const Reader& part) {
   if (part.size() > 512_MiB) throw damaged("a table of symbols is larger than 512 MiB");
   std::string whole;
@@ -45,8 +45,8 @@ std::string read_whole(const Reader& part) {
   return whole;
 }
 
-/// Calls `visit` with the offset and the bytes of each entry of a list. An entry's last four bytes give the
-/// distance to the next.
+/// Calls `visit` with the offset and bytes of each entry of a linked list of ELF symbol versions. An entry's
+/// last four bytes give the distance to the next entry.
 void walk_list(const Reader& table, Offset at, std::size_t size,
                const std::function<void(Offset, const std::string&)>& visit) {
   for (Offset step = table.size(); step != 0; at += step) {
@@ -67,7 +67,7 @@ Dynamic read_dynamic(const Elf& elf) {
   if (section == nullptr) return {};
   const Reader entries = elf.content(*section);
   std::vector<std::pair<std::uint64_t, Offset>> tags;
-  std::map<Offset, std::string> strings;  // read in the file's order, since a wheel is slow to go back in
+  std::map<Offset, std::string> strings;  // sorted by offset, since seeking back in a wheel is slow
   for (Offset at = 0; entries.holds(at, 16) && tags.size() < most_entries; at += 16) {
     const std::string_view entry = entries.bytes(at, 16, "the dynamic section");
     const auto [tag, value] = tags.emplace_back(field(entry, 0, 8), field(entry, 8, 8));
@@ -143,7 +143,7 @@ void for_each_symbol(const Elf& elf, const std::function<void(const Symbol&)>& v
 std::vector<std::uint32_t> relocated_symbols(const Elf& elf) {
   constexpr std::size_t size = 24;
   std::vector<std::uint32_t> indices;
-  Offset unread = elf.file.size();  // tables that overlap could make the work endless
+  Offset unread = elf.file.size();  // a budget, or overlapping tables could make the work endless
   for (const Section& section : elf.sections) {
     if (section.type != type_relocations || (section.flags & 2U) == 0 || section.size > unread) continue;
     unread -= section.size;

@@ -9,7 +9,7 @@
 
 #include "binary/elf.hpp"
 
-// What an ELF file tells the dynamic loader. All of these throw InputError for a damaged file.
+// What an ELF file tells the dynamic loader. Each function here throws InputError for a damaged file.
 namespace gpudibs::binary {
 
 struct Dynamic {
@@ -19,17 +19,17 @@ struct Dynamic {
   std::optional<std::string> runpath{};
 };
 
-/// Empty for a file that is not linked dynamically.
+/// Reads the dynamic section. The result is empty for a file that is not linked dynamically.
 Dynamic read_dynamic(const Elf& elf);
 
-/// The loader that a program names; empty for a library.
+/// The path of the dynamic loader that a program asks for; empty for a library.
 std::string interpreter_of(const Elf& elf);
 
-/// A version such as `GLIBCXX_3.4.29`, which a file defines or needs.
+/// A symbol version, such as `GLIBCXX_3.4.29`, which an ELF file defines or needs.
 struct SymbolVersion {
   unsigned index = 0;
   std::string name{};
-  std::string library{};  ///< the one that must define it; empty if this file does
+  std::string library{};  ///< the library that must define the version; empty if this file defines it
   bool weak = false;
 };
 
@@ -41,13 +41,13 @@ struct Symbol {
   bool defined;
   bool weak;
   unsigned version;  ///< the index of a SymbolVersion, or below 2 for none
-  bool hidden;       ///< an older version, which only those get who ask for it
+  bool hidden;       ///< not the symbol's default version, so only a lookup by version finds it
 };
 
-/// The symbols that it exports or imports. A name is valid during the call.
+/// Calls `visit` for each symbol that the file exports or imports. A name is valid only during the call.
 void for_each_symbol(const Elf& elf, const std::function<void(const Symbol&)>& visit);
 
-/// The indices of the symbols that some relocation uses, sorted. The loader looks up no others.
+/// The sorted indices of the symbols that relocations use. The loader looks up no other symbol.
 std::vector<std::uint32_t> relocated_symbols(const Elf& elf);
 
 }  // namespace gpudibs::binary

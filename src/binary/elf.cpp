@@ -52,7 +52,7 @@ Elf read_elf(const Reader& file) {
     check_segments(file);
     return elf;
   }
-  // Figures that are too large for the header are kept in section 0.
+  // A section count or index that is too large for the ELF header is kept in section 0.
   const Section zero = read_section(file.part(start, section_header_size, "the section table"), 0);
   const std::uint64_t count =
       field(header, 60, 2) != 0 ? field(header, 60, 2) : std::min<Offset>(zero.size, 1ULL << 32U);

@@ -19,7 +19,7 @@ struct Section {
   Offset offset, size;
   std::uint64_t link;
 
-  /// Loaded from the file, and not as code.
+  /// Whether the loader maps this section from the file as data, and not as code.
   [[nodiscard]] bool is_data() const { return type == 1 && (flags & 6U) == 2; }
 };
 
@@ -29,7 +29,7 @@ struct Elf {
   unsigned abi_version = 0;
   std::uint64_t version = 0;
   std::uint64_t flags = 0;
-  std::vector<Section> sections{};  ///< none if the table was stripped
+  std::vector<Section> sections{};  ///< empty if the section table was stripped
 
   [[nodiscard]] Reader content(const Section& section) const {
     return file.part(section.offset, section.size, "a section");
@@ -47,7 +47,7 @@ inline bool is_elf64(const Reader& file) {
 
 Elf read_elf(const Reader& file);
 
-/// Throws InputError if what the loader would map reaches past the file's end.
+/// Throws InputError if a segment that the loader would map reaches past the file's end.
 void check_segments(const Reader& file);
 
 }  // namespace gpudibs::binary

@@ -15,7 +15,7 @@ constexpr Offset unit_header_size = 16;
 constexpr Offset entry_header_size = 64;
 constexpr Offset largest_stub = 8_KiB;
 constexpr std::size_t most_images = 4096;
-constexpr int most_false_starts = 64;  // each can cost a walk over the rest
+constexpr int most_false_starts = 64;  // limits `search_units`, as each false signature can cost a full scan
 
 struct Entry {
   std::optional<Image> image;
@@ -25,7 +25,7 @@ struct Entry {
   bool new_abi;
 };
 
-/// Moves `at` past it.
+/// Reads the entry of a fat binary at offset `at`, and moves `at` to the next entry.
 Entry read_entry(const Reader& entries, Offset& at) {
   const std::string_view header = entries.bytes(at, entry_header_size, "an entry of a fat binary");
   const Offset header_size = field(header, 4, 4);
@@ -73,8 +73,8 @@ int toolkit_of(const Elf& cubin) {
   return at == std::string_view::npos ? 0 : text::to_integer(info.substr(at + 8, 2)).value_or(0);
 }
 
-/// In the new ABI only `.nv.compat` tells an `a` target. Its entries are a format, an attribute and two
-/// bytes, which are a value or, in format 4, the size of one that follows.
+/// Whether a cubin of the new ABI is for an `a` target, such as sm_90a. An entry of `.nv.compat` is a format
+/// byte, an attribute byte, and a 16-bit value, which in format 4 is the size of the data that follows.
 bool is_for_one_gpu(const Elf& cubin) {
   const Section* section = cubin.find(".nv.compat");
   if (section == nullptr) return false;
@@ -124,7 +124,7 @@ Unit read_unit(const Reader& entries, Placing placing) {
     const bool is_cubin = image.kind == ImageKind::cubin;
     Capability& newest = is_cubin ? newest_cubin : newest_source;
     newest = std::max(newest, capability);
-    // PTX 7 came with CUDA 11. CUDA 12 uses the new cubin ABI only from capability 10.
+    // PTX 7 came with CUDA 11. A new-ABI cubin for a capability below 10 can only come from CUDA 13 or later.
     if (image.ptx_version >= 70) unit.toolkit = std::max(unit.toolkit, (image.ptx_version / 10) + 4);
     if (is_cubin && entry.new_abi && capability.major < 10) unit.toolkit = std::max(unit.toolkit, 13);
     if (is_cubin && unit.empty) unit.empty = may_be_stub(unit, entry);
@@ -135,7 +135,7 @@ Unit read_unit(const Reader& entries, Placing placing) {
   return unit;
 }
 
-/// Gives the offset after it.
+/// Adds the fat binary at offset `at` to `units`, and returns the offset of its end.
 Offset add_unit(Units& units, const Reader& bytes, Offset at, Placing placing) {
   const std::string_view header = bytes.bytes(at, unit_header_size, "a fat binary");
   if (!header.starts_with(fatbin_magic)) throw damaged("a fat binary has no signature");

@@ -20,29 +20,29 @@ struct Image {
   auto operator<=>(const Image&) const = default;
 };
 
-/// One translation unit: the same kernels, built for each of several targets. It runs if any image does.
+/// One fat binary: a source file's kernels, built for several targets. It runs if any of its images does.
 struct Unit {
   std::vector<Image> images{};
   Placing placing = Placing::fatbin;
   bool empty = false;   ///< it has no kernel, like the stub that linking through nvcc adds
-  int toolkit = 0;      ///< the major version that built it; 0 if unknown
+  int toolkit = 0;      ///< the major version of the CUDA toolkit that built it; 0 if unknown
   std::string doubt{};  ///< why we can't tell whether the unit is `empty`, such as a missing libzstd
 
   auto operator<=>(const Unit&) const = default;
 };
 
-/// How many there are of each.
+/// Each distinct fat binary of a file, and how many times it occurs.
 using Units = std::map<Unit, std::size_t>;
 
 bool is_fatbin(const Reader& file);
 
-/// Adds the units that stand back to back in `bytes`. Throws InputError for anything else.
+/// Adds the fat binaries that stand back to back in `bytes`. Throws InputError if other data is there.
 void read_units(Units& units, const Reader& bytes, Placing placing);
 
-/// Adds those that can be found among other data.
+/// Searches `bytes` for fat binaries among other data, and adds them to `units`.
 void search_units(Units& units, const Reader& bytes);
 
-/// A bare cubin file.
+/// Describes a bare cubin file as a unit with one image.
 Unit unit_of_cubin(const Elf& cubin);
 
 }  // namespace gpudibs::binary

@@ -23,7 +23,7 @@ struct Zlib {
   zlib::Crc* crc = required_function<zlib::Crc>(KnownLibrary::zlib, "crc32");
 };
 
-/// A place in a deflated stream. It can't move, since zlib keeps its address.
+/// A position in a deflated stream. It can't be moved, since zlib keeps the address of `state`.
 struct Cursor {
   explicit Cursor(const Zlib& library, Cursor* from = nullptr) : zlib(library) {
     const int status = from != nullptr ? zlib.copy(&state, &from->state)
@@ -41,7 +41,7 @@ struct Cursor {
   Offset position = 0;
 };
 
-/// An ELF file's tables are at its end, so reading must go back. It does so from a few hundred saved cursors.
+/// Reads a deflated stream at any offset. To go back, it resumes from one of up to 256 saved positions.
 class Inflater {
  public:
   Inflater(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick)

@@ -6,11 +6,11 @@
 
 #include "binary/reader.hpp"
 
-// Decompression, by libraries of the system that are loaded on first use.
+// Decompression by the system's zlib, zstd and lz4, which are loaded on first use.
 namespace gpudibs::binary {
 
-/// A deflated stream of `size` bytes as a Source. It checks `crc` when it first reaches the end, and calls
-/// `tick` with how far it has come.
+/// A Source that inflates `deflated` to `size` bytes on demand. It checks `crc` on first reaching the end,
+/// and calls `tick` with the number of bytes inflated so far.
 Source inflated(Reader deflated, Offset size, std::uint32_t crc, std::function<void(Offset)> tick);
 
 enum class Compression : std::uint8_t { none, lz4, zstd };

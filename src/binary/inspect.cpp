@@ -22,7 +22,7 @@ void search_markers(Binary& binary, const Reader& strings, const Inspection& ins
   }
 }
 
-/// For Mach-O, PE, and ELF that we can't take apart.
+/// Searches a whole file for GPU code and feature records: for Mach-O, PE, and ELF with no usable sections.
 void search_whole(Binary& binary, const Reader& file) {
   search_units(binary.units, file);
   search_feature_records(binary.record, file);
@@ -98,7 +98,7 @@ std::optional<Binary> inspect_binary(const Reader& file, const std::string& name
   } else if (!inspect_object(binary, file, inspection)) {
     return std::nullopt;
   }
-  std::ignore = file.read_up_to(file.size() - 1, 1);  // in a zip, reaching the end checks the checksum
+  std::ignore = file.read_up_to(file.size() - 1, 1);  // reading a zip member's last byte checks its CRC
   return binary;
 }
 

@@ -17,35 +17,35 @@ struct Binary {
   Offset size = 0;
   std::string path{};  ///< empty for a member of a wheel
   std::string soname{};
-  unsigned machine = 0;  ///< ELF's; 0 for other formats
+  unsigned machine = 0;  ///< ELF's number for the CPU type; 0 for other formats
   std::vector<std::string> needed{};
-  std::set<std::string> markers{};  ///< the marks asked for that its dynamic symbols or section names have
+  std::set<std::string> markers{};  ///< the `Inspection::markers` in its symbol or section names
   std::optional<FeatureRecord> record{};
   Units units{};
 };
 
-/// What to look for besides GPU code, dependencies and feature records.
+/// What to look for in a binary, besides GPU code, dependencies and feature records.
 struct Inspection {
   std::vector<std::string_view> markers{};
 };
 
-/// Nothing if none has a feature record.
+/// The feature records of all these binaries, merged. Nothing if none has a record.
 std::optional<FeatureRecord> merged_record(const std::vector<Binary>& binaries);
 
-/// The binaries in a file, which can be a zip. Nothing if it is no kind of binary.
+/// Inspects a binary file, or each binary in a zip. Nothing if the file is neither.
 std::optional<std::vector<Binary>> inspect_file(const Reader& file, const std::string& name,
                                                 const Inspection& inspection,
                                                 const std::function<void(double)>& progress);
 
-/// The binaries in a file or a folder. Throws InputError.
+/// Inspects the binaries in a file or a folder. Throws InputError.
 std::vector<Binary> inspect_path(const std::string& path, const Inspection& inspection,
                                  const Options& options);
 
-/// The binaries among an installed package's files and folders. One that can't be read adds a warning.
+/// Inspects the binaries among an installed package's files and folders. An unreadable file adds a warning.
 std::vector<Binary> inspect_installed(const std::vector<std::string>& paths, const Inspection& inspection,
                                       const Options& options, std::vector<std::string>& warnings);
 
-/// The files among these, and in these folders, that are named as shared libraries are. None is read.
+/// The files in or under `paths` that have the name of a shared library. No file is opened.
 std::vector<std::string> shared_libraries_in(const std::vector<std::string>& paths);
 
 }  // namespace gpudibs::binary

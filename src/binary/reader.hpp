@@ -13,21 +13,20 @@ namespace gpudibs::binary {
 
 using Offset = std::uint64_t;
 
-/// Bytes that can be read in any order through a small window, whether they are in a file or deflated in a
-/// zip.
+/// Random access, through a small buffer, to the bytes of a file or of a deflated member of a zip.
 class Source {
  public:
-  /// Copies `count` bytes from an offset, or throws InputError.
+  /// Copies `count` bytes from `offset` to `into`, or throws InputError.
   using Fill = std::function<void(Offset offset, char* into, std::size_t count)>;
 
   Source(Offset size, Fill fill) : size_(size), fill_(std::move(fill)) {}
 
-  /// `bytes` must outlive it.
+  /// A source over bytes in memory, which must outlive it.
   explicit Source(std::string_view bytes);
 
   [[nodiscard]] Offset size() const { return size_; }
 
-  /// At least `least` bytes, which must exist. They are valid until the next call.
+  /// At least `least` bytes from `offset`, valid until the next call. The caller checks that they exist.
   std::string_view window(Offset offset, std::size_t least);
 
  private:
@@ -37,7 +36,7 @@ class Source {
   std::string window_;
 };
 
-/// A range of a Source. Whatever would leave it throws an InputError that says what was being read.
+/// A bounded view of a Source. A read outside the bounds throws an InputError that says what was being read.
 class Reader {
  public:
   explicit Reader(Source& source) : source_(&source), size_(source.size()) {}
@@ -48,10 +47,10 @@ class Reader {
   }
   [[nodiscard]] Reader part(Offset offset, Offset count, std::string_view what) const;
 
-  /// Valid until the next read from the same Source.
+  /// Exactly `count` bytes, valid until the next read from the same Source. `what` names them in an error.
   [[nodiscard]] std::string_view bytes(Offset offset, Offset count, std::string_view what) const;
 
-  /// As much from `offset` on as is at hand, and at least `least` bytes unless it ends sooner.
+  /// The buffered bytes from `offset` on: at least `least` of them, unless the range ends sooner.
   [[nodiscard]] std::string_view read_up_to(Offset offset, std::size_t least) const;
 
   [[nodiscard]] bool starts_with(std::string_view magic) const {
@@ -64,7 +63,7 @@ class Reader {
   Offset size_;
 };
 
-/// A little-endian field of `width` bytes.
+/// The little-endian unsigned integer of `width` bytes at `offset`.
 inline std::uint64_t field(std::string_view bytes, std::size_t offset, std::size_t width) {
   std::uint64_t value = 0;
   for (std::size_t i = width; i-- > 0;)
@@ -72,7 +71,7 @@ inline std::uint64_t field(std::string_view bytes, std::size_t offset, std::size
   return value;
 }
 
-/// The first `size` bytes of an open file, which must outlive the result. `on_read` is told each count.
+/// A Source over `size` bytes of an open file, which must outlive it. `on_read` gets the size of each read.
 Source file_source(const platform::File& file, Offset size, std::function<void(std::size_t)> on_read = {});
 
 InputError damaged(std::string_view how);

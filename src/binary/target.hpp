@@ -10,15 +10,15 @@
 
 namespace gpudibs::binary {
 
-/// What the user named, and the binaries in it.
+/// The file, folder or Python package that the user named, and the binaries in it.
 struct Target {
-  std::shared_ptr<const packages::PythonEnvironment> environment{};  ///< null for a path
-  std::optional<packages::Package> package{};                        ///< likewise
+  std::shared_ptr<const packages::PythonEnvironment> environment{};  ///< null unless the target is a package
+  std::optional<packages::Package> package{};
   std::vector<Binary> files{};
   std::vector<std::string> warnings{};  ///< about a package's files that can't be read
 };
 
-/// A file, a folder, or else an installed Python package. Throws InputError.
+/// Inspects the file or folder called `name`, or else the installed Python package. Throws InputError.
 Target read_target(const std::string& name, const Inspection& inspection, const Options& options);
 
 Target read_package(std::shared_ptr<const packages::PythonEnvironment> environment, packages::Package package,

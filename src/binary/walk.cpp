@@ -1,5 +1,3 @@
-// From what the user named to the files in it.
-
 #include <algorithm>
 
 #include "base/format.hpp"
@@ -19,7 +17,7 @@ struct FoundFile {
   Offset size;
 };
 
-/// Each file once, however many links lead to it.
+/// Gathers the files under some paths, each file once, however many links lead to it.
 class Collector {
  public:
   void add(const std::string& path, bool named) {
@@ -78,7 +76,7 @@ std::optional<std::vector<Binary>> inspect_found(const FoundFile& file, bool nam
                     share_of_zip.value_or(static_cast<double>(bytes_read) / static_cast<double>(file.size)));
   });
   const bool zip = is_zip(Reader(source));
-  // Checkpoints and data sets are zips too.
+  // In a folder, open only the zips that are wheels, since checkpoints and data sets are zips too.
   if (zip && !named && !file.path.ends_with(".whl")) return std::nullopt;
   auto found = inspect_file(Reader(source), text::printable(file.path), inspection, [&](double share) {
     share_of_zip = share;
@@ -92,7 +90,7 @@ std::optional<std::vector<Binary>> inspect_found(const FoundFile& file, bool nam
   return found;
 }
 
-/// With `warnings`, a file that can't be read adds one. Without, it throws.
+/// Inspects each file. An unreadable file adds to `warnings`, or throws InputError if `warnings` is null.
 std::vector<Binary> inspect_all(const std::vector<FoundFile>& files, bool named, const Inspection& inspection,
                                 const Options& options, std::vector<std::string>* warnings) {
   std::vector<Binary> binaries;

@@ -47,7 +47,7 @@ void apply_zip64(ZipEntry& entry, std::string_view extra) {
   }
 }
 
-/// Moves `at` past it.
+/// Reads the entry of the zip's directory at offset `at`, and moves `at` to the next entry.
 ZipEntry read_zip_entry(const Reader& directory, Offset& at) {
   constexpr std::size_t fixed_size = 46;
   const std::string fixed(directory.bytes(at, fixed_size, "an entry of the zip"));

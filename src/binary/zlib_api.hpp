@@ -2,8 +2,7 @@
 
 #include <array>
 
-// Our own declarations of the part of zlib that we use. abi_test.cpp checks them against its
-// header.
+// Our own declarations of the part of zlib that we use. abi_test.cpp checks them against zlib.h.
 namespace gpudibs::zlib {
 
 struct State {

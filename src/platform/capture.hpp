@@ -14,11 +14,11 @@ struct Output {
   std::optional<int> status;  ///< absent if the child was killed at the deadline
 };
 
-/// Runs a program, given by its path, with no input. A child that overruns is killed and not waited for,
-/// since one that is stuck in a driver can't die.
+/// Runs a program, given by its path, and returns its output. At the deadline the child is killed but not
+/// waited for, since a process that is stuck in a driver can't die.
 Output capture(const Command& command, Deadline& deadline, const std::string& awaited);
 
-/// The same for a function, which runs in a forked child and returns the child's text.
+/// As `capture`, but runs `body` in a forked child. The text that `body` returns is the output.
 Output capture_forked(const std::function<std::string()>& body, Deadline& deadline,
                       const std::string& awaited);
 

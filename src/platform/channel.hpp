@@ -10,17 +10,16 @@
 // Local sockets, and messages over them between a process and its child.
 namespace gpudibs::platform {
 
-/// Its two ends. Throws Error.
+/// Makes a connected pair of local sockets. Throws Error.
 std::pair<File, File> make_channel();
 
-/// Waits for room. Returns false if the other end is closed.
+/// Sends one message, blocking while the socket is full. Returns false if the other end is closed.
 bool send(const File& channel, std::string_view message);
 
-/// Waits for a whole message. Nothing if the other end is closed.
+/// Blocks until a whole message has arrived. Nothing if the other end is closed.
 std::optional<std::string> receive(const File& channel);
 
-/// Whether a live process has the socket at this path, and this one may use it. That process is not
-/// disturbed.
+/// Whether a live process serves the socket at `path`, and we may use it. No connection is made.
 bool is_socket_served(const std::string& path);
 
 }  // namespace gpudibs::platform

@@ -22,8 +22,7 @@ class Child {
 
   [[nodiscard]] int pid() const { return pid_; }
 
-  /// Once it has ended: its exit status, or 128 plus the signal. Where the program ignores SIGCHLD that is
-  /// lost, and reads as 0.
+  /// The exit status, or 128 plus the signal; nothing while the child runs. Always 0 if SIGCHLD is ignored.
   std::optional<int> status();
   void wait();
 
@@ -40,14 +39,14 @@ struct ChildExit {
   std::optional<Signal> signal{};
 };
 
-/// A child that has ended, or with `pid` that one. It stays uncollected, so if this process is killed,
-/// whoever adopts its children can still learn the status. `Child::wait` collects it.
+/// Reports a child that has ended (child `pid`, if given) without reaping it. So if this process is killed,
+/// the process that adopts the child can still learn its status. `Child::wait` reaps it.
 std::optional<ChildExit> peek_at_ended_child(std::optional<int> pid = {});
 
-/// Whether this process has a child, running or uncollected.
+/// Whether this process has a child that is running, or that has ended and not been reaped.
 bool has_children();
 
-/// Looks along PATH.
+/// The path of the first program of this name on PATH.
 std::optional<std::string> find_program(const std::string& name);
 
 /// Why a shell would not find or could not run a program; no error if it could.
@@ -56,33 +55,32 @@ std::error_code check_executable(const std::string& program);
 /// Replaces this process with a command, found as a shell would find it. Returns only on failure.
 std::error_code execute(const Command& command, const Environment& changes);
 
-/// Starts a command in a new process group, with `input` or none, both outputs going to `output`, and the
-/// default action for stop signals. Throws std::system_error.
+/// Starts a command in a new process group, with the default action for SIGINT, SIGTERM and SIGHUP. It reads
+/// `input` or /dev/null, and writes both streams to `output`. Throws std::system_error.
 Child start_job(const Command& command, const Environment& changes, const File& output,
                 const File* input = nullptr);
 
-/// A copy of a file that the programs started next do inherit, with its locks.
+/// Duplicates a file's descriptor, so that programs started later inherit the file and its locks.
 File inheritable_copy(const File& file);
 
-/// Starts a program of our own, given by its path, that gets `files` from `inherited_files`. Its standard
-/// streams are closed off, and the terminal's signals wait until it calls `enter_background`. Throws
-/// std::system_error.
+/// Starts a helper process, which takes `files` with `inherited_files`. Its standard streams are /dev/null,
+/// and SIGINT and SIGHUP are blocked until it calls `enter_background`. Throws std::system_error.
 Child start_helper(const Command& command, const Files& files);
 
-/// The same for a function, which runs in a forked child. The child then exits.
+/// As `start_helper`, but runs `body` in a forked child, which then exits.
 Child fork_helper(const std::function<void()>& body, const Files& files);
 
-/// For a helper: takes the files that it was given, and closes any others that it inherited.
+/// In a helper process: returns the `count` files that its parent passed, and closes any others.
 std::vector<File> inherited_files(std::size_t count);
 
-/// For a helper: leaves the terminal's session, drops inherited signal settings, and takes this name in `ps`.
-/// A Ctrl-C or a hang-up that has come meanwhile was meant for its caller, and is dropped.
+/// In a helper process: leaves the terminal's session, resets its signals, and sets its name in `ps`. A
+/// pending Ctrl-C or hang-up was meant for the parent, and is discarded.
 void enter_background(const char* name);
 
-/// For a helper: goes on in a new process, which is nobody's child. This one exits.
+/// Forks, and exits in the parent, so the caller goes on as an orphan. For helper processes only.
 void detach();
 
-/// For a helper: goes on as two processes. The parent gets the child, and the child gets nothing. Throws
+/// Forks a helper process. Returns the child in the parent, and nothing in the child. Throws
 /// std::system_error.
 std::optional<Child> fork_process();
 

@@ -15,23 +15,23 @@ using SteadyClock = std::chrono::steady_clock;
 using Instant = SteadyClock::time_point;
 
 inline Instant after(Seconds delay) {
-  constexpr Seconds for_ever(1e9);  // more would overflow the clock
+  constexpr Seconds for_ever(1e9);  // a longer delay would overflow the clock
   return SteadyClock::now() + std::chrono::duration_cast<SteadyClock::duration>(std::min(delay, for_ever));
 }
 
-/// A wait with an end, during which the caller's callbacks are served. Only time that is spent waiting
-/// counts: a process that was stopped or frozen must not wake to blame a driver that had no chance to answer.
+/// A time limit for a wait, which also calls the callbacks in Options. Time during which this process was
+/// stopped or frozen does not count, or it would wake to blame a driver that had no chance to answer.
 class Deadline {
  public:
   static constexpr Seconds tick_period{0.1};
 
-  /// `options` must outlive it.
+  /// `options` must outlive the deadline.
   Deadline(Seconds allowance, const Options& options)
       : allowance_(allowance), left_(allowance), options_(&options) {}
 
   [[nodiscard]] Seconds allowance() const { return allowance_; }
 
-  /// When to wake from a wait, to ask `passed` and to `tick`.
+  /// When a waiting caller should next wake up, to call `passed` and `tick`.
   [[nodiscard]] Instant next_check() const { return after(std::min(left_, tick_period)); }
 
   [[nodiscard]] bool passed() {
@@ -40,7 +40,7 @@ class Deadline {
     return left_.count() <= 0;
   }
 
-  /// The same, ending in `allowance` if that is sooner.
+  /// A copy of this deadline that has at most `allowance` left.
   [[nodiscard]] Deadline within(Seconds allowance) const {
     Deadline shorter = *this;
     shorter.left_ = std::min(left_, allowance);
@@ -48,12 +48,12 @@ class Deadline {
     return shorter;
   }
 
-  /// The same allowance again from now, or `at_most` if that is less.
+  /// A new deadline that starts now, with this one's whole allowance, or `at_most` if that is less.
   [[nodiscard]] Deadline restarted(Seconds at_most = Seconds::max()) const {
     return {std::min(allowance_, at_most), *options_};
   }
 
-  /// Call about every `tick_period` of a wait. After two seconds the caller is told what it is for.
+  /// Calls `on_tick`, and after two seconds tells `on_wait` what is `awaited`. Call it every `tick_period`.
   void tick(const std::string& awaited) {
     if (options_->on_tick) options_->on_tick();
     if (!options_->on_wait || SteadyClock::now() < announce_at_ || awaited == announced_) return;

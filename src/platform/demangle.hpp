@@ -4,7 +4,7 @@
 
 namespace gpudibs::platform {
 
-/// A C++ symbol as it reads in source; any other as it is.
+/// A C++ symbol's name as it reads in source code. Any other symbol is returned unchanged.
 std::string demangle(const std::string& symbol);
 
 }  // namespace gpudibs::platform

@@ -7,32 +7,32 @@
 
 namespace gpudibs::platform {
 
-/// An environment variable's value. Set but empty is not the same as unset.
+/// An environment variable's value, which may be empty. Nothing if the variable is unset.
 std::optional<std::string> get_env(const char* name);
 
-/// A variable that configures something, for which empty means unset.
+/// An environment variable's value. Nothing if the variable is unset or empty.
 inline std::optional<std::string> get_nonempty_env(const char* name) {
   std::optional<std::string> value = get_env(name);
   if (value && value->empty()) return std::nullopt;
   return value;
 }
 
-/// For a helper that has started no thread yet. Nothing unsets the variable.
+/// Sets an environment variable, or unsets it if `value` is absent. Only safe before any thread has started.
 void set_env(const std::string& name, const std::optional<std::string>& value);
 
-/// The entries of a list of folders, such as PATH.
+/// The folders in an environment variable that lists them, such as PATH.
 std::vector<std::string> folders_listed_in(const char* name);
 
-/// What `main` was given after the program's name, in UTF-8 where the system has an encoding.
+/// The command line after the program's name. On Windows it is converted to UTF-8.
 std::vector<std::string> program_arguments(int argc, char** argv);
 
-/// The names of the variables that begin so, sorted.
+/// The sorted names of the environment variables that start with `prefix`.
 std::vector<std::string> variables_starting_with(std::string_view prefix);
 
-/// Without its domain.
+/// This machine's name, without its domain.
 std::string host_name();
 
-/// The shell command that leaves a list such as LD_LIBRARY_PATH as it is now, but for one entry.
+/// The shell command that removes `entry` from a list variable, such as LD_LIBRARY_PATH.
 std::string command_to_remove(const char* variable, std::string_view entry);
 
 }  // namespace gpudibs::platform

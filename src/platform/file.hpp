@@ -19,15 +19,15 @@ struct FileInfo {
   std::filesystem::perms permissions{};
   std::uint64_t size = 0;
   std::pair<std::uint64_t, std::uint64_t> identity{};  ///< equal for two names of one file
-  bool owned = false;                                  ///< by this process's user
+  bool owned = false;                                  ///< whether this process's user owns the file
   bool deleted = false;
   Time modified{};
 };
 
-/// Of the file that a path leads to.
+/// Describes the file that a path leads to, following links. Nothing if there is none.
 std::optional<FileInfo> file_info(const std::string& path);
 
-/// Of a link itself, not of its target.
+/// As `file_info`, but describes a symbolic link itself, and not its target.
 std::optional<FileInfo> link_info(const std::string& path);
 
 struct ReadResult {
@@ -39,16 +39,16 @@ struct ReadResult {
 class File {
  public:
   enum class Mode : std::uint8_t {
-    read,        ///< does not wait for a FIFO's writer
-    read_write,  ///< likewise
-    append,      ///< can read too; creates the file if it is missing
-    replace,     ///< creates or empties the file
-    create,      ///< as `append`, but private to the user, and fails if the file exists
+    read,  ///< opening a FIFO does not wait for a writer
+    read_write,
+    append,   ///< read and append; creates the file if it is missing
+    replace,  ///< creates or empties the file
+    create,   ///< as `append`, but private to the user, and fails if the file exists
     directory,
   };
   enum class Links : std::uint8_t { follow, refuse };
 
-  /// On failure the result is false, and `error()` says why.
+  /// Opens a file. On failure the result converts to false, and `error()` says why.
   static File open(const std::string& path, Mode mode, Links links = Links::follow);
   static File standard_input();
   static File standard_error();
@@ -65,38 +65,38 @@ class File {
   explicit operator bool() const { return handle_ != closed; }
   [[nodiscard]] std::error_code error() const { return error_; }
 
-  /// Empty if it is not open.
+  /// The file's type, size and owner. All are defaults if the file is not open.
   [[nodiscard]] FileInfo info() const;
 
   [[nodiscard]] ReadResult read(std::span<char> buffer) const;
 
-  /// Fills the buffer, unless the file ends first.
+  /// Reads from `offset` until the buffer is full or the file ends.
   [[nodiscard]] ReadResult read_at(std::uint64_t offset, std::span<char> buffer) const;
 
-  /// Reads to the end, or until it has more than `limit` bytes. Nothing on failure.
+  /// Reads to the end of the file, or until more than `limit` bytes are read. Nothing on failure.
   [[nodiscard]] std::optional<std::string> read_all(std::size_t limit) const;
 
   [[nodiscard]] std::error_code write(std::string_view data) const;
 
-  /// Returns once what was written would survive a power cut. For a folder, that is its list of entries.
+  /// Flushes a file's content, or a folder's list of entries, to the disk.
   [[nodiscard]] std::error_code sync() const;
 
-  /// Its absolute path now, which follows any renaming. Nothing if it was deleted.
+  /// The file's current absolute path, even after a rename. Nothing if the file was deleted.
   [[nodiscard]] std::optional<std::string> path() const;
 
-  /// Where the last read or write ended.
+  /// The offset at which the last read or write ended.
   [[nodiscard]] std::uint64_t position() const;
 
-  /// For a file that is not open for appending, and a write whose failure loses nothing.
+  /// Writes at `offset`, and ignores a failure. The file must not be open for appending.
   void try_write_at(std::uint64_t offset, std::string_view data) const;
 
-  /// For a write whose failure loses nothing.
+  /// Writes, and ignores a failure.
   void try_write(std::string_view data) const { static_cast<void>(write(data)); }
 
-  /// The umask does not apply.
+  /// Sets the file's permission bits exactly, whatever the umask is.
   [[nodiscard]] std::error_code set_permissions(std::filesystem::perms permissions) const;
 
-  /// Of a folder: opens one of its entries, never through a link.
+  /// Opens the entry `name` of this folder. A symbolic link is refused.
   [[nodiscard]] File open_entry(const std::string& name, Mode mode) const;
   void remove_entry(const std::string& name) const;
 
@@ -108,19 +108,19 @@ class File {
   std::error_code error_;
 };
 
-/// A small file whole, such as those of /proc and /sys.
+/// The whole content of a small file, such as one in /proc or /sys. Nothing if it can't be read.
 std::optional<std::string> read_file(const std::string& path, std::size_t limit = 1_MiB);
 
-/// Creates or replaces a file.
+/// Writes `data` to a file, which is created or emptied first.
 [[nodiscard]] std::error_code write_file(const std::string& path, std::string_view data);
 
-/// The same, but readers see the old content or the new, and a failure leaves the old.
+/// Replaces a file atomically: readers see the old content or the new, and a failure leaves the old.
 [[nodiscard]] std::error_code replace_file(const std::string& path, std::string_view data);
 
-/// Makes a file and its name survive a power cut.
+/// Flushes a file, and its entry in its folder, to the disk.
 [[nodiscard]] std::error_code sync_file(const std::string& path);
 
-/// As `replace_file`, and the new content survives a power cut.
+/// Replaces a file atomically, and flushes it to the disk.
 [[nodiscard]] std::error_code store_file(const std::string& path, std::string_view data);
 
 void remove_file(const std::string& path);
@@ -130,7 +130,7 @@ void remove_file(const std::string& path);
 
 enum class Access : std::uint8_t { list, read, write, read_write, execute };
 
-/// Why this process may not use a file or folder in that way; no error if it may.
+/// Why this process may not use a file or folder for `access`; no error if it may.
 std::error_code check_access(const std::string& path, Access access);
 
 /// Whether a write failed for lack of space or quota, or at a limit on file sizes.

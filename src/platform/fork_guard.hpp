@@ -4,9 +4,9 @@
 
 namespace gpudibs::platform {
 
-/// While one exists, a fork by another thread waits. Hold one around calls into the loader, the C library or
-/// a driver that take locks of their own: a child that is forked meanwhile would find those locked for ever.
-/// A fork waits five seconds at most, so a hung driver does not stop it. Guards nest.
+/// While a ForkGuard exists, a fork by another thread waits, for five seconds at most. Hold one around calls
+/// into the loader, the C library or a driver that take locks of their own: a child forked during such a call
+/// would find the lock held for ever. Guards nest.
 class ForkGuard {
  public:
   ForkGuard();
@@ -14,11 +14,11 @@ class ForkGuard {
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();
 
-  /// Stops delaying forks. Another thread calls this when it gives the guard's thread up as hung.
+  /// Stops delaying forks. Another thread calls this when it abandons the guard's thread as hung.
   void release();
 
  private:
-  std::atomic<bool> counted_;  // only a thread's outermost guard is
+  std::atomic<bool> counted_;  // whether this guard delays forks; only a thread's outermost one does
 };
 
 }  // namespace gpudibs::platform

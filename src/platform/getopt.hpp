@@ -18,17 +18,17 @@ struct Argument {
   enum class Kind : std::uint8_t { option, operand, unknown_option, missing_value };
 
   Kind kind;
-  std::string word;        ///< as it was typed
-  std::size_t option = 0;  ///< for an option: its position in the syntax
-  std::string value{};     ///< and its value, if it takes one
+  std::string word;        ///< the argument as the user typed it
+  std::size_t option = 0;  ///< for an option: its index in the list of OptionSyntax
+  std::string value{};     ///< for an option that takes a value: that value
 };
 
 struct ScannedArguments {
   std::vector<Argument> arguments{};
-  std::vector<std::string> rest{};  ///< all after `--`; with `stop_at_operand`, all from the first operand on
+  std::vector<std::string> rest{};  ///< the words after `--`, or from the first operand (`stop_at_operand`)
 };
 
-/// It uses the C library's global state, so a process may call it only once.
+/// Splits a command line into options and operands. getopt has global state, so call this only once.
 ScannedArguments scan_arguments(std::vector<std::string> words, const std::vector<OptionSyntax>& syntax,
                                 bool stop_at_operand);
 

@@ -28,7 +28,7 @@ InputError unreadable(const std::string& name, std::error_code error) {
   return InputError{text::format("can't read {}: {}", name, error.message())};
 }
 
-/// Reads to the end, or until it has more than `limit` bytes.
+/// Reads a file or pipe to its end, or until more than `limit` bytes are read.
 std::string read_stream(const File& file, std::size_t limit, const std::string& name,
                         const Options& options) {
   Deadline deadline(Seconds::max(), options);
@@ -44,7 +44,7 @@ std::string read_stream(const File& file, std::size_t limit, const std::string& 
     if (error == std::errc::resource_unavailable_try_again) continue;
     if (error) throw unreadable(name, error);
     if (count == 0) break;
-    // Doubling all the way would need three times the limit before a stream that never ends is refused.
+    // Reserve once, since growing by doubling would take three times the limit on an endless stream.
     if (content.size() > 4_MiB) content.reserve(std::min<std::size_t>(limit, 64_MiB) + buffer.size());
     content.append(buffer.data(), count);
   }
@@ -84,7 +84,7 @@ std::string read_input(const std::string& path, std::size_t limit, std::string_v
 }
 
 bool is_same_input(const std::string& first, const std::string& second) {
-  // Opening a FIFO just to look would disturb its writer.
+  // Named files are compared without opening them, since opening a FIFO would disturb its writer.
   const auto info = [](const std::string& path) {
     return (path == "-" ? std::optional(File::standard_input().info()) : file_info(path))
         .value_or(FileInfo());

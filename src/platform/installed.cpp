@@ -18,8 +18,8 @@ void add(Paths& paths, const Paths& more) {
   paths.insert(paths.end(), more.begin(), more.end());
 }
 
-/// As in `cudnn64_9.dll`, `nvinfer_10.dll` and `libiomp5md.dll`, `lib` may be left out and a version may
-/// follow.
+/// Whether `name` is the DLL of the library `stem`. The `lib` may be dropped and a version added, as in
+/// `cudnn64_9.dll`, `nvinfer_10.dll` and `libiomp5md.dll`.
 bool is_dll_named(std::string_view name, std::string_view stem) {
   if (stem == "libcuda") return name == "nvcuda.dll";
   if (!name.starts_with("lib") && stem.starts_with("lib")) stem.remove_prefix(3);
@@ -44,7 +44,7 @@ Paths parse_loader_cache(std::string_view cache) {
     std::uint32_t flags, name, path, unused;
     std::uint64_t cpu_features;
   };
-  // Older systems put a table in another format first.
+  // Older systems start ld.so.cache with a table in another format, which is skipped.
   cache.remove_prefix(std::min(cache.find("glibc-ld.so.cache1.1"), cache.size()));
   if (cache.size() < header_size) return {};
   std::uint32_t count = 0;

@@ -8,10 +8,10 @@
 
 namespace gpudibs::platform {
 
-/// The libraries that gpudibs loads by name. Each system has its own names and places for them.
+/// The libraries that gpudibs loads at run time. Their file names and folders differ between systems.
 enum class KnownLibrary : std::uint8_t { nvml, cuda, expat, zlib, zstd, lz4 };
 
-/// For messages.
+/// The library's file name on this system, such as `libcuda.so.1`.
 const char* file_name(KnownLibrary library);
 
 /// A shared library. It is never unloaded, because an abandoned thread may still be inside it.
@@ -20,15 +20,15 @@ class Library {
   static Library load(KnownLibrary known);
   static Library load(const std::string& path);
 
-  /// The library if this process has it loaded already.
+  /// A handle to the library if this process has already loaded it. This never loads one.
   static Library if_loaded(KnownLibrary known);
 
   explicit operator bool() const { return handle_ != nullptr; }
 
-  /// The loader's complaint. It is empty if the library is simply not installed.
+  /// Why the library could not be loaded. Empty if it was loaded, or is simply not installed.
   [[nodiscard]] const std::string& error() const { return error_; }
 
-  /// Sets `function` to the symbol, or to null.
+  /// Sets `function` to the symbol `name`, or to null if the library lacks it.
   template <class Function>
   void bind(Function*& function, const char* name) const {
     function = reinterpret_cast<Function*>(symbol(name));
@@ -36,7 +36,7 @@ class Library {
 
   [[nodiscard]] void* symbol(const char* name) const;
 
-  /// The file that holds a symbol.
+  /// The path of the library file that defines the symbol `name`.
   [[nodiscard]] std::optional<std::string> file_of(const char* name) const;
 
  private:

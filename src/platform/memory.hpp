@@ -4,25 +4,24 @@
 
 #include "gpudibs/units.hpp"
 
-// The host's memory.
 namespace gpudibs::platform {
 
 struct SystemMemory {
   std::optional<Bytes> total{};
-  std::optional<Bytes> available{};   ///< free, or holding what gives way to a job
-  std::optional<Bytes> file_cache{};  ///< without tmpfs, which does not give way
+  std::optional<Bytes> available{};   ///< free memory, and caches that the kernel can reclaim
+  std::optional<Bytes> file_cache{};  ///< cached files, without tmpfs, which can't be reclaimed
 };
 
 SystemMemory system_memory();
 
-/// Of one NUMA node.
+/// The memory of one NUMA node.
 SystemMemory node_memory(unsigned node);
 
-/// For a helper that is about to sleep: gives back what the allocator has kept of freed memory.
+/// Returns the allocator's freed memory to the system. A helper process calls this before a long sleep.
 void release_freed_memory();
 
-/// How many processes the kernel has killed for lack of memory: in this process's cgroup where that is
-/// counted, and otherwise on the whole machine.
+/// How many processes the kernel's OOM killer has ended: in this process's cgroup if that is counted, and
+/// otherwise on the whole machine.
 std::optional<std::uint64_t> out_of_memory_kills();
 
 }  // namespace gpudibs::platform

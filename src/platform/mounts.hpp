@@ -4,10 +4,9 @@
 
 #include "platform/file.hpp"
 
-// Which file systems can carry claims.
 namespace gpudibs::platform {
 
-/// The folder in which users can share small files.
+/// The folder in which all users can share small files, such as /dev/shm.
 const char* shared_memory_folder();
 
 bool is_network_file_system(const File& file);

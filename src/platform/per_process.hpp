@@ -6,13 +6,13 @@
 
 namespace gpudibs::platform {
 
-/// The one T of this process. A forked child gets a new one, so it never meets a mutex that was held at the
-/// fork. A T is never destroyed, so threads may use it while the process exits.
+/// This process's single instance of T. A forked child gets a new one, so it never meets a mutex that was
+/// held at the fork. The instance is never destroyed, so threads may use it while the process exits.
 template <class T>
 T& per_process() {
   struct Instance {
     int owner;
-    const Instance* inherited;  // stays reachable, for leak checkers
+    const Instance* inherited;  // the parent process's instance, kept reachable for leak checkers
     T value;
   };
   static constinit std::atomic<Instance*> current = nullptr;

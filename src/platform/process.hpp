@@ -8,10 +8,9 @@
 #include "model/process.hpp"
 #include "platform/file.hpp"
 
-// Looking at processes and users.
 namespace gpudibs::platform {
 
-/// Runs no exit handler, since those of a hung driver hang too.
+/// Ends the process without running exit handlers, since a hung driver's handlers hang too.
 [[noreturn]] void exit_at_once(int status);
 
 int own_pid();
@@ -20,10 +19,10 @@ unsigned own_uid();
 /// The user who owns the files that this process creates.
 unsigned effective_uid();
 
-/// The login name, printable, or the number where there is none.
+/// A user's login name, made printable, or the uid as text if the user has no name.
 std::string user_name(unsigned uid);
 
-/// The home folder in the system's list of users.
+/// A user's home folder, from the system's list of users.
 std::optional<std::string> home_of(unsigned uid);
 
 struct ProcessInfo {
@@ -31,9 +30,9 @@ struct ProcessInfo {
   int parent = 0;
   std::uint64_t start_time = 0;
   int group = 0;
-  bool ended = false;              ///< and its parent has not yet collected it
-  Seconds processor_time{};        ///< with that of the children that it has collected
-  bool ignores_interrupt = false;  ///< as a shell's background commands do
+  bool ended = false;              ///< the process is a zombie: ended, but not yet reaped
+  Seconds processor_time{};        ///< includes that of the children that it has reaped
+  bool ignores_interrupt = false;  ///< ignores SIGINT, as a shell's background commands do
 };
 
 bool process_exists(int pid);
@@ -42,28 +41,27 @@ std::optional<unsigned> process_owner(int pid);
 
 std::vector<int> all_pids();
 
-/// The variable as the process was started with it. Only its owner and root are told, and not on every
-/// system.
+/// An environment variable as process `pid` was started with it. Only Linux tells, to the owner and root.
 std::optional<std::string> variable_of(int pid, const std::string& name);
 
-/// Empty on a system that does not tell.
+/// The command line of process `pid`. Empty on a system that does not tell.
 std::vector<std::string> command_of(int pid);
 
 Time started_at(const ProcessInfo& process);
 
-/// A file that becomes ready when the process ends; not open on a system that has none. A fork may not
-/// inherit it.
+/// A file that becomes readable when process `pid` ends; not open if the system has no such files. A forked
+/// child may not inherit the file.
 File watch_process(int pid);
 
-/// Whether this very process, of our namespace, has not yet ended.
+/// Whether this very process, and not a later one with its pid, is running in our PID namespace.
 bool is_running(const ProcessId& process);
 
 inline File watch_if_running(const ProcessId& process) {
   return is_running(process) ? watch_process(process.pid) : File();
 }
 
-/// For a helper: makes it the parent of each descendant whose own parent ends, so that it learns their exit
-/// statuses. A fork does not inherit that. Returns false on a system that can't.
+/// Makes this process the parent of its orphaned descendants, so that it learns their exit statuses. A forked
+/// child does not inherit the setting. Returns false on a system that can't do it.
 bool adopt_orphans();
 
 /// The path of this process's cgroup for a controller, such as `memory`. Empty if it has none.
@@ -75,17 +73,17 @@ std::uint64_t pid_namespace();
 /// A process's pid in its own namespace, which differs if it is in a container and we are not.
 int innermost_pid(int pid);
 
-/// For a process of our own namespace.
+/// The lasting identity (pid, start time and namespace) of a process in our own PID namespace.
 ProcessId identify_process(int pid);
 
-/// The process's pid, unless it is of another namespace.
+/// The process's pid, or nothing if the process is in another PID namespace.
 std::optional<int> local_pid(const ProcessId& process);
 
-/// Empty if the process can't be seen.
+/// Process `pid` and its ancestors, nearest first. Empty if the process can't be seen.
 Ancestry ancestry_of(int pid);
 
-/// Whether a pid from a GPU driver means the process that has that pid here. In a container the driver may
-/// give the host's pids, which belong to other processes inside.
+/// Whether a pid that a GPU driver reported names the same process here. In a container, the driver may
+/// report the host's pids, which inside belong to other processes.
 bool is_local_gpu_process(int pid);
 
 }  // namespace gpudibs::platform

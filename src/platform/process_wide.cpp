@@ -17,8 +17,7 @@ void* process_wide_block() {
     if (block == nullptr) block = *pointer;
   }
   if (block == nullptr) {
-    // Copies that race here agree through the pointer of the one that was loaded first. The block is never
-    // freed.
+    // Copies of gpudibs that race here agree through the first one's pointer. The block is never freed.
     auto fresh =
         std::make_unique<std::array<std::max_align_t, process_wide_size / sizeof(std::max_align_t)>>();
     if (pointers.front()->compare_exchange_strong(block, fresh.get())) block = fresh.release();

@@ -6,19 +6,17 @@
 
 namespace gpudibs::platform {
 
-/// Later releases must keep this size, since they share the block with this one.
+/// The size of `process_wide_block()`. It must never change, since different releases share the block.
 inline constexpr std::size_t process_wide_size = 1024;
 
-/// A zeroed block that is the same for every copy of gpudibs in this process. The library is linked
-/// statically, so Python's extension and each C++ extension have a copy of their own, with its own globals. A
-/// forked child inherits the block's contents.
+/// A block of memory, zeroed at first, that every copy of gpudibs in this process shares. The library is
+/// linked statically, so each extension module has its own copy. A forked child inherits the contents.
 void* process_wide_block();
 
-/// Each copy keeps a pointer to the block in a place that the other copies can find, whatever it exports.
-/// Each system defines these two.
+/// This copy's pointer to the shared block. Each system keeps it where other copies of gpudibs can find it.
 std::atomic<void*>& own_block_pointer();
 
-/// Those of all loaded copies, in the order of loading.
+/// The `own_block_pointer()` of every loaded copy of gpudibs, in the order of loading.
 std::vector<std::atomic<void*>*> all_block_pointers();
 
 }  // namespace gpudibs::platform

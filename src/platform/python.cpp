@@ -23,7 +23,7 @@ void add_folder(Folders& folders, const std::string& folder) {
     folders.push_back(folder);
 }
 
-/// With the folders that its `.pth` files list.
+/// Adds a site-packages folder, and the folders that its `.pth` files list.
 void add_site_folder(Folders& folders, const std::string& site) {
   add_folder(folders, site);
   for (const std::string& file : entries_of(site)) {
@@ -33,7 +33,7 @@ void add_site_folder(Folders& folders, const std::string& site) {
   }
 }
 
-/// Windows's layout, which has the interpreter in the prefix itself unless that is a virtual environment.
+/// Where a Python on Windows keeps its packages, below its prefix.
 constexpr const char* windows_site = "/Lib/site-packages";
 
 std::string prefix_of(const std::string& program) {
@@ -56,12 +56,12 @@ void add_site_folders(Folders& folders, const std::string& prefix, const std::st
   }
 }
 
-/// Where `pip install --user` puts packages for the Python in `base`.
+/// Adds the folders in which `pip install --user` puts packages for the Python installed in `base`.
 void add_user_folders(Folders& folders, const std::string& base, const std::string& version) {
   const std::optional<std::string> chosen = get_nonempty_env("PYTHONUSERBASE");
   if (!version.empty())
     add_site_folders(folders, chosen.value_or(get_env("HOME").value_or("") + "/.local"), version);
-  // On Windows, the folder for python312.dll is Python312.
+  // On Windows, the version comes from the DLL's name: python312.dll means the user folder Python312.
   for (const std::string& path : entries_of(base, "python3")) {
     if (!path.ends_with(".dll")) continue;
     std::string_view name = base_name(path).substr(6);
@@ -71,7 +71,7 @@ void add_user_folders(Folders& folders, const std::string& base, const std::stri
   }
 }
 
-/// The value of a `key = value` line.
+/// The value of the `key = value` line in a configuration file's text; empty if there is none.
 std::string setting_in(std::string_view config, std::string_view key) {
   for (std::string_view line : text::words(config, "\r\n")) {
     if (text::trim(text::take_until(line, '=')) == key) return std::string(text::trim(line));
@@ -105,7 +105,7 @@ Python python_at(const std::string& prefix, std::optional<std::string> interpret
   return python;
 }
 
-/// A script, such as pyenv's shim, must be asked which Python it starts. `-IS` keeps out every package.
+/// Describes the Python that `program` starts. A script, such as pyenv's shim, is run to ask which that is.
 Python python_of(std::string program, const Options& options) {
   if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!")) {
     Deadline deadline(Seconds(10), options);
@@ -143,7 +143,7 @@ std::vector<Python> find_pythons(const Options& options) {
       if (const std::optional<std::string> prefix = get_nonempty_env(variable))
         found.push_back(python_at(*prefix));
     }
-    // The command's own environment counts only if pip put it there.
+    // The environment that holds this program counts only if pip installed gpudibs there.
     const std::string own = parent_of(parent_of(own_executable().value_or("")));
     const auto holds_us = [](const std::string& lib) { return exists(lib + "/site-packages/gpudibs"); };
     if (holds_us(own + "/Lib") || std::ranges::any_of(entries_of(own + "/lib", "python"), holds_us))

@@ -14,13 +14,13 @@ struct Python {
   std::optional<std::string> interpreter{};
   std::string version{};               ///< `3.11`; empty if unknown
   std::vector<std::string> folders{};  ///< in the order of `sys.path`
-  bool named = false;                  ///< the user named it, so a bare `pip` may be another's
+  bool named = false;                  ///< the user named this Python, so a bare `pip` may belong to another
 };
 
 bool is_python_program(const std::string& path);
 
-/// The one that `options` names. Or else the active one, and then others that a package may be looked for in.
-/// Never empty. Throws InputError if the one named is not there.
+/// The Python that `options` names. If it names none: the active Python, followed by others that may hold a
+/// package. Never empty. Throws InputError if the named Python does not exist.
 std::vector<Python> find_pythons(const Options& options);
 
 /// The Python in whose `site-packages` a path lies.

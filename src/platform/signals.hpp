@@ -17,36 +17,35 @@ extern const Signal terminate_signal;
 extern const Signal kill_signal;
 extern const Signal broken_pipe_signal;
 extern const Signal child_signal;  ///< a child has ended
-extern const Signal wake_signal;   ///< tells a supervisor to look at its job's record
-/// By these our own processes ask a supervisor to send its job SIGINT or SIGTERM.
+extern const Signal wake_signal;   ///< tells a supervisor to read its job's record again
+/// gpudibs sends these two signals to a supervisor, to have it send its job SIGINT or SIGTERM.
 extern const Signal relayed_interrupt_signal;
 extern const Signal relayed_terminate_signal;
 
 void send_signal(int pid, Signal signal);
 
-/// Such as `SIGSEGV`. Nothing for a number that is not one of the standard signals that end a process.
+/// A signal's name, such as `SIGSEGV`. Nothing unless it is a standard signal that ends a process.
 std::optional<std::string> signal_name(Signal signal);
 
-/// As a shell reports a death by it, such as `Segmentation fault`.
+/// The words in which a shell reports a death by this signal, such as `Segmentation fault`.
 std::string signal_description(Signal signal);
 
-/// For the command alone, since the library installs no handler. From now on the first Ctrl-C or
-/// request to terminate is only noted, and a second one ends the process. It also calls
-/// `ignore_write_signals`.
+/// Makes the first SIGINT or SIGTERM only set `caught_stop_signal()`; a second one ends the process. It also
+/// calls `ignore_write_signals`. Only the command calls this, since the library installs no handler.
 void catch_stop_signals();
 
-/// The number of the signal that was noted, or 0.
+/// The number of the signal that `catch_stop_signals` has caught, or 0.
 int caught_stop_signal();
 
-/// From now on a closed pipe or a limit on file sizes makes a write fail, and no longer kills.
+/// Ignores SIGPIPE and SIGXFSZ, so a closed pipe or a limit on file size only makes a write fail.
 void ignore_write_signals();
 
-/// For a helper: from now on these signals only become pending, and make the returned file ready.
+/// Blocks these signals, and returns a file that becomes readable when one arrives. For helper processes.
 File watch_signals(std::initializer_list<Signal> signals);
 
 bool is_pending(Signal signal);
 
-/// Makes a file from `watch_signals` wait for the next signal.
+/// Discards the signals that a file from `watch_signals` has seen, so that it waits for the next.
 void clear_signals(const File& watch);
 
 }  // namespace gpudibs::platform

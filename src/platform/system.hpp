@@ -14,32 +14,32 @@ struct Conventions {
   std::string_view folder_separators;
   std::string_view list_separator;  ///< as in PATH
   const char* program_suffix;
-  const char* python;      ///< the usual name of its command
-  const char* kernel_log;  ///< completes "see ..."
-  const char* empty_mask;  ///< hides every GPU. Windows's shells unset a variable that is set to nothing
+  const char* python;      ///< the usual name of Python's command
+  const char* kernel_log;  ///< where the kernel's messages are, as words to follow "see"
+  const char* empty_mask;  ///< a GPU mask that hides all GPUs; on Windows, "" would unset the variable
 };
 
 extern const Conventions conventions;
 
-/// What goes before /etc, /usr and the like, so that only administrators can write there.
+/// The prefix of system paths such as /etc: empty on POSIX, and an administrators' folder on Windows.
 std::string system_root();
 
-/// What gpudibs does only on some systems.
+/// The features that gpudibs has only on some systems.
 enum class Ability : std::uint8_t {
-  claims,         ///< and so jobs, holds and sweeps
+  claims,         ///< claims, and the jobs, holds and sweeps that need them
   binary_checks,  ///< reading what a package or a library was built for
   cuda_build_plans,
 };
 
-/// Nothing if it works here.
+/// Why this system lacks the feature; nothing if it has it.
 std::optional<Problem> why_unavailable(Ability ability);
 
-/// Throws Error if it does not.
+/// Throws Error if this system lacks the feature.
 inline void require(Ability ability) {
   if (const std::optional<Problem> why = why_unavailable(ability)) throw Error(why->cause, why->remedy);
 }
 
-/// The next step for a broken driver. A system on which Linux's means nothing gives its own.
+/// The remedy for a broken driver on this system: `on_linux`, except on Windows, which has its own.
 std::string driver_remedy(std::string on_linux);
 
 }  // namespace gpudibs::platform

@@ -11,12 +11,12 @@ namespace gpudibs::platform {
 
 enum class Stream : std::uint8_t { out, err };
 
-/// Unbuffered.
+/// Writes to standard output or standard error, and flushes it.
 [[nodiscard]] std::error_code write_stream(Stream stream, std::string_view text);
 
 bool is_tty(Stream stream);
 
-/// In columns; nothing if the stream is no terminal.
+/// The terminal's width in columns; nothing if the stream is not a terminal.
 std::optional<std::size_t> terminal_width(Stream stream);
 
 std::optional<std::size_t> terminal_height(Stream stream);
@@ -24,7 +24,7 @@ std::optional<std::size_t> terminal_height(Stream stream);
 inline constexpr std::string_view enter_full_screen = "\x1B[?1049h\x1B[?25l\x1B[?7l";
 inline constexpr std::string_view leave_full_screen = "\x1B[?7h\x1B[?25h\x1B[?1049l";
 
-/// Standard output as a screen of its own, with no cursor and no wrapping. The terminal is put back on
+/// Switches the terminal to its alternate screen, with no cursor and no wrapping. It is restored on
 /// destruction, and when a signal ends or stops the process. A resize interrupts `wait_for_any`.
 class FullScreen {
  public:

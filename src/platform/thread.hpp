@@ -6,15 +6,15 @@
 
 namespace gpudibs::platform {
 
-/// A thread with all signals blocked, so that it never takes one meant for the host program. Throws Error.
+/// Starts a thread with all signals blocked, so it never takes one meant for the host program. Throws Error.
 std::thread start_thread(std::function<void()> body);
 
-/// Names one number in each thread. Unlike a `thread_local` variable, it can be shared between binaries.
+/// The key of a thread-local number. Unlike a `thread_local` variable, it can be shared between binaries.
 enum class ThreadKey : std::uintptr_t {};
 
 ThreadKey make_thread_key();
 
-/// 0 until it is set.
+/// The calling thread's number for `key`; 0 until it is set.
 std::uint64_t thread_value(ThreadKey key);
 void set_thread_value(ThreadKey key, std::uint64_t value);
 

@@ -8,7 +8,7 @@ namespace gpudibs::platform {
 /// the machine sleeps, and never steps.
 Seconds uptime();
 
-/// Between that clock and the time of day as it is set now.
+/// Convert between a moment on the `uptime` clock and the time of day, as that is set now.
 Time to_time_of_day(Seconds moment);
 Seconds to_uptime(Time time);
 

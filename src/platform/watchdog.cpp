@@ -19,19 +19,19 @@ namespace {
 
 using Tasks = std::list<std::shared_ptr<Task>>;
 
-/// What a caller and its workers share. A worker that is left behind keeps it alive.
+/// The state that `run_watched` shares with its worker threads. An abandoned worker keeps it alive.
 struct Progress {
   std::mutex mutex;
   std::condition_variable ended;
   Tasks waiting;
   Tasks running;
   std::vector<Publish> results;
-  std::set<ForkGuard*> guards;  // the workers'
+  std::set<ForkGuard*> guards;  // one for each running worker
 
   [[nodiscard]] bool finished() const { return waiting.empty() && running.empty(); }
 };
 
-/// The tasks that missed their deadline, and have not returned. One that was only interrupted may be sound.
+/// The tasks that missed their deadline and have still not returned.
 class StuckTasks {
  public:
   void add(const std::shared_ptr<Task>& task) {
@@ -50,7 +50,7 @@ class StuckTasks {
   std::multimap<std::string, std::weak_ptr<Task>> tasks_;
 };
 
-/// What the task owns is destroyed here too, since that can block as well.
+/// Runs a task. Its captures are destroyed here too, on the worker, since their destructors can also block.
 Publish result_of(Task& task) {
   try {
     return std::exchange(task.run, nullptr)();
@@ -60,7 +60,7 @@ Publish result_of(Task& task) {
 }
 
 void work(Progress& progress) {
-  ForkGuard guard;  // drivers have locks of their own
+  ForkGuard guard;  // a task may hold a driver's lock, which a forked child must not inherit
   std::unique_lock lock(progress.mutex);
   progress.guards.insert(&guard);
   while (!progress.waiting.empty()) {
@@ -77,8 +77,7 @@ void work(Progress& progress) {
   progress.ended.notify_one();
 }
 
-/// The threads of one call. They are joined, not kept: a process with an idle thread can't fork without a
-/// warning from Python.
+/// The threads of one `run_watched` call. None is kept, since Python warns of a fork in a threaded process.
 class Workers {
  public:
   explicit Workers(Tasks tasks) { progress_->waiting = std::move(tasks); }
@@ -94,7 +93,7 @@ class Workers {
     for (std::thread& thread : threads_) finished ? thread.join() : thread.detach();
   }
 
-  /// The results of the tasks that return before the deadline.
+  /// Runs the tasks, and returns the results of those that finish before the deadline.
   std::vector<Publish> run(Deadline& deadline) {
     add_thread();
     Deadline patience = deadline.within(std::min(Seconds(1), deadline.allowance() / 4));
@@ -117,7 +116,7 @@ class Workers {
     return progress_->waiting.size();
   }
 
-  /// Returns true if every task has returned.
+  /// Waits for the tasks until the deadline. Returns true if every task has returned.
   bool wait(Deadline& deadline) {
     Progress& progress = *progress_;
     while (true) {
@@ -127,7 +126,7 @@ class Workers {
       if (deadline.passed()) return false;
       const std::string awaited =
           (progress.running.empty() ? progress.waiting : progress.running).front()->awaited;
-      lock.unlock();  // a slow callback must not hold the workers up, or they would pass for hung
+      lock.unlock();  // a slow callback must not block the workers, or they would seem hung
       deadline.tick(awaited);
     }
   }

@@ -16,11 +16,11 @@ namespace gpudibs {
 namespace {
 
 struct SchedulerGrant {
-  std::string setting;  ///< the variable, as a message shows it
+  std::string setting;  ///< the scheduler's variable as `NAME=value`, for messages
   std::vector<std::string> ids{};
 };
 
-/// The site names the resource (`gpu`, `gpu_card`, `NVIDIA_GPUS`), so several can look like GPUs.
+/// The grants in Grid Engine's SGE_HGR_ variables. Sites name the GPU resource freely, so several may match.
 std::vector<SchedulerGrant> grid_engine_grants() {
   std::vector<SchedulerGrant> grants;
   for (const std::string& name : platform::variables_starting_with("SGE_HGR_")) {
@@ -33,7 +33,7 @@ std::vector<SchedulerGrant> grid_engine_grants() {
   return grants;
 }
 
-/// The file has a line such as `node7-gpu2` for each GPU of the job, on any node.
+/// Torque's grant on this host. Its PBS_GPUFILE has a line such as `node7-gpu2` for each GPU of the job.
 std::optional<SchedulerGrant> torque_grant() {
   const std::optional<std::string> path = platform::get_nonempty_env("PBS_GPUFILE");
   if (!path) return std::nullopt;
@@ -48,18 +48,18 @@ std::optional<SchedulerGrant> torque_grant() {
   return grant;
 }
 
-/// `2`, `gpu2` or `GPU2`.
+/// The number in a scheduler's id for a GPU, which is written `2`, `gpu2` or `GPU2`.
 std::optional<int> number_in_id(std::string_view id) {
   if (text::lower(id).starts_with("gpu")) id.remove_prefix(3);
   return id.starts_with('-') ? std::nullopt : text::to_integer(id);
 }
 
-/// The indices of the GPUs that a grant names; none unless it plainly does.
+/// The indices of the GPUs that a scheduler's grant names. Empty if the grant is ambiguous.
 std::set<int> granted_indices(const SchedulerGrant& grant, const std::vector<const Device*>& gpus) {
   const std::set<std::string> ids(grant.ids.begin(), grant.ids.end());
   std::set<int> indices;
-  // As many as this process can open: a device cgroup has confined it, and has numbered them from 0. A plain
-  // consumable gives only an amount, such as `2.000000`.
+  // A grant of as many GPUs as we can open means all of them: a device cgroup has confined this process and
+  // renumbered them from 0. Grid Engine may give only an amount, such as `2.000000`.
   const bool all_by_id = ids.size() == gpus.size() && std::ranges::all_of(ids, [](const std::string& id) {
                            return number_in_id(id).has_value();
                          });

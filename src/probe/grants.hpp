@@ -4,9 +4,8 @@
 
 namespace gpudibs {
 
-/// Grid Engine and Torque grant GPUs without setting a mask. Where none is set, this hides the devices
-/// outside such a grant, or warns if it does not plainly name GPUs here. Ordinals stay, since CUDA still
-/// shows them all.
+/// Grid Engine and Torque grant GPUs without setting a mask. If no mask is set, this hides the devices
+/// outside the grant, or warns that the grant is ambiguous. Ordinals stay, since CUDA still shows all GPUs.
 void apply_scheduler_grant(ProbeResult& result);
 
 }  // namespace gpudibs

@@ -17,7 +17,7 @@
 namespace gpudibs {
 namespace {
 
-/// A vendor that gave no device.
+/// A vendor whose backend found no device, and its driver's error if there was one.
 struct MissingVendor {
   const Backend* backend;
   std::optional<DriverError> error{};
@@ -31,8 +31,8 @@ void name_processes(Device& device) {
   }
 }
 
-/// Jobs must not slip to a CPU's graphics because a card's driver is broken or missing. But a server may well
-/// have another vendor's libraries lying about, and that is only worth a warning.
+/// Throws DriverError if a vendor's missing or broken driver matters, so that jobs never slip to integrated
+/// graphics. A broken driver with no card, beside another vendor's working GPUs, only gives a warning.
 void judge_missing(ProbeResult& result, const MissingVendor& missing, const Needs& needs) {
   const auto has_gpu = [&](bool integrated) {
     return std::ranges::any_of(result.machine.devices, [&](const Device& gpu) {
@@ -71,7 +71,7 @@ ProbeResult read_live(const Needs& needs, const platform::Deadline& deadline) {
   return result;
 }
 
-/// A slice has its GPU's faults, heat and power, but its own memory and load.
+/// Gives each MIG slice its GPU's identity, faults, heat and power. Memory and load stay the slice's own.
 void copy_to_slices(Device& gpu) {
   for (Device& slice : gpu.slices) {
     slice.index = gpu.index;

@@ -10,34 +10,33 @@
 
 namespace gpudibs {
 
-/// The machine that `options` names, with the mask applied.
+/// Reads this machine, or the saved one that `options` names, and applies the GPU mask and the site file.
 ProbeResult probe_machine(const Needs& needs, const Options& options);
 
-/// For `doctor`, which must work although the site file is broken.
+/// As `probe_machine`, but ignores the site file. `doctor` must work even when that file is broken.
 ProbeResult probe_without_site(const Needs& needs, const Options& options);
 
 inline Machine read_machine(const Needs& needs, const Options& options) {
   return probe_machine(needs, options).machine;
 }
 
-/// A saved machine, on which this process's environment has no bearing.
+/// Reads a saved machine with every accessible device visible, whatever this process's GPU mask is.
 ProbeResult read_unmasked(const std::string& path, const Options& options);
 ProbeResult unmasked(ProbeResult result);
 
 /// Sets each device's Visibility from this process's environment, as it is now.
 void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& deadline);
 
-/// The memory of a healthy device of this machine again, without reading the others. Nothing if its vendor
-/// can't do that.
+/// Reads one healthy device's memory again, without reading the others. Nothing if its vendor can't.
 std::optional<Memory> reread_memory(const Device& device, const Options& options);
 
-/// Changes whenever the machine, or the meaning of an ordinal on it, may have.
+/// A cache key that changes with the variables and options that decide which GPU an ordinal names.
 std::string numbering_signature(const Options& options);
 
-/// The file of a saved machine, `demo_machine`, or nothing for this machine.
+/// What `--from` or GPUDIBS_FROM names: a file or `demo_machine`. Nothing means the live machine.
 std::optional<std::string> saved_source(const Options& options);
 
-/// GPUDIBS_DRIVER_TIMEOUT.
+/// How long a driver may take to answer: GPUDIBS_DRIVER_TIMEOUT, or 30 s.
 Seconds driver_timeout();
 
 }  // namespace gpudibs

@@ -6,11 +6,10 @@
 
 namespace gpudibs {
 
-/// From GPUDIBS_SITE or, for this machine, from /etc/gpudibs.json if that is there. Throws an InputError that
-/// names the file.
+/// Reads the site file: GPUDIBS_SITE, or else /etc/gpudibs.json for the live machine. Throws InputError.
 Site load_site(const Options& options);
 
-/// Marks the GPUs that are reserved, and warns of an entry that names none.
+/// Marks the GPUs that the site file reserves, and warns of an entry that names no GPU.
 void apply_site(ProbeResult& result, const Site& site);
 
 }  // namespace gpudibs

@@ -1,4 +1,4 @@
-// Signals as files, and the order in which files became ready.
+// Linux's signalfd and epoll, behind `watch_signals` and `Race`.
 
 #include <sys/epoll.h>
 #include <sys/signalfd.h>

@@ -11,7 +11,7 @@
 namespace gpudibs::platform {
 namespace {
 
-/// From a line such as `MemFree:  1024 kB`, which in a node's file begins with `Node 1`.
+/// The figure after `name` in the text of a meminfo file, whose lines look like `MemFree:  1024 kB`.
 std::optional<Bytes> meminfo_figure(std::string_view meminfo, std::string_view name) {
   const std::size_t at = meminfo.find(name);
   if (at == std::string_view::npos) return std::nullopt;
@@ -29,7 +29,7 @@ SystemMemory read_meminfo(std::string_view path) {
   if (active && inactive) memory.file_cache = *active + *inactive;
   const std::optional<Bytes> free = meminfo_figure(meminfo, "MemFree:");
   if (free && !memory.available)
-    memory.available = *free + memory.file_cache.value_or(0);  // a node has no estimate
+    memory.available = *free + memory.file_cache.value_or(0);  // a NUMA node has no MemAvailable
   return memory;
 }
 

@@ -15,7 +15,7 @@ const char* shared_memory_folder() {
 }
 
 bool is_network_file_system(const File& file) {
-  // NFS, SMB in three forms, Ceph, Lustre, GPFS, BeeGFS and AFS.
+  // The magic numbers of NFS, SMB in three forms, Ceph, Lustre, GPFS, BeeGFS and AFS.
   constexpr std::array<std::uint32_t, 9> kinds{0x6969,     0x517B,     0xFF534D42, 0xFE534D42, 0x00C36400,
                                                0x0BD00BD0, 0x47504653, 0x19830326, 0x5346414F};
   struct statfs info{};
@@ -24,7 +24,7 @@ bool is_network_file_system(const File& file) {
 }
 
 bool seems_private_to_container(const std::string& folder) {
-  constexpr std::uint64_t host_ipc_namespace = 4026531839;  // fixed by the kernel
+  constexpr std::uint64_t host_ipc_namespace = 4026531839;  // the kernel's fixed inode number for it
   const std::uint64_t ipc_namespace = file_info("/proc/self/ns/ipc").value_or(FileInfo()).identity.second;
   if (folder.starts_with("/dev/shm/") && ipc_namespace == host_ipc_namespace) return false;
   // A line is "id parent device root mount-point ...". A folder bound in from the host has a root below "/".

@@ -20,9 +20,9 @@ int open_socket_pair(int* ends) {
 }
 
 void close_descriptors_from(int first) {
-  constexpr long close_range_call = 436;  // on every architecture; older headers lack the name
+  constexpr long close_range_call = 436;  // the system call's number, which older headers lack
   if (::syscall(close_range_call, first, ~0U, 0) == 0) return;
-  for (const std::string& path : entries_of("/proc/self/fd")) {  // before Linux 5.9
+  for (const std::string& path : entries_of("/proc/self/fd")) {  // Linux before 5.9 has no close_range
     const int descriptor = text::to_integer(base_name(path)).value_or(0);
     if (descriptor >= first) ::close(descriptor);
   }

@@ -32,19 +32,19 @@ std::optional<std::string> own_executable() {
 }
 
 File watch_process(int pid) {
-  constexpr long pidfd_open_call = 434;  // on every architecture; older headers lack the name
+  constexpr long pidfd_open_call = 434;  // the system call's number, which older headers lack
   return Native::adopt(static_cast<int>(::syscall(pidfd_open_call, pid, 0)));
 }
 
 bool adopt_orphans() {
-  constexpr int set_child_subreaper = 36;  // older headers lack the name
+  constexpr int set_child_subreaper = 36;  // PR_SET_CHILD_SUBREAPER, which older headers lack
   return ::prctl(set_child_subreaper, 1) == 0;
 }
 
 std::string control_group(std::string_view controller) {
   const std::string groups = read_file(system_path("proc/self/cgroup")).value_or("");
   std::string_view unified;
-  for (std::string_view line : text::words(groups, "\n")) {  // NUMBER:CONTROLLERS:PATH
+  for (std::string_view line : text::words(groups, "\n")) {  // each line is NUMBER:CONTROLLERS:PATH
     text::take_until(line, ':');
     const std::string_view controllers = text::take_until(line, ':');
     if (controllers == controller) return std::string(line);
@@ -62,7 +62,7 @@ int innermost_pid(int pid) {
 }
 
 std::optional<ProcessInfo> process_info(int pid) {
-  // "pid (name) state parent ...", where the name can hold anything.
+  // /proc/PID/stat is "pid (name) state parent ...", where the name can hold any character.
   const std::string line = read_file(proc(pid, "stat")).value_or("");
   const std::size_t open = line.find('(');
   const std::size_t close = line.rfind(')');
@@ -76,7 +76,7 @@ std::optional<ProcessInfo> process_info(int pid) {
                      .parent = text::to_integer(fields[1]).value_or(0),
                      .start_time = number(19),
                      .group = text::to_integer(fields[2]).value_or(0),
-                     .ended = fields[0] == "Z" && fields[17] == "1",  // other threads can outlive the first
+                     .ended = fields[0] == "Z" && fields[17] == "1",  // a zombie whose last thread has ended
                      .processor_time = from_ticks(number(11) + number(12) + number(13) + number(14)),
                      .ignores_interrupt = (number(30) & (1U << (SIGINT - 1U))) != 0};
 }
@@ -119,9 +119,9 @@ std::uint64_t pid_namespace() {
 }
 
 bool is_local_gpu_process(int pid) {
-  constexpr std::uint64_t host_pid_namespace = 4026531836;  // fixed by the kernel
+  constexpr std::uint64_t host_pid_namespace = 4026531836;  // the kernel's fixed inode number for it
   if (pid_namespace() == host_pid_namespace) return true;
-  // Newer drivers give a container its own pids. A process that has the driver loaded bears that out.
+  // Newer drivers give a container its own pids. Trust the pid if its process has a GPU library loaded.
   const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
   return text::contains(maps, "/libcuda.so") || text::contains(maps, "/libhsa-runtime");
 }

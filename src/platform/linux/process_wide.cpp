@@ -1,5 +1,5 @@
-// Each copy of gpudibs announces its pointer in an ELF note. Notes need no exported symbol, and both `strip`
-// and --gc-sections keep them.
+// Each copy of gpudibs in a process publishes the address of its block pointer in an ELF note. Notes need no
+// exported symbol, and both `strip` and --gc-sections keep them.
 
 #include "platform/process_wide.hpp"
 
@@ -9,7 +9,7 @@
 #include <cstring>
 #include <string_view>
 
-// The note's content is the distance from there to the pointer, which needs no relocation at load time.
+// The note's content is the offset from itself to the pointer, so it needs no relocation at load time.
 asm(R"(
   .pushsection .bss.gpudibs_block_pointer, "aw", %nobits
   .balign 8
@@ -33,7 +33,7 @@ namespace {
 
 using Pointers = std::vector<std::atomic<void*>*>;
 
-/// The note's name, as above. Its content follows directly.
+/// The name of the ELF note that locates a block pointer. The note's content follows the name directly.
 constexpr std::string_view note_owner{"gpudibs-ptr\0", 12};
 
 // NOLINTNEXTLINE(misc-const-correctness): dl_iterate_phdr fixes the signature

@@ -1,4 +1,4 @@
-// Signals as files, and the order in which files became ready.
+// macOS's kqueue, behind `watch_signals` and `Race`.
 
 #include <sys/event.h>
 

@@ -6,7 +6,7 @@
 
 namespace gpudibs::platform {
 
-// Files in /tmp are removed after three days.
+// Not /tmp, where macOS removes files after three days.
 const char* shared_memory_folder() {
   return "/private/var/tmp";
 }

@@ -1,4 +1,4 @@
-// Each copy of gpudibs keeps its pointer in a section of its own, which needs no exported symbol.
+// Each copy of gpudibs keeps its block pointer in a named section, so no symbol need be exported.
 
 #include "platform/process_wide.hpp"
 

@@ -12,7 +12,7 @@ namespace {
 
 constexpr std::size_t output_limit = 64_MiB;
 
-/// Kills a child that is given up on, and reaps it if it dies promptly.
+/// On destruction, kills the child if it still runs, and reaps it if it dies within 50 ms.
 class KillOnExit {
  public:
   explicit KillOnExit(Child& child) : child_(child) {}
@@ -42,7 +42,7 @@ Output collect(Child child, Pipe pipe, Deadline& deadline, const std::string& aw
       if (count > 0) continue;
       pipe.read = File();
     }
-    // A grandchild may hold the pipe open, so an exit ends the wait too, once the pipe is drained.
+    // A grandchild may hold the pipe open, so stop once the child has exited and the pipe is drained.
     if (child.status() && !readable(SteadyClock::now())) {
       output.status = child.status();
       break;

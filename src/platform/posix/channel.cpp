@@ -9,7 +9,7 @@
 #include "gpudibs/errors.hpp"
 #include "platform/posix/native.hpp"
 
-// A message is its length and then its bytes.
+// On a channel, each message is sent as its length and then its bytes.
 namespace gpudibs::platform {
 namespace {
 
@@ -53,8 +53,8 @@ std::optional<std::string> receive(const File& channel) {
   return receive_exactly(channel, length);
 }
 
-// A datagram socket makes no connection. A server of another type refuses it for its type, and a file that a
-// dead one left refuses it for having no owner.
+// Probes with a datagram socket, which makes no connection. A live server of another socket type refuses with
+// EPROTOTYPE, while the file that a dead server left gives ECONNREFUSED.
 bool is_socket_served(const std::string& path) {
   sockaddr_un address{};
   address.sun_family = AF_UNIX;

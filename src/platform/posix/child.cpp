@@ -21,7 +21,7 @@ int exit_status(int wait_status) {
   return WIFSIGNALED(wait_status) ? 128 + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
-/// Nothing if there is no child. The pid is 0 if none has ended.
+/// Asks `waitid` for an ended child, without reaping. Nothing if there is no child; `si_pid` is 0 if all run.
 std::optional<siginfo_t> peek_at_children(std::optional<int> pid = {}) {
   siginfo_t info{};
   // NOLINTNEXTLINE(bugprone-signed-bitwise): POSIX's flags are ints
@@ -42,7 +42,7 @@ std::vector<std::string> environment_with(const Environment& changes) {
   return entries;
 }
 
-/// Calls `start(path, arguments, environment)`, which returns an errno, as a shell would call exec.
+/// Finds a command as a shell would, and calls `start(path, arguments, environment)`, which returns an errno.
 template <class Start>
 std::error_code start_as_shell(const Command& command, const Environment& changes, const Start& start) {
   const std::string& name = command.front();
@@ -50,7 +50,7 @@ std::error_code start_as_shell(const Command& command, const Environment& change
   const std::vector<std::string> environment = environment_with(changes);
   const int error = start(path.c_str(), c_strings(command).data(), c_strings(environment).data());
   if (error != ENOEXEC) return to_error(error);
-  Command script{"/bin/sh", path};  // it has no #! line
+  Command script{"/bin/sh", path};  // the file has no #! line, so run it as a shell script
   script.insert(script.end(), command.begin() + 1, command.end());
   return to_error(start("/bin/sh", c_strings(script).data(), c_strings(environment).data()));
 }
@@ -122,7 +122,7 @@ Child start_job(const Command& command, const Environment& changes, const File& 
 }
 
 File inheritable_copy(const File& file) {
-  return Native::adopt(::fcntl(Native::of(file), F_DUPFD, 10));  // above those that scripts redirect
+  return Native::adopt(::fcntl(Native::of(file), F_DUPFD, 10));  // shell scripts may redirect 0 to 9
 }
 
 }  // namespace gpudibs::platform

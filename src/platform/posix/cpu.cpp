@@ -13,12 +13,12 @@ namespace gpudibs::platform {
 
 #ifdef __x86_64__
 
-// __builtin_cpu_supports would do, but the names that it knows differ between compilers.
+// Reads CPUID directly, since the names that __builtin_cpu_supports knows differ between compilers.
 bool cpu_supports(std::string_view flag) {
   struct Bit {
     std::string_view flag;
     unsigned leaf, word, bit;  // word 1 is ebx, 2 ecx, 3 edx
-    unsigned saved_state = 0;  // the registers that the system must save
+    unsigned saved_state = 0;  // the bits of XCR0 that the system must have enabled
   };
   constexpr unsigned avx = 0x6;
   constexpr unsigned avx512 = 0xE6;

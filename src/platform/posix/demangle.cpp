@@ -9,7 +9,7 @@
 namespace gpudibs::platform {
 
 std::string demangle(const std::string& symbol) {
-  // Each back-reference can double the length of the result.
+  // Refuse a symbol with many back-references (S and T), since each can double the result's length.
   const auto references = std::ranges::count(symbol, 'S') + std::ranges::count(symbol, 'T');
   if (!symbol.starts_with("_Z") || references > 40) return symbol;
   const std::unique_ptr<char, decltype(&std::free)> plain(

@@ -13,7 +13,7 @@
 namespace gpudibs::platform {
 
 std::optional<std::string> from_utf16(std::string bytes) {
-  const ForkGuard guard;  // iconv loads a library
+  const ForkGuard guard;  // iconv_open loads a library, under the loader's lock
   iconv_t converter = ::iconv_open("UTF-8", "UTF-16");
   if (reinterpret_cast<std::intptr_t>(converter) == -1)
     throw InputError("it is UTF-16, which this system's iconv does not convert", "Save it as UTF-8");

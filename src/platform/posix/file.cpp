@@ -64,7 +64,7 @@ File Native::adopt(int descriptor) {
   }
   file.handle_ = descriptor;
   if (descriptor > STDERR_FILENO) return file;
-  // The program has closed a standard stream, and its output must not land in our file.
+  // The host program has closed a standard stream. Move our file off that number, or output would land in it.
   return adopt(::fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1));
 }
 

@@ -7,7 +7,7 @@
 
 #include "platform/deadline.hpp"
 
-// Counters and polling, since a mutex would itself be a lock that a child can inherit.
+// ForkGuard uses counters and polling, since a forked child could inherit a mutex in the locked state.
 namespace gpudibs::platform {
 namespace {
 
@@ -17,7 +17,7 @@ constexpr std::chrono::microseconds poll_period{100};
 constinit std::atomic<int> guarded_threads = 0;
 constinit std::atomic<int> pending_forks = 0;
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant
-constinit std::atomic<Instant> forks_wait_until{Instant()};  // counted from the newest guard
+constinit std::atomic<Instant> forks_wait_until{Instant()};  // the newest guard's start plus the timeout
 constinit thread_local int own_guards = 0;
 
 void before_fork() {

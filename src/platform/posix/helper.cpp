@@ -1,4 +1,4 @@
-// Processes that run our own code. Each finds the files that it was given at descriptors 3, 4 and so on.
+// Helper processes, which run our own code. A helper finds its files at descriptors 3, 4 and so on.
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,7 +16,7 @@ int slot(std::size_t position) {
   return STDERR_FILENO + 1 + static_cast<int>(position);
 }
 
-/// Copies that lie above the slots, so that filling one slot can't overwrite the file meant for another.
+/// Copies `files` to descriptors above those that the helper gets, so that no dup2 overwrites one of them.
 std::vector<File> above_slots(const Files& files) {
   std::vector<File> copies;
   for (const File* file : files) {
@@ -64,7 +64,7 @@ std::vector<File> inherited_files(std::size_t count) {
 void enter_background(const char* name) {
   ::setsid();
   for (const int number : {SIGHUP, SIGINT})
-    static_cast<void>(std::signal(number, SIG_IGN));  // drops pending ones
+    static_cast<void>(std::signal(number, SIG_IGN));  // discards a pending signal
   for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGCHLD}) static_cast<void>(std::signal(number, SIG_DFL));
   const sigset_t none = signal_set({});
   ::sigprocmask(SIG_SETMASK, &none, nullptr);

@@ -33,7 +33,7 @@ Library Library::load(const std::string& path) {
   Library library;
   library.handle_ = ::dlopen(path.c_str(), RTLD_LAZY | RTLD_LOCAL);
   const char* error = library ? nullptr : ::dlerror();
-  // glibc's words for a missing file, and macOS's.
+  // A missing file is not reported as an error. These are glibc's words for one, and macOS's.
   if (error != nullptr && !text::contains(error, path + ": cannot open") &&
       !text::contains(error, "(no such file)"))
     library.error_ = text::printable(error);

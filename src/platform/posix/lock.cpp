@@ -7,7 +7,7 @@
 
 #include "platform/posix/native.hpp"
 
-// Linux has had these since 3.15, but glibc names them only from 2.20.
+// Linux has had OFD locks since 3.15, but glibc names their constants only from 2.20.
 #if defined(__linux__) && !defined(F_OFD_SETLK)
 constexpr int F_OFD_GETLK = 36;
 constexpr int F_OFD_SETLK = 37;

@@ -17,7 +17,7 @@ namespace gpudibs::platform {
 struct Native {
   static int of(const File& file) { return static_cast<int>(file.handle_); }
 
-  /// Takes the result of a call that opens a file. A negative one gives a File with errno as its error.
+  /// Wraps the descriptor that a call returned. A negative one gives a closed File, with errno as its error.
   static File adopt(int descriptor);
 };
 
@@ -25,22 +25,22 @@ inline std::error_code to_error(int number) {
   return {number, std::generic_category()};
 }
 
-/// For the result of a call that returns 0 or sets errno.
+/// The error of a call that returns 0 on success, and sets errno on failure.
 inline std::error_code error_of(int result) {
   return result == 0 ? std::error_code() : to_error(errno);
 }
 
 sigset_t signal_set(std::initializer_list<Signal> signals);
 
-// linux/ and macos/ each define the rest.
+// The functions below are defined in both linux/ and macos/.
 
-/// Two descriptors that close on exec. Each returns 0, or sets errno.
+/// Each opens two connected descriptors that close on exec. Returns 0, or sets errno.
 int open_pipe(int* ends);
 int open_socket_pair(int* ends);
 
 void close_descriptors_from(int first);
 
-/// What `ps` calls this process.
+/// Sets the name that `ps` shows for this process.
 void set_process_name(const char* name);
 
 char** environment_block();

@@ -11,7 +11,7 @@ namespace gpudibs::platform {
 
 bool is_port_free(int port) {
   const File socket = Native::adopt(::socket(AF_INET, SOCK_STREAM, 0));
-  const int on = 1;  // so that connections that are closing don't count, as they don't for a server
+  const int on = 1;  // SO_REUSEADDR ignores connections that are closing, as a real server would
   ::setsockopt(Native::of(socket), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on);
   sockaddr_in address{};
   address.sin_family = AF_INET;

@@ -28,7 +28,7 @@ void send_signal(int pid, Signal signal) {
   ::kill(pid, static_cast<int>(signal));
 }
 
-// glibc has a function for this only from 2.32.
+// A table of our own, since glibc has sigabbrev_np only from 2.32.
 std::optional<std::string> signal_name(Signal signal) {
   for (const auto& [number, name] : std::initializer_list<std::pair<int, const char*>>{{SIGHUP, "HUP"},
                                                                                        {SIGINT, "INT"},

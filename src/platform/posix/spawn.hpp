@@ -12,7 +12,7 @@
 
 namespace gpudibs::platform {
 
-/// The null-terminated array that exec wants. It points into `strings`.
+/// The null-terminated array of C strings that exec wants. It points into `strings`.
 inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   std::vector<char*> pointers;
   pointers.reserve(strings.size() + 1);
@@ -39,7 +39,7 @@ class SpawnActions {
 
   void block(const sigset_t& signals) { ::posix_spawnattr_setsigmask(&attributes_, &signals); }
 
-  /// In a process group of its own, with the default action for the signals that we or our caller may ignore.
+  /// Gives the child its own process group, and the default action for signals that this process may ignore.
   void start_afresh() {
     const sigset_t defaults =
         signal_set({interrupt_signal, terminate_signal, hang_up_signal, broken_pipe_signal, Signal{SIGXFSZ}});
@@ -50,7 +50,7 @@ class SpawnActions {
 
   void pass(const File& file, int as) { ::posix_spawn_file_actions_adddup2(&actions_, Native::of(file), as); }
 
-  /// No input, and both outputs to `output`, or nowhere.
+  /// Gives the child /dev/null for input. Its two outputs go to `output`, or to /dev/null if that is null.
   void redirect_streams(const File* output) {
     ::posix_spawn_file_actions_addopen(&actions_, STDIN_FILENO, "/dev/null", O_RDWR, 0);
     for (const int stream : {STDOUT_FILENO, STDERR_FILENO})

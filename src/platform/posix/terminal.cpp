@@ -27,7 +27,7 @@ void set_handler(int number, void (*handler)(int)) {
   ::sigaction(number, &action, nullptr);
 }
 
-/// Lets the signal do what it would have done. Only a stop comes back.
+/// A signal handler: restores the terminal and raises the signal again. After Ctrl-Z it retakes the screen.
 void leave_screen_for(int number) {
   write_now(leave_full_screen);
   set_handler(number, SIG_DFL);

@@ -21,15 +21,15 @@ microseconds read_clock(clockid_t clock) {
   return std::chrono::seconds(now.tv_sec) + microseconds(now.tv_nsec / 1000);
 }
 
-/// No two readings of the clocks differ by quite the same. This is rounded so that processes nearly always
-/// agree, and changes only when the time of day is set.
+/// The time of day at which the machine started. The value is rounded and cached, so that processes nearly
+/// always agree on it. It changes only when the time of day is set.
 microseconds boot_time() {
   static constinit std::atomic<microseconds> known{microseconds(0)};
   const auto measure = [] {
     const microseconds of_day = read_clock(CLOCK_REALTIME);
     return of_day - read_clock(boot_clock);
   };
-  // Losing the processor between the two clocks makes a measure too small.
+  // Take the larger of two, since being preempted between the two clock readings makes a measure too small.
   const microseconds measured = std::max(measure(), measure());
   if (std::chrono::abs(measured - known.load()) > std::chrono::milliseconds(100))
     known = std::chrono::round<std::chrono::milliseconds>(measured);

@@ -2,7 +2,7 @@
 
 #include "platform/windows/native.hpp"
 
-// After windows.h, which it needs.
+// This header needs windows.h to be included first.
 #include <shellapi.h>
 
 #include <algorithm>
@@ -11,8 +11,7 @@
 
 namespace gpudibs::platform {
 
-// Python has another C library than ours, so what it puts into the environment shows only in Windows's own
-// copy.
+// Asks Windows and not getenv, since Python uses another C library, whose changes our getenv does not see.
 std::optional<std::string> get_env(const char* name) {
   const std::wstring key = wide(name);
   std::wstring value;
@@ -26,7 +25,7 @@ std::optional<std::string> get_env(const char* name) {
   }
 }
 
-// `argv` is in a legacy code page, which lacks most characters.
+// Reads the UTF-16 command line, since `argv` is in a legacy code page that lacks most characters.
 std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
   int count = 0;
   const std::unique_ptr<wchar_t*, decltype(&::LocalFree)> words(

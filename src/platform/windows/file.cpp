@@ -20,7 +20,7 @@ OVERLAPPED position_at(std::uint64_t offset) {
   return position;
 }
 
-/// As on POSIX, others may write, rename or delete what is open, and a folder can be opened.
+/// Opens a file or folder so that, as on POSIX, other processes may still write, rename or delete it.
 File open_handle(const std::string& path, DWORD access, DWORD creation, File::Links links) {
   constexpr DWORD sharing = FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE;
   const DWORD flags =
@@ -93,7 +93,7 @@ File::~File() {
   if (*this) ::CloseHandle(Native::of(*this));
 }
 
-// Access lists do not fit into `permissions` and `owned`, which only claims rely on.
+// `permissions` and `owned` are left unset: only claims use them, and Windows has no claims.
 FileInfo File::info() const {
   if (!*this) return {};
   const DWORD kind = ::GetFileType(Native::of(*this));

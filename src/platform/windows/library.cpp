@@ -2,7 +2,7 @@
 
 #include "platform/windows/native.hpp"
 
-// After windows.h, which it needs.
+// This header needs windows.h to be included first.
 #include <shlobj.h>
 
 #include <algorithm>
@@ -38,11 +38,11 @@ const char* file_name(KnownLibrary library) {
   return names.at(static_cast<std::size_t>(library));
 }
 
-// Only from folders that administrators alone can write: never from the program's, the current one, or PATH.
+// Loads only from folders that need an administrator to write: never the program's, the current one, or PATH.
 Library Library::load(KnownLibrary known) {
   Library library = load(system_folder() + '/' + file_name(known));
   if (library || !library.error_.empty() || known != KnownLibrary::nvml) return library;
-  return load(program_files() + "/NVIDIA Corporation/NVSMI/nvml.dll");  // of drivers before 2019
+  return load(program_files() + "/NVIDIA Corporation/NVSMI/nvml.dll");  // where drivers before 2019 put it
 }
 
 Library Library::load(const std::string& path) {
@@ -51,7 +51,7 @@ Library Library::load(const std::string& path) {
   std::wstring name = wide(path);
   std::ranges::replace(name, L'/', L'\\');
   DWORD mode = 0;
-  ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);  // or a damaged file opens a dialog
+  ::SetThreadErrorMode(SEM_FAILCRITICALERRORS, &mode);  // or a damaged DLL would open a dialog box
   library.handle_ = ::LoadLibraryExW(name.c_str(), nullptr,
                                      LOAD_LIBRARY_SEARCH_SYSTEM32 | LOAD_LIBRARY_SEARCH_DLL_LOAD_DIR);
   if (!library) library.error_ = text::printable(last_error().message());

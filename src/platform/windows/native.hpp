@@ -12,15 +12,15 @@
 // What the Windows sources share. Nothing outside src/platform includes this.
 namespace gpudibs::platform {
 
-/// A File can own any handle that CloseHandle closes.
+/// Converts between a File and a Windows handle, which may be any that CloseHandle closes.
 struct Native {
   static HANDLE of(const File& file) { return std::bit_cast<HANDLE>(file.handle_); }
 
-  /// Takes the result of a call that opens a handle. One that failed gives a File with the last error.
+  /// Wraps the handle that a call returned. An invalid one gives a closed File, with the last error.
   static File adopt(HANDLE handle);
 };
 
-/// As a portable code where there is one, whose message is in English and UTF-8.
+/// GetLastError(), as a portable code where there is one, so that its message is in English and UTF-8.
 inline std::error_code last_error() {
   const std::error_condition error =
       std::system_category().default_error_condition(static_cast<int>(::GetLastError()));
@@ -43,16 +43,16 @@ inline Time to_time(std::uint64_t ticks) {
 
 [[nodiscard]] std::error_code write_all(HANDLE handle, std::string_view data);
 
-/// Between our UTF-8 and Windows's UTF-16. What is not valid becomes U+FFFD.
+/// Convert between our UTF-8 and Windows's UTF-16. Invalid characters become U+FFFD.
 std::wstring wide(std::string_view text);
 std::string narrow(std::wstring_view text);
 
-/// System32.
+/// The path of the System32 folder.
 std::string system_folder();
 
 std::string program_files();
 
-/// The path of a loaded library, or of the program for null.
+/// The path of a loaded DLL, or of the program if `module` is null.
 std::string path_of(HMODULE module);
 
 }  // namespace gpudibs::platform

@@ -1,4 +1,4 @@
-// MinGW's <filesystem> reads narrow names as Latin-1, and takes \\server\share for a folder of this drive.
+// Not <filesystem>: MinGW's reads narrow names as Latin-1, and takes \\server\share for a local folder.
 
 #include "platform/path.hpp"
 
@@ -35,7 +35,7 @@ bool is_absolute(const std::string& path) {
   return start.starts_with("//") || (start.size() == 3 && start.ends_with(":/"));
 }
 
-// Links are left as they are. Neither Python's environments nor CUDA's toolkits use them here.
+// Links are not resolved, since neither Python's environments nor CUDA's toolkits use them on Windows.
 std::optional<std::string> real_path(const std::string& path) {
   return exists(path) ? std::optional(absolute_path(path)) : std::nullopt;
 }

@@ -13,7 +13,7 @@
 namespace gpudibs::platform {
 namespace {
 
-/// Windows gives an account no small number, so each that this process meets is given one, from 1.
+/// The account names seen so far. Windows has no uids, so a name's position here, from 1, serves as one.
 struct Accounts {
   std::mutex mutex;
   std::vector<std::string> names;
@@ -109,7 +109,7 @@ Time started_at(const ProcessInfo& process) {
   return to_time(process.start_time);
 }
 
-// There are no namespaces, so every pid is local.
+// Windows has no PID namespaces, so every pid is local.
 std::uint64_t pid_namespace() {
   return 1;
 }

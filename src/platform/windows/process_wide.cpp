@@ -1,10 +1,10 @@
-// Each copy of gpudibs keeps its pointer in a section of its own, which needs no exported symbol.
+// Each copy of gpudibs keeps its block pointer in a named section, so no symbol need be exported.
 
 #include "platform/process_wide.hpp"
 
 #include "platform/windows/native.hpp"
 
-// After windows.h, which it needs.
+// This header needs windows.h to be included first.
 #include <psapi.h>
 
 #include <cstring>
@@ -49,7 +49,7 @@ std::atomic<void*>& own_block_pointer() {
 std::vector<std::atomic<void*>*> all_block_pointers() {
   std::vector<std::atomic<void*>*> found;
   for (HMODULE listed : loaded_modules()) {
-    HMODULE held = nullptr;  // so that no other thread unloads it meanwhile
+    HMODULE held = nullptr;  // a reference, so that no other thread unloads the module while we read it
     if (::GetModuleHandleExW(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, reinterpret_cast<LPCWSTR>(listed),
                              &held) == 0)
       continue;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr std::size_t output_limit = 64_MiB;
 
-/// A program splits its own command line. Backslashes count double only before a quotation mark.
+/// Quotes a command as the one line that Windows passes. Backslashes are doubled only before a quote.
 std::wstring command_line(const Command& command) {
   std::string line;
   for (const std::string& word : command) {
@@ -60,7 +60,7 @@ File start(const Command& command, const File& output) {
   return process;
 }
 
-/// The process ends when the result is closed, or when this process ends, as on Ctrl-C.
+/// Returns a job handle that kills `process` when it is closed, as it is when this process ends.
 File kill_on_close(const File& process) {
   File job = Native::adopt(::CreateJobObjectW(nullptr, nullptr));
   JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits{};
@@ -81,7 +81,7 @@ Output collect(const File& process, File pipe, Deadline& deadline, const std::st
   Output output;
   std::array<char, 16384> buffer;
   while (!output.status && !deadline.passed() && output.text.size() <= output_limit) {
-    // A grandchild may hold the pipe open, so an exit ends the wait, once the pipe is drained.
+    // A grandchild may hold the pipe open, so stop once the child has exited and the pipe is drained.
     const std::optional<int> status = exit_status(process);
     if (wait_for_any({&pipe}, after(Seconds(status ? 0 : 0.01))).empty()) {
       output.status = status;

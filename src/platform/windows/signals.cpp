@@ -24,7 +24,7 @@ int caught_stop_signal() {
   return caught;
 }
 
-// A write to a closed pipe only fails.
+// Windows has no SIGPIPE: a write to a closed pipe only fails.
 void ignore_write_signals() {}
 
 }  // namespace gpudibs::platform

@@ -11,7 +11,7 @@ constexpr Conventions conventions{.folder_separators = "/\\",
                                   .kernel_log = "Event Viewer's System log",
                                   .empty_mask = "-1"};
 
-// Any user may create C:/etc.
+// A folder under Program Files, since any user could create C:/etc and put a site file there.
 std::string system_root() {
   return program_files() + "/gpudibs";
 }

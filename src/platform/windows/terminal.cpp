@@ -19,13 +19,12 @@ std::optional<SMALL_RECT> window_of(Stream stream) {
 
 BOOL WINAPI leave_screen(DWORD /*event*/) {
   std::ignore = write_stream(Stream::out, leave_full_screen);
-  return FALSE;  // Ctrl-C goes on to end the process
+  return FALSE;  // lets Windows go on to end the process
 }
 
 }  // namespace
 
-// A console is given UTF-16, so that its code page neither matters nor has to be changed. Files and pipes get
-// UTF-8.
+// A console gets UTF-16, so that its code page does not matter. Files and pipes get UTF-8.
 std::error_code write_stream(Stream stream, std::string_view text) {
   if (!window_of(stream)) return write_all(handle_of(stream), text);
   const std::wstring units = wide(text);
@@ -36,7 +35,7 @@ std::error_code write_stream(Stream stream, std::string_view text) {
   return {};
 }
 
-// A console obeys escape sequences only once it is told to. One that refuses gets plain text, as a file does.
+// Also turns on the console's escape sequences. A console that refuses is treated as a file.
 bool is_tty(Stream stream) {
   DWORD mode = 0;
   return ::GetConsoleMode(handle_of(stream), &mode) != 0 &&

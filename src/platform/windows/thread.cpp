@@ -28,7 +28,7 @@ void set_thread_value(ThreadKey key, std::uint64_t value) {
   ::TlsSetValue(static_cast<DWORD>(key), std::bit_cast<void*>(value));
 }
 
-// Nothing forks here.
+// Windows has no fork, so a guard does nothing.
 ForkGuard::ForkGuard() : counted_(false) {}
 
 ForkGuard::~ForkGuard() {

@@ -1,4 +1,4 @@
-// What only claims and jobs use. `require` refuses those before they get here.
+// Stubs for the functions that only claims and jobs use. `require` refuses those on Windows beforehand.
 
 #include "platform/channel.hpp"
 #include "platform/child.hpp"
@@ -21,7 +21,7 @@ namespace {
 
 }  // namespace
 
-// These are asked before anything is claimed.
+// These three are called even when nothing is claimed, so they must not throw.
 const char* shared_memory_folder() {
   return "";
 }

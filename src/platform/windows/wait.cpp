@@ -12,14 +12,14 @@ namespace {
 
 bool is_ready(const File& file) {
   DWORD waiting = 0;
-  // It fails for a pipe whose writer has gone, and for what is no pipe. Both can be read.
+  // PeekNamedPipe fails for a pipe whose writer has gone, and for a plain file. Neither blocks a read.
   return file &&
          (::PeekNamedPipe(Native::of(file), nullptr, 0, nullptr, &waiting, nullptr) == 0 || waiting > 0);
 }
 
 }  // namespace
 
-// Windows can't wait for an anonymous pipe, so this looks every few milliseconds.
+// Windows can't wait for an anonymous pipe, so this polls every few milliseconds.
 std::vector<std::size_t> wait_for_any(const Files& files, Instant until) {
   const int signal_before = caught_stop_signal();
   while (true) {

@@ -13,8 +13,7 @@ namespace {
 
 constexpr std::size_t saved_machine_limit = 64_MiB;
 
-/// The text from where a snapshot begins, unless nvidia-smi's output begins first. Prompts and titles can
-/// stand above either.
+/// The text from the start of a JSON snapshot, past any prompts. Nothing if nvidia-smi's output comes first.
 std::optional<std::string_view> find_snapshot(std::string_view content) {
   while (!(content = text::trim(content)).empty()) {
     if (content.starts_with('{') && text::trim(content.substr(1, 200)).starts_with('"')) return content;

@@ -7,7 +7,7 @@
 
 namespace gpudibs {
 
-/// Reads a file, standard input or `demo_machine`. The mask is not applied.
+/// Reads a saved machine from a file, standard input or `demo_machine`. The GPU mask is not applied.
 ProbeResult read_saved(const std::string& path, const Options& options);
 
 }  // namespace gpudibs
