@@ -14,6 +14,9 @@ from sweeps import gated, job_of, job_states, lines_of, states, submit, write_jo
 
 pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
 
+# A job that notes its GPU, and lasts until a second such job runs beside it.
+MEET = "echo $CUDA_VISIBLE_DEVICES >>ran; until [ $(wc -l <ran) = 2 ]; do sleep 0.02; done"
+
 
 def test_a_sweeps_jobs_have_ids(sim):
     write_jobs(
@@ -55,9 +58,7 @@ def test_a_sweep_in_the_foreground_is_listed_only_while_it_runs(sim):
 
 def test_a_detached_sweep_is_written_down_before_the_command_returns(sim):
     first = submit(sim, gated("started", "go") + "; false")
-    write_jobs(
-        sim, "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1", "echo $CUDA_VISIBLE_DEVICES >>ran; sleep 1.0"
-    )
+    write_jobs(sim, MEET, f"true; {MEET}")
     sim.run("sweep", "--detach", "--after-any", first, "jobs.txt")
     write_jobs(sim, "echo other >>ran")
     assert "another sweep is using" in sim.run("sweep", "--detach", "jobs.txt", code=2).stderr
@@ -158,7 +159,7 @@ def test_submit_says_when_it_waits_for_the_next_id(sim):
 def test_jobs_that_manage_jobs_hold_no_gpu_and_do_not_wait_for_themselves(sim):
     first = submit(sim, "true")
     sim.run("submit", "gpudibs", "wait")
-    sim.run("submit", "--after", first, "gpudibs", "sweep", "--grid", "t=1,1.0", "--", "sleep", "{t}")
+    sim.run("submit", "--after", first, "gpudibs", "sweep", "--grid", "n=1,2", "--", "sh", "-c", MEET, "{n}")
     sim.run("wait")
     assert sorted(job["gpus"] for job in sim.json("results")["jobs"]) == ["0", "1"]
     assert "would wait for itself" in sim.out("logs", "-f", submit(sim, "gpudibs wait $GPUDIBS_JOB"))

@@ -69,7 +69,7 @@ def test_a_step_of_the_clock_changes_no_order_and_no_lifetime(sim, step):
     assert status["time"] - before == pytest.approx(step, abs=120)
     assert [one["pid"] for one in status["queue"]] == [one.pid for one in waiters]
     assert status["claims"][0]["until"] - status["time"] == pytest.approx(3600, abs=120)
-    assert waiters[0].waits()
+    assert waiters[0].keeps_waiting()
     sim.run("release", hold, **user("alice"))
     for waiter in waiters:
         assert waiter.gpus() == "0"

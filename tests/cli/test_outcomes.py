@@ -150,12 +150,25 @@ def test_nothing_that_a_job_writes_wipes_its_log(sim):
     assert sim.out("logs", "1") == sim.out("logs", "2.1") == "one\ntwo\nthree\nfour"
 
 
+@pytest.mark.uninstrumented
 @pytest.mark.parametrize("how", ["cancel", "Ctrl-C"])
 def test_a_sweeps_job_has_its_grace_however_it_is_stopped(sim, how):
-    write_jobs(sim, f"trap 'echo told >>told; sleep 6; touch saved; exit' INT TERM; {gated('started', 'go')}")
-    sweep = sim.start("sweep", "--grace", "1m", "jobs.txt")
+    save = f"echo told >>told; {gated('saving', 'go')}; touch saved; exit"
+    write_jobs(sim, f"trap '{save}' INT TERM; echo $PPID >supervisor; {gated('started', 'go')}")
+    sim.skip_clock(0)
+    sweep = sim.start("sweep", "--grace", "1h", "jobs.txt")
     eventually(lambda: lines_of(sim, "started"))
-    sim.run("cancel", "1") if how == "cancel" else sweep.send_signal(signal.SIGINT)
+    if how == "cancel":
+        sim.start("cancel", "1")
+    else:
+        sweep.send_signal(signal.SIGINT)
+    eventually(lambda: lines_of(sim, "saving"))
+    supervisor = int(lines_of(sim, "supervisor")[0])
+    for minutes in (10, 20):  # at each, a sample of the GPU shows that the supervisor has seen the time
+        earlier = sim.readings(supervisor)
+        sim.skip_clock(60 * minutes)
+        eventually(lambda earlier=earlier: sim.readings(supervisor) > earlier)
+    (sim.folder / "go").touch()
     assert "1 interrupted" in sweep.communicate()[0]
     assert (lines_of(sim, "told"), (sim.folder / "saved").exists()) == (["told"], True)
 

@@ -24,7 +24,7 @@ def test_a_stream_of_small_jobs_does_not_starve_a_large_one(sim):
     stream = [sim.waiting(**user(name)) for name in ("small", "newcomer")]
     for job in jobs[:3]:
         job.end()
-        assert all(one.waits() for one in stream)
+        assert all(one.keeps_waiting() for one in stream)
     assert "kept for large" in sim.run("run", "--no-wait", "true", code=124, **user("other")).stderr
     jobs[3].end()
     assert large.gpus() == "0,1,2,3"
@@ -42,7 +42,7 @@ def test_killed_and_stopped_waiters_are_passed(sim):
     job.end()
     assert last.gpus() == "0"
     stopped[0].process.send_signal(signal.SIGCONT)
-    assert stopped[0].waits()
+    assert stopped[0].keeps_waiting()
     last.end()
     assert stopped[0].gpus() == "0"
 

@@ -111,7 +111,7 @@ def test_a_leftover_grandchild_does_not_keep_it(sim, supervisor_killed):
     if supervisor_killed:
         os.kill(*eventually(lambda: sim.supervisors()), signal.SIGKILL)
     following = sim.waiting()
-    assert following.waits()
+    assert following.keeps_waiting()
     job.kill()
     job.wait()
     assert following.gpus() == "0"

@@ -2,6 +2,7 @@
 
 import fcntl
 import getpass
+import itertools
 import json
 import os
 import select
@@ -9,12 +10,11 @@ import signal
 import socket
 import struct
 import termios
-import time
 
 import pyte
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
-from simulator import BUILD, GIB, eventually, gpu, not_under_qemu, user, uuid
+from simulator import GIB, eventually, gpu, not_under_qemu, user, uuid
 
 pytestmark = not_under_qemu("a job's process is the emulator's")
 
@@ -92,19 +92,21 @@ def test_a_process_that_cant_be_attributed_is_accused_of_nothing(sim):
 @pytest.mark.uninstrumented
 def test_a_claim_that_has_long_been_idle_is_named_until_it_works(sim):
     sim.set([gpu()])
-    step = sim.folder / "step"
-    sim.env |= {
-        "LD_PRELOAD": str(BUILD / "sim/libclock_step.so"),
-        "SIM_CLOCK_STEP": str(step),
-        "SIM_CLOCK_SKIP": "1",
-    }
+    sim.skip_clock(0)
     sim.run("hold", "--during", "9h", **user("alice"))
-    time.sleep(1)  # until its supervisor has looked at the clock
-    step.write_text("7300")
+    (supervisor,) = eventually(sim.supervisors)
+    earlier, seconds = sim.readings(supervisor), itertools.count()
+
+    def has_sampled():
+        sim.skip_clock(next(seconds))
+        return sim.readings(supervisor) > earlier
+
+    eventually(has_sampled)
+    sim.skip_clock(7300 + next(seconds))
     (warning,) = eventually(lambda: warnings(sim))
     assert "of alice (hold) has shown no work for 2h" in warning
     sim.set([gpu(utilization=80, used=9 * GIB)])
-    step.write_text("7400")
+    sim.skip_clock(7400 + next(seconds))
     eventually(lambda: warnings(sim) == [])
 
 

@@ -1,7 +1,9 @@
 """The house rules."""
 
+import ctypes
 import json
 import os
+import select
 
 import pytest
 from simulator import eventually, gpu, user, uuid
@@ -9,6 +11,14 @@ from simulator import eventually, gpu, user, uuid
 
 def rules(sim, **site):
     sim.write_system({"etc/gpudibs.json": "// ours\n" + json.dumps(site)})
+
+
+def await_reading(path):
+    """Returns once another process has read the file."""
+    libc, in_close_nowrite = ctypes.CDLL(None), 0x10
+    with open(libc.inotify_init(), "rb") as events:
+        libc.inotify_add_watch(events.fileno(), bytes(path), in_close_nowrite)
+        assert select.select([events], [], [], 30)[0]
 
 
 def test_a_reserved_gpu_is_never_picked_or_granted(sim):
@@ -36,7 +46,9 @@ def test_a_waiter_follows_the_file_and_outlasts_a_slip_in_it(sim):
     sim.running()
     waiter = sim.waiting()
     sim.write_system({"etc/gpudibs.json": '{"reserved": '})
-    assert waiter.gpus(1.5) is None
+    for _ in range(2):  # the second reading shows that it outlasted the first
+        await_reading(sim.sysroot / "etc/gpudibs.json")
+    assert waiter.gpus(0) is None
     rules(sim)
     assert waiter.gpus() == "1"
 
@@ -52,7 +64,7 @@ def test_a_user_at_the_limit_waits_is_told_why_and_keeps_nothing(sim):
     assert "allows each user 2 GPUs (max_gpus_per_user), and you hold 2" in over.process.stderr.readline()
     sim.running("--yield", **user("alice"))
     assert sim.running("--no-wait", **user("bob"))
-    assert over.waits()
+    assert over.keeps_waiting()
     first.end()
     assert over.gpus() == first.gpus()
 

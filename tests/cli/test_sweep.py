@@ -76,13 +76,17 @@ def test_arguments_arrive_unchanged(sim):
     ("options", "at_once"), [("--per-gpu 2", 16), ("--mem 30G", 16), ("--jobs 3", 3), ("-n 2", 4)]
 )
 def test_packing(sim, options, at_once):
-    write_jobs(sim, *[f"echo $CUDA_VISIBLE_DEVICES >>gpus; {GATED}"] * 40)
+    own_gate = gated("started", "go -o -e go$$")
+    write_jobs(sim, *[f"echo $CUDA_VISIBLE_DEVICES >>gpus; {own_gate}"] * 40)
     sweep = sim.start("sweep", *options.split(), "jobs.txt")
     eventually(lambda: len(lines_of(sim, "started")) == at_once)
-    time.sleep(0.2)
     gpus = ",".join(lines_of(sim, "gpus")).split(",")
-    assert len(sim.held()) == len(lines_of(sim, "started")) == at_once
     assert max(map(gpus.count, gpus)) == (2 if at_once == 16 else 1)
+    # The end of one job lets in exactly one more.
+    (sim.folder / f"go{lines_of(sim, 'started')[0]}").touch()
+    eventually(lambda: len(lines_of(sim, "started")) > at_once)
+    eventually(lambda: len(sim.held()) == at_once)
+    assert len(lines_of(sim, "started")) == at_once + 1
     (sim.folder / "go").touch()
     assert "40 of 40 jobs done" in sweep.communicate()[0]
 

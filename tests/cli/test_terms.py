@@ -2,7 +2,6 @@
 
 import json
 import signal
-import time
 
 import pytest
 from referee import USERS, public_simulator
@@ -12,9 +11,15 @@ from sweeps import lines_of, write_jobs
 pytestmark = not_under_qemu("it makes up a process's own start time, by which jobs are found")
 
 
+def outlast_idle_limit(sim, seconds):
+    """Returns once the only supervisor has sampled its GPU for longer than `seconds`, at four samples a second."""
+    (supervisor,) = eventually(sim.supervisors)
+    sim.await_readings(supervisor, 4 * seconds + 2)
+
+
 def script(sim, text, *options, **how):
     """A run of a shell script that prints a line once it is ready."""
-    job = Job(sim.start("run", *options, "--", "sh", "-c", text, **how))
+    job = Job(sim, sim.start("run", *options, "--", "sh", "-c", text, **how))
     assert job.gpus() is not None
     return job
 
@@ -54,7 +59,7 @@ def test_the_grant_waits_for_the_memory(sim):
     sim.set([gpu(used=30 * GIB)])
     waiter = sim.waiting(**user("bob"))
     job.process.wait()
-    assert waiter.waits()
+    assert waiter.keeps_waiting()
     sim.set([gpu()])
     assert waiter.gpus() == "0"
 
@@ -63,8 +68,7 @@ def test_a_request_that_will_not_wait_evicts_nobody(sim):
     sim.set([gpu()])
     job = sim.running("--yield")
     sim.run("run", "--no-wait", "true", code=124)
-    time.sleep(1)
-    assert job.process.poll() is None
+    assert (job.process.communicate("still here\n"), job.process.returncode) == (("still here\n", ""), 0)
 
 
 def test_a_yielding_hold_ends_and_a_held_process_is_stopped(sim):
@@ -110,7 +114,7 @@ def test_an_idle_claim_ends_and_its_job_lives(sim):
     sim.set([gpu(uuid="GPU-0a")])
     job = sim.running("--release-if-idle", "3")
     sim.set([gpu(uuid="GPU-0a", utilization=60)], processes=[process])
-    time.sleep(4)
+    outlast_idle_limit(sim, 3)
     assert len(sim.held()) == 1
     sim.set([gpu(uuid="GPU-0a")], processes=[process])
     assert "no work for 3s" in job.process.stderr.readline()
@@ -121,7 +125,7 @@ def test_a_driver_that_fails_shows_no_idleness(sim):
     sim.set([gpu()])
     sim.run("hold", "--during", "1h", "--release-if-idle", "2")
     sim.set([gpu(fail={"*": 15})])
-    time.sleep(3)
+    outlast_idle_limit(sim, 2)
     sim.set([gpu()])
     assert len(sim.held()) == 1
     eventually(lambda: sim.held() == [])
@@ -138,7 +142,8 @@ def test_a_hold_can_be_extended_by_its_owner(sim):
     hold = sim.out("hold", "--during", "3")
     assert "belongs to" in sim.run("extend", hold, "1h", code=2, **user("bob")).stderr
     sim.run("extend", hold[:6], "1h")
-    time.sleep(3)
+    sim.run("hold", "--during", "3")  # ends after the first would have
+    eventually(lambda: len(sim.held()) == 1)
     for record in sim.claims.glob("claim-*"):
         record.unlink()
     (claim,) = eventually(sim.held)

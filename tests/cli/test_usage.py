@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import time
 
 import pytest
 from referee import USERS, public_simulator
@@ -21,6 +20,12 @@ def log(sim):
 
 def sums(sim, *options, **how):
     return {one.pop("user"): one for one in sim.json("usage", *options, **how)["users"]}
+
+
+def leads_by_far(found, name):
+    """Whether the user has two GPU-seconds more than all the others together."""
+    seconds = {user: one["gpu_seconds"] for user, one in found.items()}
+    return seconds.pop(name, 0) > sum(seconds.values()) + 2
 
 
 def test_shares_are_fractions_and_jobs_within_a_hold_count_once(sim, log):
@@ -136,7 +141,7 @@ def test_the_administrators_page_with_three_users():
         assert "thesis" in sim.out("status", **carol)
         sim.run("release", hold, code=2, **carol)
         sim.run("release", hold)
-        time.sleep(1)
+        eventually(lambda: leads_by_far(sums(sim), "61001"))
         job.end()
         eventually(lambda: sim.supervisors() == [])
         assert next(iter(sums(sim, "--since", "30d", **bob))) == "61001"

@@ -51,7 +51,7 @@ def test_a_daemon_thread_does_not_crash_the_exit(sim, call, slow_exit):
 
         def stall(*arguments):
             while True:
-                time.sleep(0.35)  # it wakes during the slow exit
+                time.sleep(0.25)  # it wakes during the slow exit
 
         class SlowText:
             __str__ = stall
@@ -70,7 +70,7 @@ def test_a_daemon_thread_does_not_crash_the_exit(sim, call, slow_exit):
         started = threading.Event()
         threading.Thread(target=work, daemon=True).start()
         started.wait()
-        time.sleep(0.2)
+        time.sleep(0.1)
         {slow_exit}
         sys.exit(7)
     """

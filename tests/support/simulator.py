@@ -116,7 +116,8 @@ def user(name):
 
 
 class Job:
-    def __init__(self, process):
+    def __init__(self, sim, process):
+        self.sim = sim
         self.process = process
         self.pid = process.pid
         self.granted = None
@@ -130,7 +131,15 @@ class Job:
         return self.granted
 
     def waits(self):
-        return self.gpus(0.3) is None
+        """True once its ticket is in the queue, and False if it starts instead."""
+        eventually(lambda: self.gpus(0) is not None or self.pid in self.sim.queued_pids())
+        return self.granted is None
+
+    def keeps_waiting(self):
+        """Whether it waits after it has judged the machine afresh. It must be the head of its user's queue."""
+        later = self.sim.readings(self.pid) + 2  # the second begins after the first has been judged
+        eventually(lambda: self.gpus(0) is not None or self.sim.readings(self.pid) >= later)
+        return self.waits()
 
     def end(self):
         self.process.kill()
@@ -202,6 +211,26 @@ class Simulator:
         lines = self.log.read_text().splitlines() if self.log.exists() else []
         return [(int(pid), function) for pid, function in map(str.split, lines)]
 
+    def readings(self, pid):
+        """How often the process has begun to read the machine."""
+        return self.calls().count((pid, "nvmlDeviceGetCount_v2"))
+
+    def await_readings(self, pid, count):
+        """Returns once the process has begun to read the machine `count` more times."""
+        later = self.readings(pid) + count
+        eventually(lambda: self.readings(pid) >= later)
+
+    def skip_clock(self, seconds):
+        """Moves the clocks of all that is started after the first call to `seconds` ahead of the real ones."""
+        step = self.folder / "step"
+        self.env |= {
+            "LD_PRELOAD": str(BUILD / "sim/libclock_step.so"),
+            "SIM_CLOCK_STEP": str(step),
+            "SIM_CLOCK_SKIP": "1",
+        }
+        step.with_suffix(".new").write_text(str(seconds))
+        step.with_suffix(".new").replace(step)
+
     def execute(self, arguments, code=0, env=None, **options):
         options = {"cwd": self.folder, "timeout": 120, "encoding": "utf-8"} | options
         result = subprocess.run(
@@ -266,7 +295,7 @@ class Simulator:
     def job(self, *request, **options):
         """Starts a `run` whose job lasts until it is ended."""
         script = 'echo "$CUDA_VISIBLE_DEVICES"; exec cat'
-        return Job(self.start("run", *request, "--", "sh", "-c", script, **options))
+        return Job(self, self.start("run", *request, "--", "sh", "-c", script, **options))
 
     def running(self, *request, **options):
         job = self.job(*request, **options)
@@ -275,8 +304,11 @@ class Simulator:
 
     def waiting(self, *request, **options):
         job = self.job(*request, **options)
-        eventually(lambda: job.pid in [one["pid"] for one in self.json("status")["queue"]])
+        eventually(lambda: job.pid in self.queued_pids())
         return job
+
+    def queued_pids(self):
+        return [one["pid"] for one in self.json("status")["queue"]]
 
     def held(self):
         return self.json("status")["claims"]
