@@ -56,7 +56,7 @@ FILTER ?= -Starvation.*
 
 unit: $(VENV)/dev.installed  ## the quick C++ unit tests; or some of them, with FILTER='Queue.*'
 	$(call BUILD,$(PRESET),unit_tests)
-	@GTEST_FILTER='$(FILTER)' ctest --test-dir build/$(PRESET) --output-on-failure -R unit_tests
+	@LD_LIBRARY_PATH=$(GPUDIBS_BUILD)/sim RC_PARAMS=seed=1 $(GPUDIBS_BUILD)/tests/unit_tests --gtest_brief=1 --gtest_filter='$(FILTER)'
 
 test-ssh: dev  ## status --host, through a real sshd on the loopback address
 	@$(NEED) openssh-client openssh-server
