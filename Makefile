@@ -67,17 +67,18 @@ COUNTS := $(CURDIR)/build/coverage/counts
 # A test that the counters disturb does not stop the report: `make test` gives the verdict.
 coverage: override PRESET = coverage
 coverage: export COVERAGE_FILE = $(COUNTS)/python
+coverage: export COVERAGE_SOURCE = $(CURDIR)/python/gpudibs
 coverage: export GCOV_ERROR_FILE = /dev/null
 coverage: $(VENV)/dev.installed $(VENV)/coverage.installed  ## the lines of C++ and Python that `make test` runs; or TESTS=tests/cli
 	$(call BUILD,coverage)
-	rm -rf $(COUNTS) && mkdir $(COUNTS) && find build/coverage -name '*.gcda' -delete
+	rm -rf $(COUNTS) && mkdir -p $(COUNTS) build/coverage/report/cpp && find build/coverage -name '*.gcda' -delete
 	-$(call CTEST,coverage)
 	-COVERAGE_PROCESS_START=$(CURDIR)/pyproject.toml $(PYTEST) -n $(JOBS) $(TESTS)
 	$(VENV)/bin/coverage combine --quiet
 	$(VENV)/bin/coverage html --directory build/coverage/report/python
 	$(VENV)/bin/coverage report
 	$(VENV)/bin/gcovr build/coverage -j $(JOBS) --filter '(src|include|cli|python)/' --merge-lines \
-		--gcov-ignore-parse-errors all --html-details build/coverage/report/ --txt-summary
+		--gcov-ignore-parse-errors all --html-details build/coverage/report/cpp/index.html --txt-summary
 
 test-asan: $(VENV)/dev.installed  ## the C++ and command tests under ASan and UBSan
 	$(call BUILD,asan)
