@@ -168,10 +168,9 @@ Time extend(const std::string& id, Seconds by, const Options& options) {
   const claims::Record& held = find_hold(live, id);
   if (!held.until)
     throw InputError(text::format("claim {} lasts as long as its process, {}", held.id, held.command));
-  if (held.of_first_release || held.saved_at)
-    throw InputError(
-        text::format("claim {} is of gpudibs 0.1 or of a saved status, and can't be extended", held.id),
-        "Release it, and hold again");
+  if (held.saved_at)
+    throw InputError(text::format("claim {} is of a saved status, and can't be extended", held.id),
+                     "Release it, and hold again");
   const Seconds until = *held.until + by;
   check_length(until - platform::uptime());
   check_site_allows(until - held.since, load_site(options));

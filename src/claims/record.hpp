@@ -73,7 +73,6 @@ struct Record {
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that it asks to end
 
   // None of these is stored.
-  bool of_first_release = false;
   std::string user_name{};            ///< `user` as people know it
   std::optional<Seconds> saved_at{};  ///< for a claim from a saved status, which does not age
 

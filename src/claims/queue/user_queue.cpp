@@ -20,7 +20,6 @@ std::string hash_of(const std::string& words) {
   return text::format("{:016x}", text::hash(words));
 }
 
-/// Empty for a ticket of the first release, which lets nobody pass.
 std::string_view wants_in(std::string_view name) {
   const std::vector<std::string_view> parts = text::split(name, '-');
   return parts.size() == 4 ? parts[2] : "";
@@ -62,7 +61,7 @@ std::optional<std::string> UserQueue::id_ahead() {
         passed.contains(wants) ? std::nullopt : store_->read(RecordKind::ticket, names.back());
     if (!ticket) continue;
     passed.insert(wants);
-    if (wants != wants_ && !wants.empty() && passed.size() < most_heads) continue;
+    if (wants != wants_ && passed.size() < most_heads) continue;
     name_ahead_ = names.back();
     return ticket->id;
   }
@@ -78,7 +77,6 @@ std::optional<std::string> UserQueue::id_of_front() {
 
 const std::string& UserQueue::join(const Record& ticket) {
   if (ticket_) return ticket_->record().id;
-  // The first release orders by the time of day. If that was set back, we still come last.
   auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /
                                          std::chrono::microseconds(1));
   if (const std::vector<std::string> names = all_names(); !names.empty())

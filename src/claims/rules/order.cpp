@@ -10,15 +10,10 @@ namespace gpudibs::claims {
 
 void order_heads(Records& heads, const Records& claims, Seconds now) {
   using UserInScope = std::pair<std::string, std::string>;
-  // The first release counts every claim as whole. Two who disagreed on the order would wait for each other.
-  const bool mixed = std::ranges::any_of(heads, &Record::of_first_release);
   std::map<std::pair<UserInScope, std::string_view>, int> by_gpu;
   for (const Record& claim : claims) {
     const UserInScope user{claim.user, scope_of(claim.parent, claims)};
-    for (const Share& share : claim.gpus) {
-      const int thousandths = claim.yields ? 0 : share.thousandths;
-      by_gpu[{user, share.gpu}] += mixed ? whole_gpu : thousandths;
-    }
+    for (const Share& share : claim.gpus) by_gpu[{user, share.gpu}] += claim.yields ? 0 : share.thousandths;
   }
   std::map<UserInScope, std::int64_t> held;
   // A user's jobs run within that user's holds, so no GPU counts more than once.

@@ -227,10 +227,8 @@ std::optional<Record> read_record_file(const FolderLocation& location, const Fil
   }
   if (has_revoked_mode(info)) return std::nullopt;
   std::optional<Record> record = parse_record(file.read_all(record_limit).value_or(""));
-  if (!record) return std::nullopt;
-  // The first release only touches the file.
-  if (lifetime_of(kind) && !record->refreshed) record->refreshed = platform::to_uptime(info.modified);
-  if (has_expired(kind, *record, platform::uptime()) || has_lost_its_process(*record)) return std::nullopt;
+  if (!record || has_expired(kind, *record, platform::uptime()) || has_lost_its_process(*record))
+    return std::nullopt;
   record->id = id_in(file_name);
   record->user_name = user_name_of(record->user);
   return record;

@@ -24,7 +24,7 @@ std::int64_t in_microseconds(Seconds duration) {
   return std::chrono::round<Microseconds>(duration).count();
 }
 
-/// The first release knows only the time of day. The uptime follows it, and so overrides it.
+/// A moment is stored twice: as Unix time, and then as uptime, which overrides the first line on reading.
 std::string moment_lines(std::string_view key, Seconds moment) {
   return text::format("{0} {1}\nuptime-{0} {2}\n", key,
                       platform::to_time_of_day(moment).time_since_epoch() / Microseconds(1),
@@ -48,7 +48,6 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
   if (key == "since") record.since = platform::to_uptime(Time(to_duration(value)));
   if (key == "until") record.until = platform::to_uptime(Time(to_duration(value)));
   if (key == "uptime-since") record.since = to_duration(value);
-  if (key == "uptime-since") record.of_first_release = false;
   if (key == "uptime-until") record.until = to_duration(value);
   if (key == "uptime-refreshed") record.refreshed = to_duration(value);
   if (key == "uptime-deadline") record.deadline = to_duration(value);
@@ -92,7 +91,7 @@ void read_line(Record& record, std::string_view value) {
   if (key == "kind") record.kind = claim_kind_names.find(value).value_or(ClaimKind::job);
   if (key == "per-gpu") record.per_gpu = to_count(value);
   if (key == "port") record.port = to_count(value);
-  if (key == "count" || key == "needs") record.count = to_count(value);
+  if (key == "count") record.count = to_count(value);
   if (key == "yields") record.yields = true;
   if (key == "detached") record.detached = true;
   if (key == "passing") record.passing = true;
@@ -158,9 +157,7 @@ std::string to_text(const Record& record) {
   add_time("uptime-idle", record.idle_since);
   add("usage-log", record.usage_log);
   if (!record.usage_log.empty()) add_time("waited", record.waited);
-  // The first release would keep GPUs for such a head, which in turn leaves them to that release's.
-  const bool stands_back = !record.ticket.empty() && (record.yields || record.passing);
-  if (record.count > 0) add(stands_back ? "needs" : "count", std::to_string(record.count));
+  if (record.count > 0) add("count", std::to_string(record.count));
   add("ticket", record.ticket);
   if (record.detached) add("detached", "1");
   if (record.passing) add("passing", "1");
@@ -178,7 +175,7 @@ std::optional<Record> parse_record(std::string_view content) {
   content = content.substr(0, content.rfind('\n'));  // a line that is being appended is not there yet
   std::string_view gpus = text::take_until(content, '\n');
   if (text::take_until(gpus, ' ') != "gpus") return std::nullopt;
-  Record record{.of_first_release = true};
+  Record record;
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
   if (header[1] == record_version) return record;
