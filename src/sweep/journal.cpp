@@ -1,8 +1,8 @@
 #include "sweep/journal.hpp"
 
 #include <algorithm>
-#include <array>
 
+#include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -14,21 +14,18 @@ namespace gpudibs::sweeps {
 namespace {
 
 constexpr std::string_view journal_header = "gpudibs-journal 2\n";
-constexpr std::size_t checksum_size = 8;
+constexpr text::Framing entry_framing{8, ""};  // the checksum covers the tab that follows it
 constexpr std::size_t longest_line = 256_KiB;
 
-std::string entry_checksum(std::string_view fields) {
-  return text::format("{:08x}", text::hash(fields) >> 32U);
-}
-
-/// The end of the line from the checksum on, if that is right for so many fields.
+/// The last entry on a line, from its checksum on, if the entry has `fields` fields and the checksum is
+/// right.
 std::optional<std::string_view> checked_end(std::string_view line, int fields) {
   std::size_t start = line.size();
-  for (; fields > 0 && start > checksum_size && start != std::string_view::npos; --fields)
+  for (; fields > 0 && start > entry_framing.digits && start != std::string_view::npos; --fields)
     start = line.rfind('\t', start - 1);
-  if (fields > 0 || start < checksum_size || start == std::string_view::npos) return std::nullopt;
-  line.remove_prefix(start - checksum_size);
-  return line.starts_with(entry_checksum(line.substr(checksum_size))) ? std::optional(line) : std::nullopt;
+  if (fields > 0 || start < entry_framing.digits || start == std::string_view::npos) return std::nullopt;
+  line.remove_prefix(start - entry_framing.digits);
+  return text::strip_checksum(entry_framing, line) ? std::optional(line) : std::nullopt;
 }
 
 }  // namespace
@@ -39,8 +36,7 @@ std::string job_name(std::size_t number, std::uint64_t key, int generation) {
 }
 
 std::string to_line(const JournalEntry& entry) {
-  const std::string fields = '\t' + json::to_line(entry);
-  return entry_checksum(fields) + fields + '\n';
+  return text::add_checksum(entry_framing, '\t' + json::to_line(entry)) + '\n';
 }
 
 std::optional<JournalEntry> parse_entry(std::string_view line) {
@@ -49,7 +45,7 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
   const std::optional<std::string_view> checked = checked_end(line, 1);
   if (!checked) return std::nullopt;
   try {
-    auto entry = json::from_line<JournalEntry>(checked->substr(checksum_size));
+    auto entry = json::from_line<JournalEntry>(checked->substr(entry_framing.digits));
     // Names become paths.
     return text::contains(entry.name + entry.list, "/") ? std::nullopt : std::optional(std::move(entry));
   } catch (const InputError&) {

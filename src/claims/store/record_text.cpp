@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "model/machine.hpp"
@@ -15,10 +16,7 @@ using Microseconds = std::chrono::microseconds;
 
 constexpr std::string_view magic = "gpudibs-record";
 constexpr std::string_view record_version = "1";
-
-std::string checksum(std::string_view body) {
-  return text::format("{:016x}", text::hash(body));
-}
+constexpr text::Framing record_framing{16, "\n"};
 
 std::int64_t in_microseconds(Seconds duration) {
   return std::chrono::round<Microseconds>(duration).count();
@@ -163,14 +161,17 @@ std::string to_text(const Record& record) {
   if (record.passing) add("passing", "1");
   add("evicts", text::join(record.evicts, " "));
   const std::string process = record.process ? process_line(*record.process) : "";
-  return text::format("{} {} {}\n{}\n{}", magic, record_version, checksum(body), body, process);
+  return text::format("{} {} {}\n{}", magic, record_version, text::add_checksum(record_framing, body),
+                      process);
 }
 
 std::optional<Record> parse_record(std::string_view content) {
-  const std::vector<std::string_view> header = text::words(text::take_until(content, '\n'), " ");
+  if (text::take_until(content, ' ') != magic) return std::nullopt;
+  const std::string_view version = text::take_until(content, ' ');
   const std::size_t end = content.find("\n\n");
-  if (header.size() != 3 || header[0] != magic || end == std::string_view::npos) return std::nullopt;
-  if (header[2] != checksum(content.substr(0, end + 1))) return std::nullopt;
+  if (end == std::string_view::npos || !text::strip_checksum(record_framing, content.substr(0, end + 1)))
+    return std::nullopt;
+  text::take_until(content, '\n');
 
   content = content.substr(0, content.rfind('\n'));  // a line that is being appended is not there yet
   std::string_view gpus = text::take_until(content, '\n');
@@ -178,7 +179,7 @@ std::optional<Record> parse_record(std::string_view content) {
   Record record;
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
-  if (header[1] == record_version) return record;
+  if (version == record_version) return record;
   // Only the GPUs and the parent mean the same in every version.
   for (Share& share : record.gpus) share = {share.gpu};
   return Record{.gpus = record.gpus, .command = "a newer gpudibs", .parent = record.parent};

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -10,9 +11,7 @@
 namespace gpudibs::claims {
 namespace {
 
-std::uint32_t usage_checksum(std::string_view fields) {
-  return static_cast<std::uint32_t>(text::hash(fields) >> 32U);
-}
+constexpr text::Framing usage_framing{8, " "};
 
 /// Bounded, so that sums of what strangers wrote can't overflow.
 std::int64_t take_milliseconds(std::string_view& line) {
@@ -30,14 +29,14 @@ std::string to_usage_line(const UsageEntry& entry) {
   const std::string fields =
       text::format("{} {:012} {:012} {} {} {} {}", entry.start, entry.length, entry.idle, entry.waited,
                    entry.hold ? "hold" : "job", text::join(gpus, ","), text::printable(entry.user));
-  return text::format("\n{} {:08x} {}", usage_version, usage_checksum(fields), fields);
+  return text::format("\n{} {}", usage_version, text::add_checksum(usage_framing, fields));
 }
 
 bool parse_usage_line(std::string_view line, UsageEntry& entry) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   if (text::take_until(line, ' ') != usage_version) return false;
-  const std::optional<std::uint32_t> sum = text::to_integer<std::uint32_t>(text::take_until(line, ' '), 16);
-  if (sum != usage_checksum(line)) return false;
+  line = text::strip_checksum(usage_framing, line).value_or("");
+  if (line.empty()) return false;
   for (std::int64_t* time : {&entry.start, &entry.length, &entry.idle, &entry.waited})
     *time = take_milliseconds(line);
   entry.hold = text::take_until(line, ' ') == "hold";
