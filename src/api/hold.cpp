@@ -157,7 +157,7 @@ void release(const std::string& id, const Options& options) {
   claims::FolderStore store = store_of_holds(options);
   const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
   const claims::Record& held = find_hold(live, id);
-  if (const std::error_code error = store.revoke(held.id))
+  if (const std::error_code error = claims::revoke_claim(store.location(), held.id))
     throw InputError(text::format("can't end claim {}: {}", held.id, error.message()));
 }
 

@@ -9,6 +9,10 @@
 
 namespace gpudibs::claims {
 
+bool Share::has_process(const Process& process) const {
+  return pids && std::ranges::count(*pids, process.pid.value_or(0)) > 0;
+}
+
 const Share* Record::share_of(std::string_view gpu) const {
   const auto found = std::ranges::find(gpus, gpu, &Share::gpu);
   return found == gpus.end() ? nullptr : &*found;
@@ -20,12 +24,12 @@ std::optional<Bytes> Record::least_memory() const {
 
 const Record* find_record(const Records& records, std::string_view id) {
   const auto found = std::ranges::find(records, id, &Record::id);
-  return found == records.end() ? nullptr : &*found;
+  return id.empty() || found == records.end() ? nullptr : &*found;
 }
 
 std::set<const Record*> enclosing_claims(std::string_view id, const Records& claims) {
   std::set<const Record*> enclosing;
-  const Record* outer = id.empty() ? nullptr : find_record(claims, id);
+  const Record* outer = find_record(claims, id);
   while (outer != nullptr && enclosing.insert(outer).second) outer = find_record(claims, outer->parent);
   return enclosing;
 }

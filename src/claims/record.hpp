@@ -35,6 +35,8 @@ struct Share {
   /// The GPU's processes that run under the claim, if that is known. It is not stored: see `trace_processes`.
   std::optional<std::vector<int>> pids{};
 
+  [[nodiscard]] bool has_process(const Process& process) const;
+
   bool operator==(const Share&) const = default;
 };
 

@@ -38,7 +38,7 @@ std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Sto
   const std::optional<int> self = wanted.context.self;
   if (self && has_gpu_context(machine, *self)) key += text::format(" {}", *self);
   // Others may be waiting for a claim that waits with this request, so it must not wait behind them.
-  for (const Record* claim : rivals_in(scope_of(wanted.requester.parent, claims), claims)) {
+  for (const Record* claim : rivals_within(wanted.requester.parent, claims)) {
     if (waits_with(*claim, wanted.requester))
       return text::format("{} holder {}", key, claim->process.value_or(ProcessId()).pid);
   }
@@ -191,12 +191,8 @@ Waiter::Heads Waiter::read_heads(const Records& claims) {
   return heads;
 }
 
-void Waiter::keep_for_others(const Records& claims, const Heads& heads, SelectContext& context) const {
-  keep_gpus_for(context.by_gpu, heads.ahead, {&claims, &heads.all, &wanted_.requester, clock_->now()});
-}
-
 Decision Waiter::decide(const Records& claims, const Heads& heads, SelectContext& context) const {
-  keep_for_others(claims, heads, context);
+  keep_gpus_for(context.by_gpu, heads.ahead, {&claims, &heads.all, &wanted_.requester, clock_->now()});
   return select_within_quota(wanted_, machine(), claims, context);
 }
 
@@ -242,9 +238,9 @@ bool Waiter::wait_behind_own_request(bool queueing) {
 bool Waiter::reread_machine(bool queueing) {
   try {
     source_.machine = source_.read();
-    const bool nested = !wanted_.requester.parent.empty();
-    eligible_gpus(wanted_, machine(), nested ? read_all(*store_, RecordKind::claim) : Records(),
-                  clock_->now());
+    const Records claims =
+        wanted_.requester.parent.empty() ? Records() : read_all(*store_, RecordKind::claim);
+    eligible_gpus(wanted_, machine(), claims, clock_->now());
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::no_device && !queueing) throw;
     outage_ = {error.what(), outage_ ? outage_->since : clock_->now()};
@@ -269,9 +265,11 @@ void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
   });
   if (!why_over_quota(wanted_, machine(), claims, now)) {
     record.gpus = reachable_.update(wanted_, machine(), recent, staying, now);
-    record.evicts = evictions_.choose(
-        wanted_, machine(), recent, [&](SelectContext& context) { keep_for_others(claims, heads, context); },
-        now);
+    const QueueView view{&claims, &heads.all, &wanted_.requester, now};
+    const auto keep_for_others = [&](SelectContext& context) {
+      keep_gpus_for(context.by_gpu, heads.ahead, view);
+    };
+    record.evicts = evictions_.choose(wanted_, machine(), recent, keep_for_others, now);
   }
 
   const auto news = [](const Record& head) { return std::tie(head.gpus, head.evicts, head.passing); };

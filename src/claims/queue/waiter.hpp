@@ -76,7 +76,6 @@ class Waiter {
   Decision look_at_obstacles(const Records& claims, const Heads& heads);
   [[nodiscard]] Record waiting_record() const;
   Heads read_heads(const Records& claims);
-  void keep_for_others(const Records& claims, const Heads& heads, SelectContext& context) const;
   Decision decide(const Records& claims, const Heads& heads, SelectContext& context) const;
   bool folder_is_incomplete();
   std::optional<Grant> compete(bool queueing);

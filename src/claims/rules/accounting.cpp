@@ -60,8 +60,7 @@ Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises)
     Bytes left = process.memory.value_or(0);
     bool claimed = false;
     for (Promise& promise : promises) {
-      const std::optional<std::vector<int>>& pids = promise.share->pids;
-      if (!pids || std::ranges::count(*pids, process.pid.value_or(0)) == 0) continue;
+      if (!promise.share->has_process(process)) continue;
       const Bytes taken = std::min(left, promise.unallocated);
       promise.unallocated -= taken;
       left -= taken;
@@ -148,10 +147,11 @@ void trace_processes(Records& claims, const Machine& machine, const FindAncestry
 }
 
 std::string scope_of(const std::string& parent, const Records& claims) {
-  return parent.empty() || find_record(claims, parent) == nullptr ? "" : parent;
+  return find_record(claims, parent) == nullptr ? "" : parent;
 }
 
-std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims) {
+std::vector<const Record*> rivals_within(const std::string& parent, const Records& claims) {
+  const std::string scope = scope_of(parent, claims);
   const std::set<const Record*> enclosing = enclosing_claims(scope, claims);
   std::vector<const Record*> rivals;
   for (const Record& claim : claims) {
@@ -170,11 +170,11 @@ bool is_of_process(const Record& claim, const Requester& requester) {
 void account(SelectContext& context, const Machine& machine, const Records& claims,
              const Requester& requester, Seconds now) {
   context.by_gpu.clear();
-  const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
+  const Record* enclosing = find_record(claims, requester.parent);
   context.inside_job = enclosing != nullptr;
   if (claims.empty()) return;
 
-  const std::vector<const Record*> rivals = rivals_in(scope_of(requester.parent, claims), claims);
+  const std::vector<const Record*> rivals = rivals_within(requester.parent, claims);
   for (const Device* device : candidates(machine)) {
     const std::string key = key_of(*device);
     GpuClaims& held = context.by_gpu[key] = claims_on(*device, rivals, requester, now);

@@ -25,7 +25,7 @@ struct Requester {
 std::string scope_of(const std::string& parent, const Records& claims);
 
 /// The claims that a request in this scope competes with. A job's claim covers those nested in it.
-std::vector<const Record*> rivals_in(const std::string& scope, const Records& claims);
+std::vector<const Record*> rivals_within(const std::string& parent, const Records& claims);
 
 /// Whether the claim ends with the requester's own process.
 bool is_of_process(const Record& claim, const Requester& requester);

@@ -62,11 +62,11 @@ std::optional<std::string> review_process(Process& process, const Device& device
 
 std::optional<std::string> review_promise(const Record& claim, const Device& device) {
   const Share* share = claim.share_of(key_of(device));
-  if (share == nullptr || !share->memory || !share->pids) return std::nullopt;
+  if (share == nullptr || !share->memory) return std::nullopt;
   Bytes used = 0;
   std::vector<std::string> pids;
   for (const Process& process : device.processes) {
-    if (std::ranges::count(*share->pids, process.pid.value_or(0)) == 0) continue;
+    if (!share->has_process(process)) continue;
     used += process.memory.value_or(0);
     pids.push_back(std::to_string(process.pid.value_or(0)));
   }

@@ -18,7 +18,7 @@ Device vacated(const Device& device, Bytes outsiders, const Records& staying) {
   std::erase_if(processes, [&](const Process& process) {
     return std::ranges::none_of(staying, [&](const Record& claim) {
       const Share* share = claim.share_of(key_of(device));
-      return share && share->pids && std::ranges::count(*share->pids, process.pid.value_or(0)) > 0;
+      return share && share->has_process(process);
     });
   });
   Bytes used = outsiders;
@@ -70,7 +70,7 @@ bool Evictions::has_refused(const Record& claim) const {
 
 Claims Evictions::fewest_to_evict(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                                   const KeepForOthers& keep_for_others, Seconds now) const {
-  Claims yielding = rivals_in(scope_of(wanted.requester.parent, claims), claims);
+  Claims yielding = rivals_within(wanted.requester.parent, claims);
   std::erase_if(yielding, [&](const Record* claim) { return !claim->yields || has_refused(*claim); });
   if (wanted.requester.yields || yielding.empty()) return {};
 

@@ -43,7 +43,7 @@ bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
 
 /// The GPUs that would have room for the head once the claims that end soon have ended, the closest first.
 std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view) {
-  std::vector<const Record*> rivals = rivals_in(scope_of(head.parent, *view.claims), *view.claims);
+  std::vector<const Record*> rivals = rivals_within(head.parent, *view.claims);
   std::erase_if(rivals, [&](const Record* claim) {
     return claim->kind == ClaimKind::hold && head.kind != ClaimKind::hold && claim->user == head.user;
   });

@@ -19,7 +19,7 @@ constexpr Seconds grace{5};
 
 /// Adds to `some` claims the job that encloses the requester, which outlasts any wait.
 Records with_enclosing(Records some, const Requester& requester, const Records& claims) {
-  const Record* enclosing = requester.parent.empty() ? nullptr : find_record(claims, requester.parent);
+  const Record* enclosing = find_record(claims, requester.parent);
   if (enclosing != nullptr && find_record(some, enclosing->id) == nullptr) some.push_back(*enclosing);
   return some;
 }
@@ -38,17 +38,16 @@ Share wanted_share(const Device& device, const Request& request, const GpuClaims
 std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine& machine,
                                        const Records& claims, Seconds now) {
   const Machine emptied = as_if_empty(machine);
-  const SelectContext context =
-      context_for(wanted, emptied, with_enclosing({}, wanted.requester, claims), now);
+  const Records enclosing = with_enclosing({}, wanted.requester, claims);
+  const SelectContext context = context_for(wanted, emptied, enclosing, now);
   const Decision decision = select(emptied, wanted.request, context);
   if (!decision && machine.devices.empty()) throw NoDeviceError(decision.summary);
   const auto fails_name = [](const PassedOver& one) {
     return one.reason <= Reason::excluded || one.reason == Reason::name;
   };
-  if (!decision && wanted.request.name && decision.picked.empty() &&
-      std::ranges::all_of(decision.passed_over, fails_name) &&
-      std::ranges::count(decision.passed_over, Reason::name, &PassedOver::reason) > 0) {
-    const auto other = std::ranges::find(decision.passed_over, Reason::name, &PassedOver::reason);
+  const auto other = std::ranges::find(decision.passed_over, Reason::name, &PassedOver::reason);
+  if (!decision && other != decision.passed_over.end() &&
+      std::ranges::all_of(decision.passed_over, fails_name)) {
     throw NoDeviceError(
         text::format("this machine can never give {}, since --name chooses a model of GPU, such as {}",
                      describe(wanted.request), text::quote(other->device.name.value_or(""))),
@@ -61,8 +60,7 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
     for (const std::string& warning : decision.warnings) message += "\nNote: " + warning;
     throw NoDeviceError(message);
   }
-  if (const std::optional<std::string> why =
-          why_over_quota(wanted, machine, with_enclosing({}, wanted.requester, claims), now))
+  if (const std::optional<std::string> why = why_over_quota(wanted, machine, enclosing, now))
     throw NoDeviceError(text::format("you can never have {}: {}", describe(wanted.request), *why));
   std::vector<std::string> gpus;
   for (const Device* device : candidates(emptied)) {
@@ -75,7 +73,7 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
 Records own_obstacles(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                       Seconds now) {
   Records own;
-  for (const Record* claim : rivals_in(scope_of(wanted.requester.parent, claims), claims)) {
+  for (const Record* claim : rivals_within(wanted.requester.parent, claims)) {
     if (waits_with(*claim, wanted.requester)) own.push_back(*claim);
   }
   if (own.empty()) return own;

@@ -56,10 +56,7 @@ class OwnClaims {
 }  // namespace
 
 FolderStore::FolderStore(const ProbeResult& probed) : location_(folder_for(probed.machine)) {
-  for (Record& claim : saved_records(probed)) {
-    const std::string id = claim.id;
-    saved_claims_.emplace(id, std::move(claim));
-  }
+  for (const Record& claim : saved_records(probed)) saved_claims_.emplace(claim.id, claim);
 }
 
 FolderLocation FolderStore::location_of(RecordKind kind) const {
@@ -73,7 +70,7 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
   platform::File folder = open_folder(location);
   if (folder) names = platform::list_directory(location.path, error);
   if (error && error != std::errc::no_such_file_or_directory) throw folder_error(location, error);
-  const std::string_view prefix = file_prefix(kind);
+  const std::string prefix = file_prefix(kind);
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
   for (std::string& name : names) name.erase(0, prefix.size());
   if (kind != RecordKind::claim) return names;

@@ -30,9 +30,6 @@ class FolderStore final : public Store {
 
   [[nodiscard]] const FolderLocation& location() const { return location_; }
 
-  /// Ends a claim that another process of this user keeps.
-  [[nodiscard]] std::error_code revoke(const std::string& id) const { return revoke_claim(location_, id); }
-
  private:
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 

@@ -65,9 +65,9 @@ bool has_lost_its_process(const Record& record) {
 
 }  // namespace
 
-std::string_view file_prefix(RecordKind kind) {
+std::string file_prefix(RecordKind kind) {
   // On disk a head is called `front-`, which other releases rely on.
-  constexpr std::array<std::string_view, 4> prefixes{"claim-", "ticket-", "front-", "hint-"};
+  constexpr std::array prefixes{"claim-", "ticket-", "front-", "hint-"};
   return prefixes.at(static_cast<std::size_t>(kind));
 }
 
@@ -121,7 +121,7 @@ void RecordFile::withdraw() {
 }
 
 std::string RecordFile::file_name() const {
-  return std::string(file_prefix(kind_)) + name();
+  return file_prefix(kind_) + name();
 }
 
 void RecordFile::create_own_folder() {
@@ -214,7 +214,7 @@ void RecordFile::set_owned(bool owned) {
 
 std::optional<Record> read_record_file(const FolderLocation& location, const File& folder, RecordKind kind,
                                        const std::string& name) {
-  const std::string file_name = std::string(file_prefix(kind)) + name;
+  const std::string file_name = file_prefix(kind) + name;
   const File file = folder.open_entry(file_name, File::Mode::read);
   throw_if_exhausted(location, file.error());
   const platform::FileInfo info = file.info();
@@ -240,15 +240,14 @@ File open_exit_fifo(const FolderLocation& location, const std::string& id) {
 
 std::error_code revoke_claim(const FolderLocation& location, const std::string& id) {
   const File folder = open_folder(location);
-  const File file = folder.open_entry(std::string(file_prefix(RecordKind::claim)) + id, File::Mode::read);
+  const File file = folder.open_entry(file_prefix(RecordKind::claim) + id, File::Mode::read);
   if (const std::error_code error = file ? file.set_permissions(revoked_mode) : file.error()) return error;
   wake_watchers(open_fifo(folder, id, File::Mode::read_write));
   return {};
 }
 
 std::error_code extend_claim(const FolderLocation& location, const std::string& id, Seconds until) {
-  const File folder = open_folder(location);
-  const File file = folder.open_entry(std::string(file_prefix(RecordKind::claim)) + id, File::Mode::append);
+  const File file = open_folder(location).open_entry(file_prefix(RecordKind::claim) + id, File::Mode::append);
   return file ? file.write(until_lines(until)) : file.error();
 }
 

@@ -4,7 +4,6 @@
 #include <optional>
 #include <span>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "claims/store/folder.hpp"
@@ -16,7 +15,7 @@
 namespace gpudibs::claims {
 
 /// How the names of this kind's files begin.
-std::string_view file_prefix(RecordKind kind);
+std::string file_prefix(RecordKind kind);
 
 /// A forked child's copy withdraws nothing.
 class RecordFile final : public PublishedRecord {

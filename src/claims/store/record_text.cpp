@@ -1,7 +1,6 @@
 #include "claims/store/record_text.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "base/checksum.hpp"
 #include "base/format.hpp"
@@ -57,9 +56,8 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
 }
 
 void read_figures(Record& record, std::string_view key, const std::vector<std::string_view>& words) {
-  if (key == "process" && words.size() == 3 && to_count(words[0]) > 0) {
+  if (key == "process" && words.size() == 3 && to_count(words[0]) > 0)
     record.process = {to_count(words[0]), to_number(words[1], ~0ULL), to_number(words[2], ~0ULL)};
-  }
   for (std::size_t i = 0; i < std::min(words.size(), record.gpus.size()); ++i) {
     if (key == "memory") record.gpus[i].memory = to_number(words[i]);
     if (key == "outsiders") record.gpus[i].outsiders = to_number(words[i]);
@@ -69,17 +67,13 @@ void read_figures(Record& record, std::string_view key, const std::vector<std::s
 }
 
 void read_words(Record& record, std::string_view key, std::string_view value) {
-  constexpr auto fields =
-      std::to_array<std::pair<std::string_view, std::string Record::*>>({{"user", &Record::user},
-                                                                         {"command", &Record::command},
-                                                                         {"label", &Record::label},
-                                                                         {"parent", &Record::parent},
-                                                                         {"wants", &Record::wants},
-                                                                         {"ticket", &Record::ticket},
-                                                                         {"usage-log", &Record::usage_log}});
-  for (const auto& [name, field] : fields) {
-    if (key == name) record.*field = text::printable(value);
-  }
+  if (key == "user") record.user = text::printable(value);
+  if (key == "command") record.command = text::printable(value);
+  if (key == "label") record.label = text::printable(value);
+  if (key == "parent") record.parent = text::printable(value);
+  if (key == "wants") record.wants = text::printable(value);
+  if (key == "ticket") record.ticket = text::printable(value);
+  if (key == "usage-log") record.usage_log = text::printable(value);
   if (key != "evicts") return;
   for (const std::string_view id : text::words(value, " ")) record.evicts.push_back(text::printable(id));
 }
@@ -126,18 +120,17 @@ std::string to_text(const Record& record) {
   const auto add_time = [&](std::string_view key, std::optional<Seconds> time) {
     if (time) add(key, std::to_string(in_microseconds(*time)));
   };
-  const auto add_for_each_with = [&](std::optional<Bytes> Share::* part, std::string_view key,
-                                     auto figure_of) {
+  const auto add_figures = [&](std::string_view key, auto figure, std::optional<Bytes> Share::* only_with) {
     std::vector<std::string> figures;
     for (const Share& share : record.gpus) {
-      if (share.*part) figures.push_back(std::to_string(figure_of(share)));
+      if (share.*only_with) figures.push_back(std::to_string(std::optional(share.*figure).value_or(0)));
     }
     add(key, text::join(figures, " "));
   };
-  add_for_each_with(&Share::memory, "memory", [](const Share& share) { return share.memory.value_or(0); });
-  add_for_each_with(&Share::memory, "outsiders", [](const Share& share) { return share.outsiders; });
-  add_for_each_with(&Share::memory, "thousandths", [](const Share& share) { return share.thousandths; });
-  add_for_each_with(&Share::spare, "spare", [](const Share& share) { return share.spare.value_or(0); });
+  add_figures("memory", &Share::memory, &Share::memory);
+  add_figures("outsiders", &Share::outsiders, &Share::memory);
+  add_figures("thousandths", &Share::thousandths, &Share::memory);
+  add_figures("spare", &Share::spare, &Share::spare);
   add("kind", to_string(record.kind));
   add("user", record.user);
   add("command", record.command);
