@@ -10,29 +10,29 @@
 #include "gpudibs/status.hpp"
 #include "model/process.hpp"
 
-// What processes tell each other through the claims folder. docs/architecture.md has the protocol. Every
-// moment is a machine's uptime, so that setting the time of day changes no order and no lifetime.
+// The records that processes publish in the claims folder; docs/architecture.md has the protocol. Their times
+// are the machine's uptime, so that setting the clock changes no order and no lifetime.
 namespace gpudibs::claims {
 
-/// In thousandths of a GPU.
+/// A whole GPU, in the thousandths in which shares of a GPU are counted.
 inline constexpr int whole_gpu = 1000;
 
 enum class RecordKind : std::uint8_t {
   claim,
-  ticket,  ///< a waiter's place in its user's queue
-  head,    ///< a waiter that competes for GPUs, with those that it waits for
-  hint,    ///< `auto_cuda` has just sent a process to these GPUs
+  ticket,  ///< a waiting request's place in its user's queue
+  head,    ///< a waiting request that competes for GPUs, and lists the GPUs that it could get
+  hint,    ///< says that `auto_cuda` has just chosen some GPUs for a process
 };
 
-/// A record's part of one GPU.
+/// The part of one GPU that a claim holds, or that a waiter wants.
 struct Share {
-  std::string gpu;                ///< its `key_of`
-  std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
-  Bytes outsiders = 0;            ///< what work without a claim was using at the grant
-  int thousandths = whole_gpu;    ///< how much of the GPU it is, for the order between users
-  std::optional<Bytes> spare{};   ///< for a head that would share the GPU: what others may hold beside it
+  std::string gpu;                ///< the GPU's identity, as `key_of` gives it
+  std::optional<Bytes> memory{};  ///< the bytes promised to the claim; absent if it holds the whole GPU
+  Bytes outsiders = 0;            ///< the memory that unclaimed processes used when the claim was granted
+  int thousandths = whole_gpu;    ///< the share's size, for quotas and for the order between users
+  std::optional<Bytes> spare{};   ///< for a waiter that would share: the most memory that others may hold
 
-  /// The GPU's processes that run under the claim, if that is known. It is not stored: see `trace_processes`.
+  /// The claim's processes on this GPU, if known. `trace_processes` sets them, and they are not stored.
   std::optional<std::vector<int>> pids{};
 
   [[nodiscard]] bool has_process(const Process& process) const;
@@ -41,46 +41,46 @@ struct Share {
 };
 
 struct Record {
-  std::string id{};  ///< given by the store
+  std::string id{};  ///< assigned when the record is published
   std::vector<Share> gpus{};
   ClaimKind kind = ClaimKind::job;
   std::string user{};  ///< a uid, or GPUDIBS_USER
   std::string command{};
   std::string label{};
-  std::string parent{};                ///< the id of the claim that it is nested in
-  std::optional<ProcessId> process{};  ///< the record ends with it
+  std::string parent{};                ///< the id of the enclosing job's claim; empty if there is none
+  std::optional<ProcessId> process{};  ///< the record stops counting when this process ends
   Seconds since{};
   std::optional<Seconds> until{};
   std::optional<Seconds> refreshed{};
   int per_gpu = 0;
-  std::optional<int> port{};  ///< the one that its job's torchrun uses, if not the default
+  std::optional<int> port{};  ///< the port for the job's torchrun, if not torchrun's default
 
-  // From a claim's Terms.
+  // The terms on which a claim ends early; see `Terms`.
   bool yields = false;
   Seconds grace{};
-  std::optional<Seconds> deadline{};  ///< when its job is asked to stop
+  std::optional<Seconds> deadline{};  ///< when the job's time limit runs out
   std::optional<Seconds> idle_limit{};
 
-  // For whoever keeps a claim, and from them.
-  std::string usage_log{};  ///< the site's folder
+  // The next fields serve the usage log and the warning about idle claims.
+  std::string usage_log{};  ///< the folder of the site's usage log; empty if there is none
   Seconds waited{};
-  std::optional<Seconds> idle_since{};  ///< set once it has long been idle
+  std::optional<Seconds> idle_since{};  ///< when the GPUs last showed work; set only after `long_idle`
 
-  // For a waiter.
-  int count = 0;                      ///< how many GPUs it needs
-  std::string wants{};                ///< its request, in words
-  bool detached = false;              ///< it has no terminal
-  std::string ticket{};               ///< the id of a head's ticket
-  bool passing = false;               ///< an earlier request of its queue still waits
-  std::vector<std::string> evicts{};  ///< the ids of the yielding claims that it asks to end
+  // The next fields are set only in a waiting request's ticket and head.
+  int count = 0;                      ///< the fewest GPUs that the request needs
+  std::string wants{};                ///< the request, in words
+  bool detached = false;              ///< the waiter runs in the background, with no terminal
+  std::string ticket{};               ///< in a head: the id of the same waiter's ticket
+  bool passing = false;               ///< an earlier, different request in the same queue still waits
+  std::vector<std::string> evicts{};  ///< the ids of the yielding claims that the waiter asks to end
 
-  // None of these is stored.
-  std::string user_name{};            ///< `user` as people know it
-  std::optional<Seconds> saved_at{};  ///< for a claim from a saved status, which does not age
+  // The remaining fields are filled in on reading, and are not stored.
+  std::string user_name{};            ///< the name to show for `user`
+  std::optional<Seconds> saved_at{};  ///< for a claim read from a saved status: when that was saved
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
 
-  /// The smallest of its promises; absent for whole GPUs.
+  /// The least memory that the record is promised on any of its GPUs; absent for whole GPUs.
   [[nodiscard]] std::optional<Bytes> least_memory() const;
 
   bool operator==(const Record&) const = default;
@@ -88,16 +88,16 @@ struct Record {
 
 using Records = std::vector<Record>;
 
-/// Null if there is none.
+/// The record with this id, or null. An empty id matches no record.
 const Record* find_record(const Records& records, std::string_view id);
 
-/// The claim with this id, the one that it is nested in, and so on.
+/// The claim with this id, and every claim that encloses it, directly or not.
 std::set<const Record*> enclosing_claims(std::string_view id, const Records& claims);
 
-/// `alice (python train.py)`.
+/// Names a record's holder in a message, as in `alice (python train.py)`.
 std::string holder_label(const Record& record);
 
-/// A command as other users are shown it: the program and its script, and no options, which can hold secrets.
+/// A command as other users see it: its program and script, without the options, which can hold secrets.
 std::string command_label(const std::vector<std::string>& command);
 
 }  // namespace gpudibs::claims

@@ -18,7 +18,7 @@ Verdict reject(Reason reason, fmt::format_string<const Arguments&...> pattern,
   return Rejection{reason, text::format(pattern, arguments...)};
 }
 
-/// A GPU's UUID names its slices too.
+/// Whether an entry of --only or --exclude names the device. An entry for a GPU also names its MIG slices.
 bool is_listed(const std::vector<std::string>& entries, const Machine& machine, const Device& device) {
   return std::ranges::any_of(entries, [&](const std::string& entry) {
     if (names_device(entry, device)) return true;
@@ -44,7 +44,8 @@ Verdict judge_scope(const Machine& machine, const Device& device, const Request&
   return std::nullopt;
 }
 
-/// It does not depend on who is busy: a job waits for the right kind of GPU, and never falls to a lesser one.
+/// Rejects a device of the wrong vendor, or of a less preferred kind than another on the machine. Load is
+/// ignored: a job waits for the preferred kind of GPU, and never falls back to a lesser one.
 Verdict judge_precedence(const Machine& machine, const Device& device, const Request& request) {
   if (request.vendor && device.vendor != *request.vendor)
     return reject(Reason::vendor, "its vendor is {}", to_string(device.vendor));

@@ -12,7 +12,7 @@ struct Rejection {
   std::string detail;
 };
 
-/// The first thing that keeps one device from meeting the request. What waiting can't change comes first.
+/// Why a device can't meet the request, or nothing if it can. Lasting reasons come before passing ones.
 std::optional<Rejection> judge(const Machine& machine, const Device& device, const Request& request,
                                const SelectContext& context);
 

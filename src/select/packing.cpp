@@ -9,7 +9,7 @@
 namespace gpudibs {
 namespace {
 
-/// With two GPUs, sharing one while the other stands idle costs more than it saves.
+/// The fewest GPUs on which a share avoids the last idle one. With fewer, leaving one idle wastes too much.
 constexpr std::size_t fewest_to_leave_one = 3;
 
 bool takes_last_idle(const Machine& machine, const DeviceList& chosen, const Request& request,

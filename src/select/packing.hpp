@@ -4,14 +4,14 @@
 
 #include "select/rank.hpp"
 
-// Leaving idle GPUs for requests that need them whole.
+// Packs requests for a share onto GPUs that are in use, to leave idle GPUs for requests that need them whole.
 namespace gpudibs {
 
-/// Nobody has claimed it, uses it or waits for it.
+/// Whether a GPU has no claim and no work, and is not kept for a waiter.
 bool is_idle(const Device& device, const Request& request, const SelectContext& context);
 
-/// What `choose` takes from the ranked devices, but with fewer idle GPUs where GPUs in use will do as well:
-/// with as few as can be under --pack, and otherwise so that a sized claim leaves the machine's last one.
+/// The devices that `choose` picks from `ranked`, but with GPUs in use in place of idle ones where they will
+/// do. With --pack it takes as few idle GPUs as it can. Otherwise it only avoids the machine's last idle GPU.
 DeviceList choose_packed(const Machine& machine, const DeviceList& ranked, const Request& request,
                          const SelectContext& context,
                          const std::function<DeviceList(const DeviceList&)>& choose);

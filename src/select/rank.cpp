@@ -11,7 +11,7 @@
 namespace gpudibs {
 namespace {
 
-/// Lower is better.
+/// A device's reading for the ranking criterion, signed so that lower is better.
 std::optional<double> cost(const Device& device, Criterion criterion, std::optional<Bytes> free) {
   switch (criterion) {
     case Criterion::power: return device.power;
@@ -32,12 +32,12 @@ double range_of(const Device& device, Criterion criterion) {
   return static_cast<double>(device.memory.usable().value_or(0));
 }
 
-/// A tenth of the range for one hint. More hints count for more, but never for much.
+/// The cost added for a GPU's recent picks by `auto_cuda`: 10% of the reading's range for one, at most 15%.
 double hint_penalty(const Device& device, Criterion criterion, int hints) {
   return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
 }
 
-/// No reading, and no order of the caller's, moves a device out of its tier. Lower is better.
+/// A device's class, which sorts before any reading and before the caller's own order. Lower is better.
 std::tuple<bool, bool, bool> tier(const Device& device, const SelectContext& context) {
   const GpuClaims& held = context.on(device);
   return {held.other_own_job, !held.ours, !device.warnings.empty()};
@@ -67,7 +67,7 @@ void rank(DeviceList& devices, const Request& request, const SelectContext& cont
   std::ranges::transform(keyed, devices.begin(), &Keyed::second);
   if (!context.before) return;
 
-  // An insertion sort stays in bounds even if the caller's order is not a consistent one.
+  // An insertion sort, unlike std::sort, stays in bounds even if the caller's comparison is inconsistent.
   const auto before = [&](const Device& first, const Device& second) {
     return tier(first, context) == tier(second, context) && context.before(first, second);
   };

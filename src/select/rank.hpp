@@ -9,10 +9,11 @@ namespace gpudibs {
 
 using DeviceList = std::vector<const Device*>;
 
-/// Sorts best first. An unknown reading ranks last; ties go to more free memory, then to the lower index.
+/// Sorts devices best first. An unknown reading ranks last. Ties go to more free memory, then the lower
+/// index.
 void rank(DeviceList& devices, const Request& request, const SelectContext& context);
 
-/// The figures that ranked a device: `79.2 GiB free`.
+/// The readings by which a device was ranked, in words, such as `79.2 GiB free`.
 std::string ranking_figures(const Device& device, const Request& request, const SelectContext& context);
 
 }  // namespace gpudibs

@@ -34,7 +34,8 @@ Verdict judge_claims(const Device& device, const Request& request, const GpuClai
   return Rejection{Reason::claimed, "it is held by " + holders(held)};
 }
 
-/// Memory that is allowed beyond what is free. A GPU is never quite empty, and two requests of 50% must fit.
+/// How far a request for a fraction of a GPU may exceed the free memory. A GPU is never quite empty, and yet
+/// two requests for 50% must fit.
 Bytes slack(const Device& device, const Request& request, const GpuClaims& held) {
   if (request.mem && request.mem->of(std::nullopt)) return 0;
   const Bytes tolerated = request.tolerate.of(device.memory.usable()).value_or(0);

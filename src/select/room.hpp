@@ -7,7 +7,7 @@
 // Whether a GPU has room for a request now, beside its claims and its other work.
 namespace gpudibs {
 
-/// All that there is to promise: the GPU's memory, or the enclosing job's share of it.
+/// The most memory that can be promised on a GPU: all of it, or inside a job, that job's share.
 std::optional<Bytes> capacity(const Device& device, const GpuClaims& held);
 
 /// The memory that a claim for this request would be promised; nothing if it takes the whole GPU.
@@ -19,7 +19,7 @@ std::optional<Bytes> available_memory(const Device& device, const GpuClaims& hel
 std::optional<Rejection> judge_room(const Device& device, const Request& request,
                                     const SelectContext& context);
 
-/// The device as it would be if only `used` bytes were in use, and nothing computed.
+/// The device as it would be with no process and no load, and only `used` bytes of memory in use.
 Device as_if_idle(Device device, Bytes used);
 
 Machine as_if_empty(Machine machine);

@@ -30,7 +30,7 @@ std::optional<Rejection> why_apart(const Device& device, const Device& other, co
 std::optional<Rejection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
   for (const Device* other : group) {
     if (auto rejection = why_apart(device, *other, driver)) return rejection;
-    if (!device.slice) break;  // whole GPUs that go with one go with all
+    if (!device.slice) break;  // if a whole GPU can join one member, it can join all
   }
   return std::nullopt;
 }
@@ -48,7 +48,7 @@ DeviceList working_group(const DeviceList& ranked, std::size_t needed, const Dri
   return largest;
 }
 
-/// As many of the group as the request can take.
+/// The best devices of `group`, as many as the request's count allows; none if there are too few.
 DeviceList choose(const DeviceList& group, const Request& request, const SelectContext& context) {
   DeviceList chosen;
   std::size_t count = std::min(group.size(), static_cast<std::size_t>(request.count.most));
@@ -58,7 +58,7 @@ DeviceList choose(const DeviceList& group, const Request& request, const SelectC
   return chosen;
 }
 
-/// For a device that fits, and could work with the others.
+/// Why a device was not picked, although it fits the request and could work with the picked ones.
 Rejection why_left(const Device& device, const DeviceList& group, const DeviceList& chosen,
                    const Request& request, const SelectContext& context) {
   const std::string figures = ranking_figures(device, request, context);
@@ -77,7 +77,7 @@ Rejection why_left(const Device& device, const DeviceList& group, const DeviceLi
   return {Reason::outranked, figures};
 }
 
-/// A typo in a list must not pass in silence: `--exclude 9` would protect nothing.
+/// Warns of each entry of --only or --exclude that names no GPU, and throws for an ambiguous UUID prefix.
 void check_entries(const Machine& machine, const std::vector<std::string>& entries, std::string_view option,
                    Decision& decision) {
   for (const std::string& entry : entries) {

@@ -9,44 +9,45 @@
 
 namespace gpudibs {
 
-/// What claims mean for one GPU, as the requester must count them.
+/// The claims on one GPU, summed up from one requester's point of view.
 struct GpuClaims {
-  std::vector<std::string> holders{};  ///< of the claims that the requester must respect
-  bool exclusive = false;              ///< one of those takes the whole GPU
-  double fractions = 0;                ///< the sum of 1/K over those made with --per-gpu K
+  std::vector<std::string> holders{};  ///< the holders of the claims that the requester must respect
+  bool exclusive = false;              ///< another claim holds the whole GPU
+  double fractions = 0;                ///< the sum of 1/K over the claims made with --per-gpu K
   Bytes promised = 0;
   Bytes unallocated = 0;                  ///< the part of `promised` that does not show as used yet
   Bytes outsiders = 0;                    ///< memory used by work that has no claim
-  std::optional<std::string> kept_for{};  ///< a waiter that is ahead in the queue, and why
+  std::optional<std::string> kept_for{};  ///< the earlier waiter for which the GPU is kept idle, and why
 
-  bool enclosing = false;         ///< the requester runs inside a job that holds it
-  std::optional<Bytes> budget{};  ///< that job's promise, if it shares the GPU
+  bool enclosing = false;         ///< the requester runs inside a job that has claimed this GPU
+  std::optional<Bytes> budget{};  ///< the memory promised to the enclosing job, if it shares the GPU
 
-  // These only affect the rank.
-  bool ours = false;           ///< held for the requester
-  bool other_own_job = false;  ///< all of it is held by another job of the requester's user
-  Bytes discount = 0;          ///< promised to such jobs
-  int hints = 0;               ///< recent picks of it by `auto_cuda`, and the user's own jobs on it
+  // The remaining fields affect only the GPU's rank, and not whether it fits.
+  bool ours = false;           ///< the requester's own hold or claim is on the GPU
+  bool other_own_job = false;  ///< another job of the requester's user holds the whole GPU
+  Bytes discount = 0;          ///< memory promised to other jobs of the requester's user
+  int hints = 0;               ///< the GPU's recent picks by `auto_cuda`, plus the user's own jobs on it
 };
 
-/// By `key_of`.
+/// The claims on each GPU, by the GPU's `key_of`.
 using ClaimsByGpu = std::map<std::string, GpuClaims>;
 
-/// Why the job's code can't run on a device, if it can't.
+/// A function that says why the job's compiled code can't run on a device, or nothing if it can.
 using BinaryFilter = std::function<std::optional<std::string>(const Machine&, const Device&)>;
 
-/// What bears on a choice besides the machine and the request.
+/// The inputs of a choice of GPUs, other than the machine and the request.
 struct SelectContext {
-  std::optional<int> self{};      ///< a pid whose own context does not make a GPU unavailable
-  bool for_this_process = false;  ///< only devices with an ordinal will do
+  std::optional<int> self{};      ///< the caller's pid, whose own context does not block an exclusive GPU
+  bool for_this_process = false;  ///< the caller will use the GPU itself, so it needs a CUDA ordinal
   std::vector<int> excluded_ordinals{};
-  std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own ranking
+  std::function<bool(const Device&, const Device&)>
+      before{};  ///< the caller's order: true if first is better
   BinaryFilter why_binary_fails{};
   ClaimsByGpu by_gpu{};
-  bool inside_job = false;  ///< only the enclosing job's GPUs will do
+  bool inside_job = false;  ///< the requester runs inside a job, and gets only that job's GPUs
   bool for_claim = false;
 
-  GpuClaims unclaimed{};  ///< what `on` gives for a GPU with no entry
+  GpuClaims unclaimed{};  ///< what `on` returns for a GPU that is not in `by_gpu`
 
   [[nodiscard]] const GpuClaims& on(const Device& device) const;
 };

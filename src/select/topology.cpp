@@ -7,10 +7,10 @@
 namespace gpudibs {
 namespace {
 
-using Set = std::vector<std::size_t>;  // positions in the ranking
+using Set = std::vector<std::size_t>;  // some GPUs, as their positions in the ranking
 
 constexpr int nvlink_score = 100;
-constexpr double exhaustive_limit = 20'000;  // sets; any count out of 16 GPUs stays below it
+constexpr double exhaustive_limit = 20'000;  // with more sets than this, search greedily; 16 GPUs have fewer
 constexpr std::size_t greedy_seeds = 72;
 
 double combinations(std::size_t from, std::size_t taken) {
@@ -58,15 +58,15 @@ class Search {
   }
 
  private:
-  /// Compared in order, and more is better: GPUs that are ours, sound ones, the set's score, that of the
-  /// rest, the rank.
+  /// How good a set of GPUs is, compared in order, and more is better: its GPUs held for the requester, its
+  /// GPUs without warnings, the score of its links, the score of the links that it leaves, and its rank.
   using Merit = std::array<long long, 5>;
 
   [[nodiscard]] long long score(std::size_t first, std::size_t second) const {
     return scores_[(first * size_) + second];
   }
 
-  /// The merit after adding a GPU whose pairs with the set score `gain`.
+  /// The merit of a set after adding the GPU `added`, whose links to the set's members score `gain`.
   [[nodiscard]] Merit with(const Merit& merit, std::size_t added, long long gain) const {
     const long long weight = by_links_ ? 1 : 0;
     return {merit[0] + ours_[added], merit[1] + sound_[added], merit[2] + (weight * gain),
@@ -136,7 +136,7 @@ class Search {
 }  // namespace
 
 int link_score(const Link& link) {
-  int worth = std::min(link.nvlinks, 1000);  // in NVLinks
+  int worth = std::min(link.nvlinks, 1000);  // the link's worth, as a number of NVLinks
   if (worth > 0) {
     worth += std::min(link.bandwidth.value_or(0) / 1000, 999);
     worth += 1000 * (255 - std::min(link.weight.value_or(255), 255));

@@ -6,14 +6,13 @@
 
 namespace gpudibs {
 
-/// 100 for each NVLink, plus from 60 on one board down to 10 across CPUs. Of XGMI links, a lower weight
-/// scores more whatever the bandwidth, and a higher bandwidth whatever the PCIe path.
+/// Scores a link between two GPUs: 100 for each NVLink, plus from 60 for one board down to 10 across CPUs.
+/// Among AMD's XGMI links, a lower weight counts most, then a higher bandwidth, then the PCIe path.
 int link_score(const Link& link);
 
-/// The `count` of the ranked devices that one job should take, in rank order; none if `--nvlink` can't be
-/// met. A set is better if it has more GPUs that are held for the requester, or else more without warnings;
-/// then, unless `--by` is given, if its pairs score more, and then if the pairs that it leaves do; then if it
-/// ranks higher.
+/// The best `count` devices for one job, in rank order; none if --nvlink can't be met. Sets are compared by
+/// their GPUs held for the requester, then their GPUs without warnings, then (unless --by is given) the links
+/// within the set and among the GPUs that it leaves, and last by rank.
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,
                           const SelectContext& context);
 

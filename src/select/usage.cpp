@@ -10,15 +10,16 @@ namespace {
 
 constexpr double idle_utilization = 10;
 
-/// Graphics that take more than these are a game, a renderer or a simulator. No vendor gives such figures.
+/// Graphics above this load or `largest_desktop` of memory are taken for a game or renderer, not a desktop.
 constexpr double desktop_utilization = 50;
 constexpr Bytes largest_desktop = 4_GiB;
 
-/// About the smallest CUDA context. More than this that no listed process accounts for is a process that we
-/// can't see, as in a container.
+/// About the size of the smallest CUDA context. More unexplained memory than this means a process that the
+/// driver does not list, as happens in a container.
 constexpr Bytes hidden_context = 256_MiB;
 
-/// Windows gives no process's memory, and its desktop also draws on GPUs that have no screen, as in a laptop.
+/// Whether a process looks like a Windows desktop program: it has both kinds of context, and no memory
+/// figure.
 bool is_windows_program(const Process& process) {
   return process.kind == ProcessKind::mixed && !process.memory;
 }
@@ -52,7 +53,7 @@ Bytes graphics_memory(const Device& device) {
 
 }  // namespace
 
-// Browsers and compositors have both kinds of context, but so does a simulator on a headless server.
+// A process with both graphics and compute contexts is a browser on a GPU with a display, and else a job.
 bool is_desktop(const Process& process, const Device& device) {
   return process.kind == ProcessKind::graphics || is_windows_program(process) ||
          (process.kind == ProcessKind::mixed && device.display == true);
@@ -65,8 +66,8 @@ Bytes desktop_memory(const Device& device) {
 }
 
 bool has_unlisted_process(const Device& device) {
-  // Where `reserved` is unknown it may be part of `used`, and it reaches 900 MiB. A desktop's cap is as
-  // rough.
+  // Allow more where the driver's reserved memory, up to 900 MiB, may count as used, or a desktop may use
+  // more.
   const Bytes slack = hidden_context + (device.memory.reserved && !drives_display(device) ? 0 : 768_MiB);
   return unattributed_memory(device) > minus(desktop_memory(device), listed_memory(device, true)) + slack;
 }

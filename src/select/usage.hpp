@@ -8,10 +8,10 @@
 // What a device's readings say about who is using it.
 namespace gpudibs {
 
-/// Whether the process is part of a desktop, and no job.
+/// Whether the process belongs to a graphical desktop, and so is not a compute job.
 bool is_desktop(const Process& process, const Device& device);
 
-/// Memory that belongs to a desktop, which an idle GPU may have. Of unified memory, all that is in use.
+/// The memory of a desktop, which does not make a GPU busy. With unified memory, all that is in use counts.
 Bytes desktop_memory(const Device& device);
 
 /// Why the device is not idle, leaving claims aside; nothing if it is.

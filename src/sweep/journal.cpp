@@ -46,7 +46,7 @@ std::optional<JournalEntry> parse_entry(std::string_view line) {
   if (!checked) return std::nullopt;
   try {
     auto entry = json::from_line<JournalEntry>(checked->substr(entry_framing.digits));
-    // Names become paths.
+    // An entry's name and list become file names, so a slash in them could lead out of the sweep's folder.
     return text::contains(entry.name + entry.list, "/") ? std::nullopt : std::optional(std::move(entry));
   } catch (const InputError&) {
     return std::nullopt;
@@ -62,7 +62,7 @@ Journal::Journal(const Folder& folder, Access access)
   if (!file_) throw cannot_write(path_, file_.error());
   std::string start(64, '\0');
   start.resize(file_.read_at(0, start).count);
-  if (journal_header.starts_with(start)) {  // new, or cut short by a full disk
+  if (journal_header.starts_with(start)) {  // the file is new, or a full disk cut its header short
     if (access == Access::append) write(journal_header.substr(start.size()));
     return;
   }
@@ -99,8 +99,8 @@ std::uint64_t Journal::read_from(std::uint64_t offset, const std::function<void(
     std::string_view lines(buffer.data(), count);
     const bool full = lines.size() == buffer.size();
     lines = lines.substr(0, lines.rfind('\n') + 1);
-    offset +=
-        lines.empty() && full ? buffer.size() / 2 : lines.size();  // what a crash left may have no line ends
+    // A full buffer with no line end is debris from a crash. Skip half, since an entry may begin in the rest.
+    offset += lines.empty() && full ? buffer.size() / 2 : lines.size();
     while (!lines.empty()) {
       if (std::optional<JournalEntry> entry = parse_entry(text::take_until(lines, '\n')))
         visit(std::move(*entry));

@@ -10,35 +10,35 @@
 #include "model/journal_entry.hpp"
 #include "sweep/folder.hpp"
 
-// A sweep's append-only record. docs/formats.md has the format.
+// A sweep's journal: the append-only file of its jobs' outcomes. docs/formats.md has the format.
 namespace gpudibs::sweeps {
 
 std::string to_line(const JournalEntry& entry);
 
-/// Of either version. Nothing for a line that a full disk tore. An entry that follows a torn one on its line
-/// is still read.
+/// Parses a journal line of either version; nothing if a full disk tore it. A whole entry that follows a torn
+/// one on the same line is still read.
 std::optional<JournalEntry> parse_entry(std::string_view line);
 
-/// Of a job's log, result and folder. `generation` counts how often it has been started afresh.
+/// The base name of a job's log, result and folder. `generation` counts how often the job was started afresh.
 std::string job_name(std::size_t number, std::uint64_t key, int generation = 0);
 
 class Journal {
  public:
   enum class Access : std::uint8_t { read, append };
 
-  /// To append, it creates the file if need be. Throws InputError if it is something else, or of a newer
-  /// version.
+  /// Opens a sweep's journal, creating it for `append`. Throws InputError if it is no journal, or a newer
+  /// one.
   Journal(const Folder& folder, Access access);
 
   [[nodiscard]] int version() const { return version_; }
   [[nodiscard]] std::uint64_t size() const { return file_.info().size; }
-  /// Keeps earlier releases out, since they would skip today's entries. The old entries stay as they are.
+  /// Marks the journal as version 2, so that releases that would skip its new entries refuse it instead.
   void raise_version();
 
-  /// In one write, so that several processes can append. It returns once they are on the disk. Throws Error.
+  /// Appends the entries in one write, so several processes can append, and syncs them to disk. Throws Error.
   void append(const std::vector<JournalEntry>& entries) const;
 
-  /// Visits the entries from byte `offset` on, and gives the offset to go on from.
+  /// Calls `visit` for each entry from byte `offset` on, and returns the offset at which to continue later.
   std::uint64_t read_from(std::uint64_t offset, const std::function<void(JournalEntry)>& visit) const;
 
  private:

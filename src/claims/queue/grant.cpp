@@ -7,7 +7,7 @@
 namespace gpudibs::claims {
 namespace {
 
-/// Random, so that two who have both withdrawn don't meet again.
+/// The pause before another try. It is random, so that two claimants who collided don't collide again.
 Seconds back_off(unsigned failures) {
   return std::chrono::microseconds(random_below(std::uint64_t{1000} << std::min(failures, 7U)));
 }

@@ -13,16 +13,15 @@ namespace gpudibs::claims {
 struct Grant {
   std::unique_ptr<PublishedRecord> claim;
   Decision decision;
-  std::optional<Record> enclosing;  ///< the claim that it is nested in
+  std::optional<Record> enclosing;  ///< the claim of the job in which the new claim was made
 };
 
-/// Picks GPUs, or none, given the live claims and the request's context among them.
+/// Picks GPUs, or none, given the live claims and what they mean for the request.
 using Decide = std::function<Decision(const Records&, SelectContext&)>;
 
-/// The step on which all safety rests: decide, publish the claim, and then read the claims again. Of any
-/// claims that conflict, the last to be published sees all the others. So if the GPUs still have room, the
-/// claim is safe. If not, it is withdrawn, and the step is repeated. Returns nothing if `decide` picks no
-/// GPU.
+/// Publishes a claim on the GPUs that `decide` picks, or returns nothing if it picks none. The claims are
+/// then read again, and if the GPUs no longer have room, the claim is withdrawn and tried anew. Of any claims
+/// that conflict, the last to be published sees all the others, so no GPU is ever granted twice.
 std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest& wanted,
                                   const Machine& machine, const Decide& decide);
 

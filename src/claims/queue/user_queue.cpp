@@ -13,7 +13,7 @@
 namespace gpudibs::claims {
 namespace {
 
-/// Each head polls the driver, so a queue of a thousand different requests has no more than these.
+/// The most waiters of one queue that compete for GPUs at a time, since each of them polls the driver.
 constexpr std::size_t most_heads = 16;
 
 std::string hash_of(const std::string& words) {
@@ -79,10 +79,11 @@ const std::string& UserQueue::join(const Record& ticket) {
   if (ticket_) return ticket_->record().id;
   auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /
                                          std::chrono::microseconds(1));
+  // Even if the clock was set back, the ticket sorts last, or with `first_` before all others.
   if (const std::vector<std::string> names = all_names(); !names.empty())
     time = first_ ? std::min(time, time_in(names.front()) - 1) : std::max(time, time_in(names.back()) + 1);
   ticket_ = store_->publish(RecordKind::ticket, ticket, text::format("{}{:016x}-{}-", prefix_, time, wants_));
-  name_ahead_.reset();  // others may have joined since we looked
+  name_ahead_.reset();  // other waiters may have joined since the queue was last listed
   return ticket_->record().id;
 }
 

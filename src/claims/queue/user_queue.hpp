@@ -9,33 +9,32 @@
 
 namespace gpudibs::claims {
 
-/// One waiter's view of the queue that it shares with its user's other requests for the same GPUs. Requests
-/// for the same thing are served first come, first served: each watches only the one before it, and only the
-/// first is a head, which competes for GPUs. The head that is first in the whole queue is its front.
+/// One waiter's view of the queue of its user's requests for the same GPUs. Equal requests are served in
+/// order of arrival: each watches the one before it, and only the first, a "head", competes for GPUs.
 class UserQueue {
  public:
-  /// Waiters with the same `key` share a queue. The store must outlive it. `first` joins at the front.
+  /// Waiters with the same `key` share a queue, and `first` joins it at the front. `store` must outlive this.
   UserQueue(Store& store, const std::string& key, const std::string& wants, bool first);
 
-  /// The id of the nearest live ticket that we may not pass. With no ticket, we stand where we would join.
+  /// The id of the nearest earlier ticket that this waiter must wait behind, or would if it joined now.
   std::optional<std::string> id_ahead();
 
-  /// The id of the queue's first live ticket, if that is before ours.
+  /// The id of the queue's first live ticket, unless this waiter is first itself.
   std::optional<std::string> id_of_front();
 
-  /// It may count a few that have ended.
+  /// How many tickets come before this waiter's. The count may include a few that have ended.
   std::size_t count_ahead() { return names_ahead().size(); }
 
-  /// Takes a ticket, unless we have one. Returns its id.
+  /// Publishes this waiter's ticket, unless it has one already, and returns the ticket's id.
   const std::string& join(const Record& ticket);
 
-  /// Keeps our ticket alive, if we have one. Returns true if somebody had deleted it.
+  /// Renews this waiter's ticket, if any. Returns true if it had been deleted, and was published again.
   bool refresh() { return ticket_ && ticket_->refresh(); }
 
   void leave();
 
  private:
-  /// Both in the queue's order.
+  /// The names of the queue's tickets, earliest first.
   std::vector<std::string> all_names();
   std::vector<std::string> names_ahead();
 
@@ -44,7 +43,7 @@ class UserQueue {
   std::string wants_;
   bool first_;
   std::unique_ptr<PublishedRecord> ticket_;
-  std::optional<std::string> name_ahead_;  // remembered, so that a heartbeat need not list the queue
+  std::optional<std::string> name_ahead_;  // the ticket that we wait behind, kept to save listing the queue
 };
 
 /// The tickets of all queues, in about the order in which they would be served.

@@ -12,7 +12,7 @@ void WaitReporter::update(Waiter& waiter) {
   const Seconds now = waiter.clock().now();
   if (!tell_ || now < next_update_) return;
   const std::size_t place = waiter.place();
-  // The further back, the more seldom, or all the waiters of a long queue would keep listing it.
+  // Waiters further back report less often, or a long queue's waiters would list it all the time.
   next_update_ = now + Seconds(1 + (0.1 * static_cast<double>(place)));
   const bool moved = std::exchange(place_, place) != place;
   if (!moved && now < next_details_) return;

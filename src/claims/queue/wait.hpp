@@ -9,7 +9,7 @@
 
 namespace gpudibs::claims {
 
-/// Tells `Options::on_wait` where a waiter stands: at first, and then when that changes.
+/// Reports a waiter's place and obstacles to `Options::on_wait`: at first, and whenever they change.
 class WaitReporter {
  public:
   explicit WaitReporter(const Options& options) : tell_(options.on_wait) {}
@@ -24,7 +24,7 @@ class WaitReporter {
   Seconds next_details_ = Seconds::min();
 };
 
-/// Attempts and pauses until the claim is granted. Throws WaitTimeout.
+/// Blocks until the waiter's claim is granted. Throws WaitTimeout once `timeout` has passed.
 Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options);
 
 }  // namespace gpudibs::claims

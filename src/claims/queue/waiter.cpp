@@ -17,10 +17,10 @@
 namespace gpudibs::claims {
 namespace {
 
-constexpr Seconds slowest_poll{1};  // nothing announces the end of unclaimed work
+constexpr Seconds slowest_poll{1};  // polling is the only way to learn that unclaimed work has ended
 constexpr Seconds fastest_poll{0.001};
 constexpr Seconds reading_lifetime{0.1};
-constexpr Seconds time_to_republish{2.5};  // several times what holders take to notice a deletion
+constexpr Seconds time_to_republish{2.5};  // ample for holders to put their deleted records back
 
 bool has_gpu_context(const Machine& machine, int pid) {
   return std::ranges::any_of(candidates(machine), [&](const Device* device) {
@@ -28,8 +28,8 @@ bool has_gpu_context(const Machine& machine, int pid) {
   });
 }
 
-/// Requests share a queue if they are of one user, within one job, and could use the same GPUs. A process
-/// that has memory of its own on a GPU can go where others can't.
+/// Requests share a queue if they have the same user and enclosing job, and could use the same GPUs. A
+/// process that already has memory on a GPU gets its own queue, since it fits where others don't.
 std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Store& store, Seconds now) {
   const Records claims = machine.devices.empty() ? Records() : read_all(store, RecordKind::claim);
   std::string key = text::format("{} {} {}", wanted.requester.user, scope_of(wanted.requester.parent, claims),
@@ -37,7 +37,8 @@ std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Sto
   if (wanted.requester.yields) key += " yields";
   const std::optional<int> self = wanted.context.self;
   if (self && has_gpu_context(machine, *self)) key += text::format(" {}", *self);
-  // Others may be waiting for a claim that waits with this request, so it must not wait behind them.
+  // A requester that already holds a claim gets its own queue: earlier waiters may be waiting for that claim,
+  // and to wait behind them would be a deadlock.
   for (const Record* claim : rivals_within(wanted.requester.parent, claims)) {
     if (waits_with(*claim, wanted.requester))
       return text::format("{} holder {}", key, claim->process.value_or(ProcessId()).pid);
@@ -196,7 +197,8 @@ Decision Waiter::decide(const Records& claims, const Heads& heads, SelectContext
   return select_within_quota(wanted_, machine(), claims, context);
 }
 
-/// Refreshes our records. If they had been deleted, so were the claims, and their holders need a moment.
+/// Renews this waiter's records, and returns true for a short while after finding one deleted. The claims
+/// were probably deleted too, so nothing may be granted until their holders have put them back.
 bool Waiter::folder_is_incomplete() {
   const bool head_was_deleted = head_ && head_->refresh();
   if (queue_.refresh() || head_was_deleted) folder_complete_at_ = clock_->now() + time_to_republish;
@@ -210,7 +212,7 @@ std::optional<Grant> Waiter::compete(bool queueing) {
   return try_to_claim(
       *store_, *clock_, wanted_, machine(), [&](const Records& claims, SelectContext& context) {
         const Heads heads = read_heads(claims);
-        // A request that has only just reached the front has not yet said what it needs, and can't be passed.
+        // The queue's first waiter can't be overtaken until it has published a head that says what it needs.
         const bool front_is_silent = front_ && std::ranges::count(heads.all, *front_, &Record::ticket) == 0;
         if (front_is_silent) next_attempt_ = std::min(next_attempt_, clock_->now() + (slowest_poll / 10));
         Decision decision = front_is_silent ? Decision() : decide(claims, heads, context);
@@ -219,7 +221,7 @@ std::optional<Grant> Waiter::compete(bool queueing) {
       });
 }
 
-/// Returns false if our queue has no earlier request that we must wait for.
+/// Returns true if an earlier request of this user must be served first. If `queueing`, it waits behind it.
 bool Waiter::wait_behind_own_request(bool queueing) {
   std::optional<std::string> ahead = queue_.id_ahead();
   if (!ahead || !queueing) return ahead.has_value();
@@ -229,12 +231,12 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   ahead = queue_.id_ahead();
   if (!ahead) return false;
   watch(RecordKind::ticket, *ahead);
-  if (queue_.id_ahead() != ahead) retry_soon();  // it left before we watched it
+  if (queue_.id_ahead() != ahead) retry_soon();  // the waiter ahead left before we began to watch it
   return true;
 }
 
-/// One stall must not end a wait of hours. So while the driver fails, the site file is broken, or a GPU that
-/// we need is lost, we keep our place, and return false.
+/// Reads the machine again. While the driver fails, the site file is broken or a needed GPU is lost, it
+/// returns false and the waiter keeps its place, so that one stall does not end a wait of hours.
 bool Waiter::reread_machine(bool queueing) {
   try {
     source_.machine = source_.read();
@@ -283,7 +285,7 @@ void Waiter::watch_for_changes(const Records& claims, const Heads& heads) {
   });
   for (const Record& head : heads.ahead) watch(RecordKind::head, head.id);
   for (const Record& claim : claims) watch(RecordKind::claim, claim.id);
-  // Some may have ended before we watched them.
+  // A claim or head that ended before we began to watch it would wake nobody, so list them again.
   const Records latest = read_all(*store_, RecordKind::claim);
   if (!std::ranges::equal(latest, claims, {}, &Record::id, &Record::id) ||
       !std::ranges::equal(read_heads(latest).ahead, heads.ahead, {}, &Record::id, &Record::id))
@@ -294,8 +296,7 @@ void Waiter::watch(RecordKind kind, const std::string& id) {
   if (!heard_ending_.contains(id)) store_->watch(kind, id);
 }
 
-/// An exit FIFO can fire before the record's lock and the job's memory are freed. So we try again at once,
-/// and then back off.
+/// Tries again now, and then at growing intervals: a claim's end can be announced before its memory is free.
 void Waiter::retry_soon() {
   poll_period_ = fastest_poll;
   next_attempt_ = clock_->now();

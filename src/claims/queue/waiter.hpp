@@ -14,43 +14,42 @@
 
 namespace gpudibs::claims {
 
-/// How `Waiter::obstacles` begins to say that waiting alone can't help.
+/// The words with which `Waiter::obstacles` says that the requester's own claim blocks the request.
 inline constexpr std::string_view own_release_notice = "only a release of your own can serve it";
 
-/// Where a waiter gets its readings.
+/// How a waiter reads the state of the GPUs.
 struct MachineSource {
-  Machine machine;                ///< just read, unless the waiter is given its queue's key
-  std::function<Machine()> read;  ///< throws DriverError
-  Seconds timeout{};  ///< how long a waiter keeps its place while `read` fails, or the machine can't meet the
-                      ///< request
+  Machine machine;                ///< a fresh reading; may be empty if the waiter gets a `known_key`
+  std::function<Machine()> read;  ///< takes a new reading, or throws DriverError
+  Seconds timeout{};  ///< how long to keep waiting while `read` fails or the request is impossible
 };
 
-/// One request's way through the queue. Only `pause` sleeps, so a sweep can do other work between attempts.
-/// After a grant it can be used again.
+/// Takes one request through the queue until it is granted, and can then be used again. Only `pause` sleeps,
+/// so a sweep can do other work between attempts.
 class Waiter {
  public:
-  /// Throws NoDeviceError if the machine can never meet the request. The clock must outlive it.
-  /// With the `queue_key` of a waiter for the same request, it reads no machine until it is a head.
+  /// Throws NoDeviceError if the machine can never meet the request. `clock` must outlive the waiter.
+  /// `known_key` is the `queue_key` of an equal request, and saves reading the machine until this one's turn.
   Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock,
          const std::optional<std::string>& known_key = std::nullopt);
 
-  /// Claims if it is our turn and there is room. If not, and `queueing`, it takes or keeps a place in the
-  /// queue. Throws once the driver has failed, or the request has been impossible, for the source's timeout.
+  /// Claims GPUs if it is this request's turn and they have room. Otherwise, if `queueing`, it takes or keeps
+  /// a place in the queue. Throws once the driver has failed, or the request has been impossible, for too
+  /// long.
   std::optional<Grant> attempt(bool queueing);
 
-  /// Sleeps until another attempt is due, one of `others` is ready, or `limit` has passed. Returns true in
-  /// the first case.
+  /// Sleeps until an attempt is due, a file in `others` is ready, or `limit` passes. True if an attempt is
+  /// due.
   bool pause(Seconds limit, const platform::Files& others = {});
 
-  /// Gives up the place in the queue.
   void leave();
 
-  /// 1 for the next to be served.
+  /// The request's position among all waiters, where 1 is the next to be served.
   std::size_t place();
 
-  /// A line for each GPU that is in the way, each after a line break.
+  /// Why the request still waits: a line for each GPU that it can't have, each after a line break.
   std::string obstacles();
-  /// The same in one line, with a count for each kind of obstacle where there are many.
+  /// Why the request still waits, in one line. With several GPUs, it counts them by reason.
   std::string obstacles_in_brief();
 
   [[nodiscard]] bool is_head() const { return head_ || outage_; }
@@ -61,7 +60,7 @@ class Waiter {
   [[nodiscard]] Clock& clock() const { return *clock_; }
 
  private:
-  /// The driver has been failing, or the request impossible, since `since`.
+  /// A period in which the driver fails, or the machine can't meet the request.
   struct Outage {
     std::string message;
     Seconds since;
@@ -69,10 +68,10 @@ class Waiter {
 
   struct Heads {
     Records all;
-    Records ahead;  ///< in order
+    Records ahead;  ///< the waiters that are served before this one, first to last
   };
 
-  /// The GPUs that are in the way, or else the one reason that is about none of them.
+  /// Why the request waits: a reason for each GPU in `passed_over`, or else one general reason in `summary`.
   Decision look_at_obstacles(const Records& claims, const Heads& heads);
   [[nodiscard]] Record waiting_record() const;
   Heads read_heads(const Records& claims);
@@ -93,7 +92,7 @@ class Waiter {
   std::string queue_key_;
   UserQueue queue_;
   std::unique_ptr<PublishedRecord> head_;
-  std::optional<std::string> front_;  // the ticket of the earlier request that we would pass
+  std::optional<std::string> front_;  // the ticket id of the queue's first waiter, if we are not first
   ReachableGpus reachable_;
   Evictions evictions_;
   std::optional<Outage> outage_;
@@ -103,7 +102,7 @@ class Waiter {
   Seconds poll_period_;
   Seconds next_attempt_{};
   Seconds folder_complete_at_ = Seconds::min();
-  // Records whose exit FIFO has fired. They are not watched again: one that stays ready would make us spin.
+  // Records whose end was announced. They are not watched again, since their FIFOs would wake us at once.
   std::set<std::string> heard_ending_;
 };
 

@@ -10,17 +10,17 @@
 namespace gpudibs::claims {
 namespace {
 
-/// A young claim whose processes can't be told from others' is taken to have allocated nothing yet.
+/// Until this age, a claim whose processes can't be identified is assumed to have allocated no memory.
 constexpr Seconds start_up{120};
 
-/// One claim's promise on one GPU.
+/// The memory that one claim is promised on one GPU, and how much of it the claim has yet to allocate.
 struct Promise {
   const Record* claim;
   const Share* share;
   Bytes unallocated;
 };
 
-/// The shares of this device that promise memory to a live process, each with that process.
+/// The claims that are promised memory on this GPU: each one's process, and its share of the GPU.
 std::vector<std::pair<ProcessId, Share*>> promises_to_trace(const Device& device, Records& claims) {
   const std::string key = key_of(device);
   std::vector<std::pair<ProcessId, Share*>> promises;
@@ -47,13 +47,13 @@ void trace_on(const Device& device, Records& claims, const FindAncestry& find_an
         (share->pids ? *share->pids : share->pids.emplace()).push_back(process.pid.value_or(0));
     }
   }
-  // Where every process could be traced, a claim that has none of them has allocated nothing.
+  // If all of the GPU's processes were identified, a claim with none of them is known to use no memory.
   for (const auto& [holder, share] : promises) {
     if (all_traced && !share->pids) share->pids.emplace();
   }
 }
 
-/// Takes each process's memory off the promises that it runs under. Returns the sum of that memory.
+/// Takes each process's memory off its claim's `unallocated`. Returns the memory of all claimed processes.
 Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises) {
   Bytes of_claims = 0;
   for (const Process& process : device.processes) {
@@ -71,14 +71,14 @@ Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises)
   return of_claims;
 }
 
-/// A promise that could not be traced is estimated: what the GPU has grown by since its grant is taken as its
-/// own.
+/// Sets how much of a GPU's memory is promised but unallocated, and how much unclaimed work uses. A claim
+/// whose processes are unknown is assumed to own whatever the GPU's use has grown by since its grant.
 void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises, Seconds now) {
   const Bytes unexplained = minus(device.memory.used.value_or(0), subtract_allocations(device, promises));
   Bytes estimated = 0;
   std::optional<Bytes> baseline;
   for (const auto& [claim, share, unallocated] : promises) {
-    // The jobs of --per-gpu are counted by their fractions, and must not wait for each other's start-up.
+    // Jobs of --per-gpu are limited by their number, so they need not wait for each other to start up.
     const bool starting = claim->saved_at.value_or(now) - claim->since < start_up && claim->per_gpu == 0;
     (share->pids || starting ? held.unallocated : estimated) += unallocated;
     if (!share->pids) baseline = std::max(baseline.value_or(0), share->outsiders);
@@ -87,7 +87,7 @@ void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> pr
   held.unallocated += minus(held.outsiders + estimated, unexplained);
 }
 
-/// Some of the user's own claims only change a GPU's rank. Returns false for a claim that must be respected.
+/// Returns true if `claim` is the requester's own and does not block it. It then affects only the GPU's rank.
 bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
   if (claim.user != requester.user) return false;
   const bool only_looking = requester.purpose == Purpose::pick || requester.purpose == Purpose::auto_cuda;
@@ -103,9 +103,9 @@ bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, c
   return true;
 }
 
-/// A user's jobs run within that user's hold, so their promises are not added to it.
+/// A user's jobs run within the user's own hold, so the hold's promise shrinks by what the jobs are promised.
 void subtract_jobs_from_holds(std::vector<Promise>& promises) {
-  std::map<std::string, Bytes> of_jobs;  // by user, and not yet placed in a hold
+  std::map<std::string, Bytes> of_jobs;  // each user's promises to jobs that no hold covers yet
   for (const Promise& job : promises) {
     if (job.claim->kind != ClaimKind::hold) of_jobs[job.claim->user] += job.unallocated;
   }
@@ -155,7 +155,7 @@ std::vector<const Record*> rivals_within(const std::string& parent, const Record
   const std::set<const Record*> enclosing = enclosing_claims(scope, claims);
   std::vector<const Record*> rivals;
   for (const Record& claim : claims) {
-    // Once its parent has ended, nothing says which job a claim is in, so it counts in all of them.
+    // A nested claim whose enclosing job has ended can't be placed, so it competes with every request.
     const bool orphan = !claim.parent.empty() && find_record(claims, claim.parent) == nullptr;
     if ((orphan || claim.parent == scope) && !enclosing.contains(&claim)) rivals.push_back(&claim);
   }

@@ -15,28 +15,30 @@ enum class Purpose : std::uint8_t { pick, auto_cuda, job, hold };
 struct Requester {
   Purpose purpose = Purpose::pick;
   std::string user{};
-  std::string parent{};  ///< the claim of the job that it runs in, if any
+  std::string parent{};  ///< the id of the enclosing job's claim, if the requester runs in a job
   ProcessId process{};
-  Ancestry ancestry{};  ///< of that process; only one who may wait needs it
+  Ancestry ancestry{};  ///< the requesting process and its ancestors; needed only for waiting
   bool yields = false;
 };
 
-/// `parent` if that claim is alive, and else empty. Waiters of the same scope compete with each other.
+/// A request's scope: the id of its enclosing job's claim, or empty if that has ended or there is none. Only
+/// requests of the same scope compete with each other.
 std::string scope_of(const std::string& parent, const Records& claims);
 
-/// The claims that a request in this scope competes with. A job's claim covers those nested in it.
+/// The claims that compete with a request made inside the claim `parent`, or outside any job if that is
+/// empty. Claims nested in another job are left out, since that job's own claim covers them.
 std::vector<const Record*> rivals_within(const std::string& parent, const Records& claims);
 
-/// Whether the claim ends with the requester's own process.
+/// Whether the claim is held by the requesting process itself.
 bool is_of_process(const Record& claim, const Requester& requester);
 
-/// From a pid that the driver gives. Empty if the process can't be seen.
+/// Gives a GPU process and its ancestors from the driver's pid; nothing if the process can't be seen.
 using FindAncestry = std::function<Ancestry(int)>;
 
-/// Sets the `pids` of each promise, where they can be told.
+/// Sets `Share::pids` in each claim that shares a GPU, where the claim's processes can be identified.
 void trace_processes(Records& claims, const Machine& machine, const FindAncestry& find_ancestry);
 
-/// Sets what `claims` mean for the requester. Promised memory counts until it is allocated, and only once.
+/// Fills `context` with what the claims leave of each GPU. Promised memory counts once, allocated or not.
 void account(SelectContext& context, const Machine& machine, const Records& claims,
              const Requester& requester, Seconds now);
 

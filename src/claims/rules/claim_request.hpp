@@ -11,16 +11,16 @@ namespace gpudibs::claims {
 struct ClaimRequest {
   Requester requester;
   Request request;
-  Record draft;                     ///< the claim's record, without its GPUs and times
-  SelectContext context{};          ///< without what claims add
-  std::optional<Seconds> during{};  ///< for a hold
+  Record draft;                     ///< the record to publish, still without its GPUs and times
+  SelectContext context{};          ///< the inputs of the selection, before claims are counted
+  std::optional<Seconds> during{};  ///< how long a hold lasts; absent for other claims
   std::optional<Seconds> time_limit{};
-  std::optional<int> max_gpus{};            ///< the site's limit for each user, if it applies
-  bool first = false;                       ///< it joins its queue at the front
-  std::function<bool(int)> is_port_free{};  ///< for a job, which gets a port
+  std::optional<int> max_gpus{};            ///< the site's limit on each user's GPUs, if it applies
+  bool first = false;                       ///< the request goes before its user's other waiting requests
+  std::function<bool(int)> is_port_free{};  ///< tests a TCP port; unset if the claim needs no port
 };
 
-/// The request's context among these claims.
+/// The request's `SelectContext`, with these claims counted.
 SelectContext context_for(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                           Seconds now);
 
@@ -28,11 +28,11 @@ SelectContext context_for(const ClaimRequest& wanted, const Machine& machine, co
 Record record_for(const ClaimRequest& wanted, const Decision& decision, const SelectContext& context,
                   const Records& claims, Seconds now);
 
-/// Takes off each GPU the memory that process `self` has there beyond its promises, such as a framework's
-/// cache. That memory is no obstacle to the process's next claim.
+/// Counts as free the memory that process `self` has on each GPU beyond what it has claimed, such as a
+/// framework's cache, so that this memory does not block the process's next claim.
 void discount_own_memory(Machine& machine, int self, const Requester& requester, const Records& claims);
 
-/// Whether each picked GPU has room in this context.
+/// Whether every GPU that `decision` picked still has room for the request, given the claims in `context`.
 bool still_fits(const Request& request, const Decision& decision, const SelectContext& context);
 
 }  // namespace gpudibs::claims

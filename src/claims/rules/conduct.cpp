@@ -15,7 +15,7 @@ std::string name_claim(const Record& claim) {
   return text::format("claim {} of {}", claim.id, holder_label(claim));
 }
 
-/// The claims of the process and of its ancestors, the nearest first.
+/// The claims that a process runs under: its own, its ancestors' from the nearest on, and its GPUDIBS_CLAIM.
 std::vector<const Record*> claims_above(const Descent& descent, const Records& claims) {
   std::vector<const Record*> above;
   for (const ProcessId& ancestor : descent.ancestry) {
@@ -103,7 +103,7 @@ std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
   };
   for (Device* device : candidates(machine)) {
     for (Process& process : device->processes) {
-      // A desktop and an MPS server work for everybody.
+      // A desktop's processes and an MPS server serve all users, so they belong to no claim.
       const bool is_shared =
           is_desktop(process, *device) || process.name.value_or("").starts_with("nvidia-cuda-mps");
       const Descent descent = process.pid && !is_shared ? find_descent(*process.pid) : Descent();

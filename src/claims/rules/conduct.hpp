@@ -7,18 +7,18 @@
 
 #include "claims/record.hpp"
 
-// Which claim each process runs under, and who does not keep to the claims.
+// Finds which claim each GPU process runs under, and warns of processes that break the claims.
 namespace gpudibs::claims {
 
-/// What can be told of where a GPU's process comes from.
+/// What is known of the origin of a process on a GPU.
 struct Descent {
-  Ancestry ancestry{};                 ///< empty if the process can't be seen
-  std::optional<std::string> claim{};  ///< its GPUDIBS_CLAIM
-  bool in_container = false;           ///< so anybody's `docker run` may have started it
+  Ancestry ancestry{};                 ///< the process and its ancestors; empty if it can't be seen
+  std::optional<std::string> claim{};  ///< the value of GPUDIBS_CLAIM in the process's environment
+  bool in_container = false;           ///< if so, any user's `docker run` may have started the process
 };
 
-/// Sets the `claim` of the machine's processes, and returns a warning for each thing that is amiss. A process
-/// that can't be attributed is accused of nothing.
+/// Sets the `claim` of each GPU process, and returns warnings: of processes on others' GPUs, of broken
+/// promises and of idle claims. A process whose origin is unknown gets no warning.
 std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
                                         const std::function<Descent(int)>& find_descent, Seconds now);
 

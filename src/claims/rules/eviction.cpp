@@ -12,7 +12,7 @@ namespace {
 
 using Claims = std::vector<const Record*>;
 
-/// The device with only its outsiders and the processes of the claims that stay.
+/// The GPU as it would be with only `outsiders` bytes of unclaimed work, and the `staying` claims' processes.
 Device vacated(const Device& device, Bytes outsiders, const Records& staying) {
   std::vector<Process> processes = device.processes;
   std::erase_if(processes, [&](const Process& process) {
@@ -28,7 +28,7 @@ Device vacated(const Device& device, Bytes outsiders, const Records& staying) {
   return result;
 }
 
-/// Drops each of `leaving` in turn, if the rest will do.
+/// Shrinks `leaving` to the claims that must end: each in turn is spared if ending the rest `will_do`.
 Claims prune(const Claims& leaving, const std::function<bool(const Claims&)>& will_do) {
   Claims needed = leaving;
   for (const Record* claim : leaving) {
@@ -92,7 +92,7 @@ Claims Evictions::fewest_to_evict(const ClaimRequest& wanted, const Machine& mac
   };
   if (!will_do(yielding)) return {};
 
-  // Those that come first are spared first.
+  // `prune` spares the first claims first, so sort to the back those already asked to end, and the newest.
   const auto is_asked = [&](const Record* claim) { return asked_.contains(claim->id); };
   std::ranges::sort(yielding, {},
                     [&](const Record* one) { return std::tuple(is_asked(one), one->since, one->id); });
@@ -114,7 +114,7 @@ std::vector<std::string> Evictions::choose(const ClaimRequest& wanted, const Mac
     asked_.try_emplace(claim->id, Asked{*claim, now, now});
     ids.push_back(claim->id);
   }
-  // One that is no longer named may never have heard, so its time to answer starts again.
+  // A claim that we have stopped asking to end may never have noticed, so its time to comply starts again.
   for (auto& [id, asked] : asked_) {
     if (std::ranges::count(ids, id) == 0 && !has_refused(asked.claim)) asked.since = now;
   }

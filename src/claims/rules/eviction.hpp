@@ -11,25 +11,24 @@
 // names the claims in its head, and their own holders end them.
 namespace gpudibs::claims {
 
-/// Whether a head asks this claim to end.
+/// Whether the waiter that published `head` asks `claim` to end.
 bool evicts(const Record& head, const Record& claim);
 
-/// One waiter's evictions.
+/// Chooses which yielding claims one waiter asks to end, and remembers which it has asked.
 class Evictions {
  public:
-  /// Marks in a context the GPUs that are kept for others.
+  /// Marks, in a context, the GPUs that are kept for waiters ahead of this one.
   using KeepForOthers = std::function<void(SelectContext&)>;
 
-  /// The live claims, and with them those that gave way a moment ago. Their memory may not be free yet, and
-  /// must not pass for an outsider's, or more claims would be evicted than are needed.
+  /// `claims`, plus the evicted claims that ended a moment ago. Their memory may not be free yet, and if it
+  /// were taken for unclaimed work, more claims would be evicted than are needed.
   Records with_departed(Records claims, Seconds now);
 
-  /// Whether a claim was asked, and has outstayed its grace. Only a claim inside a program can. It then
-  /// counts as one that does not yield.
+  /// Whether a claim was asked to end and has outlasted its grace period, as one made by a library call can.
   [[nodiscard]] bool has_refused(const Record& claim) const;
 
-  /// The ids of the claims to end: none unless the whole request then fits, as few as will do, and the newest
-  /// first. A claim that has been asked stays the first choice.
+  /// The ids of the fewest yielding claims whose end lets the whole request fit; none if no set does. Claims
+  /// that were already asked are preferred, and then the newest.
   std::vector<std::string> choose(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                                   const KeepForOthers& keep_for_others, Seconds now);
 
@@ -45,7 +44,7 @@ class Evictions {
     Seconds last_seen;
   };
 
-  std::map<std::string, Asked> asked_;  // by id
+  std::map<std::string, Asked> asked_;  // the claims that were asked to end, by id
 };
 
 }  // namespace gpudibs::claims

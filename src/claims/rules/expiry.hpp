@@ -4,21 +4,20 @@
 
 #include "claims/record.hpp"
 
-// When a record stops counting although its process lives.
+// When a record stops counting, although the process that published it is still alive.
 namespace gpudibs::claims {
 
-/// A waiter refreshes its records this often. One that has stopped doing so, as after Ctrl-Z, is passed.
+/// How often a waiter renews its records. One that stops doing so, as after Ctrl-Z, loses its turn.
 inline constexpr Seconds heartbeat{2};
 
-/// A detached waiter meets no Ctrl-Z, and there may be a thousand. Its ticket is refreshed so many times more
-/// seldom, and lasts as much longer.
+/// A background waiter renews its ticket this many times less often, and the ticket lasts this many times
+/// longer. Such waiters can't get Ctrl-Z, and there may be a thousand of them.
 inline constexpr int detached_slowness = 5;
 
 /// How long a killed job may take to end, and the driver then to free its memory.
 inline constexpr Seconds time_to_die{15};
 
-/// How long a record counts after it was last refreshed. A claim has no such limit: a stopped job keeps its
-/// GPU.
+/// How long a record counts after its last renewal. Claims have no limit, so a paused job keeps its GPU.
 constexpr std::optional<Seconds> lifetime_of(RecordKind kind) {
   if (kind == RecordKind::claim) return std::nullopt;
   return Seconds(kind == RecordKind::hint ? 60 : 7);

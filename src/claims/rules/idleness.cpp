@@ -14,7 +14,7 @@ Seconds Idleness::update(const Record& claim, const Machine& machine, Seconds no
     const std::string key = key_of(*device);
     if (claim.share_of(key) == nullptr || !device->problems.empty()) continue;
     const bool memory_changed = std::exchange(used_[key], device->memory.used) != device->memory.used;
-    // An empty GPU can show a stale load, and a desktop's is not the claim's.
+    // Load counts only with a compute process, since an empty GPU can show a stale load, or a desktop's.
     const bool has_process = has_compute_process(*device, std::nullopt) || device->memory.unified;
     if (!has_process || (device->utilization == 0 && (!memory_changed || device->memory.unified))) ++idle;
   }

@@ -10,7 +10,7 @@
 namespace gpudibs::claims {
 namespace {
 
-/// The claims on one GPU, as they stand in a head's way.
+/// The sum of some claims on one GPU, to tell whether a waiter would fit beside them.
 struct Load {
   Bytes memory = 0;
   bool whole = false;
@@ -41,7 +41,7 @@ bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
   return only_at_once || !ends_soon(claim, youth_for(head, view.now), view.now);
 }
 
-/// The GPUs that would have room for the head once the claims that end soon have ended, the closest first.
+/// The GPUs that would have room for a waiter once the claims that end soon are gone, least loaded first.
 std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view) {
   std::vector<const Record*> rivals = rivals_within(head.parent, *view.claims);
   std::erase_if(rivals, [&](const Record* claim) {
@@ -61,7 +61,7 @@ std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view
       if (!evicts(head, *claim)) not_evicted.add(*share);
       all.add(*share);
     }
-    // Nothing new starts on a GPU that is kept, so its load only falls, and the choice settles.
+    // No new claim starts on a GPU that is kept for a waiter, so its load only falls and it stays first.
     if (staying.leaves_room(wanted))
       clearing.push_back(
           {{!not_evicted.leaves_room(wanted), firm.claims, not_evicted.claims, all.claims}, wanted.gpu});
@@ -95,7 +95,7 @@ bool waits_with(const Record& claim, const Requester& requester) {
 }
 
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view) {
-  std::set<std::pair<std::string, std::string>> taken;  // by scope and GPU
+  std::set<std::pair<std::string, std::string>> taken;  // the scope and key of each GPU that is already kept
   std::vector<std::vector<std::string>> kept;
   for (const Record& head : ahead) {
     std::vector<std::string>& gpus = kept.emplace_back();

@@ -6,41 +6,39 @@
 
 #include "claims/rules/accounting.hpp"
 
-// Which GPUs are kept idle for the heads of the queues, so that small jobs can't starve a large one. A head
-// lists the GPUs that it could get once the jobs on them end. Whoever stands behind it works out the rest
-// from the claims, so a GPU is kept from the moment that it is free.
+// Which GPUs are kept idle for earlier waiters, so that small jobs can't starve a large one. A waiter's head
+// lists the GPUs that it could get once their jobs end. Each later waiter works out from the claims which of
+// them to leave alone, so a GPU is kept from the moment that it is free.
 namespace gpudibs::claims {
 
-/// How long a claim is young to a head: an hour, or half of the head's wait if that is more. After a day it
-/// grows half as fast, since most waste comes of keeping GPUs behind jobs that are many hours old. As it
-/// grows, every claim becomes young, and so nobody starves.
+/// The age below which this waiter expects a claim to end soon: an hour, or half of its own wait if that is
+/// more. The age grows until it covers every claim, so nobody starves. After a day's wait it grows half as
+/// fast, since keeping GPUs idle behind very old jobs wastes the most.
 Seconds youth_for(const Record& head, Seconds now);
 
-/// Whether a claim is young, or known to end within that span. A job that has run long will probably run
-/// long. A hold lasts as long as it says.
+/// Whether a claim is due to end within `youth`, or is a job younger than that. Older jobs tend to run on.
 bool ends_soon(const Record& claim, Seconds youth, Seconds now);
 
-/// Whether a claim is of the requester's process or of an ancestor, which would wait with it.
+/// Whether the requester's process or an ancestor holds the claim, which so won't end during the wait.
 bool waits_with(const Record& claim, const Requester& requester);
 
-/// The records as one requester sees them.
+/// The live claims and waiters, as one requester sees them at one moment.
 struct QueueView {
   const Records* claims;
-  const Records* heads;  ///< all of them, in any order
+  const Records* heads;  ///< the heads of all queues, in any order
   const Requester* requester;
   Seconds now;
 };
 
-/// For each of `ahead` in turn, the GPUs that are kept for it: those closest to fitting it, provided that it
-/// would fit once the claims that end soon have ended. A claim does not end soon if its holder is waiting,
-/// as the requester is about to. For a head that is passing, and from a yielding requester, GPUs are kept
-/// only for a head that can have them at once.
+/// The GPUs that are kept for each waiter in `ahead`: the least loaded ones, provided that it would fit once
+/// the claims that end soon are gone. A claim whose holder is itself waiting does not end soon. If the waiter
+/// is overtaking in its queue, or the requester yields, only GPUs that the waiter can have at once are kept.
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view);
 
-/// Marks those GPUs in a context.
+/// Sets `kept_for` on each GPU that is kept for one of the waiters in `ahead`.
 void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const QueueView& view);
 
-/// Why GPUs are kept for a head, or why none are.
+/// Says in words why GPUs are kept idle for a waiter, or why none are.
 std::string_view why_kept(const Record& head, bool any_kept);
 
 }  // namespace gpudibs::claims

@@ -18,7 +18,7 @@ std::optional<int> choose_port(const std::string& scope, const Records& claims,
   const auto will_do = [&](int port) { return !taken.contains(port) && is_free(port); };
   if (will_do(inherited.value_or(torchrun_port))) return inherited;
   for (int tries = 0; tries < 100; ++tries) {
-    // Below the range from which systems give out ports themselves.
+    // Ports 20000 to 28999 lie below the ephemeral range, from which the system assigns ports itself.
     const int port = 20000 + static_cast<int>(random_below(9000));
     if (will_do(port)) return port;
   }

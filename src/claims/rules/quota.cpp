@@ -18,7 +18,7 @@ Records counted_claims(const std::string& user, const Records& claims) {
   return own;
 }
 
-/// A user's jobs run within that user's holds.
+/// How many thousandths of a GPU one user's claims hold. Jobs within the user's own hold count once.
 int thousandths_of(const Records& claims) {
   std::map<std::string_view, std::pair<int, int>> holds_and_jobs;
   for (const Record& claim : claims) {

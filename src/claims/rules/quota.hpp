@@ -9,11 +9,11 @@
 // yield or are nested in another don't count.
 namespace gpudibs::claims {
 
-/// As `select`, with no more GPUs than the limit leaves.
+/// Picks as `select` does, but no more GPUs than the site's limit for each user still allows.
 Decision select_within_quota(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                              const SelectContext& context);
 
-/// Why the user's own claims leave the request no room under the limit, even if nothing else ran.
+/// Says why the site's limit for each user blocks the request; nothing if the limit does not block it.
 std::optional<std::string> why_over_quota(const ClaimRequest& wanted, const Machine& machine,
                                           const Records& claims, Seconds now);
 

@@ -14,17 +14,17 @@
 namespace gpudibs::claims {
 namespace {
 
-/// A job's memory is freed a moment after its claim, and must not pass for an outsider's meanwhile.
+/// How long a GPU still counts as reachable after it last was, since a job's memory outlasts its claim.
 constexpr Seconds grace{5};
 
-/// Adds to `some` claims the job that encloses the requester, which outlasts any wait.
+/// `some`, plus the claim of the job in which the requester runs, since that claim outlasts any wait.
 Records with_enclosing(Records some, const Requester& requester, const Records& claims) {
   const Record* enclosing = find_record(claims, requester.parent);
   if (enclosing != nullptr && find_record(some, enclosing->id) == nullptr) some.push_back(*enclosing);
   return some;
 }
 
-/// What a waiter publishes of a GPU. It is in whole GiB of outsiders' memory, so that it seldom changes.
+/// A waiter's entry for one GPU in its head. Unclaimed memory is rounded to GiB, so that it seldom changes.
 Share wanted_share(const Device& device, const Request& request, const GpuClaims& held) {
   Share share{key_of(device)};
   const std::optional<Bytes> promise = request.idle ? std::nullopt : promise_of(device, request, held);
@@ -93,7 +93,7 @@ std::vector<Share> ReachableGpus::update(const ClaimRequest& wanted, const Machi
   }
   const SelectContext after =
       context_for(wanted, drained, with_enclosing(staying, wanted.requester, claims), now);
-  // --nvlink needs a connected set, so one particular set is kept.
+  // With --nvlink not any GPUs will do, so only one connected set of them counts as reachable.
   const Decision linked = wanted.request.nvlink ? select(drained, wanted.request, after) : Decision();
 
   std::vector<Share> gpus;

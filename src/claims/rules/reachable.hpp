@@ -13,14 +13,14 @@ namespace gpudibs::claims {
 std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine& machine,
                                        const Records& claims, Seconds now);
 
-/// The claims that wait with the requester, if the request can't be met while they last. Otherwise none.
+/// The claims of the requester's process and its ancestors, if they alone block the request; otherwise none.
 Records own_obstacles(const ClaimRequest& wanted, const Machine& machine, const Records& claims, Seconds now);
 
-/// The GPUs that a waiter would get if the jobs on them ended, and that may therefore be kept for it.
-/// Unclaimed work can stay for days, so nothing is kept idle for a request that it blocks.
+/// Tracks the GPUs that a waiter would get once their claims end, and that may so be kept idle for it. GPUs
+/// that unclaimed work blocks are left out, since such work can stay for days.
 class ReachableGpus {
  public:
-  /// `staying` are those of `claims` that are known not to end soon.
+  /// The GPUs that the waiter can reach now. `staying` are the claims that are known not to end soon.
   std::vector<Share> update(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                             const Records& staying, Seconds now);
 

@@ -17,8 +17,8 @@ namespace {
 namespace fs = std::filesystem;
 using platform::File;
 
-/// It is built aside and moved into place, so that nobody meets it with the mode that a umask gave it. The
-/// move can't replace a folder that another process made meanwhile, since that one is not empty.
+/// Makes the folder under another name and renames it, so that nobody sees it before its mode is set. The
+/// rename can't replace a folder that another process has made meanwhile, since that folder is not empty.
 void make_folder(const FolderLocation& location) {
   const std::string draft = location.path + '.' + random_id();
   if (const std::error_code error = platform::make_directories(draft)) throw folder_error(location, error);

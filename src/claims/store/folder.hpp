@@ -12,34 +12,36 @@
 namespace gpudibs::claims {
 
 struct FolderLocation {
-  std::string path;     ///< absolute
-  bool shared = true;   ///< between users; else it must be this user's alone
-  bool chosen = false;  ///< by GPUDIBS_DIR, so it may be a link
+  std::string path;     ///< an absolute path
+  bool shared = true;   ///< all users share the folder; if false, this user must own it
+  bool chosen = false;  ///< GPUDIBS_DIR names the folder, so it may be a symbolic link
 
   bool operator==(const FolderLocation&) const = default;
 };
 
-/// GPUDIBS_DIR, if that is set. Otherwise a saved machine gets a private folder, so that trying things out
-/// claims no real GPU.
+/// The claims folder: GPUDIBS_DIR if it is set, and otherwise the shared one. A saved machine gets a private
+/// folder instead of the shared one, so that trying things out claims no real GPU.
 FolderLocation folder_for(const Machine& machine);
 
-/// Where tickets are kept, apart, so that a long queue does not slow a pick.
+/// The folder for waiters' tickets. It is a subfolder, so that a long queue does not slow the listing of
+/// claims.
 FolderLocation queue_folder_in(const FolderLocation& claims_folder);
 
-/// Not open if the folder is not there. Throws `folder_error`.
+/// Opens a claims folder. The result is not open if the folder does not exist. Throws Error if it is
+/// unusable.
 platform::File open_folder(const FolderLocation& location);
 
-/// Opens the folder for writing, and makes it first if need be. Throws `folder_error`.
+/// Opens a claims folder, creating it if need be. Throws Error if it can't be written.
 platform::File create_folder(const FolderLocation& location);
 
-/// Opens the folder's file `mutex`, and makes it first if need be. Not open if something else has that name.
+/// Opens the folder's lock file, `mutex`, creating it if need be. The result is not open if that fails.
 platform::File open_mutex(const platform::File& folder);
 
-/// With a remedy that suits the error.
+/// The error that says that a claims folder can't be used, with a remedy that suits `error`.
 Error folder_error(const FolderLocation& location, std::error_code error);
 
-/// Throws if a failure to read means only that this process has run out of something. Taking a claim that we
-/// failed to read for one that is not there would be unsafe.
+/// Throws if `error` means that this process is out of files or memory. A claim that could not be read for
+/// that reason must not be taken for absent, or its GPUs would be granted twice.
 void throw_if_exhausted(const FolderLocation& location, std::error_code error);
 
 }  // namespace gpudibs::claims

@@ -14,7 +14,7 @@
 namespace gpudibs::claims {
 namespace {
 
-constexpr std::size_t most_watched = 400;  // well within the usual limit on open files
+constexpr std::size_t most_watched = 400;  // each watched record takes a file descriptor, of about 1,024
 
 class MutexLock final : public StoreLock {
  public:
@@ -22,15 +22,15 @@ class MutexLock final : public StoreLock {
   MutexLock(const MutexLock&) = delete;
   MutexLock& operator=(const MutexLock&) = delete;
 
-  // Closing the file would not be enough if another thread has forked meanwhile.
+  // Unlocks explicitly: closing the file would leave the lock with any child that was forked meanwhile.
   ~MutexLock() override { static_cast<void>(platform::set_flock(mutex_, platform::Lock::none)); }
 
  private:
   platform::File mutex_;
 };
 
-/// This process's own claims, as they were read within the last second. One ends with the process or by
-/// losing its file, so a process that takes many need not read them all for each.
+/// A one-second cache of this process's own claims, so that a process that takes many need not read them all
+/// again for each. That is safe, since such a claim ends only with the process or by losing its file.
 class OwnClaims {
  public:
   std::optional<Record> read(const std::string& path,
@@ -97,7 +97,7 @@ std::unique_ptr<PublishedRecord> FolderStore::publish(RecordKind kind, Record re
 std::unique_ptr<StoreLock> FolderStore::lock(Seconds timeout) {
   using std::chrono::microseconds;
   platform::File mutex = open_mutex(create_folder(location_));
-  // A holder that outlasted our timeout is probably stopped, and will be for a while.
+  // If the last try timed out, the lock's holder is probably paused, so wait only briefly this time.
   const platform::Instant end = platform::after(lock_was_stuck_ ? timeout / 25 : timeout);
   for (microseconds pause(50);; pause = std::min(pause * 2, microseconds(4000))) {
     const std::error_code error = platform::set_flock(mutex, platform::Lock::exclusive);

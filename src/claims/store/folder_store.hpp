@@ -12,8 +12,8 @@
 
 namespace gpudibs::claims {
 
-/// The records in a machine's claims folder, with the claims of a saved status, which never end. Each call
-/// finds the folder anew, so it may be deleted at any time. Only `publish` and `lock` create it.
+/// The records in a machine's claims folder, plus the claims of a saved status, which never end. Each call
+/// finds the folder anew, so it may be deleted at any time. Only `publish` and `lock` create the folder.
 class FolderStore final : public Store {
  public:
   explicit FolderStore(const ProbeResult& probed);
@@ -34,11 +34,11 @@ class FolderStore final : public Store {
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 
   FolderLocation location_;
-  /// The folder as its claims were last listed. Every record has it locked, so closing it takes time for
-  /// each.
+  /// The folder at the last listing of claims. It is kept open, since closing it is slow when many claims
+  /// lock it.
   platform::File listed_;
-  std::map<std::string, Record> saved_claims_;                   // by id
-  std::vector<std::pair<std::string, platform::File>> watched_;  // ids and their exit FIFOs
+  std::map<std::string, Record> saved_claims_;                   // the claims of a saved status, by id
+  std::vector<std::pair<std::string, platform::File>> watched_;  // each watched record's id and exit FIFO
   bool lock_was_stuck_ = false;
 };
 

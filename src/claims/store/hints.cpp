@@ -10,7 +10,7 @@
 namespace gpudibs::claims {
 namespace {
 
-/// It lasts as long as the process. The next caller of the same user removes the file.
+/// This process's hint. It is never withdrawn: after the process ends, the user's next pick removes the file.
 struct OwnHint {
   std::mutex mutex;
   std::unique_ptr<PublishedRecord> hint;

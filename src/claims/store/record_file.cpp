@@ -21,14 +21,14 @@ using std::filesystem::perms;
 
 constexpr Seconds refresh_period{0.5};
 constexpr perms live_mode{0644};
-constexpr perms revoked_mode{0444};  // only a record's owner can change its mode
+constexpr perms revoked_mode{0444};  // marks a claim as ended; only its owner can set the mode
 
-/// On disk an exit FIFO is called `bell-`, which other releases rely on.
+/// The name of the FIFO that announces a record's end. It is part of the stored format.
 std::string fifo_name(std::string_view id) {
   return "bell-" + std::string(id);
 }
 
-/// What follows the last dash of a file's name.
+/// A record's id, which is what follows the last dash of its file's name.
 std::string_view id_in(std::string_view file_name) {
   return file_name.substr(file_name.rfind('-') + 1);
 }
@@ -43,7 +43,7 @@ File open_fifo(const File& folder, std::string_view id, File::Mode mode) {
   return fifo.info().type == file_type::fifo ? std::move(fifo) : File();
 }
 
-/// Closing the FIFO would wake its watchers too, but not while a forked child has a copy.
+/// Wakes the waiters that poll a FIFO. Closing it is not enough while a forked child has a copy.
 void wake_watchers(const File& fifo) {
   if (fifo) fifo.try_write("!");
 }
@@ -57,7 +57,8 @@ bool has_revoked_mode(const platform::FileInfo& info) {
   return (info.permissions & perms::owner_write) == perms::none;
 }
 
-/// A leftover child of the process may still have the lock.
+/// Whether a record's process has ended. The file's lock can't tell, since a leftover child may still hold
+/// it.
 bool has_lost_its_process(const Record& record) {
   const std::optional<int> pid = record.process ? platform::local_pid(*record.process) : std::nullopt;
   return pid && !platform::process_exists(*pid);
@@ -66,7 +67,7 @@ bool has_lost_its_process(const Record& record) {
 }  // namespace
 
 std::string file_prefix(RecordKind kind) {
-  // On disk a head is called `front-`, which other releases rely on.
+  // These prefixes are part of the stored format, in which a head is called `front-`.
   constexpr std::array prefixes{"claim-", "ticket-", "front-", "hint-"};
   return prefixes.at(static_cast<std::size_t>(kind));
 }
@@ -113,7 +114,7 @@ RecordFile::~RecordFile() {
 void RecordFile::withdraw() {
   if (is_withdrawn()) return;
   remove_files(folder_, file_name());
-  // Unlike closing, this also unlocks the copies that a job's leftover children have.
+  // Unlike closing the file, unlocking it also frees the copies that a job's leftover children hold.
   static_cast<void>(platform::set_record_lock(file_, platform::Lock::none));
   wake_watchers(exit_fifo_);
   file_ = File();
@@ -131,11 +132,12 @@ void RecordFile::create_own_folder() {
     location_ = queue_folder_in(claims_folder_);
     folder_ = create_folder(location_);
   }
-  // systemd-tmpfiles does not clean a folder that is locked.
+  // Lock the folder while a claim lasts, since systemd-tmpfiles leaves the files of a locked folder alone.
   if (kind_ == RecordKind::claim) static_cast<void>(platform::set_flock(folder_, platform::Lock::shared));
 }
 
-/// Returns false if the name is taken, or a reader took the new file for a dead one before it was locked.
+/// Creates the record's locked file and its FIFO. Returns false if the name is taken, or if a reader took the
+/// new file for a dead record before it was locked.
 bool RecordFile::create_files() {
   File file = folder_.open_entry(file_name(), File::Mode::create);
   if (file.error() == std::errc::file_exists) return false;
@@ -143,7 +145,7 @@ bool RecordFile::create_files() {
   std::error_code error = platform::set_record_lock(file, platform::Lock::exclusive);
   if (platform::is_lock_busy(error) || file.info().deleted) return false;
 
-  if (kind_ != RecordKind::hint) {  // nobody waits for a hint
+  if (kind_ != RecordKind::hint) {  // nobody waits for a hint to end, so it needs no FIFO
     folder_.remove_entry(fifo_name(record_.id));
     if (!platform::make_fifo(location_.path + '/' + fifo_name(record_.id)))
       exit_fifo_ = open_fifo(folder_, record_.id, File::Mode::read_write);
@@ -175,7 +177,7 @@ bool RecordFile::refresh() {
     folder_.remove_entry(file_name());
     create_files();
   } catch (const Error&) {
-    return true;  // the next refresh tries again
+    return true;  // the next refresh tries again to publish the record
   }
   return true;
 }
@@ -205,7 +207,7 @@ std::vector<std::size_t> RecordFile::keep_alive(const platform::Files& files, Se
 
 void RecordFile::set_process(const ProcessId& process) {
   record_.process = process;
-  file_.try_write(process_line(process));  // without this line the lock still ends the record
+  file_.try_write(process_line(process));  // if the write fails, the record still ends with its lock
 }
 
 void RecordFile::set_owned(bool owned) {
@@ -220,7 +222,7 @@ std::optional<Record> read_record_file(const FolderLocation& location, const Fil
   const platform::FileInfo info = file.info();
   if (info.type != file_type::regular || !is_id(id_in(file_name))) return std::nullopt;
   if (!platform::is_record_locked(file)) {
-    // While we hold a shared lock, a publisher that is about to lock this file fails, and starts again.
+    // Remove a dead record only under a shared lock: if the file is in fact new, its publisher then retries.
     if (info.owned && !platform::set_record_lock(file, platform::Lock::shared))
       remove_files(folder, file_name);
     return std::nullopt;

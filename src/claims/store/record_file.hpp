@@ -14,16 +14,16 @@
 // holder keeps open and others poll to hear of the end.
 namespace gpudibs::claims {
 
-/// How the names of this kind's files begin.
+/// How the file names of records of this kind begin, such as `claim-`.
 std::string file_prefix(RecordKind kind);
 
-/// A forked child's copy withdraws nothing.
+/// A record that this process keeps alive in the claims folder. A forked child's copy does not withdraw it.
 class RecordFile final : public PublishedRecord {
  public:
-  /// Publishes, as `Store::publish` describes. Throws Error.
+  /// Publishes the record under a new id, with the name `prefix` + id. Throws Error.
   RecordFile(FolderLocation claims_folder, RecordKind kind, Record record, std::string prefix);
 
-  /// Takes over a claim that another process has described with `describe` and `files`.
+  /// Takes over another process's claim, from the results of that process's `describe` and `files`.
   RecordFile(const std::vector<std::string>& description, std::span<platform::File> files);
 
   RecordFile(const RecordFile&) = delete;
@@ -36,34 +36,33 @@ class RecordFile final : public PublishedRecord {
 
   [[nodiscard]] const FolderLocation& location() const { return claims_folder_; }
 
-  /// Whoever has this file open keeps the record alive.
+  /// The record's locked file. The record stays alive while any process has this file open.
   [[nodiscard]] const platform::File& locked_file() const { return file_; }
 
-  /// To its holder, it becomes ready only when the record is revoked.
+  /// The FIFO that announces the record's end. Its holder can poll it to learn that the record was revoked.
   [[nodiscard]] const platform::File& exit_fifo() const { return exit_fifo_; }
   [[nodiscard]] bool is_revoked() const;
 
-  /// Waits until one of `files` is ready, and returns their positions. If none is within half a second or
-  /// `limit`, it refreshes the record and returns none. So a record that is deleted comes back within a
-  /// second.
+  /// Waits until one of `files` is ready, and returns the positions of the ready ones. After half a second or
+  /// `limit`, it refreshes the record and returns none. Called in a loop, it soon restores a deleted record.
   std::vector<std::size_t> keep_alive(const platform::Files& files, Seconds limit = Seconds::max());
 
   void set_idle_since(std::optional<Seconds> since);
 
-  /// Takes in a later end that `extend_claim` has given it.
+  /// Reads the record's file again, in case `extend_claim` has moved its end.
   void read_extension();
 
-  /// Ends it now. It then has no files, and refreshing it does nothing.
+  /// Ends the record now and removes its files. Refreshing it afterwards does nothing.
   void withdraw();
   [[nodiscard]] bool is_withdrawn() const { return !file_; }
 
-  /// Makes it end with this process, for a record that was published with none.
+  /// Makes the record end when `process` does, by appending that process to its file.
   void set_process(const ProcessId& process);
 
   [[nodiscard]] std::vector<std::string> describe() const;
   [[nodiscard]] platform::Files files() const;
 
-  /// Whether this process withdraws the record on destruction. Turn it off once another has taken it over.
+  /// Sets whether the destructor withdraws the record. Turn that off once another process has taken it over.
   void set_owned(bool owned);
 
  private:
@@ -75,19 +74,19 @@ class RecordFile final : public PublishedRecord {
   RecordKind kind_ = RecordKind::claim;
   Record record_;
   std::string prefix_;
-  FolderLocation location_;  // for a ticket, the queue's folder
+  FolderLocation location_;  // the folder that has the file: for a ticket, the queue's subfolder
   platform::File folder_;
   platform::File file_;
   platform::File exit_fifo_;
   int owner_ = 0;
 };
 
-/// For a record that a FolderStore published.
+/// The file behind a record, which a FolderStore must have published.
 inline RecordFile& file_of(PublishedRecord& record) {
   return dynamic_cast<RecordFile&>(record);
 }
 
-/// The record in one of a folder's files, if it is alive. A dead file of this user's is removed.
+/// Reads a record from its file; nothing if it has ended. An unlocked file that this user owns is removed.
 std::optional<Record> read_record_file(const FolderLocation& location, const platform::File& folder,
                                        RecordKind kind, const std::string& name);
 
@@ -97,7 +96,7 @@ platform::File open_exit_fifo(const FolderLocation& location, const std::string&
 /// Ends a claim that another process of this user keeps.
 std::error_code revoke_claim(const FolderLocation& location, const std::string& id);
 
-/// Gives such a claim a later end.
+/// Moves the end of a hold that another process of this user keeps to the uptime `until`.
 std::error_code extend_claim(const FolderLocation& location, const std::string& id, Seconds until);
 
 }  // namespace gpudibs::claims

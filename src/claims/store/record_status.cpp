@@ -42,7 +42,7 @@ Share saved_share(const HeldGpu& held, std::optional<int> holder, const std::vec
   });
   if (found == devices.end()) return share;
   share.gpu = key_of(**found);
-  // Older files have no `pids`. There the holder is taken to be the job's GPU process, as it often is.
+  // A saved status may have no `pids`. If the claim's holder is on the GPU, take it for the job's process.
   if (held.memory && !held.pids && holder &&
       std::ranges::count((*found)->processes, holder, &Process::pid) > 0)
     share.pids = {*holder};
@@ -93,9 +93,9 @@ Records saved_records(const ProbeResult& probed) {
   for (const ClaimStatus& claim : probed.saved.claims) {
     const auto& [user, command, pid, label] = claim.owner;
     Record& record = records.emplace_back(Record{
-        .id = claim.id.empty() ? std::to_string(records.size()) : claim.id,  // one that was written by hand
+        .id = claim.id.empty() ? std::to_string(records.size()) : claim.id,  // a hand-written claim has no id
         .kind = claim.kind,
-        .user = user == user_name_of(own_user()) ? own_user() : user,  // a status has only users' names
+        .user = user == user_name_of(own_user()) ? own_user() : user,  // a status has names, not uids
         .command = command,
         .label = label.value_or(""),
         .parent = claim.parent.value_or(""),

@@ -28,7 +28,7 @@ std::string moment_lines(std::string_view key, Seconds moment) {
                       in_microseconds(moment));
 }
 
-/// Bounded, so that sums of what strangers wrote can't overflow.
+/// A word as a number, or 0. The value is capped, so that a sum over any records can't overflow.
 std::uint64_t to_number(std::string_view word, std::uint64_t most = 1ULL << 48U) {
   return std::min(text::to_integer<std::uint64_t>(word).value_or(0), most);
 }
@@ -166,14 +166,14 @@ std::optional<Record> parse_record(std::string_view content) {
     return std::nullopt;
   text::take_until(content, '\n');
 
-  content = content.substr(0, content.rfind('\n'));  // a line that is being appended is not there yet
+  content = content.substr(0, content.rfind('\n'));  // ignore a last line that is still being appended
   std::string_view gpus = text::take_until(content, '\n');
   if (text::take_until(gpus, ' ') != "gpus") return std::nullopt;
   Record record;
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
   if (version == record_version) return record;
-  // Only the GPUs and the parent mean the same in every version.
+  // In a record of an unknown version, only the GPUs and the parent have a known meaning.
   for (Share& share : record.gpus) share = {share.gpu};
   return Record{.gpus = record.gpus, .command = "a newer gpudibs", .parent = record.parent};
 }

@@ -13,19 +13,19 @@ inline constexpr std::size_t record_limit = 256_KiB;
 
 std::string to_text(const Record& record);
 
-/// The line that can be appended to a record to give it a process.
+/// The line to append to a record so that it ends when `process` does.
 std::string process_line(const ProcessId& process);
 
-/// The lines that can be appended to a hold to give it another end.
+/// The lines to append to a hold's record to move its end to `until`.
 std::string until_lines(Seconds until);
 
-/// Likewise, to say that it has long been idle, or is so no longer.
+/// The line to append to a claim's record to say since when it is idle, or with no time, that it works again.
 std::string idle_line(std::optional<Seconds> since);
 
-/// The last line of a record that must be refreshed. It has one length, so it can be overwritten.
+/// The line that says when a record was last renewed. Its length is fixed, so it can be overwritten in place.
 std::string refreshed_line(Seconds now);
 
-/// Nothing if the text is not an intact record. One of an unknown version holds its GPUs whole.
+/// Parses a record's file; nothing if it is incomplete. A record of an unknown version holds its GPUs whole.
 std::optional<Record> parse_record(std::string_view content);
 
 }  // namespace gpudibs::claims

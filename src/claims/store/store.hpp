@@ -17,20 +17,21 @@ class PublishedRecord {
 
   [[nodiscard]] virtual const Record& record() const = 0;
 
-  /// As `Store::names` lists it.
+  /// The name under which `Store::names` lists the record.
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Renews its lifetime. If somebody has deleted it, publishes it again and returns true.
+  /// Renews the record's lifetime. If somebody has deleted the record, publishes it again and returns true.
   virtual bool refresh() = 0;
 };
 
-/// Destroying it unlocks the store.
+/// A held lock on the store of records. Destroying it releases the lock.
 class StoreLock {
  public:
   virtual ~StoreLock() = default;
 };
 
-/// The lock only saves retries and keeps order. No claim's safety rests on it, so nobody waits long for it.
+/// How long to wait for the store's lock. It is short, since the lock only saves retries: safety does not
+/// need it.
 inline constexpr Seconds lock_timeout{0.25};
 
 /// One process's access to the records that all share. FolderStore is the real one, and tests have one in
@@ -39,32 +40,32 @@ class Store {
  public:
   virtual ~Store() = default;
 
-  /// In no order, and with those of records that have ended.
+  /// The names of all records of a kind, in no order. Records that have ended may be among them.
   virtual std::vector<std::string> names(RecordKind kind) = 0;
 
-  /// Nothing if the record has ended or expired.
+  /// The record with this name, or nothing if it has ended or expired.
   virtual std::optional<Record> read(RecordKind kind, const std::string& name) = 0;
 
-  /// Gives the record a new id. Its name is `prefix` and then that id. From the return on, all can read it.
+  /// Publishes a record under a new id, with the name `prefix` + id. On return, every process can read it.
   virtual std::unique_ptr<PublishedRecord> publish(RecordKind kind, Record record,
                                                    const std::string& prefix) = 0;
 
-  /// Null if the lock can't be had in time.
+  /// Locks the store against other claimants. Returns null if the lock can't be had within `timeout`.
   virtual std::unique_ptr<StoreLock> lock(Seconds timeout) = 0;
 
-  /// Makes `wait` return early when this record ends. That is a courtesy: an end can go unnoticed.
+  /// Makes `wait` return early when this record ends. An end can be missed, so callers must poll too.
   virtual void watch(RecordKind kind, const std::string& id) = 0;
   virtual void stop_watching() = 0;
 
-  /// Sleeps until a watched record ends, one of `others` is ready, or the time is up. Returns the ids that
-  /// ended.
+  /// Sleeps until a watched record ends, a file in `others` is ready, or `limit` passes. Returns the ended
+  /// ids.
   virtual std::vector<std::string> wait(Seconds limit, const platform::Files& others) = 0;
 };
 
 /// The live records of a kind, oldest first.
 Records read_all(Store& store, RecordKind kind);
 
-/// The live claims, each with its processes on this machine.
+/// The live claims, with `Share::pids` set to the GPU processes that run under each.
 Records live_claims(Store& store, const Machine& machine);
 
 }  // namespace gpudibs::claims

@@ -12,7 +12,7 @@
 namespace gpudibs::claims {
 namespace {
 
-/// A look-up may go over the network.
+/// A cache of users' names by uid, since looking one up may go over the network.
 struct KnownUsers {
   std::mutex mutex;
   std::map<unsigned, std::string> names;

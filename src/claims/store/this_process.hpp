@@ -4,18 +4,18 @@
 
 #include "claims/rules/accounting.hpp"
 
-// What the pure rules need to be told about this process and its machine.
+// The facts about this process and its machine that the rules in claims/rules/ take as arguments.
 namespace gpudibs::claims {
 
-/// As records name the user: GPUDIBS_USER, or the uid.
+/// This process's user as records name it: GPUDIBS_USER, or else the uid.
 std::string own_user();
 
-/// A record's user as people know them.
+/// The name to show for a record's `user`, which may be a uid.
 std::string user_name_of(const std::string& user);
 
 Requester own_requester(Purpose purpose);
 
-/// For a saved machine it finds nothing.
+/// A function that finds the ancestors of this machine's GPU processes. For a saved machine it finds none.
 FindAncestry ancestry_on(const Machine& machine);
 
 }  // namespace gpudibs::claims

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <vector>
 
-// One claim's line in the usage log. docs/formats.md has the format.
+// The lines of the usage log. docs/formats.md has the format.
 namespace gpudibs::claims {
 
-/// Times are in milliseconds.
+/// One claim's use of GPUs, as the usage log records it. Times are in milliseconds.
 struct UsageEntry {
   struct Gpu {
-    std::uint32_t id;  ///< a hash of its key
+    std::uint32_t id;  ///< a hash of the GPU's UUID
     int thousandths;
   };
 
@@ -27,11 +27,11 @@ struct UsageEntry {
 
 inline constexpr std::string_view usage_version = "1";
 
-/// It begins with its line break, so a torn line can't swallow the next. `length` and `idle` don't change its
-/// size.
+/// The entry's line in the log. It begins with a line break, so a torn line can't swallow the next. Its size
+/// does not depend on `length` or `idle`, so it can be overwritten in place.
 std::string to_usage_line(const UsageEntry& entry);
 
-/// Fills in `entry`, whose storage it reuses. Returns false for a line that is torn, or of another version.
+/// Parses a line into `entry`, reusing its storage. Returns false if the line is torn or of another version.
 bool parse_usage_line(std::string_view line, UsageEntry& entry);
 
 }  // namespace gpudibs::claims

@@ -18,7 +18,7 @@ void UsageSum::add(const UsageEntry& entry) {
     user.usage.waited += milliseconds(entry.waited);
     user.usage.longest_wait = std::max<Seconds>(user.usage.longest_wait, milliseconds(entry.waited));
   }
-  // The log does not say when it was idle, so a part of a claim gets that part of its idle time.
+  // The log does not say when a claim was idle, so a claim that began before `since_` counts pro rata.
   const double part =
       static_cast<double>(end - start) / static_cast<double>(std::max<std::int64_t>(entry.length, 1));
   for (const auto& [gpu, thousandths] : entry.gpus) {

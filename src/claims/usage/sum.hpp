@@ -9,19 +9,19 @@
 
 namespace gpudibs::claims {
 
-/// Adds up entries for each user. A user's jobs run within that user's holds, so that time counts once.
+/// Adds up the usage log by user. Time in which a user's jobs ran within the user's own hold counts once.
 class UsageSum {
  public:
-  /// What lies before `since`, in Unix milliseconds, is left out.
+  /// Usage before `since`, which is in Unix milliseconds, is left out.
   explicit UsageSum(std::int64_t since) : since_(since) {}
 
   void add(const UsageEntry& entry);
 
-  /// The most GPU time first.
+  /// Each user's totals, the user with the most GPU time first.
   std::vector<UserUsage> finish();
 
  private:
-  /// From this time on, the user has so many more thousandths of a GPU.
+  /// At `time`, a user's share of one GPU grows by `thousandths`, which is negative at a claim's end.
   struct Change {
     std::int64_t time;
     int thousandths;

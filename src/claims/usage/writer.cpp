@@ -14,7 +14,7 @@ std::int64_t in_milliseconds(Seconds time) {
   return std::chrono::round<std::chrono::milliseconds>(time).count();
 }
 
-/// Each user of each host has a file for each month, so nobody needs to write another's.
+/// Each user has a log file for each host and month, so nobody needs to write to another user's file.
 std::string usage_file_name(Time start) {
   const std::chrono::year_month_day day(std::chrono::floor<std::chrono::days>(start));
   return text::format("{}-{:02}-{}-{}.usage", static_cast<int>(day.year()),
@@ -48,7 +48,7 @@ void UsageWriter::update(bool idle) {
   if (idle) entry_.idle += length - entry_.length;
   entry_.length = length;
   const std::string line = to_usage_line(entry_);
-  // If the file was emptied or edited, that place may now be another claim's.
+  // If the log was emptied or edited, our offset may now be in another claim's line, so check it first.
   std::string there(line.size(), '\0');
   there.resize(file_.read_at(offset_, there).count);
   UsageEntry found;

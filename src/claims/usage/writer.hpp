@@ -6,18 +6,18 @@
 
 namespace gpudibs::claims {
 
-/// Keeps one claim's line in the usage log. The line is appended at once and then overwritten as the claim
-/// goes on, so a keeper that is killed loses only the time since its last update. No failure is reported.
+/// Keeps one claim's line in the usage log. The line is appended at once, and overwritten as the claim goes
+/// on, so a killed process loses only the time since its last update. Failures to write are ignored.
 class UsageWriter {
  public:
   explicit UsageWriter(const Record& claim);
   UsageWriter(const UsageWriter&) = delete;
   UsageWriter& operator=(const UsageWriter&) = delete;
 
-  /// The claim ends here.
+  /// Records the claim's final length.
   ~UsageWriter() { update(false); }
 
-  /// `idle` says whether the GPUs showed no work since the last update.
+  /// Records the claim's length so far. `idle` says that its GPUs showed no work since the last update.
   void update(bool idle);
 
  private:
