@@ -84,7 +84,6 @@ int main() {  // NOLINT(bugprone-exception-escape): a benchmark may crash
   constexpr unsigned seeds = 300;  // the mean of six still varies by a factor of two
   std::cout << "| Load | Rule | Waste | Wait, 1 GPU | Wait, 8 GPUs (worst) |\n|---|---|---|---|---|\n";
   for (const int minutes : {420, 270}) {
-    report<AlwaysKeep>("release 0.1", std::chrono::minutes(minutes), seeds);
     report<WhateverFits>("whatever fits", std::chrono::minutes(minutes), seeds);
     report<Product>("gpudibs", std::chrono::minutes(minutes), seeds);
   }

@@ -12,12 +12,6 @@ namespace {
 
 using Verdict = std::optional<Rejection>;
 
-template <class... Arguments>
-Verdict reject(Reason reason, fmt::format_string<const Arguments&...> pattern,
-               const Arguments&... arguments) {
-  return Rejection{reason, text::format(pattern, arguments...)};
-}
-
 /// Whether an entry of --only or --exclude names the device. An entry for a GPU also names its MIG slices.
 bool is_listed(const std::vector<std::string>& entries, const Machine& machine, const Device& device) {
   return std::ranges::any_of(entries, [&](const std::string& entry) {

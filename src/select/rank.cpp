@@ -59,12 +59,7 @@ auto sort_key(const Device& device, Criterion criterion, const SelectContext& co
 
 void rank(DeviceList& devices, const Request& request, const SelectContext& context) {
   const Criterion criterion = request.by.value_or(Criterion::memory);
-  using Keyed = std::pair<decltype(sort_key({}, criterion, context)), const Device*>;
-  std::vector<Keyed> keyed;
-  keyed.reserve(devices.size());
-  for (const Device* device : devices) keyed.emplace_back(sort_key(*device, criterion, context), device);
-  std::ranges::sort(keyed, {}, &Keyed::first);
-  std::ranges::transform(keyed, devices.begin(), &Keyed::second);
+  std::ranges::sort(devices, {}, [&](const Device* device) { return sort_key(*device, criterion, context); });
   if (!context.before) return;
 
   // An insertion sort, unlike std::sort, stays in bounds even if the caller's comparison is inconsistent.

@@ -49,20 +49,18 @@ Verdict judge_memory(const Device& device, const Request& request, const GpuClai
   const Bytes leeway = slack(device, request, held);
   if (wanted > *device.memory.free + leeway) {
     const std::string sharers = held.holders.empty() ? "" : "; it is shared by " + holders(held);
-    return Rejection{Reason::memory,
-                     text::format("{} is free, and {} is needed{}", format_size(*device.memory.free),
-                                  format_size(wanted), sharers)};
+    return reject(Reason::memory, "{} is free, and {} is needed{}", format_size(*device.memory.free),
+                  format_size(wanted), sharers);
   }
   const Bytes available = available_memory(device, held).value_or(0);
   const Bytes unpromised = minus(capacity(device, held).value_or(available), held.promised);
   if (wanted <= std::min(available + leeway, unpromised)) return std::nullopt;
   if (held.holders.empty()) {
-    return Rejection{Reason::memory, text::format("this job was promised {}, and {} is needed",
-                                                  format_size(unpromised), format_size(wanted))};
+    return reject(Reason::memory, "this job was promised {}, and {} is needed", format_size(unpromised),
+                  format_size(wanted));
   }
-  return Rejection{Reason::claimed, text::format("{} is left after promises to {}, and {} is needed",
-                                                 format_size(std::min(available, unpromised)), holders(held),
-                                                 format_size(wanted))};
+  return reject(Reason::claimed, "{} is left after promises to {}, and {} is needed",
+                format_size(std::min(available, unpromised)), holders(held), format_size(wanted));
 }
 
 }  // namespace
@@ -95,9 +93,7 @@ Verdict judge_room(const Device& device, const Request& request, const SelectCon
     if (std::optional<std::string> why = why_busy(device, request.tolerate))
       return Rejection{Reason::busy, *why};
   }
-  if (held.kept_for) {
-    return Rejection{Reason::claimed, "it is kept for " + *held.kept_for};
-  }
+  if (held.kept_for) return reject(Reason::claimed, "it is kept for {}", *held.kept_for);
   return std::nullopt;
 }
 

@@ -1,7 +1,6 @@
 #include "select/select.hpp"
 
 #include <algorithm>
-#include <tuple>
 
 #include "base/format.hpp"
 #include "model/decision.hpp"

@@ -40,8 +40,7 @@ struct SelectContext {
   std::optional<int> self{};      ///< the caller's pid, whose own context does not block an exclusive GPU
   bool for_this_process = false;  ///< the caller will use the GPU itself, so it needs a CUDA ordinal
   std::vector<int> excluded_ordinals{};
-  std::function<bool(const Device&, const Device&)>
-      before{};  ///< the caller's order: true if first is better
+  std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own sort order
   BinaryFilter why_binary_fails{};
   ClaimsByGpu by_gpu{};
   bool inside_job = false;  ///< the requester runs inside a job, and gets only that job's GPUs

@@ -18,8 +18,7 @@ constexpr Bytes largest_desktop = 4_GiB;
 /// driver does not list, as happens in a container.
 constexpr Bytes hidden_context = 256_MiB;
 
-/// Whether a process looks like a Windows desktop program: it has both kinds of context, and no memory
-/// figure.
+/// Whether a process looks like a Windows desktop program: both kinds of context, and no memory figure.
 bool is_windows_program(const Process& process) {
   return process.kind == ProcessKind::mixed && !process.memory;
 }
@@ -66,8 +65,7 @@ Bytes desktop_memory(const Device& device) {
 }
 
 bool has_unlisted_process(const Device& device) {
-  // Allow more where the driver's reserved memory, up to 900 MiB, may count as used, or a desktop may use
-  // more.
+  // Allow more where a desktop runs, or the driver's reserved memory (up to 900 MiB) may count as used.
   const Bytes slack = hidden_context + (device.memory.reserved && !drives_display(device) ? 0 : 768_MiB);
   return unattributed_memory(device) > minus(desktop_memory(device), listed_memory(device, true)) + slack;
 }

@@ -17,8 +17,7 @@ constexpr std::string_view journal_header = "gpudibs-journal 2\n";
 constexpr text::Framing entry_framing{8, ""};  // the checksum covers the tab that follows it
 constexpr std::size_t longest_line = 256_KiB;
 
-/// The last entry on a line, from its checksum on, if the entry has `fields` fields and the checksum is
-/// right.
+/// A line's last entry, from its checksum on, if it has `fields` fields and the checksum is right.
 std::optional<std::string_view> checked_end(std::string_view line, int fields) {
   std::size_t start = line.size();
   for (; fields > 0 && start > entry_framing.digits && start != std::string_view::npos; --fields)

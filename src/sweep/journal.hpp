@@ -26,8 +26,8 @@ class Journal {
  public:
   enum class Access : std::uint8_t { read, append };
 
-  /// Opens a sweep's journal, creating it for `append`. Throws InputError if it is no journal, or a newer
-  /// one.
+  /// Opens a sweep's journal, creating it for `append`. Throws InputError for any other file or newer
+  /// version.
   Journal(const Folder& folder, Access access);
 
   [[nodiscard]] int version() const { return version_; }

@@ -22,7 +22,7 @@ std::string hash_of(const std::string& words) {
 
 std::string_view wants_in(std::string_view name) {
   const std::vector<std::string_view> parts = text::split(name, '-');
-  return parts.size() == 4 ? parts[2] : "";
+  return parts.size() > 2 ? parts[2] : "";
 }
 
 std::uint64_t time_in(std::string_view name) {
@@ -95,14 +95,11 @@ void UserQueue::leave() {
 Records all_waiters(Store& store, const Records& claims, Seconds now) {
   std::vector<std::string> names = store.names(RecordKind::ticket);
   std::ranges::sort(names);
-  std::map<std::string, Records> by_queue;
+  std::map<std::string, Records> queues;
   for (const std::string& name : names) {
     if (std::optional<Record> ticket = store.read(RecordKind::ticket, name))
-      by_queue[name.substr(0, name.find('-'))].push_back(std::move(*ticket));
+      queues[name.substr(0, name.find('-'))].push_back(std::move(*ticket));
   }
-  std::vector<Records> queues;
-  queues.reserve(by_queue.size());
-  for (auto& [key, tickets] : by_queue) queues.push_back(std::move(tickets));
   return interleave(queues, claims, now);
 }
 

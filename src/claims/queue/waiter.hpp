@@ -34,12 +34,10 @@ class Waiter {
          const std::optional<std::string>& known_key = std::nullopt);
 
   /// Claims GPUs if it is this request's turn and they have room. Otherwise, if `queueing`, it takes or keeps
-  /// a place in the queue. Throws once the driver has failed, or the request has been impossible, for too
-  /// long.
+  /// a place in the queue. Throws if the driver fails, or the request is impossible, for too long.
   std::optional<Grant> attempt(bool queueing);
 
-  /// Sleeps until an attempt is due, a file in `others` is ready, or `limit` passes. True if an attempt is
-  /// due.
+  /// Sleeps until an attempt is due (and returns true), a file in `others` is ready, or `limit` passes.
   bool pause(Seconds limit, const platform::Files& others = {});
 
   void leave();

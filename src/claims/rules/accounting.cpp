@@ -27,8 +27,7 @@ std::vector<std::pair<ProcessId, Share*>> promises_to_trace(const Device& device
   for (Record& claim : claims) {
     const auto share = std::ranges::find(claim.gpus, key, &Share::gpu);
     if (share == claim.gpus.end() || !share->memory || claim.saved_at) continue;
-    const std::optional<ProcessId>& process = claim.process;
-    if (process.has_value()) promises.emplace_back(*process, &*share);
+    if (const std::optional<ProcessId> process = claim.process) promises.emplace_back(*process, &*share);
   }
   return promises;
 }

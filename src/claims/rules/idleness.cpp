@@ -1,6 +1,5 @@
 #include "claims/rules/idleness.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "model/machine.hpp"

@@ -1,6 +1,7 @@
 #include "claims/rules/keeping.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <tuple>
 
@@ -9,6 +10,8 @@
 
 namespace gpudibs::claims {
 namespace {
+
+using GpusByLoad = std::multimap<std::tuple<bool, int, int, int>, std::string>;
 
 /// The sum of some claims on one GPU, to tell whether a waiter would fit beside them.
 struct Load {
@@ -42,12 +45,12 @@ bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
 }
 
 /// The GPUs that would have room for a waiter once the claims that end soon are gone, least loaded first.
-std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view) {
+GpusByLoad clearing_gpus(const Record& head, const QueueView& view) {
   std::vector<const Record*> rivals = rivals_within(head.parent, *view.claims);
   std::erase_if(rivals, [&](const Record* claim) {
     return claim->kind == ClaimKind::hold && head.kind != ClaimKind::hold && claim->user == head.user;
   });
-  std::vector<std::pair<std::tuple<bool, int, int, int>, std::string>> clearing;
+  GpusByLoad clearing;
   for (const Share& wanted : head.gpus) {
     Load staying;
     Load firm;
@@ -63,14 +66,10 @@ std::vector<std::string> clearing_gpus(const Record& head, const QueueView& view
     }
     // No new claim starts on a GPU that is kept for a waiter, so its load only falls and it stays first.
     if (staying.leaves_room(wanted))
-      clearing.push_back(
+      clearing.insert(
           {{!not_evicted.leaves_room(wanted), firm.claims, not_evicted.claims, all.claims}, wanted.gpu});
   }
-  std::ranges::stable_sort(clearing, {}, [](const auto& entry) { return entry.first; });
-  std::vector<std::string> gpus;
-  gpus.reserve(clearing.size());
-  for (auto& [load, gpu] : clearing) gpus.push_back(std::move(gpu));
-  return gpus;
+  return clearing;
 }
 
 }  // namespace
@@ -99,9 +98,9 @@ std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const Queu
   std::vector<std::vector<std::string>> kept;
   for (const Record& head : ahead) {
     std::vector<std::string>& gpus = kept.emplace_back();
-    const std::vector<std::string> clearing = clearing_gpus(head, view);
+    const GpusByLoad clearing = clearing_gpus(head, view);
     if (std::cmp_less(clearing.size(), head.count)) continue;
-    for (const std::string& gpu : clearing) {
+    for (const auto& [load, gpu] : clearing) {
       if (std::cmp_less(gpus.size(), head.count) &&
           taken.emplace(scope_of(head.parent, *view.claims), gpu).second)
         gpus.push_back(gpu);

@@ -37,11 +37,11 @@ Records heads_before(const Record& own, Records heads, const Records& claims, Se
   return heads;
 }
 
-Records interleave(const std::vector<Records>& queues, const Records& claims, Seconds now) {
+Records interleave(const std::map<std::string, Records>& queues, const Records& claims, Seconds now) {
   Records waiters;
   for (std::size_t position = 0;; ++position) {
     Records round;
-    for (const Records& queue : queues) {
+    for (const auto& [key, queue] : queues) {
       if (position < queue.size()) round.push_back(queue[position]);
     }
     if (round.empty()) return waiters;

@@ -1,6 +1,7 @@
 #pragma once
 
-#include <vector>
+#include <map>
+#include <string>
 
 #include "claims/record.hpp"
 
@@ -8,15 +9,14 @@
 namespace gpudibs::claims {
 
 /// Sorts waiters: the user who holds the fewest GPUs first, and then the longest wait. A share counts as its
-/// fraction of a GPU, and a yielding claim as nothing. Each hour waited counts as one GPU less, so a user
-/// with a permanent claim gets a turn too. Waiters that overtake in their queue follow, and yielding ones are
-/// last.
+/// fraction of a GPU, and a yielding claim as nothing. Each hour waited counts as one GPU less, so that every
+/// user gets a turn. Waiters that overtake in their queue follow, and yielding ones come last.
 void order_heads(Records& heads, const Records& claims, Seconds now);
 
 /// The waiters in `heads` that compete with `own` and are served before it, first to last.
 Records heads_before(const Record& own, Records heads, const Records& claims, Seconds now);
 
 /// The waiters of all queues, in about the order in which they would be served: the queues take turns.
-Records interleave(const std::vector<Records>& queues, const Records& claims, Seconds now);
+Records interleave(const std::map<std::string, Records>& queues, const Records& claims, Seconds now);
 
 }  // namespace gpudibs::claims

@@ -23,12 +23,10 @@ struct FolderLocation {
 /// folder instead of the shared one, so that trying things out claims no real GPU.
 FolderLocation folder_for(const Machine& machine);
 
-/// The folder for waiters' tickets. It is a subfolder, so that a long queue does not slow the listing of
-/// claims.
+/// The subfolder for waiters' tickets, kept apart so that a long queue does not slow the listing of claims.
 FolderLocation queue_folder_in(const FolderLocation& claims_folder);
 
-/// Opens a claims folder. The result is not open if the folder does not exist. Throws Error if it is
-/// unusable.
+/// Opens a claims folder, or returns a closed file if there is none. Throws Error if it is unusable.
 platform::File open_folder(const FolderLocation& location);
 
 /// Opens a claims folder, creating it if need be. Throws Error if it can't be written.

@@ -34,8 +34,7 @@ class FolderStore final : public Store {
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 
   FolderLocation location_;
-  /// The folder at the last listing of claims. It is kept open, since closing it is slow when many claims
-  /// lock it.
+  /// The folder as it was last listed. It stays open, since closing it is slow when many claims lock it.
   platform::File listed_;
   std::map<std::string, Record> saved_claims_;                   // the claims of a saved status, by id
   std::vector<std::pair<std::string, platform::File>> watched_;  // each watched record's id and exit FIFO

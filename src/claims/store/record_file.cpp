@@ -57,8 +57,7 @@ bool has_revoked_mode(const platform::FileInfo& info) {
   return (info.permissions & perms::owner_write) == perms::none;
 }
 
-/// Whether a record's process has ended. The file's lock can't tell, since a leftover child may still hold
-/// it.
+/// Whether a record's process has ended. The file's lock can't tell, since a leftover child may hold it.
 bool has_lost_its_process(const Record& record) {
   const std::optional<int> pid = record.process ? platform::local_pid(*record.process) : std::nullopt;
   return pid && !platform::process_exists(*pid);

@@ -30,8 +30,7 @@ class StoreLock {
   virtual ~StoreLock() = default;
 };
 
-/// How long to wait for the store's lock. It is short, since the lock only saves retries: safety does not
-/// need it.
+/// How long to wait for the store's lock. The lock only saves retries, so a claimant soon goes on without it.
 inline constexpr Seconds lock_timeout{0.25};
 
 /// One process's access to the records that all share. FolderStore is the real one, and tests have one in
@@ -57,8 +56,7 @@ class Store {
   virtual void watch(RecordKind kind, const std::string& id) = 0;
   virtual void stop_watching() = 0;
 
-  /// Sleeps until a watched record ends, a file in `others` is ready, or `limit` passes. Returns the ended
-  /// ids.
+  /// Sleeps until a watched record ends, a file in `others` is ready, or `limit` passes. Gives the ended ids.
   virtual std::vector<std::string> wait(Seconds limit, const platform::Files& others) = 0;
 };
 

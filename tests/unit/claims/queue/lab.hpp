@@ -2,7 +2,6 @@
 
 // A lab's jobs on a machine of eight GPUs, served by the product's waiters or by a simpler rule.
 
-#include <deque>
 #include <list>
 #include <set>
 
@@ -104,48 +103,6 @@ class WhateverFits final : public Rule {
 
  private:
   std::list<Job*> waiting_;
-};
-
-/// Release 0.1: each user's jobs in order, users in today's order, and GPUs always kept for the first.
-class AlwaysKeep final : public Rule {
- public:
-  void submit(Job& job) override {
-    User& user = users_[job.user];
-    if (user.waiting.empty()) user.since = shared.clock.now();
-    user.waiting.push_back(&job);
-  }
-
-  void finish(Job& job) override { users_[job.user].held -= job.gpus; }
-
-  std::vector<Job*> start_all(int idle) override {
-    const Seconds now = shared.clock.now();
-    const auto place = [&](const std::pair<const int, User>& entry) {
-      const User& user = entry.second;
-      return std::tuple(user.waiting.empty(),
-                        user.held - std::chrono::floor<std::chrono::hours>(now - user.since).count(),
-                        user.since);
-    };
-    std::vector<Job*> started;
-    while (!users_.empty()) {
-      User& first = std::ranges::min_element(users_, {}, place)->second;
-      if (first.waiting.empty() || first.waiting.front()->gpus > idle) break;
-      started.push_back(first.waiting.front());
-      first.waiting.pop_front();
-      first.since = now;
-      first.held += started.back()->gpus;
-      idle -= started.back()->gpus;
-    }
-    return started;
-  }
-
- private:
-  struct User {
-    std::deque<Job*> waiting;
-    int held = 0;
-    Seconds since{};
-  };
-
-  std::map<int, User> users_;
 };
 
 /// Runs the jobs, which are in the order of their submission, until all have started. Returns the waste: the

@@ -29,9 +29,9 @@ TEST(Order, QueuesTakeTurns) {
   const auto ticket = [](const char* id, const char* user) { return Record{.id = id, .user = user}; };
   const Records claims{{.gpus = {{"0"}}, .user = "alice"}};
   std::string order;
-  for (const Record& waiter :
-       interleave({{ticket("a", "alice"), ticket("b", "alice")}, {ticket("x", "bob")}}, claims, Seconds()))
-    order += waiter.id;
+  const std::map<std::string, Records> queues{{"1", {ticket("a", "alice"), ticket("b", "alice")}},
+                                              {"2", {ticket("x", "bob")}}};
+  for (const Record& waiter : interleave(queues, claims, Seconds())) order += waiter.id;
   EXPECT_EQ(order, "xab");
 }
 
