@@ -1,7 +1,5 @@
 #include "background/logout.hpp"
 
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "platform/capture.hpp"

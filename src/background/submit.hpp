@@ -1,8 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
-#include <vector>
 
 #include "background/logout.hpp"
 #include "gpudibs/background.hpp"

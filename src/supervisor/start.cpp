@@ -27,29 +27,26 @@ bool says_ready(const File& channel) {
   return false;
 }
 
-/// Calls `spawn` with the far end of a new channel before `files`. Nothing if the process does not answer as
-/// a supervisor of this release, in which case it has touched none of them.
-template <class Spawn>
-std::optional<Started> try_start(Files files, const Spawn& spawn) {
-  auto [channel, far_end] = platform::make_channel();
-  files.insert(files.begin(), &far_end);
-  Child process = spawn(files);
-  far_end = File();
-  if (says_ready(channel)) return Started{process, std::move(channel)};
-  process.kill();
-  process.wait();
-  return std::nullopt;
-}
-
 }  // namespace
 
 Started start(Main main, const Order& order, const Files& files, const platform::Command& wrapper) {
   const std::vector<std::string> arguments{protocol, std::to_string(files.size() + 1)};
   std::optional<Started> started;
   std::string failure = "it did not answer";
+  // A process that does not answer as a supervisor of this protocol has touched none of the files.
   const auto attempt = [&](const auto& spawn) {
     try {
-      started = try_start(files, spawn);
+      auto [channel, far_end] = platform::make_channel();
+      Files all = files;
+      all.insert(all.begin(), &far_end);
+      Child process = spawn(all);
+      far_end = File();
+      if (says_ready(channel)) {
+        started = Started{process, std::move(channel)};
+      } else {
+        process.kill();
+        process.wait();
+      }
     } catch (const std::system_error& error) {
       failure = error.code().message();
     }

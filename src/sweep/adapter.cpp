@@ -30,20 +30,26 @@ claims::ClaimRequest RequestAdapter::Changes::apply_to(claims::ClaimRequest want
   return wanted;
 }
 
-RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), memory_(whole) {
+RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), whole_(whole) {
   sweep.set_review([this](std::size_t index, const JournalEntry& end) { return review(index, end); });
 }
 
-RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
+std::optional<Bytes> RequestAdapter::memory_for(std::size_t index) const {
   // Running jobs' peaks count only once some job has finished, since they may still be growing.
-  std::optional<Bytes> peak = sweep_.settings().auto_memory ? sweep_.peak_memory() : std::nullopt;
-  if (peak) peak = std::max(*peak, running_peak_);
-  return {memory_.size_for(index, peak), bad_gpus_.only_for(index), bad_gpus_.excluded(),
-          bad_gpus_.suspects()};
+  if (!sweep_.settings().auto_memory || !sweep_.peak_memory()) return std::nullopt;
+  const Bytes peak = std::max(sweep_.peak_memory().value_or(0), running_peak_);
+  const Bytes size = std::max(peak + (peak / 4), least_.contains(index) ? least_.at(index) : 1_MiB);
+  // Even an idle GPU is not wholly free, so a size near the whole could never be granted.
+  return size < whole_ - (whole_ / 10) ? std::optional(size) : std::nullopt;
+}
+
+RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
+  return {memory_for(index), bad_gpus_.only_for(index), bad_gpus_.excluded(), bad_gpus_.suspects()};
 }
 
 void RequestAdapter::note_start(std::size_t index, const Changes& changes) {
-  if (sweep_.settings().auto_memory) memory_.note_start(index, changes.memory);
+  given_.erase(index);
+  if (changes.memory) given_[index] = *changes.memory;
 }
 
 void RequestAdapter::note_past_start(std::size_t index, const std::string& gpus) {
@@ -57,7 +63,7 @@ void RequestAdapter::requeue() {
 std::optional<std::string> RequestAdapter::review(std::size_t index, const JournalEntry& end) {
   const Outcome& outcome = end.outcome;
   if (end.is_done()) {
-    memory_.forget(index);
+    given_.erase(index);
     accept(bad_gpus_.note_success(index, labels_in(outcome.gpus)));
     if (sweep_.settings().auto_memory && !sweep_.peak_memory() && !std::exchange(told_of_no_figure_, true))
       sweep_.notify(
@@ -65,8 +71,10 @@ std::optional<std::string> RequestAdapter::review(std::size_t index, const Journ
           true);
   }
   if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // no failure of its own
-  if (sweep_.settings().auto_memory && outcome.evidence.out_of_gpu_memory && memory_.give_more(index))
+  if (outcome.evidence.out_of_gpu_memory && given_.contains(index)) {
+    least_[index] = given_[index] * 2;
     return " with more memory";
+  }
   if (outcome.duration() < BadGpus::start_up) accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
   return std::nullopt;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "claims/rules/claim_request.hpp"
-#include "sweep/auto_memory.hpp"
 #include "sweep/bad_gpus.hpp"
 #include "sweep/state.hpp"
 
@@ -45,11 +44,15 @@ class RequestAdapter {
   void requeue();
 
  private:
+  /// The memory that a job claims under `--mem auto`. Nothing means a whole GPU.
+  [[nodiscard]] std::optional<Bytes> memory_for(std::size_t index) const;
   std::optional<std::string> review(std::size_t index, const JournalEntry& end);
   void accept(const BadGpus::Verdict& verdict);
 
   SweepState& sweep_;
-  AutoMemory memory_;
+  Bytes whole_;
+  std::map<std::size_t, Bytes> given_;  // by job: the memory of its last attempt, unless it had a whole GPU
+  std::map<std::size_t, Bytes> least_;  // by job: the least memory to give it, after it has run out
   BadGpus bad_gpus_;
   Bytes running_peak_ = 0;
   bool told_of_no_figure_ = false;

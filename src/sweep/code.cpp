@@ -93,8 +93,7 @@ std::optional<std::string> ask_git(const std::string& directory, const platform:
   return output.status == 0 ? std::optional(std::move(output.text)) : std::nullopt;
 }
 
-}  // namespace
-
+/// The paths in a command that look like source or configuration, other than those that it writes.
 std::vector<std::string> code_named_in(const platform::Command& command) {
   std::vector<std::string> paths;
   std::filesystem::path folder;
@@ -120,6 +119,8 @@ std::vector<std::string> code_named_in(const platform::Command& command) {
   }
   return paths;
 }
+
+}  // namespace
 
 CodeReader::CodeReader(const std::string& directory, const std::string& sweep_folder,
                        const std::string& job_file)

@@ -53,7 +53,4 @@ class CodeReader {
   std::optional<platform::Instant> next_look_;
 };
 
-/// The paths in a command that look like source or configuration, other than those that it writes.
-std::vector<std::string> code_named_in(const platform::Command& command);
-
 }  // namespace gpudibs::sweeps

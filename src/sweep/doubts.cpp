@@ -1,4 +1,4 @@
-#include "sweep/doubts.hpp"
+// Finding rows of a spreadsheet that a person would understand, but that would make wrong jobs.
 
 #include <algorithm>
 #include <unordered_map>
@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "sweep/rows.hpp"
 #include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {

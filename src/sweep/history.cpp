@@ -80,9 +80,10 @@ void History::read(const Journal& journal, const std::function<void(const Journa
   });
 }
 
-const JournalEntry* History::latest(std::uint64_t key) const {
+const History::Job& History::of(std::uint64_t key) const {
+  static const Job unknown;
   const auto found = jobs.find(key);
-  return found == jobs.end() || !found->second.latest ? nullptr : &*found->second.latest;
+  return found == jobs.end() ? unknown : found->second;
 }
 
 std::vector<std::uint64_t> keys_of(const JobList& jobs, const std::string& salt) {

@@ -31,8 +31,8 @@ struct History {
   /// Replays the entries added to the journal since the last call. `on_end` is told of each attempt that
   /// ended.
   void read(const Journal& journal, const std::function<void(const JournalEntry&)>& on_end = {});
-  /// The entry of the job's last attempt, or null if it has had none.
-  [[nodiscard]] const JournalEntry* latest(std::uint64_t key) const;
+  /// What is known of the job with this key, which is nothing if the journal does not mention it.
+  [[nodiscard]] const Job& of(std::uint64_t key) const;
 };
 
 /// The journal entry that tells a sweep not to start one of its jobs.

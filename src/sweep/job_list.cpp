@@ -12,7 +12,6 @@
 #include "platform/input.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
-#include "sweep/doubts.hpp"
 #include "sweep/rows.hpp"
 #include "sweep/script.hpp"
 

@@ -8,7 +8,6 @@
 #include "platform/path.hpp"
 #include "sweep/code.hpp"
 #include "sweep/results.hpp"
-#include "sweep/timeline.hpp"
 #include "sweep/trial.hpp"
 #include "sweep/version1.hpp"
 
@@ -98,13 +97,13 @@ JobResult result_of(const History::Job& job, const Folder& folder) {
   return result;
 }
 
-SweepReport read_report(const Folder& folder, const std::function<void(const JournalEntry&)>& on_end) {
+SweepReport read_report(const Folder& folder, std::vector<Attempt>* attempts) {
   const std::map<std::uint64_t, jobs::JobFile> records = folder.records();
   const Journal journal(folder, Journal::Access::read);
   History history;
-  std::vector<std::pair<std::uint64_t, Outcome>> attempts;
+  std::vector<std::pair<std::uint64_t, Outcome>> ends;
   history.read(journal, [&](const JournalEntry& end) {
-    if (on_end) attempts.emplace_back(end.key, end.outcome);
+    if (attempts != nullptr) ends.emplace_back(end.key, end.outcome);
   });
   add_records(history, folder, records);
 
@@ -118,12 +117,10 @@ SweepReport read_report(const Folder& folder, const std::function<void(const Jou
   report.jobs.reserve(keys.size());
   for (const std::uint64_t key : keys) {
     const std::size_t number = report.jobs.size() + 1;
-    const auto known = history.jobs.find(key);
-    if (known != history.jobs.end()) numbers[key] = number;
-    report.jobs.push_back(
-        list == nullptr
-            ? maker.row_as_it_ran(*history.latest(key))
-            : maker.row(known == history.jobs.end() ? History::Job() : known->second, *list, number));
+    if (history.jobs.contains(key)) numbers[key] = number;
+    const History::Job& job = history.of(key);
+    report.jobs.push_back(list != nullptr ? maker.row(job, *list, number)
+                                          : maker.row_as_it_ran(job.latest.value_or(JournalEntry())));
   }
 
   for (const auto& [key, job] : history.jobs) {
@@ -132,20 +129,21 @@ SweepReport read_report(const Folder& folder, const std::function<void(const Jou
   }
   std::ranges::sort(history.replaced, {}, [](const JournalEntry& entry) { return entry.outcome.started; });
   for (const JournalEntry& entry : history.replaced) report.earlier.push_back(maker.row_as_it_ran(entry));
-  for (auto& [key, outcome] : attempts) {
-    if (numbers.contains(key)) on_end({.number = numbers[key], .outcome = std::move(outcome)});
+  for (auto& [key, outcome] : ends) {
+    if (attempts != nullptr && numbers.contains(key))
+      attempts->emplace_back(numbers[key], std::move(outcome));
   }
   return report;
 }
 
 SweepReport write_report(const Folder& folder) {
-  Timeline timeline;
-  SweepReport report = read_report(folder, [&](const JournalEntry& attempt) { timeline.add(attempt); });
+  std::vector<Attempt> attempts;
+  SweepReport report = read_report(folder, &attempts);
   const auto write = [&](const std::string& path, const std::string& content) {
     if (const std::error_code error = platform::replace_file(path, content)) throw cannot_write(path, error);
   };
   write(folder.name() + "/results.csv", results_csv(report));
-  write(folder.name() + "/timeline.svg", timeline.draw(list_of(report.jobs.at(0))));
+  write(folder.name() + "/timeline.svg", draw_timeline(attempts, list_of(report.jobs.at(0))));
   return report;
 }
 

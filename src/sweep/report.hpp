@@ -1,16 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <string>
 
 #include "sweep/history.hpp"
+#include "sweep/timeline.hpp"
 
 // The present state of the jobs in a sweep's folder. Reading it takes no lock, and changes nothing.
 namespace gpudibs::sweeps {
 
-/// The jobs of the folder's latest run, and its earlier results. `on_end` is told of each attempt at one of
-/// those jobs, under the job's present number.
-SweepReport read_report(const Folder& folder, const std::function<void(const JournalEntry&)>& on_end = {});
+/// The jobs of the folder's latest run, and earlier results. Also fills `attempts` with those jobs' attempts.
+SweepReport read_report(const Folder& folder, std::vector<Attempt>* attempts = nullptr);
 
 /// Adds the attempts that are not in the journal yet; a running one gets an entry of the event `start`. Open
 /// `records` before reading `history`, or an attempt that ends in between is missed.

@@ -13,4 +13,9 @@ namespace gpudibs::sweeps {
 /// InputError.
 std::vector<GridAxis> read_columns(std::string_view content, std::vector<std::string> needed);
 
+/// Throws InputError for a row of units or of totals. Returns warnings for likely slips: a word among
+/// numbers, and rows that differ only in a column that is not among the `used` ones.
+std::vector<std::string> review_rows(const std::vector<GridAxis>& columns,
+                                     const std::vector<std::string>& used);
+
 }  // namespace gpudibs::sweeps

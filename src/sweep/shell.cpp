@@ -5,7 +5,6 @@
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "platform/capture.hpp"
-#include "sweep/statuses.hpp"
 #include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {

@@ -72,8 +72,7 @@ SweepState::SweepState(const OpenSweep& sweep, const Sweep& settings)
   history.read(journal_);
   offset_ = history.offset;
   for (std::size_t index = 0; index < keys_.size(); ++index) {
-    const auto known = history.jobs.find(keys_[index]);
-    const History::Job job = known == history.jobs.end() ? History::Job() : known->second;
+    const History::Job& job = history.of(keys_[index]);
     const auto record = records.find(keys_[index]);
     if (job.latest && job.latest->is_done()) {
       set_state(index, JobState::done);
@@ -96,7 +95,7 @@ void SweepState::start_afresh(const std::vector<std::size_t>& indices, const His
   std::vector<JournalEntry> entries;
   for (const std::size_t index : indices) {
     entries.push_back({.event = Event::again, .key = keys_[index]});
-    names_[index] = job_name(index + 1, keys_[index], history.jobs.at(keys_[index]).generation + 1);
+    names_[index] = job_name(index + 1, keys_[index], history.of(keys_[index]).generation + 1);
     set_state(index, JobState::waiting);
   }
   journal_.append(entries);
@@ -110,8 +109,8 @@ void SweepState::finish_resuming() {
   std::vector<std::size_t> outdated;
   std::size_t unknown = 0;
   for (std::size_t index = 0; index < keys_.size(); ++index) {
-    const JournalEntry* latest = history.latest(keys_[index]);
-    if (latest == nullptr || states_[index] == JobState::running) continue;
+    const std::optional<JournalEntry>& latest = history.of(keys_[index]).latest;
+    if (!latest || states_[index] == JobState::running) continue;
     const CodeState code = states_[index] == JobState::done ? code_.judge(latest->code) : CodeState::current;
     if (settings_.again || code == CodeState::other) outdated.push_back(index);
     if (code == CodeState::unknown) ++unknown;

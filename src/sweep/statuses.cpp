@@ -1,10 +1,9 @@
-#include "sweep/statuses.hpp"
-
 #include <algorithm>
 #include <map>
 #include <vector>
 
 #include "base/strings.hpp"
+#include "sweep/shell.hpp"
 #include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {

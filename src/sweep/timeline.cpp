@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -39,25 +40,31 @@ std::string axis(double span, double bottom) {
   return marks;
 }
 
-}  // namespace
+struct Bar {
+  double start, end;  // in seconds
+  std::string_view gpu;
+  std::size_t number;  // the job's number; 0 for several jobs too short to draw apart
+  JobState state;
+};
 
-void Timeline::add(const JournalEntry& attempt) {
-  const auto seconds = [](Time time) { return Seconds(time.time_since_epoch()).count(); };
-  const Outcome& outcome = attempt.outcome;
-  const Time started = outcome.started.value_or(outcome.ended);
-  for (const std::string_view gpu : text::words(outcome.gpus, ",")) {
-    const std::uint32_t row = gpus_.try_emplace(std::string(gpu), gpus_.size()).first->second;
-    bars_.push_back({seconds(started), seconds(std::max(started, outcome.ended)), row,
-                     static_cast<std::uint32_t>(attempt.number),
-                     std::min(state_of(outcome), JobState::interrupted)});
+std::vector<Bar> bars_of(const std::vector<Attempt>& attempts) {
+  std::vector<Bar> bars;
+  for (const auto& [number, outcome] : attempts) {
+    const double start = Seconds(outcome.started.value_or(outcome.ended).time_since_epoch()).count();
+    for (const std::string_view gpu : text::words(outcome.gpus, ","))
+      bars.push_back({start, start + std::max(outcome.duration().count(), 0.0), gpu, number,
+                      std::min(state_of(outcome), JobState::interrupted)});
   }
+  return bars;
 }
 
-double Timeline::close_gaps() {
-  std::ranges::sort(bars_, {}, &Bar::start);
+/// Sorts the bars, and shifts them to start at 0 and skip long pauses. Returns the time at which the last
+/// ends.
+double close_gaps(std::vector<Bar>& bars) {
+  std::ranges::sort(bars, {}, &Bar::start);
   double shift = 0;
   double end = 0;
-  for (Bar& bar : bars_) {
+  for (Bar& bar : bars) {
     if (bar.start - shift > end + longest_pause) shift = bar.start - end;
     bar.start -= shift;
     bar.end -= shift;
@@ -66,35 +73,37 @@ double Timeline::close_gaps() {
   return end;
 }
 
-std::vector<std::vector<Timeline::Bar>> Timeline::lanes_of(std::uint32_t gpu, double pixel) const {
-  std::vector<std::vector<Bar>> lanes;
-  for (const Bar& bar : bars_) {
-    if (bar.gpu != gpu) continue;
-    // Bars may overlap a little, since a job's end is noted a moment after its GPU is free again.
-    auto lane = std::ranges::find_if(
-        lanes, [&](const std::vector<Bar>& one) { return one.back().end <= bar.start + 0.02; });
-    if (lane == lanes.end()) lane = lanes.emplace(lane);
-    if (!lane->empty() && lane->back().state == bar.state && bar.end - lane->back().start < 2 * pixel) {
-      lane->back() = {lane->back().start, bar.end, gpu, 0, bar.state};
-    } else {
-      lane->push_back(bar);
-    }
+/// The rows of one GPU. Jobs that shared the GPU get a row each.
+using Lanes = std::vector<std::vector<Bar>>;
+
+void add_to_lanes(Lanes& lanes, const Bar& bar, double pixel) {
+  // Bars may overlap a little, since a job's end is noted a moment after its GPU is free again.
+  auto lane = std::ranges::find_if(
+      lanes, [&](const std::vector<Bar>& one) { return one.back().end <= bar.start + 0.02; });
+  if (lane == lanes.end()) lane = lanes.emplace(lane);
+  if (!lane->empty() && lane->back().state == bar.state && bar.end - lane->back().start < 2 * pixel) {
+    lane->back() = {lane->back().start, bar.end, bar.gpu, 0, bar.state};
+  } else {
+    lane->push_back(bar);
   }
-  return lanes;
 }
 
-std::string Timeline::draw(const JobList& jobs) {
-  const double span = std::max(close_gaps(), 0.001);
+}  // namespace
+
+std::string draw_timeline(const std::vector<Attempt>& attempts, const JobList& jobs) {
+  std::vector<Bar> bars = bars_of(attempts);
+  const double span = std::max(close_gaps(bars), 0.001);
   const double pixel = span / plot_width;
-  std::vector<std::pair<std::string, std::uint32_t>> rows(gpus_.begin(), gpus_.end());
-  std::ranges::stable_sort(rows, {}, [](const auto& row) { return row.first.size(); });  // GPU 2 before 10
+  std::map<std::pair<std::size_t, std::string_view>, Lanes>
+      by_gpu;  // shorter labels first, so 2 is before 10
+  for (const Bar& bar : bars) add_to_lanes(by_gpu[{bar.gpu.size(), bar.gpu}], bar, pixel);
 
   std::string body;
   double y = 28;
-  for (const auto& [name, gpu] : rows) {
+  for (const auto& [gpu, lanes] : by_gpu) {
     body += text::format("<text x='{}' y='{}' text-anchor='end'>GPU {}</text>\n", margin - 8, y + 12,
-                         xml_escaped(name));
-    for (const std::vector<Bar>& lane : lanes_of(gpu, pixel)) {
+                         xml_escaped(gpu.second));
+    for (const std::vector<Bar>& lane : lanes) {
       for (const Bar& bar : lane) {
         const std::string title =
             bar.number == 0

@@ -63,3 +63,21 @@ def test_cancel_takes_jobs_of_several_sweeps_and_nothing_if_one_id_is_wrong(sim)
     (sim.folder / "go").touch()
     waited = sim.json("wait", "2.1-3", "3.1-3", code=1)["jobs"]
     assert [job["id"] for job in waited if job["state"] != "done"] == ["2.1", "2.3", "3.2"]
+
+
+def test_on_slurm_a_failure_has_only_the_cause_that_its_last_attempt_printed(sim):
+    programs = {
+        "sbatch": 'for script; do :; done; SLURM_ARRAY_TASK_ID=0 SLURMD_NODENAME=n sh "$script"; echo 1',
+        "squeue": "",
+        "scontrol": "",
+    }
+    for program, script in programs.items():
+        (sim.folder / program).write_text("#!/bin/sh\n" + script)
+        (sim.folder / program).chmod(0o755)
+    write_jobs(sim, "cat output; false")
+    causes = []
+    for output in ("CUDA out of memory\n", ""):
+        (sim.folder / "output").write_text(output)
+        path = {"PATH": f"{sim.folder}:{sim.env['PATH']}"}
+        causes.append(sim.json("sweep", "--on", "slurm", "jobs.txt", env=path, code=1)["jobs"][0]["cause"])
+    assert causes == ["out of GPU memory", None]

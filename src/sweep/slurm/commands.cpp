@@ -1,7 +1,6 @@
 #include "sweep/slurm/commands.hpp"
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
@@ -13,6 +12,7 @@
 #include "platform/capture.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
+#include "sweep/syntax.hpp"
 
 namespace gpudibs::slurm {
 namespace {
@@ -50,11 +50,10 @@ std::string only_ours() {
 }
 
 void refuse_inexpressible(const Request& request) {
-  constexpr std::array<std::string_view, 4> expressible{"count", "per-gpu", "name", "idle"};
   std::vector<std::string> names;
   if (request.count.least != request.count.most) names.emplace_back("a range in --count");
   for (const RequestOption& option : request_options()) {
-    if (option.field.is_set(request) && std::ranges::count(expressible, option.name) == 0)
+    if (option.field.is_set(request) && !sweeps::is_among(option.name, "count per-gpu name idle"))
       names.push_back(text::format("--{}", option.name));
   }
   if (request.per_gpu > 1 && request.count.most > 1) names.emplace_back("--per-gpu on several GPUs");
@@ -207,10 +206,8 @@ void cancel_task(const std::string& id, const std::string& clusters, const Optio
 }
 
 bool has_ended(const std::string& state) {
-  constexpr std::array<std::string_view, 9> final{"COMPLETED", "FAILED",    "CANCELLED",
-                                                  "TIMEOUT",   "NODE_FAIL", "PREEMPTED",
-                                                  "BOOT_FAIL", "DEADLINE",  "OUT_OF_MEMORY"};
-  return std::ranges::count(final, state) > 0;
+  return sweeps::is_among(
+      state, "COMPLETED FAILED CANCELLED TIMEOUT NODE_FAIL PREEMPTED BOOT_FAIL DEADLINE OUT_OF_MEMORY");
 }
 
 }  // namespace gpudibs::slurm

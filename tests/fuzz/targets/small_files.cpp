@@ -5,7 +5,6 @@
 #include "json/read_result.hpp"
 #include "json/read_site.hpp"
 #include "json/stored.hpp"
-#include "sweep/doubts.hpp"
 #include "sweep/rows.hpp"
 #include "target.hpp"
 
