@@ -101,8 +101,7 @@ void prepare(Chosen& chosen, const Options& options) {
   chosen.sweep_lock = std::move(sweep.lock);
 }
 
-/// Drops the dependencies that were met and have been cleared since. Throws InputError for an unmet one that
-/// was cleared.
+/// Drops the met dependencies that have been cleared. Throws InputError if an unmet one was cleared.
 void check_dependencies(Chosen& chosen) {
   std::vector<Dependency> kept;
   const std::vector<Dependency>& after = chosen.job.spec.after;
@@ -117,8 +116,7 @@ void check_dependencies(Chosen& chosen) {
   chosen.job.spec.after = std::move(kept);
 }
 
-/// A job that was done gets a new id, so that its result stays. Chosen jobs that depend on it, or on one of
-/// its jobs if it is a sweep, then depend on the new one.
+/// Gives each done job a new id, so that its result stays, and points the chosen jobs' dependencies at that.
 void assign_ids(std::vector<Chosen>& chosen, const Options& options) {
   std::map<std::string, std::string> new_ids;
   for (Chosen& one : chosen) {

@@ -10,8 +10,7 @@
 namespace gpudibs::background {
 namespace {
 
-/// Waits for a cancelled job to end. If it is a sweep that is killed meanwhile, cancels the jobs that it
-/// left.
+/// Waits for a cancelled job to end. If it is a sweep that gets killed, cancels the jobs that it left.
 void see_cancelled(Handle& job, const Options& options) {
   for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
        live = job.live_records()) {

@@ -19,8 +19,7 @@ void cancel(const std::vector<std::string>& ids, const Options& options);
 /// Moves a waiting job to the front of its user's queue, and waits a second at most for that to take effect.
 void move_to_front(const Handle& job);
 
-/// The jobs that `gpudibs wait` waits for if it is given no id. Inside a job, none that may be waiting for
-/// it.
+/// The jobs that `gpudibs wait` takes if given no id. Inside a job, none that may be waiting for that job.
 std::vector<std::string> ids_to_wait_for();
 
 }  // namespace gpudibs::background

@@ -76,7 +76,7 @@ std::map<int, std::size_t> read_places(const std::optional<std::string>& saved_m
          claims::all_waiters(store, claims::read_all(store, claims::RecordKind::claim), platform::uptime()))
       places[ticket.process.value_or(ProcessId()).pid] = ++place;
   } catch (const Error&) {
-    places.clear();  // the jobs can be listed all the same
+    places.clear();  // jobs can still be listed without their places
   }
   return places;
 }
@@ -217,7 +217,7 @@ std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
   for (const std::string& id : ids) {
     std::string_view last = id;
     const std::string_view first = text::take_until(last, '-');
-    const std::string sweep(first.substr(0, first.find('.') + 1));  // with its dot, or empty
+    const std::string sweep(first.substr(0, first.find('.') + 1));  // `7.` for `7.1-4`, and empty for `3-5`
     if (last.starts_with(sweep)) last.remove_prefix(sweep.size());
     const auto from = text::to_integer<unsigned>(first.substr(sweep.size()));
     const auto to = text::to_integer<unsigned>(last);

@@ -10,14 +10,12 @@
 
 namespace gpudibs::background {
 
-/// Access to a job by its id: `7`, or `7.3` in a sweep. Its files stay open, so a cleared job can still be
-/// read.
+/// Access to a job by its id: `7`, or `7.3` in a sweep. It can still be read after the job is cleared.
 class Handle {
  public:
   /// Throws InputError if there is no such job.
   static Handle open(const std::string& id);
-  /// Opens an id from `job_ids`. Nothing if the job was cleared since, or is a foreground sweep that has
-  /// ended.
+  /// Opens an id from `job_ids`. Nothing if the job was cleared since, or is an ended foreground sweep.
   static std::optional<Handle> open_listed(const std::string& id);
 
   /// Makes this the handle of job `id`, as `open` would. Within one sweep, its list is not read again.
@@ -35,8 +33,7 @@ class Handle {
 
   /// The job's record, unless the job has ended. For an ended sweep, the records of its jobs that still run.
   std::vector<jobs::JobFile> live_records();
-  /// Keeps one of a sweep's jobs from starting. Does nothing for any other job, whose record is marked
-  /// instead.
+  /// Keeps one of a sweep's jobs from starting. Does nothing for any other kind of job.
   void forbid_start();
 
   /// A file that becomes readable when the job's supervisor ends. It is not open if that can't be watched.

@@ -19,8 +19,8 @@ bool kills_at_logout(const std::string& user) {
       {*busctl, "get-property", "org.freedesktop.login1", "/org/freedesktop/login1",
        "org.freedesktop.login1.Manager", "KillUserProcesses", "KillOnlyUsers", "KillExcludeUsers"},
       deadline, "logind");
-  const std::vector<std::string_view> lines =
-      text::words(answer.text, "\n");  // `b true`, `as 1 "alice"`, `as 0`
+  // busctl prints a line for each property, such as `b true`, `as 1 "alice"` or `as 0`.
+  const std::vector<std::string_view> lines = text::words(answer.text, "\n");
   if (answer.status != 0 || lines.size() != 3) return false;
   const auto names_user = [&](std::string_view list) { return text::contains(list, '"' + user + '"'); };
   if (names_user(lines[2]) || (user == "root" && lines[2] == "as 0")) return false;

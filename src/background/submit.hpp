@@ -41,8 +41,7 @@ struct Pending {
 /// Writes and syncs the job's record, replacing any that the id had. Throws Error.
 Pending write_down(const std::string& id, const StoredJob& job, const Options& options);
 
-/// Starts the job's supervisor, and returns once the job is queued. Gives `plan`'s warning once. Throws
-/// Error.
+/// Starts the job's supervisor, and returns once the job is queued. Uses up `plan`'s warning. Throws Error.
 void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn);
 
 /// Submits a job under a new id, and returns that id. If this throws, there is no job.

@@ -109,7 +109,7 @@ bool wait_for_dependencies(jobs::Assignment& assignment, const std::function<voi
 void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::function<void()>& placed) {
   const JobSpec& spec = assignment.job.spec;
   const SweepSpec stored = spec.sweep.value_or(SweepSpec());
-  // The lock's path follows the folder, which may have been moved while the sweep waited.
+  // The sweep's folder may have been moved while the sweep waited, so it is found from the open lock file.
   sweeps::Folder folder =
       sweeps::Folder::open(lock.path() ? platform::parent_of(lock.path().value_or("")) : stored.folder);
   const JobList list = folder.load_list(stored.list);

@@ -37,8 +37,7 @@ class ChildLauncher : public supervisor::Launcher {
   void save() override;
 
  protected:
-  /// Starts the job's process, or sets the outcome to why not. `claim` can be null, and must last until
-  /// `finish`.
+  /// Starts the job's process, or sets the outcome to why not. `claim`, if any, must last until `finish`.
   void launch(claims::RecordFile* claim, Environment variables, const std::string& gpus,
               const std::string& log);
   /// Whether the job has been told to stop. If so, this also sets the outcome.

@@ -8,9 +8,8 @@
 #include "platform/file.hpp"
 #include "supervisor/launcher.hpp"
 
-// A job's record. The job and its supervisors keep it locked, so one that is unlocked and has no end was
-// interrupted. Its progress is overwritten in place and its marks are its file's mode, so a full disk stops
-// neither.
+// A job's record. The job and its supervisors keep it locked, so an unlocked one with no end was interrupted.
+// Progress is overwritten in place, and a mark is a bit of the file's mode, so both work on a full disk.
 namespace gpudibs::jobs {
 
 class JobFile {

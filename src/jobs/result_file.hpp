@@ -9,7 +9,7 @@ namespace gpudibs::jobs {
 
 inline constexpr std::size_t largest_result = 16_MiB;
 
-/// What a job wrote to $GPUDIBS_RESULT. If some or all of it can't be given, that is added to `note`.
+/// The values that a job wrote to $GPUDIBS_RESULT. If any can't be read, the reason is added to `note`.
 std::vector<ResultValue> read_result_file(const std::string& path, std::string& note);
 
 }  // namespace gpudibs::jobs

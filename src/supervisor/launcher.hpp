@@ -41,8 +41,7 @@ struct JobProcess {
   bool has_own_supervisor = false;  ///< belongs to a sweep inside this job, and that sweep stops it
 };
 
-/// The supervisor loop's only access to processes, claims and files. It shares the job's Progress with the
-/// loop.
+/// The supervisor loop's only access to processes, claims and files. The two share the job's Progress.
 class Launcher {
  public:
   /// Waits for the job's turn, and starts it. The phase is then `running`, or else the outcome says why not.

@@ -12,8 +12,7 @@ namespace {
 constexpr int kill_rounds = 10;
 constexpr Seconds kill_period{0.5};
 
-/// How often to look at a job that is being stopped. No signal tells us when a process that is not our child
-/// ends.
+/// How often to look at a job that is being stopped, since only a child's end sends us a signal.
 constexpr Seconds stop_poll{0.05};
 
 std::string describe(const std::vector<JobProcess>& left) {
@@ -59,8 +58,7 @@ class Attempt {
     launcher_.save();
   }
 
-  /// Waits while the processes that the job left behind are working, as when a script exits before its
-  /// training.
+  /// Waits while processes that the job left behind are working, as when a script exits before its training.
   void wait_for_leftovers() {
     std::vector<JobProcess> left = launcher_.processes();
     Leftovers leftovers(left, clock_.now());

@@ -18,8 +18,7 @@ namespace {
 
 constexpr Seconds longest_period{2};
 
-/// The least GPU memory for which another process is blamed. A display server's few megabytes explain
-/// nothing.
+/// The least GPU memory for which another process is blamed, so that a display server is not.
 constexpr Bytes least_neighbour = 100_MiB;
 
 /// How long a job may take to end, after the kernel has killed one of its workers.
@@ -51,8 +50,8 @@ Bytes Monitor::sample() {
   neighbour_.clear();
   const Bytes used = read_gpus(false);
   period_ = std::min(period_ * 1.02, longest_period);
-  next_ = platform::after(
-      std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));  // spare a slow driver
+  // A slow driver is asked less often, so that sampling takes a twentieth of the time at most.
+  next_ = platform::after(std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));
   return used;
 }
 

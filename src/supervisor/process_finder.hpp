@@ -26,7 +26,7 @@ struct JobMarks {
 /// Lists a job's processes. It remembers them, so one whose parent ends later is still found.
 class ProcessFinder {
  public:
-  /// Parents come before their children, so that a script that is signalled does not go on to its next line.
+  /// The job's processes, parents first, so that a script that is signalled does not go on to its next line.
   std::vector<JobProcess> find(const JobMarks& job);
 
  private:

@@ -6,8 +6,7 @@
 
 namespace gpudibs::sweeps {
 
-/// Adapts a local sweep's request to what its jobs have shown: how much memory they use, and which GPUs are
-/// bad.
+/// Adapts a local sweep's request to what its jobs have shown: their use of memory, and which GPUs are bad.
 class RequestAdapter {
  public:
   /// How the request for one job differs from the sweep's own request.
@@ -21,8 +20,7 @@ class RequestAdapter {
     bool operator==(const Changes&) const = default;
   };
 
-  /// Reviews each of `sweep`'s attempts until it is destroyed. `whole` is the memory of the largest usable
-  /// GPU.
+  /// Reviews each of `sweep`'s attempts until destroyed. `whole` is the memory of the largest usable GPU.
   RequestAdapter(SweepState& sweep, Bytes whole);
   RequestAdapter(const RequestAdapter&) = delete;
   RequestAdapter& operator=(const RequestAdapter&) = delete;
@@ -31,8 +29,7 @@ class RequestAdapter {
   [[nodiscard]] Changes changes_for(std::size_t index) const;
   void note_start(std::size_t index, const Changes& changes);
 
-  /// Notes a running job's peak. Small growth is ignored, since a new size costs the sweep its place in the
-  /// queue.
+  /// Notes a running job's peak. Small growth is ignored: a new size costs the sweep its place in the queue.
   void note_memory(Bytes used) {
     if (used > running_peak_ + (running_peak_ / 10)) running_peak_ = used;
   }

@@ -21,15 +21,14 @@ struct History {
   };
 
   std::map<std::uint64_t, Job> jobs{};   ///< by each job's key, from `keys_of`
-  std::vector<JournalEntry> replaced{};  ///< jobs that were done, and then started afresh
+  std::vector<JournalEntry> replaced{};  ///< the ends of done jobs that later started afresh
   std::vector<Place> places{};           ///< the working folders that sweeps ran in, each as last seen
   std::optional<JournalEntry> opened{};  ///< the entry with which the folder's latest run began
   std::uint64_t offset = 0;              ///< how many bytes of the journal have been replayed
 
   /// Replays one entry. Returns false if it changes nothing, as when a killed writer's end is written twice.
   bool add(JournalEntry entry);
-  /// Replays the entries added to the journal since the last call. `on_end` is told of each attempt that
-  /// ended.
+  /// Replays the journal's entries since the last call. `on_end` is told of each attempt that ended.
   void read(const Journal& journal, const std::function<void(const JournalEntry&)>& on_end = {});
   /// What is known of the job with this key, which is nothing if the journal does not mention it.
   [[nodiscard]] const Job& of(std::uint64_t key) const;

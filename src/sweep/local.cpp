@@ -216,8 +216,7 @@ class LocalSweep {
       due_ = true;
       settle(sweep_.folder(), ended.record, trial);
       const JournalEntry entry = entry_of(trial);
-      // An interrupted job runs again if an earlier run stopped it, or its supervisor died before starting
-      // it.
+      // An interrupted job runs again if an earlier run stopped it, or if its supervisor died too early.
       const bool is_ours_to_do =
           ended.is_inherited ||
           (!entry.outcome.started && entry.outcome.ending == Ending::lost && ++false_starts_ < 3);

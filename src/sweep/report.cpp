@@ -150,7 +150,7 @@ SweepReport write_report(const Folder& folder) {
 void write_report_if_abandoned(const Folder& folder) {
   const Journal journal(folder, Journal::Access::read);
   for (std::uint64_t seen = 0; seen != journal.size() && !folder.is_locked();) {
-    // One supervisor writes at a time. After it unlocks, it looks for the ends of those that gave up here.
+    // One supervisor writes at a time. Another can give up, since the writer checks the journal again.
     const auto turn = platform::File::open(folder.path("/journal"), platform::File::Mode::append);
     if (platform::set_flock(turn, platform::Lock::exclusive)) return;
     seen = journal.size();

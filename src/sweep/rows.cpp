@@ -16,8 +16,8 @@ using Row = std::vector<csv::Cell>;
 
 constexpr int most_title_rows = 50;
 constexpr std::size_t most_columns = 1000;
-constexpr std::size_t most_cells =
-    20'000;  // a spreadsheet can pad a row with an empty cell for each of its columns
+/// The limit for one row, which a spreadsheet can pad with an empty cell for each of its columns.
+constexpr std::size_t most_cells = 20'000;
 
 std::string heading_key(std::string_view heading) {
   std::string key = text::lower(text::trim(heading));

@@ -19,8 +19,7 @@ struct Feed {
 /// Throws InputError for settings that contradict each other, or a program that is missing.
 void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings);
 
-/// Throws if the request can never be met. Does not create the sweep's folder. `options` must outlive the
-/// Feed.
+/// Throws if the request can never be met. Creates no sweep folder. `options` must outlive the Feed.
 Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
                const Options& options);
 

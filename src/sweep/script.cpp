@@ -57,7 +57,7 @@ bool only_changes_its_shell(const std::string& command, std::string syntax) {
   if (words.size() == 2 && words[0] == "eval") return text::trim(command.substr(4)).find("$(") <= 1;
   const bool defines_function = text::contains(syntax, "()") || words[0] == "function";
   if (defines_function && syntax.find('}') + 1 >= text::trim(syntax).size()) return true;
-  // An array's items are no commands.
+  // The items of a bash array, as in `seeds=(1 2 3)`, are not commands.
   if (const std::size_t list = syntax.find("=("); list != std::string::npos)
     syntax.erase(list + 1, syntax.find(')', list) - list);
   Effect most = Effect::none;

@@ -25,7 +25,7 @@ std::optional<SyntaxError> find_partial_command(const std::vector<std::string>& 
   const Options silent;
   platform::Deadline deadline(Seconds(60), silent);
   const std::string output = platform::capture(command, deadline, "bash").text;
-  const std::size_t start = output.find("<judge>");  // bash can complain first, as of a missing locale
+  const std::size_t start = output.find("<judge>");  // bash may warn of a missing locale first
   if (start == std::string::npos)
     throw Error("can't have the shell check the lines: " + text::printable(output));
   std::string_view answer = std::string_view(output).substr(start + 7);

@@ -21,7 +21,7 @@ constexpr std::string_view background_check =
 gpudibs_s=$?; for gpudibs_p in ${gpudibs_pids-}; do kill -0 $gpudibs_p 2>/dev/null || wait $gpudibs_p || )"
     R"({ set -- $?; case $1 in 127|129|130|137|141|143) ;; *) gpudibs_s=$1 ;; esac; }; done; exit $gpudibs_s)";
 
-/// Text to put into the line, by position.
+/// Shell code to insert into a job's line, by its position in the line.
 using Insertions = std::map<std::size_t, std::string>;
 
 struct Pipeline {
@@ -79,7 +79,7 @@ Insertions find_insertions(std::string_view syntax, bool tracks_background) {
 
 std::string with_true_statuses(const std::string& line) {
   const std::string syntax = syntax_of(line, Substitutions::shown);
-  // In the patterns of a `case`, `|` and `)` mean something else. A line that waits sees to its own statuses.
+  // A line with `case`, where `|` and `)` differ, is left alone. One with `wait` checks its own statuses.
   const Insertions insertions =
       has_word(syntax, "case") ? Insertions() : find_insertions(syntax, !has_word(syntax, "wait"));
   std::string script = line;

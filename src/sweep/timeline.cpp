@@ -58,8 +58,7 @@ std::vector<Bar> bars_of(const std::vector<Attempt>& attempts) {
   return bars;
 }
 
-/// Sorts the bars, and shifts them to start at 0 and skip long pauses. Returns the time at which the last
-/// ends.
+/// Sorts the bars, and shifts them to start at 0 and skip long pauses. Returns when the last one ends.
 double close_gaps(std::vector<Bar>& bars) {
   std::ranges::sort(bars, {}, &Bar::start);
   double shift = 0;

@@ -64,8 +64,7 @@ void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& 
   try {
     settle(folder, trial.file, job);
   } catch (const Error&) {
-    // The sweep will try to settle the trial again, and report any error. Meanwhile the record has the
-    // outcome.
+    // The sweep will settle the trial again, and report any error. Meanwhile the record has the outcome.
     static_cast<void>(platform::sync_file(job.spec.result));
     static_cast<void>(trial.file.file().sync());
   }

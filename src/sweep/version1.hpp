@@ -19,8 +19,7 @@ std::vector<JournalEntry> ends_of_version_1_jobs(const Folder& folder, const His
 /// A list of one job, rebuilt from the label that a journal of version 1 kept of it.
 JobList list_from_label(const std::string& label);
 
-/// Brings an old folder to version 2, and keeps its table as results-v1.csv. The caller has the folder's
-/// lock.
+/// Brings an old folder to version 2, keeping its table as results-v1.csv. The caller must have its lock.
 void upgrade_folder(const Folder& folder, Journal& journal, const History& history);
 
 }  // namespace gpudibs::sweeps

@@ -31,8 +31,7 @@ struct TaskFiles {
 
 TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task);
 
-/// Makes sure that a task never begins, even if Slurm has a copy that we don't know of. False if it has
-/// begun.
+/// Keeps a task from beginning, even a copy in Slurm that we don't know of. False if it has begun.
 bool forbid_task(const sweeps::SweepState& sweep, const std::string& task);
 
 }  // namespace gpudibs::slurm

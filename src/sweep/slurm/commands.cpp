@@ -23,8 +23,7 @@ bool mentions(const std::string& text, std::initializer_list<std::string_view> p
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(text, phrase); });
 }
 
-/// Wraps a command to unset variables such as SQUEUE_PARTITION, which would hide our tasks. sbatch keeps its
-/// own.
+/// Wraps any command but sbatch to unset variables such as SQUEUE_PARTITION, which would hide our tasks.
 std::vector<std::string> without_filters(std::string_view name, std::vector<std::string> command) {
   if (name == "sbatch") return command;
   std::vector<std::string> wrapped{"/usr/bin/env"};

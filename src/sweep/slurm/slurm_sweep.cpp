@@ -22,7 +22,7 @@ namespace {
 using slurm::Answer;
 
 constexpr std::size_t most_outstanding = 4000;  // well below the usual MaxJobCount
-constexpr Seconds quickest_poll{2};             // the controller serves a whole site
+constexpr Seconds quickest_poll{2};             // no faster, since a whole site shares Slurm
 constexpr Seconds slowest_poll{30};
 constexpr Seconds file_lag{70};  // NFS caches a listing for up to a minute
 constexpr Seconds cancel_timeout{60};
@@ -151,8 +151,7 @@ class SlurmSweep {
     sweep_.notify_start(task.number - 1, files.gpus);
   }
 
-  /// Journals a task's end, unless its files may still be on their way. `state` is empty if Slurm lacks the
-  /// task.
+  /// Journals a task's end, unless its files may yet arrive. `state` is empty if Slurm does not know it.
   void record_end(JournalEntry task, const std::string& state) {
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.task);
     const bool ended_normally = state.empty() || state == "COMPLETED" || state == "FAILED";
@@ -177,7 +176,7 @@ class SlurmSweep {
     task.event = Event::end;
     task.list = sweep_.sweep().list;
     task.outcome = outcome;
-    static_cast<void>(platform::sync_file(sweep_.folder().result_path(task.name)));  // it may not exist
+    static_cast<void>(platform::sync_file(sweep_.folder().result_path(task.name)));  // if there is one
     sweep_.append({task});
     sweep_.note_end(index, task);
   }
@@ -185,7 +184,7 @@ class SlurmSweep {
   /// Writes the next array to the journal and to `unsent_`, if more tasks may be outstanding.
   void prepare() {
     const std::size_t outstanding = sweep_.slurm_tasks().size();
-    // An array's throttle knows nothing of other arrays, so under --jobs they go one at a time.
+    // Slurm limits the running tasks of each array separately, so under --jobs only one array is out.
     if (!sweep_.next() || outstanding >= (sweep_.settings().jobs ? 1 : most_outstanding) ||
         outstanding > resume_at_)
       return;
