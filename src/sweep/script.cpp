@@ -33,12 +33,13 @@ Effect effect_of(std::string_view simple_command) {
       "readonly "
       "local shift module deactivate";
   std::vector<std::string_view> words = text::words(simple_command);
-  words.erase(words.begin(),
-              std::ranges::find_if(words, [&](auto word) { return !is_among(word, keywords); }));
-  if (words.empty() || text::to_integer(words[0])) return Effect::none;  // a number is the end of `2>&1`
-  words.erase(words.begin(), std::ranges::find_if_not(words, jobs::is_assignment));
-  if (words.empty() || words[0] == "exit") return Effect::on_shell;
-  if (is_among(words[0], "[ [[ : true return")) return Effect::none;
+  const bool assigns = std::ranges::any_of(words, jobs::is_assignment);
+  const auto is_prefix = [&](auto word) { return jobs::is_assignment(word) || is_among(word, keywords); };
+  words.erase(words.begin(), std::ranges::find_if_not(words, is_prefix));
+  if (words.empty()) return assigns ? Effect::on_shell : Effect::none;
+  if (words[0] == "exit") return Effect::on_shell;
+  // A number is what is left of `2>&1`, once the line is split at `&`.
+  if (is_among(words[0], "[ [[ : true return") || text::to_integer(words[0])) return Effect::none;
   const std::string_view argument = words.size() > 1 ? words[1] : ">";
   const bool writes_file =
       text::contains(simple_command, ">") && !text::contains(simple_command, "/dev/null");
