@@ -75,7 +75,7 @@ CheckReport check_on(const std::string& name, const Machine& machine, const Opti
   const binary::Target target = read_for_check(name, options);
   CheckReport report{.target = text::printable(name), .warnings = target.warnings};
   for (const binary::Binary& file : target.files) {
-    if (!file.units.empty()) report.files.push_back({file.name, images_of(file)});
+    if (!file.units.empty()) report.files.push_back({file.name, images_of({&file, 1})});
   }
   add_record(report, target.files);
   add_loading(report, name, target, machine, options);

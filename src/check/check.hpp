@@ -6,8 +6,8 @@
 
 namespace gpudibs {
 
-/// Makes the filter with which `select` rejects the GPUs where a request's binaries won't run. The binaries
-/// are read once, by this call.
+/// Reads a request's binaries once, and returns the filter by which `select` rejects GPUs that can't run
+/// them.
 BinaryFilter binary_filter(const Request& request, const Options& options);
 
 }  // namespace gpudibs

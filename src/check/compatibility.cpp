@@ -8,10 +8,12 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "cuda/libraries.hpp"
 #include "cuda/release.hpp"
-#include "loader/known.hpp"
+#include "loader/first_use.hpp"
+#include "loader/roots.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs {
@@ -23,13 +25,13 @@ using binary::Unit;
 
 constexpr int first_with_zstd = 124;
 
-/// Best first.
+/// How the driver would load a piece of GPU code, from the best case to the worst.
 enum class Loading : std::uint8_t { native, jit, linker, old_driver, no_image };
 
-struct Outcome {
+struct ImageFit {
   Loading loading = Loading::no_image;
   int needed_release = 0;
-  std::string_view cause{};  // completes "<cause> needs CUDA X"
+  std::string_view cause{};  // what needs the newer driver, as in "its toolkit needs CUDA 13.0"
 };
 
 bool is_jetson(Capability capability) {
@@ -48,7 +50,7 @@ bool suits(const Image& image, const GpuAndDriver& target) {
   return built.major == gpu.major && !is_jetson(built) && (!is_jetson(gpu) || target.cuda_release >= 132);
 }
 
-Outcome load_image(const Image& image, int toolkit, const GpuAndDriver& target) {
+ImageFit load_image(const Image& image, int toolkit, const GpuAndDriver& target) {
   if (!suits(image, target)) return {};
   const auto too_old_for = [&](int release) { return target.cuda_release && *target.cuda_release < release; };
   if (too_old_for(toolkit * 10)) return {Loading::old_driver, toolkit * 10, "its toolkit"};
@@ -62,7 +64,7 @@ Outcome load_image(const Image& image, int toolkit, const GpuAndDriver& target) 
   return {image.kind == ImageKind::cubin ? Loading::native : Loading::jit};
 }
 
-/// Pre-link code is what the linked code was made from, so it counts only where there is nothing else.
+/// A file's fat binaries that count, with how often each occurs. Pre-link code counts only if none is linked.
 std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) {
   const bool linked = std::ranges::any_of(
       file.units, [](const auto& one) { return !one.first.empty && one.first.placing != Placing::prelink; });
@@ -73,12 +75,12 @@ std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) 
   return units;
 }
 
-/// The major version of the run time that a file brings along, which a driver must support for any of it to
-/// run. A library can hold kernels of several toolkits, so the most common one stands for it.
+/// The major version of the CUDA run time that a file links, which the driver must support. If no library's
+/// name shows it, it is the version of the toolkit that built most of the file's kernels.
 int runtime_of(const Binary& file) {
   int by_names = cuda_major_of(file.soname).value_or(0);
   for (const std::string& library : file.needed) {
-    if (library.starts_with("libcudart.so.")) return text::to_integer(library.substr(13, 2)).value_or(0);
+    if (library.starts_with("libcudart.so.")) return major_version(library.substr(13)).value_or(0);
     by_names = std::max(by_names, cuda_major_of(library).value_or(0));
   }
   std::map<int, std::size_t> votes;
@@ -89,7 +91,7 @@ int runtime_of(const Binary& file) {
 
 struct Tally {
   std::array<std::size_t, 5> counts{};
-  Outcome driver_fault{};
+  ImageFit driver_fault{};
   std::vector<std::string> dead_files{};
 
   [[nodiscard]] std::size_t of(Loading loading) const { return counts.at(static_cast<std::size_t>(loading)); }
@@ -111,23 +113,23 @@ Tally tally_of(const Binary& file, const GpuAndDriver& target) {
   Tally tally;
   const int runtime = runtime_of(file);
   for (const auto& [unit, count] : live_units(file)) {
-    Outcome best;
+    ImageFit best;
     for (const Image& image : unit->images) {
-      const Outcome outcome = load_image(image, std::max(runtime, unit->toolkit), target);
-      if (outcome.loading < best.loading) best = outcome;
+      const ImageFit fit = load_image(image, std::max(runtime, unit->toolkit), target);
+      if (fit.loading < best.loading) best = fit;
     }
     tally.counts.at(static_cast<std::size_t>(best.loading)) += count;
     if (best.needed_release > tally.driver_fault.needed_release) tally.driver_fault = best;
   }
   if (tally.all() > 0 && tally.running() == 0) tally.dead_files.emplace_back(platform::base_name(file.name));
-  // NVIDIA's libraries hold kernels for each architecture, and use those that suit the GPU.
+  // NVIDIA's libraries hold separate kernels for each architecture, so those for other GPUs are no fault.
   if (find_cuda_library(platform::base_name(file.name)) == nullptr) return tally;
   if (tally.of(Loading::native) > 0) return {{tally.of(Loading::native)}};
   return tally.of(Loading::jit) > 0 ? Tally{{0, tally.of(Loading::jit)}} : tally;
 }
 
-/// The project's own code, apart from libraries that it brings along. If one file has most of that and needs
-/// a newer driver, it is that file alone.
+/// Tallies a project's own code, without the libraries that it vendors. If one library has most of that code
+/// and needs a newer driver, only that library is tallied.
 Tally tally_of_main_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
   Tally own;
   std::map<std::string, Tally> by_library;
@@ -143,24 +145,22 @@ Tally tally_of_main_code(const std::vector<Binary>& files, const GpuAndDriver& t
   return own;
 }
 
-std::string why_driver(const Outcome& fault, const GpuAndDriver& target) {
+std::string why_driver(const ImageFit& fault, const GpuAndDriver& target) {
   const int release = target.cuda_release.value_or(0);
   return text::format("{} needs {}, and the driver supports CUDA {}.{}", fault.cause,
                       describe_release(fault.needed_release), release / 10, release % 10);
 }
 
-Judgement wont_run(const std::vector<Binary>& files, const Tally& tally, const GpuAndDriver& target) {
+Judgement wont_run(std::vector<Binary> files, const Tally& tally, const GpuAndDriver& target) {
   if (tally.of(Loading::old_driver) > 0)
     return {Fit::wont_run, why_driver(tally.driver_fault, target),
             "Update the driver, or build with an older toolkit"};
-  std::vector<Images> images;
-  for (const Binary& file : files) {
-    if (std::ranges::count(tally.dead_files, platform::base_name(file.name)) > 0)
-      std::ranges::copy(images_of(file), std::back_inserter(images));
-  }
+  std::erase_if(files, [&](const Binary& file) {
+    return std::ranges::count(tally.dead_files, platform::base_name(file.name)) == 0;
+  });
   return {
       Fit::wont_run,
-      text::format("it has {}, and none suits {}", describe_code(images), to_string(target.gpu)),
+      text::format("it has {}, and none suits {}", describe_code(images_of(files)), to_string(target.gpu)),
       text::format("Install a build for {0}, or build it with TORCH_CUDA_ARCH_LIST={0} or CUDAARCHS={1}{2}",
                    to_string(target.gpu), target.gpu.major, target.gpu.minor)};
 }
@@ -197,11 +197,13 @@ Judgement judge_units(const std::vector<Binary>& files, const GpuAndDriver& targ
 
 }  // namespace
 
-std::vector<Images> images_of(const Binary& file) {
+std::vector<Images> images_of(std::span<const Binary> files) {
   std::map<std::tuple<ImageKind, Architecture, Placing, bool>, std::size_t> counts;
-  for (const auto& [unit, count] : file.units) {
-    for (const Image& image : unit.images)
-      counts[{image.kind, image.architecture, unit.placing, unit.empty}] += count;
+  for (const Binary& file : files) {
+    for (const auto& [unit, count] : file.units) {
+      for (const Image& image : unit.images)
+        counts[{image.kind, image.architecture, unit.placing, unit.empty}] += count;
+    }
   }
   std::vector<Images> images;
   images.reserve(counts.size());

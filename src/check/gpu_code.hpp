@@ -7,21 +7,21 @@
 #include "binary/target.hpp"
 #include "check/compatibility.hpp"
 
-// Whether a target's GPU code suits a machine, with what is known of its package.
+// Whether a file's or a package's GPU code suits a machine, given what is known of the package.
 namespace gpudibs {
 
-/// Drops the files that a package would never load here.
+/// If a package picks one of several libraries by CUDA version, drops its other files from `target`.
 void keep_files_in_use(binary::Target& target);
 
 /// The newest CUDA release that programs on this machine can use.
 std::optional<int> loadable_release(const Machine& machine);
 
-/// NVIDIA's, inside the mask.
+/// The NVIDIA GPUs that the mask leaves visible.
 std::vector<const Device*> gpus_to_judge(const Machine& machine);
 
 Judgement judge_on(const binary::Target& target, const Device& gpu, std::optional<int> release);
 
-/// For a framework that has no support for the machine's GPUs.
+/// A warning if the target is a framework whose installed build can't use this machine's kind of GPU.
 std::optional<Problem> lacks_gpu_support(const binary::Target& target, const Machine& machine);
 
 }  // namespace gpudibs

@@ -83,7 +83,7 @@ LoadResult LoadChecker::check_subject(loader::Subject subject, const binary::Tar
     return not_checked("it is for another processor");
 
   subject.assume_driver = assume_driver_;
-  subject.built_for_torch = binary::merged_record(target.files).value_or(binary::FeatureRecord()).torch;
+  subject.built_for_host = binary::merged_record(target.files).value_or(binary::FeatureRecord()).torch;
   loader::Verdict verdict = judge(subject, files_, paths_);
   if (verdict.error) return {{LoadVerdict::wont_load, verdict.error->cause, verdict.error->remedy}};
   std::string detail = subject.libraries.empty() ? "it has no shared library"

@@ -13,8 +13,7 @@ namespace gpudibs {
 /// table. A driver version with no dot, such as `535`, stands for the newest of that branch.
 std::optional<int> cuda_release_of(const Driver& driver);
 
-/// If the driver is too old for code from this toolkit, the CUDA release and driver that the code needs, in
-/// words. Nothing if the driver will do, or if either version is unknown.
+/// If a driver is known to be too old for code from a toolkit: the CUDA release and driver needed, in words.
 std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major);
 
 /// The CUDA release that introduced a PTX ISA version. `ptx_version` is 87 for ISA 8.7.

@@ -13,7 +13,7 @@ namespace gpudibs {
 
 using Findings = std::vector<Finding>;
 
-/// What every check is given.
+/// What each of doctor's checks is given: the user's options and the machine as it was read.
 struct CheckInput {
   const Options& options;
   ProbeResult probed{};  ///< the machine, with no devices if the driver is broken

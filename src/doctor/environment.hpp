@@ -19,8 +19,7 @@ struct SchedulerJob {
 
 std::optional<SchedulerJob> scheduler_job();
 
-/// Warnings that claims may not protect a job here: in a container with a claims folder of its own, or in a
-/// Slurm job that was granted no GPU.
+/// Warnings that claims may not protect a job here, as in a container with a claims folder of its own.
 std::vector<Finding> claim_caveats(const Machine& machine);
 
 }  // namespace gpudibs

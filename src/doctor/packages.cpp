@@ -1,4 +1,4 @@
-// The environment's GPU packages: whether each would load, and suits these GPUs. None of them is imported.
+// doctor's checks of whether a Python's GPU packages would load and run here. No package is imported.
 
 #include <algorithm>
 #include <set>
@@ -10,9 +10,8 @@
 #include "check/loading.hpp"
 #include "cuda/libraries.hpp"
 #include "doctor/checks.hpp"
-#include "loader/known.hpp"
 #include "loader/roots.hpp"
-#include "packages/torch.hpp"
+#include "packages/known/known.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
 
@@ -20,14 +19,14 @@ namespace gpudibs {
 namespace {
 
 bool is_for_gpus(const packages::Distribution& distribution, loader::ElfCache& files) {
-  // NVIDIA's libraries are judged through the packages that load them.
+  // NVIDIA's own wheels are left out: they are checked as part of the packages that load them.
   if (distribution.modules.empty() || distribution.modules.front() == "nvidia") return false;
   return std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
     const bool is_nvidias = distribution.name.starts_with("nvidia-") &&
                             find_cuda_library(platform::base_name(file.path)) != nullptr;
     if (!packages::is_shared_library(file.path) || is_nvidias) return false;
     return is_gpu_build(distribution) || loader::is_gpu_file(file.path, files) ||
-           (!platform::exists(file.path) && packages::find_pin({&distribution}, "torch"));
+           (!platform::exists(file.path) && packages::find_pin({&distribution}, packages::Host::name));
   });
 }
 
@@ -61,8 +60,8 @@ std::vector<packages::Package> gpu_packages(const packages::PythonEnvironment& e
     covered.insert(package->distributions.begin(), package->distributions.end());
     found.push_back(std::move(*package));
   };
-  for (const char* framework : {"torch", "jax", "tensorflow", "cupy"}) {
-    if (environment.folder_of(framework)) add(framework);
+  for (const packages::KnownPackage* known : packages::known_packages()) {
+    if (known->always_examined && environment.folder_of(known->module)) add(std::string(known->module));
   }
   for (const packages::Distribution& one : environment.distributions()) {
     if (!covered.contains(&one) && !one.editable && environment.find(one.name) == &one &&
@@ -75,18 +74,17 @@ std::vector<packages::Package> gpu_packages(const packages::PythonEnvironment& e
   return found;
 }
 
-/// Kernels for Hopper and later alone are usually fast paths, beside code that serves other GPUs.
+/// Whether all of a target's kernels are for Hopper or later, which usually means that they are optional.
 bool has_only_fast_paths(const binary::Target& target) {
-  std::vector<Images> images;
-  for (const binary::Binary& file : target.files)
-    std::ranges::copy(images_of(file), std::back_inserter(images));
+  std::vector<Images> images = images_of(target.files);
   std::erase_if(images, [](const Images& one) { return one.stub; });
   return !images.empty() && std::ranges::all_of(images, [](const Images& one) {
     return one.architecture.capability.major >= 9;
   });
 }
 
-/// A framework must run on every GPU, and another package on at least one.
+/// A finding for the first GPU on which a package won't run. It is only a warning if the package is no
+/// framework, and either runs on another GPU or has only optional kernels.
 std::optional<Finding> why_it_wont_run(const binary::Target& target, const packages::Package& package,
                                        const Machine& machine, std::optional<int> release) {
   std::optional<Finding> first;
@@ -100,7 +98,7 @@ std::optional<Finding> why_it_wont_run(const binary::Target& target, const packa
                judgement.remedy};
   }
   if (first && (runs_somewhere || has_only_fast_paths(target)) &&
-      loader::known_package(package.module).files.empty())
+      !packages::known_package(package.module).is_framework())
     first->severity = Severity::warning;
   return first;
 }
@@ -118,11 +116,11 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
   if (std::optional<Finding> finding = why_it_wont_run(target, package, machine, release))
     findings.push_back(std::move(*finding));
   if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
-    findings.push_back(finding_for(package.module, Severity::warning, *problem, ""));
+    findings.push_back(finding_for(package.module, Severity::warning, *problem));
   const bool is_sound = findings.size() == before;
   for (const Problem& problem : load.warnings) {
     if (std::ranges::count(findings, problem.cause, &Finding::evidence) == 0)
-      findings.push_back(finding_for(package.module, Severity::warning, problem, ""));
+      findings.push_back(finding_for(package.module, Severity::warning, problem));
   }
   if (!is_sound || findings.size() > before) return;
   const std::string loads = load.report.verdict == LoadVerdict::loads
@@ -133,15 +131,16 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
                                    gpus_to_judge(machine).empty() ? "" : "; nothing rules out these GPUs")});
 }
 
-/// Where no binary is read, torch's own files still show the commonest fault.
-void check_torch_has_cuda(Findings& findings, const packages::PythonEnvironment& environment,
-                          const Machine& machine) {
-  const std::optional<packages::Torch> torch = packages::find_torch(environment);
-  if (!torch || torch->cuda || gpus_to_judge(machine).empty()) return;
+/// For systems on which gpudibs reads no binaries: the host package's Python source still shows a CPU build.
+void check_host_has_cuda(Findings& findings, const packages::PythonEnvironment& environment,
+                         const Machine& machine) {
+  using packages::Host;
+  const std::optional<Host> host = find_host(environment);
+  if (!host || !host->cuda.empty() || gpus_to_judge(machine).empty()) return;
   findings.push_back(
-      {"torch", Severity::warning,
-       text::format("torch {} has no CUDA support, so it will not use the GPUs", torch->version),
-       "Install a CUDA build from PyTorch's own index"});
+      {Host::name, Severity::warning,
+       text::format("{} {} has no CUDA support, so it will not use the GPUs", Host::name, host->version),
+       text::format("Install a CUDA build from {}", Host::index)});
 }
 
 }  // namespace
@@ -150,8 +149,8 @@ void check_packages(Findings& findings, const CheckInput& input) {
   const auto environment =
       std::make_shared<const packages::PythonEnvironment>(platform::find_pythons(input.options).front());
   if (const std::optional<Problem> why = platform::why_unavailable(platform::Ability::binary_checks)) {
-    findings.push_back(finding_for("python", Severity::note, *why, ""));
-    check_torch_has_cuda(findings, *environment, input.machine());
+    findings.push_back(finding_for("python", Severity::note, *why));
+    check_host_has_cuda(findings, *environment, input.machine());
     return;
   }
   LoadChecker checker(input.machine());

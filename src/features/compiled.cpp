@@ -1,5 +1,4 @@
-// The features that a binary was compiled with: from its feature record, or else from its libraries and
-// symbols.
+// The features that a binary was compiled with, from its feature record or else from what it links.
 
 #include <algorithm>
 

@@ -74,8 +74,7 @@ Symbols read_symbols(const binary::Reader& file) {
   std::size_t kept = 0;
   for_each_symbol(elf, [&](const binary::Symbol& symbol) {
     const binary::SymbolVersion& version = *by_index.at(symbol.version);
-    // An unversioned import binds to a symbol's default version, or to the library's oldest, whose index
-    // is 2.
+    // An unversioned import binds to the default version, or to the library's oldest (index 2).
     if (symbol.defined) symbols.exports.add(symbol.name, version.name, !symbol.hidden || symbol.version <= 2);
     if (symbol.defined || symbol.weak) return;
     kept += symbol.name.size() + version.name.size() + version.library.size();

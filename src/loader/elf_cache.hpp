@@ -20,8 +20,7 @@ struct Import {
   std::string library{};  ///< the library that defined `version` when the file was linked
 };
 
-/// The symbols that a library exports. Only hashes are kept, since a framework's names take tens of
-/// megabytes.
+/// The symbols that a library exports, kept as hashes since a framework's names take tens of megabytes.
 class Exports {
  public:
   void add(std::string_view name, std::string_view version, bool by_default);
@@ -75,8 +74,7 @@ class ElfCache {
   /// A file's symbols and versions. Null if the file is missing or damaged.
   const Symbols* symbols(const std::string& path);
 
-  /// Whether a relocation refers to an import. The loader never looks up other imports, so they may be
-  /// missing.
+  /// Whether a relocation refers to an import. If none does, the loader never looks the symbol up.
   bool is_used(const std::string& path, const Import& import);
 
   /// Visits the name of each symbol that a file exports. Names are not cached, so each call reads the file.

@@ -36,13 +36,11 @@ class LinkMap {
   /// Given a library that the search did not find, returns a copy that the package's code may have preloaded.
   using Fallback = std::function<std::optional<std::string>(const std::string& name)>;
 
-  /// `files` and `paths` must outlive the map. With `assume_driver`, the libraries of NVIDIA's driver count
-  /// as present, with every symbol.
+  /// `files` and `paths` must outlive the map. `assume_driver` makes NVIDIA's driver count as installed.
   LinkMap(ElfCache& files, const SearchPaths& paths, bool assume_driver)
       : files_(files), paths_(paths), assume_driver_(assume_driver) {}
 
-  /// Loads a program, its dependencies and LD_PRELOAD. Even on failure, the libraries that were found stay
-  /// loaded.
+  /// Loads a program, its dependencies and LD_PRELOAD. On failure, the libraries found so far stay loaded.
   Failures start(const std::string& program);
 
   /// Simulates `dlopen` with RTLD_NOW, called from the library whose index is `caller`. On failure no library

@@ -5,7 +5,6 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "loader/evidence.hpp"
-#include "loader/known.hpp"
 #include "loader/metadata.hpp"
 #include "loader/remedy.hpp"
 #include "loader/simulate.hpp"
@@ -14,7 +13,7 @@
 namespace gpudibs::loader {
 namespace {
 
-/// A variable is to blame if the package loads without one of its entries, or without all of them.
+/// A command that takes the entry that breaks the subject out of LD_PRELOAD or LD_LIBRARY_PATH, if one does.
 std::optional<std::string> remedy_in_variables(const Subject& subject, ElfCache& files,
                                                const SearchPaths& paths) {
   using List = std::vector<std::string> SearchPaths::*;
@@ -38,19 +37,19 @@ Problem explain(const Simulation& simulation, const Subject& subject, ElfCache& 
                 const SearchPaths& paths) {
   const std::optional<Place> at_fault = library_at_fault(simulation.failures.front());
   std::string evidence = describe(simulation.failures, at_fault, subject.environment, files);
-  if (simulation.in_torch) evidence = "torch does not load: " + evidence;
+  if (simulation.in_host) evidence = text::format("{} does not load: {}", Host::name, evidence);
   if (std::optional<std::string> remedy = remedy_in_variables(subject, files, paths))
     return {evidence, std::move(*remedy)};
   const Problem found = diagnose(simulation.failures, at_fault, subject, files);
   return {found.cause.empty() ? evidence : text::format("{}; {}", evidence, found.cause), found.remedy};
 }
 
-/// Whether it lacks CUDA altogether, and was made to do without.
+/// Whether CUDA is simply not installed, for a package whose one build also serves CPUs.
 bool is_set_up_for_cpu(const Subject& subject, const Failures& failures) {
   const auto is_basic = [](const Failure& one) {
     return one.name.starts_with("libcudart.so") || one.name.starts_with("libcublas.so");
   };
-  return known_package(subject.package.module).works_without_cuda && is_basic(failures.front());
+  return subject.known().works_without_cuda && is_basic(failures.front());
 }
 
 }  // namespace
@@ -60,7 +59,7 @@ Verdict judge(const Subject& subject, ElfCache& files, const SearchPaths& paths)
   Verdict verdict{.error = wrong_files(subject), .needed_the_driver = simulation.needed_the_driver};
   if (verdict.error) return verdict;
   if (simulation.failures.empty()) {
-    verdict.error = refusal(subject);
+    verdict.error = other_cuda_than_host(subject);
     if (!verdict.error) verdict.warnings = doubts(subject, simulation);
     return verdict;
   }

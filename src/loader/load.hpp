@@ -18,7 +18,7 @@ struct Verdict {
   bool needed_the_driver = false;
 };
 
-/// Several subjects can share `files`.
+/// Decides whether a subject would load, and if not, why and what to do. Calls may share one `files`.
 Verdict judge(const Subject& subject, ElfCache& files, const SearchPaths& paths);
 
 }  // namespace gpudibs::loader

@@ -6,16 +6,17 @@
 #include "base/errors.hpp"
 #include "loader/simulate.hpp"
 
-// What the packages' records show, apart from any failure of the loader.
+// Problems that the packages' records show, even where the dynamic loader would not fail.
 namespace gpudibs::loader {
 
-/// Why the files that it needs for a GPU are never opened, whether they would load or not.
+/// Why the subject's GPU libraries would never be opened: a build for CPUs replaced them, the package refuses
+/// its own parts, or they are for another Python.
 std::optional<Problem> wrong_files(const Subject& subject);
 
-/// Why a package refuses to go on once its files have loaded.
-std::optional<Problem> refusal(const Subject& subject);
+/// Why a package whose libraries load would still refuse to be imported: the host is for another CUDA.
+std::optional<Problem> other_cuda_than_host(const Subject& subject);
 
-/// What is amiss with a package that loads.
+/// Warnings about a package that loads, such as an overwritten file or an unmet requirement.
 std::vector<Problem> doubts(const Subject& subject, const Simulation& simulation);
 
 }  // namespace gpudibs::loader

@@ -8,30 +8,22 @@
 #include "base/unicode.hpp"
 #include "base/version.hpp"
 #include "cuda/libraries.hpp"
-#include "loader/import_torch.hpp"
-#include "loader/known.hpp"
 #include "loader/roots.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {
 namespace {
 
-using packages::Distribution;
-using packages::Distributions;
 using packages::Pin;
 using packages::PythonEnvironment;
-
-std::string exactly(const Distribution& distribution) {
-  return text::format("{}=={}", distribution.name, distribution.version);
-}
 
 std::string reinstall(const Distribution& distribution, const PythonEnvironment& environment) {
   if (distribution.installer == "conda")
     return text::format("Run `conda install --force-reinstall {}`", text::shell_quote(distribution.name));
-  return run_pip(environment, "install --force-reinstall --no-deps", {exactly(distribution)});
+  return environment.run_pip("install --force-reinstall --no-deps", {distribution.pinned()});
 }
 
-/// Those whose requirements bear on a failure, the nearest first.
+/// The distributions whose requirements may explain a failure, starting with the subject's own.
 Distributions askers_for(const Failure& failure, const Subject& subject) {
   Distributions roots = subject.package.distributions;
   roots.push_back(subject.environment.owner_of(failure.requester.path));
@@ -43,52 +35,42 @@ std::optional<Problem> broken_pin(const Distribution* owner, const Distributions
   const std::optional<Pin> pin =
       owner == nullptr || owner->installer == "conda" ? std::nullopt : find_pin(askers, owner->name);
   if (!pin || satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
-  // Nobody has asked for the extras of a dependency.
+  // A requirement under an extra counts only if it is the subject's own, and not a dependency's.
   if (pin->requirement->extra && std::ranges::count(subject.package.distributions, pin->by) == 0)
     return std::nullopt;
-  return Problem{text::format("{} requires {}", pin->by->label(), pin->text()),
-                 run_pip(subject.environment, "install", {pin->text()})};
+  return Problem{text::format("{} requires {}", pin->by->label(), pin->requirement->text()),
+                 subject.environment.run_pip("install", {pin->requirement->text()})};
 }
 
-/// `2.4` from a local version such as `+pt24cu121` or `+cu12torch2.4`.
-std::optional<std::string> torch_named_in(std::string_view version) {
-  version.remove_prefix(std::min(version.find('+'), version.size()));
-  for (const std::string_view mark : {"torch", "pt"}) {
-    const std::size_t at = version.find(mark);
-    if (at == std::string_view::npos) continue;
-    const std::string_view rest = version.substr(at + mark.size());
-    std::string number(rest.substr(0, rest.find_first_not_of("0123456789.")));
-    if (number.ends_with('.')) number.pop_back();
-    if (number.size() >= 2) return text::contains(number, ".") ? number : number.insert(1, ".");
-  }
-  return std::nullopt;
-}
-
-/// The requirement that brings a library, from among those that the package has, or from NVIDIA's wheels.
+/// The pip requirement that would install a missing library: NVIDIA's wheel for it, or a requirement of
+/// `askers` that is named after it.
 std::optional<std::string> requirement_for(const std::string& name, const Distributions& askers,
                                            int cuda_major) {
   if (const CudaLibrary* library = find_cuda_library(name)) {
     const std::string wheel = wheel_of(*library, cuda_major);
     const std::optional<Pin> pin = find_pin(askers, wheel);
-    if (pin && !pin->requirement->specifier.empty()) return pin->text();
+    if (pin && !pin->requirement->specifier.empty()) return pin->requirement->text();
     return library->stem == "libcudnn" ? text::format("{}=={}.*", wheel, name.back()) : wheel;
   }
   const std::string stem = packages::normalise(name.substr(0, name.find('.')));
   for (const Distribution* asker : askers) {
     for (const packages::Requirement& one : asker->requirements) {
-      if (one.name == stem || one.name.starts_with(stem + "-cu")) return one.name + one.specifier;
+      if (one.name == stem || one.name.starts_with(stem + "-cu")) return one.text();
     }
   }
   return std::nullopt;
 }
 
-/// The CUDA that the missing libraries are of.
+std::optional<int> host_cuda_major(const Subject& subject) {
+  return major_version(find_host(subject.environment).value_or(Host()).cuda);
+}
+
+/// The major version of CUDA that the missing libraries belong to.
 int cuda_major_for(const Failures& failures, const Subject& subject) {
   const std::optional<int> own = cuda_major_of(subject.environment, subject.package);
   int major = 0;
   for (const Failure& failure : failures) major = std::max(major, cuda_major_of(failure.name).value_or(0));
-  const std::string torchs = find_torch(subject.environment).value_or(packages::Torch()).cuda.value_or("");
-  const int guess = own.value_or(text::to_integer(torchs.substr(0, 2)).value_or(major == 0 ? 12 : major));
+  const int guess = own.value_or(host_cuda_major(subject).value_or(major == 0 ? 12 : major));
   const auto fits = [&](const Failure& one) {
     return !cuda_major_of(one.name) || soname_in(guess, one.name) == one.name;
   };
@@ -99,7 +81,7 @@ std::string look_in(const std::string& folder) {
   return text::format("Run `{}`", add_to_library_path({folder}));
 }
 
-/// The folders of NVIDIA's wheels in which the package would not look for the missing libraries.
+/// The folders of NVIDIA's wheels for the missing libraries, if the package would not search them itself.
 std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major, const Subject& subject,
                                         ElfCache& files) {
   const std::string site =
@@ -135,9 +117,9 @@ Problem missing_library(const Failures& failures, const Subject& subject, ElfCac
                          distribution->label()),
             reinstall(*distribution, environment)};
   }
-  if (name.starts_with("libbitsandbytes_"))
-    return {"", run_pip(environment, "install --upgrade", {"bitsandbytes"}) +
-                    ", and unset BNB_CUDA_VERSION if it is set"};
+  if (const std::string_view variable = subject.known().choice_variable; is_path && !variable.empty())
+    return {"", environment.run_pip("install --upgrade", {subject.package.module}) +
+                    text::format(", and unset {} if it is set", variable)};
   if (is_path) return {"", "Build it again here"};
   if (name.starts_with("libavutil.") || name.starts_with("libavcodec."))
     return {"", "Install FFmpeg, as with `sudo apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"};
@@ -158,27 +140,26 @@ Problem missing_library(const Failures& failures, const Subject& subject, ElfCac
   if (const auto folders = unseen_folders(failures, cuda_major, subject, files); !folders.empty())
     return {"",
             text::format("Run `{} && {}`", environment.pip("install", wanted), add_to_library_path(folders))};
-  if (!wanted.empty()) return {"", run_pip(environment, "install", wanted)};
+  if (!wanted.empty()) return {"", environment.run_pip("install", wanted)};
   return {"", text::format("Install the system's package that has it (`apt-file search {}` names that), or "
                            "add its folder to LD_LIBRARY_PATH",
                            text::printable(text::shell_quote(name)))};
 }
 
-/// Whether the failure lies between torch and an extension of it.
-bool is_torch_mismatch(const Failure& failure, const std::optional<Place>& at_fault, const Subject& subject,
-                       ElfCache& files) {
-  const std::optional<packages::Torch> torch = find_torch(subject.environment);
+/// Whether a failure shows that an extension was built for another build of the host package.
+bool is_host_mismatch(const Failure& failure, const std::optional<Place>& at_fault, const Subject& subject,
+                      ElfCache& files) {
+  const std::optional<Host> host = find_host(subject.environment);
   const std::string& path = failure.requester.path;
-  if (!needs_torch(path, files) || is_torch_library(platform::base_name(path)) ||
-      (torch && path.starts_with(torch->folder + '/')))
+  if (!links_host(path, files) || is_host_library(platform::base_name(path)) ||
+      (host && path.starts_with(host->folder + '/')))
     return false;
   if (failure.kind == Failure::Kind::missing_symbol)
-    return at_fault && is_torch_library(platform::base_name(at_fault->path));
+    return at_fault && is_host_library(platform::base_name(at_fault->path));
   if (failure.kind != Failure::Kind::missing_library) return false;
-  const int torchs_cuda =
-      text::to_integer(torch.value_or(packages::Torch()).cuda.value_or("").substr(0, 2)).value_or(0);
-  return is_torch_library(failure.name) ||
-         (cuda_major_of(failure.name) && soname_in(torchs_cuda, failure.name) != failure.name);
+  return is_host_library(failure.name) ||
+         (cuda_major_of(failure.name) &&
+          soname_in(host_cuda_major(subject).value_or(0), failure.name) != failure.name);
 }
 
 std::string remedy_for_old_library(const Failure& failure, const Place& at_fault, const Subject& subject) {
@@ -189,15 +170,15 @@ std::string remedy_for_old_library(const Failure& failure, const Place& at_fault
     return reinstall(*owner, environment);
   if (owner != nullptr && owner->installer == "conda")
     return text::format("Run `conda update -c conda-forge {}`", text::shell_quote(owner->name));
-  if (owner != nullptr) return run_pip(environment, "install --upgrade", {owner->name});
+  if (owner != nullptr) return environment.run_pip("install --upgrade", {owner->name});
   if (failure.name.starts_with("GLIBC_"))
     return "Install a build for older systems, build it here, or use a container with a newer glibc";
   if (is_driver_library(name)) return "Update NVIDIA's driver";
-  // The system's copy stands in for a wheel that is not installed.
+  // The old copy may be the system's, found only because the wheel with the right one is not installed.
   const Failures absent{{Failure::Kind::missing_library, failure.requester, name}};
   if (const auto requirement =
           requirement_for(name, askers_for(failure, subject), cuda_major_for(absent, subject)))
-    return run_pip(environment, "install", {*requirement});
+    return environment.run_pip("install", {*requirement});
   return text::format("Update {}, or put the folder of a newer copy on LD_LIBRARY_PATH", name);
 }
 
@@ -206,11 +187,6 @@ std::string remedy_for_old_library(const Failure& failure, const Place& at_fault
 std::string add_to_library_path(const std::vector<std::string>& folders) {
   return text::printable(text::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}",
                                       text::shell_quote(text::join(folders, ":"))));
-}
-
-std::string run_pip(const PythonEnvironment& environment, std::string_view action,
-                    const std::vector<std::string>& words) {
-  return text::format("Run `{}`", environment.pip(action, words));
 }
 
 std::optional<Problem> overwritten(const std::string& path, const Subject& subject) {
@@ -224,7 +200,7 @@ std::optional<Problem> overwritten(const std::string& path, const Subject& subje
   if (lost == listings.end()) return std::nullopt;
   const Distribution* winner = listings.front().distribution;
   const Distribution* loser = lost->distribution;
-  // The one to keep is the one that the package requires, or else the one for GPUs.
+  // Keep the distribution that the package requires, or else the build for GPUs.
   const Distributions required = environment.with_requirements(subject.package.distributions, false);
   const auto merit = [&](const Distribution* one) {
     return std::pair(std::ranges::count(required, one), packages::is_gpu_build(*one));
@@ -234,50 +210,7 @@ std::optional<Problem> overwritten(const std::string& path, const Subject& subje
   return Problem{
       text::format("{} overwrote {} of {}", winner->label(), environment.show(path), loser->label()),
       text::format("Run `{} && {}`", environment.pip("uninstall -y", {drop->name, keep->name}),
-                   environment.pip("install --no-deps", {exactly(*keep)}))};
-}
-
-Problem built_for_another_torch(const Distribution* extension, const Subject& subject) {
-  const PythonEnvironment& environment = subject.environment;
-  const std::optional<packages::Torch> torch = find_torch(environment);
-  const std::optional<Pin> pin =
-      extension == nullptr ? std::nullopt : packages::find_pin({extension}, "torch");
-  std::optional<std::string> built_for = subject.built_for_torch;
-  if (!built_for && extension != nullptr) built_for = torch_named_in(extension->version);
-  std::string wanted = "torch";
-  std::string evidence;
-  if (built_for) {
-    wanted += text::format("=={}{}", *built_for, version_numbers(*built_for).size() < 3 ? ".*" : "");
-    evidence = "it was built for torch " + *built_for;
-  } else if (pin && pin->requirement->is_exact()) {
-    wanted = pin->text();
-    evidence = text::format("{} requires {}", extension->label(), wanted);
-  }
-  if (!torch) return {"torch is not installed", run_pip(environment, "install", {wanted})};
-
-  const bool same_release = satisfies(torch->version, wanted.substr(5));
-  const std::string installed =
-      text::format("torch {} {}", torch->version, torch->cuda ? "for CUDA " + *torch->cuda : "without CUDA");
-  evidence = same_release ? "it was built for another torch than the installed " + installed
-                          : text::format("{}, and {} is installed", evidence, installed);
-  if (extension == nullptr) return {evidence, "Build it again with this torch"};
-  if (!same_release) {
-    const std::optional<std::string> release = release_for(extension->name, *torch);
-    return {evidence,
-            run_pip(environment, "install",
-                    release ? std::vector{*release, "torch==" + torch->version} : std::vector{wanted})};
-  }
-  if (release_for(extension->name, *torch) || !torch->cuda)
-    return {evidence,
-            run_pip(environment, "install --force-reinstall", {"torch==" + torch->version, extension->name}) +
-                ", so that both come from one index"};
-  return {
-      evidence,
-      text::format(
-          "Install a release of {} that is made for this torch, or build it here with `{}`", extension->name,
-          environment.pip(
-              "install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary :all:",
-              {exactly(*extension)}))};
+                   environment.pip("install --no-deps", {keep->pinned()}))};
 }
 
 Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault, const Subject& subject,
@@ -289,8 +222,8 @@ Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault,
   for (const std::string& path : {culprit, failure.requester.path}) {
     if (std::optional<Problem> problem = overwritten(path, subject)) return *problem;
   }
-  if (is_torch_mismatch(failure, at_fault, subject, files))
-    return built_for_another_torch(requester, subject);
+  if (is_host_mismatch(failure, at_fault, subject, files))
+    return built_for_another_host(environment, requester, subject.built_for_host);
   const Distributions askers = askers_for(failure, subject);
   for (const Distribution* owner : {environment.owner_of(culprit), requester}) {
     if (std::optional<Problem> problem = broken_pin(owner, askers, subject)) return *problem;
@@ -300,7 +233,7 @@ Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault,
   if (requester == nullptr)
     return {"", "Build it again here, and link it with all the libraries that it uses"};
   return {"",
-          run_pip(environment, "install --force-reinstall --no-deps --no-cache-dir", {exactly(*requester)})};
+          environment.run_pip("install --force-reinstall --no-deps --no-cache-dir", {requester->pinned()})};
 }
 
 }  // namespace gpudibs::loader

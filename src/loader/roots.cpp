@@ -5,9 +5,8 @@
 
 #include "base/strings.hpp"
 #include "cuda/libraries.hpp"
-#include "loader/import_torch.hpp"
+#include "loader/first_use.hpp"
 #include "loader/imports.hpp"
-#include "loader/known.hpp"
 #include "platform/file.hpp"
 #include "platform/path.hpp"
 
@@ -29,14 +28,12 @@ std::string without_suffix(const std::string& path) {
   return platform::parent_of(path) + '/' + std::string(module_name(path));
 }
 
-/// Of one module's files, Python takes the one with its own tag, then the one for all versions, then the
-/// plain one.
+/// Whether Python would import another build of the same module instead. It prefers the file with its own
+/// version tag, then `.abi3.so`, then plain `.so`.
 bool is_passed_over(const std::string& path, const Subject& subject) {
-  std::string tag = subject.environment.python().version;
-  std::erase(tag, '.');
   const std::string stem = without_suffix(path);
   const auto rank = [&](const std::string& file) {
-    if (file.starts_with(stem + ".cpython-" + tag)) return 0;
+    if (file.starts_with(stem + ".cpython-" + subject.environment.python_tag())) return 0;
     if (file == stem + ".abi3.so") return 1;
     return file == stem + ".so" ? 2 : 3;
   };
@@ -45,7 +42,7 @@ bool is_passed_over(const std::string& path, const Subject& subject) {
   });
 }
 
-/// A deleted file has the size that was recorded.
+/// A library's size on disk or, if it has been deleted, the size in its distribution's record.
 std::uint64_t size_of(const std::string& path, const Subject& subject, ElfCache& files) {
   if (files.header(path).size > 0) return files.header(path).size;
   const std::vector<packages::Listing> listings = subject.environment.listings_of(path);
@@ -55,8 +52,7 @@ std::uint64_t size_of(const std::string& path, const Subject& subject, ElfCache&
 std::vector<Variants> listed_roots(const Subject& subject, std::string_view list) {
   std::vector<Variants> roots;
   for (const std::string_view start : text::words(list)) {
-    Variants root{.required = true,
-                  .global = text::contains(start, "_shared.") || text::contains(start, "_framework.")};
+    Variants root{.required = true, .global = start == subject.known().global_file};
     std::ranges::copy_if(subject.libraries, std::back_inserter(root.paths), [&](const std::string& path) {
       return platform::base_name(path).starts_with(start);
     });
@@ -65,8 +61,8 @@ std::vector<Variants> listed_roots(const Subject& subject, std::string_view list
   return roots;
 }
 
-/// Those that are imported with the package are required. So is the largest, unless it is seen to be
-/// optional.
+/// The libraries to open for a package that has no description. Those that its Python code always imports are
+/// required. So is the largest, unless the code shows it to be optional.
 std::vector<Variants> guessed_roots(const Subject& subject, ElfCache& files) {
   std::vector<std::string> own = subject.libraries;
   const auto is_aside = [&](const std::string& path) {
@@ -111,30 +107,35 @@ bool mentions(const std::string& path, const std::vector<std::string_view>& word
 
 std::vector<Variants> roots_of(const Subject& subject, ElfCache& files) {
   if (subject.all_required) return {{subject.libraries, true}};
-  if (const std::optional<std::string> variant = chosen_variant(subject.environment, subject.package))
-    return {{{*variant}, true}};
-  if (subject.package.module == "bitsandbytes") return listed_roots(subject, "libbitsandbytes_cpu.so");
-  const std::string_view listed = known_package(subject.package.module).files;
+  if (const auto chosen = ask(&KnownPackage::chosen_library, subject.environment, subject.package))
+    return {{{*chosen}, true}};
+  const KnownPackage& known = subject.known();
+  const std::string_view listed = known.is_framework() ? known.required_files : known.cpu_library;
   return listed.empty() ? guessed_roots(subject, files) : listed_roots(subject, listed);
 }
 
-bool needs_torch(const std::string& path, ElfCache& files) {
-  return std::ranges::any_of(files.header(path).dynamic.needed, is_torch_library);
+std::string variant_key(std::string path) {
+  std::erase_if(path, [](char c) { return text::is_digit(c) || c == '.'; });
+  return path;
+}
+
+bool links_host(const std::string& path, ElfCache& files) {
+  return std::ranges::any_of(files.header(path).dynamic.needed, is_host_library);
 }
 
 bool is_gpu_file(const std::string& path, ElfCache& files) {
   const ElfFile& header = files.header(path);
   return header.has_fat_binaries || std::ranges::any_of(header.dynamic.needed, [](const std::string& name) {
-           return find_cuda_library(name) != nullptr || is_driver_library(name) || is_torch_library(name);
+           return find_cuda_library(name) != nullptr || is_driver_library(name) || is_host_library(name);
          });
 }
 
 bool is_fault_of_package(const std::string& path, const Failure& failure, ElfCache& files) {
-  if (failure.kind == Failure::Kind::missing_library) return is_torch_library(failure.name);
-  // A bridge to torch's stable interface is imported only once torch is.
-  if (failure.name.starts_with("aoti_torch_")) return needs_torch(path, files);
+  if (failure.kind == Failure::Kind::missing_library) return is_host_library(failure.name);
+  // A file that uses the host's stable interface without linking the host is imported only after the host.
+  if (packages::is_stable_host_symbol(failure.name)) return links_host(path, files);
   const Symbols* symbols = files.symbols(path);
-  return needs_torch(path, files) ||
+  return links_host(path, files) ||
          (symbols != nullptr && symbols->exports.has("PyInit_" + std::string(module_name(path))));
 }
 

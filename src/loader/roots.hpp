@@ -6,29 +6,34 @@
 #include "loader/link_map.hpp"
 #include "loader/subject.hpp"
 
-// Which of a package's files must load. Many ship back ends that they can do without.
+// Which of a package's libraries must load. Many packages ship optional back ends, which may fail to.
 namespace gpudibs::loader {
 
-/// Files whose names differ only in their digits, such as one for each FFmpeg. It is enough that one loads.
+/// Builds of one library for different versions of something, such as FFmpeg. It is enough that one loads.
 struct Variants {
   std::vector<std::string> paths{};
   bool required = false;
-  bool global = false;
-  bool expendable = false;  ///< the package is seen to be imported without it
+  bool global = false;      ///< the package opens the library with RTLD_GLOBAL
+  bool expendable = false;  ///< the package's Python code shows that it can be imported without the library
 };
 
-/// The required ones come first.
+/// The libraries that the package's own code opens, with the required ones first.
 std::vector<Variants> roots_of(const Subject& subject, ElfCache& files);
 
-bool needs_torch(const std::string& path, ElfCache& files);
+/// A path without its digits and dots, so that builds of one library for different versions compare equal.
+std::string variant_key(std::string path);
 
-/// Whether it has kernels, or links CUDA or torch.
+/// Whether a library links the host, which is the package that compiled extensions are built against.
+bool links_host(const std::string& path, ElfCache& files);
+
+/// Whether a library holds CUDA kernels, or links CUDA, the driver or the host package.
 bool is_gpu_file(const std::string& path, ElfCache& files);
 
-/// Whether a file that is not required fails in a way that optional back ends don't: they lack a library.
+/// Whether the failure of an optional library shows that its package is broken. Merely lacking a third
+/// party's library does not, since that is normal for an unused back end.
 bool is_fault_of_package(const std::string& path, const Failure& failure, ElfCache& files);
 
-/// Whether any of these words is in the package's Python code. True if there is no package to tell.
+/// Whether any of `words` occurs in the subject's Python source. True for files that are in no package.
 bool source_mentions(const Subject& subject, const std::vector<std::string_view>& words);
 
 }  // namespace gpudibs::loader

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
+#include "base/strings.hpp"
 #include "cuda/libraries.hpp"
-#include "loader/import_torch.hpp"
-#include "loader/known.hpp"
+#include "loader/first_use.hpp"
 #include "loader/roots.hpp"
-#include "platform/environment.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::loader {
@@ -33,14 +31,14 @@ class Simulator {
       result.failures = process_.start(subject_.libraries.front());
     } else {
       process_.start(environment_.python().interpreter.value_or(""));
-      result.failures = import_torch_first(roots);
-      result.in_torch = !result.failures.empty() && subject_.package.module != "torch";
+      result.failures = import_host_first(roots);
+      result.in_host = !result.failures.empty() && subject_.package.module != Host::name;
       if (result.failures.empty()) {
         result.failures = open_all(roots);
         result.in_back_end = !result.failures.empty() && lacks_only_a_back_end(roots, result.failures);
       }
     }
-    // With the rest of what is missing, so that one remedy is enough.
+    // Also collect the libraries that would be missed on first use, so that one remedy covers them all.
     if (only_lack_libraries(result.failures)) open_later_ones(result.failures);
     if (result.failures.empty() && !in_expendable_.empty())
       result = {.failures = in_expendable_, .in_back_end = true};
@@ -55,17 +53,26 @@ class Simulator {
            !files_.header(subject_.libraries.front()).interpreter.empty();
   }
 
-  /// An extension has no path to torch, and counts on its being imported.
-  Failures import_torch_first(const std::vector<Variants>& roots) {
-    const std::optional<packages::Torch> torch = find_torch(environment_);
-    const auto links_it = [&](const Variants& root) { return needs_torch(root.paths.front(), files_); };
-    const auto pin = find_pin(subject_.package.distributions, "torch");
-    const bool wanted = subject_.package.module == "torch" || (pin && !pin->requirement->extra) ||
+  /// Imports the host package if the subject needs it, since an extension has no search path to the host.
+  Failures import_host_first(const std::vector<Variants>& roots) {
+    const std::optional<Host> host = find_host(environment_);
+    const auto links_it = [&](const Variants& root) { return links_host(root.paths.front(), files_); };
+    const auto pin = find_pin(subject_.package.distributions, Host::name);
+    const bool wanted = subject_.package.module == Host::name || (pin && !pin->requirement->extra) ||
                         std::ranges::any_of(roots, links_it);
-    return torch && wanted ? import_torch(process_, *torch, environment_) : Failures();
+    Failures last;
+    const auto try_open = [&](const std::string& path, bool global) {
+      last = process_.open(path, global ? Scope::global : Scope::local);
+      return last.empty();
+    };
+    const auto has_loaded = [&](std::string_view part) {
+      return std::ranges::any_of(process_.libraries(),
+                                 [&](const Library& one) { return text::contains(one.place.path, part); });
+    };
+    return host && wanted && !import_host(*host, environment_, {try_open, has_loaded}) ? last : Failures();
   }
 
-  /// A copy in the package or in the environment, if the package has the means to open it first.
+  /// A copy of a library in the package or the environment, if the package's code seems able to preload it.
   std::optional<std::string> preloadable(const std::string& name) {
     std::vector<std::string> copies;
     std::ranges::copy_if(subject_.libraries, std::back_inserter(copies), [&](const std::string& path) {
@@ -74,25 +81,24 @@ class Simulator {
     for (const packages::Listing& listing : environment_.libraries_named(name))
       copies.push_back(listing.file->path);
     const auto copy = std::ranges::find_if(copies, platform::exists);
-    if (copy == copies.end() || is_torch_library(name)) return std::nullopt;
+    if (copy == copies.end() || is_host_library(name)) return std::nullopt;
     if (!can_preload_) {
-      can_preload_ = !known_package(subject_.package.module).files.empty() ||
+      can_preload_ = subject_.known().is_framework() ||
                      source_mentions(subject_, {"CDLL", "LoadLibrary", "load_library", "dlopen", "pathfinder",
-                                                "import torch"});
+                                                std::string("import ") + Host::name});
     }
     return *can_preload_ ? std::optional(*copy) : std::nullopt;
   }
 
-  /// A library of the package, or of one that it requires, that may have been opened with RTLD_GLOBAL.
+  /// A library that exports a missing symbol and may have been opened with RTLD_GLOBAL: one of the package's
+  /// own, or of a distribution that it requires.
   std::optional<std::string> global_provider_of(const Failure& failure) {
     if (failure.kind != Failure::Kind::missing_symbol || is_python_symbol(failure.name)) return std::nullopt;
     std::vector<std::string> candidates;
     if (source_mentions(subject_, {"RTLD_GLOBAL"})) candidates = subject_.libraries;
-    const auto is_torchs = [](const Place& place) {
-      return is_torch_library(platform::base_name(place.path));
-    };
-    if (std::ranges::none_of(failure.providers, is_torchs)) {
-      for (const packages::Distribution* required :
+    const auto is_hosts = [](const Place& place) { return is_host_library(platform::base_name(place.path)); };
+    if (std::ranges::none_of(failure.providers, is_hosts)) {
+      for (const Distribution* required :
            environment_.with_requirements(subject_.package.distributions, false)) {
         if (std::ranges::count(subject_.package.distributions, required) > 0) continue;
         for (const packages::RecordedFile& file : required->binaries) {
@@ -148,7 +154,7 @@ class Simulator {
 
   bool lacks_only_a_back_end(const std::vector<Variants>& roots, const Failures& failures) {
     const auto is_for_gpus = [](const Failure& one) {
-      return find_cuda_library(one.name) != nullptr || is_torch_library(one.name);
+      return find_cuda_library(one.name) != nullptr || is_host_library(one.name);
     };
     return roots.front().paths.size() > 1 && only_lack_libraries(failures) &&
            std::ranges::none_of(failures, is_for_gpus) &&
@@ -164,12 +170,9 @@ class Simulator {
                   caller);
     };
     Failures failures = attempt(name);
-    if (failures.empty() || !uses_pathfinder(subject_.package)) return failures;
-    const std::string home =
-        platform::get_nonempty_env("CUDA_PATH").value_or(platform::get_env("CUDA_HOME").value_or(""));
-    for (const int major : {13, 12}) {
-      const std::string other = soname_in(major, name).value_or(name);
-      if (attempt(other).empty() || attempt(text::format("{}/lib64/{}", home, other)).empty()) return {};
+    if (failures.empty()) return {};
+    for (const std::string& other : substitutes_for(name, subject_.package)) {
+      if (attempt(other).empty()) return {};
     }
     return failures;
   }
@@ -178,7 +181,7 @@ class Simulator {
     for (std::size_t at = 0; at < process_.libraries().size(); ++at) {
       if (std::ranges::count(optional_, at) > 0) continue;
       const Place opener = process_.libraries()[at].place;
-      for (const std::string& name : opened_later(opener.path, environment_, subject_.package)) {
+      for (const std::string& name : opened_on_first_use(opener.path, subject_)) {
         for (Failure& failure : open_later(name, at)) {
           if (std::ranges::count(failures, failure.name, &Failure::name) == 0)
             failures.push_back(std::move(failure));
@@ -193,7 +196,7 @@ class Simulator {
   LinkMap process_;
   std::optional<bool> can_preload_;
   Failures in_expendable_;
-  std::vector<std::size_t> optional_;  // the libraries that only optional files brought in
+  std::vector<std::size_t> optional_;  // indices of the libraries that only optional back ends loaded
 };
 
 }  // namespace

@@ -8,14 +8,14 @@
 namespace gpudibs::loader {
 
 struct Simulation {
-  Failures failures{};       ///< the first is what the real loader would report
-  bool in_torch = false;     ///< they arose before the package's own files were reached
-  bool in_back_end = false;  ///< they are in a part without which the rest loads
+  Failures failures{};       ///< the first failure is the one that the real loader would report
+  bool in_host = false;      ///< the failures arose in the host package, which is imported before this one
+  bool in_back_end = false;  ///< the failures are in a back end, without which the package still loads
   std::vector<Place> loaded{};
   bool needed_the_driver = false;
 };
 
-/// Starts Python, imports the package, and opens what it would open on first use.
+/// Simulates starting Python, importing the subject, and opening the libraries that it opens on first use.
 Simulation simulate(const Subject& subject, ElfCache& files, const SearchPaths& paths);
 
 }  // namespace gpudibs::loader

@@ -4,18 +4,26 @@
 #include <string>
 #include <vector>
 
-#include "packages/package.hpp"
+#include "packages/known/known.hpp"
 
 namespace gpudibs::loader {
+
+using packages::Distribution;
+using packages::Distributions;
+using packages::Host;
+using packages::is_host_library;
+using packages::KnownPackage;
 
 /// What is to be loaded: an installed package, or files that the user named.
 struct Subject {
   const packages::PythonEnvironment& environment;
-  packages::Package package{};           ///< with no module for files that are in no package
-  std::vector<std::string> libraries{};  ///< its shared libraries, or one program
-  bool all_required = false;             ///< the user named this very file
+  packages::Package package{};           ///< its `module` is empty for files that are in no package
+  std::vector<std::string> libraries{};  ///< the shared libraries to load, or one program
+  bool all_required = false;             ///< the user named a file, so none of `libraries` is optional
   bool assume_driver = false;
-  std::optional<std::string> built_for_torch{};  ///< from its feature record
+  std::optional<std::string> built_for_host{};  ///< the version of the host package in its feature record
+
+  [[nodiscard]] const KnownPackage& known() const { return packages::known_package(package.module); }
 };
 
 }  // namespace gpudibs::loader

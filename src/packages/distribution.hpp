@@ -14,6 +14,7 @@ struct Requirement {
   std::string specifier{};  ///< the allowed versions, such as `==2.6.0`; empty for any version
   bool extra = false;       ///< required only with an extra, as in `pip install NAME[gpu]`
 
+  [[nodiscard]] std::string text() const { return name + specifier; }
   [[nodiscard]] bool is_exact() const { return specifier.starts_with("=="); }
 };
 
@@ -35,6 +36,7 @@ struct Distribution {
   std::string folder{};                  ///< the `site-packages` that holds it; empty for conda's own records
 
   [[nodiscard]] std::string label() const { return name + ' ' + version; }
+  [[nodiscard]] std::string pinned() const { return name + "==" + version; }
 };
 
 /// Whether a distribution's name marks it as a build for GPUs, as `onnxruntime-gpu` does.

@@ -22,6 +22,12 @@ PythonEnvironment::PythonEnvironment(platform::Python python) : python_(std::mov
   }
 }
 
+std::string PythonEnvironment::python_tag() const {
+  std::string tag = python_.version;
+  std::erase(tag, '.');
+  return tag;
+}
+
 const Distribution* PythonEnvironment::find(std::string_view name) const {
   const auto found = std::ranges::find(distributions_, name, &Distribution::name);
   return found == distributions_.end() ? nullptr : &*found;
@@ -67,6 +73,11 @@ std::optional<std::string> PythonEnvironment::folder_of(std::string_view module)
     if (platform::exists(path + "/__init__.py")) return platform::in_real_folder(path);
   }
   return std::nullopt;
+}
+
+std::string PythonEnvironment::read(std::string_view module, const char* file) const {
+  const std::optional<std::string> folder = folder_of(module);
+  return folder ? platform::read_file(*folder + '/' + file).value_or("") : "";
 }
 
 std::string PythonEnvironment::show(const std::string& path) const {

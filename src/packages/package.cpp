@@ -5,7 +5,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
-#include "platform/file.hpp"
+#include "packages/known/known.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::packages {
@@ -26,15 +26,17 @@ std::vector<std::string> module_paths(const PythonEnvironment& environment, std:
   return {};
 }
 
-/// Whether it has native code for a package that comes in several distributions.
+/// Whether a distribution holds native code of the package `module`, as conda's libtorch does of torch.
 bool is_part_of(const Distribution& distribution, const std::string& module) {
   const std::string_view name = distribution.name;
-  if (module == "jax") return name == "jaxlib" || name.starts_with("jax-cuda");
+  for (const std::string_view part : text::words(known_package(module).parts)) {
+    if (name.starts_with(part)) return true;
+  }
   const std::string library = "lib" + normalise(module);
   return name == library || name.starts_with(library + "-cu");
 }
 
-/// Whether a copy that no distribution owns, as on PYTHONPATH, comes before an installed one.
+/// Whether a copy of a module that no distribution owns, as on PYTHONPATH, hides the installed one.
 bool is_shadowed(const PythonEnvironment& environment, const std::string& module) {
   const std::optional<std::string> folder = environment.folder_of(module);
   bool installed = false;
@@ -81,8 +83,8 @@ std::optional<Package> find_package(const PythonEnvironment& environment, const 
   for (const Distribution* distribution : package.distributions) {
     for (const RecordedFile& file : distribution->binaries) package.paths.push_back(file.path);
   }
-  if (package.module == "jax")
-    std::ranges::copy(module_paths(environment, "jax_plugins"), std::back_inserter(package.paths));
+  if (const std::string plug_ins(known_package(package.module).plug_ins); !plug_ins.empty())
+    std::ranges::copy(module_paths(environment, plug_ins), std::back_inserter(package.paths));
   return package;
 }
 
@@ -90,21 +92,7 @@ std::optional<int> cuda_major_of(const PythonEnvironment& environment, const Pac
   for (const Distribution* distribution : package.distributions) {
     if (const std::optional<int> major = cuda_major_in(distribution->name)) return major;
   }
-  const std::string folder = environment.folder_of(package.module).value_or("");
-  if (package.module == "jax") {
-    const std::vector<std::string> plug_ins = platform::entries_of(folder + "_plugins", "xla_cuda");
-    if (!plug_ins.empty()) return cuda_major_in(plug_ins.back());
-  }
-  if (package.module == "cupy") {
-    const std::vector<std::string> pins =
-        platform::entries_of(environment.python().prefix + "/conda-meta", "cuda-version-");
-    if (!pins.empty()) return text::to_integer(platform::base_name(pins.front()).substr(13, 2));
-  }
-  if (package.module == "ctranslate2" && !package.distributions.empty())
-    return package.distributions.front()->version.starts_with("3.") ? 11 : 12;
-  if (package.module != "tensorflow") return std::nullopt;
-  const std::string info = platform::read_file(folder + "/python/platform/build_info.py").value_or("");
-  return text::to_integer(quoted_after(info, "'cuda_version'").value_or("").substr(0, 2));
+  return ask(&KnownPackage::cuda_major, environment, package);
 }
 
 std::optional<std::string> quoted_after(std::string_view source, std::string_view key) {

@@ -8,10 +8,10 @@
 
 namespace gpudibs::packages {
 
-/// What a user means by the name of an installed package.
+/// An installed Python package, which may be spread over several distributions.
 struct Package {
-  std::string module{};              ///< its top-level name, as it is imported
-  std::vector<std::string> paths{};  ///< its folders and files, with those that were installed elsewhere
+  std::string module{};              ///< the name by which the package is imported
+  std::vector<std::string> paths{};  ///< its folders, and the binaries that its distributions installed
   Distributions distributions{};
 
   [[nodiscard]] std::string label() const {
@@ -19,18 +19,17 @@ struct Package {
   }
 };
 
-/// By the name that it is imported by, or that pip knows it by. It includes the distributions that hold its
-/// native code, such as jax's plug-in or conda's libtorch. Throws InputError for one that is installed in
-/// editable mode, whose code is not to be found.
+/// Finds a package by its import name or its name on PyPI, with the distributions that hold its native code.
+/// Throws InputError for one that is installed in editable mode, since its code can't be located.
 std::optional<Package> find_package(const PythonEnvironment& environment, const std::string& name);
 
-/// 12 for `cupy-cuda12x` or `cudf-cu12`.
+/// The major version of CUDA in a distribution's or a folder's name: 12 for `cupy-cuda12x` or `cudf-cu12`.
 std::optional<int> cuda_major_in(std::string_view name);
 
-/// The major version of CUDA that it is made for, where its names or its files say so.
+/// The major version of CUDA that a package was built for, if its names or its files show it.
 std::optional<int> cuda_major_of(const PythonEnvironment& environment, const Package& package);
 
-/// The text in quotes that follows `key` in Python source, as in `cuda = '12.4'`, on the same line.
+/// The first string literal after `key` on the same line of Python source: `12.4` in `cuda = '12.4'`.
 std::optional<std::string> quoted_after(std::string_view source, std::string_view key);
 
 }  // namespace gpudibs::packages

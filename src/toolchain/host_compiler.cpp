@@ -20,8 +20,7 @@ std::optional<int> number_after(std::string_view content, std::string_view lead)
   return major_version(content.substr(at + lead.size()));
 }
 
-/// The compiler that a variable such as CXX names. Its value can be a folder, or have a launcher and flags
-/// around the compiler: `ccache g++ -pthread`.
+/// The compiler in the value of a variable such as CXX, which may be a folder or `ccache g++ -pthread`.
 std::optional<std::string> compiler_in(const std::string& value) {
   if (platform::is_directory(value))
     return platform::exists(value + "/g++") ? std::optional(value + "/g++") : std::nullopt;

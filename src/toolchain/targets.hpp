@@ -22,8 +22,7 @@ struct TargetList {
 /// both a cubin and PTX. Throws InputError.
 TargetList parse_targets(std::string_view list, bool cmake);
 
-/// The targets that `all` (with `every_minor`) or `all-major` stands for in a toolkit, with PTX for the
-/// newest.
+/// The targets that `all` (with `every_minor`) or `all-major` means in a toolkit. The newest gets PTX too.
 Targets default_targets(const Toolkit& toolkit, bool every_minor);
 
 Targets targets_for_gpus(const std::vector<Capability>& gpus);

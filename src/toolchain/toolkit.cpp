@@ -60,11 +60,12 @@ Paths folders_in(std::string_view dry_run, std::string_view variable) {
   return folders;
 }
 
-std::optional<std::string> find_in(Paths folders, const std::string& last_resort, std::string_view file) {
-  folders.push_back(last_resort);
-  const auto found = std::ranges::find_if(
-      folders, [&](const std::string& folder) { return platform::exists(folder + '/' + std::string(file)); });
-  return found == folders.end() ? std::nullopt : std::optional(*found);
+std::optional<std::string> folder_of_headers(Paths folders) {
+  folders.emplace_back("/usr/include");
+  for (const std::string& folder : folders) {
+    if (platform::exists(folder + "/cuda_runtime.h")) return folder;
+  }
+  return std::nullopt;
 }
 
 /// The path by which to run nvcc. Links are resolved, since nvcc looks for its files beside the path that it
@@ -101,8 +102,7 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
       refusals.push_back(text::format("nvcc can't use {}", path));
       continue;
     }
-    const std::optional<std::string> headers =
-        find_in(toolkit.include_dirs, "/usr/include", "cuda_runtime.h");
+    const std::optional<std::string> headers = folder_of_headers(toolkit.include_dirs);
     if (!headers) return {.failure = "its nvcc has no cuda_runtime.h; install the CUDA run time's headers"};
     const std::optional<int> newest =
         newest_supported(platform::read_file(*headers + "/crt/host_config.h").value_or(""), compiler->clang);

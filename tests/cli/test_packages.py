@@ -6,7 +6,7 @@ from importlib.machinery import EXTENSION_SUFFIXES
 import pytest
 from binaries import CUBIN, fatbin, image, library
 from libraries import Site, calls, defines
-from simulator import gpu, not_under_qemu
+from simulator import ROOT, gpu, not_under_qemu
 
 pytestmark = not_under_qemu("the compiler and Python are the host's")
 
@@ -340,6 +340,79 @@ def test_only_the_variant_that_bitsandbytes_would_load_counts(sim, site):
     assert [verdict("8.0"), verdict("7.0")] == ["native", "wont-run"]
     assert verdict("7.0", BNB_CUDA_VERSION="118") == "native"
     assert verdict("8.0", BNB_CUDA_VERSION="130") == "wont-load"
+
+
+def test_bitsandbytes_without_a_library_for_this_cuda_is_to_be_upgraded(site):
+    files = site.library("bitsandbytes/libbitsandbytes_cuda118.so"), site.opener("bitsandbytes")
+    site.install("bitsandbytes", "0.41.0", *files)
+    remedy = site.check("bitsandbytes")["load"]["remedy"]
+    assert remedy.endswith("install --upgrade bitsandbytes`, and unset BNB_CUDA_VERSION if it is set")
+
+
+@pytest.mark.parametrize(
+    ("name", "cuda", "refuses"),
+    [
+        ("torchaudio", 124, False),
+        ("torchaudio", 126, True),
+        ("torchvision", 126, False),
+        ("torchvision", 118, True),
+    ],
+)
+def test_torchs_companions_compare_their_cuda_with_its(site, name, cuda, refuses):
+    install_extension(site, name, "1.0", "c10_check_v6")
+    site.write(f"{name}/version.py", f"__version__ = '1.0+cu{cuda}'")
+    load = site.check(name)["load"]
+    assert (f"{name} 1.0+cu{cuda} refuses a torch for another CUDA" in load["detail"]) == refuses
+    assert (f"--force-reinstall torch==2.6.0 {name}`" in (load["remedy"] or "")) == refuses
+
+
+def test_an_old_torch_beside_numpy_2_is_a_warning(site):
+    site.install("numpy", "2.1.0", site.opener("numpy"))
+    assert site.complaints() == []
+    (site.folder / "torch-2.6.0.dist-info").rename(site.folder / "torch-2.2.2.dist-info")
+    (finding,) = site.complaints()
+    assert finding["remedy"].endswith("install 'numpy<2'`")
+
+
+@pytest.mark.parametrize(("pattern", "verdict"), [("libnccl", "loads"), ("libcufft", "wont-load")])
+def test_torch_preloads_the_libraries_that_its_source_names(site, pattern, verdict):
+    site.library("torch/lib/libtorch_global_deps.so", calls("ncclInit"), [NCCL])
+    site.write("torch/__init__.py", f"cuda_libs = ['{pattern}.so.*[0-9]']")
+    assert site.check("torch")["load"]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("module", "distribution", "wanted"),
+    [("jax", "jax-cuda13-plugin", "'jax[cuda12]'"), ("cupy", "cupy-cuda13x", "cupy-cuda12x")],
+)
+def test_a_gpu_that_is_too_old_for_cuda_13_gets_the_build_for_12(site, module, distribution, wanted):
+    site.install(distribution, "1.0", site.opener(module))
+    (verdict,) = site.check(module, "--gpu", "7.0")["gpus"]
+    assert verdict["verdict"] == "wont-run"
+    assert f"uninstall -y {distribution} && {site.python} -m pip install {wanted}`" in verdict["detail"]
+
+
+def test_a_torch_for_cuda_on_amds_gpus_is_a_warning(sim, site):
+    sim.set([])
+    sim.plant(ROOT / "tests/data/amd/mi300.txt")
+    (finding,) = site.complaints()
+    assert finding["remedy"] == "Install a ROCm build from PyTorch's own index"
+
+
+def test_jax_without_a_plug_in_is_a_warning(site):
+    site.install("jax", "0.6.2", site.opener("jax"))
+    (finding,) = site.complaints()
+    assert finding["evidence"] == "jax 0.6.2 has no CUDA support, so it will not use the GPUs"
+
+
+def test_tensorflow_without_cuda_runs_on_the_cpu(site):
+    info = site.write("tensorflow/python/platform/build_info.py", "info = [('cuda_version', '11.8')]")
+    files = site.library("tensorflow/libtensorflow_framework.so.2"), site.opener("tensorflow")
+    site.install("tensorflow", "2.14.0", info, *files)
+    (finding,) = site.complaints()
+    assert finding["severity"] == "warning"
+    assert "only on the CPU" in finding["evidence"]
+    assert "needs libcudart.so.11.0" in finding["evidence"]
 
 
 def test_a_conda_package_is_named_as_the_owner(site):

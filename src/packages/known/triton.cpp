@@ -1,0 +1,8 @@
+#include "packages/known/known.hpp"
+
+namespace gpudibs::packages {
+
+const KnownPackage known_triton{
+    .module = "triton", .required_files = "libtriton.so", .compiles_kernels = true};
+
+}  // namespace gpudibs::packages
