@@ -10,7 +10,7 @@ namespace gpudibs::csv {
 inline constexpr std::string_view separators = ",;\t|";
 
 struct Cell {
-  std::string text;  ///< without the blanks around it, unless they are inside its quotes
+  std::string text;  ///< the unquoted content; blanks outside the quotes are trimmed
   bool quoted = false;
   bool unclosed = false;  ///< the text ended before the cell's closing quote
 };

@@ -7,7 +7,7 @@
 namespace gpudibs {
 
 std::uint64_t random_below(std::uint64_t limit) {
-  // The default source asks the CPU for its features first, which is slow in a virtual machine.
+  // std::random_device's default source runs CPUID first, which is slow in a virtual machine.
   std::random_device source("/dev/urandom");
   return std::uniform_int_distribution<std::uint64_t>(0, limit - 1)(source);
 }

@@ -159,19 +159,14 @@ void read_units(Units& units, const Reader& bytes, Placing placing) {
 
 void search_units(Units& units, const Reader& bytes) {
   int false_starts = 0;
-  for (Offset at = 0; bytes.holds(at, unit_header_size) && false_starts < most_false_starts;) {
-    const std::string_view window = bytes.read_up_to(at, unit_header_size);
-    const std::size_t hit = text::find(window, fatbin_magic);
-    if (hit == std::string_view::npos) {
-      at += window.size() - fatbin_magic.size() + 1;
-      continue;
-    }
+  for (auto at = bytes.find(fatbin_magic, 0); at && false_starts < most_false_starts;) {
+    Offset next = *at + 1;
     try {
-      at = add_unit(units, bytes, at + hit, Placing::elsewhere);
+      next = add_unit(units, bytes, *at, Placing::elsewhere);
     } catch (const InputError&) {
       ++false_starts;
-      at += hit + 1;
     }
+    at = bytes.find(fatbin_magic, next);
   }
 }
 

@@ -14,7 +14,7 @@ namespace gpudibs::binary {
 struct Image {
   ImageKind kind = ImageKind::cubin;
   Architecture architecture{};
-  int ptx_version = 0;  ///< 87 for ISA 8.7
+  int ptx_version = 0;  ///< for PTX: its ISA's version, as 87 for 8.7
   bool zstd = false;
 
   auto operator<=>(const Image&) const = default;
@@ -24,7 +24,7 @@ struct Image {
 struct Unit {
   std::vector<Image> images{};
   Placing placing = Placing::fatbin;
-  bool empty = false;   ///< it has no kernel, like the stub that linking through nvcc adds
+  bool empty = false;   ///< surely has no kernel, like the stub that nvcc links in
   int toolkit = 0;      ///< the major version of the CUDA toolkit that built it; 0 if unknown
   std::string doubt{};  ///< why we can't tell whether the unit is `empty`, such as a missing libzstd
 

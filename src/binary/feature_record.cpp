@@ -48,18 +48,12 @@ FeatureRecord parse_feature_lines(std::string_view lines) {
 }
 
 void search_feature_records(std::optional<FeatureRecord>& record, const Reader& bytes) {
-  for (Offset at = note_header_size; bytes.holds(at, note_owner.size());) {
-    const std::string_view window = bytes.read_up_to(at, note_owner.size());
-    const std::size_t hit = text::find(window, note_owner);
-    if (hit == std::string_view::npos) {
-      at += window.size() - note_owner.size() + 1;
-      continue;
-    }
+  for (Offset at = note_header_size; const std::optional<Offset> owner = bytes.find(note_owner, at);) {
     const std::string_view header =
-        bytes.bytes(at + hit - note_header_size, note_header_size, "a feature record");
+        bytes.bytes(*owner - note_header_size, note_header_size, "a feature record");
     const Offset size = field(header, 4, 4);
     const std::uint64_t version = field(header, 8, 4);
-    at += hit + note_owner.size();
+    at = *owner + note_owner.size();
     if (field(header, 0, 4) != note_owner.size() || size > largest_record) continue;
     if (version != 1)
       throw InputError(text::format("its feature record has version {}, and this gpudibs reads 1", version),

@@ -15,7 +15,7 @@ namespace gpudibs::binary {
 struct Binary {
   std::string name{};
   Offset size = 0;
-  std::string path{};  ///< empty for a member of a wheel
+  std::string path{};  ///< the file on disk; empty for a member of a wheel
   std::string soname{};
   unsigned machine = 0;  ///< ELF's number for the CPU type; 0 for other formats
   std::vector<std::string> needed{};

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "base/unicode.hpp"
+#include "base/strings.hpp"
 #include "gpudibs/units.hpp"
 
 namespace gpudibs::binary {
@@ -53,6 +53,15 @@ std::string_view Reader::bytes(Offset offset, Offset count, std::string_view wha
 std::string_view Reader::read_up_to(Offset offset, std::size_t least) const {
   if (offset >= size_) return {};
   return source_->window(start_ + offset, std::min<Offset>(least, size_ - offset)).substr(0, size_ - offset);
+}
+
+std::optional<Offset> Reader::find(std::string_view magic, Offset from) const {
+  while (holds(from, magic.size())) {
+    const std::string_view window = read_up_to(from, magic.size());
+    if (const std::size_t hit = text::find(window, magic); hit != std::string_view::npos) return from + hit;
+    from += window.size() - magic.size() + 1;
+  }
+  return std::nullopt;
 }
 
 Source file_source(const platform::File& file, Offset size, std::function<void(std::size_t)> on_read) {

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -52,6 +53,9 @@ class Reader {
 
   /// The buffered bytes from `offset` on: at least `least` of them, unless the range ends sooner.
   [[nodiscard]] std::string_view read_up_to(Offset offset, std::size_t least) const;
+
+  /// The offset of the first `magic` at or after `from`. It reads forward only.
+  [[nodiscard]] std::optional<Offset> find(std::string_view magic, Offset from) const;
 
   [[nodiscard]] bool starts_with(std::string_view magic) const {
     return read_up_to(0, magic.size()).starts_with(magic);

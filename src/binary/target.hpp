@@ -15,7 +15,7 @@ struct Target {
   std::shared_ptr<const packages::PythonEnvironment> environment{};  ///< null unless the target is a package
   std::optional<packages::Package> package{};
   std::vector<Binary> files{};
-  std::vector<std::string> warnings{};  ///< about a package's files that can't be read
+  std::vector<std::string> warnings{};  ///< one for each of a package's files that can't be read
 };
 
 /// Inspects the file or folder called `name`, or else the installed Python package. Throws InputError.

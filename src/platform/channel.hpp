@@ -7,7 +7,7 @@
 
 #include "platform/file.hpp"
 
-// Local sockets, and messages over them between a process and its child.
+// Sockets: messages between a process and its child, and checks of whether an address is in use.
 namespace gpudibs::platform {
 
 /// Makes a connected pair of local sockets. Throws Error.
@@ -21,5 +21,8 @@ std::optional<std::string> receive(const File& channel);
 
 /// Whether a live process serves the socket at `path`, and we may use it. No connection is made.
 bool is_socket_served(const std::string& path);
+
+/// Whether a server could listen on this TCP port now.
+bool is_port_free(int port);
 
 }  // namespace gpudibs::platform

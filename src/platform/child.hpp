@@ -35,7 +35,7 @@ class Child {
 
 struct ChildExit {
   int pid = 0;
-  int status = 0;  ///< as a shell gives it: 128 plus the signal, if one killed it
+  int status = 0;  ///< the exit status, or 128 plus the signal that killed the child
   std::optional<Signal> signal{};
 };
 
@@ -80,8 +80,7 @@ void enter_background(const char* name);
 /// Forks, and exits in the parent, so the caller goes on as an orphan. For helper processes only.
 void detach();
 
-/// Forks a helper process. Returns the child in the parent, and nothing in the child. Throws
-/// std::system_error.
+/// Forks a helper process: the parent gets the child, and the child gets nothing. Throws std::system_error.
 std::optional<Child> fork_process();
 
 }  // namespace gpudibs::platform

@@ -18,7 +18,7 @@ struct FileInfo {
   std::filesystem::file_type type{};  ///< regular, directory, fifo, symlink or unknown
   std::filesystem::perms permissions{};
   std::uint64_t size = 0;
-  std::pair<std::uint64_t, std::uint64_t> identity{};  ///< equal for two names of one file
+  std::pair<std::uint64_t, std::uint64_t> identity{};  ///< the device and inode numbers
   bool owned = false;                                  ///< whether this process's user owns the file
   bool deleted = false;
   Time modified{};
@@ -31,7 +31,7 @@ std::optional<FileInfo> file_info(const std::string& path);
 std::optional<FileInfo> link_info(const std::string& path);
 
 struct ReadResult {
-  std::size_t count = 0;  ///< 0 at the end of the file
+  std::size_t count = 0;  ///< the bytes read; 0 at the end of the file
   std::error_code error{};
 };
 
@@ -39,7 +39,7 @@ struct ReadResult {
 class File {
  public:
   enum class Mode : std::uint8_t {
-    read,  ///< opening a FIFO does not wait for a writer
+    read,  ///< neither this nor `read_write` waits for the writer of a FIFO
     read_write,
     append,   ///< read and append; creates the file if it is missing
     replace,  ///< creates or empties the file

@@ -28,10 +28,10 @@ class Library {
   /// Why the library could not be loaded. Empty if it was loaded, or is simply not installed.
   [[nodiscard]] const std::string& error() const { return error_; }
 
-  /// Sets `function` to the symbol `name`, or to null if the library lacks it.
+  /// The function `name`, or null if the library lacks it.
   template <class Function>
-  void bind(Function*& function, const char* name) const {
-    function = reinterpret_cast<Function*>(symbol(name));
+  [[nodiscard]] Function* function(const char* name) const {
+    return reinterpret_cast<Function*>(symbol(name));
   }
 
   [[nodiscard]] void* symbol(const char* name) const;

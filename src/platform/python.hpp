@@ -12,8 +12,8 @@ namespace gpudibs::platform {
 struct Python {
   std::string prefix{};
   std::optional<std::string> interpreter{};
-  std::string version{};               ///< `3.11`; empty if unknown
-  std::vector<std::string> folders{};  ///< in the order of `sys.path`
+  std::string version{};               ///< such as `3.11`; empty if unknown
+  std::vector<std::string> folders{};  ///< its package folders, in the order of `sys.path`
   bool named = false;                  ///< the user named this Python, so a bare `pip` may belong to another
 };
 

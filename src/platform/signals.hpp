@@ -16,7 +16,7 @@ extern const Signal interrupt_signal;
 extern const Signal terminate_signal;
 extern const Signal kill_signal;
 extern const Signal broken_pipe_signal;
-extern const Signal child_signal;  ///< a child has ended
+extern const Signal child_signal;  ///< SIGCHLD
 extern const Signal wake_signal;   ///< tells a supervisor to read its job's record again
 /// gpudibs sends these two signals to a supervisor, to have it send its job SIGINT or SIGTERM.
 extern const Signal relayed_interrupt_signal;

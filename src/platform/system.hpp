@@ -12,7 +12,7 @@ namespace gpudibs::platform {
 
 struct Conventions {
   std::string_view folder_separators;
-  std::string_view list_separator;  ///< as in PATH
+  std::string_view list_separator;  ///< what separates the folders in PATH
   const char* program_suffix;
   const char* python;      ///< the usual name of Python's command
   const char* kernel_log;  ///< where the kernel's messages are, as words to follow "see"

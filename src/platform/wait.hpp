@@ -18,8 +18,7 @@ std::vector<std::size_t> wait_for_any(const Files& files, Instant until);
 /// Tells which of some files became ready first, however late this process looks.
 class Race {
  public:
-  /// Starts watching. Among files that are ready already, the first in the list wins. A closed one never
-  /// does.
+  /// Starts watching. Of files that are ready already, the first in the list wins. A closed one never does.
   explicit Race(const Files& files);
 
   /// The index of the file that became ready first, or nothing yet. Call this after every signal too: any

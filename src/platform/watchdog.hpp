@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,5 +25,14 @@ struct Task {
 /// Runs the tasks in order on one worker thread. If that is slow, each remaining task gets its own thread, so
 /// a hung task blocks no other. Tasks still running at the deadline are abandoned. Rethrows tasks' errors.
 void run_watched(std::vector<Task> tasks, Deadline deadline);
+
+/// Calls `run` on a worker thread, so it must own all that it uses. Nothing if it misses the deadline.
+template <class Run>
+auto call_watched(const std::string& awaited, const Deadline& deadline, const Run& run) {
+  std::optional<decltype(run())> result;
+  const auto task = [&result, run]() -> Publish { return [&result, answer = run()] { result = answer; }; };
+  run_watched({{awaited, task}}, deadline);
+  return result;
+}
 
 }  // namespace gpudibs::platform

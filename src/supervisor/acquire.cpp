@@ -8,7 +8,7 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/request.hpp"
-#include "platform/port.hpp"
+#include "platform/channel.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 #include "probe/probe.hpp"

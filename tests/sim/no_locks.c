@@ -1,4 +1,4 @@
-// Preloaded, it takes the locking away, for the control that shows that the contention test can fail.
+// A library to preload, which disables record locks, to show that the contention test fails without them.
 
 #define _GNU_SOURCE  // NOLINT: the C library's own switch
 #include <linux/fcntl.h>

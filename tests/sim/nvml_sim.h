@@ -25,7 +25,7 @@ static inline const Record* record_of(const Scenario* now, nvmlDevice_t handle) 
 
 #define NVML(name, ...) SIMULATE(nvmlReturn_t, name, __VA_ARGS__)
 
-/// Starts less shutdowns. With none, every call fails.
+/// Calls to nvmlInit minus calls to nvmlShutdown. While that is 0, every call fails.
 extern atomic_int open_sessions;
 
 /// Begins a call: declares `now`, and returns if the call is to fail.
@@ -35,7 +35,7 @@ extern atomic_int open_sessions;
   const int failure = enter(now, record, SIMULATED_NAME);  \
   if (failure != 0) return (nvmlReturn_t)failure
 
-/// The same for a call on `handle`; it also declares `device`.
+/// Begins a call on `handle`: declares `now` and `device`, and returns if the call is to fail.
 #define ENTER_DEVICE()                                    \
   const Record* device = record_of(scenario(), handle);   \
   if (device == NULL) return NVML_ERROR_INVALID_ARGUMENT; \
@@ -50,7 +50,7 @@ extern atomic_int open_sessions;
     return NVML_SUCCESS;                                               \
   }
 
-/// What the processes that come and go have allocated on a device.
+/// The memory on a device of the scenario's `alive` processes whose pids still exist.
 unsigned long long allocated_on(const Scenario* now, const Record* device);
 
 /// GPU N is on bus N + 1.

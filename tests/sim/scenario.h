@@ -43,7 +43,7 @@ typedef struct {
 
 const Scenario* scenario(void);
 
-/// Null if absent.
+/// The value of a record's field; null if it has no such key.
 const char* text_of(const Record* record, const char* key);
 long long number_of(const Record* record, const char* key, long long otherwise);
 bool is_kind(const Record* record, const char* kind);
@@ -72,5 +72,5 @@ bool is_missing(const char* symbol);
   static result simulated_##name(__VA_ARGS__)
 #endif
 
-/// Inside such a function, its exported name.
+/// The exported name of the simulated function that this is used in.
 #define SIMULATED_NAME (&__func__[sizeof("simulated_") - 1])

@@ -1,5 +1,3 @@
-// Linux's signalfd and epoll, behind `watch_signals` and `Race`.
-
 #include <sys/epoll.h>
 #include <sys/signalfd.h>
 

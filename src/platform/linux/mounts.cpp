@@ -27,7 +27,7 @@ bool seems_private_to_container(const std::string& folder) {
   constexpr std::uint64_t host_ipc_namespace = 4026531839;  // the kernel's fixed inode number for it
   const std::uint64_t ipc_namespace = file_info("/proc/self/ns/ipc").value_or(FileInfo()).identity.second;
   if (folder.starts_with("/dev/shm/") && ipc_namespace == host_ipc_namespace) return false;
-  // A line is "id parent device root mount-point ...". A folder bound in from the host has a root below "/".
+  // mountinfo has "id parent device root mount-point ...". A bind mount from the host has a root below "/".
   const std::string mounts = read_file("/proc/self/mountinfo").value_or("");
   std::size_t longest = 0;
   bool whole_file_system = false;

@@ -1,5 +1,3 @@
-// macOS's kqueue, behind `watch_signals` and `Race`.
-
 #include <sys/event.h>
 
 #include <array>

@@ -24,11 +24,10 @@ int exit_status(int wait_status) {
 /// Asks `waitid` for an ended child, without reaping. Nothing if there is no child; `si_pid` is 0 if all run.
 std::optional<siginfo_t> peek_at_children(std::optional<int> pid = {}) {
   siginfo_t info{};
-  // NOLINTNEXTLINE(bugprone-signed-bitwise): POSIX's flags are ints
-  return ::waitid(pid ? P_PID : P_ALL, static_cast<id_t>(pid.value_or(0)), &info,
-                  WEXITED | WNOHANG | WNOWAIT) == 0
-             ? std::optional(info)
-             : std::nullopt;
+  const int flags = WEXITED | WNOHANG | WNOWAIT;  // NOLINT(bugprone-signed-bitwise): POSIX's flags are ints
+  if (::waitid(pid ? P_PID : P_ALL, static_cast<id_t>(pid.value_or(0)), &info, flags) != 0)
+    return std::nullopt;
+  return info;
 }
 
 std::vector<std::string> environment_with(const Environment& changes) {

@@ -17,7 +17,7 @@ namespace gpudibs::platform {
 bool cpu_supports(std::string_view flag) {
   struct Bit {
     std::string_view flag;
-    unsigned leaf, word, bit;  // word 1 is ebx, 2 ecx, 3 edx
+    unsigned leaf, word, bit;  // where CPUID has the flag; word 1 is ebx, 2 ecx, 3 edx
     unsigned saved_state = 0;  // the bits of XCR0 that the system must have enabled
   };
   constexpr unsigned avx = 0x6;
@@ -51,23 +51,17 @@ bool cpu_supports(std::string_view flag) {
   return (saved & found->saved_state) == found->saved_state;
 }
 
-#elif defined(__aarch64__) && defined(__linux__)
-
-bool cpu_supports(std::string_view flag) {
-  constexpr unsigned long sve = 1UL << 22U;
-  return flag == "asimd" || (flag == "sve" && (::getauxval(AT_HWCAP) & sve) != 0);
-}
-
-#elif defined(__aarch64__)
-
-bool cpu_supports(std::string_view flag) {
-  return flag == "asimd";
-}
-
 #else
 
-bool cpu_supports(std::string_view /*flag*/) {
+bool cpu_supports([[maybe_unused]] std::string_view flag) {
+#if defined(__aarch64__) && defined(__linux__)
+  constexpr unsigned long sve = 1UL << 22U;
+  return flag == "asimd" || (flag == "sve" && (::getauxval(AT_HWCAP) & sve) != 0);
+#elif defined(__aarch64__)
+  return flag == "asimd";
+#else
   return false;
+#endif
 }
 
 #endif

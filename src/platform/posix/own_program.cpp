@@ -12,7 +12,7 @@ std::optional<std::string> own_binary() {
   const ForkGuard guard;
   Dl_info info{};
   ::dladdr(reinterpret_cast<void*>(&own_binary), &info);
-  // For a program the loader gives argv[0], which need not be a path.
+  // For code in the main program, dladdr gives argv[0], which need not be a path.
   const std::string_view name = info.dli_fname == nullptr ? "" : info.dli_fname;
   return name.starts_with('/') ? std::string(name) : own_executable();
 }

@@ -1,5 +1,3 @@
-// Finding programs, and running one for its output.
-
 #include <array>
 
 #include "base/strings.hpp"

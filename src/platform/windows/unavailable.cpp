@@ -7,7 +7,6 @@
 #include "platform/memory.hpp"
 #include "platform/mounts.hpp"
 #include "platform/path.hpp"
-#include "platform/port.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 

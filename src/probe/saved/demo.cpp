@@ -1,4 +1,4 @@
-#include "probe/saved/demo.hpp"
+#include "probe/saved/saved.hpp"
 
 #include "base/format.hpp"
 #include "model/machine.hpp"

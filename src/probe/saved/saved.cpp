@@ -5,7 +5,6 @@
 #include "json/read_snapshot.hpp"
 #include "platform/encoding.hpp"
 #include "platform/input.hpp"
-#include "probe/saved/demo.hpp"
 #include "vendors/nvidia/smi/parse.hpp"
 
 namespace gpudibs {
