@@ -135,8 +135,11 @@ void assign_ids(std::vector<Chosen>& chosen, const Options& options) {
 void write_new_record(Chosen& chosen, bool first, const Options& options) {
   if (!std::exchange(chosen.needs_record, false)) return;
   const JobSpec& spec = chosen.job.spec;
-  background::Pending& job = chosen.pending.emplace(background::write_down(
-      chosen.id, {spec, {.sweep = chosen.job.progress.sweep}}, options_for(spec, options)));
+  StoredJob fresh{spec};
+  // A sweep's count of done jobs starts at 0, which tells others that its earlier results may not stand.
+  if (const auto& counts = chosen.job.progress.sweep) fresh.progress.sweep = {.total = counts->total};
+  background::Pending& job =
+      chosen.pending.emplace(background::write_down(chosen.id, fresh, options_for(spec, options)));
   job.order.dir = spec.directory;
   job.order.first = first;
   job.order.queue_key = chosen.queue_key;

@@ -21,6 +21,19 @@ def test_a_dependency_on_a_sweeps_job_follows_the_sweep_to_its_new_id(sim):
     assert job_of(sim, "4")["note"] == "job 3.1 did not succeed"
 
 
+def test_a_sweep_that_is_queued_again_has_no_job_done_until_it_starts(sim):
+    (sim.folder / "go").touch()
+    write_jobs(sim, "true")
+    sim.run("sweep", "--detach", "--after", submit(sim, gated("started", "go")), "jobs.txt")
+    sim.run("wait")
+    (sim.folder / "go").unlink()
+    sim.run("submit", "--again", "1-2")
+    progress = job_of(sim, "4")["progress"]
+    (sim.folder / "go").touch()
+    sim.run("wait")
+    assert (progress["total"], progress["done"]) == (1, 0)
+
+
 def test_a_job_that_depends_on_a_newer_id_waits_for_that_ones_new_run(sim):
     submit(sim, "echo first >>ran")
     sim.run("wait", submit(sim, "echo second >>ran; false", "--after", "1"), code=1)
