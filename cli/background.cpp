@@ -4,7 +4,6 @@
 
 #include <array>
 
-#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -51,7 +50,7 @@ void submit_jobs_again(const Invocation& invocation, const Options& options) {
       throw InputError(
           text::format("--{} can't go with --again, since a job keeps what it was submitted with", name));
   }
-  // Options that follow the ids are taken for a command's.
+  // The parser takes everything after the first id for a job's command, so look for --first there too.
   std::vector<std::string> ids = invocation.job;
   const bool first = std::erase(ids, "--first") > 0 || invocation.has("first");
   ids = submit_again({ids, first, submission_of(invocation).on_warning}, options);
@@ -83,22 +82,17 @@ std::string state_of(const Job& job) {
   return state;
 }
 
-/// Why it waits, or failed, or what else there is to say; empty if there is nothing.
+/// A remark on a job: why it failed or waits, or a sweep's progress. Empty if there is nothing to say.
 std::string remark_on(const Job& job) {
   if (job.cause) return text::printable(job.cause->line);
   if (job.state != JobState::running || !job.progress || !job.note.empty()) return text::printable(job.note);
   std::string words = text::format("{} running", job.progress->running);
   if (job.progress->failed > 0) words += text::format(", {} failed", job.progress->failed);
-  if (job.progress->time_left)
-    words += ", about " + format_duration(std::chrono::ceil<std::chrono::seconds>(*job.progress->time_left)) +
-             " left";
+  if (job.progress->time_left) words += ", about " + time_left(*job.progress->time_left);
   return words;
 }
 
 std::vector<std::string> job_row(const Job& job, Time now) {
-  const auto span = [](Time from, Time to) {
-    return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(to - from, {})));
-  };
   const std::optional<Time> end = job.state == JobState::running ? now : job.ended;
   std::vector<std::string> words = job.command;
   if (!words.empty()) words.front().erase(0, words.front().rfind('/') + 1);
@@ -106,13 +100,13 @@ std::vector<std::string> job_row(const Job& job, Time now) {
   return {job.id,
           state_of(job),
           job.gpus.empty() ? "-" : text::shorten(job.gpus, 16),
-          span(job.submitted, now),
-          job.started && end ? span(*job.started, *end) : "-",
+          age(job.submitted, now),
+          job.started && end ? age(*job.started, *end) : "-",
           job.peak_memory ? format_size(*job.peak_memory) : "-",
           text::printable((job.label.empty() ? "" : '[' + job.label + "] ") + text::join(words, " "))};
 }
 
-/// A note that several jobs in a row share is given once.
+/// The remarks that go below the table of jobs. Consecutive jobs with the same remark share one line.
 std::string job_notes(const std::vector<Job>& jobs) {
   std::string lines;
   for (std::size_t first = 0, last = 0; first < jobs.size(); first = ++last) {
@@ -188,10 +182,10 @@ constexpr Subcommand submit_command{
     .synopsis = "([REQUEST] [OPTIONS] -- COMMAND... | --again [--first] [ID...])",
     .summary = "queue a background job, and print its id",
     .description =
-        "Queues a job, and prints its id. The job runs in this folder and "
-        "environment, and outlives the terminal. It claims as `run` does. "
-        "Under --yield, a job that gave way queues again.",
+        "Queues a job, and prints its id. The job runs in this folder and environment, and outlives the "
+        "terminal. It claims as `run` does. Under --yield, a job that gave way queues again.",
     .options = submit_options,
+    .most_used = "count mem per-gpu after retries",
     .takes_request = true,
     .takes = Takes::job,
     .run = run_submit};

@@ -42,9 +42,8 @@ constexpr Subcommand build_plan_command{
     .summary = "decide whether and how to build with CUDA",
     .description =
         "Prints how to build with CUDA, and builds nothing. With a working toolkit, the plan is for the "
-        "visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or "
-        "CUDAARCHS. FORCE_CUDA=1 needs no GPU, and makes a missing toolkit exit 1. FORCE_CPU=1 always gives "
-        "a CPU build.",
+        "visible GPUs, or for the list in TORCH_CUDA_ARCH_LIST or CUDAARCHS. FORCE_CUDA=1 needs no GPU, and "
+        "makes a missing toolkit exit 1. FORCE_CPU=1 always gives a CPU build.",
     .options = build_plan_options,
     .run = run_build_plan};
 

@@ -53,9 +53,8 @@ constexpr Subcommand check_command{
     .summary = "say whether these binaries load here, and run on these GPUs",
     .description =
         "Says whether each PATH loads here and runs on the GPUs. PATH can be a library, a program, an "
-        "object, a static archive, a wheel, a folder, or the name of an "
-        "installed Python package. Nothing is loaded or imported. It exits 1 only if one won't load or won't "
-        "run.",
+        "object, a static archive, a wheel, a folder, or the name of an installed Python package. Nothing is "
+        "loaded or imported. It exits 1 only if one won't load or won't run.",
     .options = check_options,
     .takes = Takes::operands,
     .run = run_check};

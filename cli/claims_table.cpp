@@ -1,10 +1,9 @@
-#include "claims_table.hpp"
-
 #include <algorithm>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "status_table.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -13,10 +12,6 @@ namespace {
 using Rows = std::vector<std::vector<std::string>>;
 
 constexpr std::size_t waiters_shown = 10;
-
-std::string age(Time since, Time now) {
-  return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(now - since, {})));
-}
 
 std::string what(const Owner& owner) {
   const std::string name = owner.label.value_or(owner.command);
@@ -30,7 +25,8 @@ std::string labels(const std::vector<HeldGpu>& gpus) {
   return text::join(names, ",");
 }
 
-/// A request for one GPU simply takes the next that is free, so it needs no note while nothing is kept.
+/// A line that says which GPUs are kept for a waiter, and why. It is empty for a waiter that wants one GPU
+/// and has none kept, since such a waiter simply takes the next free GPU.
 std::string note_on_keeping(const WaiterStatus& waiter, std::size_t place, std::size_t width) {
   if (waiter.reason.empty() || (waiter.kept.empty() && waiter.count == 1)) return "";
   return '\n' + text::shorten(text::format("  {} kept for waiter {}: {}",
@@ -46,10 +42,7 @@ std::vector<std::string> row(const ClaimStatus& claim, Time now) {
   }
   std::string purpose =
       claim.kind == ClaimKind::hold ? claim.owner.label.value_or("hold") : what(claim.owner);
-  if (claim.until)
-    purpose += ", " +
-               format_duration(std::chrono::ceil<std::chrono::seconds>(std::max(*claim.until - now, {}))) +
-               " left";
+  if (claim.until) purpose += ", " + time_left(*claim.until - now);
   if (claim.yields) purpose += ", yields";
   if (claim.parent) purpose += " in " + *claim.parent;
   return {claim.id,

@@ -25,7 +25,7 @@ inline constexpr int exit_own_failure = 125;
 
 struct Option {
   std::string_view name;
-  std::string_view value;  ///< its placeholder, or its choices joined by `|`; empty for a switch
+  std::string_view value;  ///< the value's name in help, or its choices joined by `|`; empty for a switch
   std::string_view help;
   char letter = '\0';
 };
@@ -35,15 +35,15 @@ struct Subcommand;
 /// A parsed command line.
 struct Invocation {
   const Subcommand* command = nullptr;
-  std::vector<std::pair<std::string_view, std::string>> given{};  ///< by long name, in order
+  std::vector<std::pair<std::string_view, std::string>> given{};  ///< each option's long name and value
   std::vector<std::string> operands{};
-  std::vector<std::string> job{};  ///< the command to run
+  std::vector<std::string> job{};  ///< the words of the job's command, for `run`, `submit` and `sweep`
 
   [[nodiscard]] bool has(std::string_view option) const { return value(option).has_value(); }
   [[nodiscard]] std::optional<std::string> value(std::string_view option) const;
   [[nodiscard]] std::vector<std::string> values(std::string_view option) const;
 
-  /// An option's value through a parser that throws InputError, whose message then names the option.
+  /// Parses an option's value, if the option was given. An InputError from `parse` gains the option's name.
   template <class Parse>
   auto parsed(std::string_view option, Parse parse) const -> std::optional<decltype(parse(""))> {
     const std::optional<std::string> text = value(option);
@@ -54,40 +54,51 @@ struct Invocation {
   [[nodiscard]] Request request() const;
   [[nodiscard]] Options options() const;
 
-  /// From --timeout and --no-wait.
+  /// How long to wait for GPUs, from --timeout or --no-wait. Absent if there is no limit.
   [[nodiscard]] std::optional<Seconds> timeout() const;
 
   [[nodiscard]] Terms terms() const;
   [[nodiscard]] Naming naming() const { return has("uuid") ? Naming::uuids : Naming::numbers_where_certain; }
 
-  /// Throws if both were given.
+  /// Throws InputError if both of these options were given.
   void refuse_together(std::string_view first, std::string_view second) const;
 };
 
-/// Throws InputError.
 int parse_whole_number(std::string_view word);
 
 /// What may follow a command's options.
 enum class Takes : std::uint8_t {
   nothing,
   operands,
-  job,              ///< the first word that is no option begins a command to run
-  operands_or_job,  ///< a command to run follows `--`
+  job,              ///< a job's command, which begins at the first word that is not an option
+  operands_or_job,  ///< operands, and a job's command after `--`
 };
 
-/// One row of the table from which parsing, help, completions and the manual page all come.
+/// One command of `gpudibs`. Parsing, help, completions and the manual page all come from these.
 struct Subcommand {
   std::string_view name;
-  std::string_view synopsis;
-  std::string_view summary;  ///< empty for a command that is not for people
-  std::string_view description{};
+  std::string_view synopsis{};
+  std::string_view summary{};      ///< the command's line in `gpudibs --help`
+  std::string_view description{};  ///< the paragraph in the command's own help; the summary if empty
   std::span<const Option> options{};
+  std::string_view most_used{};  ///< the names of the options that help lists first, with blanks between
   bool takes_request = false;
   Takes takes = Takes::nothing;
   int (*run)(const Invocation&) = nullptr;
 };
 
-std::span<const Subcommand* const> commands();
+/// The commands that help lists under one heading.
+struct Task {
+  std::string_view heading;
+  std::vector<const Subcommand*> commands;
+};
+
+std::vector<Task> tasks();
+
+/// The commands that help and completions list, which are all but those that only programs run.
+std::vector<const Subcommand*> listed_commands();
+std::vector<const Subcommand*> hidden_commands();
+
 std::vector<Option> request_flags();
 std::span<const Option> common_options();
 std::vector<Option> all_options(const Subcommand& command);

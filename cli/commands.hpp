@@ -2,7 +2,7 @@
 
 #include "command.hpp"
 
-// Each is defined in the file of its name, or in background.cpp, and listed in table.cpp.
+// The commands of `gpudibs`. To appear, a command must also be listed in table.cpp.
 namespace gpudibs::cli {
 
 extern const Subcommand status_command;

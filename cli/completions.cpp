@@ -8,13 +8,7 @@
 namespace gpudibs::cli {
 namespace {
 
-std::vector<const Subcommand*> listed_commands() {
-  std::vector<const Subcommand*> listed(commands().begin(), commands().end());
-  std::erase_if(listed, [](const Subcommand* command) { return command->summary.empty(); });
-  return listed;
-}
-
-/// The words that an option takes, with blanks between; empty if it takes anything.
+/// The values that an option accepts, separated by blanks; empty if they are not a fixed set.
 std::string choices(const Option& option) {
   std::string words(text::contains(option.value, "|") ? option.value : "");
   std::ranges::replace(words, '|', ' ');

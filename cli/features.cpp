@@ -54,15 +54,14 @@ int run_features(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Subcommand features_command{
-    .name = "features",
-    .synopsis = "[FILE] [OPTIONS]",
-    .summary = "list what is usable here, or what FILE was built with",
-    .description =
-        "FILE can be a library, a program, a wheel, a folder, or the name of "
-        "an installed Python package. It is not loaded.",
-    .options = features_options,
-    .takes = Takes::operands,
-    .run = run_features};
+constexpr Subcommand features_command{.name = "features",
+                                      .synopsis = "[FILE] [OPTIONS]",
+                                      .summary = "list what is usable here, or what FILE was built with",
+                                      .description =
+                                          "FILE can be a library, a program, a wheel, a folder, or the name "
+                                          "of an installed Python package. It is not loaded.",
+                                      .options = features_options,
+                                      .takes = Takes::operands,
+                                      .run = run_features};
 
 }  // namespace gpudibs::cli

@@ -1,6 +1,9 @@
 #include "help.hpp"
 
+#include <algorithm>
+
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "commands.hpp"
 #include "parse.hpp"
 #include "terminal.hpp"
@@ -17,20 +20,25 @@ std::string entry(const std::string& term, std::string_view meaning, std::size_t
   return '\n' + head + gap + wrap(meaning, indent, page_width);
 }
 
+std::string heading_line(std::string_view heading) {
+  return paint(std::string(heading) + ':', Style::bold);
+}
+
 std::string section(std::string_view heading, std::span<const Option> options) {
   if (options.empty()) return "";
-  std::string lines = "\n\n" + paint(heading, Style::bold);
+  std::string lines = "\n\n" + heading_line(heading);
   for (const Option& option : options) lines += entry(spelling(option), option.help, 26);
   return lines;
 }
 
 std::string overview() {
-  std::string lines = text::format("gpudibs: {}\n\nUsage: gpudibs [COMMAND] [OPTIONS]\n\n{}", tagline,
-                                   paint("Commands:", Style::bold));
-  for (const Subcommand* command : commands()) {
-    if (!command->summary.empty()) lines += entry(std::string(command->name), command->summary, 15);
+  std::string lines = text::format("gpudibs: {}\n\nUsage: gpudibs [COMMAND] [OPTIONS]", tagline);
+  for (const Task& task : tasks()) {
+    lines += "\n\n" + heading_line(task.heading);
+    for (const Subcommand* command : task.commands)
+      lines += entry(std::string(command->name), command->summary, 15);
   }
-  return lines + section("Options for every command:", common_options()) +
+  return lines + section("Options for every command", common_options()) +
          "\n\nExit codes: 0 yes, 1 no, 2 bad usage or input, 3 the driver is broken.";
 }
 
@@ -46,13 +54,31 @@ std::string spelling(const Option& option) {
                       option.name, option.value.empty() ? "" : " ", option.value);
 }
 
+OptionGroups option_groups(const Subcommand& command) {
+  OptionGroups groups{.most_used = {},
+                      .others = {command.options.begin(), command.options.end()},
+                      .request = command.takes_request ? request_flags() : std::vector<Option>()};
+  for (const std::string_view name : text::words(command.most_used)) {
+    const auto is_named = [&](const Option& option) { return option.name == name; };
+    std::ranges::copy_if(all_options(command), std::back_inserter(groups.most_used), is_named);
+    std::erase_if(groups.others, is_named);
+    std::erase_if(groups.request, is_named);
+  }
+  return groups;
+}
+
+std::string_view description_of(const Subcommand& command) {
+  return command.description.empty() ? command.summary : command.description;
+}
+
 std::string help(const Subcommand& command) {
-  return text::format(
-             "Usage: gpudibs {} {}\n\n{}", command.name, command.synopsis,
-             wrap(command.description.empty() ? command.summary : command.description, 0, page_width)) +
-         section("Options:", command.options) +
-         (command.takes_request ? section("REQUEST:", request_flags()) : "") +
-         section("Options for every command:", common_options());
+  const auto [most_used, others, request] = option_groups(command);
+  return text::format("Usage: gpudibs {} {}\n\n{}", command.name, command.synopsis,
+                      wrap(description_of(command), 0, page_width)) +
+         section("Most used options", most_used) +
+         section(most_used.empty() ? "Options" : "Other options", others) +
+         section("More ways to choose GPUs (REQUEST)", request) +
+         section("Options for every command", common_options());
 }
 
 constexpr Subcommand help_command{.name = "help",

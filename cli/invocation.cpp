@@ -1,6 +1,5 @@
+#include <algorithm>
 
-
-#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -24,8 +23,9 @@ std::optional<std::string> Invocation::value(std::string_view option) const {
 
 Request Invocation::request() const {
   Request request;
+  const std::vector<RequestOption> known = request_options();
   for (const auto& option : given) {
-    if (find_request_option(option.first) == nullptr) continue;
+    if (std::ranges::count(known, option.first, &RequestOption::name) == 0) continue;
     with_context(text::format("--{}", option.first),
                  [&] { set_option(request, option.first, option.second); });
   }

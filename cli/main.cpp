@@ -23,7 +23,7 @@ int dispatch(const Subcommand& command, std::vector<std::string> arguments) {
   return exit_yes;
 }
 
-/// `run` exits as its job does, so its own failures keep clear of the codes that jobs use.
+/// Set for `run`, which exits with its job's status. Its own failures use codes that jobs seldom do.
 bool exits_as_job = false;
 
 int exit_code(ErrorKind kind) {
@@ -32,7 +32,8 @@ int exit_code(ErrorKind kind) {
   return kind == ErrorKind::no_device || kind == ErrorKind::timeout ? exit_no : exit_bad_input;
 }
 
-/// Unwinding can need memory too, and would then abort.
+/// Reports a failed allocation and exits without throwing, since unwinding can need memory too and would
+/// abort.
 [[noreturn]] void exit_out_of_memory() {
   static_cast<void>(platform::write_stream(Stream::err, "gpudibs: out of memory\n"));
   platform::exit_at_once(exit_code(ErrorKind::system));
@@ -57,7 +58,7 @@ int run_command_line(std::vector<std::string> arguments) {
 }  // namespace gpudibs::cli
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape): only from printing an error
-  // Output is flushed as it is written.
+  // Skipping the exit handlers loses no output, since all of it is written unbuffered.
   gpudibs::platform::exit_at_once(
       gpudibs::cli::run_command_line(gpudibs::platform::program_arguments(argc, argv)));
 }

@@ -1,4 +1,5 @@
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "commands.hpp"
 #include "gpudibs/version.hpp"
 #include "help.hpp"
@@ -60,13 +61,16 @@ std::string entries(std::span<const Option> options) {
 int run_manual(const Invocation& /*invocation*/) {
   std::string page = text::format(
       ".TH GPUDIBS 1 \"\" \"gpudibs {}\"\n.SH NAME\ngpudibs \\- {}\n.SH SYNOPSIS\n.B gpudibs\n[COMMAND] "
-      "[OPTIONS]\n.SH COMMANDS\n",
+      "[OPTIONS]\n",
       version, tagline);
-  for (const Subcommand* command : commands()) {
-    if (command->summary.empty()) continue;
-    page += text::format(".SS {} {}\n{}\n{}", roff(command->name), roff(command->synopsis),
-                         roff(command->description.empty() ? command->summary : command->description),
-                         entries(command->options));
+  for (const Task& task : tasks()) {
+    page += text::format(".SH {}\n", text::upper(task.heading));
+    for (const Subcommand* command : task.commands) {
+      const OptionGroups options = option_groups(*command);
+      page +=
+          text::format(".SS {} {}\n{}\n{}{}", roff(command->name), roff(command->synopsis),
+                       roff(description_of(*command)), entries(options.most_used), entries(options.others));
+    }
   }
   print(page + ".SH REQUEST\n" + entries(request_flags()) + ".SH OPTIONS FOR EVERY COMMAND\n" +
         entries(common_options()) + std::string(closing_sections));
@@ -75,11 +79,8 @@ int run_manual(const Invocation& /*invocation*/) {
 
 }  // namespace
 
-/// The build installs what this prints as gpudibs(1).
-constexpr Subcommand manual_command{.name = "manual",
-                                    .synopsis = "",
-                                    .summary = "",
-                                    .description = "Prints the manual page, for man.",
-                                    .run = run_manual};
+/// Prints the manual page, which the build installs as gpudibs(1).
+constexpr Subcommand manual_command{
+    .name = "manual", .description = "Prints the manual page, for man.", .run = run_manual};
 
 }  // namespace gpudibs::cli

@@ -60,9 +60,12 @@ void check_operands(const Invocation& invocation) {
 
 const Subcommand& find_command(std::string_view name) {
   std::vector<std::string_view> names;
-  for (const Subcommand* command : commands()) {
+  for (const Subcommand* command : listed_commands()) {
     if (command->name == name) return *command;
-    if (!command->summary.empty()) names.push_back(command->name);
+    names.push_back(command->name);
+  }
+  for (const Subcommand* command : hidden_commands()) {
+    if (command->name == name) return *command;
   }
   throw InputError("there is no command " + text::quote(name),
                    suggestion(name, names, "") + "See `gpudibs --help`");
@@ -70,7 +73,7 @@ const Subcommand& find_command(std::string_view name) {
 
 const Subcommand& take_command(std::vector<std::string>& arguments) {
   const auto takes_value = [](std::string_view word) {
-    return std::ranges::any_of(commands(), [&](const Subcommand* command) {
+    return std::ranges::any_of(listed_commands(), [&](const Subcommand* command) {
       return std::ranges::any_of(all_options(*command), [&](const Option& option) {
         const bool named = word.starts_with("--") ? word.substr(2) == option.name
                                                   : word.size() == 2 && word[1] == option.letter;
@@ -110,7 +113,7 @@ Invocation parse(const Subcommand& command, std::vector<std::string> arguments) 
     }
     if (kind == Kind::missing_value) throw InputError(text::printable(word) + " needs a value");
     const Option& option = options.at(position);
-    // Abbreviations are refused: each would stop working on the day that a new option shared its start.
+    // An abbreviated option is refused, since it would break once a new option had the same prefix.
     const bool abbreviated = word.starts_with("--") && word.substr(2, word.find('=') - 2) != option.name;
     if (kind == Kind::unknown_option || abbreviated) throw unknown_option(command, word);
     invocation.given.emplace_back(option.name, option.value.empty() ? "true" : value);

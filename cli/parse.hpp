@@ -8,10 +8,10 @@
 
 namespace gpudibs::cli {
 
-/// Throws an InputError that suggests a near name.
+/// The command of this name. If there is none, throws an InputError that suggests a similar name.
 const Subcommand& find_command(std::string_view name);
 
-/// Removes the command's name from the arguments. With none, the command is `status`.
+/// Removes the command's name from the arguments, and returns that command. The default is `status`.
 const Subcommand& take_command(std::vector<std::string>& arguments);
 
 Invocation parse(const Subcommand& command, std::vector<std::string> arguments);

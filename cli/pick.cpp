@@ -86,16 +86,16 @@ int run_pick(const Invocation& invocation) {
 
 }  // namespace
 
-constexpr Subcommand pick_command{
-    .name = "pick",
-    .synopsis = "[REQUEST] [OPTIONS]",
-    .summary = "print the best GPUs, for CUDA_VISIBLE_DEVICES",
-    .description =
-        "Prints the GPUs that best meet the request, best first, as a value for CUDA_VISIBLE_DEVICES: "
-        "numbers "
-        "where they are certain, else UUIDs. It claims nothing. If too few fit, it says why and exits 1.",
-    .options = pick_options,
-    .takes_request = true,
-    .run = run_pick};
+constexpr Subcommand pick_command{.name = "pick",
+                                  .synopsis = "[REQUEST] [OPTIONS]",
+                                  .summary = "print the best GPUs, for CUDA_VISIBLE_DEVICES",
+                                  .description =
+                                      "Prints the GPUs that best meet the request, best first, as a value "
+                                      "for CUDA_VISIBLE_DEVICES: numbers where they are certain, else UUIDs. "
+                                      "It claims nothing. If too few fit, it says why and exits 1.",
+                                  .options = pick_options,
+                                  .most_used = "count mem idle format explain",
+                                  .takes_request = true,
+                                  .run = run_pick};
 
 }  // namespace gpudibs::cli

@@ -26,7 +26,7 @@ constexpr std::array pressure_options{
     json_option,
 };
 
-/// The recent used ratios of each GPU, by label.
+/// The recent readings of each GPU's used share of memory, oldest first, keyed by the GPU's label.
 using History = std::map<std::string, std::deque<std::optional<double>>>;
 
 double parse_ratio(std::string_view word) {
@@ -111,8 +111,8 @@ constexpr Subcommand pressure_command{
     .synopsis = "[OPTIONS]",
     .summary = "show how much memory each GPU has left",
     .description =
-        "With --below it is a health probe: it exits 1, and names the largest "
-        "users, if a GPU has too little free or its memory is unknown.",
+        "With --below it is a health probe: it exits 1, and names the largest users, if a GPU has too little "
+        "free or its memory is unknown.",
     .options = pressure_options,
     .run = run_pressure};
 

@@ -1,7 +1,6 @@
 #include "progress.hpp"
 
 #include <algorithm>
-
 #include <utility>
 
 #include "base/format.hpp"

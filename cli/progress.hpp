@@ -6,7 +6,7 @@
 
 namespace gpudibs::cli {
 
-/// A bar on standard error that is redrawn in place, and wiped at the end. Off a terminal it shows nothing.
+/// A progress bar on standard error, redrawn in place and wiped at the end. It shows only on a terminal.
 class ProgressLine {
  public:
   ProgressLine() = default;
@@ -17,7 +17,7 @@ class ProgressLine {
   void show(double fraction, const std::string& words);
   void wipe() noexcept;
 
-  /// The same options, reporting here.
+  /// Returns `options` with `on_progress` set to draw this bar.
   [[nodiscard]] Options attached_to(Options options);
 
  private:

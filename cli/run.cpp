@@ -64,10 +64,10 @@ constexpr Subcommand run_command{
     .summary = "wait for GPUs, claim them, and become the command",
     .description =
         "Waits for GPUs, claims them, and becomes COMMAND. The claim is on whole, idle GPUs unless --mem or "
-        "--per-gpu is given, and ends with the job. The "
-        "exit status is the job's, or 124 if not granted in time, 125 for another failure of gpudibs, and "
-        "126 or 127 if the command can't be run.",
+        "--per-gpu is given, and ends with the job. The exit status is the job's, or 124 if not granted in "
+        "time, 125 for another failure of gpudibs, and 126 or 127 if the command can't be run.",
     .options = run_options,
+    .most_used = "count mem per-gpu timeout no-wait",
     .takes_request = true,
     .takes = Takes::job,
     .run = become_job};

@@ -20,7 +20,6 @@ int run_snapshot(const Invocation& invocation) {
 
 constexpr Subcommand snapshot_command{
     .name = "snapshot",
-    .synopsis = "",
     .summary = "save the machine as JSON, for --from and for bug reports",
     .description = "Prints the machine as JSON, which --from reads. It holds no user names or command lines.",
     .options = snapshot_options,

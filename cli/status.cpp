@@ -5,7 +5,6 @@
 
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "claims_table.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
 #include "platform/path.hpp"
@@ -42,7 +41,7 @@ std::vector<HostStatus> read_hosts(const Invocation& invocation) {
   return hosts;
 }
 
-/// What to print, and the warnings that go with it.
+/// One drawing of the status, and the warnings that go with it.
 struct Frame {
   std::string text;
   std::vector<std::string> warnings;
@@ -107,6 +106,7 @@ constexpr Subcommand status_command{
     .synopsis = "[OPTIONS] [--host NAME...]",
     .summary = "show the GPUs, who uses them, and which a pick would take (the default)",
     .options = status_options,
+    .most_used = "watch processes host json",
     .takes = Takes::operands,
     .run = run_status};
 

@@ -5,7 +5,6 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "claims_table.hpp"
 #include "terminal.hpp"
 
 namespace gpudibs::cli {
@@ -40,7 +39,7 @@ std::string memory_cells(const Memory& memory) {
          right(text::format("{:.1f}/{:.1f}", gibibytes(*memory.used), gibibytes(usable)), memory_width);
 }
 
-/// Who computes here, largest first; a desktop's many small processes are one word.
+/// The users or programs on a device, largest first. All graphics processes become one `(graphics)`.
 std::string users(const Device& device) {
   std::vector<Process> processes = device.processes;
   std::ranges::stable_sort(processes, std::greater(), &Process::memory);
@@ -58,7 +57,7 @@ std::string users(const Device& device) {
   return text::join(names, ", ");
 }
 
-/// Why it is out of use, or who has claimed it, or else who computes there.
+/// A device's USERS cell in the table of hosts: why it is out of use, or else who has claimed or uses it.
 std::string holders(const Device& device, const Status& status) {
   if (device.reserved) return "reserved: " + *device.reserved;
   if (!device.problems.empty()) return "faulty: " + device.problems.front();

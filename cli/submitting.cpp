@@ -14,7 +14,7 @@ Submission submission_of(const Invocation& invocation) {
 }
 
 void queue_whole(const Invocation& invocation, const std::function<void(const Options&)>& queue) {
-  // The handler is for one signal only, so this one ends the process, as the shell expects.
+  // The handler resets itself after one signal, so sending the signal again kills us, as the shell expects.
   const auto end_if_told = [] {
     if (const int signal = platform::caught_stop_signal())
       platform::send_signal(platform::own_pid(), platform::Signal{signal});

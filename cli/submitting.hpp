@@ -8,10 +8,11 @@
 // What `submit` and `sweep --detach` share.
 namespace gpudibs::cli {
 
-/// With the dependencies, the retries and a place for warnings.
+/// A Submission with the values of --after, --after-any and --retries, which prints its warnings.
 Submission submission_of(const Invocation& invocation);
 
-/// Calls `queue`, which prints the ids. Ctrl-C either keeps a job from being queued, or waits until then.
+/// Calls `queue`, which submits jobs and prints their ids. Ctrl-C takes effect either before a job is queued
+/// or after its id is printed, so no job is left whose id the user never saw.
 void queue_whole(const Invocation& invocation, const std::function<void(const Options&)>& queue);
 
 }  // namespace gpudibs::cli

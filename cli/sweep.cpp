@@ -1,9 +1,10 @@
+// The commands for sweeps.
+
 #include "gpudibs/sweep.hpp"
 
 #include <algorithm>
 #include <array>
 
-#include "api/internal.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -70,7 +71,7 @@ void list_jobs(const JobList& jobs, bool json) {
   }
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const std::string line = jobs.command_line(index);
-    std::vector<std::string> between_tabs;  // a tab is the one control character that is harmless, and common
+    std::vector<std::string> between_tabs;  // tabs are harmless and common, so they are not escaped
     for (const std::string_view part : text::split(line, '\t')) between_tabs.push_back(text::printable(part));
     print(text::join(between_tabs, "\t"));
   }
@@ -79,8 +80,7 @@ void list_jobs(const JobList& jobs, bool json) {
 void show(ProgressLine& line, const SweepProgress& progress) {
   std::string words = text::format("{}/{} done, {} running, {} failed", progress.done, progress.total,
                                    progress.running, progress.failed);
-  if (progress.time_left)
-    words += ", " + format_duration(std::chrono::ceil<std::chrono::seconds>(*progress.time_left)) + " left";
+  if (progress.time_left) words += ", " + time_left(*progress.time_left);
   line.show(static_cast<double>(progress.done + progress.failed) / static_cast<double>(progress.total),
             words);
 }
@@ -119,7 +119,7 @@ void detach_sweep(const Invocation& invocation, const Request& request, const Jo
 }
 
 void print_summary(const SweepReport& report, const std::optional<std::string>& sort) {
-  const sweeps::Summary summary = sweeps::summarize(report, sort);
+  const SweepTable summary = summarize(report, sort);
   warn(summary.warnings);
   const std::size_t width = is_terminal(Stream::out) ? columns(Stream::out) : 400;
   print((summary.rows.empty() ? "" : grid(summary.rows, width) + "\n\n") + summary.text);
@@ -168,6 +168,24 @@ int run_sweep(const Invocation& invocation) {
   return platform::caught_stop_signal() != 0 ? 128 + platform::caught_stop_signal() : exit_no;
 }
 
+constexpr std::array results_options{sort_option, json_option};
+
+int run_results(const Invocation& invocation) {
+  if (invocation.operands.size() > 1) throw InputError("results takes one folder");
+  invocation.refuse_together("json", "sort");
+  const SweepReport report =
+      results(invocation.operands.empty() ? std::nullopt : std::optional(invocation.operands.front()));
+  if (invocation.has("json")) {
+    print(to_json(report));
+    return exit_yes;
+  }
+  if (invocation.operands.empty()) say("the newest sweep here is " + text::printable(report.folder));
+  if (report.stopped) say("this sweep has stopped, with jobs left to run. Run it again to resume it");
+  const SweepTable table = tabulate(report, invocation.value("sort"));
+  print(grid(table.rows, std::string::npos) + (table.text.empty() ? "" : "\n\n" + table.text));
+  return exit_yes;
+}
+
 }  // namespace
 
 constexpr Subcommand sweep_command{
@@ -176,13 +194,24 @@ constexpr Subcommand sweep_command{
     .summary = "run many jobs over the GPUs, here or on Slurm",
     .description =
         "FILE has a whole command for bash on each line, up to 1,000,000 of them in 1 GiB; - is standard "
-        "input. Each "
-        "job takes its own claim "
-        "through the queue, and --mem auto learns its size. A job may write a JSON object of results to "
-        "$GPUDIBS_RESULT. Running the same sweep again resumes it. It exits 1 if a job failed.",
+        "input. Each job takes its own claim through the queue, and --mem auto learns its size. A job may "
+        "write a JSON object of results to $GPUDIBS_RESULT. Running the same sweep again resumes it. It "
+        "exits 1 if a job failed.",
     .options = sweep_options,
+    .most_used = "grid rows count mem per-gpu out sort dry-run detach",
     .takes_request = true,
     .takes = Takes::operands_or_job,
     .run = run_sweep};
+
+constexpr Subcommand results_command{
+    .name = "results",
+    .synopsis = "[FOLDER] [--sort NAME | --json]",
+    .summary = "show the parameters and results of a sweep, also while it runs",
+    .description =
+        "Shows a sweep's parameters and results, and then the earlier results in its folder. FOLDER defaults "
+        "to the newest sweep here.",
+    .options = results_options,
+    .takes = Takes::operands,
+    .run = run_results};
 
 }  // namespace gpudibs::cli

@@ -1,20 +1,32 @@
 #include <algorithm>
 #include <array>
 
-#include "api/internal.hpp"
 #include "commands.hpp"
 
 namespace gpudibs::cli {
 
-std::span<const Subcommand* const> commands() {
-  static constexpr std::array table{
-      &status_command,   &pick_command,        &run_command,     &submit_command,     &jobs_command,
-      &logs_command,     &cancel_command,      &wait_command,    &hold_command,       &extend_command,
-      &release_command,  &sweep_command,       &results_command, &usage_command,      &pressure_command,
-      &features_command, &build_plan_command,  &check_command,   &doctor_command,     &snapshot_command,
-      &help_command,     &completions_command, &manual_command,  &cuda_order_command, &supervise_command,
+std::vector<Task> tasks() {
+  return {
+      {"See the GPUs", {&status_command, &pressure_command, &usage_command}},
+      {"Run a job", {&run_command, &pick_command}},
+      {"Run jobs in the background",
+       {&submit_command, &jobs_command, &logs_command, &wait_command, &cancel_command}},
+      {"Run a list or grid of jobs", {&sweep_command, &results_command}},
+      {"Keep GPUs for a while", {&hold_command, &extend_command, &release_command}},
+      {"Find out what is wrong", {&doctor_command, &check_command, &snapshot_command}},
+      {"Build with CUDA", {&build_plan_command, &features_command}},
+      {"Get help", {&help_command, &completions_command}},
   };
-  return table;
+}
+
+std::vector<const Subcommand*> listed_commands() {
+  std::vector<const Subcommand*> listed;
+  for (const Task& task : tasks()) listed.insert(listed.end(), task.commands.begin(), task.commands.end());
+  return listed;
+}
+
+std::vector<const Subcommand*> hidden_commands() {
+  return {&manual_command, &cuda_order_command, &supervise_command};
 }
 
 std::vector<Option> request_flags() {

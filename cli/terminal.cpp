@@ -91,4 +91,12 @@ std::string bar(double fraction, std::size_t width, Style style, Stream stream) 
   return paint(full, style, stream) + paint(empty, Style::dim, stream);
 }
 
+std::string age(Time since, Time now) {
+  return format_duration(std::chrono::floor<std::chrono::seconds>(std::max(now - since, {})));
+}
+
+std::string time_left(Seconds remaining) {
+  return format_duration(std::chrono::ceil<std::chrono::seconds>(remaining)) + " left";
+}
+
 }  // namespace gpudibs::cli

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "gpudibs/units.hpp"
 #include "platform/terminal.hpp"
 
 namespace gpudibs::cli {
@@ -14,36 +15,43 @@ using platform::Stream;
 
 enum class Style : std::uint8_t { plain = 0, bold = 1, dim = 2, red = 31, green = 32, yellow = 33 };
 
-/// Unbuffered. Throws Error if a result can't be written.
+/// Writes without buffering. Throws Error if a write to standard output fails.
 void write(Stream stream, std::string_view text);
 
-/// A line of the result.
+/// Writes a line to standard output.
 void print(const std::string& line);
 
-/// A line on standard error, after the program's name.
+/// Writes a line to standard error, after `gpudibs: `.
 void say(const std::string& line);
 
 void warn(const std::vector<std::string>& warnings);
 
 bool is_terminal(Stream stream);
 
-/// The terminal's width, or 80.
+/// The terminal's width in columns, or 80 if that is unknown.
 std::size_t columns(Stream stream);
 
 /// Colours text, if the stream is a terminal and NO_COLOR is not set.
 std::string paint(std::string_view text, Style style, Stream stream = Stream::out);
 
-/// Cut or padded to exactly `width` columns.
+/// Text aligned to the left or the right, and cut or padded to exactly `width` columns.
 std::string left(std::string_view text, std::size_t width);
 std::string right(std::string_view text, std::size_t width);
 
-/// Broken into lines at blanks. The caller has used `indent` columns of the first; the others get that many.
+/// Breaks text into lines of `width` columns. Each line but the first is indented by `indent`, and the caller
+/// is taken to have used that many columns of the first.
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width);
 
-/// Rows of cells in aligned columns, under a bold first row. The last column is cut to fit `width`.
+/// Lays out rows of cells in aligned columns, with the first row in bold. Each line is cut to fit `width`.
 std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width);
 
-/// `width` columns, of which `fraction` are filled.
+/// A horizontal bar that is `width` columns wide, of which the first `fraction` is filled.
 std::string bar(double fraction, std::size_t width, Style style, Stream stream = Stream::out);
+
+/// The time from `since` to `now`, rounded down to seconds, as in `3m 20s`.
+std::string age(Time since, Time now);
+
+/// A remaining time, rounded up to seconds, as in `3m 20s left`.
+std::string time_left(Seconds remaining);
 
 }  // namespace gpudibs::cli

@@ -11,7 +11,8 @@
 namespace gpudibs::cli {
 namespace {
 
-/// Each line is written over the last frame's, and only what is left of that is cleared, so nothing flickers.
+/// Adds the terminal codes that draw a frame over the previous one. They clear only what is left of the old
+/// frame, so nothing flickers.
 std::string overdrawn(const std::string& frame) {
   const std::vector<std::string_view> all = text::split(frame, '\n');
   std::vector<std::string> lines(all.begin(), all.end());
@@ -20,7 +21,7 @@ std::string overdrawn(const std::string& frame) {
     lines.resize(height);
     lines.back() = text::format("\x1B[0m{} more lines; make the window taller", all.size() - height + 1);
   }
-  // On a full line, clearing the rest would take the last character.
+  // Clear to the end of each line, except a full one, where clearing would erase the last character.
   for (std::string& line : lines)
     line += text::width(text::plain_text(line)) < columns(Stream::out) ? "\x1B[K" : "";
   return "\x1B[H" + text::join(lines, "\n") + "\x1B[J";

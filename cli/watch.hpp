@@ -7,8 +7,8 @@
 
 namespace gpudibs::cli {
 
-/// Shows `frame` again and again until a signal ends the process: in place on a terminal, else one after
-/// another. A driver error is shown in place of a frame, never an old reading.
+/// Shows the text from `frame` at each --interval, until a signal ends the process. On a terminal each frame
+/// replaces the last. If the driver fails, its error is shown, never an old reading.
 [[noreturn]] void watch(const Invocation& invocation, const std::function<std::string()>& frame);
 
 }  // namespace gpudibs::cli

@@ -79,9 +79,13 @@ def test_public_headers_include_only_each_other():
 
 
 def test_the_command_and_the_bindings_reach_no_rule():
-    allowed = ("gpudibs/", "base/", "platform/", "api/internal.hpp")
+    allowed = ("gpudibs/", "base/", "platform/")
     faces = under("cli/", "python/")
     assert offenders(faces, '"', lambda header: "/" in header and not header.startswith(allowed)) == []
+
+
+def test_the_api_folder_shares_nothing_but_public_functions():
+    assert [name(path) for path in under("src/api/") if path.suffix != ".cpp"] == []
 
 
 def test_unit_tests_mirror_the_source():

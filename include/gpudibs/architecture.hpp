@@ -8,12 +8,12 @@
 
 namespace gpudibs {
 
-/// What CUDA code was compiled for.
+/// The GPU architecture that a piece of CUDA code was compiled for, such as sm_90a.
 struct Architecture {
   enum class Scope : std::uint8_t {
     plain,
-    exact,   ///< `a`: this capability alone
-    family,  ///< `f`: later ones of its family too
+    exact,   ///< suffix `a`: the code runs on this compute capability alone
+    family,  ///< suffix `f`: the code also runs on later GPUs of the same family
   };
 
   Capability capability{};
@@ -22,7 +22,7 @@ struct Architecture {
   auto operator<=>(const Architecture&) const = default;
 };
 
-/// `8.0`, `9.0a`, `10.0f`.
+/// Formats an architecture as `8.0`, `9.0a` or `10.0f`.
 std::string to_string(const Architecture& architecture);
 
 }  // namespace gpudibs

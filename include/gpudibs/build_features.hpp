@@ -13,8 +13,8 @@
 
 // NOLINTBEGIN(modernize-*): it must compile as C++11
 
-/// A feature that is on as `#if value` would be, or if `value` is an empty macro. A version is shown as its
-/// detail.
+/// Names a feature for GPUDIBS_EMBED_FEATURES. The feature is on if `#if value` would be true, or `value` is
+/// an empty macro. A `value` that is a version is shown as the feature's detail.
 #define GPUDIBS_FEATURE(name, value) #name "=" GPUDIBS_DETAIL_TEXT(value) "\n"
 
 #define GPUDIBS_EMBED_FEATURES(own)                                                                       \
@@ -26,7 +26,8 @@
 
 #define GPUDIBS_DETAIL_TEXT(...) #__VA_ARGS__
 
-// The record is an ELF note, which both `strip` and --gc-sections keep. On Windows only built_with reads it.
+// The feature record is an ELF note, which both `strip` and --gc-sections keep. On Windows only built_with
+// reads the record.
 #ifdef _WIN32
 #define GPUDIBS_DETAIL_HIDDEN
 #define GPUDIBS_DETAIL_USED
@@ -59,7 +60,7 @@
 #define GPUDIBS_DETAIL_CXX14 "CXX14=0\n"
 #endif
 
-// An extension of torch loads only with the torch that it was built for, so that is recorded too.
+// A torch extension loads only with the torch that it was built for, so torch's version is recorded too.
 #ifdef __has_include
 #if __has_include(<torch/version.h>)
 #include <torch/version.h>
@@ -116,7 +117,7 @@ inline const char* after_word(const char* text, const char* word) {
   return text;
 }
 
-/// A macro that was not defined is recorded as its name.
+/// Whether a feature's recorded value means "on". An undefined macro is recorded as its name, and is off.
 inline bool is_on(const char* value) {
   if (after_word(value, "true\n") != nullptr) return true;
   const bool is_name = *value == '_' || (upper(*value) >= 'A' && upper(*value) <= 'Z');
@@ -125,7 +126,7 @@ inline bool is_on(const char* value) {
 
 }  // namespace detail
 
-/// Whether the calling library's record has this feature on. The name can be in any letter case.
+/// Whether the calling library was compiled with this feature. The name can be in any letter case.
 GPUDIBS_DETAIL_HIDDEN inline bool built_with(const char* name) {
   bool on = false;
   for (const char* line = gpudibs_embedded_features(); *line != '\0'; ++line) {

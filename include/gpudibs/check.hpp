@@ -15,37 +15,37 @@ namespace gpudibs {
 /// Whether a binary's GPU code runs on a GPU.
 enum class Fit : std::uint8_t {
   native,
-  jit,      ///< after the driver has compiled its PTX
-  partial,  ///< some of it does, as is usual for a library that is split by architecture
+  jit,      ///< the code runs once the driver has compiled its PTX
+  partial,  ///< only some of the code runs, as is usual in a library that is split by architecture
   wont_run,
   no_gpu_code,
   unknown,    ///< the GPU's compute capability is not known
-  wont_load,  ///< whatever its GPU code is: see `CheckReport::load`
+  wont_load,  ///< the binary can't be loaded at all: see `CheckReport::load`
 };
 
 enum class LoadVerdict : std::uint8_t { loads, wont_load, not_checked };
 
-/// Whether the dynamic loader would load it, in this process's environment.
+/// Whether the dynamic loader would load a binary, in this process's environment.
 struct LoadReport {
   LoadVerdict verdict = LoadVerdict::not_checked;
-  std::string detail{};  ///< the evidence, or why it was not checked
-  std::string remedy{};  ///< empty unless it won't load
+  std::string detail{};  ///< the evidence for the verdict, or why no check was made
+  std::string remedy{};  ///< how to make the binary load; empty unless the verdict is `wont_load`
 };
 
 enum class ImageKind : std::uint8_t { cubin, ptx, lto };
 
-/// Where in a file its GPU code is.
+/// The part of a binary in which a piece of GPU code is stored.
 enum class Placing : std::uint8_t {
-  fatbin,     ///< in .nv_fatbin, which is all that cuobjdump lists
-  prelink,    ///< in __nv_relfatbin: input to a device link
-  elsewhere,  ///< loaded by the library's own code
+  fatbin,     ///< the section .nv_fatbin, which is all that cuobjdump lists
+  prelink,    ///< the section __nv_relfatbin, which is input to a device link
+  elsewhere,  ///< ordinary data, which the library passes to the driver itself
 };
 
 struct Images {
   ImageKind kind = ImageKind::cubin;
   Architecture architecture{};
   Placing placing = Placing::fatbin;
-  bool stub = false;  ///< they hold no kernel, and count for nothing
+  bool stub = false;  ///< the images hold no kernel, so they don't affect the verdict
   std::size_t count = 0;
 };
 
@@ -55,7 +55,7 @@ struct CheckedFile {
 };
 
 struct CheckedGpu {
-  std::optional<int> index{};  ///< absent for one that was only described
+  std::optional<int> index{};  ///< nvidia-smi's index; absent for a GPU that a Deployment describes
   std::optional<std::string> name{};
   std::optional<Capability> compute_capability{};
   Fit fit = Fit::unknown;
@@ -64,25 +64,26 @@ struct CheckedGpu {
 
 struct CheckReport {
   std::string target{};
-  std::vector<CheckedFile> files{};  ///< those with GPU code
+  std::vector<CheckedFile> files{};  ///< the target's files that contain GPU code
   std::vector<CheckedGpu> gpus{};
-  std::optional<std::string> build_reason{};  ///< from its feature record
+  std::optional<std::string> build_reason{};  ///< the build plan's reason, if the binary records one
   std::vector<std::string> missing_cpu_features{};
   std::vector<std::string> warnings{};
   LoadReport load{};
-  std::optional<std::string> built_for_torch{};  ///< from its feature record
+  std::optional<std::string> built_for_torch{};  ///< the version of torch, if the binary records one
 
-  /// False only if it won't load, or won't run on one of the GPUs.
+  /// False only if the target won't load, or won't run on one of the GPUs.
   [[nodiscard]] bool ok() const;
 };
 
-/// Where it is to run. What is left out is this machine's.
+/// The machine on which a binary is meant to run. An empty field is taken from this machine.
 struct Deployment {
   std::vector<Capability> gpus{};
   std::optional<std::string> driver{};  ///< `535.54.03`, or `535` for any release of that branch
 };
 
-/// Reads a library, program, object, static archive, wheel, folder or installed package, without loading it.
+/// Says whether a target would load, and on which GPUs its code runs, without loading it. The target is a
+/// library, program, object, static archive, wheel, folder or installed package.
 CheckReport check(const std::string& target, const Deployment& deployment = {}, const Options& options = {});
 
 std::string explain(const CheckReport& report);

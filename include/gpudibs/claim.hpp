@@ -12,8 +12,17 @@
 
 namespace gpudibs {
 
-/// GPUs that this process holds until the Claim is released or destroyed, or the process ends. A forked
-/// child's copy releases nothing. Meanwhile the device policy resolves to its first GPU.
+/// Variants of `claim`.
+struct ClaimMode {
+  /// If no GPU can be had, or none in time, give a claim on `cpu`, whose decision has a warning.
+  bool fallback = false;
+  /// Number the claimed GPUs from `cuda:0`, for a caller that will put `Claim::environment` into its own
+  /// environment. `claim` throws Error if CUDA has already started, since it would ignore the new mask.
+  bool pin = false;
+};
+
+/// GPUs that this process holds until the Claim is released or destroyed, or the process ends. While a Claim
+/// lasts, the device policy resolves to its first GPU. A forked child's copy releases nothing.
 class Claim {
  public:
   Claim(Claim&& other) noexcept;
@@ -23,19 +32,19 @@ class Claim {
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] const Decision& decision() const { return decision_; }
 
-  /// Of the first GPU.
+  /// The N of `cuda:N` for the first claimed GPU.
   [[nodiscard]] int ordinal() const;
   [[nodiscard]] std::string device() const;
   [[nodiscard]] std::vector<std::string> devices() const;
 
-  /// The variables that hand these GPUs to a child process.
+  /// The environment variables that hand the claimed GPUs to a child process.
   [[nodiscard]] Environment environment(Naming naming = Naming::numbers_where_certain) const;
 
-  /// What is promised on each GPU; absent for whole ones.
+  /// The memory promised to this claim on each GPU; absent if it has whole GPUs.
   [[nodiscard]] std::optional<Bytes> memory() const { return memory_; }
 
-  /// Whether somebody needs these GPUs, or the time limit has passed. The program should then save its work,
-  /// free its memory and release the claim.
+  /// Whether another job needs the claimed GPUs, or the time limit has passed. If so, the program should save
+  /// its work, free its GPU memory and release the claim.
   [[nodiscard]] bool should_yield() const;
 
   void release();
@@ -43,21 +52,22 @@ class Claim {
 
  private:
   class Held;
-  friend struct ClaimMaker;
+  friend Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options,
+                     const Terms& terms, ClaimMode mode);
   Claim() = default;
 
   std::string id_;
   Decision decision_;
   std::optional<Bytes> memory_;
-  Environment variables_;  // besides the mask
+  Environment variables_;  // the variables that describe the claim to a child, without the GPU mask
   bool pinned_ = false;
   std::shared_ptr<Held> held_;
 };
 
-/// Waits its turn and claims: whole, idle GPUs unless the request has `mem` or `per_gpu`. Throws
+/// Waits in the queue, and claims GPUs: whole, idle ones unless the request has `mem` or `per_gpu`. Throws
 /// NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
 [[nodiscard]] Claim claim(const Request& request = {}, std::optional<Seconds> timeout = std::nullopt,
-                          const Options& options = {}, const Terms& terms = {});
+                          const Options& options = {}, const Terms& terms = {}, ClaimMode mode = {});
 
 /// A claim that outlives the caller, kept by a small process of its own.
 struct Hold {
@@ -65,18 +75,19 @@ struct Hold {
   Decision decision;
 };
 
-/// Keeps GPUs for this user, whose own picks and claims then go there first.
+/// Keeps GPUs for the current user for a set time. That user's picks and claims prefer the held GPUs.
 Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout = std::nullopt,
           const Options& options = {}, const Terms& terms = {});
 
-/// Claims the GPUs that a process or its descendants use, until it ends. The request can narrow them down,
-/// and give a size.
+/// Claims the GPUs that a running process or its descendants use, until the process ends. The request can
+/// narrow the choice of GPUs, and give the memory to claim on each.
 Hold hold_process(int pid, const Request& request = {}, const Options& options = {}, const Terms& terms = {});
 
-/// Ends one of this user's holds, named by its id or the start of it. Throws InputError if there is none.
+/// Ends a hold of the current user, named by its id or a prefix of the id. Throws InputError if there is
+/// none.
 void release(const std::string& id, const Options& options = {});
 
-/// Makes such a hold last so much longer. Returns its new end.
+/// Makes a hold of the current user last longer, and returns its new end. The id can be a prefix.
 Time extend(const std::string& id, Seconds by, const Options& options = {});
 
 }  // namespace gpudibs

@@ -31,8 +31,8 @@ enum class Reason : std::uint8_t {
 };
 
 struct Picked {
-  Device device;       ///< with only the readings that the request called for
-  std::string detail;  ///< the figures that decided
+  Device device;       ///< has only the readings that the request needed
+  std::string detail;  ///< the readings for which the device was picked, in words
 };
 
 struct PassedOver {
@@ -41,25 +41,28 @@ struct PassedOver {
   std::string detail;
 };
 
-/// The answer to a request. Every candidate is in one of the two lists.
+/// The answer to a request. Each GPU or MIG slice is either in `picked` or in `passed_over`.
 struct Decision {
   std::vector<Picked> picked{};           ///< best first; empty if the request can't be met in full
-  std::vector<PassedOver> passed_over{};  ///< by index
+  std::vector<PassedOver> passed_over{};  ///< sorted by index
   std::string summary{};
   std::vector<std::string> warnings{};
 
   explicit operator bool() const { return !picked.empty(); }
 };
 
-/// Chooses among a machine's devices. Pure: it reads no driver, variable, claim or file, so it refuses
-/// `binaries`.
+/// Chooses among a given machine's devices. It reads no driver, variable, claim or file, and so refuses a
+/// request that has `binaries`.
 Decision select(const Machine& machine, const Request& request);
 
-/// The summary, then a line for each device.
+/// A decision as text: its summary, and a line for each device that says why it was picked or passed over.
 std::string explain(const Decision& decision);
 
-/// A value for CUDA_VISIBLE_DEVICES in the caller's environment: numbers where certain, else UUIDs.
+/// The picked devices as a value for CUDA_VISIBLE_DEVICES: numbers where those are certain, else UUIDs.
 std::string visible_devices(const Decision& decision);
+
+/// The indices of the picked devices, as in `0,2`.
+std::string picked_labels(const Decision& decision, std::string_view separator = ",");
 
 using Environment = std::vector<std::pair<std::string, std::string>>;
 

@@ -13,18 +13,18 @@ enum class Severity : std::uint8_t {
   ok,
   note,
   warning,
-  error,  ///< it would stop a GPU job
+  error,  ///< a problem that would stop a GPU job
 };
 
 struct Finding {
-  /// driver, devices, mask, environment, claims, site, toolkit, compiler, or a package's name
+  /// What was examined: driver, devices, mask, environment, claims, site, toolkit, compiler, or a package.
   std::string area{};
   Severity severity = Severity::ok;
   std::string evidence{};
   std::string remedy{};  ///< empty if there is nothing to fix
 };
 
-/// Goes down the chain from the driver to the installed GPU packages. It imports none of them.
+/// Examines the set-up, from the driver to the installed GPU packages, without importing any package.
 std::vector<Finding> doctor(const Options& options = {});
 
 std::string_view to_string(Severity severity);

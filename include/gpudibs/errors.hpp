@@ -7,7 +7,7 @@
 
 namespace gpudibs {
 
-/// Something that is wrong, where it is reported and not thrown.
+/// A fault and its remedy, for a result that reports faults instead of throwing.
 struct Problem {
   std::string cause{};
   std::string remedy{};  ///< empty if there is no next step
@@ -15,14 +15,14 @@ struct Problem {
   bool operator==(const Problem&) const = default;
 };
 
-/// The cause, and then the remedy as a second sentence.
+/// A problem as text: its cause, and its remedy as a second sentence.
 std::string to_string(const Problem& problem);
 
-/// Which class an error is of, as a value.
+/// The class of an exception as a value, with one enumerator for Error and one for each subclass.
 enum class ErrorKind : std::uint8_t { system, input, driver, no_device, timeout };
 
-/// The base of all that gpudibs throws, and the class for a failure of the system, such as a full disk.
-/// `what()` is the cause and then the remedy.
+/// The base class of gpudibs's exceptions. It is thrown itself for a failure of the system, such as a full
+/// disk. `what()` gives the cause followed by the remedy.
 class Error : public std::runtime_error {
  public:
   explicit Error(const std::string& cause, const std::string& remedy = "");
@@ -32,7 +32,7 @@ class Error : public std::runtime_error {
   /// What failed.
   [[nodiscard]] const std::string& cause() const { return text_->cause; }
 
-  /// What to do about it; empty if there is no next step.
+  /// What to do about the failure; empty if there is no next step.
   [[nodiscard]] const std::string& remedy() const { return text_->remedy; }
 
  private:
@@ -50,7 +50,7 @@ class InputError : public Error {
   [[nodiscard]] ErrorKind kind() const override { return ErrorKind::input; }
 };
 
-/// A GPU driver is installed but does not work. A machine with no GPU is not this.
+/// A GPU driver is installed but does not work. It is not thrown for a machine that has no GPU.
 class DriverError : public Error {
  public:
   using Error::Error;

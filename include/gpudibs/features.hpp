@@ -11,21 +11,22 @@ namespace gpudibs {
 struct Feature {
   std::string name{};
   bool enabled = false;
-  std::string detail{};  ///< the version or the evidence, or why not
+  std::string detail{};  ///< the feature's version or the evidence for it, or why it is off
 
   bool operator==(const Feature&) const = default;
 };
 
-/// What this process can use. It loads none of the libraries that it looks for.
+/// The GPU, CPU and library features that this process can use. No library is loaded to find out.
 std::vector<Feature> feature_list(const Options& options = {});
 
-/// What a binary, wheel, folder or installed Python package was compiled with. Nothing is loaded.
+/// The features that a binary, wheel, folder or installed Python package was compiled with. Nothing is
+/// loaded.
 std::vector<Feature> feature_list_of(const std::string& target, const Options& options = {});
 
-/// The name can be in any letter case. Throws InputError for one that is not in the list.
+/// Whether the named feature is on, ignoring letter case. Throws InputError for a name that is not listed.
 bool is_enabled(const std::vector<Feature>& features, std::string_view name);
 
-/// `✔ CUDA` or `✖ CUDA`.
+/// Formats a feature as `✔ CUDA` or `✖ CUDA`.
 std::string to_string(const Feature& feature);
 
 }  // namespace gpudibs

@@ -11,12 +11,12 @@
 
 namespace gpudibs {
 
-/// In the order of precedence. A new one goes last.
+/// A maker of GPUs. On a mixed machine the earlier one is preferred, so a new vendor goes last.
 enum class Vendor : std::uint8_t { nvidia, amd, apple };
 
 enum class ComputeMode : std::uint8_t {
   shared,
-  exclusive,  ///< one process at a time
+  exclusive,  ///< only one process at a time may use the GPU
   prohibited,
 };
 
@@ -25,33 +25,33 @@ enum class ProcessKind : std::uint8_t { compute, graphics, mixed };
 struct Memory {
   std::optional<Bytes> total{};
   std::optional<Bytes> free{};
-  std::optional<Bytes> used{};      ///< includes `reserved` only where that is unknown
-  std::optional<Bytes> reserved{};  ///< kept by the driver
+  std::optional<Bytes> used{};      ///< includes the driver's share only if `reserved` is unknown
+  std::optional<Bytes> reserved{};  ///< the memory that the driver keeps for itself
   bool unified = false;             ///< the GPU shares the host's memory, and what the host uses is not free
   std::optional<Bytes> cache{};     ///< the part of `free` that holds cached files, as on a GH200
 
-  /// What jobs can have: the total less what is reserved.
+  /// The memory that jobs can have: the total less what the driver reserves.
   [[nodiscard]] std::optional<Bytes> usable() const;
 
   bool operator==(const Memory&) const = default;
 };
 
 struct Process {
-  std::optional<int> pid{};  ///< as the driver gives it, which in a container can be the host's
+  std::optional<int> pid{};  ///< as the driver reports it; in a container this can be the host's pid
   ProcessKind kind = ProcessKind::compute;
   std::optional<Bytes> memory{};
   std::optional<std::string> name{};
   std::optional<std::string> user{};
 
-  // Only a Status has these.
+  // The remaining fields are filled in only by `status`.
   std::optional<std::string> command{};  ///< the program and its script, without options
   std::optional<Time> started{};
-  std::optional<std::string> claim{};  ///< the id of the one that it runs under
+  std::optional<std::string> claim{};  ///< the id of the claim under which the process runs
 
   bool operator==(const Process&) const = default;
 };
 
-/// Which part of its GPU a MIG slice is. Slices of one GPU instance share their memory.
+/// The position of a MIG slice within its GPU. Slices of one GPU instance share their memory.
 struct Slice {
   int number = 0;
   std::optional<int> gpu_instance{};
@@ -60,46 +60,46 @@ struct Slice {
   bool operator==(const Slice&) const = default;
 };
 
-/// What never changes about a GPU's size and speed.
+/// The fixed facts about a GPU's size and speed.
 struct Hardware {
   std::optional<int> multiprocessors{};
-  std::optional<int> clock{};         ///< MHz, at most
-  std::optional<int> memory_clock{};  ///< likewise
-  std::optional<int> bus_width{};     ///< of the memory, in bits
-  std::optional<std::string> gfx{};   ///< AMD's target, such as `gfx942`
-  bool integrated = false;            ///< part of the CPU's package
+  std::optional<int> clock{};         ///< the highest core clock, in MHz
+  std::optional<int> memory_clock{};  ///< the highest memory clock, in MHz
+  std::optional<int> bus_width{};     ///< the width of the memory bus, in bits
+  std::optional<std::string> gfx{};   ///< an AMD GPU's compiler target, such as `gfx942`
+  bool integrated = false;            ///< the GPU is part of the CPU's package
 
   bool operator==(const Hardware&) const = default;
 };
 
-/// What two GPUs have to go through to meet over PCIe, nearest first.
+/// The farthest component that PCIe traffic between two GPUs crosses. Nearer ones come first.
 enum class PciePath : std::uint8_t { board, one_switch, switches, host_bridge, numa_node, system };
 
 /// How a GPU is connected to another.
 struct Link {
-  int peer = 0;     ///< an index
-  int nvlinks = 0;  ///< direct or through NVSwitch; AMD's XGMI counts too
+  int peer = 0;     ///< the other GPU's index
+  int nvlinks = 0;  ///< the number of NVLink or XGMI links, direct or through NVSwitch
   bool nvswitch = false;
   std::optional<PciePath> pcie{};
-  std::optional<int> weight{};     ///< of an XGMI link; less is nearer
-  std::optional<int> bandwidth{};  ///< of an XGMI link, in MB/s
+  std::optional<int> weight{};     ///< the distance over an AMD XGMI link; less is nearer
+  std::optional<int> bandwidth{};  ///< the bandwidth of an AMD XGMI link, in MB/s
 
   bool operator==(const Link&) const = default;
 };
 
-/// Where a device stands in the calling process's environment.
+/// Whether the calling process can see a device, and the numbers by which it names the device.
 struct Visibility {
-  bool visible = true;              ///< inside the mask
+  bool visible = true;              ///< not hidden by CUDA_VISIBLE_DEVICES or a like variable
   std::optional<int> ordinal{};     ///< the N of `cuda:N`; absent if this process can't reach the device
-  std::optional<int> number{};      ///< the number that names it in a mask, where that is certain
-  std::optional<int> bus_number{};  ///< the same, under CUDA_DEVICE_ORDER=PCI_BUS_ID
+  std::optional<int> number{};      ///< the device's number in CUDA_VISIBLE_DEVICES, if that is certain
+  std::optional<int> bus_number{};  ///< the device's number in a mask under CUDA_DEVICE_ORDER=PCI_BUS_ID
 
   bool operator==(const Visibility&) const = default;
 };
 
 /// A GPU, or a MIG slice of one. A reading that is absent is unknown.
 struct Device {
-  int index = 0;  ///< nvidia-smi's; a slice has its GPU's
+  int index = 0;  ///< nvidia-smi's number for the GPU; a MIG slice has its GPU's
   std::optional<Slice> slice{};
   std::optional<std::string> uuid{};
   Vendor vendor = Vendor::nvidia;
@@ -115,28 +115,28 @@ struct Device {
   std::optional<double> temperature{};  ///< °C
 
   std::optional<ComputeMode> compute_mode{};
-  std::optional<bool> display{};        ///< drives a screen
+  std::optional<bool> display{};        ///< whether the GPU drives a screen
   bool accessible = true;               ///< false if a cgroup or a file's permissions keep this process out
-  bool mig = false;                     ///< in MIG mode: only its slices take work
-  std::vector<std::string> problems{};  ///< a device with any is never picked
-  std::vector<Process> processes{};     ///< an empty list does not prove that there are none
+  bool mig = false;                     ///< the GPU is in MIG mode, so only its slices take work
+  std::vector<std::string> problems{};  ///< faults; a device that has any is never picked
+  std::vector<Process> processes{};     ///< as the driver lists them, which may be none in a container
   std::vector<Device> slices{};
   std::vector<Link> links{};
 
   Visibility visibility{};
 
-  std::vector<Problem> warnings{};  ///< a device with any ranks after those with none
-  bool mps_server = false;          ///< this user's jobs can share it through MPS, even in exclusive mode
-  std::optional<std::string> reserved{};  ///< why the site keeps it out of use
-  std::optional<std::string> remedy{};    ///< what to do about its `problems`, where a fix is known
+  std::vector<Problem> warnings{};  ///< lesser faults; a device that has any is ranked last
+  bool mps_server = false;  ///< this user's jobs can share the GPU through MPS, even in exclusive mode
+  std::optional<std::string> reserved{};  ///< why the administrator keeps the GPU out of use
+  std::optional<std::string> remedy{};    ///< what to do about the device's `problems`, if a fix is known
 
   bool operator==(const Device&) const = default;
 };
 
 struct Driver {
   std::optional<std::string> version{};
-  std::optional<std::string> cuda{};     ///< the newest CUDA that it supports
-  std::optional<std::string> library{};  ///< the file or program that answered
+  std::optional<std::string> cuda{};     ///< the newest CUDA version that the driver supports
+  std::optional<std::string> library{};  ///< the library or program that gave the readings
 
   bool operator==(const Driver&) const = default;
 };
@@ -146,19 +146,19 @@ enum class Origin : std::uint8_t { live, saved, demo };
 struct Machine {
   Origin origin = Origin::live;
   Driver driver{};
-  std::vector<Device> devices{};        ///< by index, with those that the mask hides
+  std::vector<Device> devices{};        ///< sorted by index, and including hidden devices
   std::optional<std::string> mask{};    ///< the variables that hide devices, as `NAME=value`
-  std::optional<std::string> absent{};  ///< why there are no devices
+  std::optional<std::string> absent{};  ///< why the machine has no devices, if it has none
   std::vector<std::string> warnings{};
-  bool indices_guessed = false;  ///< a saved file has only some of the GPUs, and does not say which
+  bool indices_guessed = false;  ///< the saved file lists some of the GPUs, without their indices
 
   bool operator==(const Machine&) const = default;
 };
 
-/// `3`, or `3:1` for slice 1 of GPU 3.
+/// A device's short name: `3`, or `3:1` for slice 1 of GPU 3.
 std::string label(int index, const std::optional<Slice>& slice);
 
-/// `cuda:N` or `mps`; absent if this process can't reach the device.
+/// A framework's name for a device: `cuda:N` or `mps`. Absent if this process can't reach the device.
 std::optional<std::string> device_string(const Device& device);
 
 std::string_view to_string(Vendor vendor);

@@ -11,33 +11,34 @@
 
 namespace gpudibs {
 
-/// Chooses GPUs, and claims nothing. "Nothing fits" is a Decision with reasons, not an exception.
+/// Chooses GPUs without claiming them. If none fits, the Decision gives the reasons, and nothing is thrown.
 Decision pick(const Request& request = {}, const Options& options = {});
 
-/// As `pick`, for handing to a child. It gives no ordinals that would take a helper process to find.
+/// Chooses GPUs as `pick` does, to hand to a child process. It leaves out the caller's own ordinals where
+/// finding them would take a helper process.
 Decision pick_for_child(const Request& request = {}, const Options& options = {});
 
 /// The arguments of `auto_cuda`.
 struct AutoCuda {
   Criterion criteria = Criterion::memory;
   int n = 1;
-  bool fallback = true;        ///< give `cpu` and a warning where there would be an exception
-  std::vector<int> exclude{};  ///< ordinals
+  bool fallback = true;        ///< with no suitable GPU, give `cpu` and a warning instead of throwing
+  std::vector<int> exclude{};  ///< the ordinals (the N of `cuda:N`) of GPUs to pass over
   std::optional<double> max_power{};
   std::optional<double> max_utilization{};
   std::optional<double> max_temperature{};
   std::optional<Bytes> min_free{};
-  /// Whether the first device ranks before the second. It replaces `criteria`, which then breaks ties.
+  /// A custom order: true if the first device ranks before the second. `criteria` only breaks its ties.
   std::function<bool(const Device&, const Device&)> before{};
 };
 
-/// Where to compute.
+/// The devices on which a program should compute, and any warnings about the choice.
 struct Placement {
   std::vector<std::string> devices;  ///< `cuda:N`, `mps` or `cpu`; best first, and never empty
   std::vector<std::string> warnings;
 };
 
-/// Up to `n` devices for this process. Without `fallback`, throws NoDeviceError or DriverError.
+/// Chooses up to `n` devices for this process. Without `fallback`, throws NoDeviceError or DriverError.
 Placement auto_cuda(const AutoCuda& arguments = {}, const Options& options = {});
 
 }  // namespace gpudibs

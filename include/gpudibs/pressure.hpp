@@ -12,20 +12,20 @@ struct MemoryInfo {
   Bytes free_bytes = 0;
   Bytes total_bytes = 0;
 
-  /// All that is not free, so it includes what the driver reserves.
+  /// The memory that is not free, which includes what the driver reserves.
   [[nodiscard]] Bytes used_bytes() const;
 
-  /// Within 0 to 1; both are 0 if the total is.
+  /// The free and the used share of the memory, from 0 to 1. Both are 0 if the total is 0.
   [[nodiscard]] double free_ratio() const;
   [[nodiscard]] double used_ratio() const;
 
-  /// Strictly below. Throws InputError outside 0 to 1.
+  /// Whether the free share is strictly below `minimum`. Throws InputError if `minimum` is outside 0 to 1.
   [[nodiscard]] bool is_below_free_ratio(double minimum) const;
 
   bool operator==(const MemoryInfo&) const = default;
 };
 
-/// What the driver tells of a device without a CUDA context.
+/// The properties of a device that the driver reports without a CUDA context.
 struct DeviceProperties {
   std::string name{};
   std::optional<int> major{};
@@ -56,17 +56,17 @@ struct MemoryPressureSnapshot {
   bool operator==(const MemoryPressureSnapshot&) const = default;
 };
 
-/// `Device=0 Free=1024 Total=4096 FreeRatio=0.250 CC=sm_86`.
+/// Formats a snapshot as `Device=0 Free=1024 Total=4096 FreeRatio=0.250 CC=sm_86`.
 std::string to_string(const MemoryPressureSnapshot& snapshot);
 
-/// Cheap enough for every request of a server. Throws NoDeviceError if there is no such GPU, or its memory is
-/// unknown.
+/// Reads the memory of the GPU `cuda:ordinal`, cheaply enough for a server to call on every request. Throws
+/// NoDeviceError if there is no such GPU, or its memory is unknown.
 MemoryPressureSnapshot memory_pressure(int ordinal = 0, const Options& options = {});
 
 struct GpuPressure {
-  Device device;                       ///< with its processes, largest first
-  std::optional<MemoryInfo> memory{};  ///< absent if unknown, or the GPU is faulty
-  bool under_pressure = false;         ///< its free ratio is below the minimum, or unknown
+  Device device;                       ///< its processes are sorted by memory, largest first
+  std::optional<MemoryInfo> memory{};  ///< absent if the GPU's memory is unknown, or the GPU is faulty
+  bool under_pressure = false;         ///< the GPU's free share is below the threshold, or unknown
 };
 
 struct PressureReport {
@@ -75,7 +75,8 @@ struct PressureReport {
   std::vector<std::string> warnings{};
 };
 
-/// Of every visible GPU. Throws NoDeviceError if there is none.
+/// Reads the memory of every visible GPU, and marks each whose free share is under `below`. Throws
+/// NoDeviceError if no GPU is visible.
 PressureReport pressure(std::optional<double> below = std::nullopt, const Options& options = {});
 
 }  // namespace gpudibs

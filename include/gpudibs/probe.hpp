@@ -13,35 +13,39 @@ namespace gpudibs {
 /// The value of `Options::from` and of GPUDIBS_FROM that names the built-in example machine.
 inline constexpr std::string_view demo_machine = ":demo";
 
-/// Where the machine comes from, and how the caller hears of a wait. Callbacks run on the calling thread.
+/// Which machine a call reads, and the callbacks that report on the call. They run on the calling thread.
 struct Options {
   /// A saved machine's file, or `-` for standard input. Default: GPUDIBS_FROM, else this machine.
   std::optional<std::string> from{};
-  /// Told what a slow call is waiting for, whenever that changes.
+  /// Called with what a slow call is waiting for, whenever that changes.
   std::function<void(const std::string&)> on_wait{};
   /// Called about ten times a second during a wait. Throw from it to give up.
   std::function<void()> on_tick{};
-  /// Told, during a long scan, how far it is (0 to 1) and at which file.
+  /// Called during a long scan of files, with the fraction that is done (0 to 1) and the current file.
   std::function<void(double, const std::string&)> on_progress{};
-  /// Where Python packages are, as `sys.path`. Default: those of the active environment.
+  /// The folders to search for Python packages, like `sys.path`. Default: the active environment's.
   std::vector<std::string> python_path{};
-  /// The Python whose packages are meant, or its environment's folder. Default: the active one.
+  /// The Python whose packages to examine, or its environment's folder. Default: the active Python.
   std::optional<std::string> python{};
+  /// Called with the reason when a request is waiting, and only a release of the caller's own claim can serve
+  /// it.
+  std::function<void(const std::string&)> on_self_blocked{};
 };
 
-/// Every reading of every device, with those that the mask hides. Throws DriverError or InputError.
+/// Takes every reading of every device, including hidden ones. Throws DriverError or InputError.
 Machine probe(const Options& options = {});
 
-/// The devices inside the mask, by ordinal. A GPU in MIG mode is listed as its slices.
+/// The devices that this process can see, sorted by ordinal. A GPU in MIG mode is listed as its slices.
 std::vector<Device> devices(const Options& options = {});
 
-/// Reads a snapshot, or nvidia-smi's XML, CSV or table. The mask is not applied.
+/// Parses a snapshot, or nvidia-smi's XML, CSV or table. CUDA_VISIBLE_DEVICES is not applied.
 Machine parse_machine(std::string_view content);
 
-/// Whether this machine's device is Apple's.
+/// Whether the machine has an Apple GPU, which frameworks call `mps`.
 bool is_mps_available(const Options& options = {});
 
-/// Not for users: the body of the helper process that asks CUDA for its device order. It initialises CUDA.
+/// What `gpudibs cuda-order` prints: the order in which CUDA numbers the devices. It initialises CUDA, so the
+/// library calls it only in a helper process.
 std::string report_cuda_order();
 
 }  // namespace gpudibs

@@ -16,7 +16,7 @@
 
 namespace gpudibs {
 
-/// How many GPUs: as many as fit up to `most`, or none if fewer than `least` do.
+/// How many GPUs a request wants: as many as fit up to `most`, or none if fewer than `least` fit.
 struct Count {
   constexpr Count(int exactly) : least(exactly), most(exactly) {}
   constexpr Count(int at_least, int at_most) : least(at_least), most(at_most) {}
@@ -33,8 +33,8 @@ struct Count {
 /// What makes one GPU better than another: the most free memory, or the lowest reading.
 enum class Criterion : std::uint8_t { memory, power, utilization, temperature };
 
-/// GPUs by index, range (`"0-3"`), slice (`"0:1"`), UUID or the start of one: a vector of strings that also
-/// takes an index as a number, as in `{0, "2-3"}`.
+/// A list of GPUs, each named by index, range (`"0-3"`), slice (`"0:1"`), UUID or UUID prefix. It is a vector
+/// of strings that also takes an index as a number, as in `{0, "2-3"}`.
 class GpuList : public std::vector<std::string> {
  public:
   struct Entry {
@@ -67,26 +67,52 @@ class GpuList : public std::vector<std::string> {
 struct Request {
   Count count = 1;
   std::optional<Criterion> by{};
-  std::optional<Size> mem{};     ///< free on each GPU
-  std::optional<int> per_gpu{};  ///< one Kth of each GPU
+  std::optional<Size> mem{};     ///< the memory that must be free on each GPU
+  std::optional<int> per_gpu{};  ///< K, to take one Kth of each GPU's memory
   bool idle = false;
-  Size tolerate = 1_GiB;  ///< memory in use that still counts as idle
+  Size tolerate = 1_GiB;  ///< a GPU with no more than this in use still counts as idle
   std::optional<double> max_power{};
   std::optional<double> max_utilization{};
   std::optional<double> max_temperature{};
   std::optional<Size> min_total{};
   std::optional<Capability> min_capability{};
-  std::optional<std::string> name{};  ///< part of the name, in any letter case
+  std::optional<std::string> name{};  ///< text that the GPU's name must contain, in any letter case
   GpuList only{};
   GpuList exclude{};
   bool nvlink = false;             ///< NVLink must join all the GPUs
   std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
-  std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must be able to run there
-  bool pack = false;                    ///< for `mem` and `per_gpu`: prefer GPUs that are in use
-  bool spread = false;                  ///< or never do, not even to leave the last idle GPU
+  std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must run on the picked GPUs
+  bool pack = false;                    ///< with `mem` or `per_gpu`, prefer GPUs that are already in use
+  bool spread = false;                  ///< never prefer GPUs that are in use, even to keep one idle
 };
 
-/// Sets a field from the text of its option, as in `set_option(request, "max-power", "250")`.
+/// One option of a request, as the command's flags and Python's keywords present it.
+struct RequestOption {
+  /// The kind of value that an option takes.
+  enum class Type : std::uint8_t {
+    flag,
+    count,
+    integer,
+    number,
+    size,
+    capability,
+    choice,
+    text,
+    gpus,
+    paths
+  };
+
+  std::string_view name;
+  Type type;
+  std::string_view placeholder;  ///< the value's name in help; for a choice, the choices joined by `|`
+  std::string_view help;
+  char letter = '\0';  ///< the short flag, if the option has one
+};
+
+/// All the options that `set_option` takes.
+std::vector<RequestOption> request_options();
+
+/// Sets a field of a request from its option's text, as in `set_option(request, "max-power", "250")`.
 void set_option(Request& request, std::string_view option, std::string_view value);
 
 Criterion parse_criterion(std::string_view text);

@@ -13,16 +13,16 @@
 namespace gpudibs {
 
 enum class ClaimKind : std::uint8_t {
-  job,      ///< from `run`, `claim` or a sweep
-  hold,     ///< kept for a user, for a time
-  process,  ///< a hold on the GPUs of a process that already ran
+  job,      ///< a claim made by `run`, `claim`, a background job or a sweep
+  hold,     ///< GPUs kept for a user for a set time
+  process,  ///< a hold on the GPUs of a process that was already running
 };
 
 /// Who is behind a claim or a place in the queue.
 struct Owner {
   std::string user{};
   std::string command{};
-  std::optional<int> pid{};  ///< absent if it has none in this container
+  std::optional<int> pid{};  ///< absent if the process can't be seen from this container
   std::optional<std::string> label{};
 };
 
@@ -30,10 +30,10 @@ struct HeldGpu {
   std::optional<int> index{};  ///< absent if this process does not see the GPU
   std::optional<Slice> slice{};
   std::optional<std::string> uuid{};
-  std::optional<Bytes> memory{};  ///< the promise; absent for the whole GPU
-  /// For a promise: the GPU's processes that run under the claim. Absent if that can't be told.
+  std::optional<Bytes> memory{};  ///< the memory promised to the claim; absent for the whole GPU
+  /// On a shared GPU, the processes that run under the claim. Absent if that can't be told.
   std::optional<std::vector<int>> pids{};
-  Bytes outsiders = 0;  ///< for a promise: the memory that unclaimed work used when it was granted
+  Bytes outsiders = 0;  ///< on a shared GPU, the memory that unclaimed work used at the grant
 };
 
 struct ClaimStatus {
@@ -41,12 +41,12 @@ struct ClaimStatus {
   ClaimKind kind = ClaimKind::job;
   Owner owner{};
   std::vector<HeldGpu> gpus{};
-  std::optional<std::string> parent{};  ///< the claim that it is nested in
+  std::optional<std::string> parent{};  ///< the id of the claim inside which this one was made
   Time since{};
   std::optional<Time> until{};   ///< the end of a hold, or a job's time limit
-  std::optional<int> per_gpu{};  ///< K, if it was made with `per_gpu`
+  std::optional<int> per_gpu{};  ///< K, if the claim was made with `per_gpu`
   bool yields = false;
-  std::optional<Time> idle_since{};  ///< once its GPUs have shown no work for an hour
+  std::optional<Time> idle_since{};  ///< set once the claimed GPUs have shown no work for an hour
 };
 
 struct WaiterStatus {
@@ -55,18 +55,18 @@ struct WaiterStatus {
   std::string wants{};  ///< the request, in words
   Time since{};
   bool yields = false;
-  std::vector<HeldGpu> kept{};  ///< the GPUs on which nobody behind it may start
-  std::string reason{};  ///< why those are kept, or why none are; empty while it stands behind its user's own
+  std::vector<HeldGpu> kept{};  ///< GPUs kept for this waiter, on which no later one may start
+  std::string reason{};         ///< why GPUs are or aren't kept; empty while behind the same user's request
 };
 
 /// All that `gpudibs status` shows.
 struct Status {
   Machine machine{};
   std::vector<ClaimStatus> claims{};  ///< oldest first
-  std::vector<WaiterStatus> queue{};  ///< in the order in which they stand now
+  std::vector<WaiterStatus> queue{};  ///< the next to be served first
   Decision next_pick{};               ///< what a plain `pick` would take
-  Time time{};                        ///< when this was so
-  std::optional<std::string> host{};  ///< absent for a saved machine that does not say
+  Time time{};                        ///< when the readings were taken
+  std::optional<std::string> host{};  ///< the host's name; absent if a saved machine does not give it
 };
 
 Status status(const Options& options = {});
@@ -74,14 +74,14 @@ Status status(const Options& options = {});
 struct HostStatus {
   std::string name{};
   std::optional<Status> status{};
-  std::string error{};  ///< why there is none
+  std::string error{};  ///< why the host gave no status
 };
 
-/// Asks these hosts, all at once, through the user's own `ssh`. It changes nothing there, and never asks for
-/// a password.
+/// Gets the status of other hosts, in parallel, through the user's own `ssh`. It changes nothing on them, and
+/// never asks for a password.
 std::vector<HostStatus> status_of_hosts(const std::vector<std::string>& names, Seconds timeout = Seconds(10));
 
-/// As node_exporter's text file collector reads it.
+/// A status as Prometheus metrics, in the format of node_exporter's text file collector.
 std::string to_prometheus(const Status& status);
 
 std::string_view to_string(ClaimKind kind);

@@ -22,54 +22,55 @@ struct GridAxis {
   std::vector<std::string> values;
 };
 
-/// Reads `lr=0.1,0.01` or `seed=1..5`. A comma that is escaped, `\,`, or in brackets is part of its value.
+/// Parses an axis such as `lr=0.1,0.01` or `seed=1..5`. A comma that is escaped (`\,`) or inside brackets is
+/// part of its value.
 GridAxis parse_axis(std::string_view text);
 
 struct JobTable;
 
-/// A sweep's jobs, each made when it is asked for. The factories throw InputError.
+/// The jobs of a sweep, whose commands are built on demand. The `from_` functions throw InputError.
 class JobList {
  public:
   static constexpr std::size_t limit = 1'000'000;
 
-  /// A whole command for bash on each line, in at most 1 GiB. `-` is standard input.
+  /// Reads a file of at most 1 GiB that has one bash command on each line. `-` is standard input.
   static JobList from_file(const std::string& path, const Options& options = {});
   static JobList from_lines(std::string_view lines);
 
-  /// The product of the axes, the last varying fastest, with each value in place of `{name}`. No shell is
-  /// used.
+  /// Makes a job for each combination of the axes' values, the last axis varying fastest. Each value replaces
+  /// `{name}` in the command, which runs without a shell.
   static JobList from_grid(std::vector<GridAxis> axes, std::vector<std::string> command);
 
-  /// A job for each row of a CSV file, whose columns are the placeholders; and with `axes`, for each of their
-  /// values too.
+  /// Makes a job for each row of a CSV file, whose columns fill the command's `{name}` placeholders. With
+  /// `axes`, each row is combined with every point of the grid.
   static JobList from_rows(const std::string& path, std::vector<std::string> command,
                            std::vector<GridAxis> axes = {}, const Options& options = {});
 
-  /// For the library, which stores lists.
+  /// Wraps the internal form of a list. The library uses it to store lists and load them again.
   explicit JobList(JobTable table);
   [[nodiscard]] const JobTable& table() const { return *table_; }
 
   [[nodiscard]] std::size_t size() const;
 
-  /// `{dir}`, the job's own folder, is filled in only when the job starts.
+  /// A job's command as words. `{dir}`, the job's own folder, is filled in only when the job starts.
   [[nodiscard]] std::vector<std::string> command(std::size_t index) const;
 
-  /// As it would be typed into a shell.
+  /// A job's command as it would be typed into a shell.
   [[nodiscard]] std::string command_line(std::size_t index) const;
 
-  /// Short and printable: the line, or the grid's values.
+  /// A short, printable description of a job: its line of the file, or its values in the grid.
   [[nodiscard]] std::string label(std::size_t index) const;
 
-  /// As `label`, with only what differs between the jobs.
+  /// A job's `label`, cut down to the part that differs between the jobs.
   [[nodiscard]] std::string name(std::size_t index) const;
 
-  /// The names and values of its axes and columns.
+  /// A job's parameters: the name and value of each grid axis and CSV column.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters(std::size_t index) const;
 
-  /// Where the sweep is kept unless it is told otherwise. Editing the file or the values does not change it.
+  /// The sweep's folder unless `Sweep::out` names one. Editing the file or the values does not change it.
   [[nodiscard]] const std::string& default_folder() const;
 
-  /// What its owner should know before it runs, such as rows that make the same command.
+  /// Warnings to show before the sweep runs, such as that two rows make the same command.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
  private:
@@ -88,22 +89,22 @@ enum class Scheduler : std::uint8_t { local, slurm };
 
 struct Sweep {
   std::optional<std::string> out{};
-  std::optional<int> jobs{};  ///< at once, at most
+  std::optional<int> jobs{};  ///< the most jobs that may run at once
   int retries = 0;
   Naming naming = Naming::numbers_where_certain;
   Scheduler on = Scheduler::local;
   std::vector<std::string> sbatch_args{};
 
-  /// A line for each event. The flag is set for failures and notices.
+  /// Called with a line for each event of the sweep. The flag is true for failures and notices.
   std::function<void(const std::string&, bool)> on_event{};
   std::function<void(const SweepProgress&)> on_progress{};
-  /// Asked often. Once it gives a signal's number, the jobs are stopped, starting with that signal.
+  /// Polled while the sweep runs. Once it returns a signal's number, the jobs are stopped with that signal.
   std::function<int()> stop_signal{};
 
-  Terms terms{};  ///< of each job. One that gives way runs again, and one that runs out of time has failed
-  bool auto_memory = false;           ///< `--mem auto`
-  bool again = false;                 ///< run the jobs that are done too. Their results so far are kept
-  std::optional<std::string> sort{};  ///< as `--sort`, for the table that ends its log
+  Terms terms{};  ///< for each job: one that yields runs again, and one that runs out of time fails
+  bool auto_memory = false;           ///< learn how much memory each job needs, as `--mem auto` does
+  bool again = false;                 ///< also run the jobs that are done, keeping their earlier results
+  std::optional<std::string> sort{};  ///< the result by which to sort the table in the sweep's log
 };
 
 enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted, cancelled };
@@ -116,14 +117,14 @@ struct ResultValue {
 };
 
 enum class CauseKind : std::uint8_t {
-  gpu_memory,         ///< it ran out of GPU memory by its own use
-  gpu_memory_shared,  ///< it ran out while another process was on its GPU
-  host_memory,        ///< the kernel killed it for lack of host memory
+  gpu_memory,         ///< the job ran out of GPU memory by its own use
+  gpu_memory_shared,  ///< the job ran out of GPU memory while another process was on its GPU
+  host_memory,        ///< the kernel killed the job for lack of host memory
   signal,
   gpu_fault,
   time_limit,
-  exception,  ///< the last line of its traceback
-  other,      ///< gpudibs itself saw it, as when the command can't be started
+  exception,  ///< the job's output ends with a traceback
+  other,      ///< a failure that gpudibs saw itself, such as a command that can't be started
 };
 
 /// Why a job failed.
@@ -134,53 +135,71 @@ struct Cause {
   bool operator==(const Cause&) const = default;
 };
 
-/// Whether a result comes from the code as it is now.
+/// Whether a job's result was produced by the current version of the user's code.
 enum class CodeState : std::uint8_t { current, other, unknown };
 
-/// A job's latest attempt.
+/// The result of the latest attempt at one of a sweep's jobs.
 struct JobResult {
   JobState state = JobState::waiting;
   std::optional<int> exit_status{};
   std::optional<Seconds> duration{};
-  std::optional<Bytes> peak_memory{};  ///< on one GPU, as sampled
+  std::optional<Bytes> peak_memory{};  ///< the most memory that the job was seen to use on one GPU
   std::string gpus{};
-  std::string note{};  ///< what its state does not tell, such as why it was stopped
-  std::string log{};   ///< its file's name in the folder's `logs`
+  std::string note{};  ///< a remark on the job, such as why it was stopped
+  std::string log{};   ///< the name of the job's log, in the sweep's `logs` folder
   std::vector<ResultValue> results{};
 
-  std::optional<Cause> cause{};     ///< for a failure that left evidence
-  std::optional<CodeState> code{};  ///< once it has ended
-  std::string commit{};             ///< the repository's, when it started
-  std::string dir{};                ///< its own folder's name in the folder's `jobs`
-  std::optional<JobList> list{};    ///< the list that gave it its command and parameters
-  std::size_t number = 0;           ///< its place in that list, from 1
+  std::optional<Cause> cause{};     ///< why the job failed, if there is evidence
+  std::optional<CodeState> code{};  ///< whether the code has changed since; absent until the job ends
+  std::string commit{};             ///< the git commit of the user's code when the job started
+  std::string dir{};                ///< the name of the job's own folder, in the sweep's `jobs` folder
+  std::optional<JobList> list{};    ///< the list from which the job's command and parameters came
+  std::size_t number = 0;           ///< the job's position in `list`, from 1
 };
 
 struct SweepReport {
   std::string folder{};
-  std::vector<JobResult> jobs{};  ///< as in the list
-  std::size_t skipped = 0;        ///< done before this run
+  std::vector<JobResult> jobs{};  ///< in the order of the sweep's JobList
+  std::size_t skipped = 0;        ///< how many jobs were already done, and so did not run again
   bool stopped = false;
 
-  /// The folder's other finished jobs: those that have since run again, and those of other lists.
+  /// Other results in the sweep's folder: of jobs that have since run again, and of earlier job lists.
   std::vector<JobResult> earlier{};
 
-  /// Among `jobs`.
+  /// How many of `jobs` are in this state.
   [[nodiscard]] std::size_t count(JobState state) const;
 };
 
-/// Runs the jobs that the folder does not have as done. If all are done, it runs those whose code has
-/// changed. If the journal can't be written or the driver stays broken, it lets the running jobs end and then
-/// throws.
+/// Runs a sweep, skipping the jobs that its folder records as done. If all are done, it runs the jobs whose
+/// code has changed. If the journal can't be written or the driver stays broken, it lets the running jobs end
+/// and then throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
 
-/// The folder's last sweep as it stands, also while it runs. With no folder, the newest one in the working
-/// directory. Throws InputError.
+/// Reads the current state of the latest sweep in a folder, even while the sweep runs. With no folder, it
+/// reads the newest sweep in the working directory. Throws InputError.
 SweepReport results(const std::optional<std::string>& folder = {});
 
-/// The last lines of a job's log, printable.
+/// The last lines of the log of `report.jobs[index]`, made safe to print.
 std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines);
+
+/// A sweep's results, laid out for people to read.
+struct SweepTable {
+  std::vector<std::vector<std::string>> rows{};  ///< the headings, and then the jobs; it can be empty
+  std::string text{};                            ///< what goes below the rows, such as why jobs failed
+  std::vector<std::string> warnings{};
+};
+
+/// The table that ends a sweep, with totals. A large sweep has rows only for its best jobs and first
+/// failures. `sort` names a result to sort by: lowest first, or highest first after a minus.
+SweepTable summarize(const SweepReport& report, const std::optional<std::string>& sort = {});
+
+/// The table of `gpudibs results`: every job and earlier result, with all parameters and results. `sort` is
+/// as for `summarize`, but InputError is thrown if it names no column.
+SweepTable tabulate(const SweepReport& report, const std::optional<std::string>& sort = {});
+
+/// A job's state in words, with the exit status of a failure, as in `failed (137)`.
+std::string describe_state(JobState state, std::optional<int> status);
 
 std::string_view to_string(JobState state);
 std::string_view to_string(CauseKind kind);

@@ -8,20 +8,20 @@
 
 namespace gpudibs {
 
-/// When a claim ends early, and its name. Each field but `on_yield` is the command's option of the same name.
-/// A job is sent SIGTERM, and SIGKILL after `grace`. A claim inside a program is only told, and a hold simply
-/// ends.
+/// The conditions under which a claim ends early, and the claim's label. Each field but `on_yield` is the
+/// command's option of the same name. To end a claim early, gpudibs sends a job SIGTERM, and SIGKILL after
+/// `grace`; it only notifies a program that called `claim`; and it simply ends a hold.
 struct Terms {
   bool yield = false;  ///< use any free GPU, and give it up when somebody needs it
   Seconds grace{30};
   std::optional<Seconds> time_limit{};
-  std::optional<Seconds> release_if_idle{};  ///< ends the claim, and kills nothing
+  std::optional<Seconds> release_if_idle{};  ///< end the claim, but not the job, after this long idle
 
-  /// For `claim`: called once, on a thread of its own, when `Claim::should_yield` becomes true. It may
-  /// release the claim, and must not throw.
+  /// For `claim`: called once, on a separate thread, when `Claim::should_yield` becomes true. The callback
+  /// may release the claim, and must not throw.
   std::function<void()> on_yield{};
 
-  std::string label{};  ///< what others see in place of the command
+  std::string label{};  ///< what other users see in `status` in place of the command
 };
 
 }  // namespace gpudibs

@@ -36,14 +36,14 @@ class Size {
   constexpr Size(Number bytes)
       : bytes_(bytes > 0 ? static_cast<Bytes>(bytes) : 0), bare_(bytes != 0 && bytes_ < 1_MiB) {}
 
-  /// Throws InputError outside 0 to 100.
+  /// A share of each GPU's usable memory. Throws InputError if `percent` is outside 0 to 100.
   static Size percent(double percent);
 
-  /// The amount on a GPU with this much usable memory. A share of an unknown amount is unknown.
+  /// The size in bytes on a GPU with this much usable memory. A share of an unknown amount is unknown.
   [[nodiscard]] std::optional<Bytes> of(std::optional<Bytes> usable) const;
 
-  /// Whether it looks like a number that lacks its unit, as in `.mem = 20`: a plain number below 1 MiB, or
-  /// `Bytes` below 1 KiB, other than 0. A request with such a size is refused.
+  /// Whether the size seems to lack its unit, as in `.mem = 20`: it is not 0, and is a signed number below 1
+  /// MiB or `Bytes` below 1 KiB. A request with such a size is refused.
   [[nodiscard]] constexpr bool is_bare() const { return bare_; }
 
   constexpr bool operator==(const Size& other) const {
@@ -75,13 +75,13 @@ Seconds parse_duration(std::string_view text);
 /// Reads `8.6`, `8` or `sm_86`.
 Capability parse_capability(std::string_view text);
 
-/// `512 MiB`, `79.2 GiB`.
+/// Formats a size as `512 MiB` or `79.2 GiB`.
 std::string format_size(Bytes bytes);
 
-/// `45s`, `3m 20s`, `2h 05m`.
+/// Formats a duration as `45s`, `3m 20s` or `2h 05m`.
 std::string format_duration(Seconds duration);
 
-/// `8.6`.
+/// Formats a compute capability as `8.6`.
 std::string to_string(Capability capability);
 
 }  // namespace gpudibs

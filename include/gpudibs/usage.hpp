@@ -11,20 +11,21 @@ namespace gpudibs {
 
 struct UserUsage {
   std::string user{};
-  Seconds gpu_time{};       ///< a share counts as its fraction of a GPU
-  Seconds idle_gpu_time{};  ///< the part of that in which the GPUs showed no work, as sampled
+  Seconds gpu_time{};       ///< time with GPUs claimed; a shared GPU counts as the claimed fraction
+  Seconds idle_gpu_time{};  ///< the part of `gpu_time` in which samples showed no work
   std::size_t claims = 0;
-  Seconds waited{};  ///< for all of them together
+  Seconds waited{};  ///< the time that the user's claims spent in the queue, in all
   Seconds longest_wait{};
 };
 
 struct Usage {
   std::optional<Time> since{};
-  std::vector<UserUsage> users{};  ///< the most GPU time first
+  std::vector<UserUsage> users{};  ///< sorted by GPU time, the most first
   std::vector<std::string> warnings{};
 };
 
-/// Sums the site's usage log, with the claims that still last. Throws InputError if the site keeps none.
+/// Sums each user's claims, including live ones, from the machine's usage log. Throws InputError if the
+/// machine keeps no such log.
 Usage usage(std::optional<Time> since = std::nullopt, const Options& options = {});
 
 }  // namespace gpudibs

@@ -1,6 +1,5 @@
 #include <future>
 
-#include "api/internal.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -11,24 +10,34 @@ bool is_main_thread() {
   return call_python(threading.attr("current_thread")).is(call_python(threading.attr("main_thread")));
 }
 
-/// With no listener, a wait that only the caller can end would be silent for ever. So that gives a warning,
-/// except to workers, for whom it is usual to wait for each other.
-std::function<void(const std::string&)> to_listener(nb::handle on_wait) {
-  if (!on_wait.is_none()) argument<nb::callable>(on_wait, "on_wait must be a function, such as print");
-  return [on_wait](const std::string& message) {
-    const std::size_t notice = message.find(claims::own_release_notice);
-    if (on_wait.is_none() && notice == std::string::npos) return;
+using Listener = std::function<void(const std::string&)>;
+
+/// Wraps a Python function for calls from a thread that has released the GIL. None gives an empty listener.
+Listener to_listener(nb::handle function, const std::string& name) {
+  if (function.is_none()) return nullptr;
+  argument<nb::callable>(function, (name + " must be a function, such as print").c_str());
+  return [function](const std::string& message) {
     const GilReacquire held;
-    if (!on_wait.is_none()) {
-      call_python(on_wait, to_python(message));
-    } else if (is_main_thread()) {
-      warn({"This request is waiting, and " + message.substr(notice)});
-    }
+    call_python(function, to_python(message));
   };
 }
 
-/// Runs `on_yield` on a Python thread of its own. The claim's thread must not need the GIL, since `release`
-/// waits for that thread. The Python thread ends when the returned function is destroyed.
+/// Warns of a wait that only the caller can end. Worker threads often wait for each other, so they are
+/// spared.
+void warn_self_blocked(const std::string& why) {
+  const GilReacquire held;
+  if (is_main_thread()) warn({"This request is waiting, and " + why});
+}
+
+/// Adds the callbacks for a wait in the queue. If there are none, a wait that can't end by itself warns.
+void add_listeners(Options& options, const Listener& on_wait, const Listener& on_self_blocked = {}) {
+  options.on_wait = on_wait;
+  options.on_self_blocked = on_wait || on_self_blocked ? on_self_blocked : Listener(warn_self_blocked);
+}
+
+/// Returns a function that makes a separate Python thread call `on_yield`. The claim's own thread must not
+/// take the GIL, since `release` waits for that thread. The Python thread ends when the function is
+/// destroyed.
 std::function<void()> to_notifier(nb::handle on_yield) {
   if (on_yield.is_none()) return nullptr;
   argument<nb::callable>(on_yield, "on_yield must be a function");
@@ -50,27 +59,29 @@ void release_hold(const std::string& id) {
   blocking([&](const Options& options) { release(id, options); });
 }
 
-/// `check` is called often during the wait, and may raise.
+/// Makes a claim from Python's keywords. `check` is None, or is called often during the wait and may raise.
 Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   const std::optional<Seconds> timeout = to_duration(take(keywords, "timeout"), "timeout");
   const nb::object on_wait = take(keywords, "on_wait");
+  const nb::object on_self_blocked = take(keywords, "on_self_blocked");
   const nb::object on_yield = take(keywords, "on_yield");
-  const ClaimMaker maker{
+  const ClaimMode mode{
       argument<std::optional<bool>>(take(keywords, "fallback"), "fallback must be a bool").value_or(false),
       pin};
   Terms terms = take_terms(keywords);
   const Request request = to_request(keywords);
-  const auto tell = to_listener(on_wait);
+  const Listener tell = to_listener(on_wait, "on_wait");
+  const Listener tell_self_blocked = to_listener(on_self_blocked, "on_self_blocked");
   terms.on_yield = to_notifier(on_yield);
   Claim granted = blocking_with_sys_path([&](Options options) {
-    options.on_wait = tell;
+    add_listeners(options, tell, tell_self_blocked);
     if (!check.is_none()) {
       options.on_tick = [check] {
         const GilReacquire held;
         call_python(check);
       };
     }
-    return maker.make(request, timeout, options, terms);
+    return claim(request, timeout, options, terms, mode);
   });
   warn(granted.decision().warnings);
   return granted;
@@ -83,14 +94,14 @@ nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle p
   const std::optional<Seconds> during = to_duration(duration, "during");
   const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
   const std::optional<Seconds> timeout = to_duration(given_timeout, "timeout");
-  const auto tell = to_listener(on_wait);
+  const Listener tell = to_listener(on_wait, "on_wait");
   if (!during && !pid) throw InputError("hold needs during or pid");
   if (pid && during) throw InputError("give during or pid, not both");
   if (pid && timeout) throw InputError("give timeout or pid, not both");
   if (pid && !keywords.get("count", nb::none()).is_none()) throw InputError("give count or pid, not both");
 
   const Hold held = blocking_with_sys_path([&](Options options) {
-    options.on_wait = tell;
+    add_listeners(options, tell);
     return during ? hold(request, *during, timeout, options, terms)
                   : hold_process(pid.value_or(0), request, options, terms);
   });
@@ -98,7 +109,8 @@ nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle p
     warn(held.decision.warnings);
     return to_python(held);
   } catch (const nb::python_error&) {
-    // A warning can be an error. The caller then gets no id, and so could not end the hold.
+    // A warning filter can turn the warning into an exception. The caller would get no id with which to end
+    // the hold, so end it here.
     release_hold(held.id);
     throw;
   }
@@ -138,7 +150,6 @@ void bind_claim(nb::module_& module) {
       .def("__repr__",
            [](nb::handle self) { return nb::str("Claim(id={0.id!r}, devices={0.devices})").format(self); });
 
-  module.attr("own_release_notice") = claims::own_release_notice;
   module.def("claim", &call_claim, "keywords"_a, "pin"_a = false, "check"_a.none() = nb::none());
   module.def(
       "extend",

@@ -6,7 +6,8 @@
 namespace gpudibs::python {
 namespace {
 
-/// Kept here because PyGILState_Ensure, which would look it up, crashes once the interpreter has gone.
+/// This thread's Python state while the GIL is released. PyGILState_Ensure could look the state up, but it
+/// crashes once the interpreter has shut down.
 thread_local PyThreadState* released_state = nullptr;
 
 void release_gil() {
@@ -23,7 +24,7 @@ void release_gil() {
 }  // namespace
 
 ThreadExitGuard::~ThreadExitGuard() {
-  // pthread_exit unwinds without a C++ exception.
+  // If neither `dismiss` nor a C++ exception explains this call, pthread_exit is unwinding the stack.
   if (dismissed_ || std::uncaught_exceptions() > exceptions_) return;
   while (true) std::this_thread::sleep_for(std::chrono::hours(1));
 }

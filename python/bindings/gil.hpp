@@ -16,7 +16,7 @@
 
 namespace gpudibs::python {
 
-/// Its destructor never returns if pthread_exit is what runs it.
+/// Stops pthread_exit from unwinding past this scope: in that case the destructor sleeps for ever.
 class ThreadExitGuard {
  public:
   ThreadExitGuard() = default;
@@ -24,7 +24,7 @@ class ThreadExitGuard {
   ThreadExitGuard& operator=(const ThreadExitGuard&) = delete;
   ~ThreadExitGuard();
 
-  /// Call before leaving the scope normally.
+  /// Call this before leaving the scope normally, or the destructor will sleep for ever.
   void dismiss() { dismissed_ = true; }
 
  private:
@@ -32,8 +32,8 @@ class ThreadExitGuard {
   int exceptions_ = std::uncaught_exceptions();
 };
 
-/// Returns `step()`, which may run Python code. The step's own locals are destroyed before the guard is
-/// reached, so it should own no Python object.
+/// Returns `step()`, which may run Python code, under a ThreadExitGuard. The step should own no Python
+/// object, since its locals are destroyed before the guard can stop the unwinding.
 template <class Step>
 auto guarded(const Step& step) {
   ThreadExitGuard guard;
@@ -51,7 +51,7 @@ inline nanobind::module_ import_module(const char* name) {
   return guarded([&] { return nanobind::module_::import_(name); });
 }
 
-/// One of this package's modules, which are loaded on first use.
+/// Imports one of the gpudibs package's own modules, which are loaded on first use.
 inline nanobind::object load_own_module(const char* name) {
   return call_python(import_module("gpudibs").attr("_load"), name);
 }
@@ -69,7 +69,7 @@ class GilRelease {
   ~GilRelease();
 };
 
-/// Holds the GIL for its lifetime. It is for callbacks: a GilRelease must be alive on the same thread.
+/// Takes the GIL back for its lifetime, in a callback. A GilRelease must be alive on the same thread.
 class GilReacquire {
  public:
   GilReacquire();

@@ -1,6 +1,5 @@
 #include <nanobind/stl/pair.h>
 
-#include "api/internal.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -8,24 +7,27 @@ namespace {
 
 using namespace nb::literals;
 
-/// The ContextVar that `device_policy` sets, to None or to the pair (gpu, idx). It is kept for good.
+/// The ContextVar that `device_policy` sets to None or to the pair (gpu, idx). The reference is never
+/// released.
 nb::handle override_variable;
 
-policy::Packed current_override() {
+std::optional<DevicePolicy> current_override() {
   const nb::error_scope pending;
   // PyContextVar_Get is not in the stable ABI.
   const nb::object value = nb::steal(PyObject_CallMethod(override_variable.ptr(), "get", nullptr));
   std::pair<bool, std::optional<int>> pair;
-  return value && nb::try_cast(value, pair) ? policy::pack({pair.first, pair.second}) : 0;
+  if (!value || !nb::try_cast(value, pair)) return std::nullopt;
+  return DevicePolicy{pair.first, pair.second};
 }
 
-/// Any C++ code in the process may call this, with or without the GIL.
-policy::Packed read_override() {
-  if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return 0;
+/// The policy that Python's `device_policy` has set for this task. Any thread may call it, with or without
+/// the GIL.
+std::optional<DevicePolicy> read_override() {
+  if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return std::nullopt;
   const PyGILState_STATE held = guarded(PyGILState_Ensure);
-  const policy::Packed packed = current_override();
+  const std::optional<DevicePolicy> policy = current_override();
   PyGILState_Release(held);
-  return packed;
+  return policy;
 }
 
 }  // namespace
@@ -34,7 +36,7 @@ void bind_policy(nb::module_& module) {
   module.def("use_policy_override", [](nb::object variable) {
     if (variable.is(override_variable)) return;
     override_variable = variable.release();
-    policy::set_python_override(read_override);
+    set_device_policy_hook(read_override);
   });
   module.def("get_device_policy", [] {
     const DevicePolicy policy = get_device_policy();

@@ -1,12 +1,10 @@
-// Python's keywords, as a Request.
+// Converts Python's keyword arguments to a Request and its Terms.
 
 #include <nanobind/stl/tuple.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
-#include "api/internal.hpp"
 #include "base/errors.hpp"
 #include "base/strings.hpp"
 #include "bindings.hpp"
@@ -38,13 +36,14 @@ std::string_view annotation_of(Type type) {
   return "Target | Iterable[Target]";
 }
 
-/// What joins the items of a tuple or list: (1, 3) is the count 1-3, and (8, 6) the capability 8.6.
+/// The text that joins the items of a Python tuple or list: the count (1, 3) is 1-3, and the capability (8,
+/// 6) is 8.6.
 const char* separator_of(Type type) {
   if (type == Type::count) return "-";
   return type == Type::capability ? "." : ",";
 }
 
-/// A Python value as the option's text, so that the command's own parser judges it.
+/// Turns a Python value into the text of an option, so that the command's own parser checks it.
 std::string option_text(Type type, nb::handle value) {
   if (nb::isinstance<nb::str>(value)) return to_text(value);
   if (nb::isinstance<nb::bool_>(value)) return value.is(Py_True) ? "true" : "false";
@@ -61,26 +60,26 @@ std::string option_text(Type type, nb::handle value) {
 
 void set_keyword(Request& request, const RequestOption& option, nb::handle value) {
   if (option.type != Type::paths) {
-    option.field.parse(request, option_text(option.type, value));
+    set_option(request, option.name, option_text(option.type, value));
     return;
   }
   const nb::object encode = load_own_module("_target").attr("all_encoded");
   for (const nb::handle path : call_python(encode, value))
-    option.field.parse(request, to_path(nb::borrow<nb::bytes>(path)));
+    set_option(request, option.name, to_path(nb::borrow<nb::bytes>(path)));
 }
 
 }  // namespace
 
 Request to_request(const nb::dict& keywords) {
+  const std::vector<RequestOption> options = request_options();
   Request request;
   for (const auto& item : keywords) {
     if (item.second.is_none()) continue;
     const std::string keyword = to_text(item.first);
     if (keyword == "n") throw InputError("n is not an option of a request", "There it is called count");
-    const auto option = std::ranges::find_if(request_options(), [&](const RequestOption& one) {
-      return keyword_of(one) == keyword || one.name == keyword;
-    });
-    if (option == request_options().end()) throw InputError(keyword + " is not an option of a request");
+    const auto option = std::ranges::find_if(
+        options, [&](const RequestOption& one) { return keyword_of(one) == keyword || one.name == keyword; });
+    if (option == options.end()) throw InputError(keyword + " is not an option of a request");
     with_context(keyword, [&] { set_keyword(request, *option, item.second); });
   }
   return request;
@@ -110,7 +109,7 @@ Terms take_terms(const nb::dict& keywords) {
 }
 
 void bind_request(nb::module_& module) {
-  // For scripts/write_request_options.py.
+  // scripts/write_request_options.py writes the type stub and the manual's table of options from these rows.
   module.def("request_options", [] {
     nb::list rows;
     for (const RequestOption& option : request_options()) {

@@ -20,19 +20,21 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group.addoption("--gpudibs-timeout", metavar="T", help="give up if one is not granted within T")
 
 
-def _on_wait(message: str) -> None:
+def _on_self_blocked(reason: str) -> None:
     # xdist runs no test until all its workers have started, so none would ever release a GPU.
-    if gpudibs._core.own_release_notice in message:
-        raise pytest.UsageError(
-            "--gpudibs: the GPUs are too few for so many workers. Give a lower -n, or let them share with --gpudibs-per-gpu or --gpudibs-mem"
-        )
+    raise pytest.UsageError(
+        "--gpudibs: the GPUs are too few for so many workers. Give a lower -n, or let them share with --gpudibs-per-gpu or --gpudibs-mem"
+    )
+
+
+def _on_wait(message: str) -> None:
     print("gpudibs:", message, file=sys.stderr)
 
 
 def _claim(config: pytest.Config, function: Callable[..., gpudibs.Claim]) -> gpudibs.Claim:
     options = {name: config.getoption(f"gpudibs_{name}") for name in ("mem", "per_gpu", "timeout")}
     try:
-        return function(on_wait=_on_wait, **options)
+        return function(on_wait=_on_wait, on_self_blocked=_on_self_blocked, **options)
     except gpudibs.Error as error:
         raise pytest.UsageError(f"--gpudibs: {error}") from error
 

@@ -1,7 +1,7 @@
 #include "gpudibs/pick.hpp"
 
-#include "api/machine_state.hpp"
 #include "check/check.hpp"
+#include "claims/store/machine_state.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
 #include "select/select.hpp"
@@ -13,8 +13,8 @@ Decision decide(const Request& request, const Options& options, bool ordinals) {
   validate(request);
   Needs needs = needs_of(request);
   needs.ordinals = ordinals;
-  BinaryFilter why_binary_fails =
-      binary_filter(request, options);  // it can be slow, and the readings should be fresh
+  // Scanning binaries can be slow, so it comes before the readings, which should be fresh.
+  BinaryFilter why_binary_fails = binary_filter(request, options);
   MachineState state = read_machine_state(needs, options);
   Machine& machine = state.probed.machine;
   if (state.folder_error) machine.warnings.push_back("claims are not counted, since " + *state.folder_error);

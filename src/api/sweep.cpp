@@ -1,17 +1,12 @@
 #include "gpudibs/sweep.hpp"
 
-#include <algorithm>
-
 #include "background/sweep_job.hpp"
-#include "base/strings.hpp"
-#include "base/unicode.hpp"
-#include "jobs/log_pipe.hpp"
 #include "platform/path.hpp"
 #include "sweep/report.hpp"
 
 namespace gpudibs {
 
-// What can be refused is refused before the folder is made.
+// The checks come first, so that a sweep that is refused leaves no folder behind.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings,
                   const Options& options) {
   sweeps::check_sweep(request, jobs, settings);
@@ -28,20 +23,6 @@ SweepReport results(const std::optional<std::string>& folder) {
   SweepReport report = sweeps::read_report(found);
   report.stopped = !is_in_use && report.count(JobState::waiting) + report.count(JobState::interrupted) > 0;
   return report;
-}
-
-std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines) {
-  const auto log =
-      platform::File::open(report.folder + "/logs/" + report.jobs.at(index).log, platform::File::Mode::read);
-  const std::string end = jobs::end_of_file(log, 16_KiB);
-  std::vector<std::string> tail;
-  for (const std::string_view line : text::words(end, "\n")) {
-    // Of a progress bar, only its last state.
-    if (const auto states = text::words(line, "\r"); !states.empty())
-      tail.push_back(text::printable(text::plain_text(states.back())));
-  }
-  tail.erase(tail.begin(), tail.end() - static_cast<long>(std::min(lines, tail.size())));
-  return tail;
 }
 
 }  // namespace gpudibs

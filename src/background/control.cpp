@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
@@ -77,6 +79,28 @@ std::vector<std::string> ids_to_wait_for() {
     if (!in_job || !may_wait_for_us || job->stored().spec.parent == own) ids.push_back(id);
   }
   return ids;
+}
+
+void refuse_own_job(const std::vector<std::string>& ids) {
+  const std::string own = platform::get_env("GPUDIBS_JOB").value_or("");
+  for (const std::string& id : ids) {
+    if (Handle::open(id).id() == own || own.starts_with(id + '.'))
+      throw InputError(text::format("job {} would wait for itself", id));
+  }
+}
+
+void copy_log(Handle handle, const std::function<void(std::string_view)>& take, bool follow,
+              const Options& options) {
+  std::string piece(64_KiB, '\0');
+  for (platform::File log;; pause_for(handle, options)) {
+    const Job job = handle.read();
+    if (!log) log = platform::File::open(job.log, platform::File::Mode::read);
+    // A job in a sweep has no log until it starts.
+    if (!log && (!handle.is_in_sweep() || (job.started && has_ended(job.state))))
+      throw InputError(text::format("can't read {}: {}", text::printable(job.log), log.error().message()));
+    while (const std::size_t count = log ? log.read(piece).count : 0) take({piece.data(), count});
+    if (!follow || has_ended(job.state)) return;
+  }
 }
 
 }  // namespace gpudibs::background

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "background/handle.hpp"
@@ -21,5 +23,12 @@ void move_to_front(const Handle& job);
 
 /// The jobs that `gpudibs wait` takes if given no id. Inside a job, none that may be waiting for that job.
 std::vector<std::string> ids_to_wait_for();
+
+/// Throws InputError if one of the ids names the job or sweep in which the caller runs.
+void refuse_own_job(const std::vector<std::string>& ids);
+
+/// Passes a job's log to `take`, in pieces. With `follow` it continues until the job has ended.
+void copy_log(Handle handle, const std::function<void(std::string_view)>& take, bool follow,
+              const Options& options);
 
 }  // namespace gpudibs::background

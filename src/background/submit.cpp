@@ -8,6 +8,7 @@
 #include "jobs/state_folder.hpp"
 #include "model/job_table.hpp"
 #include "model/request.hpp"
+#include "model/request_options.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
@@ -16,6 +17,17 @@
 #include "supervisor/start.hpp"
 
 namespace gpudibs::background {
+
+bool needs_claim(const Request& request, const Submission& job) {
+  const bool may_end_early = job.terms.yield || job.terms.time_limit || job.terms.release_if_idle;
+  if (!job.needs_gpu && may_end_early)
+    throw InputError("a job that needs no GPU has no claim that could end early");
+  // A sweep makes its own claims, and `gpudibs wait` would hold a GPU that the awaited jobs need.
+  const platform::Command words = jobs::without_assignments(job.command);
+  const bool manages_jobs = words.size() > 1 && platform::base_name(words[0]) == "gpudibs" &&
+                            (words[1] == "sweep" || words[1] == "wait");
+  return job.needs_gpu && (!manages_jobs || may_end_early || !given_options(request).empty());
+}
 
 JobSpec make_spec(const Request& request, const Submission& job, const Options& options) {
   if (job.retries < 0) throw InputError("--retries must be 0 or more");

@@ -14,6 +14,9 @@ namespace gpudibs::background {
 
 using Warn = std::function<void(const std::string&)>;
 
+/// Whether a submitted job must claim a GPU. Throws InputError if it has terms but asks for no GPU.
+bool needs_claim(const Request& request, const Submission& job);
+
 /// The spec for a job that is submitted here and now. Throws InputError for a dependency that does not exist.
 JobSpec make_spec(const Request& request, const Submission& job, const Options& options);
 

@@ -2,11 +2,11 @@
 
 #include "background/submit.hpp"
 #include "background/supervise.hpp"
+#include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/process.hpp"
-#include "sweep/table.hpp"
 
 namespace gpudibs::background {
 namespace {
@@ -84,7 +84,7 @@ SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep 
 
   SweepReport report = sweeps::run_sweep(sweep, std::move(feed), settings, supervise, options);
   set_outcome(report, file, progress);
-  const sweeps::Summary summary = sweeps::summarize(report, settings.sort);
+  const SweepTable summary = summarize(report, settings.sort);
   for (const std::string& warning : summary.warnings) add_to_log("warning: " + warning);
   log.try_write(text::format("{}\n\n{}\n", text::join(text::align(summary.rows), "\n"), summary.text));
   return report;

@@ -1,8 +1,8 @@
 #include "jobs/queue_launcher.hpp"
 
+#include "gpudibs/decision.hpp"
 #include "jobs/command.hpp"
 #include "jobs/state_folder.hpp"
-#include "model/decision.hpp"
 #include "platform/file.hpp"
 #include "platform/memory.hpp"
 #include "supervisor/acquire.hpp"

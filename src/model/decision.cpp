@@ -1,4 +1,4 @@
-#include "model/decision.hpp"
+#include "gpudibs/decision.hpp"
 
 #include <algorithm>
 

@@ -126,12 +126,9 @@ std::optional<std::string> device_string(const Device& device) {
   return device.vendor == Vendor::apple ? "mps" : "cuda:" + std::to_string(*device.visibility.ordinal);
 }
 
-std::optional<int> branch_of(const Driver& driver) {
-  return major_version(driver.version.value_or(""));
-}
-
 bool allows_several_slices(const Driver& driver) {
-  return branch_of(driver).value_or(0) >= 570;
+  const std::string version = driver.version.value_or("");
+  return text::to_integer(version.substr(0, version.find('.'))) >= 570;
 }
 
 bool share_memory(const Device& first, const Device& second) {

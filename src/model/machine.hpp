@@ -31,35 +31,35 @@ constexpr Bytes minus(Bytes amount, Bytes taken) {
 
 bool has_devices_of(const Machine& machine, Vendor vendor);
 
-/// What can take a job: each GPU, or its slices if it has any.
+/// The devices that can take a job: each GPU, or its MIG slices if it has any.
 std::vector<const Device*> candidates(const Machine& machine);
 std::vector<Device*> candidates(Machine& machine);
 
-/// The candidates inside the mask.
+/// The GPUs and MIG slices that can take a job and that the mask does not hide.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
-/// A sort key: discrete before integrated, and then NVIDIA, AMD, Apple. Of the GPUs at hand, only
-/// those with the smallest key are ever used, since a program is built for one vendor and sized for its
-/// real GPUs.
+/// A sort key that puts discrete GPUs before integrated ones, and then NVIDIA, AMD and Apple in that order.
+/// Only the GPUs with the smallest key are used, since a program is built for one vendor and sized for a
+/// discrete GPU.
 std::pair<bool, Vendor> precedence(const Device& device);
 
-/// The visible candidates that come first by `precedence`.
+/// The visible devices of the preferred kind: those with the smallest `precedence`.
 std::vector<const Device*> leading_candidates(const Machine& machine);
 
-/// What they have together, as far as the driver says.
+/// The total GPU memory of these processes. A process whose memory is unknown counts as 0.
 Bytes memory_of(const std::vector<Process>& processes);
 
-/// Layers that share a GPU between containers have let `used` wrap below zero, and `free` exceed the total.
-/// Both are then unknown.
+/// Makes `used` and `free` unknown if `used` has wrapped below zero or `free` exceeds the total. Software
+/// that shares a GPU between containers has reported both.
 void forget_impossible_figures(Memory& memory);
 
-/// What `cuda:0`, `cuda:1` and so on are, for the vendor that leads. Null stands for a gap.
+/// The preferred vendor's devices, with `cuda:N` at position N. An ordinal that has no device is null.
 std::vector<const Device*> by_ordinal(const Machine& machine);
 
-/// Why an ordinal is not among those.
+/// Explains why a requested ordinal has no device in `by_ordinal(machine)`.
 std::string why_no_ordinal(const Machine& machine);
 
-/// Null if there is none.
+/// The GPU at position `ordinal`, or null if the ordinal is out of range.
 template <class Gpu>
 Gpu* at_ordinal(const std::vector<Gpu*>& gpus, long ordinal) {
   return ordinal >= 0 && ordinal < std::ssize(gpus) ? gpus[static_cast<std::size_t>(ordinal)] : nullptr;
@@ -68,26 +68,23 @@ Gpu* at_ordinal(const std::vector<Gpu*>& gpus, long ordinal) {
 /// Why a machine has no visible device.
 std::string why_none_visible(const Machine& machine);
 
-/// `GPU 3`, `GPU 3:1`.
+/// A device's name in messages: `GPU 3`, or `GPU 3:1` for a MIG slice.
 std::string title(const Device& device);
 
-/// The device's identity in shared state: its UUID or, if it has none, its address or its label.
+/// The key of a device in claim records: its UUID or, if it has none, its PCI address or its label.
 std::string key_of(const Device& device);
 
-/// Whether this is the name of an NVIDIA GPU that has no memory of its own. A missing reading alone is no
-/// proof: lost GPUs and MIG parents have none either.
+/// Whether the device's name is that of an NVIDIA GPU with no memory of its own. A missing memory reading
+/// would not prove that, since lost GPUs and GPUs in MIG mode have none either.
 bool has_unified_name(const Device& device);
 
-/// Whether this is the name of a Grace superchip's GPU, in whose memory Linux can cache files.
+/// Whether the device's name is that of a Grace superchip's GPU, in whose memory Linux can cache files.
 bool has_grace_name(const Device& device);
 
-/// Whether nvidia-smi's table left out the end of the name.
+/// Whether the device's name was cut short by nvidia-smi's table, and so ends with `...`.
 bool has_cut_name(const Device& device);
 
-/// 580 for driver 580.65.06.
-std::optional<int> branch_of(const Driver& driver);
-
-/// Whether one process can use several MIG slices, as it can from R570.
+/// Whether the driver lets one process use several MIG slices, as it does from version 570.
 bool allows_several_slices(const Driver& driver);
 
 /// Whether two devices are compute instances of one GPU instance, and so share their memory.

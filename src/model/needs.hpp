@@ -6,9 +6,9 @@
 
 namespace gpudibs {
 
-/// The readings to take beyond identity, health and memory, which are always taken.
+/// Which readings to take of each GPU, besides its identity, health and memory, which are always read.
 struct Needs {
-  bool ordinals = false;  ///< even where that takes a helper process
+  bool ordinals = false;  ///< each GPU's N in `cuda:N`, even if finding it takes a helper process
   bool utilization = false;
   bool power = false;
   bool temperature = false;

@@ -60,9 +60,6 @@ std::optional<Cause> cause_of(const Outcome& outcome);
 /// The ending that gives this state, for formats of version 1, which stored the state itself.
 Ending ending_for(JobState state, std::optional<int> status);
 
-/// The state's name, with the exit status if the job failed: `done`, or `failed (137)`.
-std::string describe_state(JobState state, std::optional<int> status);
-
 constexpr bool has_ended(JobState state) {
   return state != JobState::waiting && state != JobState::running;
 }

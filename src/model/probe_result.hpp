@@ -18,7 +18,7 @@ struct Warning {
   Problem problem;
 };
 
-/// What a saved `status --json` has besides its machine.
+/// The parts of a saved `gpudibs status --json` other than its machine.
 struct SavedStatus {
   std::optional<Time> time{};
   std::vector<ClaimStatus> claims{};
@@ -27,10 +27,10 @@ struct SavedStatus {
   std::vector<std::string> warnings{};
 };
 
-/// A machine, with what the public value has no place for.
+/// The result of reading a machine: the public Machine, and details that only the library uses.
 struct ProbeResult {
   Machine machine{};
-  std::vector<Warning> warnings{};  ///< those of `machine`, as fields
+  std::vector<Warning> warnings{};  ///< `machine.warnings` again, each with its area, cause and remedy
   SavedStatus saved{};
 
   void warn(Warning::Area area, Problem problem) {

@@ -8,14 +8,14 @@ namespace gpudibs {
 
 /// Identifies a process even after its pid is reused, and to observers in other containers.
 struct ProcessId {
-  int pid = 0;  ///< in its own PID namespace
+  int pid = 0;  ///< the pid as seen in the process's own PID namespace
   std::uint64_t start_time = 0;
-  std::uint64_t pid_namespace = 0;  ///< 0 if unknown
+  std::uint64_t pid_namespace = 0;  ///< identifies the process's PID namespace; 0 if unknown
 
   bool operator==(const ProcessId&) const = default;
 };
 
-/// A process and then its ancestors. Their namespaces are not filled in.
+/// A process, its parent, and so on upwards. Their `pid_namespace` is left at 0.
 using Ancestry = std::vector<ProcessId>;
 
 inline bool contains(const Ancestry& ancestry, const ProcessId& process) {

@@ -13,10 +13,10 @@ namespace gpudibs {
 /// Throws InputError for a request that means nothing on any machine.
 void validate(const Request& request);
 
-/// The readings that deciding on a request takes, and no more.
+/// The readings of each GPU that are needed to decide on a request, and no more.
 Needs needs_of(const Request& request);
 
-/// `2` or `0-3`.
+/// Parses `2` or `0-3`. Absent for other text, or for a range that runs backwards.
 std::optional<Count> parse_range(std::string_view text);
 
 /// Whether a valid entry of `only` or `exclude` names this device. A GPU's index names its slices too.
@@ -24,12 +24,12 @@ bool names_device(std::string_view entry, const Device& device);
 
 bool is_uuid_entry(std::string_view entry);
 
-/// Whether a claim for it shares its GPUs.
+/// Whether a request asks for part of a GPU's memory, so that its claim shares the GPU with others.
 inline bool is_sized(const Request& request) {
   return request.mem || request.per_gpu;
 }
 
-/// `2 GPUs`, `20.0 GiB on 1 GPU`.
+/// A request in words, such as `2 GPUs` or `20.0 GiB on 1 GPU`.
 std::string describe(const Request& request);
 
 }  // namespace gpudibs

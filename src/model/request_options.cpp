@@ -1,11 +1,16 @@
-// docs/architecture.md says how to add an option.
+// The one table of a request's options. The command's flags, help, completions and manual page, Python's
+// keywords, and the readings that are taken all come from it. docs/architecture.md says how to add a row.
 
 #include "model/request_options.hpp"
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+#include <concepts>
 
 #include "base/errors.hpp"
+#include "base/format.hpp"
+#include "base/unicode.hpp"
 #include "model/request.hpp"
 #include "model/request_values.hpp"
 
@@ -14,10 +19,82 @@ namespace {
 
 using Type = RequestOption::Type;
 
-/// `Parse` takes the option's text, and returns the member's value. For a list it takes the list first, and
-/// adds to it, so that the option can be repeated.
+// C++ code can set a request's members without a parser, so each type of member has a check too.
+void validate_value(Count count) {
+  if (count.least < 1 || count.most < count.least)
+    throw InputError("it must be at least 1, and a range must not run backwards");
+}
+
+void validate_value(int positive) {
+  if (positive < 1) throw InputError("it must be at least 1");
+}
+
+void validate_value(double limit) {
+  if (std::isnan(limit)) throw InputError("a limit must be a number, not NaN");
+}
+
+void validate_value(const Size& size) {
+  if (size.is_bare()) throw InputError("the size has no unit", "Write it like 20_GiB or 512_MiB");
+}
+
+void validate_value(const GpuList& gpus) {
+  for (const std::string& entry : gpus) validate_gpu_entry(entry);
+}
+
+/// Accepts a value of any type that has no check of its own.
+template <class Value>
+void validate_value(const Value& /*value*/) {}
+
+template <class Value>
+void validate_value(const std::optional<Value>& value) {
+  if (value) validate_value(*value);
+}
+
+std::vector<std::string> show_value(Count count) {
+  return {text::format("{}-{}", count.least, count.most)};
+}
+
+std::vector<std::string> show_value(double limit) {
+  return {text::format("{:.9f}", limit)};
+}
+
+std::vector<std::string> show_value(const Size& size) {
+  if (const std::optional<Bytes> bytes = size.of(std::nullopt)) return {text::format("{}B", *bytes)};
+  return {text::format("{:.9f}%", static_cast<double>(size.of(100 * 1024_GiB).value_or(0)) / 1024_GiB)};
+}
+
+/// The texts from which an option's parser rebuilds this value.
+template <class Value>
+std::vector<std::string> show_value(const Value& value) {
+  if constexpr (requires { value.has_value(); }) {
+    return value ? show_value(*value) : std::vector<std::string>();
+  } else if constexpr (std::derived_from<Value, std::vector<std::string>>) {
+    return value;
+  } else if constexpr (requires { to_string(value); }) {
+    return {std::string(to_string(value))};
+  } else {
+    return {text::format("{}", value)};
+  }
+}
+
+/// The functions that read and write one member of Request.
+struct Accessors {
+  void (*parse)(Request&, std::string_view);  ///< sets the member from text, or throws InputError
+  void (*validate)(const Request&);           ///< throws InputError if C++ code gave the member a bad value
+  bool (*is_set)(const Request&);
+  std::vector<std::string> (*show)(const Request&);  ///< the texts from which `parse` rebuilds the member
+};
+
+struct OptionRow {
+  RequestOption option;
+  Accessors field;
+  Needs needs{};  ///< the readings that must be taken if the option is set
+};
+
+/// The accessors of one member. `Parse` takes the option's text, and returns the member's value. For a list,
+/// `Parse` takes the list and the text, and appends, so that the option can be repeated.
 template <auto Member, auto Parse>
-constexpr RequestOption::Field field{
+constexpr Accessors field{
     .parse =
         [](Request& request, std::string_view text) {
           if constexpr (requires { Parse(text); }) {
@@ -30,114 +107,91 @@ constexpr RequestOption::Field field{
     .is_set = [](const Request& request) { return request.*Member != Request().*Member; },
     .show = [](const Request& request) { return show_value(request.*Member); }};
 
-constexpr auto option_table = std::to_array<RequestOption>({
-    {"count",
-     Type::count,
-     "N",
-     "how many GPUs: N, MIN-MAX or all (default 1)",
-     field<&Request::count, parse_count>,
-     {},
-     'n'},
-    {"by", Type::choice, "memory|power|utilization|temperature",
-     "rank by most free memory (the default), or by the lowest reading",
+constexpr auto option_table = std::to_array<OptionRow>({
+    {{"count", Type::count, "N", "how many GPUs: N, MIN-MAX or all (default 1)", 'n'},
+     field<&Request::count, parse_count>},
+    {{"by", Type::choice, "memory|power|utilization|temperature",
+      "rank by most free memory (the default), or by the lowest reading"},
      field<&Request::by, parse_criterion>},
-    {"mem", Type::size, "SIZE", "memory needed on each GPU: 20G, 512M or 50%",
+    {{"mem", Type::size, "SIZE", "memory needed on each GPU: 20G, 512M or 50%"},
      field<&Request::mem, parse_size>},
-    {"per-gpu",
-     Type::integer,
-     "K",
-     "one Kth of each GPU, so that K such jobs share it",
+    {{"per-gpu", Type::integer, "K", "one Kth of each GPU, so that K such jobs share it"},
      field<&Request::per_gpu, parse_per_gpu>,
      {.processes = true}},
-    {"idle",
-     Type::flag,
-     "",
-     "only GPUs that nobody is using",
+    {{"idle", Type::flag, "", "only GPUs that nobody is using"},
      field<&Request::idle, parse_flag>,
      {.utilization = true, .processes = true}},
-    {"tolerate", Type::size, "SIZE", "memory in use that still counts as idle (default 1G)",
+    {{"tolerate", Type::size, "SIZE", "memory in use that still counts as idle (default 1G)"},
      field<&Request::tolerate, parse_size>},
-    {"pack",
-     Type::flag,
-     "",
-     "with --mem or --per-gpu: prefer GPUs that are in use, and leave idle ones idle",
+    {{"pack", Type::flag, "",
+      "with --mem or --per-gpu: prefer GPUs that are in use, and leave idle ones idle"},
      field<&Request::pack, parse_flag>,
      {.utilization = true, .processes = true}},
-    {"spread", Type::flag, "", "never prefer GPUs that are in use, not even to leave the last idle one",
+    {{"spread", Type::flag, "", "never prefer GPUs that are in use, not even to leave the last idle one"},
      field<&Request::spread, parse_flag>},
-    {"max-power",
-     Type::number,
-     "W",
-     "pass over GPUs that draw more watts",
+    {{"max-power", Type::number, "W", "pass over GPUs that draw more watts"},
      field<&Request::max_power, parse_limit<'W'>>,
      {.power = true}},
-    {"max-utilization",
-     Type::number,
-     "PERCENT",
-     "pass over GPUs that are busier",
+    {{"max-utilization", Type::number, "PERCENT", "pass over GPUs that are busier"},
      field<&Request::max_utilization, parse_limit<'%'>>,
      {.utilization = true}},
-    {"max-temperature",
-     Type::number,
-     "C",
-     "pass over GPUs that are hotter",
+    {{"max-temperature", Type::number, "C", "pass over GPUs that are hotter"},
      field<&Request::max_temperature, parse_limit<'C'>>,
      {.temperature = true}},
-    {"min-total", Type::size, "SIZE", "pass over GPUs with less memory in all",
+    {{"min-total", Type::size, "SIZE", "pass over GPUs with less memory in all"},
      field<&Request::min_total, parse_total>},
-    {"min-capability",
-     Type::capability,
-     "X.Y",
-     "pass over GPUs of a lower compute capability",
+    {{"min-capability", Type::capability, "X.Y", "pass over GPUs of a lower compute capability"},
      field<&Request::min_capability, parse_capability>,
      {.capability = true}},
-    {"name", Type::text, "TEXT", "only GPUs whose name contains TEXT, in any letter case",
+    {{"name", Type::text, "TEXT", "only GPUs whose name contains TEXT, in any letter case"},
      field<&Request::name, parse_text>},
-    {"vendor", Type::choice, "nvidia|amd|apple", "whose GPUs to use, on a machine with several vendors'",
+    {{"vendor", Type::choice, "nvidia|amd|apple", "whose GPUs to use, on a machine with several vendors'"},
      field<&Request::vendor, parse_vendor>},
-    {"only", Type::gpus, "LIST", "only these: indices (0,2 or 0-3), slices (0:1), UUIDs or their prefixes",
+    {{"only", Type::gpus, "LIST", "only these: indices (0,2 or 0-3), slices (0:1), UUIDs or their prefixes"},
      field<&Request::only, add_at_least_one_gpu>},
-    {"exclude", Type::gpus, "LIST", "not these", field<&Request::exclude, add_gpus>},
-    {"nvlink", Type::flag, "", "only GPUs that NVLink joins to each other",
+    {{"exclude", Type::gpus, "LIST", "not these"}, field<&Request::exclude, add_gpus>},
+    {{"nvlink", Type::flag, "", "only GPUs that NVLink joins to each other"},
      field<&Request::nvlink, parse_flag>},
-    {"for",
-     Type::paths,
-     "PATH",
-     "pass over GPUs on which this binary or package won't run",
+    {{"for", Type::paths, "PATH", "pass over GPUs on which this binary or package won't run"},
      field<&Request::binaries, add_path>,
      {.capability = true}},
 });
-
 }  // namespace
 
-std::span<const RequestOption> request_options() {
-  return option_table;
-}
-
-const RequestOption* find_request_option(std::string_view name) {
-  const auto* const found = std::ranges::find(option_table, name, &RequestOption::name);
-  return found == option_table.end() ? nullptr : found;
+std::vector<RequestOption> request_options() {
+  std::vector<RequestOption> options(option_table.size());
+  std::ranges::transform(option_table, options.begin(), &OptionRow::option);
+  return options;
 }
 
 void set_option(Request& request, std::string_view option, std::string_view value) {
-  const RequestOption* found = find_request_option(option);
-  if (found == nullptr) throw InputError(text::quote(option) + " is not an option of a request");
-  found->field.parse(request, value);
+  const auto* const row =
+      std::ranges::find(option_table, option, [](const OptionRow& one) { return one.option.name; });
+  if (row == option_table.end()) throw InputError(text::quote(option) + " is not an option of a request");
+  row->field.parse(request, value);
+}
+
+std::vector<std::string_view> given_options(const Request& request) {
+  std::vector<std::string_view> names;
+  for (const OptionRow& row : option_table) {
+    if (row.field.is_set(request)) names.push_back(row.option.name);
+  }
+  return names;
 }
 
 std::vector<std::string> to_words(const Request& request) {
   std::vector<std::string> words;
-  for (const RequestOption& option : option_table) {
-    if (!option.field.is_set(request)) continue;
-    for (const std::string& value : option.field.show(request))
-      words.insert(words.end(), {std::string(option.name), value});
+  for (const OptionRow& row : option_table) {
+    if (!row.field.is_set(request)) continue;
+    for (const std::string& value : row.field.show(request))
+      words.insert(words.end(), {std::string(row.option.name), value});
   }
   return words;
 }
 
 void validate(const Request& request) {
-  for (const RequestOption& option : option_table)
-    with_context(option.name, [&] { option.field.validate(request); });
+  for (const OptionRow& row : option_table)
+    with_context(row.option.name, [&] { row.field.validate(request); });
   if (request.pack && request.spread) throw InputError("give pack or spread, not both");
 }
 
@@ -147,8 +201,8 @@ Needs needs_of(const Request& request) {
               .temperature = request.by == Criterion::temperature,
               .links = request.count.most > 1 && (!request.by || request.nvlink),
               .vendor = request.vendor};
-  for (const RequestOption& option : option_table) {
-    if (option.field.is_set(request)) needs.add(option.needs);
+  for (const OptionRow& row : option_table) {
+    if (row.field.is_set(request)) needs.add(row.needs);
   }
   return needs;
 }

@@ -1,16 +1,14 @@
 #include "model/request_values.hpp"
 
-#include <cmath>
-
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/unicode.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 
 namespace gpudibs {
-namespace {
 
-void validate_entry(std::string_view entry) {
+void validate_gpu_entry(std::string_view entry) {
   std::string_view slice = entry;
   const bool is_slice =
       text::to_integer<unsigned>(text::take_until(slice, ':')) && text::to_integer<unsigned>(slice);
@@ -18,8 +16,6 @@ void validate_entry(std::string_view entry) {
   throw InputError(text::quote(entry) + " names no GPU",
                    "Give indices (0,2 or 0-3), slices (0:1) or UUIDs (GPU-…)");
 }
-
-}  // namespace
 
 Count parse_count(std::string_view text) {
   if (text == "all") return Count::all();
@@ -64,7 +60,7 @@ double parse_number_with_unit(std::string_view text, char unit) {
 
 void add_gpus(GpuList& gpus, std::string_view text) {
   for (const std::string_view entry : text::words(text, ", ")) {
-    validate_entry(entry);
+    validate_gpu_entry(entry);
     gpus.emplace_back(entry);
   }
 }
@@ -76,56 +72,6 @@ void add_at_least_one_gpu(GpuList& gpus, std::string_view text) {
 
 void add_path(std::vector<std::string>& paths, std::string_view text) {
   paths.emplace_back(text);
-}
-
-void validate_value(Count count) {
-  if (count.least < 1 || count.most < count.least)
-    throw InputError("it must be at least 1, and a range must not run backwards");
-}
-
-void validate_value(int positive) {
-  if (positive < 1) throw InputError("it must be at least 1");
-}
-
-void validate_value(double limit) {
-  if (std::isnan(limit)) throw InputError("a limit must be a number, not NaN");
-}
-
-void validate_value(const Size& size) {
-  if (size.is_bare()) throw InputError("the size has no unit", "Write it like 20_GiB or 512_MiB");
-}
-
-void validate_value(const GpuList& gpus) {
-  for (const std::string& entry : gpus) validate_entry(entry);
-}
-
-std::vector<std::string> show_value(Count count) {
-  return {text::format("{}-{}", count.least, count.most)};
-}
-
-std::vector<std::string> show_value(bool flag) {
-  return {flag ? "true" : "false"};
-}
-
-std::vector<std::string> show_value(int number) {
-  return {std::to_string(number)};
-}
-
-std::vector<std::string> show_value(double limit) {
-  return {text::format("{:.9f}", limit)};
-}
-
-std::vector<std::string> show_value(const Size& size) {
-  if (const std::optional<Bytes> bytes = size.of(std::nullopt)) return {text::format("{}B", *bytes)};
-  return {text::format("{:.9f}%", static_cast<double>(size.of(100 * 1024_GiB).value_or(0)) / 1024_GiB)};
-}
-
-std::vector<std::string> show_value(const std::string& text) {
-  return {text};
-}
-
-std::vector<std::string> show_value(const std::vector<std::string>& list) {
-  return list;
 }
 
 }  // namespace gpudibs

@@ -22,7 +22,8 @@ void complete_memory(Device& device) {
     memory.total = *memory.used + *memory.free + memory.reserved.value_or(0);
 }
 
-/// UUIDs reach masks, shells and claim records, so they hold nothing that means something there.
+/// Throws InputError for a UUID that was seen before, or that could be unsafe in a mask, shell or claim
+/// record.
 void check_uuid(const Device& device, std::set<std::string>& seen) {
   if (!device.uuid) return;
   const auto harmless = [](char c) {
@@ -38,7 +39,8 @@ void check_uuid(const Device& device, std::set<std::string>& seen) {
   }
 }
 
-/// XML gives a slice no UUID, but CUDA takes this older name too.
+/// A MIG slice's name in the form `MIG-gpu/gi/ci`, which CUDA accepts. nvidia-smi's XML has no UUID for a
+/// slice.
 std::optional<std::string> older_name_of(const Slice& part, const std::optional<std::string>& gpu) {
   if (!gpu || !part.gpu_instance || !part.compute_instance) return std::nullopt;
   return text::format("MIG-{}/{}/{}", *gpu, *part.gpu_instance, *part.compute_instance);

@@ -9,16 +9,18 @@
 // The rules that all formats of saved machines share.
 namespace gpudibs {
 
-/// The error for a file that ends too soon; `where` completes "it is cut off ...".
+/// The error for a saved machine that ends too soon. `where` completes "the file is cut off ...", and
+/// `command` is the one whose output was saved.
 InputError cut_off(std::string_view where, std::string_view command);
 
-/// Throws if `count` devices are past the limit. Readers call it as they go, to refuse early.
+/// Throws InputError if `count` is more than `max_devices`. Parsers call it as they go, to refuse early.
 void check_device_count(std::size_t count);
 
 /// Throws if XML or JSON nests deeper than the limit.
 void check_depth(int depth);
 
-/// Fills in what follows from the other readings, and throws InputError for what no real machine could have.
+/// Completes a parsed machine with the readings that follow from others, such as free memory. Throws
+/// InputError for what no real machine could have, such as one UUID twice.
 void finish_saved_machine(Machine& machine);
 
 }  // namespace gpudibs

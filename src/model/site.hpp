@@ -9,10 +9,10 @@
 
 namespace gpudibs {
 
-/// The house rules. docs/administering.md describes them.
+/// The administrator's rules for a machine, from /etc/gpudibs.json. docs/administering.md describes them.
 struct Site {
-  std::string path{};                                           ///< empty if there is no file
-  std::vector<std::pair<std::string, std::string>> reserved{};  ///< an entry as for `--only`, and the reason
+  std::string path{};                                           ///< the rules' file; empty if there is none
+  std::vector<std::pair<std::string, std::string>> reserved{};  ///< GPUs, named as for `--only`, with reasons
   std::optional<int> max_gpus_per_user{};
   std::optional<Seconds> max_hold{};
   std::optional<Seconds> release_if_idle{};

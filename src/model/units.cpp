@@ -13,7 +13,8 @@
 namespace gpudibs {
 namespace {
 
-/// A number that is not negative, and its unit in lower case.
+/// Splits text such as `1.5 GiB` into its number and its unit in lower case. Absent if the number is
+/// negative.
 std::optional<std::pair<double, std::string>> quantity(std::string_view text) {
   text = text::trim(text);
   if (text.starts_with('-')) return std::nullopt;
@@ -77,7 +78,7 @@ Seconds parse_duration(std::string_view text) {
     const std::string_view word = rest.substr(0, rest.find_first_of("0123456789."));
     rest.remove_prefix(word.size());
     const auto* const unit = std::ranges::find(units, text::trim(word), &Unit::first);
-    // `1h30` could mean minutes or seconds.
+    // Units must descend, and only a lone number may lack one: the 30 in `1h30` could be minutes or seconds.
     if (!number || unit == units.end() || unit->second >= last_unit ||
         (unit->first.empty() && last_unit < 1e9))
       throw InputError(text::quote(text) + " is not a time", "Write it like 90, 30s, 10m or 1h30m");

@@ -13,7 +13,8 @@
 
 namespace gpudibs::policy {
 
-/// In a list that copies of different releases share, newest first. Each copy owns its own entries.
+/// The device of one live Claim, in a linked list (newest first) that all copies of the library in a process
+/// share. Each copy owns the entries that it added.
 struct ClaimEntry {
   ClaimEntry* next;
   std::uint64_t signature;
@@ -23,16 +24,16 @@ struct ClaimEntry {
 
 namespace {
 
-/// Copies of different releases share this, so it holds only plain data, starts as zeros, and may only grow
-/// at its end.
+/// What all copies of the library in a process share. The copies may be of different releases, so the struct
+/// holds only plain data, starts as zeros, and may only grow at its end.
 struct State {
   std::atomic<Packed> process_policy;
-  std::atomic<Packed (*)()> ask_python;
-  std::atomic<bool> locked;  // guards the rest
+  std::atomic<Packed (*)()> ask_hook;
+  std::atomic<bool> locked;  // a spin lock for the members below
   std::atomic<bool> has_thread_key;
   platform::ThreadKey thread_key;
   std::uint64_t choice_signature;
-  char* choice;  // from malloc: the device and then each warning, separated by `separator`
+  char* choice;  // from malloc: the chosen device and its warnings, joined by `separator`
   ClaimEntry* claims;
 };
 static_assert(sizeof(State) <= platform::process_wide_size);
@@ -46,7 +47,7 @@ State& shared() {
   return *static_cast<State*>(platform::process_wide_block());
 }
 
-/// A spin lock. Its ForkGuard makes a fork wait while it is held.
+/// Holds the shared state's spin lock for its lifetime. A fork waits until the lock is free.
 class Locked {
  public:
   Locked() {
@@ -82,7 +83,7 @@ Packed pack(const DevicePolicy& policy) {
 std::optional<DevicePolicy> current() {
   const State& state = shared();
   Packed packed = state.has_thread_key ? platform::thread_value(state.thread_key) : 0;
-  if (auto* const ask = state.ask_python.load(); ask != nullptr && packed == 0) packed = ask();
+  if (auto* const ask = state.ask_hook.load(); ask != nullptr && packed == 0) packed = ask();
   if (packed == 0) packed = state.process_policy;
   if (packed == 0) return std::nullopt;
   return DevicePolicy{(packed & wants_gpu) != 0,
@@ -103,10 +104,6 @@ Packed exchange_thread_override(Packed policy) {
   const Packed outer = platform::thread_value(locked.state.thread_key);
   platform::set_thread_value(locked.state.thread_key, policy);
   return outer;
-}
-
-void set_python_override(Packed (*ask)()) {
-  shared().ask_python = ask;
 }
 
 std::optional<Placement> chosen_device(const std::string& signature) {
@@ -152,3 +149,14 @@ std::optional<std::string> claimed_device(const std::string& signature) {
 }
 
 }  // namespace gpudibs::policy
+
+// Other copies of the library call the hook too, so they are given a wrapper that returns plain data.
+void gpudibs::set_device_policy_hook(std::optional<DevicePolicy> (*hook)()) {
+  static std::atomic<decltype(hook)> own_hook;
+  if (hook != nullptr) own_hook = hook;
+  const auto ask = [] {
+    const std::optional<DevicePolicy> answer = own_hook.load()();
+    return answer ? policy::pack(*answer) : 0;
+  };
+  policy::shared().ask_hook = hook == nullptr ? nullptr : +ask;
+}

@@ -10,32 +10,29 @@
 // The device policy and the device that it chose, kept once for all the copies of gpudibs in a process.
 namespace gpudibs::policy {
 
-/// A policy in a form that does not depend on the C++ library or the release. 0 is no policy.
+/// A DevicePolicy as bits, which don't depend on the C++ library or the release. 0 means no policy.
 using Packed = std::uint64_t;
 
 Packed pack(const DevicePolicy& policy);
 
-/// This thread's override, or else Python's, or else the process's policy. Nothing if none is set.
+/// This thread's override, or else the hook's answer, or else the process's policy. Absent if none is set.
 std::optional<DevicePolicy> current();
 
-/// It also forgets a choice of the CPU, so that a GPU is looked for again.
+/// Sets the process's policy. An earlier fallback to the CPU is forgotten, so that a GPU is looked for again.
 void set_for_process(const DevicePolicy& policy);
 
-/// Returns the override that it replaces.
+/// Sets this thread's override of the policy, and returns the previous override.
 Packed exchange_thread_override(Packed policy);
 
-/// Python overrides the policy for a task, not a thread, so it has to be asked.
-void set_python_override(Packed (*ask)());
-
-/// The best device, if one was chosen under this `numbering_signature`.
+/// The device that was chosen as the best, if it was chosen under the same `numbering_signature`.
 std::optional<Placement> chosen_device(const std::string& signature);
 
-/// Stores a choice, unless another thread was first. Returns the one that counts.
+/// Stores the choice of the best device, unless another thread stored one first. Returns the stored choice.
 Placement choose_device(const std::string& signature, const Placement& placement);
 
 struct ClaimEntry;
 
-/// While it lives, this is the best device under this signature.
+/// Makes a claimed device count as the best one for the object's lifetime, under one `numbering_signature`.
 class ClaimedDevice {
  public:
   ClaimedDevice(const std::string& signature, const std::string& device);
@@ -47,7 +44,7 @@ class ClaimedDevice {
   std::unique_ptr<ClaimEntry> entry_;
 };
 
-/// The newest that this thread made, or else that any did.
+/// The device of this thread's newest live Claim, or else of the process's newest. Absent if there is none.
 std::optional<std::string> claimed_device(const std::string& signature);
 
 }  // namespace gpudibs::policy

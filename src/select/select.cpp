@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "model/decision.hpp"
+#include "gpudibs/decision.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "select/judge.hpp"

@@ -1,17 +1,20 @@
-#include "sweep/table.hpp"
-
 #include <algorithm>
 #include <numeric>
 
+#include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "gpudibs/sweep.hpp"
+#include "jobs/log_pipe.hpp"
 #include "model/outcome.hpp"
 #include "sweep/results.hpp"
 
-namespace gpudibs::sweeps {
+namespace gpudibs {
 namespace {
+
+using namespace sweeps;
 
 constexpr std::size_t most_rows = 100;
 constexpr std::size_t rows_of_many = 20;
@@ -123,8 +126,22 @@ std::string totals(const SweepReport& report) {
 
 }  // namespace
 
-Summary summarize(const SweepReport& report, const std::optional<std::string>& sort) {
-  Summary summary;
+std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines) {
+  const auto log =
+      platform::File::open(report.folder + "/logs/" + report.jobs.at(index).log, platform::File::Mode::read);
+  const std::string end = jobs::end_of_file(log, 16_KiB);
+  std::vector<std::string> tail;
+  for (const std::string_view line : text::words(end, "\n")) {
+    // A progress bar redraws its line after each carriage return, so keep only the last drawing.
+    if (const auto states = text::words(line, "\r"); !states.empty())
+      tail.push_back(text::printable(text::plain_text(states.back())));
+  }
+  tail.erase(tail.begin(), tail.end() - static_cast<long>(std::min(lines, tail.size())));
+  return tail;
+}
+
+SweepTable summarize(const SweepReport& report, const std::optional<std::string>& sort) {
+  SweepTable summary;
   std::vector<std::string> results = result_names(report);
   const std::string key = sort_name(sort.value_or(""));
   const bool sorted = sort && std::erase(results, key) > 0;
@@ -148,7 +165,7 @@ Summary summarize(const SweepReport& report, const std::optional<std::string>& s
   return summary;
 }
 
-Summary tabulate(const SweepReport& report, const std::optional<std::string>& sort) {
+SweepTable tabulate(const SweepReport& report, const std::optional<std::string>& sort) {
   std::vector<Column> columns = value_columns(report);
   columns.push_back({"state", [](const JobResult& job) { return std::string(to_string(job.state)); }});
   std::vector<std::string> headings;
@@ -159,7 +176,7 @@ Summary tabulate(const SweepReport& report, const std::optional<std::string>& so
     throw InputError("there is no result " + text::quote(sort_name(sort.value_or(""))),
                      "Choose from " + text::printable(text::join(headings, ", ")));
 
-  Summary summary{.rows = {{}}, .text = text::join(remarks_on(report, false), "\n"), .warnings = {}};
+  SweepTable summary{.rows = {{}}, .text = text::join(remarks_on(report, false), "\n"), .warnings = {}};
   for (const std::string& heading : headings) summary.rows.front().push_back(short_cell(heading));
   for (const bool is_earlier : {false, true}) {
     const std::vector<JobResult>& jobs = is_earlier ? report.earlier : report.jobs;
@@ -176,4 +193,4 @@ Summary tabulate(const SweepReport& report, const std::optional<std::string>& so
   return summary;
 }
 
-}  // namespace gpudibs::sweeps
+}  // namespace gpudibs

@@ -10,7 +10,7 @@ namespace gpudibs::claims {
 
 void WaitReporter::update(Waiter& waiter) {
   const Seconds now = waiter.clock().now();
-  if (!tell_ || now < next_update_) return;
+  if ((!tell_ && !tell_self_blocked_) || now < next_update_) return;
   const std::size_t place = waiter.place();
   // Waiters further back report less often, or a long queue's waiters would list it all the time.
   next_update_ = now + Seconds(1 + (0.1 * static_cast<double>(place)));
@@ -23,8 +23,10 @@ void WaitReporter::update(Waiter& waiter) {
     const std::string obstacles = waiter.obstacles();
     if (std::exchange(obstacles_, obstacles) == obstacles && !moved) return;
     message += obstacles;
+    if (const auto why = tell_self_blocked_ ? waiter.why_self_blocked() : std::nullopt)
+      tell_self_blocked_(*why);
   }
-  tell_(message);
+  if (tell_) tell_(message);
 }
 
 Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options) {

@@ -12,12 +12,14 @@ namespace gpudibs::claims {
 /// Reports a waiter's place and obstacles to `Options::on_wait`: at first, and whenever they change.
 class WaitReporter {
  public:
-  explicit WaitReporter(const Options& options) : tell_(options.on_wait) {}
+  explicit WaitReporter(const Options& options)
+      : tell_(options.on_wait), tell_self_blocked_(options.on_self_blocked) {}
 
   void update(Waiter& waiter);
 
  private:
   std::function<void(const std::string&)> tell_;
+  std::function<void(const std::string&)> tell_self_blocked_;
   std::size_t place_ = 0;
   std::string obstacles_;
   Seconds next_update_ = Seconds::min();

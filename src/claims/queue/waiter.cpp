@@ -149,6 +149,14 @@ std::string Waiter::obstacles_in_brief() {
   return text::format("{}; of the GPUs, {}", wants, text::join(parts, ", "));
 }
 
+std::optional<std::string> Waiter::why_self_blocked() {
+  if (outage_) return std::nullopt;
+  const Records own = own_obstacles(wanted_, machine(), live_claims(*store_, machine()), clock_->now());
+  if (own.empty()) return std::nullopt;
+  return text::format("only a release of your own can serve it: claim {} of {} waits with this request",
+                      own.front().id, holder_label(own.front()));
+}
+
 std::string Waiter::obstacles() {
   if (outage_) return "\n  " + outage_->message;
   if (clock_->now() < folder_complete_at_)
@@ -158,10 +166,7 @@ std::string Waiter::obstacles() {
   const Decision decision = look_at_obstacles(claims, heads);
   if (!decision.summary.empty()) return "\n  " + decision.summary;
   std::string lines = explain(decision);
-  if (const Records own = own_obstacles(wanted_, machine(), claims, clock_->now()); !own.empty()) {
-    return text::format("{}\n  {}: claim {} of {} waits with this request", lines, own_release_notice,
-                        own.front().id, holder_label(own.front()));
-  }
+  if (const std::optional<std::string> why = why_self_blocked()) return lines + "\n  " + *why;
   if (!head_ || request().count.least == 1) return lines;
   heads.ahead.push_back(head_->record());
   const Requester anybody;

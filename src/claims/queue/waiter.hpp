@@ -5,7 +5,6 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 
 #include "claims/queue/grant.hpp"
 #include "claims/queue/user_queue.hpp"
@@ -13,9 +12,6 @@
 #include "claims/rules/reachable.hpp"
 
 namespace gpudibs::claims {
-
-/// The words with which `Waiter::obstacles` says that the requester's own claim blocks the request.
-inline constexpr std::string_view own_release_notice = "only a release of your own can serve it";
 
 /// How a waiter reads the state of the GPUs.
 struct MachineSource {
@@ -49,6 +45,8 @@ class Waiter {
   std::string obstacles();
   /// Why the request still waits, in one line. With several GPUs, it counts them by reason.
   std::string obstacles_in_brief();
+  /// The reason, if the request can be served only once the requester releases a claim of its own.
+  std::optional<std::string> why_self_blocked();
 
   [[nodiscard]] bool is_head() const { return head_ || outage_; }
   [[nodiscard]] const std::string& queue_key() const { return queue_key_; }

@@ -51,9 +51,8 @@ std::string only_ours() {
 void refuse_inexpressible(const Request& request) {
   std::vector<std::string> names;
   if (request.count.least != request.count.most) names.emplace_back("a range in --count");
-  for (const RequestOption& option : request_options()) {
-    if (option.field.is_set(request) && !sweeps::is_among(option.name, "count per-gpu name idle"))
-      names.push_back(text::format("--{}", option.name));
+  for (const std::string_view name : given_options(request)) {
+    if (!sweeps::is_among(name, "count per-gpu name idle")) names.push_back(text::format("--{}", name));
   }
   if (request.per_gpu > 1 && request.count.most > 1) names.emplace_back("--per-gpu on several GPUs");
   if (request.per_gpu > 1 && request.idle) names.emplace_back("--per-gpu with --idle");

@@ -1,8 +1,8 @@
 // Sizes, times, capabilities, and the values of a request's options.
 
+#include "gpudibs/request.hpp"
 #include "gpudibs/units.hpp"
 #include "machines.hpp"
-#include "model/request_options.hpp"
 #include "target.hpp"
 
 void gpudibs::fuzz(std::string_view input) {

@@ -49,8 +49,7 @@ TEST(Request, AnErrorHasItsKindCauseAndRemedyAsFields) {
 
 TEST(Request, AnOptionAsksForItsReadingsOnlyWhenItIsSet) {
   Request request;
-  for (const RequestOption& option : request_options())
-    EXPECT_FALSE(option.field.is_set(request)) << option.name;
+  EXPECT_TRUE(given_options(request).empty());
   EXPECT_FALSE(needs_of(request).power);
   set_option(request, "max-power", "250W");
   EXPECT_TRUE(needs_of(request).power);
@@ -71,7 +70,7 @@ TEST(Request, EveryOptionSurvivesBeingSentAsWords) {
     const std::vector<std::string> words = to_words(sent);
     Request received;
     for (std::size_t at = 0; at < words.size(); at += 2) set_option(received, words[at], words.at(at + 1));
-    EXPECT_TRUE(option.field.is_set(received));
+    EXPECT_EQ(given_options(received), std::vector{option.name});
     EXPECT_EQ(to_words(received), words);
   }
 }

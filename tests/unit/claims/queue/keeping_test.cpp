@@ -122,9 +122,8 @@ TEST_F(Keeping, ARequestIsToldWhenOnlyItsOwnReleaseCanServeIt) {
   have_gpus(2);
   start("alice", {}, {.pid = 7});
   start("bob");
-  EXPECT_THAT(start("alice", {.count = 2}, {.pid = 7}).place().obstacles(), HasSubstr(own_release_notice));
-  EXPECT_THAT(start("alice", {}, {.pid = 7}).place().obstacles(),
-              testing::Not(HasSubstr(own_release_notice)));
+  EXPECT_TRUE(start("alice", {.count = 2}, {.pid = 7}).place().why_self_blocked());
+  EXPECT_FALSE(start("alice", {}, {.pid = 7}).place().why_self_blocked());
 }
 
 /// The longest wait of the large jobs among two days of small ones, which keep the machine about full.

@@ -23,8 +23,8 @@ std::optional<int> number_in(const char* variable) {
   return text::to_integer(platform::get_nonempty_env(variable).value_or(""));
 }
 
-/// Under torchrun each rank takes cuda:LOCAL_RANK, since two that chose for themselves could pick the same
-/// GPU.
+/// The GPU of this process's LOCAL_RANK under torchrun, where ranks that chose for themselves could pick the
+/// same GPU. Absent outside torchrun, or if there are fewer GPUs than ranks.
 std::optional<Placement> device_of_rank(const Options& options) {
   const int ranks = number_in("LOCAL_WORLD_SIZE").value_or(1);
   const int rank = number_in("LOCAL_RANK").value_or(-1);
@@ -32,14 +32,14 @@ std::optional<Placement> device_of_rank(const Options& options) {
   try {
     const Machine machine = read_machine({.ordinals = true}, options);
     std::vector<const Device*> gpus = by_ordinal(machine);
-    // Unless a GPU's ordinal is unknown, the gaps are those outside a scheduler's grant.
+    // If every GPU has an ordinal, the gaps are GPUs outside a scheduler's grant, which ranks must skip.
     const auto is_numbered = [](const Device* gpu) { return gpu->visibility.ordinal.has_value(); };
     if (std::ranges::all_of(leading_candidates(machine), is_numbered)) std::erase(gpus, nullptr);
     if (std::cmp_less(gpus.size(), ranks)) return std::nullopt;
     const Device* own = at_ordinal(gpus, rank);
     const int ordinal = own == nullptr ? rank : own->visibility.ordinal.value_or(rank);
     Placement placement{{text::format("cuda:{}", ordinal)}, machine.warnings};
-    // Any other GPU is another rank's, so it keeps its own.
+    // A rank keeps even a faulty or reserved GPU, since every other GPU belongs to another rank.
     if (own != nullptr && !own->problems.empty())
       placement.warnings.push_back(
           text::format("The GPU of rank {} is faulty: {}", rank, own->problems.front()));
@@ -48,7 +48,7 @@ std::optional<Placement> device_of_rank(const Options& options) {
           text::format("The GPU of rank {} is reserved: {}", rank, own->reserved.value_or("")));
     return placement;
   } catch (const DriverError&) {
-    return std::nullopt;  // auto_cuda names it
+    return std::nullopt;  // the caller goes on to auto_cuda, which reports the broken driver
   }
 }
 

@@ -12,7 +12,7 @@
 namespace gpudibs {
 namespace {
 
-/// Returns how many lines were of no use.
+/// Adds each entry of a usage log to `sum`. Returns the number of lines that could not be parsed.
 std::size_t add_usage_file(const platform::File& file, claims::UsageSum& sum) {
   std::size_t skipped = 0;
   claims::UsageEntry entry;

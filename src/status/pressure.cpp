@@ -14,7 +14,7 @@
 namespace gpudibs {
 namespace {
 
-/// Which live device an ordinal was, so that the next call reads only that one.
+/// Remembers which device each ordinal was, so that the next `memory_pressure` reads only that device.
 class KnownDevices {
  public:
   std::shared_ptr<const Device> find(const std::string& signature, int ordinal) {

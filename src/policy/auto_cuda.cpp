@@ -1,8 +1,7 @@
-
-#include "api/machine_state.hpp"
 #include "base/errors.hpp"
 #include "base/format.hpp"
 #include "claims/store/hints.hpp"
+#include "claims/store/machine_state.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/pick.hpp"
 #include "model/request.hpp"
@@ -21,7 +20,7 @@ Request request_of(const AutoCuda& arguments) {
                   .max_power = arguments.max_power,
                   .max_utilization = arguments.max_utilization,
                   .max_temperature = arguments.max_temperature};
-  // It is in bytes by its type, so a small one is no forgotten unit.
+  // `min_free` is in bytes by its type, so round a small one up: a request would refuse it as lacking a unit.
   if (arguments.min_free) request.mem = *arguments.min_free == 0 ? 0 : std::max(*arguments.min_free, 1_KiB);
   validate(request);
   return request;
@@ -38,7 +37,8 @@ Decision choose(const MachineState& state, const claims::Records& hints, const R
   return select(state.probed.machine, request, context);
 }
 
-/// Callers take turns, so that each sees the hints of those before it.
+/// Chooses GPUs, and leaves a hint that steers the next caller elsewhere. Callers take turns under a lock, so
+/// that each sees the hints of earlier ones.
 Decision choose_and_hint(const MachineState& state, const Request& request, const AutoCuda& arguments) {
   claims::FolderStore store(state.probed);
   std::unique_ptr<claims::StoreLock> lock;
@@ -47,7 +47,7 @@ Decision choose_and_hint(const MachineState& state, const Request& request, cons
     lock = store.lock(claims::lock_timeout);
     hints = claims::others_hints(store);
   } catch (const Error&) {
-    return choose(state, hints, request, arguments);  // hints are only a courtesy
+    return choose(state, hints, request, arguments);  // an unusable claims folder must not stop the choice
   }
   Decision decision = choose(state, hints, request, arguments);
   if (decision) claims::leave_hint(store, decision);

@@ -15,9 +15,10 @@
 namespace gpudibs {
 namespace {
 
-/// Gives the job a folder of its own, and returns that. Nothing if the user has no place for one.
+/// Makes a folder for the job, adds it and a result file to `variables`, and returns the folder's path. The
+/// path is empty if the folder can't be made.
 std::string add_own_folder(Environment& variables) {
-  if (platform::get_env("GPUDIBS_RESULT")) return "";  // it is a step of a job that has one
+  if (platform::get_env("GPUDIBS_RESULT")) return "";  // this run is part of a job that has a folder
   JobSpec spec{.result = "/dev/null"};
   try {
     jobs::give_own_folder(spec, jobs::run_folder_name());
@@ -50,7 +51,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
   // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
   const platform::File lock = platform::inheritable_copy(claim.locked_file());
   const std::error_code error = platform::execute(jobs::runnable(job.command), variables);
-  claim.set_owned(true);  // withdrawing it ends the supervisor
+  claim.set_owned(true);  // exec failed, so withdraw the claim on return, which ends the supervisor
   return error;
 }
 
@@ -58,7 +59,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
 
 std::error_code run(const Request& request, const Run& job, const Options& options) {
   platform::require(platform::Ability::claims);
-  // A typo should not wait its turn.
+  // Report a command that can't run now, not after a wait in the queue.
   if (const std::error_code error = jobs::check_command(job.command)) return error;
   claims::ClaimRequest wanted =
       make_claim_request(request, claims::Purpose::job,

@@ -1,4 +1,4 @@
-#include "api/machine_state.hpp"
+#include "claims/store/machine_state.hpp"
 
 #include <algorithm>
 
@@ -26,7 +26,7 @@ MachineState read_machine_state(Needs needs, const Options& options) {
   } catch (const Error& error) {
     state.folder_error = error.what();
   }
-  // Only a promise makes it worth asking the driver who uses the memory.
+  // Asking the driver for processes is worthwhile only if some claim shares a GPU by memory.
   if (std::ranges::none_of(state.claims,
                            [](const claims::Record& claim) { return claim.least_memory().has_value(); }))
     return state;

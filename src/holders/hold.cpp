@@ -1,4 +1,3 @@
-
 #include <algorithm>
 
 #include "background/supervise.hpp"
@@ -25,7 +24,8 @@
 namespace gpudibs {
 namespace {
 
-/// The machine with only the GPUs that the process uses, as if it did not.
+/// A copy of the machine with only the GPUs that process `pid` or its descendants use, each made to look
+/// idle. Throws NoDeviceError if there are none.
 Machine used_by(int pid, Machine machine) {
   const Ancestry own = platform::ancestry_of(pid);
   const claims::FindAncestry find_ancestry = claims::ancestry_on(machine);
@@ -37,7 +37,7 @@ Machine used_by(int pid, Machine machine) {
     });
     if (!uses) continue;
     used.push_back(as_if_idle(*device, 0));
-    used.back().visibility.visible = true;  // it is there already, whatever our own mask says
+    used.back().visibility.visible = true;  // the process already runs there, whatever our mask says
   }
   if (used.empty()) {
     throw NoDeviceError(
@@ -49,7 +49,7 @@ Machine used_by(int pid, Machine machine) {
   return machine;
 }
 
-/// A short number is more likely a job's id than the start of a claim's, and so is any that a job has.
+/// Whether an id given for a hold is more likely a job's: a number that is short, or that a job has.
 bool is_job_id(const std::string& id) {
   if (!text::to_integer<unsigned>(id)) return false;
   return id.size() < 4 || (platform::get_nonempty_env("HOME") && platform::exists(jobs::record_path(id)));
@@ -74,7 +74,7 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   return claim;
 }
 
-/// A hold can be ended or extended while the driver is broken.
+/// The claims folder, found without asking the driver, so that a broken driver can't prevent a release.
 claims::FolderStore store_of_holds(const Options& options) {
   platform::require(platform::Ability::claims);
   return claims::FolderStore(
@@ -87,7 +87,7 @@ void check_length(Seconds during) {
 }
 
 void check_site_allows(Seconds length, const Site& site) {
-  // Times are stored in whole microseconds.
+  // A hold's times are rounded when they are stored, so allow a millisecond more than the limit.
   if (!site.max_hold || length <= *site.max_hold + Seconds(0.001)) return;
   throw InputError(text::format("a hold of {} is longer than the {} that {} allows (max_hold)",
                                 format_duration(length), format_duration(*site.max_hold),
@@ -118,7 +118,7 @@ Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout
   return detach_hold(acquire(std::move(wanted), timeout, options), std::nullopt, options);
 }
 
-// The process is on its GPUs already, so it does not queue: only a claim can be in its way.
+// The process is already on its GPUs, so the hold skips the queue. Only another claim can prevent it.
 Hold hold_process(int pid, const Request& request, const Options& options, const Terms& terms) {
   if (pid <= 0 || !platform::process_exists(pid))
     throw InputError(text::format("there is no process {}", pid));

@@ -9,7 +9,7 @@
 namespace gpudibs {
 namespace {
 
-/// By labels. Values with the same labels add up, since a series may be given only once.
+/// A metric's values, keyed by their labels, since Prometheus allows each set of labels only once.
 using Series = std::map<std::string, double>;
 
 std::string metric_label(std::string_view name, std::string_view value) {

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <mutex>
 
-#include "api/claim_maker.hpp"
 #include "claims/store/record_file.hpp"
 #include "platform/per_process.hpp"
 #include "platform/process.hpp"
@@ -17,7 +16,6 @@
 #include "vendors/backend.hpp"
 
 namespace gpudibs {
-
 namespace {
 
 struct SharedKeeper {
@@ -26,14 +24,15 @@ struct SharedKeeper {
 
 }  // namespace
 
-/// A claim that ends with this process needs no supervisor. A thread puts its record back if it is deleted,
-/// and watches its terms. The thread shares the object, since `on_yield` may release the claim.
+/// The live part of a Claim. A claim that ends with this process needs no supervisor: a thread restores the
+/// claim's record if it is deleted, and watches the terms. That thread shares ownership of this object, since
+/// `on_yield` may release the claim.
 class Claim::Held {
  public:
   static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
                     const Options& options, const std::function<void()>& on_yield) {
     const claims::Record& record = claim->record();
-    // One that can end early has a thread of its own, which no other claim's `on_yield` can delay.
+    // A claim that can end early gets its own thread, so that no other claim's `on_yield` can delay it.
     const bool is_plain = !record.yields && !record.deadline && !record.idle_limit;
     held->keeper_ =
         is_plain ? platform::per_process<SharedKeeper>().keeper : std::make_shared<supervisor::Keeper>();
@@ -47,8 +46,8 @@ class Claim::Held {
 
   void stop() {
     released = true;
-    // A forked child has no thread to stop, and may have copied the rest in the middle of a change. The
-    // keeper's share keeps it all from being destroyed.
+    // A forked child has no thread to stop, and may have copied this object in the middle of a change, so it
+    // must touch nothing. The keeper's reference prevents the object's destruction there.
     if (owner_ != platform::own_pid() || !keeper_) return;
     keeper_->remove(chore_.lock());
     const std::scoped_lock lock(mutex_);
@@ -84,7 +83,7 @@ class Claim::Held {
   int owner_ = platform::own_pid();
   std::shared_ptr<supervisor::Keeper> keeper_;
   supervisor::Keeper::Chore::weak_type chore_;
-  std::mutex mutex_;  // guards the next two
+  std::mutex mutex_;  // guards claim_ and terms_
   std::unique_ptr<claims::PublishedRecord> claim_;
   std::optional<supervisor::TermsWatch> terms_;
 };
@@ -143,18 +142,19 @@ Environment Claim::environment(Naming naming) const {
   return supervisor::job_environment(decision_, naming, variables_);
 }
 
-Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, const Options& options,
-                       const Terms& terms) const {
+Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options,
+            const Terms& terms, ClaimMode mode) {
   if (terms.on_yield && !terms.yield && !terms.time_limit)
     throw InputError("on_yield is only called for a claim that yields or has a time limit");
-  if (pin && std::ranges::any_of(backends(), [](const Backend* backend) { return backend->has_started(); })) {
+  if (mode.pin &&
+      std::ranges::any_of(backends(), [](const Backend* backend) { return backend->has_started(); })) {
     throw Error("CUDA has already started in this process, and so would ignore a new mask",
                 "Call pin() first, before even torch.cuda.is_available(), or use claim() and its device");
   }
   const std::string name = platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).name;
   claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::job, name, terms);
   wanted.draft.process = wanted.requester.process;
-  wanted.context.for_this_process = !pin;
+  wanted.context.for_this_process = !mode.pin;
 
   Claim granted;
   granted.held_ = std::make_shared<Claim::Held>();
@@ -162,7 +162,7 @@ Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, c
   try {
     grant = acquire(std::move(wanted), timeout, options);
   } catch (const Error& error) {
-    if (!fallback || !calls_for_fallback(error)) throw;
+    if (!mode.fallback || !calls_for_fallback(error)) throw;
     granted.decision_ = {.summary = error.what(),
                          .warnings = {std::string("Using the CPU: ") + error.what()}};
     return granted;
@@ -171,15 +171,10 @@ Claim ClaimMaker::make(const Request& request, std::optional<Seconds> timeout, c
   granted.memory_ = grant.claim->record().least_memory();
   granted.variables_ = supervisor::claim_variables(grant, options);
   granted.decision_ = std::move(grant.decision);
-  if (!pin) granted.held_->claimed_device.emplace(numbering_signature(options), granted.device());
-  granted.pinned_ = pin;
+  if (!mode.pin) granted.held_->claimed_device.emplace(numbering_signature(options), granted.device());
+  granted.pinned_ = mode.pin;
   Claim::Held::start(granted.held_, std::move(grant.claim), options, terms.on_yield);
   return granted;
-}
-
-Claim claim(const Request& request, std::optional<Seconds> timeout, const Options& options,
-            const Terms& terms) {
-  return ClaimMaker().make(request, timeout, options, terms);
 }
 
 }  // namespace gpudibs

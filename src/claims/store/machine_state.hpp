@@ -14,14 +14,11 @@ namespace gpudibs {
 struct MachineState {
   ProbeResult probed;
   claims::Records claims{};
-  std::optional<std::string> folder_error{};  ///< why the claims could not be read
+  std::optional<std::string> folder_error{};  ///< why the claims could not be read, if they could not
 
   [[nodiscard]] SelectContext context(claims::Purpose purpose) const;
 };
 
 MachineState read_machine_state(Needs needs, const Options& options);
-
-/// Without the live queue, and the warnings that only this machine can give.
-Status status_of_state(const MachineState& state);
 
 }  // namespace gpudibs
