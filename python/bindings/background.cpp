@@ -59,10 +59,7 @@ JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
   axes.reserve(grid.size());
   for (const auto& [name, values] : grid) axes.push_back({name, to_paths(values)});
   const std::vector<std::string> words = to_paths(command);
-  const auto to_string = [](const std::optional<nb::bytes>& given) {
-    return given ? std::optional(to_path(*given)) : std::nullopt;
-  };
-  return blocking([&, path = to_string(source), script = to_string(lines)](const Options& options) {
+  return blocking([&, path = to_path(source), script = to_path(lines)](const Options& options) {
     if (script) return JobList::from_lines(*script);
     if (!path) return JobList::from_grid(axes, words);
     return words.empty() ? JobList::from_file(*path, options)
@@ -80,19 +77,21 @@ void bind_sweeps(nb::module_& module) {
         const Request request = to_request(keywords);
         const JobList jobs = make_list(command, source, lines, grid);
         warn(jobs.warnings());
-        return with_warnings([&](const auto& on_warning, const Options& options) {
+        if (!detach) {
+          return to_python(blocking_with_sys_path(
+              [&](const Options& options) { return sweep(request, jobs, settings, options); }));
+        }
+        return to_python(with_warnings([&](const auto& on_warning, const Options& options) {
           job.on_warning = on_warning;
-          return detach ? submit(request, jobs, settings, job, options)
-                        : to_json(sweep(request, jobs, settings, options));
-        });
+          return submit(request, jobs, settings, job, options);
+        }));
       },
       nb::arg("command"), nb::arg("source").none(), nb::arg("lines").none(), nb::arg("grid"),
       nb::arg("detach"), nb::arg("keywords"));
   module.def(
       "results",
       [](const std::optional<nb::bytes>& given) {
-        const auto folder = given ? std::optional(to_path(*given)) : std::nullopt;
-        return blocking([&](const Options&) { return to_json(results(folder)); });
+        return to_python(blocking([folder = to_path(given)](const Options&) { return results(folder); }));
       },
       nb::arg("folder").none());
 }
@@ -115,12 +114,12 @@ void bind_background(nb::module_& module) {
       return submit_again({ids, first, on_warning}, options);
     });
   });
-  module.def("jobs", [] { return blocking([](const Options&) { return to_json(list_jobs()); }); });
+  module.def("jobs", [] { return to_python(blocking([](const Options&) { return list_jobs(); })); });
   module.def("clear_jobs", [] { return blocking([](const Options&) { return clear_jobs(); }); });
   module.def("cancel",
              [](const Ids& ids) { blocking([&](const Options& options) { cancel_jobs(ids, options); }); });
   module.def("wait", [](const Ids& ids) {
-    return blocking([&](const Options& options) { return to_json(wait_for_jobs(ids, options)); });
+    return to_python(blocking([&](const Options& options) { return wait_for_jobs(ids, options); }));
   });
   module.def("logs", [](const std::string& id) {
     std::string output;

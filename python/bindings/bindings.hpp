@@ -14,6 +14,7 @@ namespace gpudibs::python {
 
 namespace nb = nanobind;
 
+void bind_values(nb::module_& module);
 void bind_machine(nb::module_& module);
 void bind_request(nb::module_& module);
 void bind_pick(nb::module_& module);
@@ -24,8 +25,8 @@ void bind_lab(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 
-/// Converts what a user passed. nanobind's own refusal would show our private signature, and name no
-/// argument.
+/// Converts an argument, or raises a TypeError that states `requirement`. nanobind's own refusal would show
+/// our private signature, and name no argument.
 template <class Value>
 Value argument(nb::handle given, const char* requirement) {
   Value value{};
@@ -44,10 +45,10 @@ auto blocking(const Call& call) {
   return call(interruptible());
 }
 
-/// `sys.path`.
+/// The folders of `sys.path`.
 std::vector<std::string> python_path();
 
-/// `sys.executable`, if that is a Python's, and not a program's that embeds one.
+/// `sys.executable`, unless it names a program that only embeds Python.
 std::optional<std::string> own_python();
 
 /// As `blocking`, for a call that looks for installed packages: those of `python`, or else of this one.
@@ -60,9 +61,13 @@ auto blocking_with_sys_path(const Call& call, const std::optional<std::string>& 
   });
 }
 
-/// From `os.fsencode`.
+/// A path from the bytes that `os.fsencode` gave.
 inline std::string to_path(const nb::bytes& encoded) {
   return {encoded.c_str(), encoded.size()};
+}
+
+inline std::optional<std::string> to_path(const std::optional<nb::bytes>& encoded) {
+  return encoded ? std::optional(to_path(*encoded)) : std::nullopt;
 }
 
 /// `str(value)`, with the bytes of a file name kept.
@@ -76,11 +81,13 @@ Request to_request(const nb::dict& keywords);
 
 std::optional<Seconds> to_duration(nb::handle given, const std::string& name);
 
-/// Each removes its keywords, so that the request is left. A keyword that is not there is None.
+/// Removes a keyword and returns its value, or None if it is not there.
 nb::object take(const nb::dict& keywords, const char* name);
+
+/// Removes the keywords of a claim's terms, such as `time_limit`, and returns the terms.
 Terms take_terms(const nb::dict& keywords);
 
-/// Raises each as a UserWarning, attributed to the caller of the package's function.
+/// Issues each warning as a UserWarning, attributed to the caller of the package's function.
 void warn(const std::vector<std::string>& warnings);
 
 }  // namespace gpudibs::python

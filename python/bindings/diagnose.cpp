@@ -1,17 +1,6 @@
-// Build plans and check reports cross the boundary as the command's JSON, and become dataclasses in Python.
-
-#include <nanobind/stl/pair.h>
-
 #include "bindings.hpp"
 
 namespace gpudibs::python {
-namespace {
-
-std::optional<std::string> to_optional_path(const std::optional<nb::bytes>& encoded) {
-  return encoded ? std::optional(to_path(*encoded)) : std::nullopt;
-}
-
-}  // namespace
 
 void bind_diagnose(nb::module_& module) {
   using namespace nb::literals;
@@ -19,19 +8,19 @@ void bind_diagnose(nb::module_& module) {
   module.def(
       "doctor",
       [](const std::optional<nb::bytes>& python) {
-        return to_python(blocking_with_sys_path(doctor, to_optional_path(python)));
+        return to_python(blocking_with_sys_path(doctor, to_path(python)));
       },
       "python"_a.none());
   module.def(
       "build_plan",
       [](nb::handle given) {
         const auto cuda_major = argument<std::optional<int>>(given, "cuda_major must be a number like 12");
-        return blocking_with_sys_path(
-            [&](const Options& options) { return to_json(build_plan(cuda_major, options)); });
+        return to_python(
+            blocking_with_sys_path([&](const Options& options) { return build_plan(cuda_major, options); }));
       },
       "cuda_major"_a.none());
   module.def("plan_without_kernels",
-             [] { return to_json(BuildPlan{.reason = "CPU build: it has no CUDA sources"}); });
+             [] { return to_python(BuildPlan{.reason = "CPU build: it has no CUDA sources"}); });
   module.def(
       "check",
       [](const nb::bytes& target, const std::vector<std::string>& gpus, std::optional<std::string> driver,
@@ -39,10 +28,8 @@ void bind_diagnose(nb::module_& module) {
         Deployment deployment{.driver = std::move(driver)};
         for (const std::string& gpu : gpus) deployment.gpus.push_back(parse_capability(gpu));
         const std::string path = to_path(target);
-        const CheckReport report =
-            blocking_with_sys_path([&](const Options& options) { return check(path, deployment, options); },
-                                   to_optional_path(python));
-        return std::pair(to_json(std::vector{report}), explain(report));
+        return to_python(blocking_with_sys_path(
+            [&](const Options& options) { return check(path, deployment, options); }, to_path(python)));
       },
       "target"_a, "gpus"_a, "driver"_a.none(), "python"_a.none());
 }

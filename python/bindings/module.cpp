@@ -79,6 +79,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   nb::set_leak_warnings(false);  // the library never prints
   module.attr("__version__") = gpudibs::version;
   bind_errors(module);
+  bind_values(module);
   bind_machine(module);
   bind_request(module);
   bind_pick(module);

@@ -1,41 +1,20 @@
-// Pressure and features. Their Python classes are plain values, so tuples cross the boundary.
+// Memory pressure and features, and what the methods of their Python classes call.
 
 #include <nanobind/stl/pair.h>
-#include <nanobind/stl/tuple.h>
 
 #include "bindings.hpp"
 
 namespace gpudibs::python {
-namespace {
-
-using namespace nb::literals;
-using FeatureTuple = std::tuple<std::string, bool, std::string>;
-
-nb::tuple capture_pressure(nb::handle given) {
-  const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
-  const MemoryPressureSnapshot snapshot =
-      blocking([&](const Options& options) { return memory_pressure(ordinal, options); });
-  const DeviceProperties& it = snapshot.device_properties;
-  return nb::make_tuple(
-      snapshot.memory_info.free_bytes, snapshot.memory_info.total_bytes,
-      nb::make_tuple(it.name, it.major, it.minor, it.total_memory, it.multiprocessors, it.clock_mhz,
-                     it.memory_clock_mhz, it.bus_width_bits, it.integrated, it.uuid, it.pci_bus_id));
-}
-
-std::vector<FeatureTuple> list_features(const std::optional<nb::bytes>& target) {
-  const std::optional<std::string> path = target ? std::optional(to_path(*target)) : std::nullopt;
-  const std::vector<Feature> features = blocking_with_sys_path(
-      [&](const Options& options) { return path ? feature_list_of(*path, options) : feature_list(options); });
-  std::vector<FeatureTuple> tuples;
-  tuples.reserve(features.size());
-  for (const Feature& feature : features) tuples.emplace_back(feature.name, feature.enabled, feature.detail);
-  return tuples;
-}
-
-}  // namespace
 
 void bind_runtime(nb::module_& module) {
-  module.def("memory_pressure", &capture_pressure, "ordinal"_a.none());
+  using namespace nb::literals;
+  module.def(
+      "memory_pressure",
+      [](nb::handle given) {
+        const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
+        return to_python(blocking([&](const Options& options) { return memory_pressure(ordinal, options); }));
+      },
+      "ordinal"_a.none());
   module.def("used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
   module.def("free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
   module.def("used_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_ratio(); });
@@ -53,7 +32,14 @@ void bind_runtime(nb::module_& module) {
       },
       "ordinal"_a, "free"_a, "total"_a, "major"_a.none(), "minor"_a.none());
 
-  module.def("feature_list", &list_features, "target"_a.none());
+  module.def(
+      "feature_list",
+      [](const std::optional<nb::bytes>& target) {
+        return to_python(blocking_with_sys_path([path = to_path(target)](const Options& options) {
+          return path ? feature_list_of(*path, options) : feature_list(options);
+        }));
+      },
+      "target"_a.none());
   module.def("describe_feature",
              [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
   module.def(

@@ -1,15 +1,14 @@
 #pragma once
 
-// C++ results as Python values, whose classes are in gpudibs/_results.py.
+// C++ results as Python values, derived from the descriptions in model/fields.
 
 #include <nanobind/nanobind.h>
 
-#include <optional>
 #include <string_view>
-#include <type_traits>
-#include <vector>
 
-#include "gpudibs/gpudibs.hpp"
+#include "gil.hpp"
+#include "model/fields/jobs.hpp"
+#include "model/fields/reports.hpp"
 
 namespace gpudibs::python {
 
@@ -17,52 +16,43 @@ namespace nb = nanobind;
 
 /// Bytes that are not UTF-8, as in the name of someone's process, become U+FFFD.
 nb::object to_python(std::string_view text);
-/// Unix time.
-nb::object to_python(Time time);
-nb::object to_python(Capability capability);
-/// Its number.
-nb::object to_python(const Slice& slice);
-/// A dict.
-nb::object to_python(const Environment& variables);
-
-nb::object to_python(const Error& error, nb::handle type);
-nb::object to_python(const Memory& memory);
+/// One string, with the cause and the remedy.
 nb::object to_python(const Problem& problem);
-nb::object to_python(const Process& process);
-nb::object to_python(const Device& device);
-nb::object to_python(const Picked& picked);
-nb::object to_python(const PassedOver& passed_over);
-nb::object to_python(const Decision& decision);
-nb::object to_python(const Hold& hold);
-nb::object to_python(const HeldGpu& gpu);
-nb::object to_python(const ClaimStatus& claim);
-nb::object to_python(const WaiterStatus& waiter);
-nb::object to_python(const Status& status);
-nb::object to_python(const Finding& finding);
-nb::object to_python(const HostStatus& host);
-nb::object to_python(const UserUsage& usage);
+/// A dict of strings.
+nb::object to_python(const Environment& variables);
+/// A dict of what a job wrote to $GPUDIBS_RESULT.
+nb::object to_python(const std::vector<ResultValue>& results);
+/// An exception of class `type`, with `cause` and `remedy` set.
+nb::object to_python(const Error& error, nb::handle type);
 
-/// An enumerator becomes its name.
+/// The attributes that a value's methods in _results.py need, beyond the described fields.
+nb::dict private_fields(const Decision& decision);
+nb::dict private_fields(const CheckReport& report);
+nb::dict private_fields(const auto& /*value*/) {
+  return {};
+}
+
+/// An instance of the class of that name in gpudibs._results.
+nb::object make_value(std::string_view class_name, const nb::dict& fields);
+
 template <class Value>
-  requires std::is_arithmetic_v<Value> || std::is_enum_v<Value>
-nb::object to_python(Value value) {
-  if constexpr (std::is_enum_v<Value>) {
-    return to_python(to_string(value));
+nb::object to_python(const Value& value) {
+  if constexpr (Described<Value>) {
+    const nb::dict fields = private_fields(value);
+    const ValueClass about = list_fields(
+        value, [&](const char* key, const auto& member, Trait = {}) { fields[key] = to_python(member); });
+    return make_value(about.name, fields);
+  } else if constexpr (is_instance<Value, std::vector>) {
+    nb::list list;
+    for (const auto& element : value) list.append(to_python(element));
+    return list;
+  } else if constexpr (is_instance<Value, std::optional>) {
+    return value ? to_python(*value) : nb::none();
+  } else if constexpr (std::is_arithmetic_v<decltype(plain(value))>) {
+    return nb::cast(plain(value));
   } else {
-    return nb::cast(value);
+    return to_python(std::string_view(plain(value)));
   }
-}
-
-template <class Value>
-nb::object to_python(const std::vector<Value>& values) {
-  nb::list list;
-  for (const Value& value : values) list.append(to_python(value));
-  return list;
-}
-
-template <class Value>
-nb::object to_python(const std::optional<Value>& value) {
-  return value ? to_python(*value) : nb::none();
 }
 
 }  // namespace gpudibs::python

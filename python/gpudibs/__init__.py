@@ -31,34 +31,36 @@ if TYPE_CHECKING:
     from . import build
     from ._async import claim_async
     from ._background import cancel, clear_jobs, jobs, logs, submit, submit_again, wait
-    from ._check import CheckedGpu, CheckReport, LoadReport, check
+    from ._check import check
     from ._claims import pin
-    from ._features import Feature, Features, feature_list
-    from ._frameworks import cap_memory, select_device
-    from ._keywords import ClaimKeywords, HoldKeywords
-    from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
-    from ._pressure import DeviceProperties, MemoryInfo, MemoryPressureSnapshot, memory_pressure
-    from ._request import Request
-    from ._results import (
+    from ._described import (
+        CheckedGpu,
         ClaimStatus,
-        Decision,
         Device,
+        DeviceProperties,
         Finding,
         HeldGpu,
         Hold,
         HostStatus,
         Job,
         JobResult,
+        Link,
+        LoadReport,
         Memory,
         PassedOver,
         Picked,
         Process,
-        Status,
         SweepProgress,
         SweepReport,
         UserUsage,
         WaiterStatus,
     )
+    from ._features import Features, feature_list
+    from ._frameworks import cap_memory, select_device
+    from ._keywords import ClaimKeywords, HoldKeywords
+    from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
+    from ._request import Request
+    from ._results import CheckReport, Decision, Feature, MemoryInfo, MemoryPressureSnapshot, Status
     from ._sweep import results, sweep
 
     _Ordinals = Iterable[int] | None
@@ -70,31 +72,10 @@ _LOADED_ON_USE = {
     "_background": ("cancel", "clear_jobs", "jobs", "logs", "submit", "submit_again", "wait"),
     "_sweep": ("results", "sweep"),
     "_claims": ("pin",),
-    "_check": ("CheckedGpu", "CheckReport", "LoadReport", "check"),
-    "_features": ("Feature", "Features", "feature_list"),
+    "_check": ("check",),
+    "_features": ("Features", "feature_list"),
     "_frameworks": ("cap_memory", "select_device"),
     "_policy": ("DevicePolicy", "device_policy", "get_device_policy", "resolve_device", "set_device_policy"),
-    "_pressure": ("DeviceProperties", "MemoryInfo", "MemoryPressureSnapshot", "memory_pressure"),
-    "_results": (
-        "ClaimStatus",
-        "Decision",
-        "Device",
-        "Finding",
-        "HeldGpu",
-        "Hold",
-        "HostStatus",
-        "Job",
-        "JobResult",
-        "Memory",
-        "PassedOver",
-        "Picked",
-        "Process",
-        "Status",
-        "SweepProgress",
-        "SweepReport",
-        "UserUsage",
-        "WaiterStatus",
-    ),
 }
 
 # A fork waits for `_load`. Its child would otherwise find that module locked for ever.
@@ -120,6 +101,8 @@ if not TYPE_CHECKING:
         for module, names in _LOADED_ON_USE.items():
             if name in names:
                 return globals().setdefault(name, getattr(_load(module), name))
+        if name in __all__:
+            return globals().setdefault(name, _load("_results").value_class(name))
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
@@ -147,6 +130,7 @@ __all__ = [
     "InputError",
     "Job",
     "JobResult",
+    "Link",
     "LoadReport",
     "Memory",
     "MemoryInfo",
@@ -267,7 +251,7 @@ def claim(
     fallback: in those cases, and with a broken driver, warn and give a claim whose device is 'cpu'.
     yield_: use any free GPU, even one kept for others. When somebody needs it, `should_yield` becomes true and
         `on_yield()` is called on another thread. Free your memory and release the claim within `grace`.
-    time_limit: the same happens after so long.
+    time_limit: after so long, `should_yield` becomes true and `on_yield()` is called.
     release_if_idle: the claim ends once its GPUs have shown no work for so long.
     """
     return _core.claim({**request, "timeout": timeout, "on_wait": on_wait})
@@ -301,6 +285,11 @@ def release(id: "str | Hold") -> None:
 def extend(id: "str | Hold", by: "float | str | timedelta") -> float:
     """Make a hold of your own last so much longer. Returns its new end, as a Unix time."""
     return _core.extend(getattr(id, "id", id), by)
+
+
+def memory_pressure(ordinal: int = 0) -> "MemoryPressureSnapshot":
+    """Capture the memory of cuda:`ordinal`, with no CUDA context. Raises NoDeviceError if it can't be known."""
+    return _core.memory_pressure(ordinal)
 
 
 def status() -> "Status":

@@ -1,12 +1,11 @@
 """Background jobs. A job is named by its id, by a range such as `7-9`, or by a Job."""
 
-import json
 import os
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from . import _core
-from ._results import Job, SweepProgress
+from ._described import Job
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -27,13 +26,6 @@ def words_of(command: Command) -> list[bytes]:
     if isinstance(command, str | bytes):
         raise TypeError("command must be a list of words, such as ['python', 'train.py']")
     return [os.fsencode(word) for word in command]
-
-
-def _jobs_in(document: str) -> list[Job]:
-    return [
-        Job._from_fields({**job, "progress": job["progress"] and SweepProgress._from_fields(job["progress"])})
-        for job in json.loads(document)["jobs"]
-    ]
 
 
 def submit(
@@ -64,7 +56,7 @@ def submit_again(*jobs: Name, first: bool = False) -> list[str]:
 
 def jobs() -> list[Job]:
     """Return your jobs on this host, in the order of submission."""
-    return _jobs_in(_core.jobs())
+    return _core.jobs()
 
 
 def clear_jobs() -> int:
@@ -84,4 +76,4 @@ def cancel(*jobs: Name) -> None:
 
 def wait(*jobs: Name) -> list[Job]:
     """Return these jobs, or all, once they have ended."""
-    return _jobs_in(_core.wait(ids_of(jobs)))
+    return _core.wait(ids_of(jobs))

@@ -1,10 +1,10 @@
 """Features, in the shape of mxnet.runtime."""
 
 from collections import OrderedDict
-from dataclasses import dataclass
 from typing import Any
 
 from . import _core
+from ._results import Feature
 from ._target import Target, encoded
 
 
@@ -12,21 +12,9 @@ class UnknownFeatureError(_core.InputError, RuntimeError):
     """A name that is in no feature list."""
 
 
-@dataclass(frozen=True, repr=False)
-class Feature:
-    """`detail` gives the version or the evidence, or why not."""
-
-    name: str
-    enabled: bool
-    detail: str = ""
-
-    def __repr__(self) -> str:
-        return _core.describe_feature(self.name, self.enabled)
-
-
 def feature_list(of: Target | None = None) -> list[Feature]:
     """List what this process can use or, given a path or a module, what that was compiled with."""
-    return [Feature(*fields) for fields in _core.feature_list(None if of is None else encoded(of))]
+    return _core.feature_list(None if of is None else encoded(of))
 
 
 class Features(OrderedDict[str, Feature]):

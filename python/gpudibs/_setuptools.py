@@ -12,7 +12,8 @@ from setuptools import Extension
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import CompileError
 
-from ._plan import Plan, plan, plan_without_kernels
+from ._core import build_plan, plan_without_kernels
+from ._results import Plan
 
 
 class _Recipe(NamedTuple):
@@ -48,7 +49,7 @@ def make_extension(
     torch_cuda = import_module("torch").version.cuda if torch else None
     cuda_major = int(torch_cuda.split(".")[0]) if torch_cuda else None
     kernels = [source for source in sources if source.endswith(".cu")]
-    decision = plan(cuda_major=cuda_major) if kernels else plan_without_kernels()
+    decision = build_plan(cuda_major) if kernels else plan_without_kernels()
     cxx, nvcc = list(flags.get("cxx", ())), [*decision.nvcc_flags, *flags.get("nvcc", ())]
 
     def add(key: str, values: Sequence[object]) -> None:

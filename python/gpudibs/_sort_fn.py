@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ._results import Device
+from ._described import Device
 
 _UNKNOWN = float("nan")
 

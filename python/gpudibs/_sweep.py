@@ -1,13 +1,12 @@
 """Sweeps, and their results."""
 
-import json
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core
 from ._background import Command, Names, ids_of, words_of
-from ._results import JobResult, SweepReport
+from ._described import SweepReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -15,13 +14,6 @@ if TYPE_CHECKING:
     from ._keywords import SweepKeywords
 
 _Path = str | os.PathLike[str]
-
-
-def _report_in(document: str) -> SweepReport:
-    fields = json.loads(document)
-    for key in ("jobs", "earlier"):
-        fields[key] = [JobResult._from_fields(job) for job in fields[key]]
-    return SweepReport._from_fields(fields)
 
 
 def _axis(name: str, values: Iterable[object]) -> tuple[str, list[bytes]]:
@@ -75,7 +67,7 @@ def sweep(
         "on": on,
         "sbatch_args": sbatch_args,
     }
-    answer = _core.sweep(
+    return _core.sweep(
         words_of(command),
         None if source is None else os.fsencode(source),
         None if lines is None else os.fsencode(lines if isinstance(lines, str) else "\n".join(lines)),
@@ -83,9 +75,8 @@ def sweep(
         bool(detach),
         {**request, **settings, **waits},
     )
-    return answer if detach else _report_in(answer)
 
 
 def results(folder: _Path | None = None) -> SweepReport:
     """Return the sweep in this folder as it stands, or the newest one in the working directory."""
-    return _report_in(_core.results(None if folder is None else os.fsencode(folder)))
+    return _core.results(None if folder is None else os.fsencode(folder))

@@ -4,12 +4,22 @@ import os
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from ._plan import Plan, Toolkit, plan
+from . import _core
+from ._described import Toolkit
+from ._results import Plan
 
 if TYPE_CHECKING:
     from setuptools import Extension
 
 __all__ = ["Plan", "Toolkit", "cmdclass", "extension", "get_include", "plan"]
+
+
+def plan(*, cuda_major: int | None = None) -> Plan:
+    """Decide whether and how to build with CUDA. With `cuda_major`, only a toolkit of that version will do.
+
+    Raises NoDeviceError if FORCE_CUDA=1 can't be met.
+    """
+    return _core.build_plan(cuda_major)
 
 
 def get_include() -> str:

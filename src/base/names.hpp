@@ -35,4 +35,8 @@ struct Names {
   }
 };
 
+/// The `Names` by which JSON and stored files spell an enum. Each such enum specialises this.
+template <class Enum>
+inline constexpr auto names_of = nullptr;
+
 }  // namespace gpudibs

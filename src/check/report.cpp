@@ -69,22 +69,4 @@ std::string explain(const CheckReport& report) {
   return lines;
 }
 
-std::string_view to_string(Fit fit) {
-  return Names<Fit, 7>{"verdict",
-                       {"native", "jit", "partial", "wont-run", "no-gpu-code", "unknown", "wont-load"}}
-      .of(fit);
-}
-
-std::string_view to_string(LoadVerdict verdict) {
-  return Names<LoadVerdict, 3>{"verdict", {"loads", "wont-load", "not-checked"}}.of(verdict);
-}
-
-std::string_view to_string(ImageKind kind) {
-  return Names<ImageKind, 3>{"kind of image", {"cubin", "ptx", "lto"}}.of(kind);
-}
-
-std::string_view to_string(Placing placing) {
-  return Names<Placing, 3>{"placing", {"fatbin", "prelink", "elsewhere"}}.of(placing);
-}
-
 }  // namespace gpudibs

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "base/names.hpp"
 #include "doctor/checks.hpp"
 #include "probe/probe.hpp"
 
@@ -51,10 +50,6 @@ Findings doctor(const Options& options) {
                         "Run `gpudibs doctor` on that machine for the rest"});
   }
   return findings;
-}
-
-std::string_view to_string(Severity severity) {
-  return Names<Severity, 4>{"severity", {"ok", "note", "warning", "error"}}.of(severity);
 }
 
 }  // namespace gpudibs

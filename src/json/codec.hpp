@@ -8,12 +8,14 @@
 #include <utility>
 #include <vector>
 
+#include "base/names.hpp"
 #include "gpudibs/errors.hpp"
+#include "gpudibs/units.hpp"
 #include "json/writer.hpp"
 
 // JSON for our own stored values, in both directions, from one description of each. A struct is described by
 // `fields_of(value, field)`, which calls `field(key, member)` for each member, and an enum by
-// `names_of(value)`. A member that has its default value is left out, and a key that is not known is skipped.
+// `names_of`. A member that has its default value is left out, and a key that is not known is skipped.
 namespace gpudibs::json {
 
 /// A path or an argument need not be UTF-8. One that is not becomes `{"hex": "..."}`.
@@ -27,7 +29,7 @@ struct Codec {
     if constexpr (std::is_arithmetic_v<Value>) {
       return value;
     } else if constexpr (std::is_enum_v<Value>) {
-      return names_of(value).of(value);
+      return names_of<Value>.of(value);
     } else {
       static const Json defaults = encode_fields({});
       const Json all = encode_fields(value);
@@ -44,7 +46,7 @@ struct Codec {
     if constexpr (std::is_arithmetic_v<Value>) {
       json.get_to(value);
     } else if constexpr (std::is_enum_v<Value>) {
-      value = names_of(value).parse(json.get<std::string>());
+      value = names_of<Value>.parse(json.get<std::string>());
     } else {
       if (!json.is_object()) throw InputError("an object is missing");
       fields_of(value, [&]<class Member>(const char* key, Member& member) {
@@ -79,7 +81,9 @@ struct Codec<Seconds> {
 /// In Unix seconds, to the microsecond.
 template <>
 struct Codec<Time> {
-  static Json encode(Time time) { return unix_time(std::chrono::round<std::chrono::microseconds>(time)); }
+  static Json encode(Time time) {
+    return Seconds(std::chrono::round<std::chrono::microseconds>(time).time_since_epoch()).count();
+  }
   static Time decode(const Json& json) {
     return Time(std::chrono::round<std::chrono::microseconds>(Codec<Seconds>::decode(json)));
   }

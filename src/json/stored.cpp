@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "json/codec.hpp"
+#include "model/names.hpp"
 #include "model/request_options.hpp"
 
 namespace gpudibs {
@@ -10,26 +11,11 @@ namespace gpudibs {
 constexpr int job_version = 2;
 constexpr int list_version = 1;
 
-constexpr Names<Naming, 2> naming_names{"naming", {"numbers", "uuids"}};
+template <>
+inline constexpr Names<Naming, 2> names_of<Naming>{"naming", {"numbers", "uuids"}};
 
 // The codec finds these by their arguments' namespace, so they can't be in one without a name.
 // NOLINTBEGIN(misc-use-anonymous-namespace)
-static const auto& names_of(Naming /*value*/) {
-  return naming_names;
-}
-static const auto& names_of(Ending /*value*/) {
-  return ending_names;
-}
-static const auto& names_of(Event /*value*/) {
-  return event_names;
-}
-static const auto& names_of(Phase /*value*/) {
-  return phase_names;
-}
-static const auto& names_of(Order::Task /*value*/) {
-  return task_names;
-}
-
 static void fields_of(ProcessId& value, const auto& field) {
   field("pid", value.pid);
   field("start_time", value.start_time);
@@ -232,7 +218,7 @@ int version_in(const Json& json, const char* key, int newest) {
 Progress progress_of_version_1(const Json& json) {
   Progress progress = Codec<Progress>::decode(json);
   Outcome& outcome = progress.outcome = Codec<Outcome>::decode(json);
-  const JobState state = job_state_names.parse(json.at("state").get<std::string>());
+  const JobState state = names_of<JobState>.parse(json.at("state").get<std::string>());
   const std::string note = json.at("note").is_null() ? "" : decode_text(json.at("note"));
   if (!has_ended(state)) {
     progress.phase = state == JobState::running ? Phase::running : Phase::waiting;

@@ -8,14 +8,6 @@
 
 namespace gpudibs {
 
-std::string_view to_string(Reason reason) {
-  constexpr Names<Reason, 16> names{
-      "reason",
-      {"hidden", "excluded", "faulty", "unavailable", "claimed", "busy", "memory", "power", "utilization",
-       "temperature", "capability", "name", "vendor", "topology", "binary", "outranked"}};
-  return names.of(reason);
-}
-
 std::string picked_labels(const Decision& decision, std::string_view separator) {
   std::vector<std::string> labels;
   labels.reserve(decision.picked.size());

@@ -58,7 +58,8 @@ struct JobSpec {
 
 enum class Phase : std::uint8_t { waiting, running, ended };
 
-inline constexpr Names<Phase, 3> phase_names{"phase", {"waiting", "running", "ended"}};
+template <>
+inline constexpr Names<Phase, 3> names_of<Phase>{"phase", {"waiting", "running", "ended"}};
 
 /// The part of a job's record that changes. It is all that a supervisor needs to take over from another.
 struct Progress {
@@ -114,6 +115,7 @@ struct Order {
   std::string gpus{};
 };
 
-inline constexpr Names<Order::Task, 3> task_names{"task", {"keep", "job", "trial"}};
+template <>
+inline constexpr Names<Order::Task, 3> names_of<Order::Task>{"task", {"keep", "job", "trial"}};
 
 }  // namespace gpudibs

@@ -37,7 +37,8 @@ enum class Event : std::uint8_t {
   again,  ///< a job that has ended is to start afresh, under a new name
 };
 
-inline constexpr Names<Event, 5> event_names{"event", {"open", "start", "submit", "end", "again"}};
+template <>
+inline constexpr Names<Event, 5> names_of<Event>{"event", {"open", "start", "submit", "end", "again"}};
 
 struct JournalEntry {
   Event event = Event::end;

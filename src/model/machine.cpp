@@ -148,28 +148,4 @@ bool has_cut_name(const Device& device) {
   return device.name && device.name->ends_with("...");
 }
 
-std::string_view to_string(Vendor vendor) {
-  return vendor_names.of(vendor);
-}
-
-std::string_view to_string(ComputeMode mode) {
-  return compute_mode_names.of(mode);
-}
-
-std::string_view to_string(ProcessKind kind) {
-  return process_kind_names.of(kind);
-}
-
-std::string_view to_string(PciePath path) {
-  return pcie_path_names.of(path);
-}
-
-std::string_view to_string(ClaimKind kind) {
-  return claim_kind_names.of(kind);
-}
-
-std::string_view to_string(Origin origin) {
-  return Names<Origin, 3>{"origin", {"live", "saved", "demo"}}.of(origin);
-}
-
 }  // namespace gpudibs

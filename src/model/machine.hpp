@@ -5,21 +5,10 @@
 #include <string>
 #include <vector>
 
-#include "base/names.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/status.hpp"
 
 namespace gpudibs {
-
-inline constexpr Names<Vendor, 3> vendor_names{"vendor", {"nvidia", "amd", "apple"}};
-inline constexpr Names<ComputeMode, 3> compute_mode_names{"compute mode",
-                                                          {"default", "exclusive", "prohibited"}};
-inline constexpr Names<ProcessKind, 3> process_kind_names{"process type", {"compute", "graphics", "mixed"}};
-
-inline constexpr Names<PciePath, 6> pcie_path_names{
-    "PCIe path", {"board", "switch", "switches", "host-bridge", "numa-node", "system"}};
-
-inline constexpr Names<ClaimKind, 3> claim_kind_names{"kind of claim", {"job", "hold", "process"}};
 
 inline constexpr std::size_t max_devices = 1024;
 inline constexpr std::string_view snapshot_format = "gpudibs-snapshot";

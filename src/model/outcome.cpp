@@ -52,20 +52,4 @@ std::size_t SweepReport::count(JobState state) const {
   return static_cast<std::size_t>(std::ranges::count(jobs, state, &JobResult::state));
 }
 
-std::string_view to_string(JobState state) {
-  return job_state_names.of(state);
-}
-
-std::string_view to_string(CauseKind kind) {
-  constexpr Names<CauseKind, 8> names{"cause",
-                                      {"gpu_memory", "gpu_memory_shared", "host_memory", "signal",
-                                       "gpu_fault", "time_limit", "exception", "other"}};
-  return names.of(kind);
-}
-
-std::string_view to_string(CodeState code) {
-  constexpr Names<CodeState, 3> names{"state of the code", {"current", "other", "unknown"}};
-  return names.of(code);
-}
-
 }  // namespace gpudibs

@@ -21,10 +21,9 @@ enum class Ending : std::uint8_t {
   dependency,  ///< the job never ran, since one that it waited for did not succeed
 };
 
-inline constexpr Names<Ending, 8> ending_names{
+template <>
+inline constexpr Names<Ending, 8> names_of<Ending>{
     "ending", {"exited", "fault", "time_limit", "stopped", "gave_way", "lost", "cancelled", "dependency"}};
-inline constexpr Names<JobState, 6> job_state_names{
-    "state", {"waiting", "running", "done", "failed", "interrupted", "cancelled"}};
 
 /// Clues to why a job failed. A string is empty if there was no such clue.
 struct Evidence {

@@ -4,6 +4,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/machine.hpp"
+#include "model/names.hpp"
 #include "model/request.hpp"
 
 namespace gpudibs {
@@ -46,7 +47,7 @@ std::string parse_text(std::string_view text) {
 }
 
 Vendor parse_vendor(std::string_view text) {
-  return vendor_names.parse(text::lower(text));
+  return names_of<Vendor>.parse(text::lower(text));
 }
 
 double parse_number_with_unit(std::string_view text, char unit) {

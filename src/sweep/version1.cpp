@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/job_table.hpp"
+#include "model/names.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::sweeps {
@@ -33,12 +34,12 @@ std::optional<JournalEntry> parse_entry_of_version_1(std::string_view line) {
                                  .status = text::to_integer(field.at(6))}};
   entry.name = job_name(entry.number, entry.key);
   if (field[1] == "start" || field[1] == "submit") {
-    entry.event = event_names.parse(field[1]);
+    entry.event = names_of<Event>.parse(field[1]);
     entry.label = text::printable(field.at(9));
     if (entry.event == Event::submit) entry.task = std::exchange(entry.outcome.gpus, "");
     return entry;
   }
-  const std::optional<JobState> state = job_state_names.find(field[1]);
+  const std::optional<JobState> state = names_of<JobState>.find(field[1]);
   if (!state) return std::nullopt;
   entry.outcome.ending = ending_for(*state, entry.outcome.status);
   entry.outcome.detail = text::printable(field.at(9));

@@ -118,5 +118,5 @@ def test_an_error_has_its_cause_and_remedy_as_fields(sim):
     """)
 
 
-def test_what_is_written_from_the_table_of_options_is_current(sim):
-    sim.execute([sys.executable, ROOT / "scripts/write_request_options.py", "--check"])
+def test_what_is_written_from_the_options_and_the_descriptions_is_current(sim):
+    sim.execute([sys.executable, ROOT / "scripts/write_generated.py", "--check"])

@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "model/machine.hpp"
+#include "model/names.hpp"
 #include "platform/uptime.hpp"
 
 namespace gpudibs::claims {
@@ -80,7 +81,7 @@ void read_words(Record& record, std::string_view key, std::string_view value) {
 
 void read_line(Record& record, std::string_view value) {
   const std::string_view key = text::take_until(value, ' ');
-  if (key == "kind") record.kind = claim_kind_names.find(value).value_or(ClaimKind::job);
+  if (key == "kind") record.kind = names_of<ClaimKind>.find(value).value_or(ClaimKind::job);
   if (key == "per-gpu") record.per_gpu = to_count(value);
   if (key == "port") record.port = to_count(value);
   if (key == "count") record.count = to_count(value);

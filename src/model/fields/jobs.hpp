@@ -1,0 +1,89 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "gpudibs/background.hpp"
+#include "model/fields/field.hpp"
+
+// The descriptions of background jobs and sweeps.
+namespace gpudibs {
+
+/// A sweep's job as users see it: with its command and parameters, and with paths for its log and folder.
+struct SweepRow {
+  JobResult job{};
+  std::vector<std::string> command{};
+  Environment parameters{};
+};
+
+/// The row of `jobs[index]`. A job that has no list of its own takes the same position in `list`; without
+/// either, this throws InputError.
+SweepRow row_of(const SweepReport& report, const std::vector<JobResult>& jobs, std::size_t index,
+                const JobList* list = nullptr);
+
+/// The rows of `jobs`, each of which must have its list.
+std::vector<SweepRow> rows_of(const SweepReport& report, const std::vector<JobResult>& jobs);
+
+ValueClass list_fields(const SweepProgress& progress, const auto& field) {
+  field("total", progress.total);
+  field("done", progress.done);
+  field("running", progress.running);
+  field("failed", progress.failed);
+  field("seconds_left", progress.time_left);
+  return {"SweepProgress", "How far a sweep is. `seconds_left` is absent until it can be estimated."};
+}
+
+/// The fields that a background job and a sweep's job share.
+void list_ending(const auto& job, const auto& field) {
+  field("state", job.state);
+  field("gpus", unless_empty(job.gpus));
+  field("exit_status", job.exit_status);
+  field("peak_memory", job.peak_memory);
+  field("note", unless_empty(job.note));
+  field("cause", member_of(job.cause, &Cause::line));
+  field("cause_kind", member_of(job.cause, &Cause::kind));
+  field("dir", unless_empty(job.dir));
+  field("results", job.results);
+}
+
+ValueClass list_fields(const Job& job, const auto& field) {
+  field("id", job.id);
+  field("command", job.command);
+  field("directory", job.directory);
+  field("wants", unless_empty(job.wants));
+  field("label", unless_empty(job.label));
+  field("submitted", job.submitted);
+  field("place", job.place);
+  field("started", job.started);
+  field("ended", job.ended);
+  field("log", job.log);
+  list_ending(job, field);
+  field("progress", job.progress);
+  return {"Job", "A background job. Its times are Unix times, and `log` and `dir` are paths.",
+          "id state command"};
+}
+
+ValueClass list_fields(const SweepRow& row, const auto& field) {
+  field("number", row.job.number);
+  field("command", row.command);
+  field("parameters", row.parameters);
+  field("seconds", row.job.duration);
+  field("log", unless_empty(row.job.log));
+  list_ending(row.job, field);
+  field("code", row.job.code);
+  field("commit", unless_empty(row.job.commit));
+  return {"JobResult", "One of a sweep's jobs.", "number state parameters results"};
+}
+
+ValueClass list_fields(const SweepReport& report, const auto& field) {
+  field("folder", report.folder);
+  field("skipped", report.skipped);
+  field("stopped", report.stopped);
+  field("jobs", rows_of(report, report.jobs));
+  field("earlier", rows_of(report, report.earlier));
+  return {"SweepReport",
+          "A sweep's jobs. `earlier` has its folder's other finished jobs, such as former runs."};
+}
+
+}  // namespace gpudibs
