@@ -18,8 +18,8 @@ else:
 class Value:
     """Read-only, comparable, hashable and picklable. An attribute of None is unknown or absent."""
 
-    _fields: "ClassVar[dict[str, str]]" = {}  # each field's annotation
-    _shown: "ClassVar[list[str]]" = []  # the fields in the repr, if not all
+    _fields: "ClassVar[dict[str, str]]"  # each field's annotation
+    _shown: "ClassVar[list[str]]"  # the fields in the repr, if not all
 
     def __init__(self, *arguments: object, **keywords: object) -> None:
         """Take the fields in order or by name. One that can be None may be left out."""

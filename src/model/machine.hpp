@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/names.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/status.hpp"
 
