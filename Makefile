@@ -24,7 +24,7 @@ CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: soak run release dev unit test test-ssh coverage hooks test-asan test-tsan test-install test-frameworks \
 	test-slurm test-arm test-gpu macos wheels test-wheels lint-windows lint-workflow test-released test-crashes \
-	test-environments test-alone fuzz bench picture options lint format clean
+	test-environments test-alone fuzz bench picture generated lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -190,8 +190,8 @@ bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmar
 picture: dev  ## redraw the README's picture
 	$(VENV)/bin/python scripts/draw_status.py $(GPUDIBS_BUILD)/bin/gpudibs >docs/status.svg
 
-options: dev  ## write Python's stub and the manual's table from the table of request options
-	PYTHONPATH=$(GPUDIBS_BUILD)/python $(VENV)/bin/python scripts/write_request_options.py
+generated: dev  ## write Python's stubs, the JSON Schemas and the manual's table of options
+	PYTHONPATH=$(GPUDIBS_BUILD)/python $(VENV)/bin/python scripts/write_generated.py
 
 # The files that need macOS's, Windows's or torch's headers are tidied by `macos`, `lint-windows` and `test-frameworks`.
 lint: $(VENV)/dev.installed $(VENV)/lint.installed

@@ -4,7 +4,11 @@ execute_process(COMMAND "${Python_EXECUTABLE}" -m nanobind --cmake_dir OUTPUT_VA
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB binding_sources CONFIGURE_DEPENDS bindings/*.cpp)
-nanobind_add_module(_core NB_STATIC STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpudibs ${binding_sources})
+# nanobind optimises for size unless told not to, which only slows a build that is for editing.
+if(NOT GPUDIBS_UNITY)
+  set(own_flags NOMINSIZE)
+endif()
+nanobind_add_module(_core ${own_flags} NB_STATIC STABLE_ABI NB_SUPPRESS_WARNINGS NB_DOMAIN gpudibs ${binding_sources})
 gpudibs_compile(_core)
 gpudibs_link_lean(_core)
 gpudibs_share_headers(_core)

@@ -1,4 +1,4 @@
-# Written by `make options` from src/model/request_options.cpp.
+# Written by `make generated` from src/model/request_options.cpp.
 
 from collections.abc import Iterable
 from typing import Literal, TypedDict

@@ -23,8 +23,8 @@ std::optional<std::string> evidence_in(const Binary& file, const KnownFeature& k
       return "all 64-bit Arm code may use it";
     return std::nullopt;
   }
-  const bool has_kernels =
-      std::ranges::any_of(file.units, [](const auto& unit) { return !unit.first.empty; });
+  const bool has_kernels = std::ranges::any_of(
+      file.units, [](const auto& unit) { return !unit.first.empty && unit.first.doubt.empty(); });
   if (known.name == "CUDA" && has_kernels) return "it holds CUDA kernels";
   for (const std::string& library : file.needed) {
     // A BLAS may provide LAPACK, but linking it does not show that LAPACK is used.

@@ -25,8 +25,8 @@ def test_a_snapshot_is_a_value(sim):
 def test_capture_follows_the_mask_and_the_memory(sim):
     sim.set([gpu(), gpu(used=GIB, cores=16896, clock=1980, memory_clock=2619, bus_width=5120)])
     script = """
-        import dataclasses, json, os
-        print(json.dumps(dataclasses.asdict(gpudibs.memory_pressure()))); input()
+        import json, os
+        print(json.dumps(gpudibs.memory_pressure(), default=vars)); input()
         print(gpudibs.memory_pressure().memory_info.free_bytes); input()
         os.environ["CUDA_VISIBLE_DEVICES"] = "0"
         print(gpudibs.memory_pressure().device_properties.uuid)

@@ -112,11 +112,34 @@ def test_a_result_cannot_be_changed(sim):
     """)
 
 
-def test_the_extension_fills_in_exactly_the_declared_fields(busy):
+def test_every_result_is_of_one_kind_of_class(busy):
     busy.python(f"""
         from gpudibs._value import Value
-        for value in [{VALUES}]:
-            assert not isinstance(value, Value) or set(vars(value)) == set(value._fields), value
+        assert all(isinstance(value, Value) for value in [{VALUES}])
+    """)
+
+
+def test_a_status_has_an_attribute_for_each_key_of_its_json(busy):
+    document = busy.json("status")
+    del document["time"]
+    busy.python(f"""
+        def same(value, document):
+            if isinstance(document, dict):
+                return all(same(getattr(value, key), item) for key, item in document.items())
+            if isinstance(document, list):
+                return all(same(*pair) for pair in zip(value, document, strict=True))
+            return value == pytest.approx(document, abs=0.1)
+        import pytest
+        assert same(gpudibs.status(), {document!r})
+    """)
+
+
+def test_a_value_is_made_from_its_fields(sim):
+    sim.python("""
+        import pytest
+        assert gpudibs.DeviceProperties("A10", 8, minor=6).uuid is None
+        for arguments, keywords in [((), {}), (("A10",), {"name": "A10"}), (("A10",), {"colour": "green"})]:
+            pytest.raises(TypeError, gpudibs.DeviceProperties, *arguments, **keywords)
     """)
 
 
@@ -146,16 +169,6 @@ def test_a_gpu_that_cannot_be_named_to_a_child_fails_only_the_env(sim):
             decision.env
     """
     sim.python(script, env={"GPUDIBS_FROM": str(saved)})
-
-
-def test_a_report_ignores_json_keys_that_it_does_not_know(sim):
-    sim.python("""
-        import functools, json
-        expected = gpudibs.check(gpudibs), gpudibs.build.plan()
-        json.loads = functools.partial(json.loads, object_hook=lambda keys: keys | {"added_later": 1})
-        report, plan = gpudibs.check(gpudibs), gpudibs.build.plan()
-        assert (report.gpus, str(report), plan) == (expected[0].gpus, str(expected[0]), expected[1])
-    """)
 
 
 def test_a_pick_imports_nothing_from_the_standard_library(sim):

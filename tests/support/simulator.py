@@ -13,6 +13,7 @@ import time
 from pathlib import Path
 
 import pytest
+import schemas
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("GPUDIBS_BUILD", ROOT / "build/dev"))
@@ -248,7 +249,8 @@ class Simulator:
         return self.run(*arguments, **options).stdout.removesuffix("\n")
 
     def json(self, *arguments, **options):
-        return json.loads(self.out(arguments[0], "--json", *arguments[1:], **options))
+        """A command's JSON, which must fit its published schema."""
+        return schemas.parse(arguments[0], self.out(arguments[0], "--json", *arguments[1:], **options))
 
     def reasons(self, *arguments, **options):
         decision = self.json("pick", *arguments, code=None, **options)

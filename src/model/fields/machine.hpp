@@ -82,6 +82,7 @@ ValueClass list_fields(MaybeConst<Device> auto& device, const auto& field) {
   field("mig", device.mig);
   field("reserved", device.reserved, Trait::status_only);
   field("problems", device.problems);
+  field("remedy", device.remedy);
   field("warnings", device.warnings);
   field("processes", device.processes);
   field("links", device.links);

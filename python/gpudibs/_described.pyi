@@ -1,0 +1,370 @@
+# Written by `make generated` from src/model/fields.
+# fmt: off
+
+from typing import Literal
+
+from . import _results
+from ._value import Value
+
+class HostStatus(Value):
+    """Another host's status, or the error that prevented it."""
+    name: str
+    error: str | None
+    status: _results.Status | None
+
+class Status(Value):
+    """A machine. `devices` is by index, and includes those that the mask hides."""
+    format: str
+    version: int
+    origin: Literal['live', 'saved', 'demo']
+    indices_guessed: bool
+    driver: Driver
+    devices: list[Device]
+    host: str | None
+    time: float
+    claims: list[ClaimStatus]
+    queue: list[WaiterStatus]
+    warnings: list[str]
+    next_pick: _results.Decision
+
+class Driver(Value):
+    """The GPU driver's version, and the newest CUDA that it supports."""
+    version: str | None
+    cuda: str | None
+
+class Device(Value):
+    """A GPU or a MIG slice, with its readings."""
+    index: int
+    slice: int | None
+    ordinal: int | None
+    uuid: str | None
+    device: str | None
+    name: str | None
+    gpu_instance: int | None
+    compute_instance: int | None
+    vendor: Literal['nvidia', 'amd', 'apple']
+    pci_bus_id: str | None
+    compute_capability: str | None
+    gfx: str | None
+    multiprocessors: int | None
+    clock: int | None
+    memory_clock: int | None
+    bus_width: int | None
+    integrated: bool
+    memory: Memory
+    utilization: float | None
+    power: float | None
+    power_limit: float | None
+    temperature: float | None
+    compute_mode: Literal['default', 'exclusive', 'prohibited'] | None
+    mps_server: bool
+    display: bool | None
+    accessible: bool
+    visible: bool
+    mig: bool
+    reserved: str | None
+    problems: list[str]
+    warnings: list[str]
+    processes: list[Process]
+    links: list[Link]
+    slices: list[Device]
+
+class Memory(Value):
+    """A device's memory, in bytes."""
+    total: int | None
+    free: int | None
+    used: int | None
+    reserved: int | None
+    cache: int | None
+    unified: bool
+
+class Problem(Value):
+    """What is wrong, and the next step. Python has both in one string."""
+    cause: str
+    remedy: str
+
+class Process(Value):
+    """A process on a device."""
+    pid: int | None
+    type: Literal['compute', 'graphics', 'mixed']
+    memory: int | None
+    name: str | None
+    user: str | None
+    command: str | None
+    started: float | None
+    claim: str | None
+
+class Link(Value):
+    """How a GPU is connected to the GPU whose index is `peer`."""
+    peer: int
+    nvlinks: int
+    nvswitch: bool
+    pcie: Literal['board', 'switch', 'switches', 'host-bridge', 'numa-node', 'system'] | None
+    weight: int | None
+    bandwidth: int | None
+
+class ClaimStatus(Value):
+    """A claim of any user. Its times are Unix times."""
+    id: str
+    kind: Literal['job', 'hold', 'process']
+    user: str
+    command: str
+    label: str | None
+    pid: int | None
+    since: float
+    until: float | None
+    parent: str | None
+    per_gpu: int | None
+    yields: bool
+    idle_since: float | None
+    gpus: list[HeldGpu]
+
+class HeldGpu(Value):
+    """One GPU of a claim. `memory` is the bytes promised, and is absent for a whole GPU."""
+    index: int | None
+    slice: int | None
+    uuid: str | None
+    memory: int | None
+    pids: list[int] | None
+    outsiders: int
+
+class WaiterStatus(Value):
+    """A place in the queue. Nobody behind it may start on the GPUs in `kept`."""
+    user: str
+    command: str
+    label: str | None
+    pid: int | None
+    since: float
+    count: int
+    wants: str
+    yields: bool
+    kept: list[HeldGpu]
+    reason: str
+
+class Decision(Value):
+    """The answer to a request: the devices picked, and why each other one was not."""
+    picked: list[Picked]
+    passed_over: list[PassedOver]
+    summary: str
+    warnings: list[str]
+
+class Picked(Value):
+    """A device that was picked."""
+    index: int
+    slice: int | None
+    ordinal: int | None
+    uuid: str | None
+    device: str | None
+    name: str | None
+    detail: str
+
+class PassedOver(Value):
+    """A device that was not picked, and why."""
+    index: int
+    slice: int | None
+    ordinal: int | None
+    uuid: str | None
+    device: str | None
+    name: str | None
+    reason: Literal['hidden', 'excluded', 'faulty', 'unavailable', 'claimed', 'busy', 'memory', 'power', 'utilization', 'temperature', 'capability', 'name', 'vendor', 'topology', 'binary', 'outranked']
+    detail: str
+
+class Hold(Value):
+    """GPUs that stay claimed after the caller has ended, until their time is up or `release`."""
+    id: str
+    decision: _results.Decision
+
+class Job(Value):
+    """A background job. Its times are Unix times, and `log` and `dir` are paths."""
+    id: str
+    command: list[str]
+    directory: str
+    wants: str | None
+    label: str | None
+    submitted: float
+    place: int | None
+    started: float | None
+    ended: float | None
+    log: str
+    state: Literal['waiting', 'running', 'done', 'failed', 'interrupted', 'cancelled']
+    gpus: str | None
+    exit_status: int | None
+    peak_memory: int | None
+    note: str | None
+    cause: str | None
+    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other'] | None
+    dir: str | None
+    results: dict[str, object]
+    progress: SweepProgress | None
+
+class SweepProgress(Value):
+    """How far a sweep is. `seconds_left` is absent until it can be estimated."""
+    total: int
+    done: int
+    running: int
+    failed: int
+    seconds_left: float | None
+
+class SweepReport(Value):
+    """A sweep's jobs. `earlier` has its folder's other finished jobs, such as former runs."""
+    folder: str
+    skipped: int
+    stopped: bool
+    jobs: list[JobResult]
+    earlier: list[JobResult]
+
+class JobResult(Value):
+    """One of a sweep's jobs."""
+    number: int
+    command: list[str]
+    parameters: dict[str, str]
+    seconds: float | None
+    log: str | None
+    state: Literal['waiting', 'running', 'done', 'failed', 'interrupted', 'cancelled']
+    gpus: str | None
+    exit_status: int | None
+    peak_memory: int | None
+    note: str | None
+    cause: str | None
+    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other'] | None
+    dir: str | None
+    results: dict[str, object]
+    code: Literal['current', 'other', 'unknown'] | None
+    commit: str | None
+
+class Usage(Value):
+    """The sums of the site's usage log, from the Unix time `since`."""
+    since: float | None
+    users: list[UserUsage]
+    warnings: list[str]
+
+class UserUsage(Value):
+    """One user's sums from the usage log. A share counts as its fraction of a GPU."""
+    user: str
+    gpu_seconds: float
+    idle_gpu_seconds: float
+    claims: int
+    wait_seconds: float
+    longest_wait_seconds: float
+
+class MemoryPressureSnapshot(Value):
+    """One device's memory at one moment."""
+    device_ordinal: int
+    memory_info: _results.MemoryInfo
+    device_properties: DeviceProperties
+
+class MemoryInfo(Value):
+    """A device's free and total memory."""
+    free_bytes: int
+    total_bytes: int
+
+class DeviceProperties(Value):
+    """What the driver tells of a device without a CUDA context."""
+    name: str
+    major: int | None
+    minor: int | None
+    total_memory: int | None
+    multiprocessors: int | None
+    clock_mhz: int | None
+    memory_clock_mhz: int | None
+    bus_width_bits: int | None
+    integrated: bool | None
+    uuid: str | None
+    pci_bus_id: str | None
+
+class PressureReport(Value):
+    """How full each visible GPU's memory is."""
+    time: float
+    devices: list[GpuPressure]
+    warnings: list[str]
+
+class GpuPressure(Value):
+    """How full one GPU's memory is, and its processes, largest first."""
+    index: int
+    slice: int | None
+    ordinal: int | None
+    uuid: str | None
+    device: str | None
+    name: str | None
+    free: int | None
+    total: int | None
+    free_ratio: float | None
+    under_pressure: bool
+    problems: list[str]
+    processes: list[Process]
+
+class Feature(Value):
+    """Whether a feature is on. `detail` gives its version or the evidence, or why it is off."""
+    name: str
+    enabled: bool
+    detail: str
+
+class Plan(Value):
+    """Whether and how to build with CUDA."""
+    cuda: bool
+    reason: str
+    toolkit: Toolkit | None
+    architectures: list[str]
+    defines: list[str]
+    compile_flags: list[str]
+    nvcc_flags: list[str]
+    link_flags: list[str]
+    warnings: list[str]
+    feature_source: str
+
+class Toolkit(Value):
+    """A CUDA toolkit that works, with a host compiler that it supports."""
+    root: str
+    nvcc: str
+    version: str
+    found_by: str
+    host_compiler: str
+    include_dirs: list[str]
+    library_dirs: list[str]
+    capabilities: list[str]
+
+class CheckReport(Value):
+    """Whether a binary loads, and runs on each GPU."""
+    target: str
+    ok: bool
+    load: LoadReport
+    gpus: list[CheckedGpu]
+    files: list[CheckedFile]
+    build_reason: str | None
+    built_for_torch: str | None
+    missing_cpu_features: list[str]
+    warnings: list[str]
+
+class LoadReport(Value):
+    """Whether a binary would load. `detail` is the evidence, or why it was not checked."""
+    verdict: Literal['loads', 'wont-load', 'not-checked']
+    detail: str
+    remedy: str | None
+
+class CheckedGpu(Value):
+    """The verdict for one GPU. `index` is absent for a GPU that was only described."""
+    index: int | None
+    name: str | None
+    compute_capability: str | None
+    verdict: Literal['native', 'jit', 'partial', 'wont-run', 'no-gpu-code', 'unknown', 'wont-load']
+    detail: str
+
+class CheckedFile(Value):
+    """A file that has GPU code."""
+    name: str
+    images: list[Images]
+
+class Images(Value):
+    """How many images of GPU code a file has, of one kind and architecture."""
+    kind: Literal['cubin', 'ptx', 'lto']
+    architecture: str
+    placing: Literal['fatbin', 'prelink', 'elsewhere']
+    stub: bool
+    count: int
+
+class Finding(Value):
+    """One result of `doctor`. Its severity is 'error' if it would stop a GPU job."""
+    area: str
+    severity: Literal['ok', 'note', 'warning', 'error']
+    evidence: str
+    remedy: str | None
