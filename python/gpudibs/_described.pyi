@@ -64,6 +64,7 @@ class Device(Value):
     mig: bool
     reserved: str | None
     problems: list[str]
+    remedy: str | None
     warnings: list[str]
     processes: list[Process]
     links: list[Link]

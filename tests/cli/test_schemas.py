@@ -11,8 +11,8 @@ from simulator import GIB, used, user, uuid
 def test_each_command_that_takes_json_is_held_to_a_schema(sim):
     sim.set(used(30, 0), processes=[{"on": uuid(0), "pid": 4242, "memory": 30 * GIB}])
     (sim.folder / "jobs.txt").write_text("""echo '{"loss": 0.5}' >$GPUDIBS_RESULT\n""")
-    (sim.folder / "site.json").write_text(json.dumps({"usage_log": str(sim.folder / "usage.log")}))
-    sim.env["GPUDIBS_CONFIG"] = str(sim.folder / "site.json")
+    (sim.folder / "usage").mkdir()
+    sim.write_system({"etc/gpudibs.json": json.dumps({"usage_log": str(sim.folder / "usage")})})
     calls = {
         "sweep": ["jobs.txt"],
         "submit": ["--", "true"],

@@ -12,10 +12,11 @@ def attributes(sim, expression, **options):
 
 
 def assert_agrees(ours, commands):
-    """Each attribute has the value of the JSON key of its name. The JSON may have more keys."""
+    """The attributes are the JSON's keys, and have their values. Only the time of the reading differs."""
     if isinstance(ours, dict):
-        for name in ours.keys() - {"device"}:
-            assert_agrees(ours[name], commands.get(name) if name == "slice" else commands[name])
+        assert ours.keys() == commands.keys()
+        for name in ours.keys() - {"time"}:
+            assert_agrees(ours[name], commands[name])
     elif isinstance(ours, list):
         for one, other in zip(ours, commands, strict=True):
             assert_agrees(one, other)

@@ -119,21 +119,6 @@ def test_every_result_is_of_one_kind_of_class(busy):
     """)
 
 
-def test_a_status_has_an_attribute_for_each_key_of_its_json(busy):
-    document = busy.json("status")
-    del document["time"]
-    busy.python(f"""
-        def same(value, document):
-            if isinstance(document, dict):
-                return all(same(getattr(value, key), item) for key, item in document.items())
-            if isinstance(document, list):
-                return all(same(*pair) for pair in zip(value, document, strict=True))
-            return value == pytest.approx(document, abs=0.1)
-        import pytest
-        assert same(gpudibs.status(), {document!r})
-    """)
-
-
 def test_a_value_is_made_from_its_fields(sim):
     sim.python("""
         import pytest

@@ -92,7 +92,7 @@ def test_the_command_and_the_package(sim, version, tmp_path):
 
 def test_the_packages_own_tests_on_the_newest_python(tmp_path):
     venv = install(NEWEST_PYTHON, tmp_path / "venv")
-    call(venv / "bin/pip", "install", "pytest", "pytest-timeout")
+    call(venv / "bin/pip", "install", "pytest", "pytest-timeout", "jsonschema")
     build = tmp_path / "build"
     build.mkdir()
     (build / "bin").symlink_to(venv / "bin")

@@ -10,7 +10,7 @@ namespace {
 TEST(StoredJson, AJobIsReadBackWithItsBytes) {
   JobSpec spec;
   spec.command = {"cat", "caf\xe9.txt"};
-  spec.request.idle = true;
+  spec.request = Request{.idle = true};
   spec.terms.time_limit = Seconds(90);
   Progress progress;
   progress.phase = Phase::ended;
@@ -18,7 +18,7 @@ TEST(StoredJson, AJobIsReadBackWithItsBytes) {
 
   const StoredJob read = json::read_job(json::to_line(progress), json::to_line(spec));
   EXPECT_EQ(read.spec.command, spec.command);
-  EXPECT_TRUE(read.spec.request.idle);
+  EXPECT_TRUE(read.spec.request.value_or(Request{}).idle);
   EXPECT_EQ(read.spec.terms.time_limit, Seconds(90));
   EXPECT_EQ(read.progress.phase, Phase::ended);
   EXPECT_EQ(read.progress.outcome.status, 3);
