@@ -79,7 +79,7 @@ def test_public_headers_include_only_each_other():
 
 
 def test_the_command_and_the_bindings_reach_no_rule():
-    allowed = ("gpudibs/", "base/", "platform/")
+    allowed = ("gpudibs/", "base/", "platform/", "model/fields/")  # the last describes the public values
     faces = under("cli/", "python/")
     assert offenders(faces, '"', lambda header: "/" in header and not header.startswith(allowed)) == []
 

@@ -20,7 +20,7 @@ std::optional<std::string> take_text(const nb::dict& keywords, const char* name)
   return value.is_none() ? std::nullopt : std::optional(to_text(value));
 }
 
-/// Runs a call that queues jobs, and then raises what it warned of.
+/// Runs a call that queues jobs, and then issues its warnings in Python.
 template <class Call>
 auto with_warnings(const Call& call) {
   std::vector<std::string> warnings;
@@ -51,7 +51,8 @@ Sweep take_settings(const nb::dict& keywords, const Submission& job) {
   return settings;
 }
 
-/// `source` is a job file's path, or with `command` a CSV file's.
+/// A sweep's jobs from Python's arguments. `source` is the path of a CSV file if there is a `command`, and
+/// otherwise that of a job file.
 JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
                   const std::optional<nb::bytes>& lines,
                   const std::vector<std::pair<std::string, Words>>& grid) {

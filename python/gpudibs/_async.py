@@ -34,7 +34,7 @@ async def _wait_for_claim(keywords: Mapping[str, object]) -> _core.Claim:
         if done.exception() is None:
             done.result().release()
 
-    # Not the loop's executor, whose few threads a long queue would use up.
+    # Each wait gets a thread of its own, since a long queue would use up those of the loop's executor.
     threading.Thread(target=wait, name="gpudibs-claim", daemon=True).start()
     waiting = asyncio.wrap_future(outcome)
     try:

@@ -26,7 +26,7 @@ def pin(**request: "Unpack[AllClaimKeywords]") -> _core.Claim:
     global _pinned
     with _pinning:
         if _pinned is None or _pinned.released:
-            # The library sees CUDA start, but not ROCm.
+            # The C++ library can tell that CUDA has started, but not that ROCm has, so ask torch.
             cuda = sys.modules.get("torch.cuda")
             if cuda is not None and cuda.is_initialized():
                 raise _core.Error(

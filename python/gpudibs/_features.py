@@ -36,7 +36,7 @@ class Features(OrderedDict[str, Feature]):
         return duplicate
 
     def is_enabled(self, name: str) -> bool:
-        """The name can be in any letter case. Raises RuntimeError for an unknown one."""
+        """Whether the named feature is on, in any letter case. Raises RuntimeError for an unknown one."""
         try:
             return _core.is_enabled([(feature.name, feature.enabled) for feature in self.values()], name)
         except _core.InputError as error:

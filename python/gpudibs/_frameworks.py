@@ -44,7 +44,7 @@ def _jax(jax: Any, device: str) -> Any:
 
 
 def _confine_tensorflow(config: Any, gpus: list[Any]) -> None:
-    """TensorFlow takes memory on every GPU that it can see when it starts."""
+    """Hide the other GPUs from TensorFlow, which takes memory on every GPU that it can see when it starts."""
     try:
         config.set_visible_devices(gpus, "GPU")
     except RuntimeError:
@@ -99,7 +99,7 @@ def _cap_torch(torch: Any, limit: int, totals: dict[int, int]) -> None:
 
 
 def _cap_jax(_jax: Any, limit: int, totals: dict[int, int]) -> None:
-    """jax reads this when it first uses a GPU, and refuses to start if it has both names."""
+    """Set jax's memory fraction, which it reads at its first use of a GPU. It refuses both of the variable's names at once."""
     if "XLA_CLIENT_MEM_FRACTION" not in os.environ:
         os.environ.setdefault(
             "XLA_PYTHON_CLIENT_MEM_FRACTION", f"{min(limit / max(totals.values()), 1.0):.6f}"

@@ -17,7 +17,7 @@ from ._results import Plan
 
 
 class _Recipe(NamedTuple):
-    """Kept on each extension that we make, as `gpudibs_recipe`."""
+    """How to build one extension. Each Extension that we make carries one, as `gpudibs_recipe`."""
 
     decision: Plan
     nvcc_flags: list[str]
@@ -94,7 +94,7 @@ class _Planned(build_ext):
             print(f"gpudibs: {extension.name}: {line}", file=sys.stderr)
         folder = Path(self.build_temp, extension.name)
         folder.mkdir(parents=True, exist_ok=True)
-        # It is rewritten only when the plan changes, which then rebuilds the extension.
+        # The generated source is rewritten only when the plan changes, which then rebuilds the extension.
         record, content = (
             folder / "gpudibs_features.cpp",
             f"{decision.feature_source}// {nvcc_flags}\n",
@@ -139,5 +139,5 @@ class BuildExtensions(_Planned):
 
     @classmethod
     def with_options(cls, **options: Any) -> type:
-        """As that of torch's BuildExtension."""
+        """Return this command with options for torch's builder, as `BuildExtension.with_options` does."""
         return on_top_of(_torch_builder().BuildExtension.with_options(**options))

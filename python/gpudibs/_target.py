@@ -22,7 +22,7 @@ def _editable_location(name: str) -> str | None:
 
 
 def encoded(target: Target) -> bytes:
-    """A path or a package's name, for C++. Of an imported package, it is the folder."""
+    """Encode a path or a package's name for C++. An imported package is given as its folder."""
     if isinstance(target, str):
         return os.fsencode(_editable_location(target) or target)
     if not isinstance(target, ModuleType):
@@ -34,6 +34,6 @@ def encoded(target: Target) -> bytes:
 
 
 def all_encoded(targets: Any) -> list[bytes]:
-    """Of one target, or several."""
+    """Encode one target, or each of several, for C++."""
     several = isinstance(targets, Iterable) and not isinstance(targets, str | bytes)
     return [encoded(target) for target in (targets if several else [targets])]

@@ -22,7 +22,7 @@ namespace gpudibs::json {
 Json encode_text(const std::string& text);
 std::string decode_text(const Json& json);
 
-/// Specialise it for a type that is stored in some other way.
+/// Converts a value to and from its stored JSON. Specialise it for a type that has no description.
 template <class Value>
 struct Codec {
   static Json encode(const Value& value) {
@@ -78,7 +78,7 @@ struct Codec<Seconds> {
   static Seconds decode(const Json& json) { return Seconds(std::clamp(json.get<double>(), 0.0, 4e9)); }
 };
 
-/// In Unix seconds, to the microsecond.
+/// A time is stored in Unix seconds, to the microsecond.
 template <>
 struct Codec<Time> {
   static Json encode(Time time) {

@@ -11,8 +11,8 @@ namespace gpudibs::json {
 inline constexpr std::size_t most_result_names = 1000;
 
 struct JobValues {
-  std::vector<ResultValue> values{};  ///< the single ones in the object's order, and then the lists
-  std::size_t left_out = 0;           ///< past the most that are kept, or too long for a table
+  std::vector<ResultValue> values{};  ///< the scalars in the file's order, and then the lists
+  std::size_t left_out = 0;           ///< how many values were dropped, as too many or too long
 };
 
 /// The values of a job's JSON object. `NaN` and `Infinity`, which Python writes, become strings. Throws

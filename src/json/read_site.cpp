@@ -66,7 +66,7 @@ Json parse_site(std::string_view content) {
     return true;
   };
   try {
-    // In a list, so that a file with nothing but comments is valid.
+    // The text is wrapped in a list, so that a file with nothing but comments is valid.
     return Json::parse(text::format("[{}\n]", content), check, true, true);
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();

@@ -57,7 +57,7 @@ class SnapshotSchemas {
     return list([&] { return add_to(items); });
   }
 
-  /// An empty list says more than null does, so the two stay distinct.
+  /// Keeps an empty list, which means "none", distinct from null, which means "unknown".
   Schema of(std::optional<std::vector<int>>& numbers) {
     Schema schema = list([&] { return add_to(numbers ? *numbers : numbers.emplace()); });
     schema.on_open = [&] { numbers.emplace(); };
@@ -71,7 +71,7 @@ class SnapshotSchemas {
   Schema add_to(std::vector<Link>& links) { return required(of(links_.add_to(links))); }
   Schema add_to(std::vector<Problem>& warnings) { return required(of(others_.add_to(warnings))); }
 
-  /// An entry that is not a sentence still says that something is wrong.
+  /// Adds a problem or warning. An entry that is not a string counts as an unknown fault.
   Schema add_to(std::vector<std::string>& problems) {
     return ignorable(of(others_.add_to(problems) = "unknown fault"));
   }

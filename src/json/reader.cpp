@@ -39,7 +39,7 @@ class Visitor {
     if (member == level.schema->members.end()) return true;
     level.key = member->key;
     next_ = member->schema;
-    member->schema.required = false;  // it has been seen
+    member->schema.required = false;  // so that `close` does not report the member as missing
     return true;
   }
 

@@ -22,7 +22,7 @@ using Member = Keyed<Schema>;
 
 /// What one value must be, and where it goes. Null is allowed anywhere, and stores nothing.
 struct Schema {
-  std::string_view expected;  ///< completes "must be ..."
+  std::string_view expected;  ///< what a refusal says the value must be, such as "a list"
 
   std::function<bool(const Scalar&)> store{};  ///< for a scalar; returns false if it is of the wrong kind
   std::vector<Member> members{};               ///< for an object; other keys are skipped
@@ -51,8 +51,8 @@ inline Schema ignorable(Schema schema) {
   return schema;
 }
 
-/// Comments are allowed. Throws an InputError that names the path of a wrong value. `command` is what writes
-/// such a document, for the remedy if it is cut off.
+/// Parses JSON, which may have comments, into the variables that `root` points to. Throws an InputError that
+/// names the path of a wrong value. If the text is cut off, the error's remedy is to run `command` again.
 void read(std::string_view text, Schema root, std::string_view command);
 
 }  // namespace gpudibs::json

@@ -176,7 +176,7 @@ static void fields_of(JobTable& value, const auto& field) {
 
 namespace json {
 
-/// Each option's name and then its value.
+/// A request is stored as a flat list of words: each option's name, followed by its value.
 template <>
 struct Codec<Request> {
   using Words = Codec<std::vector<std::string>>;
@@ -214,7 +214,7 @@ int version_in(const Json& json, const char* key, int newest) {
   return version;
 }
 
-/// Version 1 had a state and a note, beside fields of the same names as today's.
+/// Converts a job record of version 1, which had a `state` and a `note` in place of a phase and an outcome.
 Progress progress_of_version_1(const Json& json) {
   Progress progress = Codec<Progress>::decode(json);
   Outcome& outcome = progress.outcome = Codec<Outcome>::decode(json);
