@@ -1,6 +1,5 @@
 #include "gpudibs/status.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "base/strings.hpp"

@@ -2,7 +2,6 @@
 
 #include "gpudibs/sweep.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "base/format.hpp"

@@ -34,6 +34,7 @@ DOCUMENTS: dict[str, str | tuple[str, str]] = {
     "sweep": "SweepReport",
     "usage": "Usage",
 }
+JSON_ONLY = {"Problem", "Usage", "PressureReport", "GpuPressure"}  # Python returns none of these
 SCALARS = {"str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 REQUEST_HEAD = """\
@@ -80,7 +81,9 @@ def python_name(word: re.Match[str]) -> str:
 def values_stub() -> str:
     stub = VALUES_HEAD
     for name, (doc, _, fields) in CLASSES.items():
-        stub += f'\nclass {name}(Value):\n    """{doc}"""\n'
+        if name in JSON_ONLY:
+            continue
+        stub += f"\nclass {name}(Value):\n" + ("" if name in vars(_results) else f'    """{doc}"""\n')
         for key, (annotation, _) in fields.items():
             stub += f"    {key}: {re.sub(r'[A-Z][A-Za-z]+', python_name, annotation)}\n"
     return stub

@@ -21,7 +21,6 @@ void bind_pick(nb::module_& module);
 void bind_policy(nb::module_& module);
 void bind_claim(nb::module_& module);
 void bind_background(nb::module_& module);
-void bind_lab(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 

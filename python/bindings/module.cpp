@@ -86,7 +86,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_policy(module);
   bind_claim(module);
   bind_background(module);
-  bind_lab(module);
   bind_runtime(module);
   bind_diagnose(module);
 }

@@ -109,7 +109,7 @@ Terms take_terms(const nb::dict& keywords) {
 }
 
 void bind_request(nb::module_& module) {
-  // scripts/write_request_options.py writes the type stub and the manual's table of options from these rows.
+  // scripts/write_generated.py writes the type stub and the manual's table of options from these rows.
   module.def("request_options", [] {
     nb::list rows;
     for (const RequestOption& option : request_options()) {

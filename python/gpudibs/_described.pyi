@@ -13,7 +13,6 @@ class HostStatus(Value):
     status: _results.Status | None
 
 class Status(Value):
-    """A machine. `devices` is by index, and includes those that the mask hides."""
     format: str
     version: int
     origin: Literal['live', 'saved', 'demo']
@@ -79,11 +78,6 @@ class Memory(Value):
     cache: int | None
     unified: bool
 
-class Problem(Value):
-    """What is wrong, and the next step. Python has both in one string."""
-    cause: str
-    remedy: str
-
 class Process(Value):
     """A process on a device."""
     pid: int | None
@@ -143,7 +137,6 @@ class WaiterStatus(Value):
     reason: str
 
 class Decision(Value):
-    """The answer to a request: the devices picked, and why each other one was not."""
     picked: list[Picked]
     passed_over: list[PassedOver]
     summary: str
@@ -233,12 +226,6 @@ class JobResult(Value):
     code: Literal['current', 'other', 'unknown'] | None
     commit: str | None
 
-class Usage(Value):
-    """The sums of the site's usage log, from the Unix time `since`."""
-    since: float | None
-    users: list[UserUsage]
-    warnings: list[str]
-
 class UserUsage(Value):
     """One user's sums from the usage log. A share counts as its fraction of a GPU."""
     user: str
@@ -249,13 +236,11 @@ class UserUsage(Value):
     longest_wait_seconds: float
 
 class MemoryPressureSnapshot(Value):
-    """One device's memory at one moment."""
     device_ordinal: int
     memory_info: _results.MemoryInfo
     device_properties: DeviceProperties
 
 class MemoryInfo(Value):
-    """A device's free and total memory."""
     free_bytes: int
     total_bytes: int
 
@@ -273,35 +258,12 @@ class DeviceProperties(Value):
     uuid: str | None
     pci_bus_id: str | None
 
-class PressureReport(Value):
-    """How full each visible GPU's memory is."""
-    time: float
-    devices: list[GpuPressure]
-    warnings: list[str]
-
-class GpuPressure(Value):
-    """How full one GPU's memory is, and its processes, largest first."""
-    index: int
-    slice: int | None
-    ordinal: int | None
-    uuid: str | None
-    device: str | None
-    name: str | None
-    free: int | None
-    total: int | None
-    free_ratio: float | None
-    under_pressure: bool
-    problems: list[str]
-    processes: list[Process]
-
 class Feature(Value):
-    """Whether a feature is on. `detail` gives its version or the evidence, or why it is off."""
     name: str
     enabled: bool
     detail: str
 
 class Plan(Value):
-    """Whether and how to build with CUDA."""
     cuda: bool
     reason: str
     toolkit: Toolkit | None
@@ -325,7 +287,6 @@ class Toolkit(Value):
     capabilities: list[str]
 
 class CheckReport(Value):
-    """Whether a binary loads, and runs on each GPU."""
     target: str
     ok: bool
     load: LoadReport

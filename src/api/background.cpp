@@ -2,7 +2,6 @@
 
 #include "background/control.hpp"
 #include "background/submit.hpp"
-#include "background/supervise.hpp"
 #include "jobs/command.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
@@ -74,10 +73,6 @@ void read_log(const std::string& id, const std::function<void(std::string_view)>
   if (ids.empty()) throw InputError("you have no jobs on this host");
   for (const std::string& one : id.empty() ? std::vector{ids.back()} : ids)
     background::copy_log(Handle::open(one), take, follow, options);
-}
-
-void run_supervisor(const std::vector<std::string>& arguments) {
-  background::supervise(arguments);
 }
 
 }  // namespace gpudibs

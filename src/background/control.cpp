@@ -6,7 +6,6 @@
 #include "base/unicode.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
-#include "platform/process.hpp"
 #include "platform/wait.hpp"
 
 namespace gpudibs::background {

@@ -1,6 +1,5 @@
 #include "background/logout.hpp"
 
-#include "base/format.hpp"
 #include "base/strings.hpp"
 #include "platform/capture.hpp"
 #include "platform/path.hpp"

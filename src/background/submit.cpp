@@ -1,7 +1,6 @@
 #include "background/submit.hpp"
 
 #include "background/handle.hpp"
-#include "background/supervise.hpp"
 #include "base/strings.hpp"
 #include "jobs/command.hpp"
 #include "jobs/queue_launcher.hpp"
@@ -121,10 +120,10 @@ void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn) 
   platform::Files files{&job.file.file()};
   if (job.sweep_lock) files.push_back(&job.sweep_lock);
   try {
-    supervisor::start_detached(supervise, job.order, files, plan.wrapper);
+    supervisor::start_detached(run_supervisor, job.order, files, plan.wrapper);
   } catch (const Error&) {
     if (std::exchange(plan.wrapper, {}).empty()) throw;
-    supervisor::start_detached(supervise, job.order, files);
+    supervisor::start_detached(run_supervisor, job.order, files);
     plan.warning =
         "systemd will end this job when you log out, and your service manager did not take it. See why with "
         "`systemd-run --user --scope true`";

@@ -1,5 +1,3 @@
-#include "background/supervise.hpp"
-
 #include <span>
 
 #include "background/handle.hpp"
@@ -155,8 +153,10 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
 }
 
 }  // namespace
+}  // namespace gpudibs::background
 
-void supervise(const std::vector<std::string>& arguments) {
+void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
+  using namespace background;
   const bool understood = arguments.size() == 2 && arguments[0] == supervisor::protocol;
   const std::size_t count = understood ? text::to_integer<std::uint8_t>(arguments[1]).value_or(0) : 0;
   if (count < 2) throw InputError("supervise is started by gpudibs itself, and is not for people");
@@ -182,5 +182,3 @@ void supervise(const std::vector<std::string>& arguments) {
     keep(order, files);
   }
 }
-
-}  // namespace gpudibs::background

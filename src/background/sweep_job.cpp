@@ -1,7 +1,6 @@
 #include "background/sweep_job.hpp"
 
 #include "background/submit.hpp"
-#include "background/supervise.hpp"
 #include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
@@ -82,7 +81,7 @@ SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep 
   progress.sweep = {.total = sweep.jobs.size()};
   file.save(progress);
 
-  SweepReport report = sweeps::run_sweep(sweep, std::move(feed), settings, supervise, options);
+  SweepReport report = sweeps::run_sweep(sweep, std::move(feed), settings, run_supervisor, options);
   set_outcome(report, file, progress);
   const SweepTable summary = summarize(report, settings.sort);
   for (const std::string& warning : summary.warnings) add_to_log("warning: " + warning);
@@ -103,7 +102,7 @@ SweepReport run_in_foreground(sweeps::OpenSweep sweep, const Request& request, s
   } catch (const Error&) {
     sweep.id.clear();  // without a state folder, the sweep runs with no id
   }
-  if (!file) return sweeps::run_sweep(sweep, std::move(feed), settings, supervise, options);
+  if (!file) return sweeps::run_sweep(sweep, std::move(feed), settings, run_supervisor, options);
   SweepReport report = run_as_job(sweep, std::move(feed), settings, *file, job.progress, options);
   job.progress.phase = Phase::ended;
   job.progress.outcome.ended = std::chrono::system_clock::now();

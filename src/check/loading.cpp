@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "model/machine.hpp"

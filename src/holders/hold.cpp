@@ -1,11 +1,11 @@
 #include <algorithm>
 
-#include "background/supervise.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
+#include "gpudibs/background.hpp"
 #include "gpudibs/claim.hpp"
 #include "jobs/state_folder.hpp"
 #include "model/machine.hpp"
@@ -100,7 +100,7 @@ Terms with_site_default(Terms terms, const Site& site) {
 }
 
 Hold detach_hold(claims::Grant grant, std::optional<int> pid, const Options& options) {
-  supervisor::hand_over(background::supervise, claims::file_of(*grant.claim), pid, options);
+  supervisor::hand_over(run_supervisor, claims::file_of(*grant.claim), pid, options);
   return {grant.claim->record().id, std::move(grant.decision)};
 }
 

@@ -1,6 +1,6 @@
 #include "gpudibs/run.hpp"
 
-#include "background/supervise.hpp"
+#include "gpudibs/background.hpp"
 #include "jobs/command.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
@@ -46,7 +46,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
       supervisor::job_environment(grant.decision, job.naming, supervisor::claim_variables(grant, options)));
   if (job.on_start) job.on_start(grant.decision);
   const std::string dir = add_own_folder(variables);
-  supervisor::hand_over(background::supervise, claim, platform::own_pid(), options, dir);
+  supervisor::hand_over(run_supervisor, claim, platform::own_pid(), options, dir);
 
   // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
   const platform::File lock = platform::inheritable_copy(claim.locked_file());

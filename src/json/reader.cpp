@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <optional>
 
-#include "base/errors.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"

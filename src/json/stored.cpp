@@ -1,6 +1,5 @@
 #include "json/stored.hpp"
 
-#include "base/format.hpp"
 #include "base/strings.hpp"
 #include "json/codec.hpp"
 #include "model/names.hpp"

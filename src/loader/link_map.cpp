@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 
-#include "base/strings.hpp"
 #include "cuda/libraries.hpp"
 #include "platform/path.hpp"
 

@@ -1,7 +1,5 @@
 #include "loader/load.hpp"
 
-#include <algorithm>
-
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "loader/evidence.hpp"

@@ -3,7 +3,6 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "model/machine.hpp"
 #include "model/names.hpp"
 #include "model/request.hpp"
 

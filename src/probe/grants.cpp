@@ -6,7 +6,6 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
-#include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/environment.hpp"
 #include "platform/file.hpp"

@@ -5,7 +5,6 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "model/machine.hpp"
 
 namespace gpudibs::sweeps {
 namespace {

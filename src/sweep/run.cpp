@@ -3,7 +3,6 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
-#include "model/job_table.hpp"
 #include "model/request.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"

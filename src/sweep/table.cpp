@@ -8,7 +8,6 @@
 #include "gpudibs/errors.hpp"
 #include "gpudibs/sweep.hpp"
 #include "jobs/log_pipe.hpp"
-#include "model/outcome.hpp"
 #include "sweep/results.hpp"
 
 namespace gpudibs {

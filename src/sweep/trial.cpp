@@ -1,6 +1,5 @@
 #include "sweep/trial.hpp"
 
-#include "jobs/result_file.hpp"
 #include "platform/path.hpp"
 #include "supervisor/loop.hpp"
 #include "sweep/journal.hpp"

@@ -7,7 +7,6 @@
 #include "base/unicode.hpp"
 #include "model/job_table.hpp"
 #include "model/names.hpp"
-#include "platform/path.hpp"
 
 namespace gpudibs::sweeps {
 namespace {

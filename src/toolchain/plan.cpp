@@ -1,5 +1,3 @@
-#include "toolchain/plan.hpp"
-
 #include <algorithm>
 
 #include "base/errors.hpp"
@@ -7,9 +5,11 @@
 #include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "cuda/release.hpp"
+#include "gpudibs/build.hpp"
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
 #include "platform/system.hpp"
+#include "probe/probe.hpp"
 #include "toolchain/targets.hpp"
 #include "toolchain/toolkit.hpp"
 
@@ -54,9 +54,9 @@ void read_list(BuildRequest& request, const char* name) {
   if (request.list.kind != TargetList::Kind::native) request.list_variable = name;
 }
 
-void read_gpus(BuildRequest& request, const std::function<Machine()>& read_machine) {
+void read_gpus(BuildRequest& request, const Options& options) {
   try {
-    const Machine machine = read_machine();
+    const Machine machine = read_machine({.capability = true}, options);
     request.origin = machine.origin;
     request.gpus = visible_capabilities(machine);
     if (!request.gpus.empty()) request.driver_release = cuda_release_of(machine.driver);
@@ -154,16 +154,17 @@ BuildPlan without_cuda(BuildPlan plan, const BuildRequest& request, const Warnin
 }
 
 }  // namespace
+}  // namespace toolchain
 
-BuildPlan plan_for(const std::function<Machine()>& read_machine, std::optional<int> cuda_major,
-                   const Options& options) {
+BuildPlan build_plan(std::optional<int> cuda_major, const Options& options) {
+  using namespace toolchain;
   BuildPlan plan;
   if (is_set_to_one("FORCE_CPU", plan.warnings))
     return {.reason = "CPU build: FORCE_CPU=1 is set. Unset it to build with CUDA"};
   BuildRequest request{.forced = is_set_to_one("FORCE_CUDA", plan.warnings)};
   read_list(request, "TORCH_CUDA_ARCH_LIST");
   read_list(request, "CUDAARCHS");
-  if (!request.list_variable) read_gpus(request, read_machine);
+  if (!request.list_variable) read_gpus(request, options);
 
   Warnings tried;
   std::optional<Choice> choice = choose_toolkit(request, cuda_major, plan.warnings, tried, options);
@@ -178,8 +179,6 @@ BuildPlan plan_for(const std::function<Machine()>& read_machine, std::optional<i
   add_flags(plan, choice->toolkit);
   return plan;
 }
-
-}  // namespace toolchain
 
 std::string feature_source(const BuildPlan& plan) {
   std::string literal;

@@ -76,7 +76,7 @@ def test_pick_passes_over_claims_and_status_shows_them(sim):
     assert (claim["pid"], claim["kind"], claim["gpus"]) == (
         job.pid,
         "job",
-        [{"index": 0, "uuid": uuid(0), "memory": None, "pids": None, "outsiders": 0}],
+        [{"index": 0, "slice": None, "uuid": uuid(0), "memory": None, "pids": None, "outsiders": 0}],
     )
     assert [(one["user"], one["pid"], one["count"]) for one in status["queue"]] == [("bob", waiter.pid, 2)]
     table = sim.out("status")

@@ -3,7 +3,7 @@
 import signal
 
 from simulator import eventually
-from sweeps import gated, job_states, lines_of, states
+from sweeps import job_states, lines_of, states
 
 
 def test_jobs_are_submitted_awaited_read_cancelled_and_cleared(sim):
@@ -55,7 +55,8 @@ def test_a_sweep_returns_its_report_or_is_detached(sim):
 
 
 def test_ctrl_c_stops_a_sweeps_jobs(sim):
-    program = sim.start_python(f"gpudibs.sweep(lines=[{gated('started', 'go')!r}])")
+    # Not a loop of sleeps: bash ignores a Ctrl-C that comes just as its child exits.
+    program = sim.start_python("gpudibs.sweep(lines=['echo $$ >>started; exec sleep 600'])")
     eventually(lambda: lines_of(sim, "started"))
     program.send_signal(signal.SIGINT)
     assert "KeyboardInterrupt" in program.communicate()[1]

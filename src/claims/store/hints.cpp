@@ -2,7 +2,6 @@
 
 #include <mutex>
 
-#include "claims/store/this_process.hpp"
 #include "model/machine.hpp"
 #include "platform/per_process.hpp"
 #include "platform/uptime.hpp"

@@ -5,7 +5,6 @@
 #include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "model/machine.hpp"
 #include "model/names.hpp"
 #include "platform/uptime.hpp"
 
