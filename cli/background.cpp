@@ -2,6 +2,7 @@
 
 #include "gpudibs/background.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "base/format.hpp"

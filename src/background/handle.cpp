@@ -202,10 +202,12 @@ std::vector<jobs::JobFile> Handle::live_records() {
 }
 
 void Handle::forbid_start() {
-  if (!member_ || has_ended(read().state) || has_ended(stored_.state())) return;
+  if (!member_) return;
+  const auto& member = *member_;
+  if (has_ended(read().state) || has_ended(stored_.state())) return;
   const std::string list = stored_.spec.sweep.value_or(SweepSpec()).list;
-  sweeps::Journal(member_->folder, sweeps::Journal::Access::append)
-      .append({sweeps::cancellation(member_->keys[member_->index], list, member_->index + 1)});
+  sweeps::Journal(member.folder, sweeps::Journal::Access::append)
+      .append({sweeps::cancellation(member.keys[member.index], list, member.index + 1)});
 }
 
 platform::File Handle::watch() const {

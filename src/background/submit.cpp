@@ -3,6 +3,7 @@
 #include "background/handle.hpp"
 #include "base/strings.hpp"
 #include "jobs/command.hpp"
+#include "jobs/no_gpu.hpp"
 #include "jobs/queue_launcher.hpp"
 #include "jobs/state_folder.hpp"
 #include "model/job_table.hpp"
@@ -30,7 +31,7 @@ bool needs_claim(const Request& request, const Submission& job) {
 
 JobSpec make_spec(const Request& request, const Submission& job, const Options& options) {
   if (job.retries < 0) throw InputError("--retries must be 0 or more");
-  validate(request);
+  jobs::validate_for_job(request, job.terms);
   validate(job.terms);
   const std::string directory = platform::real_path(".").value_or("");
   JobSpec spec{.command = job.command,
@@ -104,7 +105,8 @@ Sweep settings_of(const JobSpec& spec) {
 std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& options) {
   if (saved_source(options) && !supervisor::source_for_child(options))
     throw InputError("a background job needs its saved machine in a file");
-  if (!spec.request || spec.sweep || !supervisor::outer_environment().empty()) return std::nullopt;
+  if (!spec.request || spec.request->count == 0 || spec.sweep || !supervisor::outer_environment().empty())
+    return std::nullopt;
   return make_waiter(jobs::claim_request_of(spec, *spec.request), options).queue_key();
 }
 

@@ -65,7 +65,7 @@ void leave_enclosing_job(const JobSpec& spec, const Options& options) {
       return false;
     }
   };
-  const bool fits_within = elsewhere && is_possible(*elsewhere);
+  const bool fits_within = elsewhere && elsewhere->count != 0 && is_possible(*elsewhere);
   swap_environment();
   if (!fits_within) return;
   for (const std::string_view uuid : text::words(parents, ",")) elsewhere->exclude.emplace_back(uuid);

@@ -46,8 +46,11 @@ std::string command_label(const std::vector<std::string>& command) {
     return std::filesystem::path(path).filename().string();
   };
   std::string label = file_name(command.front());
+  // Any other word could be a token or a password.
+  const auto is_script = [&](std::string_view ending) { return command[1].ends_with(ending); };
   const bool has_script =
-      command.size() > 1 && !command[1].starts_with('-') && !text::contains(command[1], "=");
+      command.size() > 1 && !command[1].starts_with('-') && !text::contains(command[1], "=") &&
+      std::ranges::any_of(text::words(".py .ipynb .sh .bash .jl .R .r .lua .js .pl .rb"), is_script);
   if (has_script) label += ' ' + file_name(command[1]);
   return text::shorten(text::printable(label), 80);
 }

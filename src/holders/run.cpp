@@ -2,6 +2,8 @@
 
 #include "gpudibs/background.hpp"
 #include "jobs/command.hpp"
+#include "jobs/no_gpu.hpp"
+#include "jobs/several_machines.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
 #include "platform/environment.hpp"
@@ -32,10 +34,8 @@ std::string add_own_folder(Environment& variables) {
   return spec.dir;
 }
 
-std::error_code run_without_gpu(const Run& job, const Error& why) {
-  const Decision nothing{.summary = why.what()};
-  if (job.on_start) job.on_start(nothing);
-  Environment variables = environment(nothing);
+std::error_code run_without_gpu(const Run& job) {
+  Environment variables = supervisor::remembering_outer(environment(Decision()));
   add_own_folder(variables);
   return platform::execute(jobs::runnable(job.command), variables);
 }
@@ -44,6 +44,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
   claims::RecordFile& claim = claims::file_of(*grant.claim);
   Environment variables = supervisor::remembering_outer(
       supervisor::job_environment(grant.decision, job.naming, supervisor::claim_variables(grant, options)));
+  jobs::keep_default_port_if_spread(variables, job.command);
   if (job.on_start) job.on_start(grant.decision);
   const std::string dir = add_own_folder(variables);
   supervisor::hand_over(run_supervisor, claim, platform::own_pid(), options, dir);
@@ -61,6 +62,8 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
   platform::require(platform::Ability::claims);
   // Report a command that can't run now, not after a wait in the queue.
   if (const std::error_code error = jobs::check_command(job.command)) return error;
+  jobs::validate_for_job(request, job.terms);
+  if (request.count == 0) return run_without_gpu(job);
   claims::ClaimRequest wanted =
       make_claim_request(request, claims::Purpose::job,
                          claims::command_label(jobs::without_assignments(job.command)), job.terms);
@@ -69,7 +72,8 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
     return run_with(acquire(std::move(wanted), job.timeout, options), job, options);
   } catch (const Error& error) {
     if (!job.fallback || !calls_for_fallback(error)) throw;
-    return run_without_gpu(job, error);
+    if (job.on_start) job.on_start({.summary = error.what()});
+    return run_without_gpu(job);
   }
 }
 

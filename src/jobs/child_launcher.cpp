@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
+#include "jobs/several_machines.hpp"
 #include "jobs/standby.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
@@ -47,6 +48,7 @@ void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, con
                            const std::string& log) {
   if (is_called_off()) return;
   claim_ = claim;
+  keep_default_port_if_spread(variables, spec_.command);
   variables = supervisor::remembering_outer(std::move(variables));
   std::ranges::copy(supervisor::record_variables(assignment_.id, spec_), std::back_inserter(variables));
   Outcome& outcome = progress_.outcome;

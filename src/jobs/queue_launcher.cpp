@@ -51,9 +51,12 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
 
 void QueueLauncher::start() {
   const JobSpec& spec = job_.job.spec;
-  if (!spec.request) {
+  if (!spec.request || spec.request->count == 0) {
     placed_();
-    launch(nullptr, {{"GPUDIBS_CLAIM", ""}}, "", log_path(job_.id));
+    // A job with no request makes its own claims, so only one that asked for no GPU has them hidden.
+    Environment variables = spec.request ? environment(Decision()) : Environment();
+    variables.emplace_back("GPUDIBS_CLAIM", "");
+    launch(nullptr, variables, "", log_path(job_.id));
     return;
   }
   grant_ = wait_for_claim(*spec.request);

@@ -99,7 +99,7 @@ std::string take_next_id(const Options& options) {
   // Creating the log reserves the id, even if the counter can't be written afterwards.
   File log;
   for (std::string id = std::to_string(++number); !log; id = std::to_string(log ? number : ++number)) {
-    if (is_listed(id) || platform::exists(folder + "/files/" + id)) continue;
+    if (is_listed(id) || platform::exists(text::format("{}/files/{}", folder, id))) continue;
     log = File::open(log_path(id), File::Mode::create);
     if (!log && log.error() != std::errc::file_exists) throw cannot_store(log_path(id), log.error());
   }

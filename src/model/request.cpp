@@ -34,6 +34,7 @@ bool names_device(std::string_view entry, const Device& device) {
 
 std::string describe(const Request& request) {
   const auto [least, most] = request.count;
+  if (most == 0) return "no GPU";
   std::string gpus = text::count_of(static_cast<std::size_t>(least), "GPU");
   if (most > least) gpus = "at least " + gpus;
   if (request.nvlink && most > 1) gpus += " on NVLink";

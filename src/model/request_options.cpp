@@ -21,6 +21,8 @@ using Type = RequestOption::Type;
 
 // C++ code can set a request's members without a parser, so each type of member has a check too.
 void validate_value(Count count) {
+  if (count == 0)
+    throw InputError("0 is only for a single job that needs no GPU", "Give it to `submit` or `run`");
   if (count.least < 1 || count.most < count.least)
     throw InputError("it must be at least 1, and a range must not run backwards");
 }
@@ -108,7 +110,8 @@ constexpr Accessors field{
     .show = [](const Request& request) { return show_value(request.*Member); }};
 
 constexpr auto option_table = std::to_array<OptionRow>({
-    {{"count", Type::count, "N", "how many GPUs: N, MIN-MAX or all (default 1)", 'n'},
+    {{"count", Type::count, "N", "how many GPUs: N, MIN-MAX or all (default 1); 0 for a job that needs none",
+      'n'},
      field<&Request::count, parse_count>},
     {{"by", Type::choice, "memory|power|utilization|temperature",
       "rank by most free memory (the default), or by the lowest reading"},
@@ -147,7 +150,8 @@ constexpr auto option_table = std::to_array<OptionRow>({
      field<&Request::name, parse_text>},
     {{"vendor", Type::choice, "nvidia|amd|apple", "whose GPUs to use, on a machine with several vendors'"},
      field<&Request::vendor, parse_vendor>},
-    {{"only", Type::gpus, "LIST", "only these: indices (0,2 or 0-3), slices (0:1), UUIDs or their prefixes"},
+    {{"only", Type::gpus, "LIST",
+      "only these, in order of preference: indices (2,0 or 0-3), slices (0:1), UUIDs or their prefixes"},
      field<&Request::only, add_at_least_one_gpu>},
     {{"exclude", Type::gpus, "LIST", "not these"}, field<&Request::exclude, add_gpus>},
     {{"nvlink", Type::flag, "", "only GPUs that NVLink joins to each other"},

@@ -20,7 +20,7 @@ void validate_gpu_entry(std::string_view entry) {
 Count parse_count(std::string_view text) {
   if (text == "all") return Count::all();
   const std::optional<Count> count = parse_range(text);
-  if (count && count->least >= 1) return *count;
+  if (count && (count->least >= 1 || count->most == 0)) return *count;
   throw InputError(text::quote(text) + " is not a count", "Write a number from 1, a range like 2-4, or all");
 }
 

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "model/machine.hpp"
+#include "model/request.hpp"
 #include "select/room.hpp"
 
 namespace gpudibs {
@@ -55,11 +56,31 @@ auto sort_key(const Device& device, Criterion criterion, const SelectContext& co
       device.slice ? device.slice->number : 0);
 }
 
+/// Puts ranked GPUs that are alike in the order in which `only` names them. GPUs are alike if their readings
+/// are within 1% of the reading's range, since even idle GPUs seldom read exactly the same.
+void order_as_listed(DeviceList& devices, const GpuList& only, Criterion criterion,
+                     const SelectContext& context) {
+  const auto position = [&](const Device* device) {
+    return std::ranges::find_if(only, [&](const std::string& entry) { return names_device(entry, *device); });
+  };
+  for (auto first = devices.begin(); first != devices.end();) {
+    const auto best = sort_key(**first, criterion, context);
+    const double worst_alike = std::get<1>(best) + (range_of(**first, criterion) / 100);
+    const auto end = std::find_if(first + 1, devices.end(), [&](const Device* device) {
+      const auto key = sort_key(*device, criterion, context);
+      return std::get<0>(key) != std::get<0>(best) || std::get<1>(key) > worst_alike;
+    });
+    std::ranges::stable_sort(first, end, {}, position);
+    first = end;
+  }
+}
+
 }  // namespace
 
 void rank(DeviceList& devices, const Request& request, const SelectContext& context) {
   const Criterion criterion = request.by.value_or(Criterion::memory);
   std::ranges::sort(devices, {}, [&](const Device* device) { return sort_key(*device, criterion, context); });
+  if (request.only.size() > 1) order_as_listed(devices, request.only, criterion, context);
   if (!context.before) return;
 
   // An insertion sort, unlike std::sort, stays in bounds even if the caller's comparison is inconsistent.

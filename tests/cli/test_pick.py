@@ -115,7 +115,7 @@ def test_a_guess_is_never_silent(sim):
     ("arguments", "words"),
     [
         ("pick --mem 20", "--mem: '20' has no unit"),
-        ("pick -n 0", "is not a count"),
+        ("pick -n 0-2", "is not a count"),
         ("pick --by speed", "Choose from memory, power, utilization, temperature"),
         ("pick --only x", "names no GPU"),
         ("pick --only GPU-", "names no GPU"),

@@ -78,7 +78,7 @@ def test_the_workers_of_a_dead_job_are_named(sim):
     (warning,) = warnings(sim)
     assert (
         warning
-        == f"pid {worker} ({getpass.getuser()}, sleep 300) was left by a job whose claim has ended, and keeps 20.0 GiB on GPU 0"
+        == f"pid {worker} ({getpass.getuser()}, sleep) was left by a job whose claim has ended, and keeps 20.0 GiB on GPU 0"
     )
 
 

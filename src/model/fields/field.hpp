@@ -6,6 +6,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 #include "model/names.hpp"
 
@@ -70,7 +71,7 @@ auto plain(const Value& value) {
 /// Marks a member that is written, but is never taken from a saved file.
 template <class Value>
 const Value& not_read(Value& member) {
-  return member;
+  return std::as_const(member);
 }
 
 /// For a string that JSON and Python give as null when it is empty.

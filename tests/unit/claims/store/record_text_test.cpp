@@ -32,6 +32,7 @@ TEST(RecordText, AnUnknownVersionHoldsItsGpusWholeAndKeepsItsParent) {
 TEST(RecordText, ACommandsOptionsAreNotShownToOthers) {
   EXPECT_EQ(command_label({"/usr/bin/python", "src/train.py", "--token", "x"}), "python train.py");
   EXPECT_EQ(command_label({"env", "TOKEN=x", "python"}), "env");
+  EXPECT_EQ(command_label({"./serve", "hf_aBcD.eFgH"}), "serve");
 }
 
 }  // namespace
