@@ -14,6 +14,7 @@ using namespace std::chrono_literals;
 
 constexpr Seconds period = 14 * 24h;
 constexpr int users = 6;
+constexpr unsigned first_seed = 1001;  // `youth_for` was tuned on the seeds 1 to 300
 
 std::vector<Job> workload(unsigned seed, Seconds mean_gap) {
   std::mt19937 random(seed);
@@ -63,7 +64,7 @@ void report(const char* name, Seconds mean_gap, unsigned seeds) {
   double load = 0;
   double waste = 0;
   std::vector<Job> all;
-  for (unsigned seed = 1; seed <= seeds; ++seed) {
+  for (unsigned seed = first_seed; seed < first_seed + seeds; ++seed) {
     std::vector<Job> jobs = workload(seed, mean_gap);
     Served rule;
     waste += simulate(rule, jobs) / seeds;

@@ -27,9 +27,9 @@ struct Options {
   std::vector<std::string> python_path{};
   /// The Python whose packages to examine, or its environment's folder. Default: the active Python.
   std::optional<std::string> python{};
-  /// Called with the reason when a request is waiting, and only a release of the caller's own claim can serve
-  /// it.
-  std::function<void(const std::string&)> on_self_blocked{};
+  /// Called once with what a request is waiting for, after two seconds in the queue. It is called again only
+  /// if the driver breaks, or if the request is in a cycle of claims that wait for each other.
+  std::function<void(const std::string&)> on_long_wait{};
 };
 
 /// Takes every reading of every device, including hidden ones. Throws DriverError or InputError.

@@ -5,11 +5,6 @@
 namespace gpudibs::python {
 namespace {
 
-bool is_main_thread() {
-  const nb::module_ threading = import_module("threading");
-  return call_python(threading.attr("current_thread")).is(call_python(threading.attr("main_thread")));
-}
-
 using Listener = std::function<void(const std::string&)>;
 
 /// Wraps a Python function for calls from a thread that has released the GIL. None gives an empty listener.
@@ -22,17 +17,10 @@ Listener to_listener(nb::handle function, const std::string& name) {
   };
 }
 
-/// Warns of a wait that only the caller can end. Worker threads often wait for each other, so they are
-/// spared.
-void warn_self_blocked(const std::string& why) {
-  const GilReacquire held;
-  if (is_main_thread()) warn({"This request is waiting, and " + why});
-}
-
-/// Adds the callbacks for a wait in the queue. If there are none, a wait that can't end by itself warns.
-void add_listeners(Options& options, const Listener& on_wait, const Listener& on_self_blocked = {}) {
+/// Makes a wait report to `on_wait`, if there is one, and not to the log.
+void add_listener(Options& options, const Listener& on_wait) {
   options.on_wait = on_wait;
-  options.on_self_blocked = on_wait || on_self_blocked ? on_self_blocked : Listener(warn_self_blocked);
+  if (on_wait) options.on_long_wait = nullptr;
 }
 
 /// Returns a function that makes a separate Python thread call `on_yield`. The claim's own thread must not
@@ -63,7 +51,6 @@ void release_hold(const std::string& id) {
 Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   const std::optional<Seconds> timeout = to_duration(take(keywords, "timeout"), "timeout");
   const nb::object on_wait = take(keywords, "on_wait");
-  const nb::object on_self_blocked = take(keywords, "on_self_blocked");
   const nb::object on_yield = take(keywords, "on_yield");
   const ClaimMode mode{
       argument<std::optional<bool>>(take(keywords, "fallback"), "fallback must be a bool").value_or(false),
@@ -71,10 +58,9 @@ Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   Terms terms = take_terms(keywords);
   const Request request = to_request(keywords);
   const Listener tell = to_listener(on_wait, "on_wait");
-  const Listener tell_self_blocked = to_listener(on_self_blocked, "on_self_blocked");
   terms.on_yield = to_notifier(on_yield);
   Claim granted = blocking_with_sys_path([&](Options options) {
-    add_listeners(options, tell, tell_self_blocked);
+    add_listener(options, tell);
     if (!check.is_none()) {
       options.on_tick = [check] {
         const GilReacquire held;
@@ -101,7 +87,7 @@ nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle p
   if (pid && !keywords.get("count", nb::none()).is_none()) throw InputError("give count or pid, not both");
 
   const Hold held = blocking_with_sys_path([&](Options options) {
-    add_listeners(options, tell);
+    add_listener(options, tell);
     return during ? hold(request, *during, timeout, options, terms)
                   : hold_process(pid.value_or(0), request, options, terms);
   });

@@ -43,10 +43,15 @@ void bind_errors(nb::module_& module) {
 }  // namespace
 
 Options interruptible() {
-  return {.on_tick = [] {
+  const auto check_signals = [] {
     const GilReacquire held;
     if (guarded(PyErr_CheckSignals) != 0) throw nb::python_error();
-  }};
+  };
+  const auto log_wait = [](const std::string& message) {
+    const GilReacquire held;
+    call_python(load_own_module("_log").attr("log_wait"), to_python(message));
+  };
+  return {.on_tick = check_signals, .on_long_wait = log_wait};
 }
 
 std::vector<std::string> python_path() {

@@ -245,8 +245,10 @@ def claim(
     """Wait for GPUs and hold them: whole and idle ones, unless `mem` or `per_gpu` is given.
 
     The keywords are those of `pick`. Use it in a `with` block, or keep the result: dropping it releases the GPUs.
-    on_wait, such as print, is told the place in the queue and who holds what.
-    Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`.
+    on_wait, such as print, is told the place in the queue and who holds what. Without it, a wait of more than two
+    seconds says so once, as a warning of the logger 'gpudibs'.
+    Raises NoDeviceError at once if the machine can never meet the request, and WaitTimeout after `timeout`, or
+    if it is the youngest of some requests that wait for each other's claims, whose GPUs show no work for ten minutes.
 
     fallback: in those cases, and with a broken driver, warn and give a claim whose device is 'cpu'.
     yield_: use any free GPU, even one kept for others. When somebody needs it, `should_yield` becomes true and

@@ -117,7 +117,7 @@ void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::func
   };
   placed();
   sweeps::Feed feed =
-      sweeps::make_feed(spec.request.value_or(Request()), stored.folder, settings, assignment.options);
+      sweeps::make_feed(spec.request.value_or(Request()), stored.folder, settings, assignment.options, true);
   run_as_job({std::move(folder), std::move(lock), list, stored.list, stored.salt, assignment.id},
              std::move(feed), settings, assignment.file, assignment.job.progress, assignment.options);
 }

@@ -40,6 +40,14 @@ struct Share {
   bool operator==(const Share&) const = default;
 };
 
+/// A period in which a waiter can't compete, since the driver fails or the machine can't meet its request.
+struct Outage {
+  std::string message{};  ///< what the waiter waits for, and why
+  Seconds since{};
+
+  bool operator==(const Outage&) const = default;
+};
+
 struct Record {
   std::string id{};  ///< assigned when the record is published
   std::vector<Share> gpus{};
@@ -73,6 +81,9 @@ struct Record {
   std::string ticket{};               ///< in a head: the id of the same waiter's ticket
   bool passing = false;               ///< an earlier, different request in the same queue still waits
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that the waiter asks to end
+  std::vector<std::string> holds{};   ///< the ids of the claims whose holders wait with this request
+  std::vector<std::string> awaits{};  ///< the ids of waiting holders' claims, if they alone block the request
+  std::optional<Outage> outage{};
 
   // The remaining fields are filled in on reading, and are not stored.
   std::string user_name{};            ///< the name to show for `user`

@@ -11,10 +11,8 @@
 namespace gpudibs::jobs {
 
 claims::ClaimRequest claim_request_of(const JobSpec& spec, const Request& request) {
-  claims::ClaimRequest wanted = make_claim_request(
-      request, claims::Purpose::job, claims::command_label(without_assignments(spec.command)), spec.terms);
-  wanted.draft.detached = true;
-  return wanted;
+  return make_claim_request(request, claims::Purpose::job,
+                            claims::command_label(without_assignments(spec.command)), spec.terms);
 }
 
 std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& request) {
@@ -22,15 +20,16 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
   const auto join_queue = [&] {
     claims::ClaimRequest wanted = claim_request_of(job_.job.spec, request);
     wanted.first = first_;
-    return make_waiter(std::move(wanted), job_.options, queue_key_);
+    return make_detached_waiter(std::move(wanted), job_.options, queue_key_);
   };
   claims::Waiter waiter = join_queue();
   std::string& note = job_.job.progress.waits_for;
+  bool due = true;
   for (platform::Instant next_note; !is_called_off();) {
     const bool moves = job_.file.is_marked_first();
     first_ = first_ || moves;
     if (moves) waiter = join_queue();
-    std::optional<claims::Grant> grant = waiter.attempt(true);
+    std::optional<claims::Grant> grant = due || moves ? waiter.attempt(true) : std::nullopt;
     if (moves) job_.file.clear_first_mark();
     if (grant) return grant;
     const std::string earlier = note;
@@ -43,7 +42,7 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     if (note != earlier) save();
     placed_();
     platform::release_freed_memory();  // listing a long queue is most of a waiting supervisor's memory
-    waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
+    due = waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
     job_.inbox.clear_wakes();
   }
   return std::nullopt;

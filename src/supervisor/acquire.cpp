@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "check/check.hpp"
 #include "claims/queue/wait.hpp"
@@ -70,6 +71,7 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
   ProbeResult probed = known_key && !saved_source(options) ? ProbeResult() : probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);
   const claims::FolderLocation folder = store->location();
+  needs.utilization = true;  // which tells a deadlock from a cycle of claims that still work
   const auto read = [needs, &options] { return read_machine(needs, options); };
   claims::Waiter waiter{std::move(wanted),
                         {std::move(probed.machine), read, driver_timeout()},
@@ -78,6 +80,19 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
                         known_key};
   claims::create_folder(folder);  // so that a sweep is refused before it makes its own folder
   return waiter;
+}
+
+claims::Waiter make_detached_waiter(claims::ClaimRequest wanted, const Options& options,
+                                    const std::optional<std::string>& known_key) {
+  wanted.draft.detached = true;
+  try {
+    return make_waiter(wanted, options, known_key);
+  } catch (const Error& error) {
+    if (!calls_for_fallback(error)) throw;
+    // Which queue is the request's depends on a reading of the machine, so it gets one of its own.
+    const std::string key = text::format("{} process {}", wanted.requester.user, platform::own_pid());
+    return make_waiter(std::move(wanted), options, key);
+  }
 }
 
 claims::Grant acquire(claims::ClaimRequest wanted, std::optional<Seconds> timeout, const Options& options) {

@@ -28,6 +28,10 @@ bool calls_for_fallback(const Error& error);
 claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
                            const std::optional<std::string>& known_key = std::nullopt);
 
+/// As `make_waiter`, for a background job that has been accepted. It waits for a driver that is broken now.
+claims::Waiter make_detached_waiter(claims::ClaimRequest wanted, const Options& options,
+                                    const std::optional<std::string>& known_key = std::nullopt);
+
 /// Waits in the queue until the claim is granted. Throws WaitTimeout after `timeout`.
 claims::Grant acquire(claims::ClaimRequest wanted, std::optional<Seconds> timeout, const Options& options);
 

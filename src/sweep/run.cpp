@@ -61,11 +61,12 @@ void check_sweep(const Request& request, const JobList& jobs, const Sweep& setti
 }
 
 Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
-               const Options& options) {
+               const Options& options, bool detached) {
   if (settings.on == Scheduler::slurm)
     return {.gres = slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options)};
   const std::string name = "sweep " + text::printable(platform::base_name(folder));
-  return {make_waiter(make_claim_request(request, claims::Purpose::job, name, settings.terms), options)};
+  const claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::job, name, settings.terms);
+  return {detached ? make_detached_waiter(wanted, options) : make_waiter(wanted, options)};
 }
 
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,

@@ -20,8 +20,9 @@ struct Feed {
 void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings);
 
 /// Throws if the request can never be met. Creates no sweep folder. `options` must outlive the Feed.
+/// The feed of a `detached` sweep waits for a broken driver to return.
 Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
-               const Options& options);
+               const Options& options, bool detached = false);
 
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
                       const Options& options);

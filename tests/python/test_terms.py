@@ -87,12 +87,6 @@ def test_a_second_claim_passes_a_waiter_that_waits_for_the_first(sim):
     assert program.communicate("\n")[0] == "cuda:1\n"
 
 
-def test_a_wait_for_ones_own_release_gives_a_warning(sim):
-    sim.set([gpu()])
-    errors = sim.python("first = gpudibs.claim(); gpudibs.claim()", code=1).stderr
-    assert "UserWarning: This request is waiting, and only a release of your own can serve it" in errors
-
-
 def test_inside_a_claim_the_policy_resolves_to_its_gpu(sim):
     sim.python("""
         from concurrent.futures import ThreadPoolExecutor

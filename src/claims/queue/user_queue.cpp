@@ -75,6 +75,11 @@ std::optional<std::string> UserQueue::id_of_front() {
   return std::nullopt;
 }
 
+bool UserQueue::is_ahead(const std::string& ticket) {
+  return std::ranges::any_of(names_ahead(),
+                             [&](const std::string& name) { return name.ends_with('-' + ticket); });
+}
+
 const std::string& UserQueue::join(const Record& ticket) {
   if (ticket_) return ticket_->record().id;
   auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /

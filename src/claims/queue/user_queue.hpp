@@ -22,6 +22,9 @@ class UserQueue {
   /// The id of the queue's first live ticket, unless this waiter is first itself.
   std::optional<std::string> id_of_front();
 
+  /// Whether the ticket with this id comes before this waiter's.
+  bool is_ahead(const std::string& ticket);
+
   /// How many tickets come before this waiter's. The count may include a few that have ended.
   std::size_t count_ahead() { return names_ahead().size(); }
 

@@ -7,26 +7,46 @@
 #include "model/request.hpp"
 
 namespace gpudibs::claims {
+namespace {
+
+constexpr Seconds long_wait{2};
+
+std::string place_line(const Waiter& waiter, std::size_t place) {
+  return text::format("waiting for {}: place {} in the queue", describe(waiter.request()), place);
+}
+
+std::string full_report(const Waiter& waiter, std::size_t place, const std::string& obstacles) {
+  const std::optional<Outage>& outage = waiter.outage();
+  return outage ? outage->message : place_line(waiter, place) + obstacles;
+}
+
+}  // namespace
 
 void WaitReporter::update(Waiter& waiter) {
+  Trouble trouble = waiter.is_in_cycle() ? Trouble::cycle : Trouble::none;
+  if (waiter.outage()) trouble = Trouble::outage;
+  if (std::exchange(trouble_, trouble) != trouble) next_update_ = next_details_ = Seconds::min();
+  if (tell_) tell_changes(waiter);
+  if (!tell_once_ || waiter.waited() < long_wait || !told_once_.insert(trouble).second) return;
+  told_once_.insert(Trouble::none);
+  tell_once_(full_report(waiter, waiter.place(), waiter.obstacles()));
+}
+
+void WaitReporter::tell_changes(Waiter& waiter) {
   const Seconds now = waiter.clock().now();
-  if ((!tell_ && !tell_self_blocked_) || now < next_update_) return;
+  if (now < next_update_) return;
   const std::size_t place = waiter.place();
   // Waiters further back report less often, or a long queue's waiters would list it all the time.
   next_update_ = now + Seconds(1 + (0.1 * static_cast<double>(place)));
   const bool moved = std::exchange(place_, place) != place;
-  if (!moved && now < next_details_) return;
-  std::string message =
-      text::format("waiting for {}: place {} in the queue", describe(waiter.request()), place);
-  if (now >= next_details_) {
-    next_details_ = now + Seconds(60);
-    const std::string obstacles = waiter.obstacles();
-    if (std::exchange(obstacles_, obstacles) == obstacles && !moved) return;
-    message += obstacles;
-    if (const auto why = tell_self_blocked_ ? waiter.why_self_blocked() : std::nullopt)
-      tell_self_blocked_(*why);
+  if (now < next_details_) {
+    if (moved && !waiter.outage()) tell_(place_line(waiter, place));
+    return;
   }
-  if (tell_) tell_(message);
+  next_details_ = now + Seconds(60);
+  const std::string obstacles = waiter.obstacles();
+  if (std::exchange(obstacles_, obstacles) != obstacles || moved)
+    tell_(full_report(waiter, place, obstacles));
 }
 
 Grant wait_for_grant(Waiter& waiter, std::optional<Seconds> timeout, const Options& options) {

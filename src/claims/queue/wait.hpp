@@ -1,7 +1,9 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "claims/queue/waiter.hpp"
@@ -9,17 +11,24 @@
 
 namespace gpudibs::claims {
 
-/// Reports a waiter's place and obstacles to `Options::on_wait`: at first, and whenever they change.
+/// Reports a waiter's place and obstacles. `Options::on_wait` hears of them at first, and whenever they
+/// change. `Options::on_long_wait` hears once if the wait lasts, and once more of an outage and of a
+/// cycle.
 class WaitReporter {
  public:
-  explicit WaitReporter(const Options& options)
-      : tell_(options.on_wait), tell_self_blocked_(options.on_self_blocked) {}
+  explicit WaitReporter(const Options& options) : tell_(options.on_wait), tell_once_(options.on_long_wait) {}
 
   void update(Waiter& waiter);
 
  private:
+  enum class Trouble : std::uint8_t { none, outage, cycle };
+
+  void tell_changes(Waiter& waiter);
+
   std::function<void(const std::string&)> tell_;
-  std::function<void(const std::string&)> tell_self_blocked_;
+  std::function<void(const std::string&)> tell_once_;
+  Trouble trouble_ = Trouble::none;
+  std::set<Trouble> told_once_;
   std::size_t place_ = 0;
   std::string obstacles_;
   Seconds next_update_ = Seconds::min();

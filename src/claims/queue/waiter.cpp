@@ -9,6 +9,7 @@
 #include "claims/rules/expiry.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/order.hpp"
+#include "claims/rules/outage.hpp"
 #include "claims/rules/quota.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/machine.hpp"
@@ -19,6 +20,8 @@ namespace {
 
 constexpr Seconds slowest_poll{1};  // polling is the only way to learn that unclaimed work has ended
 constexpr Seconds fastest_poll{0.001};
+constexpr int rest_per_reading = 10;  // polling leaves the driver alone for so many times a reading's length
+constexpr Seconds look_ahead_period{10};
 constexpr Seconds reading_lifetime{0.1};
 constexpr Seconds time_to_republish{2.5};  // ample for holders to put their deleted records back
 
@@ -26,6 +29,16 @@ bool has_gpu_context(const Machine& machine, int pid) {
   return std::ranges::any_of(candidates(machine), [&](const Device* device) {
     return std::ranges::count(device->processes, pid, &Process::pid) > 0;
   });
+}
+
+/// What the key of a queue ends with if the requester holds a claim. Such a requester gets its own queue:
+/// earlier waiters may be waiting for that claim, and to wait behind them would be a deadlock.
+std::string holder_suffix(const Requester& requester, const Records& claims) {
+  for (const Record* claim : rivals_within(requester.parent, claims)) {
+    if (waits_with(*claim, requester))
+      return text::format(" holder {}", claim->process.value_or(ProcessId()).pid);
+  }
+  return "";
 }
 
 /// Requests share a queue if they have the same user and enclosing job, and could use the same GPUs. A
@@ -37,13 +50,7 @@ std::string key_of_queue(const ClaimRequest& wanted, const Machine& machine, Sto
   if (wanted.requester.yields) key += " yields";
   const std::optional<int> self = wanted.context.self;
   if (self && has_gpu_context(machine, *self)) key += text::format(" {}", *self);
-  // A requester that already holds a claim gets its own queue: earlier waiters may be waiting for that claim,
-  // and to wait behind them would be a deadlock.
-  for (const Record* claim : rivals_within(wanted.requester.parent, claims)) {
-    if (waits_with(*claim, wanted.requester))
-      return text::format("{} holder {}", key, claim->process.value_or(ProcessId()).pid);
-  }
-  return key;
+  return key + holder_suffix(wanted.requester, claims);
 }
 
 std::string labels_of(const std::vector<std::string>& keys, const Machine& machine) {
@@ -76,7 +83,7 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
   if (folder_is_incomplete()) return std::nullopt;
   if (wait_behind_own_request(queueing)) {
-    outage_.reset();
+    if (queueing) look_ahead();
     if (poll_period_ == slowest_poll)
       next_attempt_ = clock_->now() + (heartbeat * (wanted_.draft.detached ? detached_slowness : 1));
     return std::nullopt;
@@ -93,7 +100,11 @@ bool Waiter::pause(Seconds limit, const platform::Files& others) {
   const std::vector<std::string> ended = store_->wait(std::min(limit, next_attempt_ - clock_->now()), others);
   heard_ending_.insert(ended.begin(), ended.end());
   if (!ended.empty()) retry_soon();
-  return clock_->now() >= next_attempt_;
+  if (clock_->now() < next_attempt_) return false;
+  if (clock_->now() >= rest_until_) return true;
+  folder_is_incomplete();
+  next_attempt_ = std::min(rest_until_, clock_->now() + slowest_poll);
+  return false;
 }
 
 void Waiter::leave() {
@@ -102,6 +113,8 @@ void Waiter::leave() {
   front_.reset();
   waiting_since_.reset();
   evictions_ = {};
+  cycle_ = {};
+  next_look_ahead_.reset();
   queue_.leave();
   store_->stop_watching();
   heard_ending_.clear();
@@ -149,14 +162,6 @@ std::string Waiter::obstacles_in_brief() {
   return text::format("{}; of the GPUs, {}", wants, text::join(parts, ", "));
 }
 
-std::optional<std::string> Waiter::why_self_blocked() {
-  if (outage_) return std::nullopt;
-  const Records own = own_obstacles(wanted_, machine(), live_claims(*store_, machine()), clock_->now());
-  if (own.empty()) return std::nullopt;
-  return text::format("only a release of your own can serve it: claim {} of {} waits with this request",
-                      own.front().id, holder_label(own.front()));
-}
-
 std::string Waiter::obstacles() {
   if (outage_) return "\n  " + outage_->message;
   if (clock_->now() < folder_complete_at_)
@@ -164,10 +169,11 @@ std::string Waiter::obstacles() {
   const Records claims = live_claims(*store_, machine());
   Heads heads = read_heads(claims);
   const Decision decision = look_at_obstacles(claims, heads);
-  if (!decision.summary.empty()) return "\n  " + decision.summary;
-  std::string lines = explain(decision);
-  if (const std::optional<std::string> why = why_self_blocked()) return lines + "\n  " + *why;
-  if (!head_ || request().count.least == 1) return lines;
+  std::string lines = decision.summary.empty() ? explain(decision) : "\n  " + decision.summary;
+  Record own = waiting_record();
+  if (const std::optional<Cycle> cycle = find_cycle(own, claims, heads))
+    return lines + "\n  " + describe(*cycle, own);
+  if (!decision.summary.empty() || !head_ || request().count.least == 1) return lines;
   heads.ahead.push_back(head_->record());
   const Requester anybody;
   const std::vector<std::string> kept =
@@ -232,6 +238,7 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   if (!ahead || !queueing) return ahead.has_value();
   head_.reset();
   front_.reset();
+  cycle_ = {};
   queue_.join(waiting_record());
   ahead = queue_.id_ahead();
   if (!ahead) return false;
@@ -240,23 +247,103 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   return true;
 }
 
+/// What a waiter that is not a head does now and then. It moves to a queue of its own if another thread of
+/// its program has got a claim. It also adopts the outage of a head before it, so that they give up together.
+void Waiter::look_ahead() {
+  const Seconds now = clock_->now();
+  const bool detached = wanted_.draft.detached;
+  // The fault may be the head's alone, so it takes a reading of its own before it gives up.
+  if (outage_ && !detached && now - outage_->since >= source_.timeout) reread_machine(true);
+  const Seconds period =
+      std::min(look_ahead_period, source_.timeout / 3) * (detached ? detached_slowness : 1);
+  if (!next_look_ahead_) next_look_ahead_ = now + period;
+  if (now < *next_look_ahead_) return;
+  next_look_ahead_ = now + period;
+
+  outage_.reset();
+  for (const Record& head : read_all(*store_, RecordKind::head)) {
+    if (head.outage && !outage_ && queue_.is_ahead(head.ticket)) outage_ = head.outage;
+  }
+  if (detached) return;
+  const std::string suffix = holder_suffix(wanted_.requester, read_all(*store_, RecordKind::claim));
+  if (text::contains(queue_key_, suffix)) return;
+  queue_key_ += suffix;
+  queue_ = UserQueue(*store_, queue_key_, describe(request()), wanted_.first);
+  retry_soon();
+}
+
 /// Reads the machine again. While the driver fails, the site file is broken or a needed GPU is lost, it
 /// returns false and the waiter keeps its place, so that one stall does not end a wait of hours.
 bool Waiter::reread_machine(bool queueing) {
+  const auto begin_rest = [this, start = clock_->now()] {
+    const Seconds took = clock_->now() - start;
+    // A single slow reading proves little: the driver was starting, or this process was suspended.
+    rest_until_ =
+        clock_->now() + (rest_per_reading * std::min(took, std::exchange(last_reading_took_, took)));
+  };
   try {
     source_.machine = source_.read();
     const Records claims =
         wanted_.requester.parent.empty() ? Records() : read_all(*store_, RecordKind::claim);
     eligible_gpus(wanted_, machine(), claims, clock_->now());
   } catch (const Error& error) {
-    if (error.kind() != ErrorKind::no_device && !queueing) throw;
-    outage_ = {error.what(), outage_ ? outage_->since : clock_->now()};
-    if (clock_->now() - outage_->since >= source_.timeout) throw;
-    if (queueing) queue_.join(waiting_record());
+    begin_rest();
+    if (!waits_out(error, queueing)) throw;
     return false;
   }
+  begin_rest();
   outage_.reset();
+  cycle_.update(machine(), clock_->now());
   return true;
+}
+
+/// Begins or continues an outage. Returns false if the request is to fail with `error` instead.
+bool Waiter::waits_out(const Error& error, bool queueing) {
+  if (error.kind() != ErrorKind::no_device && !queueing) return false;
+  const std::optional<std::string> repair =
+      queueing ? awaited_repair(error, wanted_, machine()) : std::nullopt;
+  const Seconds since = outage_ ? outage_->since : clock_->now();
+  outage_ = {repair.value_or(error.what()), since};
+  cycle_ = {};
+  if (!repair || !wanted_.draft.detached) {
+    if (clock_->now() - since >= source_.timeout) return false;
+    rest_until_ = std::min(rest_until_, since + source_.timeout);
+  }
+  if (!queueing) return true;
+  Record record = waiting_record();
+  record.ticket = queue_.join(record);
+  if (head_) record.gpus = head_->record().gpus;
+  record.outage = outage_;
+  publish_head(record);
+  return true;
+}
+
+/// Links this waiter's `head` to the claims that it holds and awaits, and returns the cycle that it is in.
+std::optional<Cycle> Waiter::find_cycle(Record& head, const Records& claims, const Heads& heads) const {
+  if (head_) head.id = head_->record().id;
+  Records others = heads.all;
+  std::erase_if(others, [&](const Record& other) { return other.id == head.id; });
+  link_to_claims(head, wanted_, machine(), claims, others, clock_->now());
+  return cycle_of(head, others, claims);
+}
+
+/// As `find_cycle`, but throws if this is the youngest request of a cycle that has long shown no work.
+void Waiter::watch_cycle(Record& head, const Records& claims, const Heads& heads) {
+  const std::optional<Cycle> cycle = find_cycle(head, claims, heads);
+  cycle_.follow(cycle, clock_->now());
+  if (!cycle || !cycle_.is_deadlocked() || cycle->waiters.back().id != head.id) return;
+  throw WaitTimeout(
+      text::format("gave up waiting for {}, since {}. The claimed GPUs have shown no work for {}", head.wants,
+                   describe(*cycle, head), format_duration(cycle_patience)),
+      "Ask for all the GPUs that a program needs in one claim");
+}
+
+/// Replaces this waiter's head, if `record` says anything new.
+void Waiter::publish_head(const Record& record) {
+  const auto news = [](const Record& head) {
+    return std::tie(head.gpus, head.evicts, head.passing, head.holds, head.awaits, head.outage);
+  };
+  if (!head_ || news(head_->record()) != news(record)) head_ = store_->publish(RecordKind::head, record, "");
 }
 
 void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
@@ -279,8 +366,8 @@ void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
     record.evicts = evictions_.choose(wanted_, machine(), recent, keep_for_others, now);
   }
 
-  const auto news = [](const Record& head) { return std::tie(head.gpus, head.evicts, head.passing); };
-  if (!head_ || news(head_->record()) != news(record)) head_ = store_->publish(RecordKind::head, record, "");
+  watch_cycle(record, claims, heads);
+  publish_head(record);
   watch_for_changes(claims, heads);
 }
 
@@ -304,7 +391,7 @@ void Waiter::watch(RecordKind kind, const std::string& id) {
 /// Tries again now, and then at growing intervals: a claim's end can be announced before its memory is free.
 void Waiter::retry_soon() {
   poll_period_ = fastest_poll;
-  next_attempt_ = clock_->now();
+  next_attempt_ = rest_until_ = clock_->now();
 }
 
 }  // namespace gpudibs::claims

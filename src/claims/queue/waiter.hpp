@@ -8,6 +8,7 @@
 
 #include "claims/queue/grant.hpp"
 #include "claims/queue/user_queue.hpp"
+#include "claims/rules/cycle.hpp"
 #include "claims/rules/eviction.hpp"
 #include "claims/rules/reachable.hpp"
 
@@ -30,10 +31,12 @@ class Waiter {
          const std::optional<std::string>& known_key = std::nullopt);
 
   /// Claims GPUs if it is this request's turn and they have room. Otherwise, if `queueing`, it takes or keeps
-  /// a place in the queue. Throws if the driver fails, or the request is impossible, for too long.
+  /// a place in the queue. Throws if the driver fails for too long, unless the request is detached; if the
+  /// request stays impossible; and if it is the youngest of a deadlock.
   std::optional<Grant> attempt(bool queueing);
 
-  /// Sleeps until an attempt is due (and returns true), a file in `others` is ready, or `limit` passes.
+  /// Sleeps until an attempt is due (and returns true), a file in `others` is ready, or `limit` passes. It
+  /// may also return early, after renewing the request's records.
   bool pause(Seconds limit, const platform::Files& others = {});
 
   void leave();
@@ -45,9 +48,10 @@ class Waiter {
   std::string obstacles();
   /// Why the request still waits, in one line. With several GPUs, it counts them by reason.
   std::string obstacles_in_brief();
-  /// The reason, if the request can be served only once the requester releases a claim of its own.
-  std::optional<std::string> why_self_blocked();
 
+  [[nodiscard]] const std::optional<Outage>& outage() const { return outage_; }
+  [[nodiscard]] bool is_in_cycle() const { return cycle_.is_in_cycle(); }
+  [[nodiscard]] Seconds waited() const { return clock_->now() - waiting_since_.value_or(clock_->now()); }
   [[nodiscard]] bool is_head() const { return head_ || outage_; }
   [[nodiscard]] const std::string& queue_key() const { return queue_key_; }
   [[nodiscard]] const ClaimRequest& wanted() const { return wanted_; }
@@ -56,12 +60,6 @@ class Waiter {
   [[nodiscard]] Clock& clock() const { return *clock_; }
 
  private:
-  /// A period in which the driver fails, or the machine can't meet the request.
-  struct Outage {
-    std::string message;
-    Seconds since;
-  };
-
   struct Heads {
     Records all;
     Records ahead;  ///< the waiters that are served before this one, first to last
@@ -75,7 +73,12 @@ class Waiter {
   bool folder_is_incomplete();
   std::optional<Grant> compete(bool queueing);
   bool wait_behind_own_request(bool queueing);
+  void look_ahead();
   bool reread_machine(bool queueing);
+  bool waits_out(const Error& error, bool queueing);
+  std::optional<Cycle> find_cycle(Record& head, const Records& claims, const Heads& heads) const;
+  void watch_cycle(Record& head, const Records& claims, const Heads& heads);
+  void publish_head(const Record& record);
   void wait_as_head(const Records& claims, const Heads& heads);
   void watch_for_changes(const Records& claims, const Heads& heads);
   void watch(RecordKind kind, const std::string& id);
@@ -92,11 +95,15 @@ class Waiter {
   ReachableGpus reachable_;
   Evictions evictions_;
   std::optional<Outage> outage_;
+  CycleWatch cycle_;
 
   std::optional<Seconds> waiting_since_;
   Seconds machine_fresh_until_;
   Seconds poll_period_;
   Seconds next_attempt_{};
+  Seconds last_reading_took_{};
+  Seconds rest_until_{};  // until then, only the end of a record leads to an attempt
+  std::optional<Seconds> next_look_ahead_;
   Seconds folder_complete_at_ = Seconds::min();
   // Records whose end was announced. They are not watched again, since their FIFOs would wake us at once.
   std::set<std::string> heard_ending_;

@@ -4,7 +4,6 @@
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
-#include "claims/rules/keeping.hpp"
 #include "claims/rules/quota.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
@@ -70,17 +69,12 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
   return gpus;
 }
 
-Records own_obstacles(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
-                      Seconds now) {
-  Records own;
-  for (const Record* claim : rivals_within(wanted.requester.parent, claims)) {
-    if (waits_with(*claim, wanted.requester)) own.push_back(*claim);
-  }
-  if (own.empty()) return own;
+bool is_blocked_by(const Records& some, const ClaimRequest& wanted, const Machine& machine,
+                   const Records& claims, Seconds now) {
   const Machine emptied = as_if_empty(machine);
-  const SelectContext context =
-      context_for(wanted, emptied, with_enclosing(own, wanted.requester, claims), now);
-  return select(emptied, wanted.request, context) ? Records() : own;
+  const Records staying = with_enclosing(some, wanted.requester, claims);
+  return !select(emptied, wanted.request, context_for(wanted, emptied, staying, now)) ||
+         why_over_quota(wanted, machine, staying, now);
 }
 
 std::vector<Share> ReachableGpus::update(const ClaimRequest& wanted, const Machine& machine,

@@ -13,8 +13,9 @@ namespace gpudibs::claims {
 std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine& machine,
                                        const Records& claims, Seconds now);
 
-/// The claims of the requester's process and its ancestors, if they alone block the request; otherwise none.
-Records own_obstacles(const ClaimRequest& wanted, const Machine& machine, const Records& claims, Seconds now);
+/// Whether the request would not fit beside `some` of the claims, even if nothing else ran.
+bool is_blocked_by(const Records& some, const ClaimRequest& wanted, const Machine& machine,
+                   const Records& claims, Seconds now);
 
 /// Tracks the GPUs that a waiter would get once their claims end, and that may so be kept idle for it. GPUs
 /// that unclaimed work blocks are left out, since such work can stay for days.

@@ -50,6 +50,7 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
   if (key == "uptime-deadline") record.deadline = to_duration(value);
   if (key == "uptime-idle")
     record.idle_since = value.empty() ? std::nullopt : std::optional<Seconds>(to_duration(value));
+  if (key == "uptime-outage" && record.outage) record.outage->since = to_duration(value);
   if (key == "waited") record.waited = to_duration(value);
   if (key == "grace") record.grace = to_duration(value);
   if (key == "idle-limit") record.idle_limit = to_duration(value);
@@ -74,8 +75,12 @@ void read_words(Record& record, std::string_view key, std::string_view value) {
   if (key == "wants") record.wants = text::printable(value);
   if (key == "ticket") record.ticket = text::printable(value);
   if (key == "usage-log") record.usage_log = text::printable(value);
-  if (key != "evicts") return;
-  for (const std::string_view id : text::words(value, " ")) record.evicts.push_back(text::printable(id));
+  if (key == "outage") record.outage = {.message = text::printable(value)};
+  for (const std::string_view id : text::words(value, " ")) {
+    if (key == "evicts") record.evicts.push_back(text::printable(id));
+    if (key == "holds") record.holds.push_back(text::printable(id));
+    if (key == "awaits") record.awaits.push_back(text::printable(id));
+  }
 }
 
 void read_line(Record& record, std::string_view value) {
@@ -153,6 +158,12 @@ std::string to_text(const Record& record) {
   if (record.detached) add("detached", "1");
   if (record.passing) add("passing", "1");
   add("evicts", text::join(record.evicts, " "));
+  add("holds", text::join(record.holds, " "));
+  add("awaits", text::join(record.awaits, " "));
+  if (record.outage) {
+    add("outage", record.outage->message);
+    add_time("uptime-outage", record.outage->since);
+  }
   const std::string process = record.process ? process_line(*record.process) : "";
   return text::format("{} {} {}\n{}", magic, record_version, text::add_checksum(record_framing, body),
                       process);

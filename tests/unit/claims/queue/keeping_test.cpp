@@ -12,6 +12,7 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
+using testing::Not;
 
 class Keeping : public Queue {};
 
@@ -122,8 +123,10 @@ TEST_F(Keeping, ARequestIsToldWhenOnlyItsOwnReleaseCanServeIt) {
   have_gpus(2);
   start("alice", {}, {.pid = 7});
   start("bob");
-  EXPECT_TRUE(start("alice", {.count = 2}, {.pid = 7}).place().why_self_blocked());
-  EXPECT_FALSE(start("alice", {}, {.pid = 7}).place().why_self_blocked());
+  EXPECT_THAT(start("alice", {}, {.pid = 7}).place().obstacles(), Not(HasSubstr("a release of your own")));
+  jobs.pop_back();
+  EXPECT_THAT(start("alice", {.count = 2}, {.pid = 7}).place().obstacles(),
+              HasSubstr("a release of your own"));
 }
 
 /// The longest wait of the large jobs among two days of small ones, which keep the machine about full.

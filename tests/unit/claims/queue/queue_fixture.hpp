@@ -60,6 +60,7 @@ class Queue : public testing::Test {
     job.store = store.get();
     const auto read = [this, &job] {
       ++job.readings;
+      shared.clock.sleep(reading_takes);
       if (driver_fails) throw DriverError("the driver fails");
       return machine;
     };
@@ -114,6 +115,7 @@ class Queue : public testing::Test {
 
   Machine machine{.origin = Origin::saved};
   bool driver_fails = false;
+  Seconds reading_takes{};
   SharedRecords shared;
   std::list<Job> jobs;
 };

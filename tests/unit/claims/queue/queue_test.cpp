@@ -132,7 +132,7 @@ TEST_F(Queue, AHoldEndsOnTime) {
   EXPECT_THAT(waiter.gpus(), ElementsAre(0));
 }
 
-TEST_F(Queue, OnlyTheHeadAsksTheDriverOrListsTheStore) {
+TEST_F(Queue, OnlyTheHeadAsksTheDriverAndOthersSeldomListTheStore) {
   machine.devices = {gpu(0, 30_GiB)};
   const Job& head = start("alice");
   const Job& behind = start("alice");
@@ -140,7 +140,7 @@ TEST_F(Queue, OnlyTheHeadAsksTheDriverOrListsTheStore) {
   pass(60s);
   EXPECT_GT(head.readings, 50);
   EXPECT_EQ(behind.readings, 0);
-  EXPECT_EQ(behind.store->listings, listings);
+  EXPECT_LE(behind.store->listings - listings, 12);
   machine.devices = {gpu(0)};
   pass(1200ms);
   EXPECT_THAT(head.gpus(), ElementsAre(0));
