@@ -24,7 +24,7 @@ CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: soak run release dev unit test test-ssh coverage hooks test-asan test-tsan test-install test-frameworks \
 	test-slurm test-arm test-gpu macos wheels test-wheels lint-windows lint-workflow test-released test-crashes \
-	test-environments test-alone fuzz bench picture generated lint format clean
+	test-environments test-alone soak-driver fuzz bench picture generated lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -111,6 +111,9 @@ test-crashes: dev  ## kills and shutdowns at random steps, against what the jobs
 
 soak: dev  ## 100,000 claims of every kind, under kills and stops
 	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
+
+soak-driver: dev  ## 200 jobs and a ten-minute wait, on a driver that starts slowly and leaks
+	SLOW_DRIVER_IN_FULL=1 $(PYTEST) -s tests/cli/test_gentle.py -k slow_driver
 
 build/frameworks/fetched: pyproject.toml scripts/fetch-frameworks
 	scripts/fetch-frameworks $(@D)

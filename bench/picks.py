@@ -89,8 +89,7 @@ def run(sim: Simulator) -> None:
     heading(
         f"A simulated driver that sleeps {START_MICROSECONDS} µs to start, and {CALL_MICROSECONDS} µs in each call"
     )
-    starts = dict.fromkeys(("nvmlInit_v2", "nvmlInitWithFlags"), START_MICROSECONDS)
-    set_machine(sim, delay={"*": CALL_MICROSECONDS} | starts)
+    set_machine(sim, delay={"*": CALL_MICROSECONDS}, start_delay=START_MICROSECONDS)
     time_everything(sim)
 
     heading("Peak memory, and calls")

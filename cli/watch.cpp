@@ -1,5 +1,6 @@
 #include "watch.hpp"
 
+#include <algorithm>
 #include <optional>
 
 #include "base/format.hpp"
@@ -10,6 +11,9 @@
 
 namespace gpudibs::cli {
 namespace {
+
+/// Limits the rest after a slow frame, since time spent stopped, or on a dead host, counts as slowness too.
+constexpr Seconds longest_rest{30};
 
 /// Adds the terminal codes that draw a frame over the previous one. They clear only what is left of the old
 /// frame, so nothing flickers.
@@ -36,15 +40,19 @@ void watch(const Invocation& invocation, const std::function<std::string()>& fra
   std::string shown = frame();
   std::optional<platform::FullScreen> screen;
   if (is_terminal(Stream::out) && !json) screen.emplace();
+  Seconds rest = interval;
   while (true) {
     if (!shown.empty()) write(Stream::out, screen ? overdrawn(shown) : shown + (json ? "\n" : "\n\n"));
-    platform::wait_for_any({}, platform::after(interval));
+    platform::wait_for_any({}, platform::after(rest));
+    const platform::Instant start = platform::SteadyClock::now();
     try {
       shown = frame();
     } catch (const DriverError& error) {
       shown = screen ? wrap(error.what(), 0, columns(Stream::out)) : "";
       if (!screen) say(error.what());
     }
+    const Seconds took = platform::SteadyClock::now() - start;
+    rest = std::max(interval, std::min(10 * took, longest_rest));
   }
 }
 

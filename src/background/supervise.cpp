@@ -18,6 +18,7 @@
 #include "supervisor/job_environment.hpp"
 #include "supervisor/loop.hpp"
 #include "sweep/trial.hpp"
+#include "vendors/reader.hpp"
 
 namespace gpudibs::background {
 namespace {
@@ -157,6 +158,10 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
 
 void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
   using namespace background;
+  if (asks_for_reader(arguments)) {
+    serve_as_reader();
+    return;
+  }
   const bool understood = arguments.size() == 2 && arguments[0] == supervisor::protocol;
   const std::size_t count = understood ? text::to_integer<std::uint8_t>(arguments[1]).value_or(0) : 0;
   if (count < 2) throw InputError("supervise is started by gpudibs itself, and is not for people");

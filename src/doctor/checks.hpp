@@ -31,6 +31,7 @@ inline Finding finding_for(std::string area, Severity severity, const Problem& p
 
 void check_driver(Findings& findings, const CheckInput& input);
 void check_start_up(Findings& findings, const CheckInput& input);
+void check_persistence(Findings& findings, const CheckInput& input);
 void check_devices(Findings& findings, const CheckInput& input);
 void check_device_warnings(Findings& findings, const CheckInput& input);
 void check_mask(Findings& findings, const CheckInput& input);

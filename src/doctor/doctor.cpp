@@ -21,12 +21,19 @@ struct Check {
 
 /// All of doctor's checks, in the order in which their findings are reported.
 constexpr std::array checks{
-    Check{check_driver, Scope::any_machine},         Check{check_start_up, Scope::this_machine},
-    Check{check_devices, Scope::any_machine},        Check{check_device_warnings, Scope::any_machine},
-    Check{check_mask, Scope::this_machine},          Check{check_probe_warnings, Scope::any_machine},
-    Check{check_environment, Scope::this_machine},   Check{check_shared_memory, Scope::this_machine},
-    Check{check_claims_folder, Scope::this_machine}, Check{check_site, Scope::any_machine},
-    Check{check_toolkits, Scope::this_machine},      Check{check_packages, Scope::python},
+    Check{check_driver, Scope::any_machine},
+    Check{check_start_up, Scope::this_machine},
+    Check{check_persistence, Scope::this_machine},
+    Check{check_devices, Scope::any_machine},
+    Check{check_device_warnings, Scope::any_machine},
+    Check{check_mask, Scope::this_machine},
+    Check{check_probe_warnings, Scope::any_machine},
+    Check{check_environment, Scope::this_machine},
+    Check{check_shared_memory, Scope::this_machine},
+    Check{check_claims_folder, Scope::this_machine},
+    Check{check_site, Scope::any_machine},
+    Check{check_toolkits, Scope::this_machine},
+    Check{check_packages, Scope::python},
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 #include "model/machine.hpp"
 #include "platform/system.hpp"
 #include "probe/probe.hpp"
+#include "probe/site.hpp"
 #include "vendors/backend.hpp"
 #include "vendors/host_memory.hpp"
 
@@ -36,6 +37,17 @@ std::string remedy_for_none_visible(const Machine& machine) {
   if (const std::optional<SchedulerJob> job = scheduler_job()) return job->how_to_ask;
   return machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
                       : "Ask for access to the GPUs' files in /dev";
+}
+
+/// Whether the machine seems to be a server that people share: it has several GPUs, or house rules.
+bool seems_shared(const CheckInput& input) {
+  const auto is_discrete = [](const Device* gpu) { return !gpu->hardware.integrated; };
+  try {
+    return std::ranges::count_if(candidates(input.machine()), is_discrete) > 1 ||
+           !load_site(input.options).path.empty();
+  } catch (const InputError&) {
+    return true;  // it has house rules, and check_site says what is wrong with them
+  }
 }
 
 }  // namespace
@@ -69,6 +81,20 @@ void check_start_up(Findings& findings, const CheckInput& input) {
         backend->why_jobs_wont_start(machine.driver, in_container(), deadline);
     findings.push_back(problem ? finding_for("driver", Severity::error, *problem, see_the_log())
                                : Finding{"driver", Severity::ok, "a new process can start computing"});
+  }
+}
+
+void check_persistence(Findings& findings, const CheckInput& input) {
+  if (!seems_shared(input)) return;
+  for (const Backend* backend : backends()) {
+    if (backend->why_starts_are_slow == nullptr || !has_devices_of(input.machine(), backend->vendor))
+      continue;
+    try {
+      if (const std::optional<Problem> why = backend->why_starts_are_slow({driver_timeout(), input.options}))
+        findings.push_back(finding_for("driver", Severity::note, *why));
+    } catch (const DriverError& error) {
+      findings.push_back(finding_for("driver", Severity::error, problem_of(error), see_the_log()));
+    }
   }
 }
 

@@ -13,6 +13,7 @@
 #include "supervisor/acquire.hpp"
 #include "supervisor/job_environment.hpp"
 #include "supervisor/start.hpp"
+#include "vendors/reader.hpp"
 
 namespace gpudibs {
 namespace {
@@ -37,6 +38,7 @@ std::string add_own_folder(Environment& variables) {
 std::error_code run_without_gpu(const Run& job) {
   Environment variables = supervisor::remembering_outer(environment(Decision()));
   add_own_folder(variables);
+  end_readers();
   return platform::execute(jobs::runnable(job.command), variables);
 }
 
@@ -49,6 +51,7 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
   const std::string dir = add_own_folder(variables);
   supervisor::hand_over(run_supervisor, claim, platform::own_pid(), options, dir);
 
+  end_readers();
   // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
   const platform::File lock = platform::inheritable_copy(claim.locked_file());
   const std::error_code error = platform::execute(jobs::runnable(job.command), variables);

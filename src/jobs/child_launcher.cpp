@@ -9,6 +9,7 @@
 #include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "supervisor/job_environment.hpp"
+#include "vendors/reader.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -179,10 +180,9 @@ std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() const {
     // The log's writer and the first process are handled by `look`, which their SIGCHLD will run again.
     if (exit->pid == progress_.log_writer.pid || (!first_is_reported_ && exit->pid == progress_.process.pid))
       break;
-    if (platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name !=
-        supervisor::supervisor_name)
-      return exit;
-    platform::Child(exit->pid).wait();  // reap a supervisor that the job itself started
+    const std::string name = platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name;
+    if (name != supervisor::supervisor_name && name != reader_name) return exit;
+    platform::Child(exit->pid).wait();  // reap a reader, or a supervisor that the job itself started
   }
   return std::nullopt;
 }

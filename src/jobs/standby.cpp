@@ -3,11 +3,13 @@
 #include "platform/child.hpp"
 #include "platform/process.hpp"
 #include "supervisor/process_finder.hpp"
+#include "vendors/reader.hpp"
 
 namespace gpudibs::jobs {
 
 Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
   if (!platform::adopt_orphans()) return Role::supervisor;
+  end_readers();  // a standby reads nothing, so it would never reap them
   std::optional<platform::Child> child = platform::fork_process();
   if (!child) {
     platform::adopt_orphans();

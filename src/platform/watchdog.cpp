@@ -41,11 +41,21 @@ class StuckTasks {
 
   bool contains(const std::string& awaited) {
     const std::scoped_lock lock(mutex_);
-    std::erase_if(tasks_, [](const auto& task) { return task.second.expired(); });
+    forget_returned();
     return tasks_.contains(awaited);
   }
 
+  bool empty() {
+    const std::scoped_lock lock(mutex_);
+    forget_returned();
+    return tasks_.empty();
+  }
+
  private:
+  void forget_returned() {
+    std::erase_if(tasks_, [](const auto& task) { return task.second.expired(); });
+  }
+
   std::mutex mutex_;
   std::multimap<std::string, std::weak_ptr<Task>> tasks_;
 };
@@ -136,6 +146,10 @@ class Workers {
 };
 
 }  // namespace
+
+bool has_stuck_tasks() {
+  return !per_process<StuckTasks>().empty();
+}
 
 void run_watched(std::vector<Task> tasks, Deadline deadline) {
   Tasks fresh;

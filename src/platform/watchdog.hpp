@@ -26,6 +26,9 @@ struct Task {
 /// a hung task blocks no other. Tasks still running at the deadline are abandoned. Rethrows tasks' errors.
 void run_watched(std::vector<Task> tasks, Deadline deadline);
 
+/// Whether a task of this process has missed its deadline, and has still not returned.
+bool has_stuck_tasks();
+
 /// Calls `run` on a worker thread, so it must own all that it uses. Nothing if it misses the deadline.
 template <class Run>
 auto call_watched(const std::string& awaited, const Deadline& deadline, const Run& run) {

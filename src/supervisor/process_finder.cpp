@@ -4,12 +4,13 @@
 #include <set>
 
 #include "platform/process.hpp"
+#include "vendors/reader.hpp"
 
 namespace gpudibs::supervisor {
 namespace {
 
 bool has_mark(const JobMarks& job, int pid, const platform::ProcessInfo& info) {
-  if (info.name == supervisor_name) return false;
+  if (info.name == supervisor_name || info.name == reader_name) return false;
   if (job.adopted) return info.parent == platform::own_pid() && pid != job.log_writer;
   return (job.leads_group && info.group == job.first.pid) ||
          (!job.claim.empty() && platform::variable_of(pid, "GPUDIBS_CLAIM") == job.claim);

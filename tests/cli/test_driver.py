@@ -208,14 +208,6 @@ def test_a_program_lets_go_of_nvml_between_uses(sim, use):
     assert open_sessions(sim, program.pid) == 0
 
 
-def test_a_waiter_lets_go_of_nvml_between_looks(sim):
-    sim.set(used(70))
-    waiter = sim.waiting()
-    eventually(
-        lambda: sim.calls().count((waiter.pid, "nvmlInit_v2")) > 1 and open_sessions(sim, waiter.pid) == 0
-    )
-
-
 def test_nvml_is_let_go_once_a_hung_call_returns(sim):
     sim.set([gpu(), gpu(delay={"nvmlDeviceGetFieldValues": 2_000_000})])
     program = sim.start_python("print(gpudibs.auto_cuda()); input()", env={"GPUDIBS_DRIVER_TIMEOUT": "1"})

@@ -11,11 +11,12 @@ from simulator import GIB, MIB, USABLE, gpu, uuid
 EXCLUSIVE = 3
 
 
-def grace(sim, used, **driver):
+def grace(sim, used, cpus="", size=79, **driver):
     sim.set([gpu(name="NVIDIA GH200 120GB", used=used * GIB, memory_node=4)], **driver)
-    gibibytes = {"MemFree": 1, "FilePages": 45, "Active(file)": 10, "Inactive(file)": 30}
+    gibibytes = {"MemTotal": size, "MemFree": 1, "FilePages": 45, "Active(file)": 10, "Inactive(file)": 30}
     meminfo = "".join(f"Node 4 {name}:   {amount * MIB} kB\n" for name, amount in gibibytes.items())
-    sim.write_system({"sys/devices/system/node/node4/meminfo": meminfo})
+    node = "sys/devices/system/node/node4"
+    sim.write_system({f"{node}/meminfo": meminfo, f"{node}/cpulist": f"{cpus}\n"})
 
 
 def test_file_cache_in_a_gpus_memory_is_free(sim):
@@ -28,6 +29,14 @@ def test_file_cache_in_a_gpus_memory_is_free(sim):
     assert "reclaiming it can fail" in finding
     assert "drop_caches" in finding
     assert sim.warnings_of_doctor("--from", "-", input=sim.out("snapshot")) == [finding]
+
+
+@pytest.mark.parametrize("node", [{"cpus": "0-71"}, {"size": 480}, {"size": 60}], ids=str)
+def test_file_cache_on_a_node_that_is_not_the_gpus_own_frees_nothing(sim, node):
+    grace(sim, used=40, **node)
+    memory = sim.json("snapshot")["devices"][0]["memory"]
+    assert (memory["used"], memory["cache"]) == (40 * GIB, None)
+    assert sim.reasons("--idle") == {0: "busy"}
 
 
 def test_what_is_not_file_cache_is_still_used(sim):

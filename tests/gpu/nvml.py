@@ -49,6 +49,7 @@ ask_for_struct("nvmlDeviceGetCurrentClocksThrottleReasons", 8, "Q", gpu)
 ask_for_struct("nvmlDeviceGetGpuFabricInfo", 28, "16xi4xB", gpu)  # status, state
 ask_for_struct("nvmlDeviceGetGpuFabricInfoV", 36, "20xi4xB", gpu, head=36 | 2 << 24)
 ask_for_struct("nvmlDeviceGetGridLicensableFeatures_v4", 860, "iI", gpu)  # supported, count
+ask_for_struct("nvmlDeviceGetPersistenceMode", 4, "i", gpu)
 ask_for_struct("nvmlDeviceGetNumaNodeId", 4, "I", gpu)
 ask_for_pids("nvmlDeviceGetComputeRunningProcesses_v2", gpu)
 ask_for_pids("nvmlDeviceGetMPSComputeRunningProcesses_v2", gpu)

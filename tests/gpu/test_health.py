@@ -59,6 +59,21 @@ class Health(FirstGpu):
         left = self.nvml()["nvmlShutdown"]["value"]
         assert not [name for name in left if re.fullmatch(r"nvidia\d+", name)], left
 
+    def test_a_watch_keeps_the_driver_open_in_its_reader_alone(self):
+        def holds_a_gpu(pid):
+            return any("/dev/nvidia" in str(one.resolve()) for one in Path(f"/proc/{pid}/fd").iterdir())
+
+        request = [GPUDIBS, "status", "--watch", "--json", "--interval", "0.1"]
+        with subprocess.Popen(request, env=self.env, stdout=subprocess.PIPE) as watch:
+            try:
+                frames = [json.loads(watch.stdout.readline())["devices"][0] for _ in range(4)]
+                assert len({(one["uuid"], one["memory"]["total"]) for one in frames}) == 1
+                readers = Path(f"/proc/{watch.pid}/task/{watch.pid}/children").read_text().split()
+                assert not holds_a_gpu(watch.pid)
+                assert frames[-1]["warnings"] or any(map(holds_a_gpu, readers))
+            finally:
+                watch.kill()
+
     def test_the_file_cache_is_that_of_the_gpus_node(self):
         node, cache = self.nvml()["nvmlDeviceGetNumaNodeId"]["value"], self.gpu()["memory"]["cache"]
         if node is None:
@@ -68,7 +83,10 @@ class Health(FirstGpu):
         sizes = {key: int(size) * 1024 for key, size in re.findall(r"(\S+): +(\d+) kB", text)}
         files = sizes["Active(file)"] + sizes["Inactive(file)"]
         tell(f"cache {cache}, file lists {files}, FilePages {sizes['FilePages']}, tmpfs {sizes['Shmem']}")
-        assert cache <= files + 64 * MIB
+        if Path(f"/sys/devices/system/node/node{node[0]}/cpulist").read_text().strip():
+            assert cache is None
+        else:
+            assert cache <= files + 64 * MIB
 
 
 class Mps(FirstGpu):

@@ -1,7 +1,10 @@
 // The simulated NVML: the driver, and each device's identity and readings.
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "nvml_sim.h"
 
@@ -13,8 +16,22 @@ static nvmlReturn_t copy_text(const Record* record, const char* key, char* buffe
 
 atomic_int open_sessions;
 
+/// What it costs to start NVML when it is not open.
+static void start(const Scenario* now) {
+  const char* starts = text_of(now->driver, "starts");
+  FILE* file = starts == NULL ? NULL : fopen(starts, "a");
+  if (file != NULL && (fprintf(file, "%d\n", (int)getpid()) < 0 || fclose(file) != 0)) abort();
+  const long long delay = number_of(now->driver, "start_delay", 0);
+  if (delay > 0) usleep((useconds_t)delay);
+}
+
 NVML(nvmlInit_v2, void) {
-  const int failure = enter(scenario(), NULL, SIMULATED_NAME);
+  const Scenario* now = scenario();
+  if (open_sessions == 0) {
+    start(now);
+    if (text_of(now->driver, "leaks") != NULL && open("/dev/zero", O_RDONLY) < 0) return NVML_ERROR_UNKNOWN;
+  }
+  const int failure = enter(now, NULL, SIMULATED_NAME);
   if (failure != 0) return (nvmlReturn_t)failure;
   ++open_sessions;
   return NVML_SUCCESS;
@@ -156,6 +173,12 @@ NVML_NUMBER(nvmlDeviceGetMaxMigDeviceCount, unsigned, "mig_slots")
 NVML_NUMBER(nvmlDeviceGetNumaNodeId, unsigned, "memory_node")
 NVML_NUMBER(nvmlDeviceGetNumGpuCores, unsigned, "cores")
 NVML_NUMBER(nvmlDeviceGetMemoryBusWidth, unsigned, "bus_width")
+
+NVML(nvmlDeviceGetPersistenceMode, nvmlDevice_t handle, nvmlEnableState_t* mode) {
+  ENTER_DEVICE();
+  *mode = (nvmlEnableState_t)number_of(device, "persistence", NVML_FEATURE_ENABLED);
+  return NVML_SUCCESS;
+}
 
 NVML(nvmlDeviceGetMigMode, nvmlDevice_t handle, unsigned* current, unsigned* pending) {
   ENTER_DEVICE();

@@ -20,7 +20,6 @@ NVML_ZERO(nvmlDeviceGetEncoderUtilization, unsigned* utilization, unsigned* valu
 NVML_ZERO(nvmlDeviceGetFanSpeed, unsigned* value)
 NVML_ZERO(nvmlDeviceGetPcieThroughput, nvmlPcieUtilCounter_t counter, unsigned* value)
 NVML_ZERO(nvmlDeviceGetPerformanceState, nvmlPstates_t* value)
-NVML_ZERO(nvmlDeviceGetPersistenceMode, nvmlEnableState_t* value)
 NVML_ZERO(nvmlDeviceGetPowerManagementLimit, unsigned* value)
 NVML_ZERO(nvmlDeviceGetTotalEccErrors, nvmlMemoryErrorType_t type, nvmlEccCounterType_t counter,
           unsigned long long* value)

@@ -7,6 +7,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #ifdef _WIN32
 #define OPEN_FLAGS (O_BINARY | O_NOINHERIT)
@@ -116,11 +119,20 @@ static int obey(const Record* record, const char* function) {
   return (int)rule(record, "fail", function);
 }
 
+/// The process that a call is made for: this one, or its parent if this one is a reader.
+static int caller(void) {
+#ifdef __linux__
+  char name[16] = "";
+  if (prctl(PR_GET_NAME, name) == 0 && strcmp(name, "gpudibs-reader") == 0) return (int)getppid();
+#endif
+  return (int)getpid();
+}
+
 int enter(const Scenario* now, const Record* device, const char* function) {
   if (now->log != NULL) {
     const int file = open(now->log, O_WRONLY | O_APPEND | O_CREAT | OPEN_FLAGS, 0666);
     char line[128];
-    const int length = snprintf(line, sizeof line, "%d %s\n", (int)getpid(), function);
+    const int length = snprintf(line, sizeof line, "%d %s\n", caller(), function);
     if (file >= 0 && write(file, line, (size_t)length) != length) abort();
     close(file);
   }

@@ -2,13 +2,15 @@
 // names, read again whenever it changes. Each line is a kind and `key=value` fields, separated by tabs:
 //
 //   driver   version, cuda; log: a file that gets a line for each call; missing: symbols to lack;
-//            static: never read the file again; process_size: the size of a `_v3` process record
+//            static: never read the file again; process_size: the size of a `_v3` process record;
+//            and for each start of an NVML that is not open: start_delay (microseconds); leaks: it leaves a
+//            descriptor open; starts: a file that gets the pid
 //   gpu      uuid, name, total, reserved, used (bytes), utilization, power (mW), temperature, major, minor,
 //            mode, display, recovery, remap_failure, speed (CUDA's default order), numa, pcie_switch,
 //            nvswitch (a count of links), nvlinks (the index of the peer on each link), power_limit (mW),
 //            mig_slots, cores, clock, memory_clock (MHz), bus_width, remap_pending, retirement_pending,
 //            ecc_errors, clock_reasons (a mask), fabric (its state), fabric_status, licensed (for a vGPU),
-//            memory_node (the NUMA node that its memory is)
+//            memory_node (the NUMA node that its memory is), persistence (on unless it is 0)
 //   slice    gpu (an index), slot, uuid, name, total, used, gi, ci
 //   process  on (a UUID), pid, memory, graphics; mps: it is a client of MPS; unlisted: it is left out of the
 //            lists; listed_pid: the pid that they give for it; alive: it is there, and adds to `used`,

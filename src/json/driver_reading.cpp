@@ -1,0 +1,91 @@
+#include "json/driver_reading.hpp"
+
+#include <type_traits>
+
+#include "json/codec.hpp"
+#include "model/fields/machine.hpp"
+
+namespace gpudibs {
+
+template <class Value, class... Choices>
+concept OneOf = (std::is_same_v<Value, Choices> || ...);
+
+// The codec finds these by their arguments' namespace, so they can't be in one without a name.
+// NOLINTBEGIN(misc-use-anonymous-namespace)
+
+/// The members that a snapshot is read into, and those that a snapshot has in another form or leaves out.
+template <OneOf<Driver, Device, Memory, Process, Link, Problem> Value>
+static void fields_of(Value& value, const auto& field) {
+  list_fields(value, [&]<class Member>(const char* key, Member&& member, Trait /*trait*/ = {}) {
+    if constexpr (std::is_lvalue_reference_v<Member> && !std::is_const_v<std::remove_reference_t<Member>>)
+      field(key, std::forward<Member>(member));
+  });
+  if constexpr (std::is_same_v<Value, Driver>) field("library", value.library);
+  if constexpr (std::is_same_v<Value, Device>) {
+    field("slice", value.slice);
+    field("slices", value.slices);
+  }
+}
+
+static void fields_of(Slice& value, const auto& field) {
+  auto& [number, gpu_instance, compute_instance] = value;
+  field("number", number);
+  field("gpu_instance", gpu_instance);
+  field("compute_instance", compute_instance);
+}
+
+static void fields_of(Capability& value, const auto& field) {
+  field("major", value.major);
+  field("minor", value.minor);
+}
+
+static void fields_of(Needs& value, const auto& field) {
+  // The binding fails to compile when Needs gains a member, which would otherwise never reach a reader.
+  auto& [ordinals, utilization, power, temperature, capability, processes, links, details, vendor] = value;
+  field("utilization", utilization);
+  field("power", power);
+  field("temperature", temperature);
+  field("capability", capability);
+  field("processes", processes);
+  field("links", links);
+  field("details", details);
+}
+
+static void fields_of(DriverQuestion& value, const auto& field) {
+  field("needs", value.needs);
+  field("index", value.index);
+  field("persistence", value.persistence);
+  field("timeout", value.timeout);
+  field("library", value.library);
+}
+
+static void fields_of(DriverAnswer& value, const auto& field) {
+  field("error", value.error);
+  field("driver", value.driver);
+  field("gpus", value.gpus);
+  field("absent", value.absent);
+  field("links_timed_out", value.links_timed_out);
+  field("without_persistence", value.without_persistence);
+}
+// NOLINTEND(misc-use-anonymous-namespace)
+
+namespace json {
+
+std::string write_question(const DriverQuestion& question) {
+  return dump(Codec<DriverQuestion>::encode(question), -1);
+}
+
+DriverQuestion read_question(const std::string& message) {
+  return Codec<DriverQuestion>::decode(Json::parse(message));
+}
+
+std::string write_answer(const DriverAnswer& answer) {
+  return dump(Codec<DriverAnswer>::encode(answer), -1);
+}
+
+DriverAnswer read_answer(const std::string& message) {
+  return Codec<DriverAnswer>::decode(Json::parse(message));
+}
+
+}  // namespace json
+}  // namespace gpudibs
