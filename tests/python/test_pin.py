@@ -96,6 +96,7 @@ def run_pytest(sim, *options, code=0):
         ("--gpudibs -n 3 --gpudibs-mem 10G", [f"{index} {10 * GIB}" for index in (0, 0, 1)]),
         ("--gpudibs -n 2 --gpudibs-per-gpu 2", [f"{index} {40 * GIB}" for index in (0, 1)]),
         ("--gpudibs -n 3 --gpudibs-per-gpu 5", [f"{index} {16 * GIB}" for index in (0, 0, 1)]),
+        ("--gpudibs -n 3 --gpudibs-per-gpu 4 --gpudibs-mem 1G", [f"{index} {GIB}" for index in (0, 0, 1)]),
         ("--gpudibs -n 4 --gpudibs-mem 50%", [f"{index} {40 * GIB}" for index in (0, 0, 1, 1)]),
     ],
 )

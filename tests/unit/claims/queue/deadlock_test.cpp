@@ -65,7 +65,7 @@ TEST_F(Deadlock, ACycleIsNamedToAllInItAndItsYoungestRequestFailsAfterTenIdleMin
 }
 
 TEST_F(Deadlock, WorkOnOneGpuOfACyclePutsOffTheFailure) {
-  Job& bob = make_cycle();
+  const Job& bob = make_cycle();
   machine.devices[0].processes = {{.pid = 7, .memory = 1_GiB}};
   machine.devices[0].utilization = 50;
   EXPECT_THAT(failures_in(30min), IsEmpty());
@@ -89,7 +89,7 @@ TEST_F(Deadlock, AHolderThatOnlyWaitsForACycleIsSpared) {
   for (const int gpu : {0, 1, 2, 3}) start("alice", {.only = {gpu}}, {.pid = 10 + gpu});
   start("alice", {.only = {1}}, {.pid = 10});
   start("alice", {.only = {2}}, {.pid = 11});
-  Job& youngest_in_it = start("alice", {.only = {0}}, {.pid = 12});
+  const Job& youngest_in_it = start("alice", {.only = {0}}, {.pid = 12});
   start("alice", {.only = {0}}, {.pid = 13});
   EXPECT_THAT(failures_in(11min), ElementsAre(&youngest_in_it));
 }
