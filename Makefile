@@ -109,8 +109,10 @@ test-released: dev  ## the last release's examples, names and stored files again
 test-crashes: dev  ## kills and shutdowns at random steps, against what the jobs say; CRASHES=2000 is the long run
 	$(PYTEST) -n $(JOBS) tests/crash
 
-soak: dev  ## 100,000 claims of every kind, under kills and stops
-	SOAK_CLAIMS=100000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
+soak: override PRESET = optimised
+soak: $(VENV)/dev.installed  ## 1,000,000 claims of every kind, under kills, stops and deletions
+	$(call BUILD,$(PRESET))
+	SOAK_CLAIMS=1000000 $(PYTEST) -s --timeout 0 tests/released/test_soak.py
 
 soak-driver: dev  ## 200 jobs and a ten-minute wait, on a driver that starts slowly and leaks
 	SLOW_DRIVER_IN_FULL=1 $(PYTEST) -s tests/cli/test_gentle.py -k slow_driver

@@ -32,7 +32,8 @@ simulated_library(simulated_apple apple sim/apple.c)
 add_library(no_locks MODULE sim/no_locks.c)
 add_library(hung_files MODULE sim/hung_files.c)
 add_library(clock_step MODULE sim/clock_step.c)
-set_target_properties(no_locks hung_files clock_step PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
+add_library(file_system MODULE sim/file_system.c)
+set_target_properties(no_locks file_system hung_files clock_step PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/sim")
 
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 if(CMAKE_CROSSCOMPILING)
@@ -85,6 +86,11 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
   file(CREATE_LINK ../../bin/gpudibs "${PROJECT_BINARY_DIR}/emulated/bin/gpudibs-foreign" SYMBOLIC)
   file(CREATE_LINK ../sim "${PROJECT_BINARY_DIR}/emulated/sim" SYMBOLIC)
 endif()
+
+add_executable(soak_claimant support/claimant.cpp)
+gpudibs_compile(soak_claimant)
+target_link_libraries(soak_claimant PRIVATE gpudibs)
+set_target_properties(soak_claimant PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/soak")
 
 add_subdirectory(fuzz)
 

@@ -88,6 +88,7 @@ struct Record {
   // The remaining fields are filled in on reading, and are not stored.
   std::string user_name{};            ///< the name to show for `user`
   std::optional<Seconds> saved_at{};  ///< for a claim read from a saved status: when that was saved
+  bool from_witness = false;          ///< the claim's file is missing, so only what its witness says is known
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
 

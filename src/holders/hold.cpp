@@ -74,6 +74,21 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   return claim;
 }
 
+/// Finds a hold that is to be changed, which needs its record. If that was deleted, waits for its return.
+claims::Record find_recorded_hold(claims::Store& store, const std::string& id) {
+  constexpr Seconds time_to_republish{5};
+  claims::Clock& clock = claims::system_clock();
+  for (const Seconds end = clock.now() + time_to_republish;; clock.sleep(Seconds(0.02))) {
+    const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
+    const claims::Record& held = find_hold(live, id);
+    if (!held.from_witness) return held;
+    if (clock.now() >= end)
+      throw Error(
+          text::format("the record of claim {} was deleted, and its supervisor has not put it back", held.id),
+          "If that `gpudibs supervise` process is stopped, continue it");
+  }
+}
+
 /// The claims folder, found without asking the driver, so that a broken driver can't prevent a release.
 claims::FolderStore store_of_holds(const Options& options) {
   platform::require(platform::Ability::claims);
@@ -155,8 +170,7 @@ Hold hold_process(int pid, const Request& request, const Options& options, const
 
 void release(const std::string& id, const Options& options) {
   claims::FolderStore store = store_of_holds(options);
-  const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
-  const claims::Record& held = find_hold(live, id);
+  const claims::Record held = find_recorded_hold(store, id);
   if (const std::error_code error = claims::revoke_claim(store.location(), held.id))
     throw InputError(text::format("can't end claim {}: {}", held.id, error.message()));
 }
@@ -164,8 +178,7 @@ void release(const std::string& id, const Options& options) {
 Time extend(const std::string& id, Seconds by, const Options& options) {
   check_length(by);
   claims::FolderStore store = store_of_holds(options);
-  const claims::Records live = claims::read_all(store, claims::RecordKind::claim);
-  const claims::Record& held = find_hold(live, id);
+  const claims::Record held = find_recorded_hold(store, id);
   if (!held.until)
     throw InputError(text::format("claim {} lasts as long as its process, {}", held.id, held.command));
   if (held.saved_at)

@@ -52,8 +52,8 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
   supervisor::hand_over(run_supervisor, claim, platform::own_pid(), options, dir);
 
   end_readers();
-  // With a copy of the lock, the job keeps its claim even if the supervisor is killed.
-  const platform::File lock = platform::inheritable_copy(claim.locked_file());
+  // With copies of the locks, the job keeps its claim even if the supervisor is killed.
+  const std::vector<platform::File> locks = claim.inheritable_locks();
   const std::error_code error = platform::execute(jobs::runnable(job.command), variables);
   claim.set_owned(true);  // exec failed, so withdraw the claim on return, which ends the supervisor
   return error;

@@ -91,10 +91,10 @@ void ChildLauncher::start_process(const Environment& variables) {
   log_->start_writer();
   save();
   if (is_called_off()) return;
-  // The job inherits both locks, so it keeps its claim and shows as running even with no supervisor left.
+  // The job inherits the locks, so it keeps its claim and shows as running even with no supervisor left.
   const platform::File record_lock = platform::inheritable_copy(assignment_.file.file());
-  const platform::File claim_lock =
-      claim_ ? platform::inheritable_copy(claim_->locked_file()) : platform::File();
+  const std::vector<platform::File> claim_locks =
+      claim_ ? claim_->inheritable_locks() : std::vector<platform::File>();
   progress_.process =
       platform::identify_process(platform::start_job(runnable(spec_.command), variables, output).pid());
   save();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <system_error>
 
 #include "platform/file.hpp"
@@ -17,6 +18,17 @@ enum class Lock : std::uint8_t { exclusive, shared, none };
 
 /// Whether another open file holds an exclusive lock from `set_record_lock` on this file.
 bool is_record_locked(const File& file);
+
+struct ByteRange {
+  std::uint64_t start = 0;
+  std::uint64_t length = 0;
+};
+
+/// As `set_record_lock`, for a part of a file. A folder can take shared locks, at any offset below 2^63.
+[[nodiscard]] std::error_code set_range_lock(const File& file, ByteRange range, Lock lock);
+
+/// The part of `range` that is covered by one lock, of any kind, that another open file holds.
+std::optional<ByteRange> find_range_lock(const File& file, ByteRange range);
 
 /// Sets a flock(2) lock, without waiting. Read access to the file is enough.
 [[nodiscard]] std::error_code set_flock(const File& file, Lock lock);

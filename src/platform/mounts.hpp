@@ -9,7 +9,9 @@ namespace gpudibs::platform {
 /// The folder in which all users can share small files, such as /dev/shm.
 const char* shared_memory_folder();
 
-bool is_network_file_system(const File& file);
+/// Whether a file's locks and listings may differ between its users: on a network, or under FUSE or a
+/// hypervisor.
+bool has_untrusted_locks(const File& file);
 
 /// Whether a folder in a container seems to be on a file system that the host does not share.
 bool seems_private_to_container(const std::string& folder);

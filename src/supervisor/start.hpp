@@ -16,7 +16,7 @@ namespace gpudibs::supervisor {
 
 /// The version of how a supervisor is started: raise it with any change to its arguments, files or Order. A
 /// library that finds a `gpudibs` program of another version forks instead.
-inline constexpr const char* protocol = "3";
+inline constexpr const char* protocol = "4";
 inline constexpr const char* ready_word = "ready";
 
 /// The supervisor's main function. It is given the two arguments of `gpudibs supervise`.

@@ -99,7 +99,7 @@ def test_a_deleted_claim_comes_back_as_it_was(sim):
     pid = int(eventually(lambda: lines_of(sim, "second"))[0])
     before = eventually(lambda: [claim for claim in sim.json("status")["claims"] if claim["pid"] == pid])
     shutil.rmtree(sim.claims, ignore_errors=True)
-    assert eventually(sim.held) == about_then(before)
+    eventually(lambda: sim.held() == about_then(before))
     (sim.folder / "second.go").touch()
     assert sweep.wait() == 0
 

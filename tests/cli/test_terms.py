@@ -146,7 +146,8 @@ def test_a_hold_can_be_extended_by_its_owner(sim):
     eventually(lambda: len(sim.held()) == 1)
     for record in sim.claims.glob("claim-*"):
         record.unlink()
-    (claim,) = eventually(sim.held)
+    eventually(lambda: sim.held()[0]["until"])
+    (claim,) = sim.held()
     assert claim["until"] - claim["since"] == pytest.approx(3603, abs=1)
 
 

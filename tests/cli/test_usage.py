@@ -28,6 +28,16 @@ def leads_by_far(found, name):
     return seconds.pop(name, 0) > sum(seconds.values()) + 2
 
 
+def test_a_job_that_idles_within_a_hold_adds_no_idle_time(sim, log):
+    lines = [
+        usage_line("alice", 0, 10 * HOUR, "a:1000", idle=5 * HOUR, kind="hold"),
+        usage_line("alice", HOUR, 2 * HOUR, "a:1000", idle=2 * HOUR),
+        usage_line("alice", HOUR, HOUR, "b:500", idle=HOUR),
+    ]
+    (log / "x.usage").write_text("".join(lines))
+    assert sums(sim)["alice"]["idle_gpu_seconds"] == 5.5 * 3600
+
+
 def test_shares_are_fractions_and_jobs_within_a_hold_count_once(sim, log):
     lines = [
         usage_line("alice", 0, 2 * HOUR, "a:1000,b:1000", idle=HOUR, waited=5000),

@@ -5,6 +5,7 @@ import os
 import random
 import shutil
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 from simulator import BUILD, Simulator, gpu
@@ -19,28 +20,26 @@ import fcntl, os, sys, time
 def sit(gpu):
     for seat in [0, 1, 2] * 2:
         try:
-            return fcntl.flock(os.open(f"{sys.argv[3]}/{gpu}-{seat}", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return fcntl.flock(os.open(f"seats/{gpu}-{seat}", os.O_RDONLY), fcntl.LOCK_EX | fcntl.LOCK_NB)
         except OSError:
             pass
     print("collision", flush=True)
 for gpu in os.environ["CUDA_VISIBLE_DEVICES"].split(",") * int(sys.argv[1]):
     sit(gpu)
 print("granted", flush=True)
-time.sleep(5 if sys.argv[2] == "linger" else 0.02)
+time.sleep(0.02)
 if sys.argv[2] == "die":
     os.kill(os.getpid(), 9)
-if sys.argv[4:]:
-    os.system(sys.argv[4])
 """
 
 
 @contextlib.contextmanager
-def public_simulator():
+def public_simulator(parts=("bin", "sim")):
     """A simulator that other users can reach."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         folder.chmod(0o1777)
-        for part in ("bin", "sim"):
+        for part in parts:
             shutil.copytree(BUILD / part, folder / part)
         simulator = Simulator(folder, build=folder)
         simulator.set([gpu()] * 8, log=None)
@@ -50,18 +49,15 @@ def public_simulator():
             simulator.stop_all()
 
 
-def make_seats(sim, folder="seats"):
-    (sim.folder / folder).mkdir()
+def make_seats(sim):
+    (sim.folder / "seats").mkdir()
     for seat in range(24):
-        (sim.folder / f"{folder}/{seat // 3}-{seat % 3}").touch()
+        (sim.folder / f"seats/{seat // 3}-{seat % 3}").touch()
 
 
-def refereed_job(seats, ending="end", folder="seats"):
-    """A command that takes so many seats on each of its GPUs, and prints "collision" for each that it can't.
-
-    It may be given one more argument: a shell command to run meanwhile.
-    """
-    return ["/usr/bin/python3", "-S", "-c", REFEREE, seats, ending, folder]
+def refereed_job(seats, ending):
+    """A command that takes so many seats on each of its GPUs, and prints "collision" for each that it can't."""
+    return ["/usr/bin/python3", "-S", "-c", REFEREE, seats, ending]
 
 
 def contend(sim, contenders, env=None):
@@ -81,3 +77,44 @@ def contend(sim, contenders, env=None):
         if number % 4 != 0:
             assert ("granted" in out, process.returncode) == (True, -9 if number % 4 == 1 else 0), errors
     return sum(out.count("collision") for out, _ in outputs)
+
+
+class Ledger:
+    """A referee that follows a log, to which claimants append within the time of their claims:
+
+    `+ NAME CLAIM PARENT USER TENTHS GPUS` after a grant, with `-` for no parent, or for no user's quota;
+    `- NAME CLAIM` before its release; and `x NAME`, from whoever is about to kill the claimant.
+    """
+
+    def __init__(self, log, quota):
+        self.log = log
+        self.quota = quota
+        self.unread = ""
+        self.held = {}
+        self.killed = set()
+        self.tenths = Counter()
+        self.grants = Counter()  # by the kind of claimant, with which its name begins
+        self.overlaps = []
+
+    def follow(self):
+        *lines, self.unread = (self.unread + self.log.read()).split("\n")
+        for line in lines:
+            event, name, *fields = line.split()
+            if event == "x":
+                self.killed.add(name)
+                for key in [key for key in self.held if key[0] == name]:
+                    self.tenths.subtract(self.held.pop(key))
+            elif event == "-":
+                self.tenths.subtract(self.held.pop((name, fields[0]), {}))
+            elif name not in self.killed:
+                self.grant(name, *fields)
+
+    def grant(self, name, claim, parent, user, tenths, gpus):
+        shares = {(parent, gpu): int(tenths) for gpu in gpus.split(",")}
+        if user != "-":
+            shares[user] = sum(shares.values())
+        self.held[name, claim] = shares
+        self.tenths.update(shares)
+        self.grants[name.partition(".")[0]] += 1
+        if any(self.tenths[key] > (10 * self.quota if key == user else 10) for key in shares):
+            self.overlaps.append(dict(self.held))

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/random.hpp"
+#include "claims/rules/quota.hpp"
 
 namespace gpudibs::claims {
 namespace {
@@ -28,7 +29,9 @@ std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest
 
     Records others = live_claims(store, machine);
     std::erase_if(others, [&](const Record& other) { return other.id == claim->record().id; });
-    if (!still_fits(wanted.request, decision, context_for(wanted, machine, others, clock.now()))) continue;
+    if (!still_fits(wanted.request, decision, context_for(wanted, machine, others, clock.now())) ||
+        !is_within_quota(wanted, claim->record(), others))
+      continue;
     const Record* enclosing = find_record(claims, claim->record().parent);
     return Grant{std::move(claim), std::move(decision), enclosing ? std::optional(*enclosing) : std::nullopt};
   }

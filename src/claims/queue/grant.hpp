@@ -20,8 +20,9 @@ struct Grant {
 using Decide = std::function<Decision(const Records&, SelectContext&)>;
 
 /// Publishes a claim on the GPUs that `decide` picks, or returns nothing if it picks none. The claims are
-/// then read again, and if the GPUs no longer have room, the claim is withdrawn and tried anew. Of any claims
-/// that conflict, the last to be published sees all the others, so no GPU is ever granted twice.
+/// then read again, and if the GPUs or the user's quota no longer have room, the claim is withdrawn and tried
+/// anew. Of any claims that conflict, the last to be published sees all the others, so nothing is granted
+/// twice.
 std::optional<Grant> try_to_claim(Store& store, Clock& clock, const ClaimRequest& wanted,
                                   const Machine& machine, const Decide& decide);
 

@@ -31,8 +31,10 @@ class UserQueue {
   /// Publishes this waiter's ticket, unless it has one already, and returns the ticket's id.
   const std::string& join(const Record& ticket);
 
-  /// Renews this waiter's ticket, if any. Returns true if it had been deleted, and was published again.
-  bool refresh() { return ticket_ && ticket_->refresh(); }
+  /// Renews this waiter's ticket, if any.
+  void refresh() {
+    if (ticket_) ticket_->refresh();
+  }
 
   void leave();
 

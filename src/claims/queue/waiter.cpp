@@ -23,7 +23,6 @@ constexpr Seconds fastest_poll{0.001};
 constexpr int rest_per_reading = 10;  // polling leaves the driver alone for so many times a reading's length
 constexpr Seconds look_ahead_period{10};
 constexpr Seconds reading_lifetime{0.1};
-constexpr Seconds time_to_republish{2.5};  // ample for holders to put their deleted records back
 
 bool has_gpu_context(const Machine& machine, int pid) {
   return std::ranges::any_of(candidates(machine), [&](const Device* device) {
@@ -81,7 +80,7 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   const bool machine_is_fresh = clock_->now() < std::exchange(machine_fresh_until_, Seconds::min());
   next_attempt_ = clock_->now() + poll_period_;
   poll_period_ = std::min(poll_period_ * 2, slowest_poll);
-  if (folder_is_incomplete()) return std::nullopt;
+  refresh_records();
   if (wait_behind_own_request(queueing)) {
     if (queueing) look_ahead();
     if (poll_period_ == slowest_poll)
@@ -91,7 +90,7 @@ std::optional<Grant> Waiter::attempt(bool queueing) {
   if (!machine_is_fresh && !reread_machine(queueing)) return std::nullopt;
 
   std::optional<Grant> grant = compete(queueing);
-  if (!grant || folder_is_incomplete()) return std::nullopt;
+  if (!grant) return std::nullopt;
   leave();
   return grant;
 }
@@ -102,7 +101,7 @@ bool Waiter::pause(Seconds limit, const platform::Files& others) {
   if (!ended.empty()) retry_soon();
   if (clock_->now() < next_attempt_) return false;
   if (clock_->now() >= rest_until_) return true;
-  folder_is_incomplete();
+  refresh_records();
   next_attempt_ = std::min(rest_until_, clock_->now() + slowest_poll);
   return false;
 }
@@ -142,7 +141,7 @@ Decision Waiter::look_at_obstacles(const Records& claims, const Heads& heads) {
 }
 
 std::string Waiter::obstacles_in_brief() {
-  if (outage_ || clock_->now() < folder_complete_at_) return std::string(text::trim(obstacles()));
+  if (outage_) return std::string(text::trim(obstacles()));
   const Records claims = live_claims(*store_, machine());
   const Decision decision = look_at_obstacles(claims, read_heads(claims));
   if (!decision.summary.empty()) return decision.summary;
@@ -164,8 +163,6 @@ std::string Waiter::obstacles_in_brief() {
 
 std::string Waiter::obstacles() {
   if (outage_) return "\n  " + outage_->message;
-  if (clock_->now() < folder_complete_at_)
-    return "\n  the claims folder was deleted, and its claims are coming back";
   const Records claims = live_claims(*store_, machine());
   Heads heads = read_heads(claims);
   const Decision decision = look_at_obstacles(claims, heads);
@@ -208,12 +205,9 @@ Decision Waiter::decide(const Records& claims, const Heads& heads, SelectContext
   return select_within_quota(wanted_, machine(), claims, context);
 }
 
-/// Renews this waiter's records, and returns true for a short while after finding one deleted. The claims
-/// were probably deleted too, so nothing may be granted until their holders have put them back.
-bool Waiter::folder_is_incomplete() {
-  const bool head_was_deleted = head_ && head_->refresh();
-  if (queue_.refresh() || head_was_deleted) folder_complete_at_ = clock_->now() + time_to_republish;
-  return clock_->now() < folder_complete_at_;
+void Waiter::refresh_records() {
+  if (head_) head_->refresh();
+  queue_.refresh();
 }
 
 std::optional<Grant> Waiter::compete(bool queueing) {

@@ -70,7 +70,7 @@ class Waiter {
   [[nodiscard]] Record waiting_record() const;
   Heads read_heads(const Records& claims);
   Decision decide(const Records& claims, const Heads& heads, SelectContext& context) const;
-  bool folder_is_incomplete();
+  void refresh_records();
   std::optional<Grant> compete(bool queueing);
   bool wait_behind_own_request(bool queueing);
   void look_ahead();
@@ -104,7 +104,6 @@ class Waiter {
   Seconds last_reading_took_{};
   Seconds rest_until_{};  // until then, only the end of a record leads to an attempt
   std::optional<Seconds> next_look_ahead_;
-  Seconds folder_complete_at_ = Seconds::min();
   // Records whose end was announced. They are not watched again, since their FIFOs would wake us at once.
   std::set<std::string> heard_ending_;
 };

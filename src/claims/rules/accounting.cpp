@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <span>
 
 #include "model/machine.hpp"
 #include "select/usage.hpp"
@@ -116,25 +117,54 @@ void subtract_jobs_from_holds(std::vector<Promise>& promises) {
   }
 }
 
-GpuClaims claims_on(const Device& device, const std::vector<const Record*>& claims,
+/// The devices whose claims count against this one's memory: itself, and any other slices of its GPU
+/// instance.
+std::vector<const Device*> pool_of(const Device& device, const std::vector<const Device*>& all) {
+  std::vector<const Device*> pool{&device};
+  for (const Device* other : all) {
+    if (other != &device && share_memory(device, *other)) pool.push_back(other);
+  }
+  return pool;
+}
+
+/// The first device of a pool, with the processes of them all.
+Device with_pooled_processes(const std::vector<const Device*>& pool) {
+  Device joined = *pool.front();
+  for (const Device* other : std::span(pool).subspan(1)) {
+    for (const Process& process : other->processes) {
+      if (std::ranges::count(joined.processes, process.pid, &Process::pid) == 0)
+        joined.processes.push_back(process);
+    }
+  }
+  return joined;
+}
+
+/// The claims that count against the first device of a pool.
+GpuClaims claims_on(const std::vector<const Device*>& pool, const std::vector<const Record*>& claims,
                     const Requester& requester, Seconds now) {
-  const std::string key = key_of(device);
-  GpuClaims held{.outsiders = device.memory.used.value_or(0)};
+  GpuClaims held{.outsiders = pool.front()->memory.used.value_or(0)};
   std::vector<Promise> promises;
-  for (const Record* claim : claims) {
-    const Share* share = claim->share_of(key);
-    if (share == nullptr || apply_own_claim(held, *claim, *share, requester)) continue;
-    held.holders.push_back(holder_label(*claim));
-    held.exclusive = held.exclusive || !share->memory;
-    if (claim->per_gpu > 0) held.fractions += 1.0 / claim->per_gpu;
-    if (share->memory) promises.push_back({claim, share, *share->memory});
+  for (const Device* device : pool) {
+    const std::string key = key_of(*device);
+    const bool is_here = device == pool.front();
+    GpuClaims elsewhere;  // one's own claim on another slice must not change this slice's rank
+    for (const Record* claim : claims) {
+      const Share* share = claim->share_of(key);
+      if (share == nullptr || apply_own_claim(is_here ? held : elsewhere, *claim, *share, requester))
+        continue;
+      held.holders.push_back(holder_label(*claim));
+      held.exclusive = held.exclusive || !share->memory;
+      if (claim->per_gpu > 0) held.fractions += 1.0 / claim->per_gpu;
+      if (share->memory) promises.push_back({claim, share, *share->memory});
+      if (is_here && pool.size() > 1) ++held.hints;  // so that shares spread over the slices' processors
+    }
   }
   subtract_jobs_from_holds(promises);
   for (const Promise& promise : promises) held.promised += promise.unallocated;
   if (held.exclusive) {
     held.outsiders = 0;
   } else if (!promises.empty()) {
-    count_memory(held, device, std::move(promises), now);
+    count_memory(held, with_pooled_processes(pool), std::move(promises), now);
   }
   return held;
 }
@@ -174,9 +204,10 @@ void account(SelectContext& context, const Machine& machine, const Records& clai
   if (claims.empty()) return;
 
   const std::vector<const Record*> rivals = rivals_within(requester.parent, claims);
-  for (const Device* device : candidates(machine)) {
+  const std::vector<const Device*> devices = candidates(machine);
+  for (const Device* device : devices) {
     const std::string key = key_of(*device);
-    GpuClaims& held = context.by_gpu[key] = claims_on(*device, rivals, requester, now);
+    GpuClaims& held = context.by_gpu[key] = claims_on(pool_of(*device, devices), rivals, requester, now);
     if (const Share* share = enclosing ? enclosing->share_of(key) : nullptr) {
       held.enclosing = true;
       held.budget = share->memory;

@@ -39,16 +39,20 @@ bool has_quota(const ClaimRequest& wanted, const Records& claims) {
 
 }  // namespace
 
+bool is_within_quota(const ClaimRequest& wanted, const Record& claim, const Records& others) {
+  if (!has_quota(wanted, others)) return true;
+  Records own = counted_claims(wanted.requester.user, others);
+  own.push_back(claim);
+  return thousandths_of(own) <= wanted.max_gpus.value_or(0) * whole_gpu;
+}
+
 Decision select_within_quota(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                              const SelectContext& context) {
   Decision decision = select(machine, wanted.request, context);
   if (!has_quota(wanted, claims)) return decision;
   ClaimRequest fewer = wanted;
   fewer.is_port_free = nullptr;
-  while (decision) {
-    Records own = counted_claims(wanted.requester.user, claims);
-    own.push_back(record_for(fewer, decision, context, claims, {}));
-    if (thousandths_of(own) <= wanted.max_gpus.value_or(0) * whole_gpu) break;
+  while (decision && !is_within_quota(wanted, record_for(fewer, decision, context, claims, {}), claims)) {
     fewer.request.count.most = static_cast<int>(decision.picked.size()) - 1;
     if (fewer.request.count.most < fewer.request.count.least) return {};
     decision = select(machine, fewer.request, context);

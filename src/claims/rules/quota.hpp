@@ -9,6 +9,9 @@
 // yield or are nested in another don't count.
 namespace gpudibs::claims {
 
+/// Whether the site's limit for each user allows `claim`, which is for `wanted`, beside the `others`.
+bool is_within_quota(const ClaimRequest& wanted, const Record& claim, const Records& others);
+
 /// Picks as `select` does, but no more GPUs than the site's limit for each user still allows.
 Decision select_within_quota(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                              const SelectContext& context);

@@ -17,14 +17,27 @@ namespace {
 namespace fs = std::filesystem;
 using platform::File;
 
+/// Makes a folder and those above it, where they are missing, so that all can enter them whatever the umask.
+std::error_code make_public_folders(const fs::path& path) {
+  if (!path.has_relative_path() || platform::exists(path.string())) return {};
+  std::error_code error = make_public_folders(path.parent_path());
+  if (!error && fs::create_directory(path, error))
+    fs::permissions(path, fs::perms{0755}, fs::perm_options::add, error);
+  return error;
+}
+
 /// Makes the folder under another name and renames it, so that nobody sees it before its mode is set. The
 /// rename can't replace a folder that another process has made meanwhile, since that folder is not empty.
 void make_folder(const FolderLocation& location) {
   const std::string draft = location.path + '.' + random_id();
-  if (const std::error_code error = platform::make_directories(draft)) throw folder_error(location, error);
+  std::error_code error =
+      location.chosen ? make_public_folders(fs::path(draft).parent_path()) : std::error_code();
+  if (!error) fs::create_directory(draft, error);
+  if (error == std::errc::no_such_file_or_directory) return;
+  if (error) throw folder_error(location, error);
   const File folder = File::open(draft, File::Mode::directory, File::Links::refuse);
   open_mutex(folder);
-  std::error_code error = folder.set_permissions(location.shared ? fs::perms{01777} : fs::perms{0700});
+  error = folder.set_permissions(location.shared ? fs::perms{01777} : fs::perms{0700});
   if (!error) fs::rename(draft, location.path, error);
   if (!error) return;
   folder.remove_entry("mutex");
@@ -75,25 +88,37 @@ File open_folder(const FolderLocation& location) {
   if (!folder) throw folder_error(location, folder.error());
   if (!location.shared && !folder.info().owned)
     throw folder_error(location, std::make_error_code(std::errc::operation_not_permitted));
-  if (location.chosen && platform::is_network_file_system(folder)) {
-    throw Error(text::format("the claims folder {} is on a network file system, whose locks and listings lag",
-                             text::printable(location.path)),
-                "Set GPUDIBS_DIR to a local folder");
+  if (location.chosen && platform::has_untrusted_locks(folder)) {
+    throw Error(
+        text::format("the claims folder {} is on a network file system or FUSE, whose locks can't be trusted",
+                     text::printable(location.path)),
+        "Set GPUDIBS_DIR to a local folder");
   }
   return folder;
 }
 
 File create_folder(const FolderLocation& location) {
   platform::require(platform::Ability::claims);
-  File folder = open_folder(location);
-  if (!folder) {
+  for (int tries = 1;; ++tries) {  // somebody may remove the folder at any step
+    File folder = open_folder(location);
+    const std::error_code error =
+        folder ? platform::check_access(location.path, platform::Access::write) : folder.error();
+    if (!error) return folder;
+    if (error != std::errc::no_such_file_or_directory || tries == 10) throw folder_error(location, error);
     make_folder(location);
-    folder = open_folder(location);
   }
-  const std::error_code error =
-      folder ? platform::check_access(location.path, platform::Access::write) : folder.error();
-  if (error) throw folder_error(location, error);
-  return folder;
+}
+
+std::pair<FolderLocation, File> create_queue_folder(const FolderLocation& claims_folder) {
+  for (int tries = 1;; ++tries) {
+    const File outer = create_folder(claims_folder);
+    const FolderLocation location = queue_folder_in(claims_folder);
+    try {
+      return {location, create_folder(location)};
+    } catch (const Error&) {
+      if (!outer.info().deleted || tries == 10) throw;
+    }
+  }
 }
 
 File open_mutex(const File& folder) {

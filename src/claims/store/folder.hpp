@@ -2,6 +2,7 @@
 
 #include <string>
 #include <system_error>
+#include <utility>
 
 #include "gpudibs/errors.hpp"
 #include "gpudibs/machine.hpp"
@@ -31,6 +32,9 @@ platform::File open_folder(const FolderLocation& location);
 
 /// Opens a claims folder, creating it if need be. Throws Error if it can't be written.
 platform::File create_folder(const FolderLocation& location);
+
+/// Opens the subfolder for tickets and says where it is, creating it and the claims folder if need be.
+std::pair<FolderLocation, platform::File> create_queue_folder(const FolderLocation& claims_folder);
 
 /// Opens the folder's lock file, `mutex`, creating it if need be. The result is not open if that fails.
 platform::File open_mutex(const platform::File& folder);

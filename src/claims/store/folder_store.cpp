@@ -74,7 +74,8 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
   std::erase_if(names, [&](const std::string& name) { return !name.starts_with(prefix); });
   for (std::string& name : names) name.erase(0, prefix.size());
   if (kind != RecordKind::claim) return names;
-  listed_ = std::move(folder);
+  listed_ = open_posts(location, std::move(folder));
+  for (const WitnessPost& post : listed_) add_witnessed_ids(post, names);
   std::erase_if(names, [&](const std::string& name) { return saved_claims_.contains(name); });
   for (const auto& [id, claim] : saved_claims_) names.push_back(id);
   return names;
@@ -83,10 +84,10 @@ std::vector<std::string> FolderStore::names(RecordKind kind) {
 std::optional<Record> FolderStore::read(RecordKind kind, const std::string& name) {
   if (kind == RecordKind::claim && saved_claims_.contains(name)) return saved_claims_.at(name);
   const FolderLocation location = location_of(kind);
-  if (kind != RecordKind::claim || !listed_)
-    return read_record_file(location, open_folder(location), kind, name);
-  return platform::per_process<OwnClaims>().read(
-      location.path + '/' + name, [&] { return read_record_file(location, listed_, kind, name); });
+  if (kind != RecordKind::claim) return read_record_file(location, open_folder(location), kind, name);
+  if (listed_.empty()) listed_ = open_posts(location, open_folder(location));
+  return platform::per_process<OwnClaims>().read(location.path + '/' + name,
+                                                 [&] { return read_claim(location, listed_, name); });
 }
 
 std::unique_ptr<PublishedRecord> FolderStore::publish(RecordKind kind, Record record,

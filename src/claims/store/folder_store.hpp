@@ -34,8 +34,9 @@ class FolderStore final : public Store {
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 
   FolderLocation location_;
-  /// The folder as it was last listed. It stays open, since closing it is slow when many claims lock it.
-  platform::File listed_;
+  /// The folder and its other posts, as last listed. They stay open, since closing them is slow under many
+  /// locks.
+  std::vector<WitnessPost> listed_;
   std::map<std::string, Record> saved_claims_;                   // the claims of a saved status, by id
   std::vector<std::pair<std::string, platform::File>> watched_;  // each watched record's id and exit FIFO
   bool lock_was_stuck_ = false;

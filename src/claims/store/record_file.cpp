@@ -2,12 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "base/random.hpp"
 #include "base/strings.hpp"
 #include "claims/rules/expiry.hpp"
 #include "claims/store/record_text.hpp"
 #include "claims/store/this_process.hpp"
+#include "platform/child.hpp"
 #include "platform/lock.hpp"
 #include "platform/process.hpp"
 #include "platform/uptime.hpp"
@@ -63,6 +65,32 @@ bool has_lost_its_process(const Record& record) {
   return pid && !platform::process_exists(*pid);
 }
 
+/// What a record's file says, if that is locked and complete. A revoked record is given an end in the past.
+std::optional<Record> read_locked_file(const FolderLocation& location, const File& folder,
+                                       const std::string& file_name) {
+  const File file = folder.open_entry(file_name, File::Mode::read);
+  throw_if_exhausted(location, file.error());
+  const platform::FileInfo info = file.info();
+  if (info.type != file_type::regular || !is_id(id_in(file_name))) return std::nullopt;
+  if (!platform::is_record_locked(file)) {
+    // Remove a dead record only under a shared lock: if the file is in fact new, its publisher then retries.
+    if (info.owned && !platform::set_record_lock(file, platform::Lock::shared))
+      remove_files(folder, file_name);
+    return std::nullopt;
+  }
+  if (has_revoked_mode(info)) return Record{.until = Seconds(0)};
+  return parse_record(file.read_all(record_limit).value_or(""));
+}
+
+/// The record that was read under `name`, with its id and its user's name; nothing if it has ended.
+std::optional<Record> if_alive(std::optional<Record> record, RecordKind kind, const std::string& name) {
+  if (!record || has_expired(kind, *record, platform::uptime()) || has_lost_its_process(*record))
+    return std::nullopt;
+  record->id = id_in(name);
+  record->user_name = user_name_of(record->user);
+  return record;
+}
+
 }  // namespace
 
 std::string file_prefix(RecordKind kind) {
@@ -77,33 +105,48 @@ RecordFile::RecordFile(FolderLocation claims_folder, RecordKind kind, Record rec
       record_(std::move(record)),
       prefix_(std::move(prefix)),
       owner_(platform::own_pid()) {
-  create_own_folder();
   for (int tries = 0; tries < 100; ++tries) {
-    record_.id = random_id();
-    if (create_files()) return;
+    create_own_folder();
+    record_.id = kind_ == RecordKind::claim ? next_claim_id() : random_id();
+    if (!create_files()) continue;
+    if (kind_ != RecordKind::claim) return;
+    for (const WitnessPost& post : posts_) set_witness(post, record_);
+    return;
   }
   throw folder_error(location_, std::make_error_code(std::errc::device_or_resource_busy));
 }
 
 std::vector<std::string> RecordFile::describe() const {
-  return {claims_folder_.path, claims_folder_.shared ? "shared" : "", claims_folder_.chosen ? "chosen" : "",
-          to_text(record_), record_.id};
+  std::vector<std::string> description{claims_folder_.path, claims_folder_.shared ? "shared" : "",
+                                       claims_folder_.chosen ? "chosen" : "", to_text(record_), record_.id};
+  for (const WitnessPost& post : posts_) description.push_back(post.path_down);
+  return description;
 }
 
 platform::Files RecordFile::files() const {
-  if (!exit_fifo_) return {&folder_, &file_};
-  return {&folder_, &file_, &exit_fifo_};
+  platform::Files files{&file_};
+  for (const WitnessPost& post : posts_) files.push_back(&post.folder);
+  if (exit_fifo_) files.push_back(&exit_fifo_);
+  return files;
 }
 
 RecordFile::RecordFile(const std::vector<std::string>& description, std::span<File> files)
     : claims_folder_{description.at(0), !description.at(1).empty(), !description.at(2).empty()},
       record_(parse_record(description.at(3)).value_or(Record())),
       location_(claims_folder_),
-      folder_(std::move(files[0])),
-      file_(std::move(files[1])),
-      exit_fifo_(files.size() > 2 ? std::move(files[2]) : File()),
+      file_(std::move(files[0])),
       owner_(platform::own_pid()) {
   record_.id = description.at(4);
+  for (const std::string& path_down : std::span(description).subspan(5))
+    posts_.push_back({std::move(files[1 + posts_.size()]), path_down});
+  if (files.size() > 1 + posts_.size()) exit_fifo_ = std::move(files.back());
+}
+
+std::vector<File> RecordFile::inheritable_locks() const {
+  std::vector<File> copies;
+  copies.push_back(platform::inheritable_copy(file_));
+  for (const WitnessPost& post : posts_) copies.push_back(platform::inheritable_copy(post.folder));
+  return copies;
 }
 
 RecordFile::~RecordFile() {
@@ -112,12 +155,14 @@ RecordFile::~RecordFile() {
 
 void RecordFile::withdraw() {
   if (is_withdrawn()) return;
-  remove_files(folder_, file_name());
+  for (const WitnessPost& post : posts_) clear_witness(post);
+  remove_files(folder(), file_name());
   // Unlike closing the file, unlocking it also frees the copies that a job's leftover children hold.
   static_cast<void>(platform::set_record_lock(file_, platform::Lock::none));
   wake_watchers(exit_fifo_);
   file_ = File();
   exit_fifo_ = File();
+  posts_.clear();
 }
 
 std::string RecordFile::file_name() const {
@@ -125,60 +170,83 @@ std::string RecordFile::file_name() const {
 }
 
 void RecordFile::create_own_folder() {
-  location_ = claims_folder_;
-  folder_ = create_folder(location_);
-  if (kind_ == RecordKind::ticket) {
-    location_ = queue_folder_in(claims_folder_);
-    folder_ = create_folder(location_);
+  File folder;
+  std::tie(location_, folder) = kind_ == RecordKind::ticket
+                                    ? create_queue_folder(claims_folder_)
+                                    : std::pair(claims_folder_, create_folder(claims_folder_));
+  if (kind_ != RecordKind::claim) {
+    posts_.resize(1);
+    posts_.front().folder = std::move(folder);
+    return;
   }
   // Lock the folder while a claim lasts, since systemd-tmpfiles leaves the files of a locked folder alone.
-  if (kind_ == RecordKind::claim) static_cast<void>(platform::set_flock(folder_, platform::Lock::shared));
+  static_cast<void>(platform::set_flock(folder, platform::Lock::shared));
+  std::vector<WitnessPost> posts = open_posts(location_, std::move(folder));
+  if (file_) {
+    move_witnesses(std::move(posts));
+  } else {
+    posts_ = std::move(posts);
+  }
 }
 
-/// Creates the record's locked file and its FIFO. Returns false if the name is taken, or if a reader took the
-/// new file for a dead record before it was locked.
+/// Makes `posts` the claim's posts. Where a folder is still the same, its witness stays up throughout.
+void RecordFile::move_witnesses(std::vector<WitnessPost> posts) {
+  for (WitnessPost& post : posts) {
+    const auto same = std::ranges::find_if(posts_, [&](const WitnessPost& old) {
+      return old.path_down == post.path_down && old.folder.info().identity == post.folder.info().identity;
+    });
+    if (same != posts_.end()) std::swap(*same, post);
+    set_witness(post, record_);
+  }
+  for (const WitnessPost& old : std::exchange(posts_, std::move(posts))) clear_witness(old);
+}
+
+/// Creates the record's locked file and its FIFO. Returns false if the name is taken, if the folder has been
+/// removed, or if a reader took the new file for a dead record before it was locked.
 bool RecordFile::create_files() {
-  File file = folder_.open_entry(file_name(), File::Mode::create);
-  if (file.error() == std::errc::file_exists) return false;
+  File file = folder().open_entry(file_name(), File::Mode::create);
+  if (file.error() == std::errc::file_exists || file.error() == std::errc::no_such_file_or_directory)
+    return false;
   if (!file) throw folder_error(location_, file.error());
   std::error_code error = platform::set_record_lock(file, platform::Lock::exclusive);
   if (platform::is_lock_busy(error) || file.info().deleted) return false;
 
   if (kind_ != RecordKind::hint) {  // nobody waits for a hint to end, so it needs no FIFO
-    folder_.remove_entry(fifo_name(record_.id));
+    folder().remove_entry(fifo_name(record_.id));
     if (!platform::make_fifo(location_.path + '/' + fifo_name(record_.id)))
-      exit_fifo_ = open_fifo(folder_, record_.id, File::Mode::read_write);
+      exit_fifo_ = open_fifo(folder(), record_.id, File::Mode::read_write);
     static_cast<void>(exit_fifo_.set_permissions(live_mode));
   }
   if (!error) error = file.set_permissions(live_mode);
   if (!error)
     error = file.write(to_text(record_) + (lifetime_of(kind_) ? refreshed_line(platform::uptime()) : ""));
   if (error) {
-    remove_files(folder_, file_name());
+    remove_files(folder(), file_name());
     throw folder_error(location_, error);
   }
   file_ = std::move(file);
   return true;
 }
 
-bool RecordFile::refresh() {
-  if (is_withdrawn()) return false;
+void RecordFile::refresh() {
+  if (is_withdrawn()) return;
   const std::optional<platform::FileInfo> listed = platform::link_info(location_.path + '/' + file_name());
   if (listed && listed->identity == file_.info().identity) {
     if (lifetime_of(kind_)) {
       const std::string line = refreshed_line(platform::uptime());
-      folder_.open_entry(file_name(), File::Mode::read_write).try_write_at(listed->size - line.size(), line);
+      folder().open_entry(file_name(), File::Mode::read_write).try_write_at(listed->size - line.size(), line);
     }
-    return false;
+    return;
   }
+  if (is_revoked()) return;
+  if (record_.until) read_extension();
   try {
     create_own_folder();
-    folder_.remove_entry(file_name());
+    folder().remove_entry(file_name());
     create_files();
   } catch (const Error&) {
-    return true;  // the next refresh tries again to publish the record
+    return;  // the next refresh tries again to publish the record
   }
-  return true;
 }
 
 bool RecordFile::is_revoked() const {
@@ -207,6 +275,7 @@ std::vector<std::size_t> RecordFile::keep_alive(const platform::Files& files, Se
 void RecordFile::set_process(const ProcessId& process) {
   record_.process = process;
   file_.try_write(process_line(process));  // if the write fails, the record still ends with its lock
+  for (const WitnessPost& post : posts_) set_witness_process(post, record_.id, process.pid);
 }
 
 void RecordFile::set_owned(bool owned) {
@@ -215,24 +284,17 @@ void RecordFile::set_owned(bool owned) {
 
 std::optional<Record> read_record_file(const FolderLocation& location, const File& folder, RecordKind kind,
                                        const std::string& name) {
-  const std::string file_name = file_prefix(kind) + name;
-  const File file = folder.open_entry(file_name, File::Mode::read);
-  throw_if_exhausted(location, file.error());
-  const platform::FileInfo info = file.info();
-  if (info.type != file_type::regular || !is_id(id_in(file_name))) return std::nullopt;
-  if (!platform::is_record_locked(file)) {
-    // Remove a dead record only under a shared lock: if the file is in fact new, its publisher then retries.
-    if (info.owned && !platform::set_record_lock(file, platform::Lock::shared))
-      remove_files(folder, file_name);
-    return std::nullopt;
+  return if_alive(read_locked_file(location, folder, file_prefix(kind) + name), kind, name);
+}
+
+std::optional<Record> read_claim(const FolderLocation& location, const std::vector<WitnessPost>& posts,
+                                 const std::string& id) {
+  std::optional<Record> claim =
+      read_locked_file(location, posts.front().folder, file_prefix(RecordKind::claim) + id);
+  for (const WitnessPost& post : posts) {
+    if (!claim) claim = read_witness(post, id);
   }
-  if (has_revoked_mode(info)) return std::nullopt;
-  std::optional<Record> record = parse_record(file.read_all(record_limit).value_or(""));
-  if (!record || has_expired(kind, *record, platform::uptime()) || has_lost_its_process(*record))
-    return std::nullopt;
-  record->id = id_in(file_name);
-  record->user_name = user_name_of(record->user);
-  return record;
+  return if_alive(std::move(claim), RecordKind::claim, id);
 }
 
 File open_exit_fifo(const FolderLocation& location, const std::string& id) {

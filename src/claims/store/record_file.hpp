@@ -7,10 +7,12 @@
 
 #include "claims/store/folder.hpp"
 #include "claims/store/store.hpp"
+#include "claims/store/witness.hpp"
 
 // Records as files. A record is alive only while its file is locked, so it ends with its holder, however that
 // ends. It ends sooner if it is revoked, expires, or loses its process. Beside it is its exit FIFO, which the
-// holder keeps open and others poll to hear of the end.
+// holder keeps open and others poll to hear of the end. A claim also has witnesses, which stand in for its
+// file.
 namespace gpudibs::claims {
 
 /// How the file names of records of this kind begin, such as `claim-`.
@@ -31,12 +33,12 @@ class RecordFile final : public PublishedRecord {
 
   [[nodiscard]] const Record& record() const override { return record_; }
   [[nodiscard]] std::string name() const override { return prefix_ + record_.id; }
-  bool refresh() override;
+  void refresh() override;
 
   [[nodiscard]] const FolderLocation& location() const { return claims_folder_; }
 
-  /// The record's locked file. The record stays alive while any process has this file open.
-  [[nodiscard]] const platform::File& locked_file() const { return file_; }
+  /// Copies of the claim's locks, for a job to inherit. The claim then outlives a supervisor that is killed.
+  [[nodiscard]] std::vector<platform::File> inheritable_locks() const;
 
   /// The FIFO that announces the record's end. Its holder can poll it to learn that the record was revoked.
   [[nodiscard]] const platform::File& exit_fifo() const { return exit_fifo_; }
@@ -66,15 +68,17 @@ class RecordFile final : public PublishedRecord {
 
  private:
   [[nodiscard]] std::string file_name() const;
+  [[nodiscard]] const platform::File& folder() const { return posts_.front().folder; }
   void create_own_folder();
+  void move_witnesses(std::vector<WitnessPost> posts);
   bool create_files();
 
   FolderLocation claims_folder_;
   RecordKind kind_ = RecordKind::claim;
   Record record_;
   std::string prefix_;
-  FolderLocation location_;  // the folder that has the file: for a ticket, the queue's subfolder
-  platform::File folder_;
+  FolderLocation location_;         // the folder that has the file: for a ticket, the queue's subfolder
+  std::vector<WitnessPost> posts_;  // that folder, and for a claim the other posts of its witnesses
   platform::File file_;
   platform::File exit_fifo_;
   int owner_ = 0;
@@ -88,6 +92,10 @@ inline RecordFile& file_of(PublishedRecord& record) {
 /// Reads a record from its file; nothing if it has ended. An unlocked file that this user owns is removed.
 std::optional<Record> read_record_file(const FolderLocation& location, const platform::File& folder,
                                        RecordKind kind, const std::string& name);
+
+/// As `read_record_file`, for a claim in the first of `posts`. If its file is missing, a witness answers.
+std::optional<Record> read_claim(const FolderLocation& location, const std::vector<WitnessPost>& posts,
+                                 const std::string& id);
 
 /// A file that becomes ready when the record ends. Not open if the record has no exit FIFO.
 platform::File open_exit_fifo(const FolderLocation& location, const std::string& id);

@@ -20,8 +20,8 @@ class PublishedRecord {
   /// The name under which `Store::names` lists the record.
   [[nodiscard]] virtual std::string name() const = 0;
 
-  /// Renews the record's lifetime. If somebody has deleted the record, publishes it again and returns true.
-  virtual bool refresh() = 0;
+  /// Renews the record's lifetime. If somebody has deleted the record, publishes it again.
+  virtual void refresh() = 0;
 };
 
 /// A held lock on the store of records. Destroying it releases the lock.

@@ -6,6 +6,21 @@
 #include "claims/record.hpp"
 
 namespace gpudibs::claims {
+namespace {
+
+/// The sum of some claims' shares of one GPU.
+struct Shares {
+  std::int64_t thousandths = 0;
+  double idle = 0;  ///< how many of the thousandths show no work, on average
+
+  [[nodiscard]] double idle_among(std::int64_t some) const {
+    return thousandths > 0
+               ? std::max(idle, 0.0) * static_cast<double>(some) / static_cast<double>(thousandths)
+               : 0;
+  }
+};
+
+}  // namespace
 
 void UsageSum::add(const UsageEntry& entry) {
   using std::chrono::milliseconds;
@@ -18,13 +33,13 @@ void UsageSum::add(const UsageEntry& entry) {
     user.usage.waited += milliseconds(entry.waited);
     user.usage.longest_wait = std::max<Seconds>(user.usage.longest_wait, milliseconds(entry.waited));
   }
-  // The log does not say when a claim was idle, so a claim that began before `since_` counts pro rata.
-  const double part =
-      static_cast<double>(end - start) / static_cast<double>(std::max<std::int64_t>(entry.length, 1));
+  // The log does not say when a claim was idle, so its idle time is spread evenly over its length.
+  const double idle = std::min(
+      static_cast<double>(entry.idle) / static_cast<double>(std::max<std::int64_t>(entry.length, 1)), 1.0);
   for (const auto& [gpu, thousandths] : entry.gpus) {
-    user.usage.idle_gpu_time += milliseconds(entry.idle) * part * thousandths / whole_gpu;
     std::vector<Change>& changes = user.by_gpu[gpu];
-    changes.insert(changes.end(), {{start, thousandths, entry.hold}, {end, -thousandths, entry.hold}});
+    changes.insert(changes.end(),
+                   {{start, thousandths, entry.hold, idle}, {end, -thousandths, entry.hold, idle}});
   }
 }
 
@@ -36,16 +51,23 @@ std::vector<UserUsage> UsageSum::finish() {
     for (auto& [gpu, changes] : user.by_gpu) {
       std::ranges::sort(changes, {}, &Change::time);
       std::int64_t last = 0;
-      std::int64_t holds = 0;
-      std::int64_t jobs = 0;
+      Shares holds;
+      Shares jobs;
       for (const Change& change : changes) {
-        const std::int64_t held = std::clamp<std::int64_t>(std::max(holds, jobs), 0, whole_gpu);
+        const std::int64_t of_holds = std::clamp<std::int64_t>(holds.thousandths, 0, whole_gpu);
+        const std::int64_t held = std::clamp<std::int64_t>(jobs.thousandths, of_holds, whole_gpu);
         usage.gpu_time += std::chrono::microseconds((change.time - last) * held);
+        // A hold's idle time includes that of the jobs within it, so they add only what exceeds the hold.
+        usage.idle_gpu_time += std::chrono::microseconds(change.time - last) *
+                               (holds.idle_among(of_holds) + jobs.idle_among(held - of_holds));
         last = change.time;
-        (change.hold ? holds : jobs) += change.thousandths;
+        Shares& changed = change.hold ? holds : jobs;
+        changed.thousandths += change.thousandths;
+        changed.idle += change.thousandths * change.idle;
       }
     }
-    usage.idle_gpu_time = std::min(usage.idle_gpu_time, usage.gpu_time);
+    usage.idle_gpu_time =
+        std::min<Seconds>(std::chrono::round<std::chrono::milliseconds>(usage.idle_gpu_time), usage.gpu_time);
   }
   std::ranges::stable_sort(all, std::greater(), &UserUsage::gpu_time);
   return all;

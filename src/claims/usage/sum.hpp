@@ -26,6 +26,7 @@ class UsageSum {
     std::int64_t time;
     int thousandths;
     bool hold;
+    double idle;  ///< the part of the claim's time in which it showed no work
   };
 
   struct User {

@@ -23,9 +23,9 @@ std::string usage_file_name(Time start) {
 
 }  // namespace
 
-UsageWriter::UsageWriter(const Record& claim) : since_(claim.since) {
+UsageWriter::UsageWriter(const Record& claim) : since_(platform::uptime()) {
   using platform::File;
-  const Time start = platform::to_time_of_day(claim.since);
+  const Time start = platform::to_time_of_day(since_);
   entry_ = {.start = in_milliseconds(start.time_since_epoch()),
             .waited = in_milliseconds(claim.waited),
             .hold = claim.kind == ClaimKind::hold,

@@ -14,10 +14,11 @@ const char* shared_memory_folder() {
   return "/dev/shm";
 }
 
-bool is_network_file_system(const File& file) {
-  // The magic numbers of NFS, SMB in three forms, Ceph, Lustre, GPFS, BeeGFS and AFS.
-  constexpr std::array<std::uint32_t, 9> kinds{0x6969,     0x517B,     0xFF534D42, 0xFE534D42, 0x00C36400,
-                                               0x0BD00BD0, 0x47504653, 0x19830326, 0x5346414F};
+bool has_untrusted_locks(const File& file) {
+  // The magic numbers of NFS, SMB in three forms, Ceph, Lustre, GPFS, BeeGFS, AFS, FUSE, 9p and VirtualBox.
+  constexpr std::array<std::uint32_t, 12> kinds{0x6969,     0x517B,     0xFF534D42, 0xFE534D42,
+                                                0x00C36400, 0x0BD00BD0, 0x47504653, 0x19830326,
+                                                0x5346414F, 0x65735546, 0x01021997, 0x786F4256};
   struct statfs info{};
   return ::fstatfs(Native::of(file), &info) == 0 &&
          std::ranges::count(kinds, static_cast<std::uint32_t>(info.f_type)) > 0;

@@ -2,6 +2,9 @@
 
 #include <sys/mount.h>
 
+#include <iterator>
+
+#include "base/strings.hpp"
 #include "platform/posix/native.hpp"
 
 namespace gpudibs::platform {
@@ -11,9 +14,10 @@ const char* shared_memory_folder() {
   return "/private/var/tmp";
 }
 
-bool is_network_file_system(const File& file) {
+bool has_untrusted_locks(const File& file) {
   struct statfs info{};
-  return ::fstatfs(Native::of(file), &info) == 0 && (info.f_flags & MNT_LOCAL) == 0;
+  return ::fstatfs(Native::of(file), &info) == 0 &&
+         ((info.f_flags & MNT_LOCAL) == 0 || text::contains(std::data(info.f_fstypename), "fuse"));
 }
 
 bool seems_private_to_container(const std::string& /*folder*/) {

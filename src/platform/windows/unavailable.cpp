@@ -54,10 +54,12 @@ std::error_code make_directories(const std::string&) { refuse(); }
 void remove_if_empty(const std::string&) { refuse(); }
 std::error_code change_directory(const std::string&) { refuse(); }
 std::error_code make_fifo(const std::string&) { refuse(); }
-bool is_network_file_system(const File&) { refuse(); }
+bool has_untrusted_locks(const File&) { refuse(); }
 
 std::error_code set_record_lock(const File&, Lock) { refuse(); }
 bool is_record_locked(const File&) { refuse(); }
+std::error_code set_range_lock(const File&, ByteRange, Lock) { refuse(); }
+std::optional<ByteRange> find_range_lock(const File&, ByteRange) { refuse(); }
 std::error_code set_flock(const File&, Lock) { refuse(); }
 
 std::pair<File, File> make_channel() { refuse(); }

@@ -108,9 +108,9 @@ class MemoryStore final : public Store {
 
     [[nodiscard]] const Record& record() const override { return record_; }
     [[nodiscard]] std::string name() const override { return key_.second; }
-    bool refresh() override {
+    void refresh() override {
       record_.refreshed = shared_.clock.now();
-      return shared_.entries.insert_or_assign(key_, record_).second;
+      shared_.entries.insert_or_assign(key_, record_);
     }
 
    private:

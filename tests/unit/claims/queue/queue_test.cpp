@@ -176,18 +176,6 @@ TEST_F(Queue, AWaitThatHasBecomeImpossibleEndsAfterTheDriversTimeout) {
   EXPECT_THROW(pass(35s), NoDeviceError);
 }
 
-TEST_F(Queue, AfterTheRecordsAreDeletedAWaiterGivesHoldersTimeToPublishAgain) {
-  have_gpus(1);
-  const Job& holder = start("alice");
-  const Job& waiter = start("bob");
-  shared.entries.clear();
-  pass(2s);
-  EXPECT_TRUE(waiter.waits());
-  holder.claim().refresh();
-  pass(10s);
-  EXPECT_TRUE(waiter.waits());
-}
-
 TEST_F(Queue, SharesCountAsTheirFractionOfAGpu) {
   have_gpus(3);
   start("shares", {.mem = 8_GiB, .only = {0}});
