@@ -16,6 +16,7 @@ import packages
 PARTS = {
     "picks": picks.run,
     "claims": claims.run,
+    "watching": claims.run_watching,
     "queue": lambda sim: subprocess.run([BUILD / "bin/bench_queue"], check=True),
     "sweeps": sweep_jobs.run,
     "usage": usage.run,

@@ -1,14 +1,16 @@
-"""How fast a GPU changes hands, and what a waiter and a hold cost."""
+"""How fast a GPU changes hands, and what a waiter, a hold and watching a job cost."""
 
 import os
 import statistics
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 from pathlib import Path
 
 from measure import duration, heading, show
-from simulator import Simulator, eventually, gpu, kill_at_once
+from picks import CALL_MICROSECONDS, START_MICROSECONDS
+from simulator import GIB, Simulator, eventually, gpu, kill_at_once
 
 
 def hand_over(sim: Simulator) -> list[float]:
@@ -52,6 +54,45 @@ def supervisor_mebibytes(sim: Simulator) -> float:
     return pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
+def busy_seconds(pid: int) -> float:
+    """The CPU time of a process with all its threads, and of gpudibs's own children of it, alive or not."""
+    own = time.clock_gettime((~pid << 3) | 2)  # the id that clock_getcpuclockid gives
+    reaped = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    readers = [one for one in children if Path(f"/proc/{one}/comm").read_text() == "gpudibs-reader\n"]
+    return own + reaped / os.sysconf("SC_CLK_TCK") + sum(busy_seconds(int(one)) for one in readers)
+
+
+def watching(sim: Simulator, start: str, marks: list[int]) -> list[float]:
+    """The share of a core that watching one job takes, up to each of `marks` seconds from the one before.
+
+    `start` is `run` or `submit`. Each of the other GPUs has a job too, which is another process to trace.
+    """
+    slow = dict.fromkeys(("nvmlInit_v2", "nvmlInitWithFlags"), START_MICROSECONDS) | {"*": CALL_MICROSECONDS}
+    sim.set([gpu()] * 8, delay=slow, log=None)
+    for index in range(1, 8):
+        sim.allocate(index, sim.running("--only", index).pid, 9 * GIB)
+    others, started = set(sim.supervisors()), sim.folder / f"started-{start}"
+    sim.start(start, "--", "sh", "-c", f"echo $$ >{started}; exec sleep {marks[-1] + 10}")
+    sim.allocate(0, int(eventually(lambda: started.exists() and started.read_text())), 9 * GIB)
+    watchers = set(sim.supervisors()) - others
+    origin, totals = time.perf_counter(), []
+    for mark in [0, *marks]:
+        time.sleep(max(0, origin + mark - time.perf_counter()))
+        totals.append((mark, sum(map(busy_seconds, watchers))))
+    sim.stop_all()
+    eventually(lambda: not sim.held())
+    return [(after - before) / (end - begin) for (begin, before), (end, after) in pairwise(totals)]
+
+
+def run_watching(sim: Simulator) -> None:
+    heading("Watching a running job, on the slow driver")
+    for start in ("run", "submit"):
+        first, starting, later = watching(sim, start, [60, 300, 420])
+        remark = f"{first:.3%} in its first minute, and {starting:.3%} in the next four"
+        show(f"a job of `{start}`", f"{later:.3%} of a core", remark)
+
+
 def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
     """The MiB that each of `count` waiting background jobs takes, and the share of a core that all do."""
     holder = sim.running("-n", 8)
@@ -59,12 +100,12 @@ def waiting_jobs(sim: Simulator, count: int) -> tuple[float, float]:
         list(pool.map(lambda _: sim.run("submit", "true"), range(count)))
     folders = [Path(f"/proc/{pid}") for pid in sim.supervisors()]
 
-    def busy_seconds() -> float:
+    def all_busy() -> float:
         return sum(int((folder / "schedstat").read_text().split()[0]) for folder in folders) / 1e9
 
-    before, start = busy_seconds(), time.perf_counter()
+    before, start = all_busy(), time.perf_counter()
     time.sleep(20)
-    load = (busy_seconds() - before) / (time.perf_counter() - start)
+    load = (all_busy() - before) / (time.perf_counter() - start)
     kibibytes = sum(
         int((folder / "smaps_rollup").read_text().split("Pss:")[1].split()[0]) for folder in folders
     )

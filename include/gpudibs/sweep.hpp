@@ -125,6 +125,7 @@ enum class CauseKind : std::uint8_t {
   time_limit,
   exception,  ///< the job's output ends with a traceback
   other,      ///< a failure that gpudibs saw itself, such as a command that can't be started
+  escape,     ///< gpudibs stopped the job for using a GPU that is reserved, or that another claim has
 };
 
 /// Why a job failed.

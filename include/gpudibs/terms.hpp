@@ -8,7 +8,7 @@
 
 namespace gpudibs {
 
-/// The conditions under which a claim ends early, and the claim's label. Each field but `on_yield` is the
+/// The conditions under which a claim ends early, and the claim's label. Each field but the callbacks is the
 /// command's option of the same name. To end a claim early, gpudibs sends a job SIGTERM, and SIGKILL after
 /// `grace`; it only notifies a program that called `claim`; and it simply ends a hold.
 struct Terms {
@@ -22,6 +22,10 @@ struct Terms {
   std::function<void()> on_yield{};
 
   std::string label{};  ///< what other users see in `status` in place of the command
+
+  /// For `claim`: called on a separate thread with a sentence, when the program is seen on a GPU outside the
+  /// claim or past its share, or an outsider comes onto its GPUs. It must be quick, and must not throw.
+  std::function<void(const std::string&)> on_notice{};
 };
 
 }  // namespace gpudibs

@@ -86,6 +86,10 @@ nb::object take(const nb::dict& keywords, const char* name);
 /// Removes the keywords of a claim's terms, such as `time_limit`, and returns the terms.
 Terms take_terms(const nb::dict& keywords);
 
+/// A `Terms::on_notice` that hands each sentence to a Python thread, for `logging`. A claim's own thread must
+/// not take the GIL, since `release` waits for that thread.
+std::function<void(const std::string&)> notice_logger();
+
 /// Issues each warning as a UserWarning, attributed to the caller of the package's function.
 void warn(const std::vector<std::string>& warnings);
 

@@ -59,6 +59,7 @@ Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   const Request request = to_request(keywords);
   const Listener tell = to_listener(on_wait, "on_wait");
   terms.on_yield = to_notifier(on_yield);
+  terms.on_notice = notice_logger();
   Claim granted = blocking_with_sys_path([&](Options options) {
     add_listener(options, tell);
     if (!check.is_none()) {

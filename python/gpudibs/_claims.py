@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from . import _core
+from . import _core, _load
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -40,3 +40,13 @@ def pin(**request: "Unpack[AllClaimKeywords]") -> _core.Claim:
 def call_after(wait: Callable[[], bool], function: Callable[[], object]) -> None:
     """Call `function` on a new thread, once `wait` has returned True there."""
     threading.Thread(target=lambda: wait() and function(), name="gpudibs-on-yield", daemon=True).start()
+
+
+def log_notices(take: Callable[[], "str | None"]) -> None:
+    """On a new thread, log each sentence that `take` returns as a warning, until it returns None."""
+
+    def log() -> None:
+        for sentence in iter(take, None):
+            _load("_log").log_notice(sentence)
+
+    threading.Thread(target=log, name="gpudibs-notices", daemon=True).start()

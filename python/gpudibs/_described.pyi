@@ -186,7 +186,7 @@ class Job(Value):
     peak_memory: int | None
     note: str | None
     cause: str | None
-    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other'] | None
+    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other', 'escape'] | None
     dir: str | None
     results: dict[str, object]
     progress: SweepProgress | None
@@ -220,7 +220,7 @@ class JobResult(Value):
     peak_memory: int | None
     note: str | None
     cause: str | None
-    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other'] | None
+    cause_kind: Literal['gpu_memory', 'gpu_memory_shared', 'host_memory', 'signal', 'gpu_fault', 'time_limit', 'exception', 'other', 'escape'] | None
     dir: str | None
     results: dict[str, object]
     code: Literal['current', 'other', 'unknown'] | None

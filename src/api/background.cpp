@@ -29,7 +29,7 @@ std::string submit(const Request& request, const JobList& jobs, const Sweep& set
   const JobSpec checked = background::make_spec(
       request, {.after = job.after, .needs_gpu = false, .after_any = job.after_any}, options);
   background::queue_key_of(checked, options);
-  if (!platform::get_env("GPUDIBS_OUTER")) sweeps::make_feed(request, folder, settings, options);
+  if (!platform::get_env("GPUDIBS_OUTER")) sweeps::make_feed(request, jobs, folder, settings, options);
   sweeps::OpenSweep sweep = sweeps::open_sweep(folder, jobs, checked.directory, request.count);
   const StoredJob stored{background::make_sweep_spec(request, sweep, settings, job, options),
                          {.sweep = SweepProgress{.total = jobs.size()}}};

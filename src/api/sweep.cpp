@@ -11,7 +11,7 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
                   const Options& options) {
   sweeps::check_sweep(request, jobs, settings);
   const std::string folder = settings.out.value_or(jobs.default_folder());
-  sweeps::Feed feed = sweeps::make_feed(request, folder, settings, options);
+  sweeps::Feed feed = sweeps::make_feed(request, jobs, folder, settings, options);
   return background::run_in_foreground(
       sweeps::open_sweep(folder, jobs, platform::real_path(".").value_or(""), request.count), request,
       std::move(feed), settings, options);

@@ -42,7 +42,7 @@ Job job_of(const std::string& id, const StoredJob& stored) {
                        : std::nullopt,
           .exit_status = ended ? outcome.status : std::nullopt,
           .peak_memory = outcome.peak,
-          .note = ended || stored.progress.waits_for.empty() ? outcome.detail : stored.progress.waits_for,
+          .note = ended || stored.progress.waits_for.empty() ? note_of(outcome) : stored.progress.waits_for,
           .log = jobs::log_path(id),
           .label = spec.terms.label,
           .cause = ended ? cause_of(outcome) : std::nullopt,

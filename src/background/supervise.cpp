@@ -26,6 +26,8 @@ namespace {
 using platform::File;
 
 void keep(const Order& order, std::span<File> files) {
+  if (const std::optional<std::string> site = platform::get_nonempty_env("GPUDIBS_SITE"))
+    platform::set_env("GPUDIBS_SITE", platform::absolute_path(*site));
   static_cast<void>(platform::change_directory("/"));  // so as not to block unmounting the caller's folder
   const File output = order.has_output ? std::move(files[0]) : File();
   {
@@ -117,8 +119,8 @@ void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::func
     return static_cast<int>(supervisor::Inbox::stop_signal().value_or(platform::Signal{}));
   };
   placed();
-  sweeps::Feed feed =
-      sweeps::make_feed(spec.request.value_or(Request()), stored.folder, settings, assignment.options, true);
+  sweeps::Feed feed = sweeps::make_feed(spec.request.value_or(Request()), list, stored.folder, settings,
+                                        assignment.options, true);
   run_as_job({std::move(folder), std::move(lock), list, stored.list, stored.salt, assignment.id},
              std::move(feed), settings, assignment.file, assignment.job.progress, assignment.options);
 }

@@ -30,16 +30,18 @@ struct SharedKeeper {
 class Claim::Held {
  public:
   static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
-                    const Options& options, const std::function<void()>& on_yield) {
+                    const Options& options, const Terms& terms) {
     const claims::Record& record = claim->record();
     // A claim that can end early gets its own thread, so that no other claim's `on_yield` can delay it.
     const bool is_plain = !record.yields && !record.deadline && !record.idle_limit;
     held->keeper_ =
         is_plain ? platform::per_process<SharedKeeper>().keeper : std::make_shared<supervisor::Keeper>();
     held->claim_ = std::move(claim);
-    held->terms_.emplace(claims::file_of(*held->claim_), supervisor::source_for_child(options));
+    held->terms_.emplace(claims::file_of(*held->claim_),
+                         supervisor::Watched{supervisor::source_for_child(options)});
+    if (terms.on_notice) held->terms_->guard(platform::identify_process(platform::own_pid()), false);
     const auto chore =
-        std::make_shared<const std::function<Seconds()>>([held, on_yield] { return held->keep(on_yield); });
+        std::make_shared<const std::function<Seconds()>>([held, terms] { return held->keep(terms); });
     held->chore_ = chore;
     held->keeper_->add(chore);
   }
@@ -59,7 +61,7 @@ class Claim::Held {
   std::atomic<bool> released = false;
 
  private:
-  Seconds keep(const std::function<void()>& on_yield) {
+  Seconds keep(const Terms& terms) {
     std::unique_lock lock(mutex_);
     if (!terms_) return Seconds::max();
     claim_->refresh();
@@ -67,9 +69,10 @@ class Claim::Held {
     const Seconds pause = terms_->time_to_check();
     if (std::holds_alternative<supervisor::Remark>(news)) withdraw();
     lock.unlock();
+    if (const auto* notice = std::get_if<supervisor::Notice>(&news)) terms.on_notice(notice->text);
     if (!std::holds_alternative<supervisor::Stop>(news)) return pause;
     should_yield = true;
-    if (on_yield) on_yield();
+    if (terms.on_yield) terms.on_yield();
     return pause;
   }
 
@@ -173,7 +176,7 @@ Claim claim(const Request& request, std::optional<Seconds> timeout, const Option
   granted.decision_ = std::move(grant.decision);
   if (!mode.pin) granted.held_->claimed_device.emplace(numbering_signature(options), granted.device());
   granted.pinned_ = mode.pin;
-  Claim::Held::start(granted.held_, std::move(grant.claim), options, terms.on_yield);
+  Claim::Held::start(granted.held_, std::move(grant.claim), options, terms);
   return granted;
 }
 

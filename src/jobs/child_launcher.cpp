@@ -120,11 +120,11 @@ void ChildLauncher::begin_watching() {
   if (progress_.phase == Phase::ended || progress_.process.pid == 0) return;
   first_ended_ = first_is_reported_ ? platform::File() : platform::watch_process(progress_.process.pid);
   stop_or_exit_.emplace(platform::Files{&assignment_.inbox.outside_stops(), &first_ended_});
-  monitor_.emplace(claim_ ? claim_->record() : claims::Record(), spec_.request.value_or(Request()).vendor,
-                   assignment_.options);
+  const supervisor::Watched watched{assignment_.options.from, spec_.request.value_or(Request()).vendor};
+  monitor_.emplace(claim_ ? claim_->record() : claims::Record(), watched);
   if (claim_ == nullptr) return;
   claim_->set_process(first_is_reported_ ? progress_.supervisor : progress_.process);
-  terms_.emplace(*claim_, assignment_.options.from);
+  terms_.emplace(*claim_, watched).guard(progress_.supervisor, true);
 }
 
 supervisor::News ChildLauncher::wait(Seconds limit) {
@@ -145,8 +145,14 @@ supervisor::News ChildLauncher::wait(Seconds limit) {
     progress_.outcome.peak = used;
     save();
   }
-  const supervisor::News news = look();
-  return std::holds_alternative<std::monostate>(news) && terms_ ? terms_->check() : news;
+  supervisor::News news = look();
+  if (!std::holds_alternative<std::monostate>(news) || !terms_) return news;
+  news = terms_->check();
+  if (const auto* notice = std::get_if<supervisor::Notice>(&news)) {
+    log_->add_note(notice->text);
+    monitor_->set_gpus(terms_->whole_claim().gpus);
+  }
+  return news;
 }
 
 supervisor::News ChildLauncher::look() {

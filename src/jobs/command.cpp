@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "jobs/masks.hpp"
 
 namespace gpudibs::jobs {
 
@@ -27,14 +28,11 @@ platform::Command runnable(platform::Command command) {
 }
 
 std::error_code check_command(const platform::Command& command) {
+  refuse_own_mask(command);
   bool has_own_path = false;
   for (const std::string& word : command) {
     if (!is_assignment(word)) return has_own_path ? std::error_code() : platform::check_executable(word);
-    const std::string name = word.substr(0, word.find('='));
-    if (name.ends_with("_VISIBLE_DEVICES"))
-      throw InputError(text::format("the command sets {}, which would take it off its claim", name),
-                       "Choose GPUs with --only");
-    has_own_path = has_own_path || name == "PATH";
+    has_own_path = has_own_path || word.starts_with("PATH=");
   }
   throw InputError("there is no command to run");
 }

@@ -23,7 +23,7 @@ std::string padded_line(Progress progress) {
   std::string line = json::to_line(progress);
   for (std::size_t room = 512; line.size() >= progress_size && room > 0; room /= 2) {
     for (std::string* words :
-         {&progress.waits_for, &outcome.detail, &outcome.gpus, &outcome.evidence.neighbour,
+         {&progress.waits_for, &outcome.detail, &outcome.notices, &outcome.gpus, &outcome.evidence.neighbour,
           &outcome.evidence.gpu_fault, &outcome.evidence.exception})
       *words = text::shorten(text::printable(*words), room);
     line = json::to_line(progress);

@@ -39,6 +39,7 @@ static void fields_of(Outcome& value, const auto& field) {
   field("peak_memory", value.peak);
   field("exit_status", value.status);
   field("evidence", value.evidence);
+  field("notices", value.notices);
 }
 
 static void fields_of(SweepProgress& value, const auto& field) {

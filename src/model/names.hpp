@@ -33,10 +33,10 @@ template <>
 inline constexpr Names<JobState, 6> names_of<JobState>{
     "state", {"waiting", "running", "done", "failed", "interrupted", "cancelled"}};
 template <>
-inline constexpr Names<CauseKind, 8> names_of<CauseKind>{
+inline constexpr Names<CauseKind, 9> names_of<CauseKind>{
     "cause",
     {"gpu_memory", "gpu_memory_shared", "host_memory", "signal", "gpu_fault", "time_limit", "exception",
-     "other"}};
+     "other", "escape"}};
 template <>
 inline constexpr Names<CodeState, 3> names_of<CodeState>{"state of the code",
                                                          {"current", "other", "unknown"}};

@@ -9,6 +9,7 @@ JobState state_of(const Outcome& outcome) {
   switch (outcome.ending) {
     case Ending::exited: return outcome.status == 0 ? JobState::done : JobState::failed;
     case Ending::fault:
+    case Ending::escaped:
     case Ending::time_limit: return JobState::failed;
     case Ending::cancelled:
     case Ending::dependency: return JobState::cancelled;
@@ -21,6 +22,7 @@ std::optional<Cause> cause_of(const Outcome& outcome) {
   if (state_of(outcome) != JobState::failed) return std::nullopt;
   const Evidence& seen = outcome.evidence;
   if (outcome.ending == Ending::time_limit) return Cause{CauseKind::time_limit, outcome.detail};
+  if (outcome.ending == Ending::escaped) return Cause{CauseKind::escape, outcome.detail};
   if (outcome.ending == Ending::fault && !seen.out_of_host_memory)
     return outcome.detail.empty() ? std::nullopt : std::optional(Cause{CauseKind::other, outcome.detail});
   if (!seen.gpu_fault.empty()) return Cause{CauseKind::gpu_fault, seen.gpu_fault};
@@ -33,6 +35,10 @@ std::optional<Cause> cause_of(const Outcome& outcome) {
   if (!seen.signal.empty()) return Cause{CauseKind::signal, "killed by " + seen.signal};
   if (!seen.exception.empty()) return Cause{CauseKind::exception, seen.exception};
   return std::nullopt;
+}
+
+std::string note_of(const Outcome& outcome) {
+  return outcome.detail + (outcome.detail.empty() || outcome.notices.empty() ? "" : "; ") + outcome.notices;
 }
 
 Ending ending_for(JobState state, std::optional<int> status) {

@@ -19,11 +19,13 @@ enum class Ending : std::uint8_t {
   lost,      ///< no supervisor saw the job's end, as after a restart
   cancelled,
   dependency,  ///< the job never ran, since one that it waited for did not succeed
+  escaped,     ///< the job was stopped for using a GPU that is reserved, or that another claim has
 };
 
 template <>
-inline constexpr Names<Ending, 8> names_of<Ending>{
-    "ending", {"exited", "fault", "time_limit", "stopped", "gave_way", "lost", "cancelled", "dependency"}};
+inline constexpr Names<Ending, 9> names_of<Ending>{
+    "ending",
+    {"exited", "fault", "time_limit", "stopped", "gave_way", "lost", "cancelled", "dependency", "escaped"}};
 
 /// Clues to why a job failed. A string is empty if there was no such clue.
 struct Evidence {
@@ -46,6 +48,7 @@ struct Outcome {
   std::optional<Bytes> peak{};
   std::optional<int> status{};  ///< the exit status, or 128 plus the number of the fatal signal
   Evidence evidence{};
+  std::string notices{};  ///< what the job was told about its GPUs while it ran, between semicolons
 
   [[nodiscard]] Seconds duration() const { return ended - started.value_or(ended); }
   bool operator==(const Outcome&) const = default;
@@ -55,6 +58,9 @@ JobState state_of(const Outcome& outcome);
 
 /// Why a job failed. Nothing if it did not fail, or left no evidence.
 std::optional<Cause> cause_of(const Outcome& outcome);
+
+/// The outcome's `detail` and `notices` as one remark, for the job's owner.
+std::string note_of(const Outcome& outcome);
 
 /// The ending that gives this state, for formats of version 1, which stored the state itself.
 Ending ending_for(JobState state, std::optional<int> status);

@@ -38,12 +38,9 @@ void describe_processes(Machine& machine) {
 
 void add_conduct(Machine& machine, const claims::Records& live) {
   if (machine.origin == Origin::live) describe_processes(machine);
-  const auto find_descent = [find_ancestry = claims::ancestry_on(machine)](int pid) {
-    claims::Descent descent{find_ancestry(pid)};
-    if (descent.ancestry.empty()) return descent;
-    descent.claim = platform::variable_of(pid, "GPUDIBS_CLAIM");
-    descent.in_container = platform::innermost_pid(pid) != pid;
-    return descent;
+  const auto find_descent = [&](int pid) {
+    const bool is_local = machine.origin == Origin::live && platform::is_local_gpu_process(pid);
+    return is_local ? claims::descent_of(pid) : claims::Descent();
   };
   for (std::string& warning : claims::review_conduct(machine, live, find_descent, platform::uptime()))
     machine.warnings.push_back(std::move(warning));

@@ -48,7 +48,7 @@ claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose
                        .command = std::move(command),
                        .label = text::shorten(text::printable(terms.label), 80),
                        .yields = terms.yield,
-                       .grace = !is_hold && (terms.yield || terms.time_limit) ? terms.grace : Seconds(0),
+                       .grace = is_hold ? Seconds(0) : terms.grace,
                        .idle_limit = terms.release_if_idle};
   return {.requester = std::move(requester),
           .request = std::move(request),

@@ -54,7 +54,10 @@ class ClaimKeeper final : public AttachedLauncher {
         pid_(pid),
         output_(output),
         ended_(pid ? platform::watch_process(*pid) : platform::File()),
-        terms_(claim, source, "the job") {}
+        terms_(claim, {source}, "the job") {
+    const claims::Record& record = claim.record();
+    if (record.kind == ClaimKind::job && record.process) terms_.guard(*record.process, true);
+  }
 
   News wait(Seconds limit) override {
     if (is_stopping()) {
@@ -70,6 +73,7 @@ class ClaimKeeper final : public AttachedLauncher {
     if (const Stop* stop = std::get_if<Stop>(&news); stop != nullptr && claim_.record().process)
       tell(stop->detail);
     if (const Remark* remark = std::get_if<Remark>(&news)) tell(remark->text);
+    if (const Notice* notice = std::get_if<Notice>(&news)) tell(notice->text);
     return news;
   }
 

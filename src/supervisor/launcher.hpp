@@ -24,12 +24,17 @@ struct Stop {
   platform::Signal signal = platform::terminate_signal;
 };
 
-/// A note for the job's owner, which does not stop the job.
+/// News that the job has lost its claim for being idle, and goes on without.
 struct Remark {
   std::string text;
 };
 
-using News = std::variant<std::monostate, Exit, Stop, Remark>;
+/// News for the job's owner about who uses which GPU. The job and its claim go on.
+struct Notice {
+  std::string text;
+};
+
+using News = std::variant<std::monostate, Exit, Stop, Remark, Notice>;
 
 struct JobProcess {
   int pid = 0;

@@ -15,6 +15,9 @@ constexpr Seconds kill_period{0.5};
 /// How often to look at a job that is being stopped, since only a child's end sends us a signal.
 constexpr Seconds stop_poll{0.05};
 
+/// The length past which a job's record takes no more notices. Its log has them all.
+constexpr std::size_t most_notices = 1000;
+
 std::string describe(const std::vector<JobProcess>& left) {
   const std::string more = left.size() > 1 ? text::format(" and {} more", left.size() - 1) : "";
   return text::format("{} (pid {}){}", left.front().name, left.front().pid, more);
@@ -46,6 +49,10 @@ class Attempt {
       launcher_.save();
     } else if (const Remark* remark = std::get_if<Remark>(&news); remark != nullptr && is_left_alone()) {
       outcome_.detail = remark->text;
+      launcher_.save();
+    } else if (const Notice* notice = std::get_if<Notice>(&news);
+               notice != nullptr && outcome_.notices.size() < most_notices) {
+      outcome_.notices += (outcome_.notices.empty() ? "" : "; ") + notice->text;
       launcher_.save();
     }
   }

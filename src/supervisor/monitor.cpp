@@ -37,44 +37,36 @@ std::string describe_neighbour(const Process& process, const Device& device) {
 
 }  // namespace
 
-Monitor::Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options)
+Monitor::Monitor(claims::Record claim, Watched watched)
     : claim_(std::move(claim)),
-      vendor_(vendor),
-      options_(&options),
+      reads_gpus_(!claim_.gpus.empty() && !saved_source({.from = watched.source})),
+      poller_(std::move(watched), period_),
       host_kills_(platform::out_of_memory_kills()) {}
 
 Bytes Monitor::sample() {
-  const platform::Instant start = platform::SteadyClock::now();
-  if (start < next_) return 0;
-  count_host_kills();
-  neighbour_.clear();
-  const Bytes used = read_gpus(false);
+  if (platform::SteadyClock::now() >= next_count_) count_host_kills();
+  const std::shared_ptr<const Reading> reading = reads_gpus_ ? poller_.poll(period_) : nullptr;
+  if (!reading) return 0;
   period_ = std::min(period_ * 1.02, longest_period);
-  // A slow driver is asked less often, so that sampling takes a twentieth of the time at most.
-  next_ = platform::after(std::max<Seconds>(period_, (platform::SteadyClock::now() - start) * 20));
-  return used;
+  neighbour_.clear();
+  return read_gpus(*reading, false);
 }
 
 void Monitor::count_host_kills() {
+  next_count_ = platform::after(longest_period);
   const std::optional<std::uint64_t> kills = platform::out_of_memory_kills();
   if (const auto before = std::exchange(host_kills_, kills); before && kills > before)
     last_host_kill_ = platform::SteadyClock::now();
 }
 
-Bytes Monitor::read_gpus(bool job_has_ended) {
-  if (claim_.gpus.empty() || saved_source(*options_)) return 0;
-  Machine machine;
-  fault_.clear();
-  try {
-    machine = probe_without_site({.processes = true, .vendor = vendor_}, *options_).machine;
-  } catch (const DriverError& error) {
-    fault_ = "the GPU's driver failed: " + error.cause();
-    return 0;
-  }
+Bytes Monitor::read_gpus(const Reading& reading, bool job_has_ended) {
+  const Machine& machine = reading.machine;
+  fault_ = reading.driver_failure ? "the GPU's driver failed: " + *reading.driver_failure : "";
+  if (reading.driver_failure) return 0;
   on_gpu_.clear();
   Bytes most = 0;
   std::size_t found = 0;
-  for (const Device* device : candidates(std::as_const(machine))) {
+  for (const Device* device : candidates(machine)) {
     if (claim_.share_of(key_of(*device)) == nullptr) continue;
     ++found;
     if (!device->problems.empty())
@@ -112,7 +104,7 @@ Bytes Monitor::read_processes(const Machine& machine, const Device& device, bool
 
 void Monitor::add_evidence(Outcome& outcome, std::string_view output) {
   count_host_kills();
-  read_gpus(true);
+  if (reads_gpus_) read_gpus(take_reading(poller_.watched()), true);
   const LastWords words = read_last_words(output);
   Evidence& evidence = outcome.evidence;
   evidence.exception = words.exception;

@@ -5,11 +5,12 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "claims/record.hpp"
-#include "gpudibs/probe.hpp"
 #include "model/outcome.hpp"
 #include "platform/deadline.hpp"
+#include "supervisor/poller.hpp"
 
 namespace gpudibs::supervisor {
 
@@ -17,10 +18,15 @@ namespace gpudibs::supervisor {
 /// job's processes are the descendants of this process.
 class Monitor {
  public:
-  /// `claim` has no GPUs for a job that needs none. `options` must outlive the monitor.
-  Monitor(claims::Record claim, std::optional<Vendor> vendor, const Options& options);
+  /// `claim` has no GPUs for a job that needs none.
+  Monitor(claims::Record claim, Watched watched);
 
-  [[nodiscard]] Seconds time_to_sample() const { return next_ - platform::SteadyClock::now(); }
+  /// Watches these GPUs from now on, as when the claim has taken one in.
+  void set_gpus(const std::vector<claims::Share>& gpus) { claim_.gpus = gpus; }
+
+  [[nodiscard]] Seconds time_to_sample() const {
+    return reads_gpus_ ? poller_.time_to_poll() : Seconds::max();
+  }
 
   /// If a sample is due, takes it, and returns the most memory that the job uses on one GPU. Otherwise 0.
   Bytes sample();
@@ -31,15 +37,15 @@ class Monitor {
   void add_evidence(Outcome& outcome, std::string_view output);
 
  private:
-  Bytes read_gpus(bool job_has_ended);
+  Bytes read_gpus(const Reading& reading, bool job_has_ended);
   Bytes read_processes(const Machine& machine, const Device& device, bool job_has_ended);
   void count_host_kills();
 
   claims::Record claim_;
-  std::optional<Vendor> vendor_;
-  const Options* options_;
+  bool reads_gpus_;
   Seconds period_{0.25};
-  platform::Instant next_ = platform::after(period_);
+  Poller poller_;
+  platform::Instant next_count_;  // of the host's kills
 
   std::set<int> on_gpu_;     // the job's pids that were on a GPU at the last sample
   std::set<int> ever_ours_;  // the job's pids in any sample; the driver can list one after its end

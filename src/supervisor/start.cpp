@@ -72,9 +72,7 @@ void start_detached(Main main, const Order& order, const Files& files, const pla
 
 void hand_over(Main main, claims::RecordFile& claim, std::optional<int> pid, const Options& options,
                const std::string& dir) {
-  const claims::Record& record = claim.record();
-  const bool may_end_early = record.yields || record.deadline || record.idle_limit;
-  const File output = may_end_early && record.kind == ClaimKind::job ? File::standard_error() : File();
+  const File output = claim.record().kind == ClaimKind::job ? File::standard_error() : File();
   Files files = claim.files();
   if (output) files.insert(files.begin(), &output);
   start_detached(main,

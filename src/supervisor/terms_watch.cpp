@@ -1,6 +1,7 @@
 #include "supervisor/terms_watch.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "claims/rules/eviction.hpp"
 #include "claims/store/folder_store.hpp"
@@ -9,14 +10,34 @@
 
 namespace gpudibs::supervisor {
 
-TermsWatch::TermsWatch(claims::RecordFile& claim, std::optional<std::string> source, std::string subject)
+namespace {
+
+/// A nested claim is not logged, since the enclosing job's claim covers its time.
+bool is_logged(const claims::Record& claim) {
+  return !claim.usage_log.empty() && claim.parent.empty();
+}
+
+Seconds sample_period(const claims::Record& claim) {
+  Seconds period(60);
+  if (claim.idle_limit) period = std::clamp(*claim.idle_limit / 20, Seconds(0.25), Seconds(10));
+  if (is_logged(claim))
+    period = std::min(period, std::max((platform::uptime() - claim.since) / 20, Seconds(1)));
+  return period;
+}
+
+}  // namespace
+
+TermsWatch::TermsWatch(claims::RecordFile& claim, Watched watched, std::string subject)
     : claim_(&claim),
-      options_{.from = std::move(source)},
       subject_(std::move(subject)),
-      idleness_(platform::uptime()) {
-  // A nested claim is not logged, since the enclosing job's claim covers its time.
-  if (!claim.record().usage_log.empty() && claim.record().parent.empty()) usage_.emplace(claim.record());
-  next_sample_ = platform::uptime() + sample_period();
+      idleness_(platform::uptime()),
+      poller_(std::move(watched), sample_period(claim.record())) {
+  if (is_logged(claim.record())) usage_.emplace(claim.record());
+}
+
+void TermsWatch::guard(const ProcessId& root, bool may_act) {
+  if (saved_source({.from = poller_.watched().source})) return;
+  guard_.emplace(claims::WatchedJob{claim_->record(), root, may_act}, claim_->location(), poller_.watched());
 }
 
 News TermsWatch::check() {
@@ -29,31 +50,23 @@ News TermsWatch::check() {
   } else if (!ending_ && record.yields && !claim_->is_withdrawn()) {
     news = check_eviction();
   }
-  if (std::holds_alternative<Stop>(news)) {
-    ending_ = true;
-    return news;
-  }
-  return !claim_->is_withdrawn() && platform::uptime() >= next_sample_ ? sample() : News();
+  if (guard_ && std::holds_alternative<std::monostate>(news)) news = guard_->check();
+  if (std::holds_alternative<Stop>(news) && std::exchange(ending_, true)) news = {};
+  return std::holds_alternative<std::monostate>(news) && !claim_->is_withdrawn() ? sample() : news;
 }
 
 Seconds TermsWatch::time_to_check() const {
   const Seconds deadline = ending_ ? Seconds::max() : claim_->record().deadline.value_or(Seconds::max());
-  return std::min(deadline, claim_->is_withdrawn() ? Seconds::max() : next_sample_) - platform::uptime();
-}
-
-Seconds TermsWatch::sample_period() const {
-  const claims::Record& record = claim_->record();
-  Seconds period(60);
-  if (record.idle_limit) period = std::clamp(*record.idle_limit / 20, Seconds(0.25), Seconds(10));
-  if (usage_) period = std::min(period, std::max((platform::uptime() - record.since) / 20, Seconds(1)));
-  return period;
+  return std::min({deadline - platform::uptime(),
+                   claim_->is_withdrawn() ? Seconds::max() : poller_.time_to_poll(),
+                   guard_ ? guard_->time_to_check() : Seconds::max()});
 }
 
 News TermsWatch::check_eviction() {
   try {
     claims::FolderStore store(claim_->location());
     for (const claims::Record& head : claims::read_all(store, claims::RecordKind::head)) {
-      if (claims::evicts(head, claim_->record()))
+      if (claims::evicts(head, claim_->record()) || (guard_ && guard_->is_evicted_by(head)))
         return Stop{Ending::gave_way, subject_ + " gave way to " + claims::holder_label(head)};
     }
   } catch (const Error&) {
@@ -63,20 +76,16 @@ News TermsWatch::check_eviction() {
 }
 
 News TermsWatch::sample() {
-  Machine machine;
-  try {
-    machine = probe_without_site({.utilization = true, .processes = true}, options_).machine;
-  } catch (const Error&) {
-    machine = {};  // with no readings, no GPU counts as idle
-  }
-  const Seconds now = platform::uptime();
-  next_sample_ = now + sample_period();
-  const Seconds idle = idleness_.update(claim_->record(), machine, now);
+  const std::shared_ptr<const Reading> reading = poller_.poll(sample_period(claim_->record()));
+  if (!reading) return {};
+  const Seconds now = reading->began;
+  const Seconds idle = idleness_.update(whole_claim(), reading->machine, now);
   if (usage_) usage_->update(idle.count() > 0);
   claim_->set_idle_since(idle >= claims::long_idle ? std::optional(now - idle) : std::nullopt);
   const std::optional<Seconds> limit = claim_->record().idle_limit;
   if (!limit || idle < *limit) return {};
   usage_.reset();
+  guard_.reset();
   claim_->withdraw();
   return Remark{subject_ + " lost its claim, after showing no work for " + format_duration(*limit)};
 }

@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "sweep/script.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -18,9 +19,10 @@ BadGpus::Gpus labels_in(const std::string& where) {
 
 claims::ClaimRequest RequestAdapter::Changes::apply_to(claims::ClaimRequest wanted) const {
   Request& request = wanted.request;
+  if (count) request.count = *count;
   if (memory) request.mem = *memory;
   if (memory) request.idle = false;
-  if (!only.empty()) request.only = only;
+  if (std::ssize(only) >= std::max(request.count.least, 1)) request.only = only;
   request.exclude.insert(request.exclude.end(), exclude.begin(), exclude.end());
   wanted.context.before = [last = rank_last](const Device& first, const Device& second) {
     return std::ranges::count(last, label(first.index, first.slice)) <
@@ -43,7 +45,10 @@ std::optional<Bytes> RequestAdapter::memory_for(std::size_t index) const {
 }
 
 RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
-  return {memory_for(index), bad_gpus_.only_for(index), bad_gpus_.excluded(), bad_gpus_.suspects()};
+  const std::optional<int> count = count_of_line(sweep_.jobs(), index);
+  // A line that names several GPUs may need all that there are, so bad ones only rank last for it.
+  if (count > 1) return {memory_for(index), {}, {}, bad_gpus_.excluded(), count};
+  return {memory_for(index), bad_gpus_.only_for(index), bad_gpus_.excluded(), bad_gpus_.suspects(), count};
 }
 
 void RequestAdapter::note_start(std::size_t index, const Changes& changes) {
@@ -74,7 +79,8 @@ std::optional<std::string> RequestAdapter::review(std::size_t index, const Journ
     least_[index] = given_[index] * 2;
     return " with more memory";
   }
-  if (outcome.duration() < BadGpus::start_up) accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
+  if (outcome.duration() < BadGpus::start_up && count_of_line(sweep_.jobs(), index).value_or(1) == 1)
+    accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
   return std::nullopt;
 }
 

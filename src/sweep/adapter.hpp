@@ -15,6 +15,7 @@ class RequestAdapter {
     BadGpus::Gpus only;
     BadGpus::Gpus exclude;
     BadGpus::Gpus rank_last;
+    std::optional<int> count;
 
     [[nodiscard]] claims::ClaimRequest apply_to(claims::ClaimRequest wanted) const;
     bool operator==(const Changes&) const = default;

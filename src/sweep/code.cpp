@@ -5,9 +5,9 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "jobs/syntax.hpp"
 #include "platform/capture.hpp"
 #include "platform/path.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -24,7 +24,7 @@ std::string type_of(std::string_view path) {
 }
 
 bool is_configuration(std::string_view path) {
-  return is_among(type_of(path), configuration_types);
+  return jobs::is_among(type_of(path), configuration_types);
 }
 
 bool has_no_ending(std::string_view path) {
@@ -32,8 +32,8 @@ bool has_no_ending(std::string_view path) {
 }
 
 bool is_code(std::string_view path) {
-  return is_among(type_of(path), source_types) || is_configuration(path) ||
-         is_among(platform::base_name(path), "Makefile CMakeLists.txt Snakefile");
+  return jobs::is_among(type_of(path), source_types) || is_configuration(path) ||
+         jobs::is_among(platform::base_name(path), "Makefile CMakeLists.txt Snakefile");
 }
 
 bool is_executable(const platform::FileInfo& info) {
@@ -59,7 +59,8 @@ bool is_output(std::string_view before, std::string_view path) {
   if (before == ">" || before == "tee") return true;
   return path.ends_with(".json") && !text::contains(before, "/") && !is_code(before) &&
          std::ranges::any_of(text::words(before, "-_."), [](std::string_view part) {
-           return is_among(part, "o out output outfile save dest log result results metrics report dump");
+           return jobs::is_among(part,
+                                 "o out output outfile save dest log result results metrics report dump");
          });
 }
 

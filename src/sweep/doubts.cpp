@@ -7,8 +7,8 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "jobs/syntax.hpp"
 #include "sweep/rows.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -16,7 +16,7 @@ namespace {
 bool is_one_of(const std::string& cell, std::string_view words) {
   std::string word = text::lower(cell);
   if (word.ends_with(':')) word.pop_back();
-  return is_among(word, words, '|');
+  return jobs::is_among(word, words, '|');
 }
 
 bool is_number(const std::string& cell) {

@@ -91,7 +91,7 @@ JobResult result_of(const History::Job& job, const Folder& folder) {
   result.state = job.cancelled && !entry.is_done() ? JobState::cancelled : state_of(outcome);
   result.exit_status = outcome.status;
   result.duration = outcome.duration();
-  result.note = outcome.detail;
+  result.note = note_of(outcome);
   result.cause = result.state == JobState::failed ? cause_of(outcome) : std::nullopt;
   result.results = jobs::read_result_file(folder.result_path(entry.name), result.note);
   return result;

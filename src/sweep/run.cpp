@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
+#include "jobs/masks.hpp"
 #include "model/request.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
@@ -33,6 +34,16 @@ Options reporting(const SweepState& sweep, Options options) {
   return options;
 }
 
+Feed feed_for(const Request& request, const std::string& folder, const Sweep& settings,
+              const Options& options, bool detached) {
+  if (settings.on == Scheduler::slurm)
+    return {.gres = {{std::nullopt,
+                      slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options)}}};
+  const std::string name = "sweep " + text::printable(platform::base_name(folder));
+  const claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::job, name, settings.terms);
+  return {detached ? make_detached_waiter(wanted, options) : make_waiter(wanted, options)};
+}
+
 }  // namespace
 
 void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings) {
@@ -53,20 +64,29 @@ void check_sweep(const Request& request, const JobList& jobs, const Sweep& setti
   if (settings.on == Scheduler::slurm && (settings.terms.yield || settings.terms.release_if_idle))
     throw InputError("Slurm can't express --yield or --release-if-idle",
                      "Ask for a partition whose jobs can be pre-empted");
-  check_masks(jobs, request.count);
+  if (jobs.table().lines.empty()) jobs::refuse_own_mask(jobs.command(0));
   if (settings.on == Scheduler::slurm || !jobs.table().lines.empty()) return;
   const platform::Command first = jobs::without_assignments(jobs.command(0));
   const platform::Command last = jobs::without_assignments(jobs.command(jobs.size() - 1));
   if (first.empty() || last.empty() || first.front() == last.front()) jobs::require_runnable(jobs.command(0));
 }
 
-Feed make_feed(const Request& request, const std::string& folder, const Sweep& settings,
+Feed make_feed(const Request& request, const JobList& jobs, const std::string& folder, const Sweep& settings,
                const Options& options, bool detached) {
-  if (settings.on == Scheduler::slurm)
-    return {.gres = slurm::gres_for(request, slurm::requested_clusters(settings.sbatch_args), options)};
-  const std::string name = "sweep " + text::printable(platform::base_name(folder));
-  const claims::ClaimRequest wanted = make_claim_request(request, claims::Purpose::job, name, settings.terms);
-  return {detached ? make_detached_waiter(wanted, options) : make_waiter(wanted, options)};
+  Feed feed = feed_for(request, folder, settings, options, detached);
+  for (const auto& [count, index] : counts_of_lines(jobs)) {
+    Request own = request;
+    own.count = count;
+    if (own.count == request.count && feed.waiter) continue;
+    try {
+      const Feed of_line = feed_for(own, folder, settings, options, detached);
+      if (!of_line.waiter) feed.gres[count] = of_line.gres.at(std::nullopt);
+    } catch (const NoDeviceError& error) {
+      throw NoDeviceError(text::format("job {} names its own GPUs, and {}", index + 1, error.cause()),
+                          error.remedy());
+    }
+  }
+  return feed;
 }
 
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,

@@ -7,8 +7,9 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
+#include "jobs/masks.hpp"
+#include "jobs/syntax.hpp"
 #include "sweep/shell.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -34,19 +35,21 @@ Effect effect_of(std::string_view simple_command) {
       "local shift module deactivate";
   std::vector<std::string_view> words = text::words(simple_command);
   const bool assigns = std::ranges::any_of(words, jobs::is_assignment);
-  const auto is_prefix = [&](auto word) { return jobs::is_assignment(word) || is_among(word, keywords); };
+  const auto is_prefix = [&](auto word) {
+    return jobs::is_assignment(word) || jobs::is_among(word, keywords);
+  };
   words.erase(words.begin(), std::ranges::find_if_not(words, is_prefix));
   if (words.empty()) return assigns ? Effect::on_shell : Effect::none;
   if (words[0] == "exit") return Effect::on_shell;
   // A number is what is left of `2>&1`, once the line is split at `&`.
-  if (is_among(words[0], "[ [[ : true return") || text::to_integer(words[0])) return Effect::none;
+  if (jobs::is_among(words[0], "[ [[ : true return") || text::to_integer(words[0])) return Effect::none;
   const std::string_view argument = words.size() > 1 ? words[1] : ">";
   const bool writes_file =
       text::contains(simple_command, ">") && !text::contains(simple_command, "/dev/null");
   const bool on_shell =
-      (is_among(words[0], settings) && !writes_file) ||
+      (jobs::is_among(words[0], settings) && !writes_file) ||
       (words[0] == "exec" && argument.find_first_of("<>") <= 1) ||
-      (is_among(words[0], "conda mamba micromamba pyenv") && argument.ends_with("activate"));
+      (jobs::is_among(words[0], "conda mamba micromamba pyenv") && argument.ends_with("activate"));
   return on_shell ? Effect::on_shell : Effect::work;
 }
 
@@ -83,7 +86,7 @@ std::optional<std::size_t> ampersand_to_drop(std::string_view syntax) {
   if (at == std::string_view::npos || at == 0 || text::contains("&<>|", syntax.substr(at - 1, 1)))
     return std::nullopt;
   const auto is_filler = [](std::string_view part) {
-    return is_wait(part) || is_among(text::words(part).front(), "sleep disown");
+    return is_wait(part) || jobs::is_among(text::words(part).front(), "sleep disown");
   };
   return std::ranges::all_of(text::words(syntax.substr(at + 1), ";"), is_filler) ? std::optional(at)
                                                                                  : std::nullopt;
@@ -105,7 +108,7 @@ std::string take_command(std::string_view& script, std::size_t& line_number) {
     if (keeps_indent && !line.empty()) command += raw.substr(0, raw.find(line.front()));
     command += line;
 
-    const std::string syntax = syntax_of(command);
+    const std::string syntax = jobs::syntax_of(command);
     const std::string code(text::trim(std::string_view(command).substr(0, syntax.size())));
     const bool has_backslash =
         (code.size() - (code.find_last_not_of('\\') + 1)) % 2 == 1 && !syntax.ends_with('\'');
@@ -114,22 +117,6 @@ std::string take_command(std::string_view& script, std::size_t& line_number) {
     command = has_backslash ? code.substr(0, code.size() - 1) : code + ' ';
   }
   return command;
-}
-
-/// The position and length of the value, if a line sets `CUDA_VISIBLE_DEVICES` to numbers outside quotes.
-std::optional<std::pair<std::size_t, std::size_t>> find_literal_mask(const std::string& line) {
-  constexpr std::string_view assignment = "CUDA_VISIBLE_DEVICES=";
-  if (!text::contains(line, assignment)) return std::nullopt;
-  const std::string syntax = syntax_of(line);
-  for (const std::string_view word : text::words(syntax, " \t;&|()")) {
-    if (!word.starts_with(assignment)) continue;
-    const auto start = static_cast<std::size_t>(word.data() - syntax.data()) + assignment.size();
-    const std::string value = line.substr(start, word.size() - assignment.size());
-    if (value.find_first_not_of("0123456789,'\"") == std::string::npos &&
-        std::ranges::any_of(value, text::is_digit))
-      return std::pair(start, value.size());
-  }
-  return std::nullopt;
 }
 
 /// Has the shell check lines' syntax, in batches. Of lines that differ only in their digits, one is checked.
@@ -172,11 +159,11 @@ JobTable read_lines(std::string_view script) {
     if (command.size() > longest_command)
       throw InputError(text::format("line {} is longer than {}, the limit for a command", number,
                                     format_size(longest_command)));
-    const std::string syntax = syntax_of(command);
+    const std::string syntax = jobs::syntax_of(command);
     if (std::ranges::all_of(text::words(syntax, ";&|"), is_wait)) continue;
     if (only_changes_its_shell(command, syntax)) {
       judge.finish();  // report a syntax error on an earlier line first
-      const bool sources = is_among(text::words(syntax).front(), ". source");
+      const bool sources = jobs::is_among(text::words(syntax).front(), ". source");
       throw is_a_script(number, command,
                         sources ? "would have no effect on later lines; if it is a job, run it with bash"
                                 : "would have no effect");
@@ -185,9 +172,9 @@ JobTable read_lines(std::string_view script) {
       command = std::string(text::trim(std::string_view(command).substr(0, *ampersand)));
     judge.add(number, command);
     table.add_line(command);
-    if (table.warnings.empty() && find_literal_mask(command))
+    if (table.warnings.empty() && jobs::count_named_gpus(command) > 0)
       table.warnings.push_back(text::format(
-          "line {} names its GPUs in CUDA_VISIBLE_DEVICES. Such a job gets those of its claim instead",
+          "line {} names its own GPUs. Such a job gets as many as it names, and its claim says which",
           number));
   }
   judge.finish();
@@ -196,24 +183,21 @@ JobTable read_lines(std::string_view script) {
 
 platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir) {
   if (jobs.table().lines.empty()) return jobs::runnable(fill_pattern(jobs.table(), index, dir));
-  std::string line = jobs.command_line(index);
-  while (const auto mask = find_literal_mask(line))
-    line.replace(mask->first, mask->second, "$CUDA_VISIBLE_DEVICES");
+  const std::string line = jobs::on_claimed_gpus(jobs.command_line(index));
   return shell_command(substitute(line, text::format("{{{}}}", dir_placeholder), dir));
 }
 
-void check_masks(const JobList& jobs, Count gpus) {
+std::optional<int> count_of_line(const JobList& jobs, std::size_t index) {
+  const int named = jobs.table().lines.empty() ? 0 : jobs::count_named_gpus(jobs.command_line(index));
+  return named > 0 ? std::optional(named) : std::nullopt;
+}
+
+std::map<int, std::size_t> counts_of_lines(const JobList& jobs) {
+  std::map<int, std::size_t> first_lines;
   for (std::size_t index = 0; index < jobs.table().line_ends.size(); ++index) {
-    const std::string line = jobs.command_line(index);
-    const auto mask = find_literal_mask(line);
-    const auto named =
-        mask ? std::ranges::count(line.substr(mask->first, mask->second), ',') + 1 : gpus.least;
-    if (named != gpus.least)
-      throw InputError(
-          text::format("job {} names {} in CUDA_VISIBLE_DEVICES, and the sweep asks for {}", index + 1,
-                       text::count_of(static_cast<std::size_t>(named), "GPU"), gpus.least),
-          text::format("Run such lines in a sweep with -n {}", named));
+    if (const std::optional<int> count = count_of_line(jobs, index)) first_lines.emplace(*count, index);
   }
+  return first_lines;
 }
 
 }  // namespace gpudibs::sweeps

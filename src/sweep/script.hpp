@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -14,8 +16,11 @@ namespace gpudibs::sweeps {
 /// not a whole command, or could only affect later ones, as `cd` does.
 JobTable read_lines(std::string_view script);
 
-/// Throws InputError if a line sets CUDA_VISIBLE_DEVICES to another number of GPUs than `gpus`.
-void check_masks(const JobList& jobs, Count gpus);
+/// How many GPUs a job wants, if it is a line that names its own. That overrides the sweep's count.
+std::optional<int> count_of_line(const JobList& jobs, std::size_t index);
+
+/// Each result of `count_of_line` among the jobs, with the index of the first job that has it.
+std::map<int, std::size_t> counts_of_lines(const JobList& jobs);
 
 /// The command that starts a job, with `dir` for `{dir}`, and its claim's GPUs for any that its line names.
 platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir);

@@ -4,8 +4,8 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "jobs/syntax.hpp"
 #include "platform/capture.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -44,7 +44,7 @@ platform::Command shell_command(const std::string& line) {
 }
 
 std::string substitute(const std::string& line, const std::string& placeholder, const std::string& value) {
-  const std::string syntax = syntax_of(line, Substitutions::shown);
+  const std::string syntax = jobs::syntax_of(line, jobs::Substitutions::shown);
   const std::string quoted = text::shell_quote(value);
   std::string filled;
   for (std::size_t at = 0; at < line.size();) {

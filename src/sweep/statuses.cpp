@@ -3,8 +3,8 @@
 #include <vector>
 
 #include "base/strings.hpp"
+#include "jobs/syntax.hpp"
 #include "sweep/shell.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
@@ -47,11 +47,12 @@ void end_pipeline(const Pipeline& pipeline, std::string_view syntax, std::size_t
   const std::string_view whole = syntax.substr(pipeline.start, end - pipeline.start);
   // A pipeline into a loop or an `if` does not end at this `;`, so it is left alone.
   const std::vector<std::string_view> last = text::words(whole.substr(whole.rfind('|') + 1));
-  if (last.empty() || is_among(last.front(), "while until for select if {")) return;
+  if (last.empty() || jobs::is_among(last.front(), "while until for select if {")) return;
   insertions[end] += " || gpudibs_pipeline ";
   const std::vector<std::string_view> words = text::words(whole);
-  const auto first = std::ranges::find_if(
-      words, [](std::string_view word) { return !is_among(word, "if elif then else while until do {"); });
+  const auto first = std::ranges::find_if(words, [](std::string_view word) {
+    return !jobs::is_among(word, "if elif then else while until do {");
+  });
   if (*first != "!") return;
   insertions[static_cast<std::size_t>(first->data() - syntax.data()) + 1] += " { ";
   insertions[end] += "; } ";
@@ -78,7 +79,7 @@ Insertions find_insertions(std::string_view syntax, bool tracks_background) {
 }  // namespace
 
 std::string with_true_statuses(const std::string& line) {
-  const std::string syntax = syntax_of(line, Substitutions::shown);
+  const std::string syntax = jobs::syntax_of(line, jobs::Substitutions::shown);
   // A line with `case`, where `|` and `)` differ, is left alone. One with `wait` checks its own statuses.
   const Insertions insertions =
       has_word(syntax, "case") ? Insertions() : find_insertions(syntax, !has_word(syntax, "wait"));

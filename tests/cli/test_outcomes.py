@@ -88,8 +88,6 @@ def test_a_line_that_names_its_gpus_stays_on_its_claim(sim):
     write_jobs(sim, f"CUDA_VISIBLE_DEVICES=0 {show} &", f"export CUDA_VISIBLE_DEVICES='1' && {show}")
     jobs = sim.json("sweep", "--only", "5", "jobs.txt")["jobs"]
     assert [lines_of(sim, job["log"]) for job in jobs] == [["5"], ["5"]]
-    write_jobs(sim, f"CUDA_VISIBLE_DEVICES=0,1 {show}")
-    assert "with -n 2" in sim.run("sweep", "jobs.txt", code=2).stderr
 
 
 def test_a_shells_variable_is_no_placeholder(sim):

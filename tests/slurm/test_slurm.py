@@ -25,6 +25,12 @@ def start(sim, count, *options):
     return sweep
 
 
+def test_a_line_gets_as_many_gpus_as_it_names(sim):
+    show = "printenv CUDA_VISIBLE_DEVICES"
+    write_jobs(sim, show, f"CUDA_VISIBLE_DEVICES=6,7 {show}", f"CUDA_VISIBLE_DEVICES=7 {show}")
+    assert [lines_of(sim, job["log"])[0].count(",") for job in sim.json(*SWEEP)["jobs"]] == [0, 1, 0]
+
+
 def test_arrays_failures_and_resuming(sim):
     write_jobs(
         sim,

@@ -11,6 +11,7 @@
 #include "claims/rules/order.hpp"
 #include "claims/rules/outage.hpp"
 #include "claims/rules/quota.hpp"
+#include "claims/rules/rest.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/machine.hpp"
 #include "model/request.hpp"
@@ -20,7 +21,6 @@ namespace {
 
 constexpr Seconds slowest_poll{1};  // polling is the only way to learn that unclaimed work has ended
 constexpr Seconds fastest_poll{0.001};
-constexpr int rest_per_reading = 10;  // polling leaves the driver alone for so many times a reading's length
 constexpr Seconds look_ahead_period{10};
 constexpr Seconds reading_lifetime{0.1};
 
@@ -271,9 +271,7 @@ void Waiter::look_ahead() {
 bool Waiter::reread_machine(bool queueing) {
   const auto begin_rest = [this, start = clock_->now()] {
     const Seconds took = clock_->now() - start;
-    // A single slow reading proves little: the driver was starting, or this process was suspended.
-    rest_until_ =
-        clock_->now() + (rest_per_reading * std::min(took, std::exchange(last_reading_took_, took)));
+    rest_until_ = clock_->now() + rest_after(took, std::exchange(last_reading_took_, took));
   };
   try {
     source_.machine = source_.read();

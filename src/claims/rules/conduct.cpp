@@ -15,19 +15,6 @@ std::string name_claim(const Record& claim) {
   return text::format("claim {} of {}", claim.id, holder_label(claim));
 }
 
-/// The claims that a process runs under: its own, its ancestors' from the nearest on, and its GPUDIBS_CLAIM.
-std::vector<const Record*> claims_above(const Descent& descent, const Records& claims) {
-  std::vector<const Record*> above;
-  for (const ProcessId& ancestor : descent.ancestry) {
-    for (const Record& claim : claims) {
-      if (claim.process && contains({ancestor}, *claim.process)) above.push_back(&claim);
-    }
-  }
-  if (const Record* named = descent.claim ? find_record(claims, *descent.claim) : nullptr)
-    above.push_back(named);
-  return above;
-}
-
 std::optional<std::string> review_process(Process& process, const Device& device, const Descent& descent,
                                           const Records& claims) {
   const std::string key = key_of(device);
@@ -70,7 +57,7 @@ std::optional<std::string> review_promise(const Record& claim, const Device& dev
     used += process.memory.value_or(0);
     pids.push_back(std::to_string(process.pid.value_or(0)));
   }
-  if (used <= *share->memory + (*share->memory / 50)) return std::nullopt;
+  if (!exceeds_promise(used, *share->memory)) return std::nullopt;
   return text::format("{} uses {} on {}, above its promise of {}: pid {}", name_claim(claim),
                       format_size(used), title(device), format_size(*share->memory), text::join(pids, ", "));
 }
@@ -95,6 +82,22 @@ std::optional<std::string> review_idleness(const Record& claim, const Machine& m
 
 }  // namespace
 
+std::vector<const Record*> claims_above(const Descent& descent, const Records& claims) {
+  std::vector<const Record*> above;
+  for (const ProcessId& ancestor : descent.ancestry) {
+    for (const Record& claim : claims) {
+      if (claim.process && contains({ancestor}, *claim.process)) above.push_back(&claim);
+    }
+  }
+  if (const Record* named = descent.claim ? find_record(claims, *descent.claim) : nullptr)
+    above.push_back(named);
+  return above;
+}
+
+bool serves_everybody(const Process& process, const Device& device) {
+  return is_desktop(process, device) || process.name.value_or("").starts_with("nvidia-cuda-mps");
+}
+
 std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
                                         const std::function<Descent(int)>& find_descent, Seconds now) {
   std::vector<std::string> warnings;
@@ -103,9 +106,7 @@ std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
   };
   for (Device* device : candidates(machine)) {
     for (Process& process : device->processes) {
-      // A desktop's processes and an MPS server serve all users, so they belong to no claim.
-      const bool is_shared =
-          is_desktop(process, *device) || process.name.value_or("").starts_with("nvidia-cuda-mps");
+      const bool is_shared = serves_everybody(process, *device);
       const Descent descent = process.pid && !is_shared ? find_descent(*process.pid) : Descent();
       if (!descent.ancestry.empty()) add(review_process(process, *device, descent, claims));
     }

@@ -17,6 +17,17 @@ struct Descent {
   bool in_container = false;           ///< if so, any user's `docker run` may have started the process
 };
 
+/// The claims that a process runs under: its own, its ancestors' from the nearest on, and its GPUDIBS_CLAIM.
+std::vector<const Record*> claims_above(const Descent& descent, const Records& claims);
+
+/// Whether the process is a desktop's or an MPS server. Those serve all users, and so belong to no claim.
+bool serves_everybody(const Process& process, const Device& device);
+
+/// Whether memory use is above a share by more than the 2% that rounding may explain.
+constexpr bool exceeds_promise(Bytes used, Bytes promised) {
+  return used > promised + (promised / 50);
+}
+
 /// Sets the `claim` of each GPU process, and returns warnings: of processes on others' GPUs, of broken
 /// promises and of idle claims. A process whose origin is unknown gets no warning.
 std::vector<std::string> review_conduct(Machine& machine, const Records& claims,

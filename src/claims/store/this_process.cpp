@@ -46,4 +46,11 @@ FindAncestry ancestry_on(const Machine& machine) {
   };
 }
 
+Descent descent_of(int pid) {
+  Ancestry ancestry = platform::ancestry_of(pid);
+  if (ancestry.empty()) return {};
+  const bool in_container = ancestry.front().pid != pid;
+  return {std::move(ancestry), platform::variable_of(pid, "GPUDIBS_CLAIM"), in_container};
+}
+
 }  // namespace gpudibs::claims

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "claims/rules/accounting.hpp"
+#include "claims/rules/conduct.hpp"
 
 // The facts about this process and its machine that the rules in claims/rules/ take as arguments.
 namespace gpudibs::claims {
@@ -17,5 +18,8 @@ Requester own_requester(Purpose purpose);
 
 /// A function that finds the ancestors of this machine's GPU processes. For a saved machine it finds none.
 FindAncestry ancestry_on(const Machine& machine);
+
+/// The origin of a process on this machine. `pid` must be of our own PID namespace.
+Descent descent_of(int pid);
 
 }  // namespace gpudibs::claims

@@ -8,11 +8,11 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
+#include "jobs/syntax.hpp"
 #include "model/request_options.hpp"
 #include "platform/capture.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
-#include "sweep/syntax.hpp"
 
 namespace gpudibs::slurm {
 namespace {
@@ -52,7 +52,7 @@ void refuse_inexpressible(const Request& request) {
   std::vector<std::string> names;
   if (request.count.least != request.count.most) names.emplace_back("a range in --count");
   for (const std::string_view name : given_options(request)) {
-    if (!sweeps::is_among(name, "count per-gpu name idle")) names.push_back(text::format("--{}", name));
+    if (!jobs::is_among(name, "count per-gpu name idle")) names.push_back(text::format("--{}", name));
   }
   if (request.per_gpu > 1 && request.count.most > 1) names.emplace_back("--per-gpu on several GPUs");
   if (request.per_gpu > 1 && request.idle) names.emplace_back("--per-gpu with --idle");
@@ -204,7 +204,7 @@ void cancel_task(const std::string& id, const std::string& clusters, const Optio
 }
 
 bool has_ended(const std::string& state) {
-  return sweeps::is_among(
+  return jobs::is_among(
       state, "COMPLETED FAILED CANCELLED TIMEOUT NODE_FAIL PREEMPTED BOOT_FAIL DEADLINE OUT_OF_MEMORY");
 }
 

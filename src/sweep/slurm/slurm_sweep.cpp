@@ -13,6 +13,7 @@
 #include "platform/wait.hpp"
 #include "supervisor/output.hpp"
 #include "sweep/run.hpp"
+#include "sweep/script.hpp"
 #include "sweep/slurm/array.hpp"
 #include "sweep/slurm/commands.hpp"
 
@@ -61,7 +62,7 @@ std::string array_of(const JournalEntry& task) {
 
 class SlurmSweep {
  public:
-  SlurmSweep(SweepState& sweep, std::string gres, const Options& options)
+  SlurmSweep(SweepState& sweep, Gres gres, const Options& options)
       : sweep_(sweep), gres_(std::move(gres)), options_(options) {}
 
   void run() {
@@ -85,6 +86,7 @@ class SlurmSweep {
     std::string array;
     std::string script;
     std::size_t size;
+    std::string gres;
   };
 
   /// Says once that the controller has fallen silent, and once that it is back.
@@ -195,19 +197,21 @@ class SlurmSweep {
     }
     const std::string array = "gpudibs-" + random_id();
     std::vector<JournalEntry> jobs;
+    const std::optional<int> count = count_of_line(sweep_.jobs(), sweep_.next().value_or(0));
     for (auto index = sweep_.next(); index && jobs.size() < array_limit_; index = sweep_.next()) {
+      if (count_of_line(sweep_.jobs(), *index) != count) break;  // an array's tasks all get as many GPUs
       JournalEntry& entry = jobs.emplace_back(sweep_.entry_for(*index, Event::submit));
       entry.task = text::format("{}/{}", array, jobs.size() - 1);
       sweep_.note_start(*index, entry);
     }
     sweep_.append(jobs);
-    unsent_ = {array, slurm::write_script(sweep_, array, jobs), jobs.size()};
+    unsent_ = {array, slurm::write_script(sweep_, array, jobs), jobs.size(), gres_.at(count)};
     slurm::note_clusters(sweep_, array, clusters_);
   }
 
   [[nodiscard]] Answer send(const Unsent& unsent) const {
     const Sweep& settings = sweep_.settings();
-    std::vector<std::string> command{"sbatch", "--parsable", "--nodes=1", "--gres=" + gres_,
+    std::vector<std::string> command{"sbatch", "--parsable", "--nodes=1", "--gres=" + unsent.gres,
                                      "--output=/dev/null"};
     // Slurm may requeue a job only if its owner says that running it twice is safe.
     if (!slurm::is_requeue_set()) command.emplace_back("--no-requeue");
@@ -273,7 +277,7 @@ class SlurmSweep {
   }
 
   SweepState& sweep_;
-  std::string gres_;
+  Gres gres_;
   const Options& options_;
   std::string clusters_ = slurm::requested_clusters(sweep_.settings().sbatch_args);
   std::optional<std::size_t> array_limit_;
@@ -290,7 +294,7 @@ class SlurmSweep {
 
 }  // namespace
 
-void run_on_slurm(SweepState& sweep, const std::string& gres, const Options& options) {
+void run_on_slurm(SweepState& sweep, const Gres& gres, const Options& options) {
   SlurmSweep(sweep, gres, options).run();
 }
 

@@ -1,4 +1,4 @@
-#include "sweep/syntax.hpp"
+#include "jobs/syntax.hpp"
 
 #include <algorithm>
 #include <array>
@@ -6,7 +6,7 @@
 
 #include "base/strings.hpp"
 
-namespace gpudibs::sweeps {
+namespace gpudibs::jobs {
 namespace {
 
 constexpr char as_code = '\0';
@@ -76,4 +76,4 @@ std::string syntax_of(std::string_view line, Substitutions substitutions) {
   return syntax;
 }
 
-}  // namespace gpudibs::sweeps
+}  // namespace gpudibs::jobs

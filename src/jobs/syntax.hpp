@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-namespace gpudibs::sweeps {
+namespace gpudibs::jobs {
 
 /// Whether `word` is one of the items of `list`, such as `if then else`.
 bool is_among(std::string_view word, std::string_view list, char separator = ' ');
@@ -15,4 +15,4 @@ enum class Substitutions : std::uint8_t { hidden, shown };
 /// quote marks, and escapes and expansions `_`. Positions are kept. `shown` leaves `$(...)` unmasked.
 std::string syntax_of(std::string_view line, Substitutions substitutions = Substitutions::hidden);
 
-}  // namespace gpudibs::sweeps
+}  // namespace gpudibs::jobs

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+#include <list>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "claims/rules/trespass.hpp"
+#include "claims/store/record_file.hpp"
+#include "claims/usage/writer.hpp"
+#include "supervisor/launcher.hpp"
+#include "supervisor/poller.hpp"
+#include "supervisor/scene.hpp"
+
+namespace gpudibs::supervisor {
+
+/// Keeps a running job to its claim's GPUs, and tells its owner who else is on them. A GPU that the claim
+/// takes in gets a record of its own, an *annex*, which ends with the guard.
+class Guard {
+ public:
+  Guard(claims::WatchedJob job, claims::FolderLocation folder, Watched watched);
+
+  /// Call this at least twice a second. It returns each Notice once, or a Stop for as long as one is due.
+  News check();
+
+  /// The longest that the caller may sleep before the next `check`.
+  [[nodiscard]] Seconds time_to_check() const {
+    return untold_.empty() ? poller_.time_to_poll() : Seconds(0);
+  }
+
+  /// The job's claim, with the GPUs that it has taken in.
+  [[nodiscard]] const claims::Record& claim() const { return job_.claim; }
+
+  /// Whether the waiter that published `head` asks for a GPU that was taken in.
+  [[nodiscard]] bool is_evicted_by(const claims::Record& head) const;
+
+ private:
+  struct Annex {
+    std::unique_ptr<claims::PublishedRecord> record;
+    std::optional<claims::UsageWriter> usage;
+  };
+
+  std::optional<Stop> look(const Scene& scene);
+  /// Claims a GPU that the job is on. Returns why not, if that fails.
+  std::optional<std::string> take_in(const Device& gpu, const Scene& scene);
+  void tell_once(const std::string& topic, const std::string& text);
+
+  claims::WatchedJob job_;
+  claims::FolderLocation folder_;
+  Poller poller_;
+  std::list<Annex> annexes_;
+  bool has_looked_ = false;
+  std::set<std::string> topics_;  // of all the notices so far
+  std::deque<std::string> untold_;
+};
+
+}  // namespace gpudibs::supervisor

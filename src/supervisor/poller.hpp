@@ -1,0 +1,47 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "gpudibs/probe.hpp"
+
+// Reading the GPUs again and again while a job runs, gently.
+namespace gpudibs::supervisor {
+
+/// The GPUs with their load and processes, at one time.
+struct Reading {
+  Machine machine{};                            ///< has no devices if it could not be read
+  std::optional<std::string> driver_failure{};  ///< what the driver said, if it failed
+  Seconds began{};                              ///< an uptime
+};
+
+/// Which machine to read: a saved one or this one, and the vendor whose driver must work.
+struct Watched {
+  std::optional<std::string> source{};
+  std::optional<Vendor> vendor{};
+
+  bool operator==(const Watched&) const = default;
+};
+
+Reading take_reading(const Watched& watched);
+
+/// Gives one watcher a new reading whenever that is due. All the pollers of a process share their readings,
+/// and together rest between them, as `claims::rest_after` says.
+class Poller {
+ public:
+  Poller(Watched watched, Seconds first_delay);
+
+  /// A reading that is newer than the last, if one is due; or else null. The next is due after `period`.
+  std::shared_ptr<const Reading> poll(Seconds period);
+
+  [[nodiscard]] Seconds time_to_poll() const;
+  [[nodiscard]] const Watched& watched() const { return watched_; }
+
+ private:
+  Watched watched_;
+  Seconds last_;  // when the last reading that `poll` gave began; at first, when the poller was made
+  Seconds due_;
+};
+
+}  // namespace gpudibs::supervisor
