@@ -135,14 +135,14 @@ std::string on_claimed_gpus(std::string line) {
   const std::vector<std::string> gpus = gpus_of(masks);
   const bool divides_claim =
       std::ranges::any_of(masks, [&](const NamedMask& mask) { return mask.gpus.size() < gpus.size(); });
-  for (auto mask = masks.rbegin(); mask != masks.rend(); ++mask) {
+  std::ranges::reverse(masks);  // so that no replacement moves a later one
+  for (const NamedMask& mask : masks) {
     // A claim on AMD GPUs is given in HIP_VISIBLE_DEVICES, whose numbers ROCR_VISIBLE_DEVICES would shift.
-    const char* variable =
-        mask->variable.starts_with("CUDA") ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
+    const char* variable = mask.variable.starts_with("CUDA") ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
     std::vector<std::string> fields;
-    for (const std::string& gpu : mask->gpus)
+    for (const std::string& gpu : mask.gpus)
       fields.push_back(std::to_string(std::ranges::find(gpus, gpu) - gpus.begin() + 1));
-    line.replace(static_cast<std::size_t>(mask->word.data() - original.data()), mask->word.size(),
+    line.replace(static_cast<std::size_t>(mask.word.data() - original.data()), mask.word.size(),
                  divides_claim ? text::format("{}=$(echo $gpudibs_mask | cut -d, -f{})", variable,
                                               text::join(fields, ","))
                                : text::format("{0}=${0}", variable));

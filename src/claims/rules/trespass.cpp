@@ -25,7 +25,8 @@ bool comes_from(const WatchedJob& job, const Sighting& seen) {
 /// Whether the job answers for the process. One that was started with a claim of its own is that claim's.
 bool answers_for(const WatchedJob& job, const Sighting& seen, const Records& claims) {
   const Record* named = find_record(claims, seen.descent.claim.value_or(""));
-  return comes_from(job, seen) && (!named || named->id == job.claim.id || named->id == job.claim.parent);
+  return comes_from(job, seen) &&
+         (named == nullptr || named->id == job.claim.id || named->id == job.claim.parent);
 }
 
 /// Whether descent shows that the process is the job's, and its environment does not say otherwise.
