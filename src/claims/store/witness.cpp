@@ -152,6 +152,7 @@ void add_witnessed_ids(const WitnessPost& post, std::vector<std::string>& ids) {
   }
   std::ranges::sort(known);
   std::vector<std::pair<std::uint64_t, std::uint64_t>> gaps;  // each one's start and end
+  gaps.reserve(known.size());
   for (std::size_t i = 0; i < known.size(); ++i)
     gaps.emplace_back(i == 0 ? base : known[i - 1] + 1, known[i]);
 
