@@ -76,10 +76,10 @@ def test_it_is_not_for_people(sim):
 
 
 def test_a_job_has_no_file_of_an_earlier_one(sim):
-    write_jobs(sim, *["ls /proc/self/fd | wc -l >>own; ls /proc/$PPID/fd | wc -l >>supervisors"] * 20)
+    write_jobs(sim, *["ls /proc/self/fd | wc -l >>own; ls /proc/$PPID/fd | wc -l >>supervisors"] * 40)
     sim.run("sweep", "-j1", "jobs.txt")
     assert set(lines_of(sim, "own")) == {lines_of(sim, "own")[0]}
-    assert max(map(int, lines_of(sim, "supervisors"))) < 20  # fewer than one for each job
+    assert max(map(int, lines_of(sim, "supervisors"))) < 40  # fewer than one for each job
 
 
 def test_a_job_has_its_own_peak(sim):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 from referee import USERS, public_simulator
-from simulator import eventually, gpu, is_alive, kill_at_once, send, user
+from simulator import GIB, eventually, gpu, is_alive, kill_at_once, not_under_qemu, send, user
 
 DELETIONS = ["parent/claims/claim-*", "parent/claims/*", "parent/claims", "parent"]
 
@@ -86,6 +86,14 @@ def test_shares_holds_and_quotas_keep_their_meaning(sim):
     assert is_granted(sim, "--only", "0", "--mem", "20G", **user("carol"))
     send(sim.supervisors(), signal.SIGCONT)
     eventually(lambda: len(list(sim.claims.glob("claim-*"))) == 2)
+
+
+@not_under_qemu("it makes up a process's own start time")
+def test_a_jobs_memory_is_still_traced_to_its_share(sim):
+    job = sim.running("--only", "0", "--mem", "40G")
+    sim.allocate(0, job.pid, 40 * GIB)
+    delete_behind_their_backs(sim)
+    assert is_granted(sim, "--only", "0", "--mem", "35G")
 
 
 def test_nested_claims_stay_within_their_jobs_share(sim):

@@ -40,7 +40,8 @@ class OwnClaims {
     if (const auto known = by_path_.find(path); known != by_path_.end()) return known->second;
     lock.unlock();
     std::optional<Record> claim = read_file();
-    if (!claim || claim->kind != ClaimKind::job || claim->process != self_) return claim;
+    if (!claim || claim->from_witness || claim->kind != ClaimKind::job || claim->process != self_)
+      return claim;
     lock.lock();
     if (by_path_.empty()) fresh_until_ = platform::after(Seconds(1));
     return by_path_[path] = *claim;

@@ -174,7 +174,10 @@ std::optional<Record> read_witness(const WitnessPost& post, const std::string& i
   Record claim = parse_witness(*content, platform::uptime());
   const std::optional<std::uint64_t> pid = read_word(post, cell_of(post, id, 0));
   const auto pid_namespace = text::to_integer<std::uint64_t>(content->substr(0, content->find('\n')));
-  if (pid) claim.process = {.pid = static_cast<int>(*pid), .pid_namespace = pid_namespace.value_or(0)};
+  if (!pid) return claim;
+  const ProcessId process{.pid = static_cast<int>(*pid), .pid_namespace = pid_namespace.value_or(0)};
+  // Tracing a GPU process to the claim also needs the start time, which the witness leaves out.
+  claim.process = platform::local_pid(process) ? platform::identify_process(process.pid) : process;
   return claim;
 }
 
