@@ -43,6 +43,8 @@ foreach(source IN LISTS library_sources)
   cmake_path(GET folder FILENAME group)
   set_source_files_properties("${source}" PROPERTIES UNITY_GROUP ${group})
 endforeach()
+# It compiles fmt's engine, which must be included before any other file has used fmt.
+set_source_files_properties(src/base/format.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(gpudibs PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 target_link_libraries(gpudibs PRIVATE ${CMAKE_DL_LIBS} -pthread)
 if(APPLE)

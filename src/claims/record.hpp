@@ -56,7 +56,7 @@ struct Record {
   std::string command{};
   std::string label{};
   std::string parent{};                ///< the id of the enclosing job's claim; empty if there is none
-  std::optional<ProcessId> process{};  ///< the record stops counting when this process ends
+  std::optional<ProcessId> process{};  ///< when the process named here ends, so does the record
   Seconds since{};
   std::optional<Seconds> until{};
   std::optional<Seconds> refreshed{};
@@ -74,12 +74,12 @@ struct Record {
   Seconds waited{};
   std::optional<Seconds> idle_since{};  ///< when the GPUs last showed work; set only after `long_idle`
 
-  // The next fields are set only in a waiting request's ticket and head.
+  // The next fields are set only in the records of a request that is still waiting.
   int count = 0;                      ///< the fewest GPUs that the request needs
   std::string wants{};                ///< the request, in words
   bool detached = false;              ///< the waiter runs in the background, with no terminal
-  std::string ticket{};               ///< in a head: the id of the same waiter's ticket
-  bool passing = false;               ///< an earlier, different request in the same queue still waits
+  std::string ticket{};               ///< for a competing waiter: the id of its place in the queue
+  bool passing = false;               ///< this waiter is overtaking its user's earlier, different request
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that the waiter asks to end
   std::vector<std::string> holds{};   ///< the ids of the claims whose holders wait with this request
   std::vector<std::string> awaits{};  ///< the ids of waiting holders' claims, if they alone block the request
@@ -109,7 +109,7 @@ std::set<const Record*> enclosing_claims(std::string_view id, const Records& cla
 /// Names a record's holder in a message, as in `alice (python train.py)`.
 std::string holder_label(const Record& record);
 
-/// A command as other users see it: its program and script, without the options, which can hold secrets.
+/// A command as other users see it: its program and script, and no other word, since those can hold secrets.
 std::string command_label(const std::vector<std::string>& command);
 
 }  // namespace gpudibs::claims

@@ -19,7 +19,8 @@ Rejection reject(Reason reason, fmt::format_string<const Arguments&...> pattern,
   return {reason, text::format(pattern, arguments...)};
 }
 
-/// Why a device can't meet the request, or nothing if it can. Lasting reasons come before passing ones.
+/// Why a device can't meet the request, or nothing if it can. A permanent reason, such as too little total
+/// memory, is given before a temporary one, such as being busy.
 std::optional<Rejection> judge(const Machine& machine, const Device& device, const Request& request,
                                const SelectContext& context);
 

@@ -9,7 +9,8 @@
 namespace gpudibs {
 namespace {
 
-/// The fewest GPUs on which a share avoids the last idle one. With fewer, leaving one idle wastes too much.
+/// On a machine with at least this many GPUs, a request for part of a GPU avoids taking the last idle one.
+/// With fewer, leaving one idle wastes too much.
 constexpr std::size_t fewest_to_leave_one = 3;
 
 bool takes_last_idle(const Machine& machine, const DeviceList& chosen, const Request& request,

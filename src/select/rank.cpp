@@ -38,7 +38,8 @@ double hint_penalty(const Device& device, Criterion criterion, int hints) {
   return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
 }
 
-/// A device's class, which sorts before any reading and before the caller's own order. Lower is better.
+/// The part of a device's rank that outweighs any reading and the caller's own order: whether the user's
+/// other job has it, whether the requester holds it, and whether it has warnings. Lower is better.
 std::tuple<bool, bool, bool> tier(const Device& device, const SelectContext& context) {
   const GpuClaims& held = context.on(device);
   return {held.other_own_job, !held.ours, !device.warnings.empty()};

@@ -58,8 +58,9 @@ class Search {
   }
 
  private:
-  /// How good a set of GPUs is, compared in order, and more is better: its GPUs held for the requester, its
-  /// GPUs without warnings, the score of its links, the score of the links that it leaves, and its rank.
+  /// How good a set of GPUs is, as five numbers that are compared in order, with more being better: how many
+  /// of its GPUs the requester already holds, how many have no warning, the score of the links within the
+  /// set, the score of the links among the other GPUs, and how highly its GPUs rank.
   using Merit = std::array<long long, 5>;
 
   [[nodiscard]] long long score(std::size_t first, std::size_t second) const {

@@ -11,8 +11,8 @@ namespace gpudibs {
 int link_score(const Link& link);
 
 /// The best `count` devices for one job, in rank order; none if --nvlink can't be met. Sets are compared by
-/// their GPUs held for the requester, then their GPUs without warnings, then (unless --by is given) the links
-/// within the set and among the GPUs that it leaves, and last by rank.
+/// how many of their GPUs the requester already holds, then by how many have no warning, then (unless --by is
+/// given) the links within the set and among the GPUs that it leaves, and last by rank.
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,
                           const SelectContext& context);
 

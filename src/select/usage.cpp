@@ -65,7 +65,8 @@ Bytes desktop_memory(const Device& device) {
 }
 
 bool has_unlisted_process(const Device& device) {
-  // Allow more where a desktop runs, or the driver's reserved memory (up to 900 MiB) may count as used.
+  // Allow more unexplained memory where a desktop runs, or where the driver's reserved memory (up to 900 MiB)
+  // may count as used.
   const Bytes slack = hidden_context + (device.memory.reserved && !drives_display(device) ? 0 : 768_MiB);
   return unattributed_memory(device) > minus(desktop_memory(device), listed_memory(device, true)) + slack;
 }

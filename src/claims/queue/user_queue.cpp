@@ -84,7 +84,8 @@ const std::string& UserQueue::join(const Record& ticket) {
   if (ticket_) return ticket_->record().id;
   auto time = static_cast<std::uint64_t>(platform::to_time_of_day(ticket.since).time_since_epoch() /
                                          std::chrono::microseconds(1));
-  // Even if the clock was set back, the ticket sorts last, or with `first_` before all others.
+  // Choose a time for the new request that sorts it last in the queue (first, for --first), even if the clock
+  // was set back.
   if (const std::vector<std::string> names = all_names(); !names.empty())
     time = first_ ? std::min(time, time_in(names.front()) - 1) : std::max(time, time_in(names.back()) + 1);
   ticket_ = store_->publish(RecordKind::ticket, ticket, text::format("{}{:016x}-{}-", prefix_, time, wants_));

@@ -16,10 +16,11 @@ class UserQueue {
   /// Waiters with the same `key` share a queue, and `first` joins it at the front. `store` must outlive this.
   UserQueue(Store& store, const std::string& key, const std::string& wants, bool first);
 
-  /// The id of the nearest earlier ticket that this waiter must wait behind, or would if it joined now.
+  /// The id of the nearest earlier request that this waiter must wait behind, or would if it joined the queue
+  /// now.
   std::optional<std::string> id_ahead();
 
-  /// The id of the queue's first live ticket, unless this waiter is first itself.
+  /// The id of the first request that still waits in the queue, unless this waiter is first itself.
   std::optional<std::string> id_of_front();
 
   /// Whether the ticket with this id comes before this waiter's.

@@ -217,7 +217,7 @@ std::optional<Grant> Waiter::compete(bool queueing) {
   return try_to_claim(
       *store_, *clock_, wanted_, machine(), [&](const Records& claims, SelectContext& context) {
         const Heads heads = read_heads(claims);
-        // The queue's first waiter can't be overtaken until it has published a head that says what it needs.
+        // The queue's first waiter can't be overtaken until it has published which GPUs it needs.
         const bool front_is_silent = front_ && std::ranges::count(heads.all, *front_, &Record::ticket) == 0;
         if (front_is_silent) next_attempt_ = std::min(next_attempt_, clock_->now() + (slowest_poll / 10));
         Decision decision = front_is_silent ? Decision() : decide(claims, heads, context);
@@ -369,7 +369,8 @@ void Waiter::watch_for_changes(const Records& claims, const Heads& heads) {
   });
   for (const Record& head : heads.ahead) watch(RecordKind::head, head.id);
   for (const Record& claim : claims) watch(RecordKind::claim, claim.id);
-  // A claim or head that ended before we began to watch it would wake nobody, so list them again.
+  // A claim or a waiting request that ended before we began to watch it would wake nobody, so list them
+  // again.
   const Records latest = read_all(*store_, RecordKind::claim);
   if (!std::ranges::equal(latest, claims, {}, &Record::id, &Record::id) ||
       !std::ranges::equal(read_heads(latest).ahead, heads.ahead, {}, &Record::id, &Record::id))

@@ -87,7 +87,8 @@ void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> pr
   held.unallocated += minus(held.outsiders + estimated, unexplained);
 }
 
-/// Returns true if `claim` is the requester's own and does not block it. It then affects only the GPU's rank.
+/// Returns true if `claim` is the requester's own and does not block the request. Such a claim affects only
+/// the GPU's rank.
 bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
   if (claim.user != requester.user) return false;
   const bool only_looking = requester.purpose == Purpose::pick || requester.purpose == Purpose::auto_cuda;
@@ -184,7 +185,8 @@ std::vector<const Record*> rivals_within(const std::string& parent, const Record
   const std::set<const Record*> enclosing = enclosing_claims(scope, claims);
   std::vector<const Record*> rivals;
   for (const Record& claim : claims) {
-    // A nested claim whose enclosing job has ended can't be placed, so it competes with every request.
+    // A claim made inside a job that has since ended is covered by no other claim, so it competes with every
+    // request.
     const bool orphan = !claim.parent.empty() && find_record(claims, claim.parent) == nullptr;
     if ((orphan || claim.parent == scope) && !enclosing.contains(&claim)) rivals.push_back(&claim);
   }

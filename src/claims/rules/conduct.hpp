@@ -17,7 +17,8 @@ struct Descent {
   bool in_container = false;           ///< if so, any user's `docker run` may have started the process
 };
 
-/// The claims that a process runs under: its own, its ancestors' from the nearest on, and its GPUDIBS_CLAIM.
+/// The claims that a process runs under: its own, then its ancestors' from the nearest on, then the one that
+/// its GPUDIBS_CLAIM variable names.
 std::vector<const Record*> claims_above(const Descent& descent, const Records& claims);
 
 /// Whether the process is a desktop's or an MPS server. Those serve all users, and so belong to no claim.

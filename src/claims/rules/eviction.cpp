@@ -28,7 +28,8 @@ Device vacated(const Device& device, Bytes outsiders, const Records& staying) {
   return result;
 }
 
-/// Shrinks `leaving` to the claims that must end: each in turn is spared if ending the rest `will_do`.
+/// Shrinks `leaving` to the claims that must end. Each in turn is spared if `will_do` says that ending only
+/// the others is enough.
 Claims prune(const Claims& leaving, const std::function<bool(const Claims&)>& will_do) {
   Claims needed = leaving;
   for (const Record* claim : leaving) {
@@ -92,7 +93,8 @@ Claims Evictions::fewest_to_evict(const ClaimRequest& wanted, const Machine& mac
   };
   if (!will_do(yielding)) return {};
 
-  // `prune` spares the first claims first, so sort to the back those already asked to end, and the newest.
+  // Claims early in the list are the first to be spared, so those already asked to end, and the newest, go
+  // last.
   const auto is_asked = [&](const Record* claim) { return asked_.contains(claim->id); };
   std::ranges::sort(yielding, {},
                     [&](const Record* one) { return std::tuple(is_asked(one), one->since, one->id); });

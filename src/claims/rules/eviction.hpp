@@ -8,7 +8,7 @@
 #include "claims/rules/claim_request.hpp"
 
 // Which yielding claims a waiter asks to end. Users can't signal each other's processes, so the waiter only
-// names the claims in its head, and their own holders end them.
+// names those claims in the record that it publishes, and their own holders end them.
 namespace gpudibs::claims {
 
 /// Whether the waiter that published `head` asks `claim` to end.

@@ -6,33 +6,35 @@
 
 #include "claims/rules/accounting.hpp"
 
-// Which GPUs are kept idle for earlier waiters, so that small jobs can't starve a large one. A waiter's head
-// lists the GPUs that it could get once their jobs end. Each later waiter works out from the claims which of
-// them to leave alone, so a GPU is kept from the moment that it is free.
+// Which GPUs are kept idle for earlier waiters, so that small jobs can't starve a large one. Each competing
+// waiter publishes the GPUs that it could get once their jobs end. Each later waiter works out from the
+// claims which of them to leave alone, so a GPU is kept from the moment that it is free.
 namespace gpudibs::claims {
 
-/// The age below which this waiter expects a claim to end soon: an hour, or half of its own wait if that is
-/// more. The age grows until it covers every claim, so nobody starves. After a day's wait it grows half as
-/// fast, since keeping GPUs idle behind very old jobs wastes the most.
+/// A waiter expects a claim to end soon if the claim is younger than this: an hour, or half of its own wait
+/// if that is more. The age grows until it covers every claim, so nobody starves. After a day's wait it grows
+/// half as fast, since keeping GPUs idle behind very old jobs wastes the most.
 Seconds youth_for(const Record& head, Seconds now);
 
 /// Whether a claim is due to end within `youth`, or is a job younger than that. Older jobs tend to run on.
 bool ends_soon(const Record& claim, Seconds youth, Seconds now);
 
-/// Whether the requester's process or an ancestor holds the claim, which so won't end during the wait.
+/// Whether the requester's process or an ancestor holds the claim. Such a claim won't end while the request
+/// waits.
 bool waits_with(const Record& claim, const Requester& requester);
 
 /// The live claims and waiters, as one requester sees them at one moment.
 struct QueueView {
   const Records* claims;
-  const Records* heads;  ///< the heads of all queues, in any order
+  const Records* heads;  ///< the waiters that compete for GPUs, from all queues, in any order
   const Requester* requester;
   Seconds now;
 };
 
-/// The GPUs that are kept for each waiter in `ahead`: the least loaded ones, provided that it would fit once
-/// the claims that end soon are gone. A claim whose holder is itself waiting does not end soon. If the waiter
-/// is overtaking in its queue, or the requester yields, only GPUs that the waiter can have at once are kept.
+/// The GPUs that later requests must leave free for each waiter in `ahead`: the least loaded ones, provided
+/// that it would fit once the claims that end soon are gone. A claim whose holder is itself waiting does not
+/// end soon. If the waiter has an earlier request of its user before it, or the requester uses --yield, only
+/// GPUs that the waiter can have at once are kept.
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view);
 
 /// Sets `kept_for` on each GPU that is kept for one of the waiters in `ahead`.

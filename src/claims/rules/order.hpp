@@ -5,12 +5,14 @@
 
 #include "claims/record.hpp"
 
-// The order in which the competing waiters are served. A head's `since` is when it took its present place.
+// The order in which the competing waiters are served. Each waiter's `since` is when it took its present
+// place.
 namespace gpudibs::claims {
 
 /// Sorts waiters: the user who holds the fewest GPUs first, and then the longest wait. A share counts as its
 /// fraction of a GPU, and a yielding claim as nothing. Each hour waited counts as one GPU less, so that every
-/// user gets a turn. Waiters that overtake in their queue follow, and yielding ones come last.
+/// user gets a turn. Waiters that have an earlier request of their user before them follow, and those with
+/// --yield come last.
 void order_heads(Records& heads, const Records& claims, Seconds now);
 
 /// The waiters in `heads` that compete with `own` and are served before it, first to last.

@@ -13,7 +13,8 @@
 namespace gpudibs::claims {
 namespace {
 
-/// How long a GPU still counts as reachable after it last was, since a job's memory outlasts its claim.
+/// How long a waiter keeps counting on a GPU that looks busy with unclaimed work. The work may be a job that
+/// has just ended, whose memory outlasts its claim.
 constexpr Seconds grace{5};
 
 /// `some`, plus the claim of the job in which the requester runs, since that claim outlasts any wait.
@@ -23,7 +24,8 @@ Records with_enclosing(Records some, const Requester& requester, const Records& 
   return some;
 }
 
-/// A waiter's entry for one GPU in its head. Unclaimed memory is rounded to GiB, so that it seldom changes.
+/// What a waiting request publishes about one GPU that it could get. Unclaimed memory is rounded to GiB, so
+/// that it seldom changes.
 Share wanted_share(const Device& device, const Request& request, const GpuClaims& held) {
   Share share{key_of(device)};
   const std::optional<Bytes> promise = request.idle ? std::nullopt : promise_of(device, request, held);
@@ -87,7 +89,7 @@ std::vector<Share> ReachableGpus::update(const ClaimRequest& wanted, const Machi
   }
   const SelectContext after =
       context_for(wanted, drained, with_enclosing(staying, wanted.requester, claims), now);
-  // With --nvlink not any GPUs will do, so only one connected set of them counts as reachable.
+  // --nvlink needs GPUs that are linked to each other, so the request waits for one linked set only.
   const Decision linked = wanted.request.nvlink ? select(drained, wanted.request, after) : Decision();
 
   std::vector<Share> gpus;

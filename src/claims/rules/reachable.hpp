@@ -21,7 +21,8 @@ bool is_blocked_by(const Records& some, const ClaimRequest& wanted, const Machin
 /// that unclaimed work blocks are left out, since such work can stay for days.
 class ReachableGpus {
  public:
-  /// The GPUs that the waiter can reach now. `staying` are the claims that are known not to end soon.
+  /// The GPUs that the waiter could get by waiting, as things stand now. `staying` are the claims that are
+  /// known not to end soon.
   std::vector<Share> update(const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                             const Records& staying, Seconds now);
 

@@ -94,7 +94,8 @@ std::optional<Record> if_alive(std::optional<Record> record, RecordKind kind, co
 }  // namespace
 
 std::string file_prefix(RecordKind kind) {
-  // These prefixes are part of the stored format, in which a head is called `front-`.
+  // How each kind of record's file name begins, in the order of RecordKind. This is part of the stored
+  // format.
   constexpr std::array prefixes{"claim-", "ticket-", "front-", "hint-"};
   return prefixes.at(static_cast<std::size_t>(kind));
 }

@@ -42,7 +42,8 @@ Share saved_share(const HeldGpu& held, std::optional<int> holder, const std::vec
   });
   if (found == devices.end()) return share;
   share.gpu = key_of(**found);
-  // A saved status may have no `pids`. If the claim's holder is on the GPU, take it for the job's process.
+  // A saved status may not list a claim's processes. If the process that holds the claim is on the GPU,
+  // assume that it is the job's only one.
   if (held.memory && !held.pids && holder &&
       std::ranges::count((*found)->processes, holder, &Process::pid) > 0)
     share.pids = {*holder};
