@@ -57,7 +57,7 @@ Job job_of(const std::string& id, const StoredJob& stored) {
 /// Whether a sweep that is going on may yet make another attempt at one of its jobs.
 bool may_run_again(JobState state, const sweeps::History::Job& job, const StoredJob& sweep) {
   if (!has_ended(state) || !job.latest) return false;
-  // Until a sweep has counted its done jobs, it has not decided which earlier results stand.
+  // A sweep that has counted no job as done may still be starting, and may yet rerun a job done earlier.
   if (state == JobState::done) return sweep.progress.sweep.value_or(SweepProgress()).done == 0;
   const bool is_of_this_run =
       sweep.progress.outcome.started && job.latest->outcome.ended >= sweep.progress.outcome.started;
@@ -128,14 +128,14 @@ std::optional<Handle> Handle::open_listed(const std::string& id) {
   return std::nullopt;
 }
 
-/// Whether `trial` belongs to this sweep. A running sweep owns all the jobs in its folder, and an ended one
-/// only those that it started.
+/// Whether `trial`, a job found in this sweep's folder, belongs to this sweep. A running sweep owns all the
+/// jobs in its folder, and an ended one only those that it started.
 bool Handle::answers_for(const StoredJob& trial) const {
   return !has_ended(stored_.state()) || trial.spec.parent == JobId(id_).record;
 }
 
 Job Handle::read() {
-  // `submit --again` gives the id a new record.
+  // `submit --again` replaces the job's state file with a new one, so open that.
   if (file_.file().info().deleted) {
     if (auto newer = jobs::JobFile::open(jobs::record_path(id_))) file_ = std::move(*newer);
   }

@@ -10,28 +10,29 @@
 
 namespace gpudibs::background {
 
-/// Access to a job by its id: `7`, or `7.3` in a sweep. It can still be read after the job is cleared.
+/// Access to a job by its id: `7`, or `7.3` in a sweep. An open handle still reads after the job's files have
+/// been deleted.
 class Handle {
  public:
   /// Throws InputError if there is no such job.
   static Handle open(const std::string& id);
-  /// Opens an id from `job_ids`. Nothing if the job was cleared since, or is an ended foreground sweep.
+  /// Opens an id from `job_ids`. Nothing if the job has since been deleted, or is an ended foreground sweep.
   static std::optional<Handle> open_listed(const std::string& id);
 
-  /// Makes this the handle of job `id`, as `open` would. Within one sweep, its list is not read again.
+  /// Makes this the handle of job `id`, as `open` would. Within one sweep, the list of jobs is not reread.
   void switch_to(const std::string& id);
 
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] bool is_in_sweep() const { return member_.has_value(); }
-  /// The job's record. One of a sweep's jobs has its sweep's record here.
+  /// The file that stores the job's state. For a job within a sweep, this is the whole sweep's file.
   [[nodiscard]] const jobs::JobFile& file() const { return file_; }
-  /// What the job's record held when this handle was opened, or at the last `read`.
+  /// What the job's state file held when this handle was opened, or at the last `read`.
   [[nodiscard]] const StoredJob& stored() const { return stored_; }
 
   /// The job as it is now, without its place in the queue.
   Job read();
 
-  /// The job's record, unless the job has ended. For an ended sweep, the records of its jobs that still run.
+  /// The job's state file, unless the job has ended. For an ended sweep, the files of its still running jobs.
   std::vector<jobs::JobFile> live_records();
   /// Keeps one of a sweep's jobs from starting. Does nothing for any other kind of job.
   void forbid_start();

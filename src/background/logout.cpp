@@ -8,7 +8,8 @@
 namespace gpudibs::background {
 namespace {
 
-/// Asks logind itself, since the default of KillUserProcesses is set when it is built, and shows in no file.
+/// Whether logind kills this user's processes at logout. Asks logind itself, since the default of
+/// KillUserProcesses is compiled into logind, and shows in no file.
 bool kills_at_logout(const std::string& user) {
   const std::optional<std::string> busctl = platform::find_program("busctl");
   if (!busctl) return false;
@@ -34,7 +35,8 @@ LogoutPlan plan_for_logout() {
   if (!in_session && !text::contains(group, "/user@")) return {};
   const std::string user = platform::user_name(platform::own_uid());
   const bool lingers = platform::exists(platform::system_path("var/lib/systemd/linger/" + user));
-  // A service manager that does not linger ends with its user's last session, whatever logind's settings are.
+  // In a login session, logind's settings decide. Otherwise we run under the user's systemd service manager,
+  // which ends at the last logout unless `loginctl enable-linger` was run.
   if (in_session ? !kills_at_logout(user) : lingers) return {};
   const std::optional<std::string> run = platform::find_program("systemd-run");
   if (lingers && run) return {.wrapper = {*run, "--user", "--scope", "--quiet", "--collect", "--"}};

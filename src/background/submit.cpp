@@ -22,7 +22,8 @@ bool needs_claim(const Request& request, const Submission& job) {
   const bool may_end_early = job.terms.yield || job.terms.time_limit || job.terms.release_if_idle;
   if (!job.needs_gpu && may_end_early)
     throw InputError("a job that needs no GPU has no claim that could end early");
-  // A sweep makes its own claims, and `gpudibs wait` would hold a GPU that the awaited jobs need.
+  // A job that runs `gpudibs sweep` or `gpudibs wait` gets no GPU by default: a sweep makes its own claims,
+  // and a wait would hold a GPU that the awaited jobs need.
   const platform::Command words = jobs::without_assignments(job.command);
   const bool manages_jobs = words.size() > 1 && platform::base_name(words[0]) == "gpudibs" &&
                             (words[1] == "sweep" || words[1] == "wait");

@@ -34,7 +34,8 @@ void keep(const Order& order, std::span<File> files) {
     claims::RecordFile claim(order.claim, files.subspan(order.has_output ? 1 : 0));
     supervisor::keep_claim(claim, order.pid, output, order.options.from);
   }
-  // A run whose claim was released as idle goes on, and may yet write to its folder.
+  // The job may outlive its claim, if that was released for being idle. It may then still write to its
+  // folder, so remove the folder only if the job has ended.
   if (!order.dir.empty() && order.pid && !platform::is_running(platform::identify_process(*order.pid)))
     platform::remove_if_empty(order.dir);
 }
@@ -48,8 +49,9 @@ jobs::Assignment take_assignment(const Order& order, File record) {
   return assignment;
 }
 
-/// Drops the mask and claim that a job inherits from the job that submitted it, if other GPUs can serve it.
-/// Otherwise the job stays within that claim, since the submitter may be waiting for it.
+/// A job that another job submitted inherits that job's claim and visible GPUs (CUDA_VISIBLE_DEVICES). This
+/// drops both from the environment, unless the new job fits within that claim and on no other GPUs. In that
+/// case it stays within the claim, since the submitter may be waiting for it.
 void leave_enclosing_job(const JobSpec& spec, const Options& options) {
   supervisor::Changes outer = supervisor::outer_environment();
   if (outer.empty()) return;

@@ -3,11 +3,11 @@
 #include "jobs/job_file.hpp"
 #include "sweep/run.hpp"
 
-// A sweep is itself a job, with an id and a record.
+// A sweep is itself a job, with an id and a state file.
 namespace gpudibs::background {
 
-/// Runs a sweep as a job: keeps `progress` and the record `file` up to date, logs the sweep's messages, and
-/// stops if the record is cancelled. On return the outcome is set, but not yet saved.
+/// Runs a sweep as a job: keeps `progress` and the job's state `file` up to date, logs the sweep's messages,
+/// and stops if `file` is marked as cancelled. On return `progress.outcome` is set, but not yet saved.
 SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep settings,
                        const jobs::JobFile& file, Progress& progress, Options options);
 

@@ -15,7 +15,8 @@ constexpr Offset unit_header_size = 16;
 constexpr Offset entry_header_size = 64;
 constexpr Offset largest_stub = 8_KiB;
 constexpr std::size_t most_images = 4096;
-constexpr int most_false_starts = 64;  // limits `search_units`, as each false signature can cost a full scan
+// `search_units` gives up after this many signatures that start no fat binary, as each can cost a full scan.
+constexpr int most_false_starts = 64;
 
 struct Entry {
   std::optional<Image> image;
@@ -87,7 +88,8 @@ bool is_for_one_gpu(const Elf& cubin) {
   return false;
 }
 
-/// False if the cubin has kernels or is damaged. Notes in `unit` its toolkit, or why it can't be unpacked.
+/// Whether the cubin in `entry` may be a stub with no kernels; false if it has kernels or is damaged. Notes
+/// in `unit` which CUDA toolkit built the cubin, or why the cubin can't be decompressed.
 bool may_be_stub(Unit& unit, const Entry& entry) {
   const bool small = entry.plain_size <= largest_stub && entry.payload.size() <= largest_stub;
   if (!small && entry.compression != Compression::none) return false;

@@ -42,7 +42,7 @@ void read_units(Units& units, const Reader& bytes, Placing placing);
 /// Searches `bytes` for fat binaries among other data, and adds them to `units`.
 void search_units(Units& units, const Reader& bytes);
 
-/// Describes a bare cubin file as a unit with one image.
+/// Describes a standalone cubin file as if it were a fat binary with one image.
 Unit unit_of_cubin(const Elf& cubin);
 
 }  // namespace gpudibs::binary

@@ -13,7 +13,7 @@ namespace gpudibs::binary {
 
 struct FeatureRecord {
   std::map<std::string, Feature> features{};
-  std::optional<std::string> reason{};  ///< why the build plan chose CUDA or the CPU
+  std::optional<std::string> reason{};  ///< why gpudibs chose to build the binary for CUDA or for the CPU
   std::optional<std::string> torch{};   ///< the version of torch whose headers the binary was compiled with
 
   /// Adds another record to this one. A feature is enabled if either record has it enabled.
@@ -22,7 +22,8 @@ struct FeatureRecord {
 
 FeatureRecord parse_feature_lines(std::string_view lines);
 
-/// Searches `bytes` for feature records, and merges each into `record`.
+/// Searches `bytes` for the lists of build features that gpudibs embeds in binaries, and merges each into
+/// `record`.
 void search_feature_records(std::optional<FeatureRecord>& record, const Reader& bytes);
 
 }  // namespace gpudibs::binary

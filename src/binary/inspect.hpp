@@ -19,17 +19,18 @@ struct Binary {
   std::string soname{};
   unsigned machine = 0;  ///< ELF's number for the CPU type; 0 for other formats
   std::vector<std::string> needed{};
-  std::set<std::string> markers{};  ///< the `Inspection::markers` in its symbol or section names
+  /// Those of the strings in `Inspection::markers` that occur in the binary's symbol or section names.
+  std::set<std::string> markers{};
   std::optional<FeatureRecord> record{};
   Units units{};
 };
 
-/// What to look for in a binary, besides GPU code, dependencies and feature records.
+/// Strings to look for in a binary's symbol and section names, besides what is always read from it.
 struct Inspection {
   std::vector<std::string_view> markers{};
 };
 
-/// The feature records of all these binaries, merged. Nothing if none has a record.
+/// The build features that gpudibs embedded in these binaries, merged. Nothing if no binary has any.
 std::optional<FeatureRecord> merged_record(const std::vector<Binary>& binaries);
 
 /// Inspects a binary file, or each binary in a zip. Nothing if the file is neither.

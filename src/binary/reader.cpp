@@ -21,7 +21,7 @@ Source::Source(std::string_view bytes)
 std::string_view Source::window(Offset offset, std::size_t least) {
   const bool starts_inside = offset >= start_ && offset - start_ <= window_.size();
   if (!starts_inside || offset - start_ + least > window_.size()) {
-    // Bytes already in the window are kept, so reading forward never makes a deflated source go back.
+    // Reuse the bytes already buffered: asking for them again would make a compressed source seek backwards.
     std::string next = std::move(window_);
     window_.clear();
     next.erase(0, starts_inside ? offset - start_ : next.size());

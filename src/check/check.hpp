@@ -6,8 +6,8 @@
 
 namespace gpudibs {
 
-/// Reads a request's binaries once, and returns the filter by which `select` rejects GPUs that can't run
-/// them.
+/// Reads the binaries that the request says its GPUs must be able to run, and returns the filter by which
+/// `select` rejects the other GPUs. The binaries are read only once.
 BinaryFilter binary_filter(const Request& request, const Options& options);
 
 }  // namespace gpudibs

@@ -46,7 +46,7 @@ bool suits(const Image& image, const GpuAndDriver& target) {
   if (built > gpu || image.architecture.scope == Architecture::Scope::exact) return false;
   if (image.kind != ImageKind::cubin)
     return image.architecture.scope == Architecture::Scope::plain || built.major == gpu.major;
-  // Jetsons and discrete GPUs share cubins only from CUDA 13.2, and only in one direction.
+  // A Jetson's cubin suits no other GPU. A discrete GPU's cubin suits a Jetson only from CUDA 13.2.
   return built.major == gpu.major && !is_jetson(built) && (!is_jetson(gpu) || target.cuda_release >= 132);
 }
 
@@ -64,7 +64,8 @@ ImageFit load_image(const Image& image, int toolkit, const GpuAndDriver& target)
   return {image.kind == ImageKind::cubin ? Loading::native : Loading::jit};
 }
 
-/// A file's fat binaries that count, with how often each occurs. Pre-link code counts only if none is linked.
+/// A file's non-empty fat binaries, with how often each occurs. Those that still await device linking are
+/// left out, unless the file has no others.
 std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) {
   const bool linked = std::ranges::any_of(
       file.units, [](const auto& one) { return !one.first.empty && one.first.placing != Placing::prelink; });
@@ -122,14 +123,15 @@ Tally tally_of(const Binary& file, const GpuAndDriver& target) {
     if (best.needed_release > tally.driver_fault.needed_release) tally.driver_fault = best;
   }
   if (tally.all() > 0 && tally.running() == 0) tally.dead_files.emplace_back(platform::base_name(file.name));
-  // NVIDIA's libraries hold separate kernels for each architecture, so those for other GPUs are no fault.
+  // NVIDIA's libraries have separate fat binaries for each architecture, so if any suit this GPU, the rest
+  // are not counted as failures.
   if (find_cuda_library(platform::base_name(file.name)) == nullptr) return tally;
   if (tally.of(Loading::native) > 0) return {{tally.of(Loading::native)}};
   return tally.of(Loading::jit) > 0 ? Tally{{0, tally.of(Loading::jit)}} : tally;
 }
 
-/// Tallies a project's own code, without the libraries that it vendors. If one library has most of that code
-/// and needs a newer driver, only that library is tallied.
+/// Counts how the fat binaries of a project's own files would load, leaving out vendored libraries. If one
+/// library holds most of them and needs a newer driver, only that library is counted.
 Tally tally_of_main_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
   Tally own;
   std::map<std::string, Tally> by_library;
@@ -229,7 +231,8 @@ std::string describe_code(const std::vector<Images>& images) {
 
 Judgement judge_code(const std::vector<Binary>& files, const GpuAndDriver& target) {
   Judgement judgement = judge_units(files, target);
-  // A unit that could not be unpacked is code or a stub, so the verdict stands only if it holds for both.
+  // A fat binary that could not be decompressed may hold kernels or be an empty stub, so the verdict stands
+  // only if it is the same either way.
   std::vector<Binary> certain = files;
   std::string doubt;
   for (Binary& file : certain) {

@@ -10,13 +10,14 @@
 // Whether a file's or a package's GPU code suits a machine, given what is known of the package.
 namespace gpudibs {
 
-/// If a package picks one of several libraries by CUDA version, drops its other files from `target`.
+/// If the package in `target` loads just one of its libraries, chosen by CUDA version, removes all other
+/// files from `target.files`.
 void keep_files_in_use(binary::Target& target);
 
 /// The newest CUDA release that programs on this machine can use.
 std::optional<int> loadable_release(const Machine& machine);
 
-/// The NVIDIA GPUs that the mask leaves visible.
+/// The NVIDIA GPUs that are not hidden, as by CUDA_VISIBLE_DEVICES.
 std::vector<const Device*> gpus_to_judge(const Machine& machine);
 
 Judgement judge_on(const binary::Target& target, const Device& gpu, std::optional<int> release);

@@ -15,7 +15,8 @@ LoadResult not_checked(std::string why) {
   return {{LoadVerdict::not_checked, std::move(why)}};
 }
 
-/// The Python against which to check a path: the active one, unless the path is in another's `site-packages`.
+/// The Python against which to check a path: the active one, unless the path is in another Python's
+/// `site-packages`.
 platform::Python python_for(const std::string& path, const Options& options) {
   platform::Python active = platform::find_pythons(options).front();
   const std::string whole = platform::in_real_folder(path);
@@ -26,7 +27,7 @@ platform::Python python_for(const std::string& path, const Options& options) {
   return platform::python_that_holds(path).value_or(active);
 }
 
-/// A package's shared libraries, including any that its record lists but that have been deleted.
+/// A package's shared libraries, including any that were installed with it but have since been deleted.
 std::vector<std::string> libraries_of(const packages::Package& package) {
   std::vector<std::string> libraries = binary::shared_libraries_in(package.paths);
   const auto was_deleted = [](const std::string& path) {

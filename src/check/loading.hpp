@@ -17,7 +17,8 @@ struct LoadResult {
 /// Checks whether packages and files would load, by simulating the dynamic loader. Reads each library once.
 class LoadChecker {
  public:
-  /// Unless `machine` is this one and has NVIDIA GPUs, the driver's libraries are assumed to be present.
+  /// Assumes that the NVIDIA driver's libraries are present, unless `machine` is the one that we run on and
+  /// has NVIDIA GPUs; only then are they looked for.
   explicit LoadChecker(const Machine& machine);
 
   LoadResult check_package(const binary::Target& target);

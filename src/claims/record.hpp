@@ -10,8 +10,9 @@
 #include "gpudibs/status.hpp"
 #include "model/process.hpp"
 
-// The records that processes publish in the claims folder; docs/architecture.md has the protocol. Their times
-// are the machine's uptime, so that setting the clock changes no order and no lifetime.
+// The records that processes publish as files in the claims folder: claims on GPUs, and waiting requests.
+// docs/architecture.md has the protocol. Times in a record are the machine's uptime, so that setting the
+// clock changes no order and no lifetime.
 namespace gpudibs::claims {
 
 /// A whole GPU, in the thousandths in which shares of a GPU are counted.
@@ -20,17 +21,19 @@ inline constexpr int whole_gpu = 1000;
 enum class RecordKind : std::uint8_t {
   claim,
   ticket,  ///< a waiting request's place in its user's queue
-  head,    ///< a waiting request that competes for GPUs, and lists the GPUs that it could get
+  head,    ///< a waiting request whose turn has come to compete for GPUs; lists those that it could get
   hint,    ///< says that `auto_cuda` has just chosen some GPUs for a process
 };
 
 /// The part of one GPU that a claim holds, or that a waiter wants.
 struct Share {
   std::string gpu;                ///< the GPU's identity, as `key_of` gives it
-  std::optional<Bytes> memory{};  ///< the bytes promised to the claim; absent if it holds the whole GPU
+  std::optional<Bytes> memory{};  ///< the bytes set aside for the claim; absent if it holds the whole GPU
   Bytes outsiders = 0;            ///< the memory that unclaimed processes used when the claim was granted
-  int thousandths = whole_gpu;    ///< the share's size, for quotas and for the order between users
-  std::optional<Bytes> spare{};   ///< for a waiter that would share: the most memory that others may hold
+  int thousandths = whole_gpu;    ///< the size in thousandths of a GPU, for quotas and the queue's order
+  /// In a request that waits for part of a GPU: the most memory that other claims may hold there, if the
+  /// request is still to fit.
+  std::optional<Bytes> spare{};
 
   /// The claim's processes on this GPU, if known. `trace_processes` sets them, and they are not stored.
   std::optional<std::vector<int>> pids{};
@@ -63,7 +66,7 @@ struct Record {
   int per_gpu = 0;
   std::optional<int> port{};  ///< the port for the job's torchrun, if not torchrun's default
 
-  // The terms on which a claim ends early; see `Terms`.
+  // What ends a claim early, copied from `Terms`. A claim that yields gives way to waiting requests.
   bool yields = false;
   Seconds grace{};
   std::optional<Seconds> deadline{};  ///< when the job's time limit runs out
@@ -72,27 +75,36 @@ struct Record {
   // The next fields serve the usage log and the warning about idle claims.
   std::string usage_log{};  ///< the folder of the site's usage log; empty if there is none
   Seconds waited{};
-  std::optional<Seconds> idle_since{};  ///< when the GPUs last showed work; set only after `long_idle`
+  /// When the claim's GPUs last showed work; set only once they have been idle for `long_idle`.
+  std::optional<Seconds> idle_since{};
 
   // The next fields are set only in the records of a request that is still waiting.
-  int count = 0;                      ///< the fewest GPUs that the request needs
-  std::string wants{};                ///< the request, in words
-  bool detached = false;              ///< the waiter runs in the background, with no terminal
-  std::string ticket{};               ///< for a competing waiter: the id of its place in the queue
-  bool passing = false;               ///< this waiter is overtaking its user's earlier, different request
+  int count = 0;          ///< the fewest GPUs that the request needs
+  std::string wants{};    ///< the request, in words
+  bool detached = false;  ///< the waiter runs in the background, with no terminal
+  /// In a `RecordKind::head`: the id of the same request's entry in its queue.
+  std::string ticket{};
+  /// The waiter competes for GPUs although an earlier, different request of its user still waits.
+  bool passing = false;
   std::vector<std::string> evicts{};  ///< the ids of the yielding claims that the waiter asks to end
-  std::vector<std::string> holds{};   ///< the ids of the claims whose holders wait with this request
-  std::vector<std::string> awaits{};  ///< the ids of waiting holders' claims, if they alone block the request
+  /// The ids of the claims that the waiting process or its ancestors hold, which can't end while it waits.
+  std::vector<std::string> holds{};
+  /// The ids of claims whose holders are themselves waiting, if those claims are enough to block this
+  /// request. Used with `holds` to detect deadlocks.
+  std::vector<std::string> awaits{};
   std::optional<Outage> outage{};
 
   // The remaining fields are filled in on reading, and are not stored.
-  std::string user_name{};            ///< the name to show for `user`
-  std::optional<Seconds> saved_at{};  ///< for a claim read from a saved status: when that was saved
-  bool from_witness = false;          ///< the claim's file is missing, so only what its witness says is known
+  std::string user_name{};  ///< the name to show for `user`
+  /// For a claim loaded from a saved `gpudibs status`: when the status was saved.
+  std::optional<Seconds> saved_at{};
+  /// The claim's file is missing, so this record was rebuilt from the partial copy that its holder keeps in
+  /// file locks; see witness.hpp.
+  bool from_witness = false;
 
   [[nodiscard]] const Share* share_of(std::string_view gpu) const;
 
-  /// The least memory that the record is promised on any of its GPUs; absent for whole GPUs.
+  /// The smallest amount of memory that the claim has on any of its GPUs; absent if it holds a whole GPU.
   [[nodiscard]] std::optional<Bytes> least_memory() const;
 
   bool operator==(const Record&) const = default;

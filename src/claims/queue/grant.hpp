@@ -16,7 +16,7 @@ struct Grant {
   std::optional<Record> enclosing;  ///< the claim of the job in which the new claim was made
 };
 
-/// Picks GPUs, or none, given the live claims and what they mean for the request.
+/// Picks GPUs, or none, given the live claims and a `SelectContext` in which those claims are counted.
 using Decide = std::function<Decision(const Records&, SelectContext&)>;
 
 /// Publishes a claim on the GPUs that `decide` picks, or returns nothing if it picks none. The claims are

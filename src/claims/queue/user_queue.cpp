@@ -9,7 +9,8 @@
 #include "claims/rules/order.hpp"
 #include "platform/uptime.hpp"
 
-// A ticket is named QUEUE-TIME-WANTS-ID, so the order of a queue is the order of its names.
+// A queue entry's file is named QUEUE-TIME-WANTS-ID, where QUEUE and WANTS are hashes of the queue's key and
+// of the request. So sorting the names puts a queue in order.
 namespace gpudibs::claims {
 namespace {
 

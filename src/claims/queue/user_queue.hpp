@@ -13,7 +13,8 @@ namespace gpudibs::claims {
 /// order of arrival: each watches the one before it, and only the first, a "head", competes for GPUs.
 class UserQueue {
  public:
-  /// Waiters with the same `key` share a queue, and `first` joins it at the front. `store` must outlive this.
+  /// Waiters with the same `key` share a queue, and those with the same `wants` (the request, in words) are
+  /// served in order. With `first`, this waiter goes before all others in it. `store` must outlive this.
   UserQueue(Store& store, const std::string& key, const std::string& wants, bool first);
 
   /// The id of the nearest earlier request that this waiter must wait behind, or would if it joined the queue
@@ -23,16 +24,16 @@ class UserQueue {
   /// The id of the first request that still waits in the queue, unless this waiter is first itself.
   std::optional<std::string> id_of_front();
 
-  /// Whether the ticket with this id comes before this waiter's.
+  /// Whether the queue entry whose id is `ticket` comes before this waiter's entry.
   bool is_ahead(const std::string& ticket);
 
-  /// How many tickets come before this waiter's. The count may include a few that have ended.
+  /// How many requests are ahead of this one in the queue. The count may include a few that have ended.
   std::size_t count_ahead() { return names_ahead().size(); }
 
-  /// Publishes this waiter's ticket, unless it has one already, and returns the ticket's id.
+  /// Adds `ticket` to the queue as this waiter's entry, unless it has one already. Returns the entry's id.
   const std::string& join(const Record& ticket);
 
-  /// Renews this waiter's ticket, if any.
+  /// Keeps this waiter's queue entry, if it has one, from expiring.
   void refresh() {
     if (ticket_) ticket_->refresh();
   }
@@ -40,7 +41,7 @@ class UserQueue {
   void leave();
 
  private:
-  /// The names of the queue's tickets, earliest first.
+  /// The file names of the queue's entries, earliest first.
   std::vector<std::string> all_names();
   std::vector<std::string> names_ahead();
 
@@ -49,10 +50,11 @@ class UserQueue {
   std::string wants_;
   bool first_;
   std::unique_ptr<PublishedRecord> ticket_;
-  std::optional<std::string> name_ahead_;  // the ticket that we wait behind, kept to save listing the queue
+  // The file name of the queue entry that we wait behind, cached to save listing the queue again.
+  std::optional<std::string> name_ahead_;
 };
 
-/// The tickets of all queues, in about the order in which they would be served.
+/// The waiting requests of all queues, in about the order in which they would get GPUs.
 Records all_waiters(Store& store, const Records& claims, Seconds now);
 
 }  // namespace gpudibs::claims

@@ -36,7 +36,7 @@ void WaitReporter::tell_changes(Waiter& waiter) {
   const Seconds now = waiter.clock().now();
   if (now < next_update_) return;
   const std::size_t place = waiter.place();
-  // Waiters further back report less often, or a long queue's waiters would list it all the time.
+  // Finding the place means listing the queue, so requests further back do it less often.
   next_update_ = now + Seconds(1 + (0.1 * static_cast<double>(place)));
   const bool moved = std::exchange(place_, place) != place;
   if (now < next_details_) {

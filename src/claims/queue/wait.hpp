@@ -11,9 +11,9 @@
 
 namespace gpudibs::claims {
 
-/// Reports a waiter's place and obstacles. `Options::on_wait` hears of them at first, and whenever they
-/// change. `Options::on_long_wait` hears once if the wait lasts, and once more of an outage and of a
-/// cycle.
+/// Reports a request's place in the queue, and what blocks it. `Options::on_wait` is called at the start, and
+/// when those change. `Options::on_long_wait` is called once if the wait lasts, and again at the first outage
+/// (such as a failing driver) and at the first deadlock.
 class WaitReporter {
  public:
   explicit WaitReporter(const Options& options) : tell_(options.on_wait), tell_once_(options.on_long_wait) {}

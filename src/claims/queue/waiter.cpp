@@ -30,8 +30,9 @@ bool has_gpu_context(const Machine& machine, int pid) {
   });
 }
 
-/// What the key of a queue ends with if the requester holds a claim. Such a requester gets its own queue:
-/// earlier waiters may be waiting for that claim, and to wait behind them would be a deadlock.
+/// The text to append to the queue's key if the requester holds a claim, or else empty. Such a requester gets
+/// its own queue: earlier requests may be waiting for that claim, and to wait behind them would be a
+/// deadlock.
 std::string holder_suffix(const Requester& requester, const Records& claims) {
   for (const Record* claim : rivals_within(requester.parent, claims)) {
     if (waits_with(*claim, requester))
@@ -217,7 +218,7 @@ std::optional<Grant> Waiter::compete(bool queueing) {
   return try_to_claim(
       *store_, *clock_, wanted_, machine(), [&](const Records& claims, SelectContext& context) {
         const Heads heads = read_heads(claims);
-        // The queue's first waiter can't be overtaken until it has published which GPUs it needs.
+        // Don't overtake the first request in our queue until it has published which GPUs it needs.
         const bool front_is_silent = front_ && std::ranges::count(heads.all, *front_, &Record::ticket) == 0;
         if (front_is_silent) next_attempt_ = std::min(next_attempt_, clock_->now() + (slowest_poll / 10));
         Decision decision = front_is_silent ? Decision() : decide(claims, heads, context);
@@ -241,12 +242,13 @@ bool Waiter::wait_behind_own_request(bool queueing) {
   return true;
 }
 
-/// What a waiter that is not a head does now and then. It moves to a queue of its own if another thread of
-/// its program has got a claim. It also adopts the outage of a head before it, so that they give up together.
+/// Periodic checks while the request waits behind another of its user's. It moves to a queue of its own if
+/// another thread of its program has got a claim. If a request ahead reports an outage, such as a failing
+/// driver, this one copies the outage, so that both time out together.
 void Waiter::look_ahead() {
   const Seconds now = clock_->now();
   const bool detached = wanted_.draft.detached;
-  // The fault may be the head's alone, so it takes a reading of its own before it gives up.
+  // The outage may have hit only the process that we copied it from, so read the GPUs before giving up.
   if (outage_ && !detached && now - outage_->since >= source_.timeout) reread_machine(true);
   const Seconds period =
       std::min(look_ahead_period, source_.timeout / 3) * (detached ? detached_slowness : 1);
@@ -289,7 +291,8 @@ bool Waiter::reread_machine(bool queueing) {
   return true;
 }
 
-/// Begins or continues an outage. Returns false if the request is to fail with `error` instead.
+/// Notes that `error` keeps the request from competing for GPUs, and since when. Returns true if the request
+/// is to go on waiting, and false if it is to fail with `error`.
 bool Waiter::waits_out(const Error& error, bool queueing) {
   if (error.kind() != ErrorKind::no_device && !queueing) return false;
   const std::optional<std::string> repair =
@@ -310,7 +313,8 @@ bool Waiter::waits_out(const Error& error, bool queueing) {
   return true;
 }
 
-/// Links this waiter's `head` to the claims that it holds and awaits, and returns the cycle that it is in.
+/// Notes in `head`, this waiter's request, which claims it holds and awaits. Returns the deadlock that the
+/// request is part of, if any.
 std::optional<Cycle> Waiter::find_cycle(Record& head, const Records& claims, const Heads& heads) const {
   if (head_) head.id = head_->record().id;
   Records others = heads.all;
@@ -319,7 +323,8 @@ std::optional<Cycle> Waiter::find_cycle(Record& head, const Records& claims, con
   return cycle_of(head, others, claims);
 }
 
-/// As `find_cycle`, but throws if this is the youngest request of a cycle that has long shown no work.
+/// Looks for a deadlock with `find_cycle`. Throws WaitTimeout if this is the newest request in one, and the
+/// claimed GPUs have long shown no work.
 void Waiter::watch_cycle(Record& head, const Records& claims, const Heads& heads) {
   const std::optional<Cycle> cycle = find_cycle(head, claims, heads);
   cycle_.follow(cycle, clock_->now());
@@ -330,7 +335,7 @@ void Waiter::watch_cycle(Record& head, const Records& claims, const Heads& heads
       "Ask for all the GPUs that a program needs in one claim");
 }
 
-/// Replaces this waiter's head, if `record` says anything new.
+/// Publishes `record` as this waiter's competing request, unless the one already published says the same.
 void Waiter::publish_head(const Record& record) {
   const auto news = [](const Record& head) {
     return std::tie(head.gpus, head.evicts, head.passing, head.holds, head.awaits, head.outage);

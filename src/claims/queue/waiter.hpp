@@ -16,7 +16,7 @@ namespace gpudibs::claims {
 
 /// How a waiter reads the state of the GPUs.
 struct MachineSource {
-  Machine machine;                ///< a fresh reading; may be empty if the waiter gets a `known_key`
+  Machine machine;                ///< a fresh reading; may be empty if `Waiter` is given a `known_key`
   std::function<Machine()> read;  ///< takes a new reading, or throws DriverError
   Seconds timeout{};  ///< how long to keep waiting while `read` fails or the request is impossible
 };
@@ -26,17 +26,18 @@ struct MachineSource {
 class Waiter {
  public:
   /// Throws NoDeviceError if the machine can never meet the request. `clock` must outlive the waiter.
-  /// `known_key` is the `queue_key` of an equal request, and saves reading the machine until this one's turn.
+  /// `known_key`, if given, is the `queue_key()` of a Waiter for an equal request. With it, the GPUs need not
+  /// be read until this request's turn comes.
   Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store> store, Clock& clock,
          const std::optional<std::string>& known_key = std::nullopt);
 
   /// Claims GPUs if it is this request's turn and they have room. Otherwise, if `queueing`, it takes or keeps
-  /// a place in the queue. Throws if the driver fails for too long, unless the request is detached; if the
-  /// request stays impossible; and if it is the youngest of a deadlock.
+  /// a place in the queue. Throws in three cases: the driver fails for too long (but a background job waits
+  /// on), the request stays impossible, or it is the newest request in a deadlock.
   std::optional<Grant> attempt(bool queueing);
 
-  /// Sleeps until an attempt is due (and returns true), a file in `others` is ready, or `limit` passes. It
-  /// may also return early, after renewing the request's records.
+  /// Sleeps until it is time to call `attempt` (and returns true), a file in `others` is ready, or `limit`
+  /// passes. It may also return false early, after keeping the request's place in the queue from expiring.
   bool pause(Seconds limit, const platform::Files& others = {});
 
   void leave();
@@ -91,7 +92,7 @@ class Waiter {
   std::string queue_key_;
   UserQueue queue_;
   std::unique_ptr<PublishedRecord> head_;
-  std::optional<std::string> front_;  // the ticket id of the queue's first waiter, if we are not first
+  std::optional<std::string> front_;  // the id of the queue's first entry, unless that is our own
   ReachableGpus reachable_;
   Evictions evictions_;
   std::optional<Outage> outage_;
@@ -102,9 +103,11 @@ class Waiter {
   Seconds poll_period_;
   Seconds next_attempt_{};
   Seconds last_reading_took_{};
-  Seconds rest_until_{};  // until then, only the end of a record leads to an attempt
+  // Spares a slow driver: until then, an attempt is made only if a watched claim or request ends.
+  Seconds rest_until_{};
   std::optional<Seconds> next_look_ahead_;
-  // Records whose end was announced. They are not watched again, since their FIFOs would wake us at once.
+  // The ids of claims and requests whose FIFOs have signalled their end. They are not watched again, since
+  // those FIFOs would wake us at once.
   std::set<std::string> heard_ending_;
 };
 

@@ -14,14 +14,14 @@ namespace {
 /// Until this age, a claim whose processes can't be identified is assumed to have allocated no memory.
 constexpr Seconds start_up{120};
 
-/// The memory that one claim is promised on one GPU, and how much of it the claim has yet to allocate.
+/// One claim's share of a GPU's memory, and how much of that share the claim has yet to allocate.
 struct Promise {
   const Record* claim;
   const Share* share;
   Bytes unallocated;
 };
 
-/// The claims that are promised memory on this GPU: each one's process, and its share of the GPU.
+/// For each claim on part of this GPU's memory: the process that holds the claim, and its share of the GPU.
 std::vector<std::pair<ProcessId, Share*>> promises_to_trace(const Device& device, Records& claims) {
   const std::string key = key_of(device);
   std::vector<std::pair<ProcessId, Share*>> promises;
@@ -71,8 +71,9 @@ Bytes subtract_allocations(const Device& device, std::vector<Promise>& promises)
   return of_claims;
 }
 
-/// Sets how much of a GPU's memory is promised but unallocated, and how much unclaimed work uses. A claim
-/// whose processes are unknown is assumed to own whatever the GPU's use has grown by since its grant.
+/// Sets how much of a GPU's memory is claimed but not yet allocated, and how much unclaimed work uses. A
+/// claim whose processes are unknown is assumed to own whatever the GPU's use has grown by since it was
+/// granted.
 void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> promises, Seconds now) {
   const Bytes unexplained = minus(device.memory.used.value_or(0), subtract_allocations(device, promises));
   Bytes estimated = 0;
@@ -87,8 +88,8 @@ void count_memory(GpuClaims& held, const Device& device, std::vector<Promise> pr
   held.unallocated += minus(held.outsiders + estimated, unexplained);
 }
 
-/// Returns true if `claim` is the requester's own and does not block the request. Such a claim affects only
-/// the GPU's rank.
+/// If `claim` belongs to the requesting user and does not block this kind of request, notes it in `held`,
+/// where it affects only how the GPU is ranked, and returns true.
 bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, const Requester& requester) {
   if (claim.user != requester.user) return false;
   const bool only_looking = requester.purpose == Purpose::pick || requester.purpose == Purpose::auto_cuda;
@@ -104,9 +105,10 @@ bool apply_own_claim(GpuClaims& held, const Record& claim, const Share& share, c
   return true;
 }
 
-/// A user's jobs run within the user's own hold, so the hold's promise shrinks by what the jobs are promised.
+/// A hold reserves GPU memory for a user's jobs to run in. So that no memory counts twice, this reduces each
+/// hold's `unallocated` by that of its user's jobs.
 void subtract_jobs_from_holds(std::vector<Promise>& promises) {
-  std::map<std::string, Bytes> of_jobs;  // each user's promises to jobs that no hold covers yet
+  std::map<std::string, Bytes> of_jobs;  // by user: the jobs' memory not yet taken off a hold
   for (const Promise& job : promises) {
     if (job.claim->kind != ClaimKind::hold) of_jobs[job.claim->user] += job.unallocated;
   }
@@ -118,8 +120,7 @@ void subtract_jobs_from_holds(std::vector<Promise>& promises) {
   }
 }
 
-/// The devices whose claims count against this one's memory: itself, and any other slices of its GPU
-/// instance.
+/// The devices that share memory with `device`: itself first, then any other MIG slices of its GPU instance.
 std::vector<const Device*> pool_of(const Device& device, const std::vector<const Device*>& all) {
   std::vector<const Device*> pool{&device};
   for (const Device* other : all) {
@@ -128,7 +129,7 @@ std::vector<const Device*> pool_of(const Device& device, const std::vector<const
   return pool;
 }
 
-/// The first device of a pool, with the processes of them all.
+/// A copy of the first of some devices that share memory, listing the processes of them all.
 Device with_pooled_processes(const std::vector<const Device*>& pool) {
   Device joined = *pool.front();
   for (const Device* other : std::span(pool).subspan(1)) {
@@ -140,7 +141,7 @@ Device with_pooled_processes(const std::vector<const Device*>& pool) {
   return joined;
 }
 
-/// The claims that count against the first device of a pool.
+/// Sums up the claims on the first device in `pool`, and on the others, which share its memory.
 GpuClaims claims_on(const std::vector<const Device*>& pool, const std::vector<const Record*>& claims,
                     const Requester& requester, Seconds now) {
   GpuClaims held{.outsiders = pool.front()->memory.used.value_or(0)};
@@ -148,7 +149,7 @@ GpuClaims claims_on(const std::vector<const Device*>& pool, const std::vector<co
   for (const Device* device : pool) {
     const std::string key = key_of(*device);
     const bool is_here = device == pool.front();
-    GpuClaims elsewhere;  // one's own claim on another slice must not change this slice's rank
+    GpuClaims elsewhere;  // discarded: the user's claims on other MIG slices must not affect this one's rank
     for (const Record* claim : claims) {
       const Share* share = claim->share_of(key);
       if (share == nullptr || apply_own_claim(is_here ? held : elsewhere, *claim, *share, requester))
@@ -157,7 +158,8 @@ GpuClaims claims_on(const std::vector<const Device*>& pool, const std::vector<co
       held.exclusive = held.exclusive || !share->memory;
       if (claim->per_gpu > 0) held.fractions += 1.0 / claim->per_gpu;
       if (share->memory) promises.push_back({claim, share, *share->memory});
-      if (is_here && pool.size() > 1) ++held.hints;  // so that shares spread over the slices' processors
+      // Each claim makes its MIG slice rank lower, so that jobs spread over slices that share memory.
+      if (is_here && pool.size() > 1) ++held.hints;
     }
   }
   subtract_jobs_from_holds(promises);

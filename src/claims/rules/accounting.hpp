@@ -21,8 +21,8 @@ struct Requester {
   bool yields = false;
 };
 
-/// A request's scope: the id of its enclosing job's claim, or empty if that has ended or there is none. Only
-/// requests of the same scope compete with each other.
+/// The claim within which a request competes for GPUs: `parent`, the claim of the job that made the request,
+/// or empty if that has ended or there is none. Two requests compete only if this is the same for both.
 std::string scope_of(const std::string& parent, const Records& claims);
 
 /// The claims that compete with a request made inside the claim `parent`, or outside any job if that is
@@ -32,13 +32,14 @@ std::vector<const Record*> rivals_within(const std::string& parent, const Record
 /// Whether the claim is held by the requesting process itself.
 bool is_of_process(const Record& claim, const Requester& requester);
 
-/// Gives a GPU process and its ancestors from the driver's pid; nothing if the process can't be seen.
+/// Given a pid that the driver reports, returns that process and its ancestors; empty if it can't be seen.
 using FindAncestry = std::function<Ancestry(int)>;
 
 /// Sets `Share::pids` in each claim that shares a GPU, where the claim's processes can be identified.
 void trace_processes(Records& claims, const Machine& machine, const FindAncestry& find_ancestry);
 
-/// Fills `context` with what the claims leave of each GPU. Promised memory counts once, allocated or not.
+/// Fills `context` with how much of each GPU the claims leave free. Memory that a claim has set aside counts
+/// as taken, and is not counted again once it is allocated.
 void account(SelectContext& context, const Machine& machine, const Records& claims,
              const Requester& requester, Seconds now);
 

@@ -13,7 +13,7 @@ struct ClaimRequest {
   Request request;
   Record draft;                     ///< the record to publish, still without its GPUs and times
   SelectContext context{};          ///< the inputs of the selection, before claims are counted
-  std::optional<Seconds> during{};  ///< how long a hold lasts; absent for other claims
+  std::optional<Seconds> during{};  ///< how long a `gpudibs hold` lasts; absent for other claims
   std::optional<Seconds> time_limit{};
   std::optional<int> max_gpus{};            ///< the site's limit on each user's GPUs, if it applies
   bool first = false;                       ///< the request goes before its user's other waiting requests

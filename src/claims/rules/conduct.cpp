@@ -70,7 +70,8 @@ std::optional<std::string> review_idleness(const Record& claim, const Machine& m
   const std::string name =
       name_claim(claim) + (claim.process ? text::format(", pid {},", claim.process->pid) : "");
   if (claim.idle_since) return text::format("{} has shown no work for {}", name, span(*claim.idle_since));
-  // A saved status may lack `idle_since`, so its old claims are judged by whether their GPUs have a process.
+  // A claim loaded from a saved status may lack `idle_since`. If it is old, it counts as idle when none of
+  // its GPUs has a process.
   if (!claim.saved_at || now - claim.since < long_idle) return std::nullopt;
   const auto empty = std::ranges::count_if(candidates(machine), [&](const Device* device) {
     return claim.share_of(key_of(*device)) && !device->memory.unified &&

@@ -7,7 +7,7 @@
 
 #include "claims/record.hpp"
 
-// Finds which claim each GPU process runs under, and warns of processes that break the claims.
+// Finds which claim each GPU process runs under, and warns of processes that use what they have not claimed.
 namespace gpudibs::claims {
 
 /// What is known of the origin of a process on a GPU.
@@ -29,8 +29,9 @@ constexpr bool exceeds_promise(Bytes used, Bytes promised) {
   return used > promised + (promised / 50);
 }
 
-/// Sets the `claim` of each GPU process, and returns warnings: of processes on others' GPUs, of broken
-/// promises and of idle claims. A process whose origin is unknown gets no warning.
+/// Sets the `claim` of each GPU process, and returns warnings: of processes on others' GPUs, of claims that
+/// use more memory than their share, and of idle claims. A process whose ancestors are unknown gets no
+/// warning.
 std::vector<std::string> review_conduct(Machine& machine, const Records& claims,
                                         const std::function<Descent(int)>& find_descent, Seconds now);
 

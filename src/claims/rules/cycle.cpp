@@ -42,7 +42,7 @@ std::set<const Record*> awaited_by(const Record& first, const Records& heads) {
 
 void link_to_claims(Record& head, const ClaimRequest& wanted, const Machine& machine, const Records& claims,
                     const Records& others, Seconds now) {
-  if (head.detached) return;  // whoever started a background job does not wait with it
+  if (head.detached) return;  // a background job's wait does not block the program that submitted it
   const std::vector<const Record*> rivals = rivals_within(wanted.requester.parent, claims);
   Records stuck;
   for (const Record* claim : rivals) {
@@ -80,7 +80,8 @@ std::optional<Cycle> cycle_of(const Record& head, const Records& others, const R
     awaited.insert(waiter->awaits.begin(), waiter->awaits.end());
   }
   for (const std::string& id : awaited) {
-    // A head can be out of date: since it was written, a claim may have ended, or its holder been served.
+    // A published request can be out of date: a claim that it awaits may since have ended, or that claim's
+    // holder may have stopped waiting.
     const Record* claim = find_record(claims, id);
     const auto holds_it = [&](const Record& waiter) { return has_id(waiter.holds, id); };
     if (claim == nullptr || std::ranges::none_of(cycle.waiters, holds_it)) return std::nullopt;

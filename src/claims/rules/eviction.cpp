@@ -93,8 +93,8 @@ Claims Evictions::fewest_to_evict(const ClaimRequest& wanted, const Machine& mac
   };
   if (!will_do(yielding)) return {};
 
-  // Claims early in the list are the first to be spared, so those already asked to end, and the newest, go
-  // last.
+  // `prune` spares claims from the start of the list. So the claims that we would rather end go last: the
+  // newest, and those already asked to end.
   const auto is_asked = [&](const Record* claim) { return asked_.contains(claim->id); };
   std::ranges::sort(yielding, {},
                     [&](const Record* one) { return std::tuple(is_asked(one), one->since, one->id); });

@@ -7,24 +7,25 @@
 
 #include "claims/rules/claim_request.hpp"
 
-// Which yielding claims a waiter asks to end. Users can't signal each other's processes, so the waiter only
-// names those claims in the record that it publishes, and their own holders end them.
+// Which yielding claims (those made with --yield) a waiting request asks to end. Users can't signal each
+// other's processes, so the request only publishes those claims' ids, and their own holders end them.
 namespace gpudibs::claims {
 
-/// Whether the waiter that published `head` asks `claim` to end.
+/// Whether the waiting request `head` asks `claim`, which was made with --yield, to end.
 bool evicts(const Record& head, const Record& claim);
 
 /// Chooses which yielding claims one waiter asks to end, and remembers which it has asked.
 class Evictions {
  public:
-  /// Marks, in a context, the GPUs that are kept for waiters ahead of this one.
+  /// Marks, in a `SelectContext`, the GPUs that must be left free for requests ahead of this one.
   using KeepForOthers = std::function<void(SelectContext&)>;
 
   /// `claims`, plus the evicted claims that ended a moment ago. Their memory may not be free yet, and if it
   /// were taken for unclaimed work, more claims would be evicted than are needed.
   Records with_departed(Records claims, Seconds now);
 
-  /// Whether a claim was asked to end and has outlasted its grace period, as one made by a library call can.
+  /// Whether a claim was asked to end and has outlasted its grace period. That can happen to a claim made
+  /// through the library, since only its own program can release it.
   [[nodiscard]] bool has_refused(const Record& claim) const;
 
   /// The ids of the fewest yielding claims whose end lets the whole request fit; none if no set does. Claims

@@ -4,14 +4,14 @@
 
 #include "claims/record.hpp"
 
-// When a record stops counting, although the process that published it is still alive.
+// When a file in the claims folder, such as a waiting request, expires although its process is still alive.
 namespace gpudibs::claims {
 
-/// How often a waiter renews its records. One that stops doing so, as after Ctrl-Z, loses its turn.
+/// How often a waiting process renews its request's files. If it stops, as after Ctrl-Z, it loses its turn.
 inline constexpr Seconds heartbeat{2};
 
-/// A background waiter renews its ticket this many times less often, and the ticket lasts this many times
-/// longer. Such waiters can't get Ctrl-Z, and there may be a thousand of them.
+/// A waiting background job renews its queue entry this many times less often than `heartbeat`, and the entry
+/// lasts this many times longer. Such jobs can't get Ctrl-Z, and there may be a thousand of them.
 inline constexpr int detached_slowness = 5;
 
 /// How long a killed job may take to end, and the driver then to free its memory.

@@ -64,7 +64,8 @@ GpusByLoad clearing_gpus(const Record& head, const QueueView& view) {
       if (!evicts(head, *claim)) not_evicted.add(*share);
       all.add(*share);
     }
-    // No new claim starts on a GPU that is kept for a waiter, so its load only falls and it stays first.
+    // The least loaded GPUs are left free for the waiting request. No new claim starts on those, so their
+    // load only falls, and the same GPUs are chosen next time.
     if (staying.leaves_room(wanted))
       clearing.insert(
           {{!not_evicted.leaves_room(wanted), firm.claims, not_evicted.claims, all.claims}, wanted.gpu});
@@ -94,7 +95,8 @@ bool waits_with(const Record& claim, const Requester& requester) {
 }
 
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view) {
-  std::set<std::pair<std::string, std::string>> taken;  // the scope and key of each GPU that is already kept
+  // The GPUs already left free for an earlier request: the id of its enclosing claim, and the GPU's key.
+  std::set<std::pair<std::string, std::string>> taken;
   std::vector<std::vector<std::string>> kept;
   for (const Record& head : ahead) {
     std::vector<std::string>& gpus = kept.emplace_back();

@@ -11,9 +11,9 @@
 // claims which of them to leave alone, so a GPU is kept from the moment that it is free.
 namespace gpudibs::claims {
 
-/// A waiter expects a claim to end soon if the claim is younger than this: an hour, or half of its own wait
-/// if that is more. The age grows until it covers every claim, so nobody starves. After a day's wait it grows
-/// half as fast, since keeping GPUs idle behind very old jobs wastes the most.
+/// The age below which the waiting request `head` expects a claim to end soon: an hour, or half the time that
+/// the request has waited if that is more. This limit grows until it covers every claim, so nobody starves.
+/// After a day's wait it grows half as fast, since keeping GPUs idle behind very old jobs wastes the most.
 Seconds youth_for(const Record& head, Seconds now);
 
 /// Whether a claim is due to end within `youth`, or is a job younger than that. Older jobs tend to run on.
@@ -31,13 +31,13 @@ struct QueueView {
   Seconds now;
 };
 
-/// The GPUs that later requests must leave free for each waiter in `ahead`: the least loaded ones, provided
-/// that it would fit once the claims that end soon are gone. A claim whose holder is itself waiting does not
-/// end soon. If the waiter has an earlier request of its user before it, or the requester uses --yield, only
-/// GPUs that the waiter can have at once are kept.
+/// For each waiting request in `ahead`, the GPUs that later requests must leave free for it: the least loaded
+/// of those where it would fit once the claims that end soon are gone. A claim whose holder is itself waiting
+/// does not end soon. A request gets only GPUs that it can have at once if its user has an earlier request
+/// waiting, or if `view.requester` uses --yield and the request does not.
 std::vector<std::vector<std::string>> kept_gpus(const Records& ahead, const QueueView& view);
 
-/// Sets `kept_for` on each GPU that is kept for one of the waiters in `ahead`.
+/// Sets `kept_for` on each GPU that must be left free for one of the waiting requests in `ahead`.
 void keep_gpus_for(ClaimsByGpu& by_gpu, const Records& ahead, const QueueView& view);
 
 /// Says in words why GPUs are kept idle for a waiter, or why none are.

@@ -16,7 +16,7 @@ void order_heads(Records& heads, const Records& claims, Seconds now) {
     for (const Share& share : claim.gpus) by_gpu[{user, share.gpu}] += claim.yields ? 0 : share.thousandths;
   }
   std::map<UserInScope, std::int64_t> held;
-  // A user's jobs run within that user's holds, so no GPU counts more than once.
+  // A user may have both a job and a `gpudibs hold` on one GPU, so count each GPU at most once.
   for (const auto& [key, thousandths] : by_gpu) held[key.first] += std::min(thousandths, whole_gpu);
 
   std::ranges::sort(heads, {}, [&](const Record& head) {

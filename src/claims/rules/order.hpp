@@ -5,14 +5,14 @@
 
 #include "claims/record.hpp"
 
-// The order in which the competing waiters are served. Each waiter's `since` is when it took its present
-// place.
+// The order in which competing requests get GPUs. A request's wait counts from `Record::since`, which is
+// reset when the request becomes the first in its user's queue.
 namespace gpudibs::claims {
 
-/// Sorts waiters: the user who holds the fewest GPUs first, and then the longest wait. A share counts as its
-/// fraction of a GPU, and a yielding claim as nothing. Each hour waited counts as one GPU less, so that every
-/// user gets a turn. Waiters that have an earlier request of their user before them follow, and those with
-/// --yield come last.
+/// Sorts waiting requests by how many GPUs their user holds, fewest first, and then by the longest wait. Part
+/// of a GPU counts as its fraction, and a claim with --yield as nothing. Each hour waited counts as one GPU
+/// less, so that every user gets a turn. Two groups sort after the rest: requests whose user has an earlier
+/// one in the same queue, and then requests with --yield.
 void order_heads(Records& heads, const Records& claims, Seconds now);
 
 /// The waiters in `heads` that compete with `own` and are served before it, first to last.

@@ -8,8 +8,9 @@
 
 namespace gpudibs::claims {
 
-/// The fault that a waiter can wait out, in words, after `error` came from reading the machine or from asking
-/// whether it can meet the request. Nothing if `machine` is healthy, and simply has no such GPUs any more.
+/// Describes the fault behind `error`, such as a failing driver or a lost GPU, if a waiting request can wait
+/// for its repair. `error` came from reading the machine, or from checking that it can meet `wanted`. Nothing
+/// if `machine` is healthy, and simply has no such GPUs any more.
 std::optional<std::string> awaited_repair(const Error& error, const ClaimRequest& wanted,
                                           const Machine& machine);
 

@@ -18,7 +18,8 @@ Records counted_claims(const std::string& user, const Records& claims) {
   return own;
 }
 
-/// How many thousandths of a GPU one user's claims hold. Jobs within the user's own hold count once.
+/// How many thousandths of a GPU one user's claims hold. A job on a GPU that the user has also reserved with
+/// `gpudibs hold` is not counted twice.
 int thousandths_of(const Records& claims) {
   std::map<std::string_view, std::pair<int, int>> holds_and_jobs;
   for (const Record& claim : claims) {

@@ -24,8 +24,8 @@ Records with_enclosing(Records some, const Requester& requester, const Records& 
   return some;
 }
 
-/// What a waiting request publishes about one GPU that it could get. Unclaimed memory is rounded to GiB, so
-/// that it seldom changes.
+/// What a waiting request publishes about one GPU that it could get. The memory of unclaimed work is rounded
+/// down to whole GiB, so that the result seldom changes and need not be published again.
 Share wanted_share(const Device& device, const Request& request, const GpuClaims& held) {
   Share share{key_of(device)};
   const std::optional<Bytes> promise = request.idle ? std::nullopt : promise_of(device, request, held);

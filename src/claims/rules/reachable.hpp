@@ -17,8 +17,8 @@ std::vector<std::string> eligible_gpus(const ClaimRequest& wanted, const Machine
 bool is_blocked_by(const Records& some, const ClaimRequest& wanted, const Machine& machine,
                    const Records& claims, Seconds now);
 
-/// Tracks the GPUs that a waiter would get once their claims end, and that may so be kept idle for it. GPUs
-/// that unclaimed work blocks are left out, since such work can stay for days.
+/// Tracks the GPUs that a waiting request could get once the claims on them end; only these may be left idle
+/// for it. GPUs that unclaimed work blocks are left out, since such work can stay for days.
 class ReachableGpus {
  public:
   /// The GPUs that the waiter could get by waiting, as things stand now. `staying` are the claims that are

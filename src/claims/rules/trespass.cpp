@@ -22,14 +22,15 @@ bool comes_from(const WatchedJob& job, const Sighting& seen) {
   return seen.descent.claim == job.claim.id || contains(seen.descent.ancestry, job.root);
 }
 
-/// Whether the job answers for the process. One that was started with a claim of its own is that claim's.
+/// Whether the job is responsible for the process: the process comes from the job, and its GPUDIBS_CLAIM
+/// names no live claim other than the job's or the enclosing job's.
 bool answers_for(const WatchedJob& job, const Sighting& seen, const Records& claims) {
   const Record* named = find_record(claims, seen.descent.claim.value_or(""));
   return comes_from(job, seen) &&
          (named == nullptr || named->id == job.claim.id || named->id == job.claim.parent);
 }
 
-/// Whether descent shows that the process is the job's, and its environment does not say otherwise.
+/// Whether the process descends from the job's root process, and its GPUDIBS_CLAIM names no other claim.
 bool is_surely_of(const WatchedJob& job, const Sighting& seen) {
   return contains(seen.descent.ancestry, job.root) &&
          seen.descent.claim.value_or(job.claim.id) == job.claim.id;
@@ -43,7 +44,8 @@ bool has_claim_there(const Sighting& seen, const std::set<const Record*>& ignore
   });
 }
 
-/// Whether the process has more than an idle context. A GPU's load shows that only if it has no other user.
+/// Whether the process has more than an idle CUDA context: it has more memory than one takes, or the GPU is
+/// busy and has no other process.
 bool does_work(const Sighting& seen) {
   return seen.process->memory > largest_context ||
          (seen.gpu->utilization > load_of_starting && !has_compute_process(*seen.gpu, seen.process->pid) &&
@@ -69,7 +71,7 @@ std::optional<std::string> why_forbidden(const WatchedJob& job, const Device& gp
   return std::nullopt;
 }
 
-/// Whether the process is inside a hold of its own user.
+/// Whether the process is on a GPU that its user has reserved with `gpudibs hold`.
 bool is_in_own_hold(const Sighting& seen, const Records& claims) {
   const std::string key = key_of(*seen.gpu);
   return std::ranges::any_of(claims, [&](const Record& claim) {
@@ -180,7 +182,7 @@ Device without_job(const WatchedJob& job, const Device& gpu, const std::vector<S
   for (const Sighting& seen : sightings) {
     if (seen.gpu != &gpu || !comes_from(job, seen)) continue;
     std::erase(rest.processes, *seen.process);
-    // With no figure for the job's memory, all that other processes don't account for is taken to be its own.
+    // If this process's memory is unknown, assume that it has all that the other processes don't account for.
     const Bytes used = rest.memory.used.value_or(0);
     const Bytes own = std::min(used, seen.process->memory.value_or(minus(used, memory_of(rest.processes))));
     if (rest.memory.used) *rest.memory.used -= own;

@@ -8,8 +8,8 @@
 #include "gpudibs/machine.hpp"
 #include "platform/file.hpp"
 
-// Finding, opening and making the claims folder. Any user can put anything in it, so links are never
-// followed.
+// Finding, opening and making the claims folder. Any user can put anything in it, so symbolic links inside it
+// are never followed.
 namespace gpudibs::claims {
 
 struct FolderLocation {
@@ -20,11 +20,12 @@ struct FolderLocation {
   bool operator==(const FolderLocation&) const = default;
 };
 
-/// The claims folder: GPUDIBS_DIR if it is set, and otherwise the shared one. A saved machine gets a private
-/// folder instead of the shared one, so that trying things out claims no real GPU.
+/// The claims folder: GPUDIBS_DIR if it is set, and otherwise the one that all users share. A `machine` that
+/// was loaded from a file gets a private folder instead of the shared one, so that trying things out claims
+/// no real GPU.
 FolderLocation folder_for(const Machine& machine);
 
-/// The subfolder for waiters' tickets, kept apart so that a long queue does not slow the listing of claims.
+/// The subfolder for queue entries, kept apart so that a long queue does not slow the listing of claims.
 FolderLocation queue_folder_in(const FolderLocation& claims_folder);
 
 /// Opens a claims folder, or returns a closed file if there is none. Throws Error if it is unusable.
@@ -33,7 +34,7 @@ platform::File open_folder(const FolderLocation& location);
 /// Opens a claims folder, creating it if need be. Throws Error if it can't be written.
 platform::File create_folder(const FolderLocation& location);
 
-/// Opens the subfolder for tickets and says where it is, creating it and the claims folder if need be.
+/// Returns the location of the queue's subfolder, and opens it. Creates it and the claims folder if need be.
 std::pair<FolderLocation, platform::File> create_queue_folder(const FolderLocation& claims_folder);
 
 /// Opens the folder's lock file, `mutex`, creating it if need be. The result is not open if that fails.

@@ -14,7 +14,8 @@
 namespace gpudibs::claims {
 namespace {
 
-constexpr std::size_t most_watched = 400;  // each watched record takes a file descriptor, of about 1,024
+// Each watched claim or request takes a file descriptor, and a process often may have only 1,024.
+constexpr std::size_t most_watched = 400;
 
 class MutexLock final : public StoreLock {
  public:

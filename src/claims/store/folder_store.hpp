@@ -12,8 +12,9 @@
 
 namespace gpudibs::claims {
 
-/// The records in a machine's claims folder, plus the claims of a saved status, which never end. Each call
-/// finds the folder anew, so it may be deleted at any time. Only `publish` and `lock` create the folder.
+/// The claims and waiting requests in a machine's claims folder, plus any claims loaded from a saved
+/// `gpudibs status`, which never end. Each call looks the folder up anew, so the folder may be deleted at any
+/// time. Only `publish` and `lock` create it.
 class FolderStore final : public Store {
  public:
   explicit FolderStore(const ProbeResult& probed);
@@ -34,11 +35,13 @@ class FolderStore final : public Store {
   [[nodiscard]] FolderLocation location_of(RecordKind kind) const;
 
   FolderLocation location_;
-  /// The folder and its other posts, as last listed. They stay open, since closing them is slow under many
-  /// locks.
+  /// The claims folder and the folders above it whose file locks hold backup copies of claims, as opened for
+  /// the last listing. They stay open, since closing a folder that has many locks is slow.
   std::vector<WitnessPost> listed_;
-  std::map<std::string, Record> saved_claims_;                   // the claims of a saved status, by id
-  std::vector<std::pair<std::string, platform::File>> watched_;  // each watched record's id and exit FIFO
+  // The claims that were loaded from a saved `gpudibs status`, by id.
+  std::map<std::string, Record> saved_claims_;
+  // The id of each watched claim or request, and the FIFO that signals its end.
+  std::vector<std::pair<std::string, platform::File>> watched_;
   bool lock_was_stuck_ = false;
 };
 

@@ -9,7 +9,8 @@
 namespace gpudibs::claims {
 namespace {
 
-/// This process's hint. It is never withdrawn: after the process ends, the user's next pick removes the file.
+/// The file that tells other processes which GPUs `auto_cuda` has just chosen for this one. This process
+/// leaves the file behind when it ends, and the user's next pick of GPUs removes it.
 struct OwnHint {
   std::mutex mutex;
   std::unique_ptr<PublishedRecord> hint;
