@@ -51,7 +51,7 @@ void submit_jobs_again(const Invocation& invocation, const Options& options) {
       throw InputError(
           text::format("--{} can't go with --again, since a job keeps what it was submitted with", name));
   }
-  // The parser takes everything after the first id for a job's command, so look for --first there too.
+  // The parser treats all words from the first id on as a job's command, so look for --first among them too.
   std::vector<std::string> ids = invocation.job;
   const bool first = std::erase(ids, "--first") > 0 || invocation.has("first");
   ids = submit_again({ids, first, submission_of(invocation).on_warning}, options);

@@ -25,8 +25,8 @@ std::string labels(const std::vector<HeldGpu>& gpus) {
   return text::join(names, ",");
 }
 
-/// A line that says which GPUs are kept for a waiter, and why. It is empty for a waiter that wants one GPU
-/// and has none kept, since such a waiter simply takes the next free GPU.
+/// A line that says which GPUs are set aside for a waiting request, and why. It is empty for a request that
+/// wants one GPU and has none set aside, since such a request simply takes the next free GPU.
 std::string note_on_keeping(const WaiterStatus& waiter, std::size_t place, std::size_t width) {
   if (waiter.reason.empty() || (waiter.kept.empty() && waiter.count == 1)) return "";
   return '\n' + text::shorten(text::format("  {} kept for waiter {}: {}",

@@ -95,7 +95,7 @@ struct Task {
 
 std::vector<Task> tasks();
 
-/// The commands that help and completions list, which are all but those that only programs run.
+/// The commands that help and completions list: all but the internal ones, which people never type.
 std::vector<const Subcommand*> listed_commands();
 std::vector<const Subcommand*> hidden_commands();
 

@@ -15,7 +15,7 @@ inline constexpr std::string_view tagline =
 struct OptionGroups {
   std::vector<Option> most_used;
   std::vector<Option> others;
-  std::vector<Option> request;  ///< the request's options that are not among the most used
+  std::vector<Option> request;  ///< the options for choosing GPUs, except those in `most_used`
 };
 
 OptionGroups option_groups(const Subcommand& command);

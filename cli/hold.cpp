@@ -1,4 +1,4 @@
-// The commands for holds.
+// The commands that make and manage holds: reservations of GPUs that outlive the command.
 
 #include <array>
 

@@ -23,7 +23,8 @@ int dispatch(const Subcommand& command, std::vector<std::string> arguments) {
   return exit_yes;
 }
 
-/// Set for `run`, which exits with its job's status. Its own failures use codes that jobs seldom do.
+/// True for `gpudibs run`, which exits with its job's status. The failures of gpudibs itself then use exit
+/// codes that jobs seldom use, so that the two can be told apart.
 bool exits_as_job = false;
 
 int exit_code(ErrorKind kind) {

@@ -40,7 +40,7 @@ std::vector<HostStatus> read_hosts(const Invocation& invocation) {
   return hosts;
 }
 
-/// One drawing of the status, and the warnings that go with it.
+/// The text of `gpudibs status` at one moment, and the warnings that go with it.
 struct Frame {
   std::string text;
   std::vector<std::string> warnings;

@@ -8,7 +8,7 @@
 // What `submit` and `sweep --detach` share.
 namespace gpudibs::cli {
 
-/// A Submission with the values of --after, --after-any and --retries, which prints its warnings.
+/// A Submission with the values of --after, --after-any and --retries, and an `on_warning` that prints.
 Submission submission_of(const Invocation& invocation);
 
 /// Calls `queue`, which submits jobs and prints their ids. Ctrl-C takes effect either before a job is queued

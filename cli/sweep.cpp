@@ -133,7 +133,8 @@ SweepReport run_with_progress(const Invocation& invocation, const Request& reque
   };
   Options source = invocation.options();
   source.on_wait = [&](const std::string& message) { tell(message, true); };
-  // The first signal stops the jobs. A second ends the sweep, while the supervisors go on stopping them.
+  // The first signal, such as Ctrl-C, stops the jobs and waits for them. A second ends this process at once,
+  // while each job's supervisor process goes on stopping its job.
   platform::catch_stop_signals();
   Sweep settings = settings_of(invocation);
   settings.on_event = tell;

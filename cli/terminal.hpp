@@ -38,8 +38,8 @@ std::string paint(std::string_view text, Style style, Stream stream = Stream::ou
 std::string left(std::string_view text, std::size_t width);
 std::string right(std::string_view text, std::size_t width);
 
-/// Breaks text into lines of `width` columns. Each line but the first is indented by `indent`, and the caller
-/// is taken to have used that many columns of the first.
+/// Breaks text into lines of `width` columns. Each line but the first is indented by `indent`. The first is
+/// shorter by `indent`, to leave room for what the caller has already put on it.
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width);
 
 /// Lays out rows of cells in aligned columns, with the first row in bold. Each line is cut to fit `width`.

@@ -12,7 +12,8 @@
 namespace gpudibs::cli {
 namespace {
 
-/// Limits the rest after a slow frame, since time spent stopped, or on a dead host, counts as slowness too.
+/// The cap on the extra pause after a frame that was slow to produce. A frame also seems slow if the process
+/// was suspended or a remote host did not answer, and that should not stall the display for long.
 constexpr Seconds longest_rest{30};
 
 /// Adds the terminal codes that draw a frame over the previous one. They clear only what is left of the old

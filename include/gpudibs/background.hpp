@@ -18,7 +18,8 @@ struct Submission {
   bool first = false;                ///< queue ahead of the user's other waiting jobs
   std::vector<std::string> after{};  ///< ids of jobs that must succeed, or this one is cancelled
   Naming naming = Naming::numbers_where_certain;
-  Terms terms{};          ///< a job that yields its GPUs is queued again
+  /// The conditions that end the job's claim early. A job that gives up its GPUs (`yield`) is queued again.
+  Terms terms{};
   bool needs_gpu = true;  ///< if false, the job runs without a claim on any GPU
 
   std::vector<std::string> after_any{};  ///< ids of jobs that must end first, in any way
@@ -44,9 +45,10 @@ struct Job {
   std::string log{};                   ///< the path of the file that has the job's output
 
   std::string label{};
-  std::optional<std::size_t> place{};       ///< the job's position in the queue for GPUs, from 1
-  std::optional<Cause> cause{};             ///< why the job failed, if there is evidence
-  std::string dir{};                        ///< the job's or sweep's own folder; removed if left empty
+  std::optional<std::size_t> place{};  ///< the job's position in the queue for GPUs, from 1
+  std::optional<Cause> cause{};        ///< why the job failed, if there is evidence
+  /// The folder that gpudibs makes for the job's or sweep's output files. It is removed if left empty.
+  std::string dir{};
   std::vector<ResultValue> results{};       ///< the values that the job wrote to $GPUDIBS_RESULT
   std::optional<SweepProgress> progress{};  ///< present only if the job is a whole sweep
 };
@@ -61,8 +63,11 @@ std::string submit(const Request& request, const JobList& jobs, const Sweep& set
                    const Submission& job = {}, const Options& options = {});
 
 struct Resubmission {
-  std::vector<std::string> ids{};  ///< if empty, the interrupted jobs and the jobs that waited for them
-  bool first = false;              ///< queue the jobs at the front, and move waiting ones there too
+  /// The jobs to queue again. If empty: every interrupted job, and the jobs that were cancelled because they
+  /// depended on one.
+  std::vector<std::string> ids{};
+  /// Puts the jobs ahead of the user's other waiting jobs. Jobs in `ids` that still wait move ahead too.
+  bool first = false;
   std::function<void(const std::string&)> on_warning{};
 };
 
@@ -74,7 +79,8 @@ std::vector<std::string> submit_again(const Resubmission& wanted = {}, const Opt
 /// The current user's jobs on this host, oldest first.
 std::vector<Job> list_jobs();
 
-/// Forgets the jobs that have ended, and deletes their logs but not their folders. Returns their number.
+/// Removes the ended jobs from the user's list, and returns how many there were. Their logs are deleted, but
+/// not their output folders.
 std::size_t clear_jobs();
 
 /// Takes waiting jobs out of the queue, and stops running ones. Returns once all their processes have ended.

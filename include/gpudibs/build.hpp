@@ -45,7 +45,7 @@ struct BuildPlan {
 /// Throws NoDeviceError if FORCE_CUDA=1 can't be met.
 BuildPlan build_plan(std::optional<int> cuda_major = std::nullopt, const Options& options = {});
 
-/// C++ source text that, compiled into a binary, adds the plan's reason to the binary's feature record.
+/// C++ source text that embeds `plan.reason` in a binary, for `gpudibs features` and `gpudibs check` to show.
 std::string feature_source(const BuildPlan& plan);
 
 /// Formats a target as `8.0`, `9.0a`, `12.0+PTX`, or `8.0-virtual` for PTX alone.

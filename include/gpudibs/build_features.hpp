@@ -26,8 +26,8 @@
 
 #define GPUDIBS_DETAIL_TEXT(...) #__VA_ARGS__
 
-// The feature record is an ELF note, which both `strip` and --gc-sections keep. On Windows only built_with
-// reads the record.
+// The list of features is embedded as an ELF note, which both `strip` and --gc-sections keep. On Windows only
+// built_with reads the list.
 #ifdef _WIN32
 #define GPUDIBS_DETAIL_HIDDEN
 #define GPUDIBS_DETAIL_USED

@@ -38,14 +38,14 @@ enum class ImageKind : std::uint8_t { cubin, ptx, lto };
 enum class Placing : std::uint8_t {
   fatbin,     ///< the section .nv_fatbin, which is all that cuobjdump lists
   prelink,    ///< the section __nv_relfatbin, which is input to a device link
-  elsewhere,  ///< ordinary data, which the library passes to the driver itself
+  elsewhere,  ///< ordinary data, which the binary's own code passes to the driver
 };
 
 struct Images {
   ImageKind kind = ImageKind::cubin;
   Architecture architecture{};
   Placing placing = Placing::fatbin;
-  bool stub = false;  ///< the images hold no kernel, so they don't affect the verdict
+  bool stub = false;  ///< this GPU code has no kernel, so it is ignored in judging whether the binary runs
   std::size_t count = 0;
 };
 
@@ -66,11 +66,13 @@ struct CheckReport {
   std::string target{};
   std::vector<CheckedFile> files{};  ///< the target's files that contain GPU code
   std::vector<CheckedGpu> gpus{};
-  std::optional<std::string> build_reason{};  ///< the build plan's reason, if the binary records one
+  /// Why the binary was built with or without CUDA (`BuildPlan::reason`), if the binary has that embedded.
+  std::optional<std::string> build_reason{};
   std::vector<std::string> missing_cpu_features{};
   std::vector<std::string> warnings{};
   LoadReport load{};
-  std::optional<std::string> built_for_torch{};  ///< the version of torch, if the binary records one
+  /// The version of PyTorch that the binary was compiled against, if the binary has that embedded.
+  std::optional<std::string> built_for_torch{};
 
   /// False only if the target won't load, or won't run on one of the GPUs.
   [[nodiscard]] bool ok() const;

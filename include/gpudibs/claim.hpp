@@ -12,17 +12,19 @@
 
 namespace gpudibs {
 
-/// Variants of `claim`.
+/// Switches that change how `claim` behaves.
 struct ClaimMode {
-  /// If no GPU can be had, or none in time, give a claim on `cpu`, whose decision has a warning.
+  /// If no GPU can be claimed, or none before the timeout, return a Claim whose device is `cpu` instead of
+  /// throwing. Its `decision()` then has a warning.
   bool fallback = false;
   /// Number the claimed GPUs from `cuda:0`, for a caller that will put `Claim::environment` into its own
-  /// environment. `claim` throws Error if CUDA has already started, since it would ignore the new mask.
+  /// environment. `claim` throws Error if CUDA has already started in this process, since CUDA would ignore
+  /// the new CUDA_VISIBLE_DEVICES.
   bool pin = false;
 };
 
 /// GPUs that this process holds until the Claim is released or destroyed, or the process ends. While a Claim
-/// lasts, the device policy resolves to its first GPU. A forked child's copy releases nothing.
+/// lasts, `resolve_device` chooses its first GPU. A forked child's copy releases nothing.
 class Claim {
  public:
   Claim(Claim&& other) noexcept;
@@ -40,7 +42,7 @@ class Claim {
   /// The environment variables that hand the claimed GPUs to a child process.
   [[nodiscard]] Environment environment(Naming naming = Naming::numbers_where_certain) const;
 
-  /// The memory promised to this claim on each GPU; absent if it has whole GPUs.
+  /// The memory claimed on each GPU; absent if the GPUs are claimed whole.
   [[nodiscard]] std::optional<Bytes> memory() const { return memory_; }
 
   /// Whether another job needs the claimed GPUs, or the time limit has passed. If so, the program should save
@@ -59,7 +61,9 @@ class Claim {
   std::string id_;
   Decision decision_;
   std::optional<Bytes> memory_;
-  Environment variables_;  // the variables that describe the claim to a child, without the GPU mask
+  // GPUDIBS_CLAIM and the other environment variables for a child process, except those that select its GPUs,
+  // such as CUDA_VISIBLE_DEVICES.
+  Environment variables_;
   bool pinned_ = false;
   std::shared_ptr<Held> held_;
 };
@@ -69,7 +73,7 @@ class Claim {
 [[nodiscard]] Claim claim(const Request& request = {}, std::optional<Seconds> timeout = std::nullopt,
                           const Options& options = {}, const Terms& terms = {}, ClaimMode mode = {});
 
-/// A claim that outlives the caller, kept by a small process of its own.
+/// A reservation of GPUs that outlives the caller, since a small background process holds the claim.
 struct Hold {
   std::string id;
   Decision decision;

@@ -31,8 +31,8 @@ enum class Reason : std::uint8_t {
 };
 
 struct Picked {
-  Device device;       ///< has only the readings that the request needed
-  std::string detail;  ///< the readings for which the device was picked, in words
+  Device device;       ///< measurements that the request did not need, such as power, may be absent
+  std::string detail;  ///< why the device was picked, in words, such as its free memory
 };
 
 struct PassedOver {
@@ -58,7 +58,8 @@ Decision select(const Machine& machine, const Request& request);
 /// A decision as text: its summary, and a line for each device that says why it was picked or passed over.
 std::string explain(const Decision& decision);
 
-/// The picked devices as a value for CUDA_VISIBLE_DEVICES: numbers where those are certain, else UUIDs.
+/// The picked devices as a value for CUDA_VISIBLE_DEVICES: their numbers if it is certain how CUDA numbers
+/// them, and otherwise their UUIDs.
 std::string visible_devices(const Decision& decision);
 
 /// The indices of the picked devices, as in `0,2`.

@@ -17,7 +17,8 @@ enum class Severity : std::uint8_t {
 };
 
 struct Finding {
-  /// What was examined: driver, devices, mask, environment, claims, site, toolkit, compiler, or a package.
+  /// What was examined: `driver`, `devices`, `mask` (CUDA_VISIBLE_DEVICES and the like), `environment`,
+  /// `claims`, `site` (the administrator's rules), `toolkit`, `compiler`, or a Python package's name.
   std::string area{};
   Severity severity = Severity::ok;
   std::string evidence{};

@@ -18,7 +18,7 @@ struct Problem {
 /// A problem as text: its cause, and its remedy as a second sentence.
 std::string to_string(const Problem& problem);
 
-/// The class of an exception as a value, with one enumerator for Error and one for each subclass.
+/// Identifies an exception's class: `system` for Error itself, and one enumerator for each subclass.
 enum class ErrorKind : std::uint8_t { system, input, driver, no_device, timeout };
 
 /// The base class of gpudibs's exceptions. It is thrown itself for a failure of the system, such as a full

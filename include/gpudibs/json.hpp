@@ -18,7 +18,8 @@
 // What the command prints under --json. A negative `indent` gives one line.
 namespace gpudibs {
 
-/// A snapshot. It holds no user or process names.
+/// The JSON that `gpudibs snapshot` prints, which `parse_machine` reads back. It has no user or process
+/// names.
 std::string to_json(const Machine& machine, int indent = 2);
 std::string to_json(const Decision& decision, int indent = 2);
 std::string to_json(const Status& status, int indent = 2);
@@ -32,7 +33,7 @@ std::string to_json(const PressureReport& report, int indent = 2);
 std::string to_json(const std::vector<Feature>& features, int indent = 2);
 std::string to_json(const std::vector<Job>& jobs, int indent = 2);
 
-/// With a line for each job.
+/// A sweep's report as JSON, with each job on a line of its own.
 std::string to_json(const SweepReport& report, const JobList& jobs);
 std::string to_json(const SweepReport& report);
 

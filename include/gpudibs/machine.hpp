@@ -11,7 +11,8 @@
 
 namespace gpudibs {
 
-/// A maker of GPUs. On a mixed machine the earlier one is preferred, so a new vendor goes last.
+/// A maker of GPUs. On a machine with GPUs of several makers, the one listed first here is preferred, so add
+/// a new maker at the end.
 enum class Vendor : std::uint8_t { nvidia, amd, apple };
 
 enum class ComputeMode : std::uint8_t {
@@ -25,10 +26,12 @@ enum class ProcessKind : std::uint8_t { compute, graphics, mixed };
 struct Memory {
   std::optional<Bytes> total{};
   std::optional<Bytes> free{};
-  std::optional<Bytes> used{};      ///< includes the driver's share only if `reserved` is unknown
+  /// The memory in use. It includes what the driver keeps for itself only if `reserved` is unknown.
+  std::optional<Bytes> used{};
   std::optional<Bytes> reserved{};  ///< the memory that the driver keeps for itself
-  bool unified = false;             ///< the GPU shares the host's memory, and what the host uses is not free
-  std::optional<Bytes> cache{};     ///< the part of `free` that holds cached files, as on a GH200
+  /// The GPU and the CPU share one memory, so what the CPU's programs use is not counted in `free`.
+  bool unified = false;
+  std::optional<Bytes> cache{};  ///< the part of `free` that holds cached files, as on a GH200
 
   /// The memory that jobs can have: the total less what the driver reserves.
   [[nodiscard]] std::optional<Bytes> usable() const;
@@ -72,7 +75,7 @@ struct Hardware {
   bool operator==(const Hardware&) const = default;
 };
 
-/// The farthest component that PCIe traffic between two GPUs crosses. Nearer ones come first.
+/// The farthest component that PCIe traffic between two GPUs crosses. The values go from nearest to farthest.
 enum class PciePath : std::uint8_t { board, one_switch, switches, host_bridge, numa_node, system };
 
 /// How a GPU is connected to another.
@@ -89,10 +92,12 @@ struct Link {
 
 /// Whether the calling process can see a device, and the numbers by which it names the device.
 struct Visibility {
-  bool visible = true;              ///< not hidden by CUDA_VISIBLE_DEVICES or a like variable
-  std::optional<int> ordinal{};     ///< the N of `cuda:N`; absent if this process can't reach the device
-  std::optional<int> number{};      ///< the device's number in CUDA_VISIBLE_DEVICES, if that is certain
-  std::optional<int> bus_number{};  ///< the device's number in a mask under CUDA_DEVICE_ORDER=PCI_BUS_ID
+  bool visible = true;           ///< not hidden by CUDA_VISIBLE_DEVICES or a like variable
+  std::optional<int> ordinal{};  ///< the N of `cuda:N`; absent if this process can't reach the device
+  /// The number to put in CUDA_VISIBLE_DEVICES to select this device; absent if it can't be known for sure.
+  std::optional<int> number{};
+  /// The number that selects this device in CUDA_VISIBLE_DEVICES if CUDA_DEVICE_ORDER is PCI_BUS_ID.
+  std::optional<int> bus_number{};
 
   bool operator==(const Visibility&) const = default;
 };
@@ -146,11 +151,14 @@ enum class Origin : std::uint8_t { live, saved, demo };
 struct Machine {
   Origin origin = Origin::live;
   Driver driver{};
-  std::vector<Device> devices{};        ///< sorted by index, and including hidden devices
-  std::optional<std::string> mask{};    ///< the variables that hide devices, as `NAME=value`
+  std::vector<Device> devices{};  ///< sorted by index, and including hidden devices
+  /// The environment variables that hide devices, such as `CUDA_VISIBLE_DEVICES=0,1`.
+  std::optional<std::string> mask{};
   std::optional<std::string> absent{};  ///< why the machine has no devices, if it has none
   std::vector<std::string> warnings{};
-  bool indices_guessed = false;  ///< the saved file lists some of the GPUs, without their indices
+  /// The machine was read from a file that lists only some of its GPUs and omits their indices, so each
+  /// `Device::index` is a guess.
+  bool indices_guessed = false;
 
   bool operator==(const Machine&) const = default;
 };
@@ -158,7 +166,7 @@ struct Machine {
 /// A device's short name: `3`, or `3:1` for slice 1 of GPU 3.
 std::string label(int index, const std::optional<Slice>& slice);
 
-/// A framework's name for a device: `cuda:N` or `mps`. Absent if this process can't reach the device.
+/// A device's name in PyTorch's style: `cuda:N` or `mps`. Absent if this process can't use the device.
 std::optional<std::string> device_string(const Device& device);
 
 std::string_view to_string(Vendor vendor);

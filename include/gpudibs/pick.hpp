@@ -14,8 +14,8 @@ namespace gpudibs {
 /// Chooses GPUs without claiming them. If none fits, the Decision gives the reasons, and nothing is thrown.
 Decision pick(const Request& request = {}, const Options& options = {});
 
-/// Chooses GPUs as `pick` does, to hand to a child process. It leaves out the caller's own ordinals where
-/// finding them would take a helper process.
+/// Chooses GPUs as `pick` does, to hand to a child process. A device's `visibility.ordinal` (its `cuda:N` in
+/// the caller) is left absent if finding it would mean starting a helper process.
 Decision pick_for_child(const Request& request = {}, const Options& options = {});
 
 /// The arguments of `auto_cuda`.
@@ -28,7 +28,8 @@ struct AutoCuda {
   std::optional<double> max_utilization{};
   std::optional<double> max_temperature{};
   std::optional<Bytes> min_free{};
-  /// A custom order: true if the first device ranks before the second. `criteria` only breaks its ties.
+  /// A custom ranking: true if the first device is better than the second. If it is set, `criteria` only
+  /// breaks ties.
   std::function<bool(const Device&, const Device&)> before{};
 };
 
@@ -38,7 +39,8 @@ struct Placement {
   std::vector<std::string> warnings;
 };
 
-/// Chooses up to `n` devices for this process. Without `fallback`, throws NoDeviceError or DriverError.
+/// Chooses up to `arguments.n` devices for this process. If there is no suitable GPU and `arguments.fallback`
+/// is false, throws NoDeviceError, or DriverError if the driver is broken.
 Placement auto_cuda(const AutoCuda& arguments = {}, const Options& options = {});
 
 }  // namespace gpudibs

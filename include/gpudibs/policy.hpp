@@ -23,8 +23,9 @@ DevicePolicy get_device_policy();
 
 void set_device_policy(const DevicePolicy& policy);
 
-/// Lets a language binding override the policy for a task, not a thread. `get_device_policy` calls `hook` on
-/// any thread that has no ScopedDevicePolicy, and uses the answer if there is one. A process has one hook.
+/// Lets a language binding override the device policy for one asynchronous task, such as an asyncio task.
+/// `get_device_policy` calls `hook` on any thread that has no ScopedDevicePolicy, and uses the answer if
+/// there is one. A process has one hook.
 void set_device_policy_hook(std::optional<DevicePolicy> (*hook)());
 
 /// Overrides the device policy on the current thread for the object's lifetime.

@@ -75,8 +75,8 @@ struct PressureReport {
   std::vector<std::string> warnings{};
 };
 
-/// Reads the memory of every visible GPU, and marks each whose free share is under `below`. Throws
-/// NoDeviceError if no GPU is visible.
+/// Reads the memory of every visible GPU, and sets `under_pressure` for each whose free fraction (0 to 1) is
+/// under `below`. Throws NoDeviceError if no GPU is visible.
 PressureReport pressure(std::optional<double> below = std::nullopt, const Options& options = {});
 
 }  // namespace gpudibs

@@ -13,9 +13,11 @@ namespace gpudibs {
 /// The value of `Options::from` and of GPUDIBS_FROM that names the built-in example machine.
 inline constexpr std::string_view demo_machine = ":demo";
 
-/// Which machine a call reads, and the callbacks that report on the call. They run on the calling thread.
+/// Which machine a library call reads, and callbacks that report on the call. The callbacks run on the
+/// calling thread.
 struct Options {
-  /// A saved machine's file, or `-` for standard input. Default: GPUDIBS_FROM, else this machine.
+  /// A file that describes a machine (`gpudibs snapshot` or nvidia-smi output), to read instead of the real
+  /// GPUs; `-` is standard input. Default: GPUDIBS_FROM, else this machine.
   std::optional<std::string> from{};
   /// Called with what a slow call is waiting for, whenever that changes.
   std::function<void(const std::string&)> on_wait{};
@@ -38,7 +40,8 @@ Machine probe(const Options& options = {});
 /// The devices that this process can see, sorted by ordinal. A GPU in MIG mode is listed as its slices.
 std::vector<Device> devices(const Options& options = {});
 
-/// Parses a snapshot, or nvidia-smi's XML, CSV or table. CUDA_VISIBLE_DEVICES is not applied.
+/// Parses the JSON of `gpudibs snapshot`, or nvidia-smi's XML, CSV or table. CUDA_VISIBLE_DEVICES is not
+/// applied.
 Machine parse_machine(std::string_view content);
 
 /// Whether the machine has an Apple GPU, which frameworks call `mps`.

@@ -63,12 +63,12 @@ class GpuList : public std::vector<std::string> {
   }
 };
 
-/// What a job needs. Each field is the command's option of the same name.
+/// The GPUs that a job needs. Each field matches the command-line option of the same name.
 struct Request {
   Count count = 1;
   std::optional<Criterion> by{};
   std::optional<Size> mem{};     ///< the memory that must be free on each GPU
-  std::optional<int> per_gpu{};  ///< K, to take one Kth of each GPU's memory
+  std::optional<int> per_gpu{};  ///< K, to take 1/K of each GPU's memory, so that K jobs can share the GPU
   bool idle = false;
   Size tolerate = 1_GiB;  ///< a GPU with no more than this in use still counts as idle
   std::optional<double> max_power{};
@@ -83,10 +83,12 @@ struct Request {
   std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must run on the picked GPUs
   bool pack = false;                    ///< with `mem` or `per_gpu`, prefer GPUs that are already in use
-  bool spread = false;                  ///< never prefer GPUs that are in use, even to keep one idle
+  /// Never prefer GPUs that are already in use. By default a claim with `mem` or `per_gpu` prefers them if it
+  /// would otherwise take the last idle GPU.
+  bool spread = false;
 };
 
-/// One option of a request, as the command's flags and Python's keywords present it.
+/// Describes one field of Request as a command-line flag and a Python keyword.
 struct RequestOption {
   /// The kind of value that an option takes.
   enum class Type : std::uint8_t {

@@ -14,8 +14,8 @@ namespace gpudibs {
 
 enum class ClaimKind : std::uint8_t {
   job,      ///< a claim made by `run`, `claim`, a background job or a sweep
-  hold,     ///< GPUs kept for a user for a set time
-  process,  ///< a hold on the GPUs of a process that was already running
+  hold,     ///< GPUs reserved for a user for a set time, by `hold`
+  process,  ///< a claim on the GPUs of a process that was already running, by `hold --pid`
 };
 
 /// Who is behind a claim or a place in the queue.
@@ -30,10 +30,11 @@ struct HeldGpu {
   std::optional<int> index{};  ///< absent if this process does not see the GPU
   std::optional<Slice> slice{};
   std::optional<std::string> uuid{};
-  std::optional<Bytes> memory{};  ///< the memory promised to the claim; absent for the whole GPU
+  std::optional<Bytes> memory{};  ///< the memory claimed on this GPU; absent if it is claimed whole
   /// On a shared GPU, the processes that run under the claim. Absent if that can't be told.
   std::optional<std::vector<int>> pids{};
-  Bytes outsiders = 0;  ///< on a shared GPU, the memory that unclaimed work used at the grant
+  /// On a shared GPU, the memory that processes with no claim were using when this claim was granted.
+  Bytes outsiders = 0;
 };
 
 struct ClaimStatus {
@@ -43,8 +44,8 @@ struct ClaimStatus {
   std::vector<HeldGpu> gpus{};
   std::optional<std::string> parent{};  ///< the id of the claim inside which this one was made
   Time since{};
-  std::optional<Time> until{};   ///< the end of a hold, or a job's time limit
-  std::optional<int> per_gpu{};  ///< K, if the claim was made with `per_gpu`
+  std::optional<Time> until{};   ///< when a timed reservation ends, or a job reaches its time limit
+  std::optional<int> per_gpu{};  ///< K, if the claim is for 1/K of each GPU (`--per-gpu K`)
   bool yields = false;
   std::optional<Time> idle_since{};  ///< set once the claimed GPUs have shown no work for an hour
 };
@@ -55,18 +56,21 @@ struct WaiterStatus {
   std::string wants{};  ///< the request, in words
   Time since{};
   bool yields = false;
-  std::vector<HeldGpu> kept{};  ///< GPUs kept for this waiter, on which no later one may start
-  std::string reason{};         ///< why GPUs are or aren't kept; empty while behind the same user's request
+  /// GPUs set aside for this waiting request, so that requests behind it in the queue can't take them.
+  std::vector<HeldGpu> kept{};
+  /// Why GPUs are or aren't set aside for this request. Empty while another request of the same user is ahead
+  /// of it in the queue.
+  std::string reason{};
 };
 
 /// All that `gpudibs status` shows.
 struct Status {
   Machine machine{};
   std::vector<ClaimStatus> claims{};  ///< oldest first
-  std::vector<WaiterStatus> queue{};  ///< the next to be served first
-  Decision next_pick{};               ///< what a plain `pick` would take
+  std::vector<WaiterStatus> queue{};  ///< the waiting requests, with the next to get GPUs first
+  Decision next_pick{};               ///< what `gpudibs pick` with no options would choose now
   Time time{};                        ///< when the readings were taken
-  std::optional<std::string> host{};  ///< the host's name; absent if a saved machine does not give it
+  std::optional<std::string> host{};  ///< absent if the status comes from a file that names no host
 };
 
 Status status(const Options& options = {});

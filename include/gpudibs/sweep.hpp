@@ -67,7 +67,8 @@ class JobList {
   /// A job's parameters: the name and value of each grid axis and CSV column.
   [[nodiscard]] std::vector<std::pair<std::string, std::string>> parameters(std::size_t index) const;
 
-  /// The sweep's folder unless `Sweep::out` names one. Editing the file or the values does not change it.
+  /// The folder for the sweep's logs and results, unless `Sweep::out` names one. Its name stays the same when
+  /// the job file's lines or the grid's values are edited.
   [[nodiscard]] const std::string& default_folder() const;
 
   /// Warnings to show before the sweep runs, such as that two rows make the same command.
@@ -95,16 +96,20 @@ struct Sweep {
   Scheduler on = Scheduler::local;
   std::vector<std::string> sbatch_args{};
 
-  /// Called with a line for each event of the sweep. The flag is true for failures and notices.
+  /// Called with a line of text for each event, such as a job's start. The bool is true for lines that the
+  /// user should not miss, such as failures and warnings.
   std::function<void(const std::string&, bool)> on_event{};
   std::function<void(const SweepProgress&)> on_progress{};
   /// Polled while the sweep runs. Once it returns a signal's number, the jobs are stopped with that signal.
   std::function<int()> stop_signal{};
 
-  Terms terms{};  ///< for each job: one that yields runs again, and one that runs out of time fails
-  bool auto_memory = false;           ///< learn how much memory each job needs, as `--mem auto` does
-  bool again = false;                 ///< also run the jobs that are done, keeping their earlier results
-  std::optional<std::string> sort{};  ///< the result by which to sort the table in the sweep's log
+  /// Applied to each job's claim. A job that gives up its GPUs under `yield` runs again later, and a job that
+  /// passes `time_limit` fails.
+  Terms terms{};
+  bool auto_memory = false;  ///< learn how much memory each job needs, as `--mem auto` does
+  bool again = false;        ///< also run the jobs that are done, keeping their earlier results
+  /// The name of a value in the jobs' $GPUDIBS_RESULT, by which to sort the summary in the sweep's log.
+  std::optional<std::string> sort{};
 };
 
 enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted, cancelled };
@@ -117,7 +122,7 @@ struct ResultValue {
 };
 
 enum class CauseKind : std::uint8_t {
-  gpu_memory,         ///< the job ran out of GPU memory by its own use
+  gpu_memory,         ///< the job's own allocations ran the GPU out of memory
   gpu_memory_shared,  ///< the job ran out of GPU memory while another process was on its GPU
   host_memory,        ///< the kernel killed the job for lack of host memory
   signal,
@@ -150,12 +155,13 @@ struct JobResult {
   std::string log{};   ///< the name of the job's log, in the sweep's `logs` folder
   std::vector<ResultValue> results{};
 
-  std::optional<Cause> cause{};     ///< why the job failed, if there is evidence
-  std::optional<CodeState> code{};  ///< whether the code has changed since; absent until the job ends
-  std::string commit{};             ///< the git commit of the user's code when the job started
-  std::string dir{};                ///< the name of the job's own folder, in the sweep's `jobs` folder
-  std::optional<JobList> list{};    ///< the list from which the job's command and parameters came
-  std::size_t number = 0;           ///< the job's position in `list`, from 1
+  std::optional<Cause> cause{};  ///< why the job failed, if there is evidence
+  /// Whether the user's code has changed since the job ran; absent until the job ends.
+  std::optional<CodeState> code{};
+  std::string commit{};           ///< the git commit of the user's code when the job started
+  std::string dir{};              ///< the name of the job's own folder, in the sweep's `jobs` folder
+  std::optional<JobList> list{};  ///< the list from which the job's command and parameters came
+  std::size_t number = 0;         ///< the job's position in `list`, from 1
 };
 
 struct SweepReport {
@@ -171,9 +177,9 @@ struct SweepReport {
   [[nodiscard]] std::size_t count(JobState state) const;
 };
 
-/// Runs a sweep, skipping the jobs that its folder records as done. If all are done, it runs the jobs whose
-/// code has changed. If the journal can't be written or the driver stays broken, it lets the running jobs end
-/// and then throws.
+/// Runs a sweep, skipping the jobs that its folder records as done. If all are done, it reruns those that ran
+/// with an older version of the user's code. If the folder's journal of job results can't be written, or the
+/// GPU driver stays broken, it lets the running jobs end and then throws.
 SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& settings = {},
                   const Options& options = {});
 
@@ -186,17 +192,20 @@ std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, 
 
 /// A sweep's results, laid out for people to read.
 struct SweepTable {
-  std::vector<std::vector<std::string>> rows{};  ///< the headings, and then the jobs; it can be empty
-  std::string text{};                            ///< what goes below the rows, such as why jobs failed
+  /// A row of headings, and then a row for each job shown. There may be no rows at all.
+  std::vector<std::vector<std::string>> rows{};
+  std::string text{};  ///< what goes below the rows, such as why jobs failed
   std::vector<std::string> warnings{};
 };
 
-/// The table that ends a sweep, with totals. A large sweep has rows only for its best jobs and first
-/// failures. `sort` names a result to sort by: lowest first, or highest first after a minus.
+/// The table that is printed when a sweep ends, with totals. A large sweep has rows only for its best jobs
+/// and first failures. `sort` names a value in the jobs' results, such as `loss` for the lowest first, or
+/// `-accuracy` for the highest first.
 SweepTable summarize(const SweepReport& report, const std::optional<std::string>& sort = {});
 
-/// The table of `gpudibs results`: every job and earlier result, with all parameters and results. `sort` is
-/// as for `summarize`, but InputError is thrown if it names no column.
+/// The table of `gpudibs results`: a row for each of `report.jobs` and `report.earlier`, with all parameters
+/// and results. `sort` names the column to sort by, highest first if the name has a leading `-`. Throws
+/// InputError if there is no such column.
 SweepTable tabulate(const SweepReport& report, const std::optional<std::string>& sort = {});
 
 /// A job's state in words, with the exit status of a failure, as in `failed (137)`.

@@ -39,7 +39,8 @@ class Size {
   /// A share of each GPU's usable memory. Throws InputError if `percent` is outside 0 to 100.
   static Size percent(double percent);
 
-  /// The size in bytes on a GPU with this much usable memory. A share of an unknown amount is unknown.
+  /// The size in bytes on a GPU with this much usable memory. Absent if the size is a percentage and `usable`
+  /// is absent.
   [[nodiscard]] std::optional<Bytes> of(std::optional<Bytes> usable) const;
 
   /// Whether the size seems to lack its unit, as in `.mem = 20`: it is not 0, and is a signed number below 1

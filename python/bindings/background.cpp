@@ -51,8 +51,8 @@ Sweep take_settings(const nb::dict& keywords, const Submission& job) {
   return settings;
 }
 
-/// A sweep's jobs from Python's arguments. `source` is the path of a CSV file if there is a `command`, and
-/// otherwise that of a job file.
+/// Builds a sweep's jobs from Python's arguments. With a `command`, `source` is the path of a CSV file whose
+/// rows fill its placeholders. Without one, it is the path of a file with a command on each line.
 JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
                   const std::optional<nb::bytes>& lines,
                   const std::vector<std::pair<std::string, Words>>& grid) {

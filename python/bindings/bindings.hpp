@@ -34,7 +34,8 @@ Value argument(nb::handle given, const char* requirement) {
   throw nb::type_error(nb::str("{}, not {}").format(requirement, shown).c_str());
 }
 
-/// Options under which a wait answers Ctrl-C.
+/// Options that let Ctrl-C interrupt a blocking library call, by running Python's signal handlers as it
+/// waits.
 Options interruptible();
 
 /// Runs a call that may block, with the GIL released.
@@ -50,7 +51,9 @@ std::vector<std::string> python_path();
 /// `sys.executable`, unless it names a program that only embeds Python.
 std::optional<std::string> own_python();
 
-/// As `blocking`, for a call that looks for installed packages: those of `python`, or else of this one.
+/// Runs `call` with the GIL released, passing it Options that say where to look for installed Python
+/// packages: in the interpreter `python` if one is given, and otherwise in the running interpreter's
+/// `sys.path`.
 template <class Call>
 auto blocking_with_sys_path(const Call& call, const std::optional<std::string>& python = {}) {
   return blocking([&, folders = python_path(), own = own_python()](Options options) {
@@ -69,13 +72,13 @@ inline std::optional<std::string> to_path(const std::optional<nb::bytes>& encode
   return encoded ? std::optional(to_path(*encoded)) : std::nullopt;
 }
 
-/// `str(value)`, with the bytes of a file name kept.
+/// `str(value)` as UTF-8. Bytes of a file name that Python could not decode are restored, not refused.
 inline std::string to_text(nb::handle value) {
   const nb::str text = guarded([&] { return nb::str(value); });
   return to_path(nb::borrow<nb::bytes>(text.attr("encode")("utf-8", "surrogateescape")));
 }
 
-/// A request from keywords that are named as the command's options are.
+/// Builds a Request from Python keyword arguments, which are named after the command-line options.
 Request to_request(const nb::dict& keywords);
 
 std::optional<Seconds> to_duration(nb::handle given, const std::string& name);
@@ -83,11 +86,11 @@ std::optional<Seconds> to_duration(nb::handle given, const std::string& name);
 /// Removes a keyword and returns its value, or None if it is not there.
 nb::object take(const nb::dict& keywords, const char* name);
 
-/// Removes the keywords of a claim's terms, such as `time_limit`, and returns the terms.
+/// Removes the keywords that match fields of Terms, such as `time_limit`, and returns them as a Terms.
 Terms take_terms(const nb::dict& keywords);
 
-/// A `Terms::on_notice` that hands each sentence to a Python thread, for `logging`. A claim's own thread must
-/// not take the GIL, since `release` waits for that thread.
+/// Returns a `Terms::on_notice` callback that hands each message to a Python thread, which logs it. The C++
+/// thread that calls the callback must not take the GIL, since `Claim::release` waits for that thread.
 std::function<void(const std::string&)> notice_logger();
 
 /// Issues each warning as a UserWarning, attributed to the caller of the package's function.

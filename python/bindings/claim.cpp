@@ -17,15 +17,15 @@ Listener to_listener(nb::handle function, const std::string& name) {
   };
 }
 
-/// Makes a wait report to `on_wait`, if there is one, and not to the log.
+/// If `on_wait` is set, sends the messages about waiting for GPUs to it instead of to Python's `logging`.
 void add_listener(Options& options, const Listener& on_wait) {
   options.on_wait = on_wait;
   if (on_wait) options.on_long_wait = nullptr;
 }
 
-/// Returns a function that makes a separate Python thread call `on_yield`. The claim's own thread must not
-/// take the GIL, since `release` waits for that thread. The Python thread ends when the function is
-/// destroyed.
+/// Starts a Python thread, and returns a function that makes that thread call `on_yield`. The C++ thread that
+/// watches the claim can't call it directly: it must not take the GIL, since `Claim::release` waits for it.
+/// The Python thread ends when the returned function is destroyed.
 std::function<void()> to_notifier(nb::handle on_yield) {
   if (on_yield.is_none()) return nullptr;
   argument<nb::callable>(on_yield, "on_yield must be a function");

@@ -14,7 +14,8 @@ void release_gil() {
   released_state = PyEval_SaveThread();
 }
 
-// Inlined into a noexcept caller, the guard's destructor could be skipped in favour of std::terminate.
+// Not inlined: in a noexcept caller, pthread_exit's unwinding could go straight to std::terminate, without
+// running the ThreadExitGuard's destructor.
 [[gnu::noinline]] void take_gil() {
   ThreadExitGuard guard;
   PyEval_RestoreThread(released_state);

@@ -12,10 +12,10 @@
 namespace gpudibs::python {
 namespace {
 
-/// Sentences on their way from the claims' threads to the Python thread that logs them.
+/// Carries warnings from the C++ threads that watch claims to the Python thread that logs them.
 class NoticeQueue {
  public:
-  /// Nothing in place of a sentence ends the queue.
+  /// Adds a message. `std::nullopt` tells the logging thread to exit.
   void put(std::optional<std::string> sentence) {
     const std::scoped_lock lock(mutex_);
     sentences_.push_back(std::move(sentence));
@@ -48,7 +48,8 @@ std::function<void(const std::string&)> notice_logger() {
   std::shared_ptr<NoticeQueue> writer = shared.lock();
   if (!writer) {
     const auto queue = std::make_shared<NoticeQueue>();
-    // A forked child has no thread to end, and may have copied the queue while it was locked.
+    // The deleter tells the logging thread to exit, except in a forked child. The child has no such thread,
+    // and may have copied the queue while its mutex was locked.
     shared = writer = {queue.get(), [queue, owner = platform::own_pid()](NoticeQueue* ended) {
                          if (owner == platform::own_pid()) ended->put(std::nullopt);
                        }};

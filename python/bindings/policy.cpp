@@ -20,8 +20,8 @@ std::optional<DevicePolicy> current_override() {
   return DevicePolicy{pair.first, pair.second};
 }
 
-/// The policy that Python's `device_policy` has set for this task. Any thread may call it, with or without
-/// the GIL.
+/// The policy that Python's `device_policy` has set for the current thread or asyncio task, if any. Any
+/// thread may call this function, with or without the GIL.
 std::optional<DevicePolicy> read_override() {
   if (Py_IsInitialized() == 0 || PyGILState_GetThisThreadState() == nullptr) return std::nullopt;
   const PyGILState_STATE held = guarded(PyGILState_Ensure);

@@ -1,4 +1,5 @@
-// Memory pressure and features, and what the methods of their Python classes call.
+// Bindings for the queries on GPU memory pressure and on features, and for the functions that the methods of
+// their Python result classes call.
 
 #include <nanobind/stl/pair.h>
 

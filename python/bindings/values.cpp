@@ -7,11 +7,13 @@
 namespace gpudibs::python {
 namespace {
 
-/// Returns the Python annotation of a type, and adds each described type in it to `classes`.
+/// Returns the Python type annotation for `Value`. Each result struct that `Value` is or contains is also
+/// added to `classes`, from which Python builds its classes.
 template <class Value>
 std::string annotate(const nb::dict& classes);
 
-/// Sets `classes[name]` to a class's docstring, its `repr`'s fields, and each field's annotation and trait.
+/// Adds what Python needs to build the class for `Value` to `classes`, and returns the class's name. The
+/// entry has the docstring, the fields that `repr` shows, and each field's type annotation and `Trait`.
 template <Described Value>
 std::string add_class(const nb::dict& classes) {
   const Value blank{};
@@ -95,7 +97,8 @@ nb::dict private_fields(const Decision& decision) {
   try {
     fields["_env"] = to_python(environment(decision));
   } catch (const InputError& error) {
-    // A saved machine can lack the UUIDs that the variables need. Only reading `env` should then fail.
+    // A machine that was read from a file can lack the GPU UUIDs that the environment variables need. Store
+    // the error, so that it is raised only if Python code reads `env`.
     fields["_env"] = nb::make_tuple(error.what(), error.cause(), unless_empty(error.remedy()));
   }
   return fields;
@@ -108,7 +111,8 @@ nb::dict private_fields(const CheckReport& report) {
 }
 
 nb::object make_value(std::string_view class_name, const nb::dict& fields) {
-  // Kept for good, since nothing can be imported while the interpreter exits.
+  // The Python function is cached and never released, since nothing can be imported while the interpreter
+  // exits.
   static nb::handle make;
   if (!make.is_valid()) make = nb::object(load_own_module("_results").attr("make_value")).release();
   return call_python(make, to_python(class_name), fields);

@@ -1,6 +1,7 @@
 #pragma once
 
-// C++ results as Python values, derived from the descriptions in model/fields.
+// Converts the library's result structs to Python objects, using the lists of their fields in
+// src/model/fields.
 
 #include <nanobind/nanobind.h>
 
@@ -25,14 +26,15 @@ nb::object to_python(const std::vector<ResultValue>& results);
 /// An exception of class `type`, with `cause` and `remedy` set.
 nb::object to_python(const Error& error, nb::handle type);
 
-/// The attributes that a value's methods in _results.py need, beyond the described fields.
+/// Extra attributes for a result's Python object, such as `_text`, which its methods in _results.py need and
+/// which are not among the struct's public fields.
 nb::dict private_fields(const Decision& decision);
 nb::dict private_fields(const CheckReport& report);
 nb::dict private_fields(const auto& /*value*/) {
   return {};
 }
 
-/// An instance of the class of that name in gpudibs._results.
+/// Makes an instance of the class `class_name` of gpudibs._results, with `fields` as its attributes.
 nb::object make_value(std::string_view class_name, const nb::dict& fields);
 
 template <class Value>

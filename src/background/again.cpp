@@ -1,4 +1,4 @@
-// `submit --again`, which queues ended jobs anew from their records.
+// `submit --again`, which queues ended jobs anew, with the commands and options that were saved for them.
 
 #include <algorithm>
 #include <map>
@@ -73,7 +73,8 @@ Options options_for(const JobSpec& spec, Options options) {
   return options;
 }
 
-/// Throws InputError if the job's folder has gone or its program would differ. Locks a sweep's folder.
+/// Readies a job to be queued again. Throws InputError if its working directory has gone, or its command
+/// would now start a different executable. For a sweep, also locks the sweep's output folder.
 void prepare(Chosen& chosen, const Options& options) {
   JobSpec& spec = chosen.job.spec;
   if (!platform::is_directory(spec.directory))
@@ -90,7 +91,8 @@ void prepare(Chosen& chosen, const Options& options) {
                      program.empty() ? "nothing" : text::printable(program)),
         "Jobs take your present environment, so activate the one that it had");
   }
-  // A request's binaries are relative to the job's folder, so only its supervisor can check them.
+  // The paths in `binaries` are relative to the job's working directory. So a request that has any is checked
+  // later, by the job's supervisor process, which runs in that directory.
   if (spec.request && spec.request->binaries.empty())
     chosen.queue_key = background::queue_key_of(spec, options_for(spec, options));
   if (!spec.sweep || !list) return;
@@ -101,7 +103,8 @@ void prepare(Chosen& chosen, const Options& options) {
   chosen.sweep_lock = std::move(sweep.lock);
 }
 
-/// Drops the met dependencies that have been cleared. Throws InputError if an unmet one was cleared.
+/// Handles dependencies on jobs that have since been removed from the user's list: drops those that were
+/// already satisfied, and throws InputError for any that was not.
 void check_dependencies(Chosen& chosen) {
   std::vector<Dependency> kept;
   const std::vector<Dependency>& after = chosen.job.spec.after;
@@ -116,7 +119,8 @@ void check_dependencies(Chosen& chosen) {
   chosen.job.spec.after = std::move(kept);
 }
 
-/// Gives each done job a new id, so that its result stays, and points the chosen jobs' dependencies at that.
+/// Gives a new id to each job that had succeeded, so that its earlier result stays under the old id. The
+/// chosen jobs that depend on such a job are changed to depend on the new id.
 void assign_ids(std::vector<Chosen>& chosen, const Options& options) {
   std::map<std::string, std::string> new_ids;
   for (Chosen& one : chosen) {
@@ -136,7 +140,8 @@ void write_new_record(Chosen& chosen, bool first, const Options& options) {
   if (!std::exchange(chosen.needs_record, false)) return;
   const JobSpec& spec = chosen.job.spec;
   StoredJob fresh{spec};
-  // A sweep's count of done jobs starts at 0, which tells others that its earlier results may not stand.
+  // Reset a sweep's count of done jobs to 0. Other processes take 0 to mean that the sweep has not yet
+  // decided which of its done jobs to run again.
   if (const auto& counts = chosen.job.progress.sweep) fresh.progress.sweep = {.total = counts->total};
   background::Pending& job =
       chosen.pending.emplace(background::write_down(chosen.id, fresh, options_for(spec, options)));
@@ -161,9 +166,11 @@ std::vector<std::string> submit_again(const Resubmission& wanted, const Options&
   std::ranges::transform(chosen, std::back_inserter(ids), &Chosen::id);
 
   background::LogoutPlan logout = background::plan_for_logout();
-  if (wanted.first) std::ranges::reverse(chosen);  // each job that goes to the front passes those before it
+  // Each job is put at the head of the queue in turn, so going backwards keeps their order.
+  if (wanted.first) std::ranges::reverse(chosen);
   for (Chosen& one : chosen) {
-    // A supervisor reads the records of its job's dependencies as it starts, and must not find the old ones.
+    // A job's supervisor process reads the saved state of the job's dependencies as it starts. So first reset
+    // any dependency that is also being queued again, or the supervisor would see its previous run.
     for (const Dependency& earlier : one.job.spec.after) {
       const auto found = std::ranges::find(chosen, JobId(earlier.id).record, &Chosen::id);
       if (found != chosen.end()) write_new_record(*found, wanted.first, options);

@@ -11,7 +11,8 @@
 namespace gpudibs::background {
 namespace {
 
-/// Waits for a cancelled job to end. If it is a sweep that gets killed, cancels the jobs that it left.
+/// Waits for a cancelled job to end. If the job is a sweep whose process was killed, also stops those of the
+/// sweep's jobs that still run.
 void see_cancelled(Handle& job, const Options& options) {
   for (auto live = job.live_records(); !live.empty() || !has_ended(job.read().state);
        live = job.live_records()) {
@@ -47,7 +48,8 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
       act();
     }
   };
-  // All the jobs are marked before any is woken, or one that waits would start in the place of another.
+  // Mark all the jobs as cancelled before waking any supervisor to act on it. Otherwise a waiting job that is
+  // about to be cancelled could start on the GPUs that a stopped one frees.
   for_each(ids, [&] { job.forbid_start(); });
   for_each({ids.rbegin(), ids.rend()},
            [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::mark_cancelled); });

@@ -18,10 +18,11 @@ Job wait_for_end(Handle& job, const Options& options);
 /// Cancels the jobs, and returns once all have ended. If an id is unknown, throws and cancels none.
 void cancel(const std::vector<std::string>& ids, const Options& options);
 
-/// Moves a waiting job to the front of its user's queue, and waits a second at most for that to take effect.
+/// Moves a waiting job ahead of its user's other waiting jobs, and waits up to a second for the move.
 void move_to_front(const Handle& job);
 
-/// The jobs that `gpudibs wait` takes if given no id. Inside a job, none that may be waiting for that job.
+/// The jobs that `gpudibs wait` waits for if given no id. If the caller itself runs in a job, the jobs that
+/// may be waiting for the caller's job are left out, to avoid a deadlock.
 std::vector<std::string> ids_to_wait_for();
 
 /// Throws InputError if one of the ids names the job or sweep in which the caller runs.
