@@ -9,20 +9,22 @@
 #include "model/journal_entry.hpp"
 #include "model/process.hpp"
 
-// What a job's record holds, for a submitted job, a sweep, or one of a sweep's jobs.
+// What is stored in the file ("record") of a submitted job, of a sweep, or of one of a sweep's jobs.
 namespace gpudibs {
 
 struct Dependency {
   std::string id{};
-  bool any_end = false;  ///< any end of the job `id` will do; if false, that job must succeed
+  bool any_end = false;  ///< job `id` need only end, even in failure; if false, it must succeed
 };
 
 /// The settings that only a sweep has, besides those of every job.
 struct SweepSpec {
   std::string folder{};
-  std::string list{};       ///< the name of the sweep's list of jobs, in the folder's lists/
-  std::string salt{};       ///< goes into the keys of the sweep's jobs; see Place::salt
-  bool foreground = false;  ///< the sweep runs in its caller's process, which we must not signal
+  std::string list{};  ///< the name under which the sweep's list of jobs is stored in `folder`/lists/
+  /// Hashed into each job's identity, so one command run in two folders counts as two jobs. See Place::salt.
+  std::string salt{};
+  /// The sweep runs inside the process that asked for it, so gpudibs must not send that process signals.
+  bool foreground = false;
   std::optional<int> jobs{};
   bool on_slurm = false;
   std::vector<std::string> sbatch_args{};
@@ -34,7 +36,7 @@ struct SweepSpec {
 /// A job as it was submitted. The environment is left out, since it can hold secrets.
 struct JobSpec {
   std::vector<std::string> command{};
-  std::string program{};  ///< the file that the command meant when it was submitted
+  std::string program{};  ///< the path of the program that `command` resolved to at submission
   std::string directory{};
   std::optional<Request> request{};  ///< absent if the job needs no GPU
   std::string wants{};
@@ -46,13 +48,15 @@ struct JobSpec {
   Time submitted{};
   std::string parent{};  ///< the id of the job that submitted this one, if any
   std::string dir{};     ///< the job's own folder, $GPUDIBS_JOB_DIR
-  std::string result{};  ///< the path of $GPUDIBS_RESULT
+  std::string result{};  ///< the file to which the job may write its results, $GPUDIBS_RESULT
 
   std::optional<SweepSpec> sweep{};
-  std::optional<JournalEntry> trial{};  ///< for one of a sweep's jobs: its journal entry, less the outcome
+  /// Only for one of a sweep's jobs: its entry for the sweep's journal, with the outcome not yet filled in.
+  std::optional<JournalEntry> trial{};
 
   [[nodiscard]] bool is_foreground() const { return sweep && sweep->foreground; }
-  /// False for a sweep in the foreground, and for a record of version 1, which has no `dir` or request.
+  /// Whether a supervisor process can run this job. False for a sweep in the foreground, and for a job stored
+  /// in format version 1, which has no `dir` or request.
   [[nodiscard]] bool is_for_supervisor() const { return !dir.empty() && !is_foreground(); }
 };
 
@@ -61,7 +65,8 @@ enum class Phase : std::uint8_t { waiting, running, ended };
 template <>
 inline constexpr Names<Phase, 3> names_of<Phase>{"phase", {"waiting", "running", "ended"}};
 
-/// The part of a job's record that changes. It is all that a supervisor needs to take over from another.
+/// The changing part of a job's stored state. If the process that supervises the job dies, this is all that a
+/// new one needs to take over.
 struct Progress {
   Phase phase = Phase::waiting;
   Outcome outcome{};        ///< filled in bit by bit, and final once the phase is `ended`
@@ -75,7 +80,7 @@ struct Progress {
   ProcessId log_writer{};
   std::string claim{};
   std::uint64_t log_start = 0;       ///< the offset in the log at which this attempt's output begins
-  std::optional<Seconds> kill_at{};  ///< the uptime at which a job that was told to stop gets SIGKILL
+  std::optional<Seconds> kill_at{};  ///< when a job that was told to stop gets SIGKILL, as time since boot
 
   std::optional<SweepProgress> sweep{};
   std::string moved_to{};  ///< the present path of a sweep's folder, if that has been moved
@@ -91,27 +96,38 @@ struct StoredJob {
   }
 };
 
-/// The one message that tells a new supervisor what to do. Its environment and working folder are inherited.
+/// The one message that tells a newly started supervisor process what to do. It holds no environment, since
+/// the process inherits that, and its working folder, from its parent.
 struct Order {
   enum class Task : std::uint8_t {
-    keep,   ///< keep the claim of a run or a hold. Inherits stderr if `has_output`, then the claim's files
-    job,    ///< run a submitted job. Inherits its record, then for a sweep the lock on its folder
-    trial,  ///< run one of a sweep's jobs. Inherits its record, the sweep's folder, then the claim's files
+    /// Keep alive a GPU claim made by `gpudibs run` or `gpudibs hold`. The supervisor is passed these open
+    /// files: the caller's stderr if `has_output`, then the claim's files.
+    keep,
+    /// Run a submitted job. The supervisor is passed these open files: the job's state file, then for a sweep
+    /// the lock file of the sweep's folder.
+    job,
+    /// Run one of a sweep's jobs. The supervisor is passed these open files: the job's state file, the
+    /// sweep's folder, then the GPU claim's files.
+    trial,
   };
 
   Task task = Task::keep;
   Options options{};                 ///< the caller's options, without their callbacks
-  std::vector<std::string> claim{};  ///< the claim to take over, as `RecordFile::describe` gives it
+  std::vector<std::string> claim{};  ///< identifies the GPU claim that the supervisor takes over
   std::string id{};
 
-  std::optional<int> pid{};  ///< the process that a kept claim ends with
+  std::optional<int> pid{};  ///< for Task::keep: the claim is released when this process ends
   bool has_output = false;
-  std::string dir{};  ///< a job's working folder; or a run's own folder, to be removed if it stays empty
+  /// For Task::job: the job's working folder. For Task::keep: the folder made for the command's files, which
+  /// is removed if it is still empty when the command has ended.
+  std::string dir{};
 
   bool first = false;
-  std::optional<std::string> queue_key{};  ///< names the job's queue, so that joining it needs no driver
+  /// Names the queue in which the job waits for GPUs. The submitter works it out, so that the supervisor can
+  /// join the queue without loading the GPU driver.
+  std::optional<std::string> queue_key{};
 
-  Environment variables{};  ///< the GPU mask and claim variables for one of a sweep's jobs
+  Environment variables{};  ///< for a sweep's job: CUDA_VISIBLE_DEVICES and others naming its claim
   std::string gpus{};
 };
 

@@ -9,7 +9,8 @@
 namespace gpudibs {
 namespace {
 
-/// A line's words, with each option joined to its value, since `5` alone would not say how two jobs differ.
+/// Splits a job's shell line into words, but keeps an option with its value, as in `--seed 5`. A job's label
+/// is made of the parts that not all jobs share, and `5` alone would say little.
 std::vector<std::string> parts_of(std::string_view line) {
   std::vector<std::string> parts;
   bool takes_value = false;
@@ -121,7 +122,7 @@ std::vector<std::string> JobList::command(std::size_t index) const {
 
 std::string JobList::command_line(std::size_t index) const {
   if (!table_->lines.empty()) {
-    index %= table_->size;  // a one-job list from an old journal answers for any job number
+    index %= table_->size;  // a one-job list rebuilt from an old journal gives its job for any index
     const std::size_t start = index == 0 ? 0 : table_->line_ends.at(index - 1);
     return table_->lines.substr(start, table_->line_ends.at(index) - start - 1);
   }

@@ -12,7 +12,8 @@
 
 namespace gpudibs {
 
-/// What a JobList holds: either lines for a shell, or a pattern and the parameters that fill it in.
+/// The contents of a JobList: either one shell command line for each job, or one command with `{name}`
+/// placeholders and the parameters whose values replace them.
 struct JobTable {
   struct Parameter {
     GridAxis axis{};
@@ -28,13 +29,16 @@ struct JobTable {
   std::vector<Parameter> parameters{};
   std::vector<std::string> pattern{};
 
-  std::string lines{};  ///< all the lines in one string, each ending with a newline
+  std::string lines{};  ///< every job's shell command line, each ending with a newline
   std::vector<std::uint32_t> line_ends{};
-  std::vector<std::string> common_parts{};  ///< the words and options that all the lines have, sorted
+  /// The words and `--option value` pairs in every job's command line, sorted. Jobs' labels leave them out.
+  std::vector<std::string> common_parts{};
 
-  std::string source{};  ///< the job file or CSV file that the list came from; it does not count as code
+  /// The job file or CSV file that the list was read from. It is left out of the hash that detects changes to
+  /// the jobs' source code.
+  std::string source{};
 
-  // The default folder and the warnings are not stored with the list.
+  // The default folder for a sweep of these jobs. It and `warnings` are left out when the list is saved.
   std::string folder = "gpudibs-sweep";
   std::vector<std::string> warnings{};
 
@@ -42,7 +46,7 @@ struct JobTable {
   void add_line(std::string_view line);
 };
 
-/// The placeholder for a job's own folder.
+/// In a job's command, `{dir}` is replaced with the folder made for that job's files.
 inline constexpr std::string_view dir_placeholder = "dir";
 
 InputError too_many_jobs();
@@ -56,7 +60,7 @@ using ValueOf = std::function<std::optional<std::string_view>(std::string_view)>
 /// `${name}`, which is a shell's or Hydra's. Throws InputError for a name that has no value.
 std::string fill_in(std::string_view word, const ValueOf& value_of);
 
-/// A grid's command for one job, with `dir` for `{dir}`.
+/// The command of job `index`: the table's pattern, with that job's parameter values and `dir` filled in.
 std::vector<std::string> fill_pattern(const JobTable& table, std::size_t index, std::string_view dir);
 
 }  // namespace gpudibs

@@ -25,7 +25,7 @@ bool has_devices_of(const Machine& machine, Vendor vendor);
 std::vector<const Device*> candidates(const Machine& machine);
 std::vector<Device*> candidates(Machine& machine);
 
-/// The GPUs and MIG slices that can take a job and that the mask does not hide.
+/// The GPUs and MIG slices that can take a job, less those that CUDA_VISIBLE_DEVICES or the like hides.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
 /// A sort key that puts discrete GPUs before integrated ones, and then NVIDIA, AMD and Apple in that order.
@@ -33,7 +33,7 @@ std::vector<const Device*> visible_candidates(const Machine& machine);
 /// discrete GPU.
 std::pair<bool, Vendor> precedence(const Device& device);
 
-/// The visible devices of the preferred kind: those with the smallest `precedence`.
+/// The visible devices that rank first by `precedence`: discrete before integrated, then by vendor.
 std::vector<const Device*> leading_candidates(const Machine& machine);
 
 /// The total GPU memory of these processes. A process whose memory is unknown counts as 0.
@@ -43,10 +43,11 @@ Bytes memory_of(const std::vector<Process>& processes);
 /// that shares a GPU between containers has reported both.
 void forget_impossible_figures(Memory& memory);
 
-/// The preferred vendor's devices, with `cuda:N` at position N. An ordinal that has no device is null.
+/// The visible devices of the vendor that ranks first by `precedence`, with `cuda:N` at position N. A
+/// position that has no device is null.
 std::vector<const Device*> by_ordinal(const Machine& machine);
 
-/// Explains why a requested ordinal has no device in `by_ordinal(machine)`.
+/// Explains, for an error message, why the `cuda:N` that was asked for does not exist for this process.
 std::string why_no_ordinal(const Machine& machine);
 
 /// The GPU at position `ordinal`, or null if the ordinal is out of range.
@@ -61,7 +62,7 @@ std::string why_none_visible(const Machine& machine);
 /// A device's name in messages: `GPU 3`, or `GPU 3:1` for a MIG slice.
 std::string title(const Device& device);
 
-/// The key of a device in claim records: its UUID or, if it has none, its PCI address or its label.
+/// The text that identifies a device in claim files: its UUID, or else its PCI address, or else its index.
 std::string key_of(const Device& device);
 
 /// Whether the device's name is that of an NVIDIA GPU with no memory of its own. A missing memory reading

@@ -17,7 +17,8 @@ struct Needs {
   bool links = false;
   bool details = false;  ///< bus ids, `Hardware`, and the names of processes and their users
 
-  std::optional<Vendor> vendor{};  ///< if set, another vendor's broken driver is only a warning
+  /// The vendor whose GPUs are wanted. If set, another vendor's broken driver gives a warning, not an error.
+  std::optional<Vendor> vendor{};
 
   constexpr void add(const Needs& more) {
     for (bool Needs::* const reading :

@@ -27,7 +27,8 @@ std::optional<Cause> cause_of(const Outcome& outcome) {
     return outcome.detail.empty() ? std::nullopt : std::optional(Cause{CauseKind::other, outcome.detail});
   if (!seen.gpu_fault.empty()) return Cause{CauseKind::gpu_fault, seen.gpu_fault};
   if (seen.out_of_host_memory) return Cause{CauseKind::host_memory, "killed for lack of host memory"};
-  // A C++ program aborts after printing its error. After any other signal, the output is not the cause.
+  // A C++ program that runs out of GPU memory prints the error and aborts. If any other signal killed the
+  // job, an out-of-memory message in its output is not the cause.
   if (seen.out_of_gpu_memory && (seen.signal.empty() || seen.signal == "SIGABRT")) {
     if (seen.neighbour.empty()) return Cause{CauseKind::gpu_memory, "out of GPU memory"};
     return Cause{CauseKind::gpu_memory_shared, "out of GPU memory, while " + seen.neighbour};

@@ -12,11 +12,11 @@ namespace gpudibs {
 
 enum class Ending : std::uint8_t {
   exited,  ///< the job ended by itself, so its exit status decides whether it succeeded
-  fault,   ///< the job failed in a way that its exit status does not show
+  fault,   ///< the job failed for a reason besides its exit status, such as failing to start
   time_limit,
   stopped,   ///< the job was told to stop, as by Ctrl-C or a shutdown
-  gave_way,  ///< the job ran with --yield, and gave up its GPUs to a waiter
-  lost,      ///< no supervisor saw the job's end, as after a restart
+  gave_way,  ///< the job ran with --yield, and gave up its GPUs to a request that was waiting
+  lost,      ///< no gpudibs process saw how the job ended, as after a reboot
   cancelled,
   dependency,  ///< the job never ran, since one that it waited for did not succeed
   escaped,     ///< the job was stopped for using a GPU that is reserved, or that another claim has
@@ -41,14 +41,14 @@ struct Evidence {
 
 struct Outcome {
   Ending ending = Ending::exited;
-  std::string detail{};           ///< a sentence about the ending, or a remark on a job that exited
+  std::string detail{};           ///< a sentence for the user on why or how the job ended; may be empty
   std::optional<Time> started{};  ///< absent if the job never started
   Time ended{};
   std::string gpus{};
   std::optional<Bytes> peak{};
   std::optional<int> status{};  ///< the exit status, or 128 plus the number of the fatal signal
   Evidence evidence{};
-  std::string notices{};  ///< what the job was told about its GPUs while it ran, between semicolons
+  std::string notices{};  ///< the warnings about its GPUs that the job got while it ran, joined by "; "
 
   [[nodiscard]] Seconds duration() const { return ended - started.value_or(ended); }
   bool operator==(const Outcome&) const = default;
@@ -62,7 +62,7 @@ std::optional<Cause> cause_of(const Outcome& outcome);
 /// The outcome's `detail` and `notices` as one remark, for the job's owner.
 std::string note_of(const Outcome& outcome);
 
-/// The ending that gives this state, for formats of version 1, which stored the state itself.
+/// The Ending that `state_of` maps to `state`. For files in format version 1, which stored only the state.
 Ending ending_for(JobState state, std::optional<int> status);
 
 constexpr bool has_ended(JobState state) {

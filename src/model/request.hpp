@@ -10,7 +10,7 @@
 
 namespace gpudibs {
 
-/// Throws InputError for a request that means nothing on any machine.
+/// Throws InputError if a request's options are invalid or contradictory, whatever the machine.
 void validate(const Request& request);
 
 /// The readings of each GPU that are needed to decide on a request, and no more.
@@ -19,7 +19,7 @@ Needs needs_of(const Request& request);
 /// Parses `2` or `0-3`. Absent for other text, or for a range that runs backwards.
 std::optional<Count> parse_range(std::string_view text);
 
-/// Whether a valid entry of `only` or `exclude` names this device. A GPU's index names its slices too.
+/// Whether a valid item of `--only` or `--exclude` matches this device. A GPU's index matches its slices too.
 bool names_device(std::string_view entry, const Device& device);
 
 bool is_uuid_entry(std::string_view entry);

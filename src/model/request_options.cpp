@@ -1,5 +1,5 @@
-// The one table of a request's options. The command's flags, help, completions and manual page, Python's
-// keywords, and the readings that are taken all come from it. docs/architecture.md says how to add a row.
+// The one table of a request's options. It drives the command's flags, help, completions and manual page,
+// Python's keywords, and which GPU readings are taken. docs/architecture.md says how to add a row.
 
 #include "model/request_options.hpp"
 
@@ -84,13 +84,14 @@ struct Accessors {
   void (*parse)(Request&, std::string_view);  ///< sets the member from text, or throws InputError
   void (*validate)(const Request&);           ///< throws InputError if C++ code gave the member a bad value
   bool (*is_set)(const Request&);
-  std::vector<std::string> (*show)(const Request&);  ///< the texts from which `parse` rebuilds the member
+  /// Gives the member's value as option texts, from which `parse` can rebuild it.
+  std::vector<std::string> (*show)(const Request&);
 };
 
 struct OptionRow {
   RequestOption option;
   Accessors field;
-  Needs needs{};  ///< the readings that must be taken if the option is set
+  Needs needs{};  ///< what must be read from each GPU if the option is set
 };
 
 /// The accessors of one member. `Parse` takes the option's text, and returns the member's value. For a list,

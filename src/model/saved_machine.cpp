@@ -22,8 +22,8 @@ void complete_memory(Device& device) {
     memory.total = *memory.used + *memory.free + memory.reserved.value_or(0);
 }
 
-/// Throws InputError for a UUID that was seen before, or that could be unsafe in a mask, shell or claim
-/// record.
+/// Throws InputError for a UUID that is already in `seen`, or that would be unsafe to put in
+/// CUDA_VISIBLE_DEVICES, a shell command or a claim file.
 void check_uuid(const Device& device, std::set<std::string>& seen) {
   if (!device.uuid) return;
   const auto harmless = [](char c) {

@@ -6,11 +6,11 @@
 #include "gpudibs/errors.hpp"
 #include "gpudibs/machine.hpp"
 
-// The rules that all formats of saved machines share.
+// Checks shared by the parsers of files that describe a machine's GPUs, such as saved nvidia-smi output.
 namespace gpudibs {
 
-/// The error for a saved machine that ends too soon. `where` completes "the file is cut off ...", and
-/// `command` is the one whose output was saved.
+/// The error for a truncated file that describes a machine. `where` completes "the file is cut off ...", and
+/// `command` is the one whose output the file should hold.
 InputError cut_off(std::string_view where, std::string_view command);
 
 /// Throws InputError if `count` is more than `max_devices`. Parsers call it as they go, to refuse early.

@@ -105,7 +105,7 @@ void add_record(Distribution& distribution, std::string_view record, const std::
       continue;  // scripts are not the package's code
     const std::string_view top = path.substr(0, path.find_first_of("/."));
     const std::string_view rest = path.substr(top.size());
-    // A folder with a shared library counts too, since a namespace package has no __init__.py.
+    // A top-level folder with a shared library is a module too, since a namespace package has no __init__.py.
     const bool is_module = rest == "/__init__.py" ||
                            (is_shared_library(path) && (rest.starts_with('/') || !text::contains(rest, "/")));
     if (is_module && !top.empty() && (modules.empty() || modules.back() != top))

@@ -12,13 +12,13 @@ namespace gpudibs::packages {
 
 using Distributions = std::vector<const Distribution*>;
 
-/// A shared library, and a distribution whose record lists it.
+/// A shared library, and an installed Python package that lists it among its files.
 struct Listing {
   const Distribution* distribution;
   const RecordedFile* file;
 };
 
-/// All that is installed for one Python.
+/// The packages that pip or conda installed for one Python interpreter.
 class PythonEnvironment {
  public:
   explicit PythonEnvironment(platform::Python python);
@@ -32,21 +32,22 @@ class PythonEnvironment {
   /// Python's version as the file names of extension modules have it: `311` for 3.11.
   [[nodiscard]] std::string python_tag() const;
 
-  /// A message for each record of a distribution that is damaged.
+  /// A message for each installed package whose list of files is damaged.
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
 
-  /// The distribution with this normalised name. Null if it is not installed.
+  /// The installed package with this name, spelt as by `normalise`. Null if there is none.
   [[nodiscard]] const Distribution* find(std::string_view name) const;
 
-  /// The recorded shared libraries with this file name, including any that have since been deleted.
+  /// The shared libraries with this file name that installed packages list, even if since deleted.
   [[nodiscard]] std::vector<Listing> libraries_named(std::string_view name) const;
 
-  /// Each distribution whose record lists the library at `path`, first the one whose copy is now on disk.
+  /// Each installed package that lists the library at `path` among its files. One may have overwritten
+  /// another's copy, so those that list the size of the file now on disk come first.
   [[nodiscard]] std::vector<Listing> listings_of(const std::string& path) const;
   [[nodiscard]] const Distribution* owner_of(const std::string& path) const;
 
-  /// `roots`, followed by every installed distribution that they require, directly or not. Null roots are
-  /// dropped. With `extras`, the requirements of extras count too.
+  /// `roots`, followed by every installed package that they require, directly or not. Null roots are dropped.
+  /// With `extras`, optional requirements count too, as for `pip install NAME[gpu]`.
   [[nodiscard]] Distributions with_requirements(Distributions roots, bool extras) const;
 
   /// The folder of a top-level package.
@@ -61,7 +62,7 @@ class PythonEnvironment {
   /// A shell command that runs pip or uv on this environment: `pip ACTION WORDS`, with `words` quoted.
   [[nodiscard]] std::string pip(std::string_view action, const std::vector<std::string>& words) const;
 
-  /// The remedy "Run `pip ACTION WORDS`", with the command that `pip` gives.
+  /// The advice "Run `COMMAND`" for an error message, where COMMAND is `pip(action, words)`.
   [[nodiscard]] std::string run_pip(std::string_view action, const std::vector<std::string>& words) const {
     return "Run `" + pip(action, words) + '`';
   }
@@ -73,7 +74,7 @@ class PythonEnvironment {
   std::multimap<std::string_view, Listing> libraries_;  // by file name
 };
 
-/// A requirement, and the distribution that has it.
+/// A requirement on some package, and the installed package that declares the requirement.
 struct Pin {
   const Distribution* by;
   const Requirement* requirement;

@@ -11,7 +11,7 @@
 namespace gpudibs::packages {
 namespace {
 
-/// The folder or the files of a module, in the first folder of packages that has it.
+/// The paths of a module's folder or .py and .so files, in the first folder on Python's path that has any.
 std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
   std::ranges::replace(module, '.', '/');
   for (const std::string& folder : environment.python().folders) {
@@ -26,7 +26,7 @@ std::vector<std::string> module_paths(const PythonEnvironment& environment, std:
   return {};
 }
 
-/// Whether a distribution holds native code of the package `module`, as conda's libtorch does of torch.
+/// Whether an installed package holds native code for `module`, as conda's libtorch does for torch.
 bool is_part_of(const Distribution& distribution, const std::string& module) {
   const std::string_view name = distribution.name;
   for (const std::string_view part : text::words(known_package(module).parts)) {
@@ -36,7 +36,7 @@ bool is_part_of(const Distribution& distribution, const std::string& module) {
   return name == library || name.starts_with(library + "-cu");
 }
 
-/// Whether a copy of a module that no distribution owns, as on PYTHONPATH, hides the installed one.
+/// Whether the installed `module` is hidden by a copy that pip or conda did not install, as on PYTHONPATH.
 bool is_shadowed(const PythonEnvironment& environment, const std::string& module) {
   const std::optional<std::string> folder = environment.folder_of(module);
   bool installed = false;

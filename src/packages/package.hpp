@@ -8,10 +8,10 @@
 
 namespace gpudibs::packages {
 
-/// An installed Python package, which may be spread over several distributions.
+/// An importable Python package, which may span several pip or conda packages, as jax spans jax and jaxlib.
 struct Package {
   std::string module{};              ///< the name by which the package is imported
-  std::vector<std::string> paths{};  ///< its folders, and the binaries that its distributions installed
+  std::vector<std::string> paths{};  ///< its folders, and the binaries that pip or conda installed for it
   Distributions distributions{};
 
   [[nodiscard]] std::string label() const {
@@ -19,8 +19,8 @@ struct Package {
   }
 };
 
-/// Finds a package by its import name or its name on PyPI, with the distributions that hold its native code.
-/// Throws InputError for one that is installed in editable mode, since its code can't be located.
+/// Finds a package by its import name or its name on PyPI, with the other installed packages that hold its
+/// native code. Throws InputError for one installed in editable mode, since its code can't be located.
 std::optional<Package> find_package(const PythonEnvironment& environment, const std::string& name);
 
 /// The major version of CUDA in a distribution's or a folder's name: 12 for `cupy-cuda12x` or `cudf-cu12`.

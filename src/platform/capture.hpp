@@ -11,7 +11,7 @@ namespace gpudibs::platform {
 
 struct Output {
   std::string text;           ///< standard output and standard error together
-  std::optional<int> status;  ///< absent if the child was killed at the deadline
+  std::optional<int> status;  ///< absent if the child was killed, at the deadline or for too much output
 };
 
 /// Runs a program, given by its path, and returns its output. At the deadline the child is killed but not

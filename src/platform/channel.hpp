@@ -19,7 +19,7 @@ bool send(const File& channel, std::string_view message);
 /// Blocks until a whole message has arrived. Nothing if the other end is closed.
 std::optional<std::string> receive(const File& channel);
 
-/// Whether a live process serves the socket at `path`, and we may use it. No connection is made.
+/// Whether a process has the Unix socket at `path` open, and we may connect to it. No connection is made.
 bool is_socket_served(const std::string& path);
 
 /// Whether a server could listen on this TCP port now.

@@ -63,8 +63,8 @@ Child start_job(const Command& command, const Environment& changes, const File& 
 /// Duplicates a file's descriptor, so that programs started later inherit the file and its locks.
 File inheritable_copy(const File& file);
 
-/// Starts a helper process, which takes `files` with `inherited_files`. Its standard streams are /dev/null,
-/// and SIGINT and SIGHUP are blocked until it calls `enter_background`. Throws std::system_error.
+/// Starts a helper process, which gets `files` by calling `inherited_files`. Its standard streams are
+/// /dev/null. SIGINT and SIGHUP are blocked until it calls `enter_background`. Throws std::system_error.
 Child start_helper(const Command& command, const Files& files);
 
 /// As `start_helper`, but runs `body` in a forked child, which then exits.
@@ -80,7 +80,7 @@ void enter_background(const char* name);
 /// Forks, and exits in the parent, so the caller goes on as an orphan. For helper processes only.
 void detach();
 
-/// Forks a helper process: the parent gets the child, and the child gets nothing. Throws std::system_error.
+/// Forks. Returns the Child in the parent process, and nullopt in the child. Throws std::system_error.
 std::optional<Child> fork_process();
 
 }  // namespace gpudibs::platform

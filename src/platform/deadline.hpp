@@ -19,8 +19,9 @@ inline Instant after(Seconds delay) {
   return SteadyClock::now() + std::chrono::duration_cast<SteadyClock::duration>(std::min(delay, for_ever));
 }
 
-/// A time limit for a wait, which also calls the callbacks in Options. Time during which this process was
-/// stopped or frozen does not count, or it would wake to blame a driver that had no chance to answer.
+/// A time limit for a wait, which also calls the progress callbacks in Options. Time during which this
+/// process was stopped or frozen does not count; otherwise, on resuming, it would report a timeout of a GPU
+/// driver that had no chance to answer.
 class Deadline {
  public:
   static constexpr Seconds tick_period{0.1};
@@ -48,7 +49,7 @@ class Deadline {
     return shorter;
   }
 
-  /// A new deadline that starts now, with this one's whole allowance, or `at_most` if that is less.
+  /// A new deadline that starts now, with this one's original time limit, or `at_most` if that is less.
   [[nodiscard]] Deadline restarted(Seconds at_most = Seconds::max()) const {
     return {std::min(allowance_, at_most), *options_};
   }

@@ -39,7 +39,8 @@ std::error_code replace_file(const std::string& path, std::string_view data) {
 std::error_code sync_file(const std::string& path) {
   const File file = File::open(path, File::Mode::read);
   if (const std::error_code error = file ? file.sync() : file.error()) return error;
-  static_cast<void>(File::open(parent_of(path), File::Mode::directory).sync());  // a folder's sync may fail
+  // Not every folder can be opened and synced, so a failure here is ignored.
+  static_cast<void>(File::open(parent_of(path), File::Mode::directory).sync());
   return {};
 }
 

@@ -39,7 +39,7 @@ struct ReadResult {
 class File {
  public:
   enum class Mode : std::uint8_t {
-    read,  ///< neither this nor `read_write` waits for the writer of a FIFO
+    read,  ///< opening a FIFO in this mode or `read_write` does not wait for a writer
     read_write,
     append,   ///< read and append; creates the file if it is missing
     replace,  ///< creates or empties the file

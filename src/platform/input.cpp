@@ -44,7 +44,7 @@ std::string read_stream(const File& file, std::size_t limit, const std::string& 
     if (error == std::errc::resource_unavailable_try_again) continue;
     if (error) throw unreadable(name, error);
     if (count == 0) break;
-    // Reserve once, since growing by doubling would take three times the limit on an endless stream.
+    // Reserve the maximum at once: on an endless stream, growth by doubling would use three times the limit.
     if (content.size() > 4_MiB) content.reserve(std::min<std::size_t>(limit, 64_MiB) + buffer.size());
     content.append(buffer.data(), count);
   }

@@ -9,8 +9,8 @@ namespace gpudibs::platform {
 /// The folder in which all users can share small files, such as /dev/shm.
 const char* shared_memory_folder();
 
-/// Whether a file's locks and listings may differ between its users: on a network, or under FUSE or a
-/// hypervisor.
+/// Whether a file is on a network, FUSE or virtual machine's shared file system, where processes may not see
+/// each other's locks or the same folder contents.
 bool has_untrusted_locks(const File& file);
 
 /// Whether a folder in a container seems to be on a file system that the host does not share.

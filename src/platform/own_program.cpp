@@ -10,7 +10,8 @@
 namespace gpudibs::platform {
 namespace {
 
-/// Where the wheel's program called `name` may be, if `binary` is the extension in the Python package.
+/// The paths at which pip may have installed the program `name`, going by the RECORD file of the gpudibs
+/// wheel. Empty unless `binary` is the extension module in gpudibs's Python package.
 std::vector<std::string> places_in_record(const std::string& binary, const std::string& name) {
   if (base_name(parent_of(binary)) != "gpudibs") return {};
   const std::string site = parent_of(parent_of(binary)) + '/';
@@ -19,10 +20,11 @@ std::vector<std::string> places_in_record(const std::string& binary, const std::
     const std::string record = read_file(info + "/RECORD").value_or("");
     for (std::string_view rows = record; !rows.empty();) {
       const std::string path = csv::take_row(rows, ',').front().text;
-      // The shell completions have the program's name too.
+      // Skip the shell completion script, whose file has the same name as the program.
       if (base_name(path) != name || base_name(parent_of(path)) == "completions") continue;
       if (is_absolute(path)) return {path};
-      // `pip install --target` writes RECORD first, and then moves the scripts' folder into the target.
+      // `pip install --target` moves the scripts' folder into the target after it writes RECORD, so the path
+      // is tried first without its leading `../`.
       return {site + path.substr(path.find_first_not_of("./")), site + path};
     }
   }

@@ -6,7 +6,7 @@
 #include <system_error>
 #include <vector>
 
-// Paths, as UTF-8 strings, joined with forward slashes on every system. A missing file makes nothing throw.
+// Paths are UTF-8 strings, with forward slashes on every system. Nothing here throws for a missing file.
 namespace gpudibs::platform {
 
 bool exists(const std::string& path);

@@ -10,24 +10,26 @@
 
 #include "model/names.hpp"
 
-// Each value that users see has one description: a function `list_fields(value, field)`, which calls
-// `field(key, member)` for each of its fields. The value's JSON, its Python class, that class's stub and its
-// JSON Schema all follow from it. A saved snapshot is read into each member that is passed as modifiable.
+// Each type that users see has one function `list_fields(value, field)`, which calls `field(key, member)` for
+// each of its fields. The type's JSON, its Python class, that class's stub and its JSON Schema are all made
+// from that function. Loading a saved snapshot fills in each member that is passed as a non-const reference.
 namespace gpudibs {
 
-/// What `list_fields` says of a value as a whole.
+/// What a type's `list_fields` returns: how the type as a whole is named and shown in Python and JSON Schema.
 struct ValueClass {
-  std::string_view name;     ///< of its Python class, and of its definition in the JSON Schemas
-  std::string_view doc;      ///< the docstring of that class
+  std::string_view name;     ///< the type's name as a Python class and in the JSON Schemas
+  std::string_view doc;      ///< the Python class's docstring
   std::string_view shown{};  ///< the fields in Python's `repr`, separated by spaces; empty for all
 };
 
-/// How a field differs from the usual one. It is the optional third argument of `field`.
+/// Special treatment for a field in JSON or Python: the optional third argument of `field` in `list_fields`.
 enum class Trait : std::uint8_t {
   usual,
-  required,     ///< a snapshot that lacks the field is refused
-  status_only,  ///< left out of snapshots, which name nobody. In a file, a value of another type is ignored
-  inlined,      ///< in JSON, the field's own fields stand in its place
+  required,  ///< a snapshot that lacks the field is refused
+  /// Left out of snapshots, so that they name no user or host. When a file is loaded, a value of the wrong
+  /// JSON type in this field is skipped without an error.
+  status_only,
+  inlined,  ///< in JSON, this field's members are written directly into the enclosing object
   python_only,
 };
 
@@ -35,7 +37,7 @@ template <>
 inline constexpr Names<Trait, 5> names_of<Trait>{
     "trait", {"usual", "required", "status_only", "inlined", "python_only"}};
 
-/// `Value` or `const Value`, so that one description serves for reading and for writing.
+/// `Given` is `Value` or `const Value`, so one `list_fields` serves for both loading and saving.
 template <class Given, class Value>
 concept MaybeConst = std::same_as<std::remove_const_t<Given>, Value>;
 
@@ -51,8 +53,8 @@ inline constexpr bool is_instance = false;
 template <template <class...> class Template, class... Arguments>
 inline constexpr bool is_instance<Template<Arguments...>, Template> = true;
 
-/// A scalar as JSON and Python have it: a number, a boolean or a string. A time becomes Unix time, a span
-/// becomes seconds, a slice its number, and an enum or a capability its name.
+/// Converts a scalar to a number, boolean or string, for JSON and Python. A time becomes Unix time, a
+/// duration becomes seconds, a MIG slice its number, and an enum or a compute capability its name.
 template <class Value>
 auto plain(const Value& value) {
   if constexpr (std::is_arithmetic_v<Value> || std::same_as<Value, std::string>) {
@@ -68,7 +70,7 @@ auto plain(const Value& value) {
   }
 }
 
-/// Marks a member that is written, but is never taken from a saved file.
+/// Makes a member const, so that it is written to JSON but never loaded from a saved file.
 template <class Value>
 const Value& not_read(Value& member) {
   return std::as_const(member);

@@ -7,7 +7,7 @@
 #include "gpudibs/background.hpp"
 #include "model/fields/field.hpp"
 
-// The descriptions of background jobs and sweeps.
+// The fields that background jobs and sweeps have in JSON and in Python.
 namespace gpudibs {
 
 /// A sweep's job as users see it: with its command and parameters, and with paths for its log and folder.
@@ -17,12 +17,12 @@ struct SweepRow {
   Environment parameters{};
 };
 
-/// The row of `jobs[index]`. A job that has no list of its own takes the same position in `list`; without
-/// either, this throws InputError.
+/// The report's row for `jobs[index]`. Its command and parameters come from the job's own `list` member or,
+/// if that is absent, from entry `index` of the argument `list`. Throws InputError if both are absent.
 SweepRow row_of(const SweepReport& report, const std::vector<JobResult>& jobs, std::size_t index,
                 const JobList* list = nullptr);
 
-/// The rows of `jobs`, each of which must have its list.
+/// The report's row for each of `jobs`. Throws InputError if a job's `list` member is absent.
 std::vector<SweepRow> rows_of(const SweepReport& report, const std::vector<JobResult>& jobs);
 
 ValueClass list_fields(const SweepProgress& progress, const auto& field) {

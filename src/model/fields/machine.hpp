@@ -5,7 +5,7 @@
 #include "model/fields/field.hpp"
 #include "model/machine.hpp"
 
-// The descriptions of devices, decisions and a machine's status.
+// The fields that devices, decisions on requests, and a machine's status have in JSON and in Python.
 namespace gpudibs {
 
 ValueClass list_fields(MaybeConst<Memory> auto& memory, const auto& field) {
@@ -46,7 +46,7 @@ ValueClass list_fields(MaybeConst<Problem> auto& problem, const auto& field) {
   return {"Problem", "What is wrong, and the next step. Python has both in one string."};
 }
 
-/// The fields that say which device is meant, in each value that is about one device.
+/// Lists the fields that identify a device. Every JSON or Python object about a single device has them.
 void list_identity(MaybeConst<Device> auto& device, const auto& field) {
   field("index", device.index);
   field("slice", not_read(device.slice));

@@ -6,7 +6,7 @@
 #include "gpudibs/usage.hpp"
 #include "model/fields/machine.hpp"
 
-// The descriptions of what `usage`, `pressure`, `features`, `build-plan`, `check` and `doctor` report.
+// The JSON and Python fields reported by `usage`, `pressure`, `features`, `build-plan`, `check` and `doctor`.
 namespace gpudibs {
 
 ValueClass list_fields(const UserUsage& usage, const auto& field) {

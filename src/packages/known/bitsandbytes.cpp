@@ -8,7 +8,8 @@
 namespace gpudibs::packages {
 namespace {
 
-/// bitsandbytes has a library for each CUDA release. It loads the one for BNB_CUDA_VERSION, or else torch's.
+/// bitsandbytes has a library for each CUDA release. It loads the one for the release in BNB_CUDA_VERSION, or
+/// else for the release that torch was built with.
 std::optional<std::string> library_of_bitsandbytes(const PythonEnvironment& environment,
                                                    const Package& package) {
   const std::string start = environment.folder_of(package.module).value_or("") + "/libbitsandbytes_cuda";
@@ -18,7 +19,8 @@ std::optional<std::string> library_of_bitsandbytes(const PythonEnvironment& envi
   if (cuda.size() < 2) return std::nullopt;
 
   const auto variant = [&](int minor) { return text::format("{}{}{}.so", start, cuda[0], minor); };
-  // Newer bitsandbytes falls back on the nearest lower minor version, and then on the nearest higher.
+  // If it has no library for torch's CUDA release, newer bitsandbytes falls back on the nearest lower minor
+  // version of CUDA, and then on the nearest higher.
   if (text::contains(environment.read(package.module, "cextension.py"), "_find_cuda_libs")) {
     for (int step = 0; step < 10; ++step) {
       std::string path = variant(step <= cuda[1] ? cuda[1] - step : step);

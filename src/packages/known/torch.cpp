@@ -14,7 +14,7 @@ namespace {
 
 struct TorchBuild {
   int cuda;                     // the CUDA release of the build: 126 for cu126
-  int first_minor, last_minor;  // the releases of torch 2 that come in this build
+  int first_minor, last_minor;  // this build exists for torch 2.first_minor to 2.last_minor
   Capability oldest_gpu;
   int newest_generation;
   std::string_view newest_on_pypi;
@@ -64,7 +64,7 @@ std::optional<std::string> how_to_get_torch(const PythonEnvironment& environment
                       environment.pip("install --force-reinstall", {on_pypi}), build->cuda);
 }
 
-/// Whether torch was installed with one of its libraries, even if the file has been deleted since.
+/// Whether the installed torch came with the file `library`, even if that has since been deleted.
 bool torch_came_with(const PythonEnvironment& environment, const std::string& library) {
   const std::string path = environment.folder_of("torch").value_or("") + "/lib/" + library;
   return platform::exists(path) || !environment.listings_of(path).empty();
@@ -91,8 +91,8 @@ std::optional<Problem> numpy_is_too_new(const PythonEnvironment& environment, co
                  environment.run_pip("install", {"numpy<2"})};
 }
 
-/// Opens from NVIDIA's wheels, as torch does, the library for each pattern such as `"libcublas.so.*[0-9]"` in
-/// some of torch's source. Stops at the first that fails.
+/// Imitates torch's preloading: for each pattern such as `"libcublas.so.*[0-9]"` in `source`, a piece of
+/// torch's __init__.py, opens the matching library from NVIDIA's wheels. Stops at the first failure.
 void preload_patterns(std::string_view source, const Host& torch, const PythonEnvironment& environment,
                       const Importer& process) {
   const auto find_in_wheels = [&](std::string_view start) -> std::optional<std::string> {
@@ -137,8 +137,8 @@ std::optional<std::string> torch_named_in(std::string_view version) {
   return std::nullopt;
 }
 
-/// How to make an extension match torch. `other_torch` is the requirement for the torch that the extension
-/// was built for, if that is another release than the installed one.
+/// Advice on what to install so that an extension and torch match. If the extension was built for a torch
+/// release other than the installed one, `other_torch` is the pip requirement for that release.
 std::string how_to_match(const PythonEnvironment& environment, const Distribution& extension,
                          const Host& torch, const std::optional<std::string>& other_torch) {
   const auto release_for = known_package(extension.name).release_for;

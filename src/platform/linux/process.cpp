@@ -121,7 +121,8 @@ std::uint64_t pid_namespace() {
 bool is_local_gpu_process(int pid) {
   constexpr std::uint64_t host_pid_namespace = 4026531836;  // the kernel's fixed inode number for it
   if (pid_namespace() == host_pid_namespace) return true;
-  // Newer drivers give a container its own pids. Trust the pid if its process has a GPU library loaded.
+  // In a container, older drivers report the host's pids, and newer ones the container's. So trust the pid
+  // only if the process that has it here has loaded a GPU library.
   const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
   return text::contains(maps, "/libcuda.so") || text::contains(maps, "/libhsa-runtime");
 }

@@ -1,5 +1,6 @@
-// Each copy of gpudibs in a process publishes the address of its block pointer in an ELF note. Notes need no
-// exported symbol, and both `strip` and --gc-sections keep them.
+// A process can hold several copies of gpudibs, which share one block of memory. Each copy has a pointer to
+// the block, which the others find through an ELF note. Notes need no exported symbol, and both `strip` and
+// --gc-sections keep them.
 
 #include "platform/process_wide.hpp"
 
@@ -9,7 +10,8 @@
 #include <cstring>
 #include <string_view>
 
-// The note's content is the offset from itself to the pointer, so it needs no relocation at load time.
+// Defines `gpudibs_block_pointer`, and an ELF note that holds the offset from the note's content to that
+// variable. Unlike an address, an offset needs no relocation at load time.
 asm(R"(
   .pushsection .bss.gpudibs_block_pointer, "aw", %nobits
   .balign 8
@@ -33,7 +35,7 @@ namespace {
 
 using Pointers = std::vector<std::atomic<void*>*>;
 
-/// The name of the ELF note that locates a block pointer. The note's content follows the name directly.
+/// The name of the ELF note that locates `gpudibs_block_pointer`. The note's content directly follows it.
 constexpr std::string_view note_owner{"gpudibs-ptr\0", 12};
 
 // NOLINTNEXTLINE(misc-const-correctness): dl_iterate_phdr fixes the signature

@@ -13,7 +13,7 @@
 #include "platform/own_program.hpp"
 #include "platform/posix/native.hpp"
 
-// macOS has no containers that could share a claims folder with it, so every pid is local.
+// On macOS no container shares GPU claims with the host, so every pid that gpudibs sees is one of the host's.
 namespace gpudibs::platform {
 namespace {
 

@@ -1,4 +1,5 @@
-// Each copy of gpudibs keeps its block pointer in a named section, so no symbol need be exported.
+// A process can hold several copies of gpudibs, which share one block of memory. Each copy keeps its pointer
+// to the block in a named section, where the others find it without an exported symbol.
 
 #include "platform/process_wide.hpp"
 

@@ -16,13 +16,15 @@ constexpr std::chrono::microseconds poll_period{100};
 
 constinit std::atomic<int> guarded_threads = 0;
 constinit std::atomic<int> pending_forks = 0;
+// When a fork stops waiting for ForkGuards: `fork_timeout` after the newest guard was made.
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): it is constant
-constinit std::atomic<Instant> forks_wait_until{Instant()};  // the newest guard's start plus the timeout
+constinit std::atomic<Instant> forks_wait_until{Instant()};
 constinit thread_local int own_guards = 0;
 
 void before_fork() {
   ++pending_forks;
-  // A driver may fork from inside a guarded call, and must not wait for itself.
+  // A thread that holds a ForkGuard does not wait: a driver may fork inside a guarded call, and the thread
+  // would then be waiting for its own guard.
   while (own_guards == 0 && guarded_threads > 0 && SteadyClock::now() < forks_wait_until.load())
     std::this_thread::sleep_for(poll_period);
 }

@@ -16,7 +16,8 @@ int slot(std::size_t position) {
   return STDERR_FILENO + 1 + static_cast<int>(position);
 }
 
-/// Copies `files` to descriptors above those that the helper gets, so that no dup2 overwrites one of them.
+/// Duplicates `files` to descriptor numbers above those (3, 4 and so on) at which the helper process will get
+/// them, so that moving one into place with dup2 can't overwrite another.
 std::vector<File> above_slots(const Files& files) {
   std::vector<File> copies;
   for (const File* file : files) {

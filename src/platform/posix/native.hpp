@@ -34,7 +34,7 @@ sigset_t signal_set(std::initializer_list<Signal> signals);
 
 // The functions below are defined in both linux/ and macos/.
 
-/// Each opens two connected descriptors that close on exec. Returns 0, or sets errno.
+/// These open a pipe or a socket pair in `ends`, set to close on exec. They return 0, or -1 and set errno.
 int open_pipe(int* ends);
 int open_socket_pair(int* ends);
 
