@@ -13,7 +13,8 @@ namespace gpudibs {
 /// table. A driver version with no dot, such as `535`, stands for the newest of that branch.
 std::optional<int> cuda_release_of(const Driver& driver);
 
-/// If a driver is known to be too old for code from a toolkit: the CUDA release and driver needed, in words.
+/// If the driver is known to be too old for code built with CUDA `toolkit_major`, returns the CUDA release
+/// and driver that the code needs, in words. Otherwise nothing.
 std::optional<std::string> unmet_need(std::optional<int> driver_release, std::optional<int> toolkit_major);
 
 /// The CUDA release that introduced a PTX ISA version. `ptx_version` is 87 for ISA 8.7.

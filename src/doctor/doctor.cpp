@@ -11,7 +11,7 @@ namespace {
 enum class Scope : std::uint8_t {
   any_machine,
   this_machine,
-  python,  ///< runs for this machine, and for a saved one only if the user names a Python
+  python,  ///< the check runs on this machine, and on a snapshot only if the user names a Python
 };
 
 struct Check {

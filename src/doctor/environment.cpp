@@ -99,7 +99,7 @@ void check_claims_folder(Findings& findings, const CheckInput& input) {
   }
   try {
     claims::FolderStore store({input.machine()});
-    // Test the folder by publishing a record. A hint that names no GPU affects nobody.
+    // Test the claims folder by writing to it. This record names no GPU, so it affects nobody.
     const auto trial = store.publish(claims::RecordKind::hint, {}, "");
     const std::size_t live = claims::read_all(store, claims::RecordKind::claim).size();
     findings.push_back({"claims", Severity::ok,

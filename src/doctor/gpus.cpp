@@ -33,20 +33,20 @@ std::string remedy_for_no_gpu() {
 }
 
 std::string remedy_for_none_visible(const Machine& machine) {
-  // In a scheduler's job, never advise unsetting the mask: the job would take other jobs' GPUs.
+  // In a scheduler's job, never advise unsetting CUDA_VISIBLE_DEVICES: the job would take other jobs' GPUs.
   if (const std::optional<SchedulerJob> job = scheduler_job()) return job->how_to_ask;
   return machine.mask ? "Unset it, or name GPUs that `gpudibs status` lists"
                       : "Ask for access to the GPUs' files in /dev";
 }
 
-/// Whether the machine seems to be a server that people share: it has several GPUs, or house rules.
+/// Whether the machine seems to be a shared server: it has several GPUs, or a site file (/etc/gpudibs.json).
 bool seems_shared(const CheckInput& input) {
   const auto is_discrete = [](const Device* gpu) { return !gpu->hardware.integrated; };
   try {
     return std::ranges::count_if(candidates(input.machine()), is_discrete) > 1 ||
            !load_site(input.options).path.empty();
   } catch (const InputError&) {
-    return true;  // it has house rules, and check_site says what is wrong with them
+    return true;  // the site file exists but is invalid, which check_site reports
   }
 }
 

@@ -30,7 +30,7 @@ bool is_for_gpus(const packages::Distribution& distribution, loader::ElfCache& f
   });
 }
 
-/// The packages with GPU code that no record lists, as `setup.py install` leaves them.
+/// The Python packages with GPU code that pip's metadata does not list, as after `setup.py install`.
 std::vector<std::string> unrecorded_modules(const packages::PythonEnvironment& environment,
                                             loader::ElfCache& files) {
   std::set<std::string> seen;
@@ -83,8 +83,8 @@ bool has_only_fast_paths(const binary::Target& target) {
   });
 }
 
-/// A finding for the first GPU on which a package won't run. It is only a warning if the package is no
-/// framework, and either runs on another GPU or has only optional kernels.
+/// A finding for the first GPU on which a package won't run. It is an error for a framework such as torch.
+/// For other packages it is only a warning if they run on another GPU, or have only optional kernels.
 std::optional<Finding> why_it_wont_run(const binary::Target& target, const packages::Package& package,
                                        const Machine& machine, std::optional<int> release) {
   std::optional<Finding> first;
@@ -131,7 +131,7 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
                                    gpus_to_judge(machine).empty() ? "" : "; nothing rules out these GPUs")});
 }
 
-/// For systems on which gpudibs reads no binaries: the host package's Python source still shows a CPU build.
+/// Warns if torch is a CPU-only build. It reads only Python source, so it works where we can't read binaries.
 void check_host_has_cuda(Findings& findings, const packages::PythonEnvironment& environment,
                          const Machine& machine) {
   using packages::Host;

@@ -1,4 +1,4 @@
-// The features that a binary was compiled with, from its feature record or else from what it links.
+// The features that a binary was compiled with, from gpudibs's ELF note in it, or else from what it links.
 
 #include <algorithm>
 

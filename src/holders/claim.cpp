@@ -24,9 +24,9 @@ struct SharedKeeper {
 
 }  // namespace
 
-/// The live part of a Claim. A claim that ends with this process needs no supervisor: a thread restores the
-/// claim's record if it is deleted, and watches the terms. That thread shares ownership of this object, since
-/// `on_yield` may release the claim.
+/// The state of a held Claim. It ends with this process, so it needs no supervisor process: a thread restores
+/// its file if that is deleted, and checks whether it must yield or has passed its time or idle limit. That
+/// thread shares ownership of this object, since `on_yield` may release the claim.
 class Claim::Held {
  public:
   static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
@@ -49,7 +49,7 @@ class Claim::Held {
   void stop() {
     released = true;
     // A forked child has no thread to stop, and may have copied this object in the middle of a change, so it
-    // must touch nothing. The keeper's reference prevents the object's destruction there.
+    // must touch nothing. Its copy is never destroyed, since the task given to `keeper_` still owns it.
     if (owner_ != platform::own_pid() || !keeper_) return;
     keeper_->remove(chore_.lock());
     const std::scoped_lock lock(mutex_);

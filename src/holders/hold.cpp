@@ -37,7 +37,7 @@ Machine used_by(int pid, Machine machine) {
     });
     if (!uses) continue;
     used.push_back(as_if_idle(*device, 0));
-    used.back().visibility.visible = true;  // the process already runs there, whatever our mask says
+    used.back().visibility.visible = true;  // the process runs there, whatever our CUDA_VISIBLE_DEVICES says
   }
   if (used.empty()) {
     throw NoDeviceError(
@@ -74,7 +74,8 @@ const claims::Record& find_hold(const claims::Records& live, const std::string& 
   return claim;
 }
 
-/// Finds a hold that is to be changed, which needs its record. If that was deleted, waits for its return.
+/// Finds a hold whose file is to be changed. If the file was deleted, waits for the hold's supervisor to
+/// restore it, and throws Error if that takes too long.
 claims::Record find_recorded_hold(claims::Store& store, const std::string& id) {
   constexpr Seconds time_to_republish{5};
   claims::Clock& clock = claims::system_clock();

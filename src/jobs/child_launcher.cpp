@@ -171,8 +171,9 @@ supervisor::News ChildLauncher::look() {
   return supervisor::Exit{is_first, exit->status, exit->signal};
 }
 
-/// A request to stop that has not been reported yet. A shutdown signals the job too, which may then exit with
-/// 0, so a signal that came before the exit counts however late we see it. One that came after does not.
+/// A request to stop the job that has not been reported yet. A system shutdown signals both us and the job,
+/// which may then exit with 0. So a signal that reached us before the job exited counts as a request, however
+/// late we notice it, and one that came afterwards does not.
 std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
   const bool exit_came_first = stop_or_exit_ && stop_or_exit_->winner() != 0 && has_exited;
   if (stop_is_reported_ || exit_came_first) return std::nullopt;
@@ -183,12 +184,13 @@ std::optional<supervisor::Stop> ChildLauncher::news_of_stop(bool has_exited) {
 
 std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() const {
   while (std::optional<platform::ChildExit> exit = platform::peek_at_ended_child()) {
-    // The log's writer and the first process are handled by `look`, which their SIGCHLD will run again.
+    // Leave the log's `cat` and the job's main process to `look`, which runs again on their SIGCHLD.
     if (exit->pid == progress_.log_writer.pid || (!first_is_reported_ && exit->pid == progress_.process.pid))
       break;
     const std::string name = platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name;
     if (name != supervisor::supervisor_name && name != reader_name) return exit;
-    platform::Child(exit->pid).wait();  // reap a reader, or a supervisor that the job itself started
+    // Reap gpudibs's own helpers unreported: a child that reads the driver, or a supervisor the job started.
+    platform::Child(exit->pid).wait();
   }
   return std::nullopt;
 }
@@ -199,7 +201,8 @@ void ChildLauncher::collect_reported() {
 
 std::vector<supervisor::JobProcess> ChildLauncher::processes() {
   if (progress_.process.pid == 0) return {};
-  // Most jobs leave no process. Once the log's writer has ended, that shows without scanning all processes.
+  // Most jobs leave no process behind. Give the log's `cat` a moment to exit: if we then have no children,
+  // there is no need to scan all processes.
   if (reported_ == progress_.process.pid) log_->drain(Seconds(0.02));
   collect_reported();
   if (adopts_ && !platform::has_children()) return {};
@@ -232,7 +235,8 @@ void ChildLauncher::finish() {
 }
 
 void ChildLauncher::save() {
-  // A job that waits again needs no standby. Its next attempt forks a new one.
+  // The standby is the parent process that takes over a running job if we are killed. A job that is back in
+  // the queue needs none, and its next attempt forks a new one.
   if (progress_.phase == Phase::waiting && standby_) {
     if (platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).parent ==
         standby_->pid())

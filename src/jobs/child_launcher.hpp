@@ -13,7 +13,8 @@
 
 namespace gpudibs::jobs {
 
-/// A supervisor's job, with its record and its signals. It must outlive the launcher that uses it.
+/// The job that a supervisor runs, with the job's state file and the signals that the supervisor receives. It
+/// must outlive the launcher that uses it.
 struct Assignment {
   std::string id;
   JobFile file;

@@ -11,7 +11,7 @@ namespace gpudibs::jobs {
 
 bool is_assignment(std::string_view word);
 
-/// The command without its leading `NAME=value` words. Values can be secrets, so others see only this.
+/// The command without its leading `NAME=value` words. Values can be secrets, so other users see only this.
 platform::Command without_assignments(platform::Command command);
 
 /// The command as `exec` needs it: with `env` in front, if it begins with `NAME=value`.
@@ -23,8 +23,8 @@ std::error_code check_command(const platform::Command& command);
 /// Throws InputError if the command would not start, so that a typo does not wait its turn in the queue.
 void require_runnable(const platform::Command& command);
 
-/// The path of the program that `command` would run in `directory`, with its interpreter if `#!/usr/bin/env`
-/// chooses that. Empty if there is no such program.
+/// The path of the program that `command` would run in `directory`; empty if there is none. For a script that
+/// begins with `#!/usr/bin/env`, the result is `SCRIPT under INTERPRETER`.
 std::string program_of(const platform::Command& command, const std::string& directory);
 
 }  // namespace gpudibs::jobs

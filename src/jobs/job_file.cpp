@@ -139,7 +139,7 @@ void JobFile::clear_first_mark() const {
 
 void JobFile::wake() const {
   const StoredJob job = read();
-  // The signal would kill a process that does not expect it, such as a program that runs a sweep.
+  // Signal only a real supervisor: a user's program that runs a sweep itself would be killed by the signal.
   if (job.spec.is_for_supervisor() && platform::is_running(job.progress.supervisor))
     platform::send_signal(job.progress.supervisor.pid, platform::wake_signal);
 }

@@ -8,8 +8,9 @@
 #include "platform/file.hpp"
 #include "supervisor/launcher.hpp"
 
-// A job's record. The job and its supervisors keep it locked, so an unlocked one with no end was interrupted.
-// Progress is overwritten in place, and a mark is a bit of the file's mode, so both work on a full disk.
+// The file that stores a job's state. The job and its supervisors keep it locked, so if it is unlocked and
+// shows no end, the job was interrupted. Progress is overwritten in place, and flags such as "cancelled" are
+// bits of the file's mode, so both can be written on a full disk.
 namespace gpudibs::jobs {
 
 class JobFile {
@@ -32,7 +33,8 @@ class JobFile {
   /// Drops the record's lock, even if processes that the job left behind still have the file open.
   void unlock() const;
 
-  /// The supervisor notices a mark within seconds, or at once after `wake`. Marking throws Error if it fails.
+  /// Each `mark_` function sets a flag on the job's file, or throws Error. The supervisor notices the flag
+  /// within seconds, or at once after `wake`.
   void mark_cancelled() const;
   void mark_first() const;
   void wake() const;

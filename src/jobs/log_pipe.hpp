@@ -7,8 +7,8 @@
 
 namespace gpudibs::jobs {
 
-/// Carries one attempt's output to its log. A job that had the file itself would empty it by opening
-/// /dev/stderr. The pipe is read by `cat`, so the job can go on writing whatever becomes of its supervisors.
+/// A pipe from one attempt of a job to its log file. If the job wrote to the file directly, reopening
+/// /dev/stderr would truncate it. `cat` reads the pipe, so the job can write even if its supervisors die.
 class LogPipe {
  public:
   /// Opens the log. `progress` gets this attempt's offset in it, and later the writer's pid. Throws Error.

@@ -147,7 +147,7 @@ std::string on_claimed_gpus(std::string line) {
                                               text::join(fields, ","))
                                : text::format("{0}=${0}", variable));
   }
-  // The whole mask is saved first, since the line may export a part of it and then need another.
+  // Save the full list of claimed GPUs first, since the line may export one part and later need another.
   return divides_claim ? "export gpudibs_mask=${CUDA_VISIBLE_DEVICES:-$HIP_VISIBLE_DEVICES}; " + line : line;
 }
 

@@ -5,8 +5,8 @@
 
 namespace gpudibs::jobs {
 
-/// Throws InputError for a job's request that means nothing on any machine. A count of 0 asks for no GPU, and
-/// so for no claim: it goes with no other option of a request, and with no term that ends a claim early.
+/// Throws InputError if a job's request is invalid on every machine. A count of 0 is valid, and means no GPU
+/// and no claim. It can't be combined with other request options, yielding, a time limit or an idle limit.
 void validate_for_job(const Request& request, const Terms& terms);
 
 }  // namespace gpudibs::jobs

@@ -41,7 +41,7 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     }
     if (note != earlier) save();
     placed_();
-    platform::release_freed_memory();  // listing a long queue is most of a waiting supervisor's memory
+    platform::release_freed_memory();  // memory freed after listing a long queue is most of our footprint
     due = waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
     job_.inbox.clear_wakes();
   }
@@ -52,7 +52,7 @@ void QueueLauncher::start() {
   const JobSpec& spec = job_.job.spec;
   if (!spec.request || spec.request->count == 0) {
     placed_();
-    // A job with no request makes its own claims, so only one that asked for no GPU has them hidden.
+    // Hide the GPUs from a job that asked for 0. A job with no request at all claims GPUs for itself.
     Environment variables = spec.request ? environment(Decision()) : Environment();
     variables.emplace_back("GPUDIBS_CLAIM", "");
     launch(nullptr, variables, "", log_path(job_.id));
@@ -60,7 +60,8 @@ void QueueLauncher::start() {
   }
   grant_ = wait_for_claim(*spec.request);
   if (!grant_) return;
-  placed_();  // before the fork, since a standby would keep the submitter's channel open
+  // Answer the submitter before `launch` forks, or the extra process would keep the channel to it open.
+  placed_();
   launch(&claims::file_of(*grant_->claim),
          supervisor::job_environment(grant_->decision, spec.naming,
                                      supervisor::claim_variables(*grant_, job_.options)),
@@ -70,8 +71,9 @@ void QueueLauncher::start() {
 void QueueLauncher::finish() {
   ChildLauncher::finish();
   grant_.reset();
-  static_cast<void>(platform::sync_file(job_.job.spec.result));   // most jobs write no result
-  first_ = job_.job.progress.outcome.ending == Ending::gave_way;  // a job that yielded goes to the front
+  static_cast<void>(platform::sync_file(job_.job.spec.result));  // most jobs write no result
+  // A job that gave up its GPUs to another goes to the front of its user's queue.
+  first_ = job_.job.progress.outcome.ending == Ending::gave_way;
 }
 
 }  // namespace gpudibs::jobs

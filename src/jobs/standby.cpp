@@ -9,7 +9,8 @@ namespace gpudibs::jobs {
 
 Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
   if (!platform::adopt_orphans()) return Role::supervisor;
-  end_readers();  // a standby reads nothing, so it would never reap them
+  // End our children that read the driver: the parent sleeps after the fork, and would never reap them.
+  end_readers();
   std::optional<platform::Child> child = platform::fork_process();
   if (!child) {
     platform::adopt_orphans();
@@ -28,7 +29,8 @@ Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
 }
 
 ProcessId find_unrecorded_job(const Progress& progress) {
-  if (progress.log_writer.pid == 0) return {};  // the writer is recorded before the job starts
+  // No job can have started: the pid of the `cat` that writes its log is saved first.
+  if (progress.log_writer.pid == 0) return {};
   const std::vector<supervisor::JobProcess> ours =
       supervisor::ProcessFinder().find({.adopted = true, .log_writer = progress.log_writer.pid});
   return ours.empty() ? ProcessId() : platform::identify_process(ours.front().pid);

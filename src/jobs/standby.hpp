@@ -9,11 +9,11 @@ namespace gpudibs::jobs {
 
 enum class Role : std::uint8_t {
   supervisor,
-  successor,  ///< the standby, after its supervisor was killed
+  successor,  ///< the supervisor's parent, which takes over the job because the supervisor was killed
 };
 
-/// Forks into a supervisor and its standby, if the system lets a process adopt orphans. The standby closes
-/// its copy of `output`, and returns only if the supervisor is killed. Throws std::system_error.
+/// Forks, if the system lets a process adopt orphans. The child returns as the supervisor. The parent closes
+/// its copy of `output`, and returns only if the child is killed, to take over. Throws std::system_error.
 Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output);
 
 /// The job's process, if a supervisor started it and was killed before recording its pid. Otherwise pid 0.

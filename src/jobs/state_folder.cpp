@@ -104,7 +104,7 @@ std::string take_next_id(const Options& options) {
     if (!log && log.error() != std::errc::file_exists) throw cannot_store(log_path(id), log.error());
   }
   File::open(path, File::Mode::read_write).try_write_at(0, text::format("{}\n", number));
-  // Closing the counter would not unlock it, if another thread has forked meanwhile.
+  // Unlock explicitly: closing the file would leave it locked if another thread has forked meanwhile.
   static_cast<void>(platform::set_flock(counter, platform::Lock::none));
   return std::to_string(number);
 }

@@ -36,10 +36,10 @@ void give_own_folder(JobSpec& spec, const std::string& name);
 /// Reserves a job id that was never used before. Throws Error.
 std::string take_next_id(const Options& options);
 
-/// Takes the lock for replacing records, so that two callers can't both queue one job again. Throws Error.
+/// Takes the lock for replacing jobs' files, so that two callers can't both requeue one job. Throws Error.
 platform::File lock_records(const Options& options);
 
-/// A unique name for the own folder of a `gpudibs run`, which has no job id.
+/// A unique name for the private folder of a job started by `gpudibs run`, which has no job id to name it by.
 std::string run_folder_name();
 /// Removes the empty folders of runs that ended with no supervisor to clean up.
 void remove_empty_run_folders();

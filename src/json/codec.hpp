@@ -22,7 +22,7 @@ namespace gpudibs::json {
 Json encode_text(const std::string& text);
 std::string decode_text(const Json& json);
 
-/// Converts a value to and from its stored JSON. Specialise it for a type that has no description.
+/// Converts a value to and from its stored JSON. Specialise it for a struct that has no `fields_of`.
 template <class Value>
 struct Codec {
   static Json encode(const Value& value) {

@@ -10,10 +10,11 @@ namespace gpudibs {
 template <class Value, class... Choices>
 concept OneOf = (std::is_same_v<Value, Choices> || ...);
 
-// The codec finds these by their arguments' namespace, so they can't be in one without a name.
+// json::Codec finds these overloads by argument-dependent lookup, which an anonymous namespace would defeat.
 // NOLINTBEGIN(misc-use-anonymous-namespace)
 
-/// The members that a snapshot is read into, and those that a snapshot has in another form or leaves out.
+/// Calls `field` for each writable member that snapshots store, and for a few that they omit or store in
+/// another form.
 template <OneOf<Driver, Device, Memory, Process, Link, Problem> Value>
 static void fields_of(Value& value, const auto& field) {
   list_fields(value, [&]<class Member>(const char* key, Member&& member, Trait /*trait*/ = {}) {
@@ -40,7 +41,8 @@ static void fields_of(Capability& value, const auto& field) {
 }
 
 static void fields_of(Needs& value, const auto& field) {
-  // The binding fails to compile when Needs gains a member, which would otherwise never reach a reader.
+  // This binding fails to compile when Needs gains a member, as a reminder to send the new member to the
+  // child process that reads the driver.
   auto& [ordinals, utilization, power, temperature, capability, processes, links, details, vendor] = value;
   field("utilization", utilization);
   field("power", power);

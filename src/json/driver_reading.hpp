@@ -4,7 +4,7 @@
 
 #include "model/driver_reading.hpp"
 
-// The messages between a process and its reader of the driver. Both are of one release.
+// Messages between a process and the child that reads the driver for it. Both run the same gpudibs version.
 namespace gpudibs::json {
 
 std::string write_question(const DriverQuestion& question);

@@ -7,7 +7,7 @@
 
 namespace gpudibs::json {
 
-/// The most values that are kept of one job, and the most names in one table.
+/// The most result values that are kept for one job, and the most result columns in a sweep's table.
 inline constexpr std::size_t most_result_names = 1000;
 
 struct JobValues {

@@ -10,8 +10,8 @@ namespace {
 
 constexpr std::string_view writer = "gpudibs snapshot";
 
-/// Counts a document's entries of one sort. Three bytes of JSON can make an entry of a hundred, so the limit
-/// on a file's size is not enough.
+/// Limits how many entries of one sort a document may have. Three bytes of JSON can become a hundred in
+/// memory, so limiting the file's size is not enough.
 struct Limit {
   std::string_view noun;
   std::size_t most;
@@ -24,7 +24,7 @@ struct Limit {
   }
 };
 
-/// Makes the schemas that read a snapshot into values, from the values' descriptions.
+/// Makes the schemas that read a snapshot into our structs, from the members that `list_fields` gives.
 class SnapshotSchemas {
  public:
   template <Described Value>
@@ -45,7 +45,7 @@ class SnapshotSchemas {
     return object({{"version", word(driver.version)}, {"cuda", word(driver.cuda)}});
   }
 
-  /// A kind that a later release adds counts as a job, as it does in a claim record.
+  /// An unknown kind of claim, as from a later gpudibs, is read as `job`, just as in a claim's file.
   static Schema of(ClaimKind& kind) {
     return parsed(kind, [](std::string_view name) {
       return names_of<ClaimKind>.find(text::lower(name)).value_or(ClaimKind::job);

@@ -6,8 +6,8 @@
 
 namespace gpudibs::json {
 
-/// Reads what `snapshot` and `status --json` write, and what people write by hand; docs/formats.md describes
-/// it. A prompt may follow the JSON. Throws InputError.
+/// Parses the output of `snapshot` or `status --json`, or a hand-written file in that format; see
+/// docs/formats.md. A pasted shell prompt may follow the JSON. Throws InputError.
 ProbeResult read_snapshot(std::string_view text);
 
 }  // namespace gpudibs::json

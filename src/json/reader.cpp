@@ -52,9 +52,9 @@ class Visitor {
   }
 
  private:
-  /// An object or list that is open.
+  /// An object or list whose closing bracket the parser has not reached yet.
   struct Level {
-    std::optional<Schema> schema;  // absent if it is skipped
+    std::optional<Schema> schema;  // absent if this object or list is being skipped
     bool is_list;
     std::size_t elements = 0;
     std::string_view key{};

@@ -13,7 +13,7 @@ constexpr int list_version = 1;
 template <>
 inline constexpr Names<Naming, 2> names_of<Naming>{"naming", {"numbers", "uuids"}};
 
-// The codec finds these by their arguments' namespace, so they can't be in one without a name.
+// json::Codec finds these overloads by argument-dependent lookup, which an anonymous namespace would defeat.
 // NOLINTBEGIN(misc-use-anonymous-namespace)
 static void fields_of(ProcessId& value, const auto& field) {
   field("pid", value.pid);

@@ -57,8 +57,8 @@ std::string list_document(const char* key, const auto& values, int indent) {
   return dump({{key, encode(values)}}, indent);
 }
 
-/// Written a row at a time, since a million rows in one tree would take gigabytes. `list` is for the jobs
-/// that have none of their own.
+/// A sweep's report as JSON, built a row at a time, since a million rows in one tree would take gigabytes.
+/// `list` describes the jobs whose results don't refer to a JobList of their own.
 std::string sweep_document(const SweepReport& report, const JobList* list) {
   const auto rows = [&](const std::vector<JobResult>& jobs) {
     std::string lines;

@@ -46,8 +46,8 @@ std::string_view near_miss(const std::string& symbol, const std::string& library
   const std::string wanted = signature_of(symbol);
   if (wanted == symbol) return "";
   const std::string name = wanted.substr(0, wanted.find('(') + 1);
-  // Demangling is slow, so skip exports that differ early: a near miss is mangled alike up to its first
-  // std::string or its parameters.
+  // Demangling is slow, so skip exports whose mangled names differ early. The same function in another ABI,
+  // or with other parameters, is mangled alike up to its first std::string or its parameter list.
   const std::size_t shared =
       std::min({std::size_t{20}, symbol.size() / 4, symbol.find("Ss"), symbol.find("NSt7")});
   bool other_abi = false;

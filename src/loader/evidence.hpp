@@ -9,7 +9,7 @@
 // Describes in words why the simulated loader failed.
 namespace gpudibs::loader {
 
-/// A file's path and its distribution, for a message: `numpy/core/libm.so (numpy 2.1.0)`.
+/// A file's path and the Python package that owns it, for a message: `numpy/core/libm.so (numpy 2.1.0)`.
 std::string describe_file(const std::string& path, const packages::PythonEnvironment& environment);
 
 /// The library that should have provided a missing symbol or version, or that is damaged. Of several

@@ -11,7 +11,7 @@
 namespace gpudibs::loader {
 namespace {
 
-/// A command that takes the entry that breaks the subject out of LD_PRELOAD or LD_LIBRARY_PATH, if one does.
+/// If dropping an entry of LD_PRELOAD or LD_LIBRARY_PATH would let `subject` load, the command that drops it.
 std::optional<std::string> remedy_in_variables(const Subject& subject, ElfCache& files,
                                                const SearchPaths& paths) {
   using List = std::vector<std::string> SearchPaths::*;

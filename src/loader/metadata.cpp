@@ -55,7 +55,7 @@ void add_broken_pins(Problems& problems, const Subject& subject, const std::set<
       const Distribution* installed = subject.environment.find(requirement.name);
       if (requirement.extra || installed == nullptr || !used.contains(installed) || own->installer == "conda")
         continue;
-      // A distribution can be required several times, for different platforms. Meeting any of them is enough.
+      // A dependency can be listed several times, for different platforms. Meeting any listing is enough.
       const auto admits = [&](const packages::Requirement& one) {
         return one.name == requirement.name && !one.extra && satisfies(installed->version, one.specifier);
       };

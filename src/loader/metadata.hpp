@@ -6,14 +6,14 @@
 #include "base/errors.hpp"
 #include "loader/simulate.hpp"
 
-// Problems that the packages' records show, even where the dynamic loader would not fail.
+// Problems that installed Python packages' metadata shows, even where the dynamic loader would not fail.
 namespace gpudibs::loader {
 
-/// Why the subject's GPU libraries would never be opened: a build for CPUs replaced them, the package refuses
-/// its own parts, or they are for another Python.
+/// Why a package's GPU libraries would never be opened: a CPU-only build overwrote them, the package would
+/// first reject the versions of other installed packages, or the libraries are for another Python.
 std::optional<Problem> wrong_files(const Subject& subject);
 
-/// Why a package whose libraries load would still refuse to be imported: the host is for another CUDA.
+/// Why a package whose libraries load would still fail to import: it and torch are for different CUDAs.
 std::optional<Problem> other_cuda_than_host(const Subject& subject);
 
 /// Warnings about a package that loads, such as an overwritten file or an unmet requirement.

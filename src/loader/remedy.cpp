@@ -23,7 +23,7 @@ std::string reinstall(const Distribution& distribution, const PythonEnvironment&
   return environment.run_pip("install --force-reinstall --no-deps", {distribution.pinned()});
 }
 
-/// The distributions whose requirements may explain a failure, starting with the subject's own.
+/// The installed Python packages whose requirements may explain a failure, the one being checked first.
 Distributions askers_for(const Failure& failure, const Subject& subject) {
   Distributions roots = subject.package.distributions;
   roots.push_back(subject.environment.owner_of(failure.requester.path));
@@ -35,15 +35,15 @@ std::optional<Problem> broken_pin(const Distribution* owner, const Distributions
   const std::optional<Pin> pin =
       owner == nullptr || owner->installer == "conda" ? std::nullopt : find_pin(askers, owner->name);
   if (!pin || satisfies(owner->version, pin->requirement->specifier)) return std::nullopt;
-  // A requirement under an extra counts only if it is the subject's own, and not a dependency's.
+  // A requirement under a pip extra counts only if the package being checked states it, not a dependency.
   if (pin->requirement->extra && std::ranges::count(subject.package.distributions, pin->by) == 0)
     return std::nullopt;
   return Problem{text::format("{} requires {}", pin->by->label(), pin->requirement->text()),
                  subject.environment.run_pip("install", {pin->requirement->text()})};
 }
 
-/// The pip requirement that would install a missing library: NVIDIA's wheel for it, or a requirement of
-/// `askers` that is named after it.
+/// The pip requirement that would install the missing library `name`: NVIDIA's wheel for it, or one that a
+/// package in `askers` requires and that is named after the library.
 std::optional<std::string> requirement_for(const std::string& name, const Distributions& askers,
                                            int cuda_major) {
   if (const CudaLibrary* library = find_cuda_library(name)) {
@@ -146,7 +146,7 @@ Problem missing_library(const Failures& failures, const Subject& subject, ElfCac
                            text::printable(text::shell_quote(name)))};
 }
 
-/// Whether a failure shows that an extension was built for another build of the host package.
+/// Whether a failure shows that an extension was compiled against another build of torch than is installed.
 bool is_host_mismatch(const Failure& failure, const std::optional<Place>& at_fault, const Subject& subject,
                       ElfCache& files) {
   const std::optional<Host> host = find_host(subject.environment);
@@ -174,7 +174,7 @@ std::string remedy_for_old_library(const Failure& failure, const Place& at_fault
   if (failure.name.starts_with("GLIBC_"))
     return "Install a build for older systems, build it here, or use a container with a newer glibc";
   if (is_driver_library(name)) return "Update NVIDIA's driver";
-  // The old copy may be the system's, found only because the wheel with the right one is not installed.
+  // The outdated library may be the system's copy, found only because the wheel with a newer one is missing.
   const Failures absent{{Failure::Kind::missing_library, failure.requester, name}};
   if (const auto requirement =
           requirement_for(name, askers_for(failure, subject), cuda_major_for(absent, subject)))
@@ -200,7 +200,7 @@ std::optional<Problem> overwritten(const std::string& path, const Subject& subje
   if (lost == listings.end()) return std::nullopt;
   const Distribution* winner = listings.front().distribution;
   const Distribution* loser = lost->distribution;
-  // Keep the distribution that the package requires, or else the build for GPUs.
+  // Of the two clashing packages, keep the one that the checked package requires, or else the GPU build.
   const Distributions required = environment.with_requirements(subject.package.distributions, false);
   const auto merit = [&](const Distribution* one) {
     return std::pair(std::ranges::count(required, one), packages::is_gpu_build(*one));

@@ -9,12 +9,12 @@
 
 namespace gpudibs::loader {
 
-/// Finds the remedy for a failure of the loader. The result's cause is what the packages' records add to the
-/// loader's own evidence, and may be empty.
+/// Finds the remedy for a failure to load. The result's `cause` has only what the installed packages'
+/// metadata adds to the explanation, such as an unmet requirement, and may be empty.
 Problem diagnose(const Failures& failures, const std::optional<Place>& at_fault, const Subject& subject,
                  ElfCache& files);
 
-/// If one distribution overwrote another's library at `path`: which did, and how to restore the right one.
+/// If installing one Python package overwrote another's library at `path`: which did, and how to repair it.
 std::optional<Problem> overwritten(const std::string& path, const Subject& subject);
 
 /// The shell command that puts `folders` at the front of LD_LIBRARY_PATH.

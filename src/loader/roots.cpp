@@ -42,7 +42,7 @@ bool is_passed_over(const std::string& path, const Subject& subject) {
   });
 }
 
-/// A library's size on disk or, if it has been deleted, the size in its distribution's record.
+/// A library's size on disk or, if it has been deleted, the size that its package's metadata lists.
 std::uint64_t size_of(const std::string& path, const Subject& subject, ElfCache& files) {
   if (files.header(path).size > 0) return files.header(path).size;
   const std::vector<packages::Listing> listings = subject.environment.listings_of(path);
@@ -61,8 +61,8 @@ std::vector<Variants> listed_roots(const Subject& subject, std::string_view list
   return roots;
 }
 
-/// The libraries to open for a package that has no description. Those that its Python code always imports are
-/// required. So is the largest, unless the code shows it to be optional.
+/// The libraries to open for a package whose main libraries we don't know by name. Those that its Python code
+/// always imports are required. So is the largest, unless the code shows it to be optional.
 std::vector<Variants> guessed_roots(const Subject& subject, ElfCache& files) {
   std::vector<std::string> own = subject.libraries;
   const auto is_aside = [&](const std::string& path) {
@@ -132,7 +132,8 @@ bool is_gpu_file(const std::string& path, ElfCache& files) {
 
 bool is_fault_of_package(const std::string& path, const Failure& failure, ElfCache& files) {
   if (failure.kind == Failure::Kind::missing_library) return is_host_library(failure.name);
-  // A file that uses the host's stable interface without linking the host is imported only after the host.
+  // A file that uses torch's stable C interface without linking torch relies on torch being imported first,
+  // so for such a file the missing symbol is no fault.
   if (packages::is_stable_host_symbol(failure.name)) return links_host(path, files);
   const Symbols* symbols = files.symbols(path);
   return links_host(path, files) ||

@@ -23,10 +23,10 @@ std::vector<Variants> roots_of(const Subject& subject, ElfCache& files);
 /// A path without its digits and dots, so that builds of one library for different versions compare equal.
 std::string variant_key(std::string path);
 
-/// Whether a library links the host, which is the package that compiled extensions are built against.
+/// Whether a library links one of torch's libraries.
 bool links_host(const std::string& path, ElfCache& files);
 
-/// Whether a library holds CUDA kernels, or links CUDA, the driver or the host package.
+/// Whether a library holds CUDA kernels, or links CUDA, NVIDIA's driver or torch.
 bool is_gpu_file(const std::string& path, ElfCache& files);
 
 /// Whether the failure of an optional library shows that its package is broken. Merely lacking a third

@@ -38,7 +38,7 @@ class Simulator {
         result.in_back_end = !result.failures.empty() && lacks_only_a_back_end(roots, result.failures);
       }
     }
-    // Also collect the libraries that would be missed on first use, so that one remedy covers them all.
+    // Also collect missing libraries that are opened only on first use, so that one remedy covers them all.
     if (only_lack_libraries(result.failures)) open_later_ones(result.failures);
     if (result.failures.empty() && !in_expendable_.empty())
       result = {.failures = in_expendable_, .in_back_end = true};
@@ -53,7 +53,7 @@ class Simulator {
            !files_.header(subject_.libraries.front()).interpreter.empty();
   }
 
-  /// Imports the host package if the subject needs it, since an extension has no search path to the host.
+  /// Simulates importing torch if the package needs it, since torch is not on an extension's search path.
   Failures import_host_first(const std::vector<Variants>& roots) {
     const std::optional<Host> host = find_host(environment_);
     const auto links_it = [&](const Variants& root) { return links_host(root.paths.front(), files_); };
@@ -90,8 +90,8 @@ class Simulator {
     return *can_preload_ ? std::optional(*copy) : std::nullopt;
   }
 
-  /// A library that exports a missing symbol and may have been opened with RTLD_GLOBAL: one of the package's
-  /// own, or of a distribution that it requires.
+  /// A library that exports a missing symbol and may have been opened with RTLD_GLOBAL. It belongs to the
+  /// package being checked, or to an installed Python package that this one requires.
   std::optional<std::string> global_provider_of(const Failure& failure) {
     if (failure.kind != Failure::Kind::missing_symbol || is_python_symbol(failure.name)) return std::nullopt;
     std::vector<std::string> candidates;

@@ -9,7 +9,7 @@ namespace gpudibs::loader {
 
 struct Simulation {
   Failures failures{};       ///< the first failure is the one that the real loader would report
-  bool in_host = false;      ///< the failures arose in the host package, which is imported before this one
+  bool in_host = false;      ///< the failures arose in torch, which is imported before the checked package
   bool in_back_end = false;  ///< the failures are in a back end, without which the package still loads
   std::vector<Place> loaded{};
   bool needed_the_driver = false;

@@ -21,7 +21,7 @@ struct Subject {
   std::vector<std::string> libraries{};  ///< the shared libraries to load, or one program
   bool all_required = false;             ///< the user named a file, so none of `libraries` is optional
   bool assume_driver = false;
-  std::optional<std::string> built_for_host{};  ///< the version of the host package in its feature record
+  std::optional<std::string> built_for_host{};  ///< the torch version that the files say they were built for
 
   [[nodiscard]] const KnownPackage& known() const { return packages::known_package(package.module); }
 };

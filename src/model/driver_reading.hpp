@@ -7,7 +7,7 @@
 #include "gpudibs/machine.hpp"
 #include "model/needs.hpp"
 
-// One reading of NVIDIA's driver, as values that can pass between a process and its reader.
+// A query of NVIDIA's driver and its answer, as plain values, so that a child process can make the query.
 namespace gpudibs {
 
 struct DriverQuestion {
@@ -15,16 +15,16 @@ struct DriverQuestion {
   std::optional<int> index{};  ///< the one GPU to open; without it, all are
   bool persistence = false;    ///< whether to fill in `without_persistence`
 
-  // These are for a reader.
+  // These two are used only when a child process makes the query.
   Seconds timeout{};
-  std::string library{};  ///< the asker's NVML, which the loader may not find for another program
+  std::string library{};  ///< the path of the parent's NVML, which the child might not find by name
 };
 
 struct DriverAnswer {
   std::optional<Problem> error{};  ///< why the driver is broken; nothing else is then filled in
   Driver driver{};
   std::vector<Device> gpus{};
-  std::optional<std::string> absent{};  ///< why NVML did not start, if that is no fault
+  std::optional<std::string> absent{};  ///< why NVML did not start, if the cause is not a broken driver
   bool links_timed_out = false;
   std::vector<int> without_persistence{};  ///< the indices of the GPUs whose persistence mode is off
 };

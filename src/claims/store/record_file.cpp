@@ -65,7 +65,7 @@ bool has_lost_its_process(const Record& record) {
   return pid && !platform::process_exists(*pid);
 }
 
-/// What a record's file says, if that is locked and complete. A revoked record is given an end in the past.
+/// Parses a record's file; nothing if it is unlocked or incomplete. A revoked record comes back expired.
 std::optional<Record> read_locked_file(const FolderLocation& location, const File& folder,
                                        const std::string& file_name) {
   const File file = folder.open_entry(file_name, File::Mode::read);
@@ -73,7 +73,8 @@ std::optional<Record> read_locked_file(const FolderLocation& location, const Fil
   const platform::FileInfo info = file.info();
   if (info.type != file_type::regular || !is_id(id_in(file_name))) return std::nullopt;
   if (!platform::is_record_locked(file)) {
-    // Remove a dead record only under a shared lock: if the file is in fact new, its publisher then retries.
+    // An unlocked file is dead, or so new that its creator has yet to lock it. Remove it only under a shared
+    // lock, which makes such a creator's own lock fail, so that the creator tries again.
     if (info.owned && !platform::set_record_lock(file, platform::Lock::shared))
       remove_files(folder, file_name);
     return std::nullopt;
@@ -158,7 +159,7 @@ void RecordFile::withdraw() {
   if (is_withdrawn()) return;
   for (const WitnessPost& post : posts_) clear_witness(post);
   remove_files(folder(), file_name());
-  // Unlike closing the file, unlocking it also frees the copies that a job's leftover children hold.
+  // Unlock explicitly: after a mere close, the job's leftover children would still hold the lock.
   static_cast<void>(platform::set_record_lock(file_, platform::Lock::none));
   wake_watchers(exit_fifo_);
   file_ = File();
@@ -190,7 +191,8 @@ void RecordFile::create_own_folder() {
   }
 }
 
-/// Makes `posts` the claim's posts. Where a folder is still the same, its witness stays up throughout.
+/// Moves the folder locks that encode this claim to the folders in `posts`. A folder that is among both the
+/// old and the new ones keeps its locks throughout.
 void RecordFile::move_witnesses(std::vector<WitnessPost> posts) {
   for (WitnessPost& post : posts) {
     const auto same = std::ranges::find_if(posts_, [&](const WitnessPost& old) {
@@ -203,7 +205,7 @@ void RecordFile::move_witnesses(std::vector<WitnessPost> posts) {
 }
 
 /// Creates the record's locked file and its FIFO. Returns false if the name is taken, if the folder has been
-/// removed, or if a reader took the new file for a dead record before it was locked.
+/// removed, or if another process mistook the new file for a dead record before we could lock it.
 bool RecordFile::create_files() {
   File file = folder().open_entry(file_name(), File::Mode::create);
   if (file.error() == std::errc::file_exists || file.error() == std::errc::no_such_file_or_directory)

@@ -9,10 +9,10 @@
 #include "claims/store/store.hpp"
 #include "claims/store/witness.hpp"
 
-// Records as files. A record is alive only while its file is locked, so it ends with its holder, however that
-// ends. It ends sooner if it is revoked, expires, or loses its process. Beside it is its exit FIFO, which the
-// holder keeps open and others poll to hear of the end. A claim also has witnesses, which stand in for its
-// file.
+// Claims, places in the queue and other records, as files. A record is alive only while its file is locked,
+// so it ends when its holder exits or is killed. It ends sooner if it is revoked or expires, or if the
+// process that it names exits. Beside the file is a FIFO, which the holder keeps open and others poll to hear
+// of the end. A claim is also encoded in locks on folders (see witness.hpp), in case its file is deleted.
 namespace gpudibs::claims {
 
 /// How the file names of records of this kind begin, such as `claim-`.
@@ -40,7 +40,7 @@ class RecordFile final : public PublishedRecord {
   /// Copies of the claim's locks, for a job to inherit. The claim then outlives a supervisor that is killed.
   [[nodiscard]] std::vector<platform::File> inheritable_locks() const;
 
-  /// The FIFO that announces the record's end. Its holder can poll it to learn that the record was revoked.
+  /// The FIFO that announces the record's end. The record's holder polls it to learn of a revocation.
   [[nodiscard]] const platform::File& exit_fifo() const { return exit_fifo_; }
   [[nodiscard]] bool is_revoked() const;
 
@@ -50,7 +50,7 @@ class RecordFile final : public PublishedRecord {
 
   void set_idle_since(std::optional<Seconds> since);
 
-  /// Reads the record's file again, in case `extend_claim` has moved its end.
+  /// Updates the hold's end time from its file, in case another process has called `extend_claim`.
   void read_extension();
 
   /// Ends the record now and removes its files. Refreshing it afterwards does nothing.
@@ -77,8 +77,9 @@ class RecordFile final : public PublishedRecord {
   RecordKind kind_ = RecordKind::claim;
   Record record_;
   std::string prefix_;
-  FolderLocation location_;         // the folder that has the file: for a ticket, the queue's subfolder
-  std::vector<WitnessPost> posts_;  // that folder, and for a claim the other posts of its witnesses
+  FolderLocation location_;  // the folder that has the file: for a place in the queue, a subfolder
+  // The file's folder, open. For a claim, the folders above it whose locks also encode the claim follow.
+  std::vector<WitnessPost> posts_;
   platform::File file_;
   platform::File exit_fifo_;
   int owner_ = 0;
@@ -93,7 +94,8 @@ inline RecordFile& file_of(PublishedRecord& record) {
 std::optional<Record> read_record_file(const FolderLocation& location, const platform::File& folder,
                                        RecordKind kind, const std::string& name);
 
-/// As `read_record_file`, for a claim in the first of `posts`. If its file is missing, a witness answers.
+/// Reads a claim from its file in the first folder of `posts`; nothing if it has ended. If the file is
+/// missing, the claim is decoded from the locks that its holder keeps on the folders in `posts`.
 std::optional<Record> read_claim(const FolderLocation& location, const std::vector<WitnessPost>& posts,
                                  const std::string& id);
 
@@ -103,7 +105,7 @@ platform::File open_exit_fifo(const FolderLocation& location, const std::string&
 /// Ends a claim that another process of this user keeps.
 std::error_code revoke_claim(const FolderLocation& location, const std::string& id);
 
-/// Moves the end of a hold that another process of this user keeps to the uptime `until`.
+/// Changes the end time of a hold that another process of this user has. `until` is a system uptime.
 std::error_code extend_claim(const FolderLocation& location, const std::string& id, Seconds until);
 
 }  // namespace gpudibs::claims

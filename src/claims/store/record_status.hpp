@@ -8,11 +8,12 @@ namespace gpudibs::claims {
 
 ClaimStatus claim_status(const Record& claim, const Machine& machine);
 
-/// The status of each waiter in `tickets`, with the GPUs that are kept idle for it.
+/// The status of each waiting request in `tickets`, with the GPUs that are kept idle for it. `heads` are the
+/// waiting requests that now compete for GPUs.
 std::vector<WaiterStatus> queue_status(const Records& tickets, Records heads, const Records& claims,
                                        const Machine& machine, Seconds now);
 
-/// The claims in a saved status, as records that don't age. There are none for a live machine.
+/// The claims listed in saved `status` output, as records that never expire. Empty for a live machine.
 Records saved_records(const ProbeResult& probed);
 
 }  // namespace gpudibs::claims

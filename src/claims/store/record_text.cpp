@@ -21,7 +21,7 @@ std::int64_t in_microseconds(Seconds duration) {
   return std::chrono::round<Microseconds>(duration).count();
 }
 
-/// A moment is stored twice: as Unix time, and then as uptime, which overrides the first line on reading.
+/// The two lines that store a moment: as Unix time, and as system uptime. On reading, the uptime wins.
 std::string moment_lines(std::string_view key, Seconds moment) {
   return text::format("{0} {1}\nuptime-{0} {2}\n", key,
                       platform::to_time_of_day(moment).time_since_epoch() / Microseconds(1),
@@ -184,7 +184,7 @@ std::optional<Record> parse_record(std::string_view content) {
   for (const std::string_view gpu : text::words(gpus, " ")) record.gpus.push_back({text::printable(gpu)});
   while (!content.empty()) read_line(record, text::take_until(content, '\n'));
   if (version == record_version) return record;
-  // In a record of an unknown version, only the GPUs and the parent have a known meaning.
+  // In a record of an unknown version, trust only the GPUs' ids and the id of the enclosing claim.
   for (Share& share : record.gpus) share = {share.gpu};
   return Record{.gpus = record.gpus, .command = "a newer gpudibs", .parent = record.parent};
 }

@@ -19,13 +19,14 @@ std::string process_line(const ProcessId& process);
 /// The lines to append to a hold's record to move its end to `until`.
 std::string until_lines(Seconds until);
 
-/// The line to append to a claim's record to say since when it is idle, or with no time, that it works again.
+/// The line to append to a claim's file to say that it is idle since `since`, or busy again if that is empty.
 std::string idle_line(std::optional<Seconds> since);
 
 /// The line that says when a record was last renewed. Its length is fixed, so it can be overwritten in place.
 std::string refreshed_line(Seconds now);
 
-/// Parses a record's file; nothing if it is incomplete. A record of an unknown version holds its GPUs whole.
+/// Parses a record's file; nothing if it is incomplete. A record of an unknown version is taken to reserve
+/// the whole of each GPU that it names.
 std::optional<Record> parse_record(std::string_view content);
 
 }  // namespace gpudibs::claims

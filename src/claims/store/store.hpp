@@ -33,8 +33,8 @@ class StoreLock {
 /// How long to wait for the store's lock. The lock only saves retries, so a claimant soon goes on without it.
 inline constexpr Seconds lock_timeout{0.25};
 
-/// One process's access to the records that all share. FolderStore is the real one, and tests have one in
-/// memory. Each function throws Error if the store can't be used.
+/// One process's access to the claims and the queue, which all processes share. FolderStore keeps them in
+/// files, and tests keep them in memory. Each function throws Error if the store can't be used.
 class Store {
  public:
   virtual ~Store() = default;

@@ -19,7 +19,7 @@ Requester own_requester(Purpose purpose);
 /// A function that finds the ancestors of this machine's GPU processes. For a saved machine it finds none.
 FindAncestry ancestry_on(const Machine& machine);
 
-/// The origin of a process on this machine. `pid` must be of our own PID namespace.
+/// A process's ancestors, its GPUDIBS_CLAIM and whether it is in a container. `pid` is in our PID namespace.
 Descent descent_of(int pid);
 
 }  // namespace gpudibs::claims

@@ -22,8 +22,9 @@ namespace {
 
 using platform::ByteRange;
 
-// The lower half of a folder's offsets lists the claims, with one locked byte for each id. The upper half is
-// cut into cells, in each of which one lock spells a word of five bytes by its start and its length.
+// Claims are encoded as byte-range locks on a folder. In the lower half of the offsets, one byte is locked
+// for each claim's id. The upper half is cut into ranges called cells. A cell stores five bytes of data with
+// one lock: 20 bits in the lock's start, and 20 in its length.
 constexpr std::uint64_t id_count = 1ULL << 40U;
 constexpr std::uint64_t first_cell = 1ULL << 62U;
 constexpr std::uint64_t half_word = 1ULL << 20U;
@@ -46,7 +47,7 @@ std::uint64_t start_of_ids(const WitnessPost& post) {
   return text::hash(post.path_down) % (first_cell / id_count) * id_count;
 }
 
-/// The cell at this place in a claim's witness. The first has the pid, and the others have the text.
+/// The range of offsets whose lock stores piece `place` of claim `id`: 0 is its pid, and the rest its text.
 ByteRange cell_of(const WitnessPost& post, const std::string& id, std::size_t place) {
   const std::uint64_t number = (text::hash(id + " witness " + post.path_down) >> 23U) + place;
   return {first_cell + (number % (first_cell / cell_size) * cell_size), cell_size};
@@ -156,7 +157,7 @@ void add_witnessed_ids(const WitnessPost& post, std::vector<std::string>& ids) {
   for (std::size_t i = 0; i < known.size(); ++i)
     gaps.emplace_back(i == 0 ? base : known[i - 1] + 1, known[i]);
 
-  // The system names any one lock in a range, so the search goes on at both sides of each that it finds.
+  // The kernel reports an arbitrary one of the locks in a range, so search on both sides of each lock found.
   while (!gaps.empty()) {
     const auto [start, end] = gaps.back();
     gaps.pop_back();
@@ -176,7 +177,7 @@ std::optional<Record> read_witness(const WitnessPost& post, const std::string& i
   const auto pid_namespace = text::to_integer<std::uint64_t>(content->substr(0, content->find('\n')));
   if (!pid) return claim;
   const ProcessId process{.pid = static_cast<int>(*pid), .pid_namespace = pid_namespace.value_or(0)};
-  // Tracing a GPU process to the claim also needs the start time, which the witness leaves out.
+  // The locks don't store the process's start time. Look it up, to match GPU processes to the claim.
   claim.process = platform::local_pid(process) ? platform::identify_process(process.pid) : process;
   return claim;
 }
@@ -195,7 +196,7 @@ std::string witness_text(const Record& claim) {
 Record parse_witness(std::string_view content, Seconds now) {
   const auto next_line = [&] { return text::take_until(content, '\n'); };
   Record claim{.command = "its record was deleted", .since = now, .from_witness = true};
-  next_line();  // the PID namespace, which means nothing without the pid
+  next_line();  // skip the PID namespace, which `read_witness` reads together with the pid
   claim.user = text::printable(next_line());
   claim.parent = text::printable(next_line());
   claim.kind = names_of<ClaimKind>.find(next_line()).value_or(ClaimKind::job);

@@ -13,7 +13,7 @@ namespace {
 
 constexpr text::Framing usage_framing{8, " "};
 
-/// Removes and returns a line's next field. The value is capped, so that a sum of any file's can't overflow.
+/// Removes and returns a line's next field. The value is capped, so that summing a whole log can't overflow.
 std::int64_t take_milliseconds(std::string_view& line) {
   return std::clamp<std::int64_t>(text::to_integer<std::int64_t>(text::take_until(line, ' ')).value_or(0), 0,
                                   1ULL << 44U);

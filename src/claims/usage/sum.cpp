@@ -11,7 +11,7 @@ namespace {
 /// The sum of some claims' shares of one GPU.
 struct Shares {
   std::int64_t thousandths = 0;
-  double idle = 0;  ///< how many of the thousandths show no work, on average
+  double idle = 0;  ///< the part of `thousandths` that was idle, averaged over each claim's length
 
   [[nodiscard]] double idle_among(std::int64_t some) const {
     return thousandths > 0
@@ -57,7 +57,7 @@ std::vector<UserUsage> UsageSum::finish() {
         const std::int64_t of_holds = std::clamp<std::int64_t>(holds.thousandths, 0, whole_gpu);
         const std::int64_t held = std::clamp<std::int64_t>(jobs.thousandths, of_holds, whole_gpu);
         usage.gpu_time += std::chrono::microseconds((change.time - last) * held);
-        // A hold's idle time includes that of the jobs within it, so they add only what exceeds the hold.
+        // A hold's idle time covers the jobs within it, so jobs add idle time only for their share beyond it.
         usage.idle_gpu_time += std::chrono::microseconds(change.time - last) *
                                (holds.idle_among(of_holds) + jobs.idle_among(held - of_holds));
         last = change.time;

@@ -10,7 +10,7 @@ namespace gpudibs::claims {
 /// on, so a killed process loses only the time since its last update. Failures to write are ignored.
 class UsageWriter {
  public:
-  /// The line begins now, so a supervisor that takes a claim over does not count its past a second time.
+  /// Counts from now, not from the claim's start, so no time is logged twice when a supervisor takes over.
   explicit UsageWriter(const Record& claim);
   UsageWriter(const UsageWriter&) = delete;
   UsageWriter& operator=(const UsageWriter&) = delete;
