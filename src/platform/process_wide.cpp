@@ -17,7 +17,8 @@ void* process_wide_block() {
     if (block == nullptr) block = *pointer;
   }
   if (block == nullptr) {
-    // Copies of gpudibs that race here agree through the first one's pointer. The block is never freed.
+    // If copies of gpudibs race here, all use the block that is stored in the first-loaded copy's pointer.
+    // The block is never freed.
     auto fresh =
         std::make_unique<std::array<std::max_align_t, process_wide_size / sizeof(std::max_align_t)>>();
     if (pointers.front()->compare_exchange_strong(block, fresh.get())) block = fresh.release();

@@ -17,7 +17,7 @@ extern const Signal terminate_signal;
 extern const Signal kill_signal;
 extern const Signal broken_pipe_signal;
 extern const Signal child_signal;  ///< SIGCHLD
-extern const Signal wake_signal;   ///< tells a supervisor to read its job's record again
+extern const Signal wake_signal;   ///< tells a supervisor to read its job's state file again
 /// gpudibs sends these two signals to a supervisor, to have it send its job SIGINT or SIGTERM.
 extern const Signal relayed_interrupt_signal;
 extern const Signal relayed_terminate_signal;

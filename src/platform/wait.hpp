@@ -22,7 +22,8 @@ class Race {
   explicit Race(const Files& files);
 
   /// The index of the file that became ready first, or nothing yet. Call this after every signal too: any
-  /// signal queues a file from `watch_signals`, which keeps that early place until this finds it not ready.
+  /// signal, even an unwatched one, puts a file from `watch_signals` on the kernel's ready list. Unless this
+  /// call clears that false entry, the file could later win although it became ready second.
   std::optional<std::size_t> winner();
 
  private:

@@ -87,7 +87,8 @@ void work(Progress& progress) {
   progress.ended.notify_one();
 }
 
-/// The threads of one `run_watched` call. None is kept, since Python warns of a fork in a threaded process.
+/// The threads of one `run_watched` call. They are not pooled for later calls, since Python warns of a fork
+/// in a process that has threads.
 class Workers {
  public:
   explicit Workers(Tasks tasks) { progress_->waiting = std::move(tasks); }

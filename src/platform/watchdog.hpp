@@ -16,7 +16,7 @@ using Publish = std::function<void()>;
 /// Work that can block for ever, as a call into a driver can.
 struct Task {
   /// What the task waits for, as words to follow "waiting for". While a task is stuck past its deadline, no
-  /// other with the same words is started, or every probe would lose a thread.
+  /// other with the same words is started, or each reading of a hung driver would leak another thread.
   std::string awaited;
   /// The work. It runs on a thread that may outlive the caller, so it must own all that it uses.
   std::function<Publish()> run;

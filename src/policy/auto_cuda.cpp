@@ -20,7 +20,7 @@ Request request_of(const AutoCuda& arguments) {
                   .max_power = arguments.max_power,
                   .max_utilization = arguments.max_utilization,
                   .max_temperature = arguments.max_temperature};
-  // `min_free` is in bytes by its type, so round a small one up: a request would refuse it as lacking a unit.
+  // Round a small `min_free` up to 1 KiB: `validate` would refuse less, taking it for a forgotten unit.
   if (arguments.min_free) request.mem = *arguments.min_free == 0 ? 0 : std::max(*arguments.min_free, 1_KiB);
   validate(request);
   return request;
@@ -37,8 +37,8 @@ Decision choose(const MachineState& state, const claims::Records& hints, const R
   return select(state.probed.machine, request, context);
 }
 
-/// Chooses GPUs, and leaves a hint that steers the next caller elsewhere. Callers take turns under a lock, so
-/// that each sees the hints of earlier ones.
+/// Chooses GPUs, and notes the choice in the claims folder, so that the next caller prefers other GPUs.
+/// Callers take turns under a lock, so that each sees the choices of earlier ones.
 Decision choose_and_hint(const MachineState& state, const Request& request, const AutoCuda& arguments) {
   claims::FolderStore store(state.probed);
   std::unique_ptr<claims::StoreLock> lock;

@@ -32,7 +32,8 @@ std::optional<Placement> device_of_rank(const Options& options) {
   try {
     const Machine machine = read_machine({.ordinals = true}, options);
     std::vector<const Device*> gpus = by_ordinal(machine);
-    // If every GPU has an ordinal, the gaps are GPUs outside a scheduler's grant, which ranks must skip.
+    // If every GPU has an ordinal, the null entries are GPUs that a cluster scheduler did not give this job.
+    // Drop them, so that no torchrun rank gets one.
     const auto is_numbered = [](const Device* gpu) { return gpu->visibility.ordinal.has_value(); };
     if (std::ranges::all_of(leading_candidates(machine), is_numbered)) std::erase(gpus, nullptr);
     if (std::cmp_less(gpus.size(), ranks)) return std::nullopt;

@@ -24,7 +24,8 @@ void set_for_process(const DevicePolicy& policy);
 /// Sets this thread's override of the policy, and returns the previous override.
 Packed exchange_thread_override(Packed policy);
 
-/// The device that was chosen as the best, if it was chosen under the same `numbering_signature`.
+/// The cached choice of the best device. Absent unless it was stored with this `signature`, which changes
+/// whenever CUDA's numbering of the GPUs may have.
 std::optional<Placement> chosen_device(const std::string& signature);
 
 /// Stores the choice of the best device, unless another thread stored one first. Returns the stored choice.
@@ -32,7 +33,8 @@ Placement choose_device(const std::string& signature, const Placement& placement
 
 struct ClaimEntry;
 
-/// Makes a claimed device count as the best one for the object's lifetime, under one `numbering_signature`.
+/// While this object lives, a claimed device counts as the best one, for callers with the same `signature` (a
+/// key for how CUDA numbers the GPUs).
 class ClaimedDevice {
  public:
   ClaimedDevice(const std::string& signature, const std::string& device);

@@ -31,8 +31,9 @@ void name_processes(Device& device) {
   }
 }
 
-/// Throws DriverError if a vendor's missing or broken driver matters, so that jobs never slip to integrated
-/// graphics. A broken driver with no card, beside another vendor's working GPUs, only gives a warning.
+/// Throws DriverError if a vendor's driver is broken or missing and its GPUs may be wanted, so that jobs
+/// never silently run on integrated graphics instead. It only warns of a broken driver if that vendor has no
+/// card installed and another vendor's GPUs work.
 void judge_missing(ProbeResult& result, const MissingVendor& missing, const Needs& needs) {
   const auto has_gpu = [&](bool integrated) {
     return std::ranges::any_of(result.machine.devices, [&](const Device& gpu) {

@@ -20,7 +20,8 @@ inline Machine read_machine(const Needs& needs, const Options& options) {
   return probe_machine(needs, options).machine;
 }
 
-/// Reads a saved machine with every accessible device visible, whatever this process's GPU mask is.
+/// Reads a machine from a saved file, with every accessible device visible, whatever variables such as
+/// CUDA_VISIBLE_DEVICES say.
 ProbeResult read_unmasked(const std::string& path, const Options& options);
 ProbeResult unmasked(ProbeResult result);
 

@@ -4,10 +4,10 @@
 
 #include "select/rank.hpp"
 
-// Packs requests for a share onto GPUs that are in use, to leave idle GPUs for requests that need them whole.
+// Packs requests for part of a GPU onto GPUs in use, to leave idle GPUs for requests that need them whole.
 namespace gpudibs {
 
-/// Whether a GPU has no claim and no work, and is not kept for a waiter.
+/// Whether a GPU has no claim and no work, and is not being held free for a request in the queue.
 bool is_idle(const Device& device, const Request& request, const SelectContext& context);
 
 /// The devices that `choose` picks from `ranked`, but with GPUs in use in place of idle ones where they will

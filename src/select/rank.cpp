@@ -33,13 +33,14 @@ double range_of(const Device& device, Criterion criterion) {
   return static_cast<double>(device.memory.usable().value_or(0));
 }
 
-/// The cost added for a GPU's recent picks by `auto_cuda`: 10% of the reading's range for one, at most 15%.
+/// The cost added for `hints` recent picks of a GPU by `auto_cuda`: 10% of the range of the criterion's
+/// values for one pick, rising towards 15% for many.
 double hint_penalty(const Device& device, Criterion criterion, int hints) {
   return hints == 0 ? 0 : range_of(device, criterion) * 0.1 * (1.5 - (0.5 / hints));
 }
 
-/// The part of a device's rank that outweighs any reading and the caller's own order: whether the user's
-/// other job has it, whether the requester holds it, and whether it has warnings. Lower is better.
+/// The part of a device's rank that outweighs any reading and the caller's own order. Lower is better: not
+/// held whole by another job of the same user, then held by the requester, then free of warnings.
 std::tuple<bool, bool, bool> tier(const Device& device, const SelectContext& context) {
   const GpuClaims& held = context.on(device);
   return {held.other_own_job, !held.ours, !device.warnings.empty()};

@@ -7,10 +7,11 @@
 // Whether a GPU has room for a request now, beside its claims and its other work.
 namespace gpudibs {
 
-/// The most memory that claims can have between them on a GPU: all of it, or inside a job, that job's share.
+/// The most memory that all claims together may reserve on a GPU: the whole of it, or for a requester that
+/// runs inside a job, that job's share.
 std::optional<Bytes> capacity(const Device& device, const GpuClaims& held);
 
-/// The memory that a claim for this request would be promised; nothing if it takes the whole GPU.
+/// The memory that a claim for this request would reserve; nothing if it takes the whole GPU.
 std::optional<Bytes> promise_of(const Device& device, const Request& request, const GpuClaims& held);
 
 /// A GPU's free memory, less what claims are entitled to and have not yet allocated.

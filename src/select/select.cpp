@@ -29,7 +29,7 @@ std::optional<Rejection> why_apart(const Device& device, const Device& other, co
 std::optional<Rejection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
   for (const Device* other : group) {
     if (auto rejection = why_apart(device, *other, driver)) return rejection;
-    if (!device.slice) break;  // if a whole GPU can join one member, it can join all
+    if (!device.slice) break;  // only MIG slices need checking against every member of the group
   }
   return std::nullopt;
 }

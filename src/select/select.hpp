@@ -15,17 +15,19 @@ struct GpuClaims {
   bool exclusive = false;              ///< another claim holds the whole GPU
   double fractions = 0;                ///< the sum of 1/K over the claims made with --per-gpu K
   Bytes promised = 0;
-  Bytes unallocated = 0;                  ///< the part of `promised` that does not show as used yet
+  /// Memory that claims have reserved, but that does not show as used yet.
+  Bytes unallocated = 0;
   Bytes outsiders = 0;                    ///< memory used by work that has no claim
-  std::optional<std::string> kept_for{};  ///< the earlier waiter for which the GPU is kept idle, and why
+  std::optional<std::string> kept_for{};  ///< who is ahead in the queue and has this GPU held idle, and why
 
-  bool enclosing = false;         ///< the requester runs inside a job that has claimed this GPU
-  std::optional<Bytes> budget{};  ///< the memory promised to the enclosing job, if it shares the GPU
+  bool enclosing = false;  ///< the requester runs inside a job that has claimed this GPU
+  /// The memory reserved by the job that the requester runs inside; absent if that job has the whole GPU.
+  std::optional<Bytes> budget{};
 
   // The remaining fields affect only the GPU's rank, and not whether it fits.
   bool ours = false;           ///< the requester's own hold or claim is on the GPU
   bool other_own_job = false;  ///< another job of the requester's user holds the whole GPU
-  Bytes discount = 0;          ///< memory promised to other jobs of the requester's user
+  Bytes discount = 0;          ///< memory reserved by the same user's other jobs; only for `auto_cuda`
   int hints = 0;               ///< the GPU's recent picks by `auto_cuda`, plus the user's own jobs on it
 };
 
@@ -37,7 +39,8 @@ using BinaryFilter = std::function<std::optional<std::string>(const Machine&, co
 
 /// The inputs of a choice of GPUs, other than the machine and the request.
 struct SelectContext {
-  std::optional<int> self{};      ///< the caller's pid, whose own context does not block an exclusive GPU
+  /// The caller's pid; its own CUDA context does not make a GPU in exclusive compute mode count as taken.
+  std::optional<int> self{};
   bool for_this_process = false;  ///< the caller will use the GPU itself, so it needs a CUDA ordinal
   std::vector<int> excluded_ordinals{};
   std::function<bool(const Device&, const Device&)> before{};  ///< the caller's own sort order

@@ -52,7 +52,8 @@ Bytes graphics_memory(const Device& device) {
 
 }  // namespace
 
-// A process with both graphics and compute contexts is a browser on a GPU with a display, and else a job.
+// A process with both graphics and compute contexts counts as desktop (a browser) only if the GPU drives a
+// display.
 bool is_desktop(const Process& process, const Device& device) {
   return process.kind == ProcessKind::graphics || is_windows_program(process) ||
          (process.kind == ProcessKind::mixed && device.display == true);

@@ -11,7 +11,8 @@ namespace gpudibs {
 /// Whether the process belongs to a graphical desktop, and so is not a compute job.
 bool is_desktop(const Process& process, const Device& device);
 
-/// The memory of a desktop, which does not make a GPU busy. With unified memory, all that is in use counts.
+/// The GPU memory that a graphical desktop uses, which does not make the GPU busy. If the GPU shares the
+/// host's memory, all the memory in use is treated as the desktop's.
 Bytes desktop_memory(const Device& device);
 
 /// Why the device is not idle, leaving claims aside; nothing if it is.

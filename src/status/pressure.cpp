@@ -84,7 +84,8 @@ MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
 }
 
 PressureReport pressure(std::optional<double> below, const Options& options) {
-  // With a threshold above 0, unknown memory counts as pressure. This call also validates `below`.
+  // With a threshold above 0, a GPU whose memory is unknown counts as short of memory. This call also throws
+  // if `below` is out of range.
   const bool unknown_fails = below && MemoryInfo().is_below_free_ratio(*below);
   const Machine machine =
       read_machine({.ordinals = true, .capability = true, .processes = true, .details = true}, options);

@@ -46,7 +46,7 @@ void add_conduct(Machine& machine, const claims::Records& live) {
     machine.warnings.push_back(std::move(warning));
 }
 
-/// A status without the live queue, and without the warnings that only the machine itself can give.
+/// The part of a Status that `state` alone gives: not the live queue, nor warnings that need further checks.
 Status status_of_state(const MachineState& state) {
   const Machine& machine = state.probed.machine;
   Status status{.machine = machine,

@@ -67,18 +67,19 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
   Needs needs = needs_of(wanted.request);
   needs.processes = true;
   needs.ordinals = wanted.context.for_this_process;
-  // A saved machine is always read, since it names a claims folder of its own and lists claims.
+  // A machine that is saved in a file is always read, since the file names a claims folder and lists claims.
   ProbeResult probed = known_key && !saved_source(options) ? ProbeResult() : probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);
   const claims::FolderLocation folder = store->location();
-  needs.utilization = true;  // which tells a deadlock from a cycle of claims that still work
+  needs.utilization = true;  // claims that wait for each other are deadlocked only if their GPUs are idle
   const auto read = [needs, &options] { return read_machine(needs, options); };
   claims::Waiter waiter{std::move(wanted),
                         {std::move(probed.machine), read, driver_timeout()},
                         std::move(store),
                         claims::system_clock(),
                         known_key};
-  claims::create_folder(folder);  // so that a sweep is refused before it makes its own folder
+  // Throws now if the claims folder is unwritable, before a sweep has created any files.
+  claims::create_folder(folder);
   return waiter;
 }
 
@@ -89,7 +90,7 @@ claims::Waiter make_detached_waiter(claims::ClaimRequest wanted, const Options& 
     return make_waiter(wanted, options, known_key);
   } catch (const Error& error) {
     if (!calls_for_fallback(error)) throw;
-    // Which queue is the request's depends on a reading of the machine, so it gets one of its own.
+    // Choosing the right queue needs a reading of the GPUs, which failed. So use a queue for this process.
     const std::string key = text::format("{} process {}", wanted.requester.user, platform::own_pid());
     return make_waiter(std::move(wanted), options, key);
   }

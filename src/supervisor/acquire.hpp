@@ -17,18 +17,19 @@ inline constexpr Seconds longest_term{365 * 86400};
 claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose, std::string command,
                                         const Terms& terms);
 
-/// Throws InputError if a time in `terms` is out of range.
+/// Throws InputError if one of a claim's durations, such as its time limit, is out of range.
 void validate(const Terms& terms);
 
 /// Whether an error means that no GPU could be had, rather than that the caller or the system is at fault.
 bool calls_for_fallback(const Error& error);
 
-/// A waiter that uses the real driver, claims folder and clock. `options` must outlive it. `known_key` names
-/// its queue, and saves reading the machine until its turn comes.
+/// A Waiter, which queues for a claim, using the real driver, claims folder and clock. `options` must outlive
+/// it. `known_key` names the queue to join, so that the GPUs need not be read until the request's turn.
 claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
                            const std::optional<std::string>& known_key = std::nullopt);
 
-/// As `make_waiter`, for a background job that has been accepted. It waits for a driver that is broken now.
+/// As `make_waiter`, for a background job that has already been accepted. If the driver is broken now, this
+/// does not throw: the waiter waits for the driver to work again.
 claims::Waiter make_detached_waiter(claims::ClaimRequest wanted, const Options& options,
                                     const std::optional<std::string>& known_key = std::nullopt);
 

@@ -13,8 +13,8 @@ namespace {
 /// How often to check whether a process has ended, on a system that has no way to wait for that.
 constexpr Seconds process_poll{0.02};
 
-/// A launcher for a job that is already running. It lists the job's processes only when they must be stopped,
-/// since what a run leaves behind is its caller's business.
+/// A Launcher for a job that is already running. It lists the job's processes only when they must be stopped,
+/// since processes that outlive `gpudibs run` are left to whoever called that command.
 class AttachedLauncher : public Launcher {
  public:
   AttachedLauncher(JobMarks job, const Progress& progress) : job_(std::move(job)), progress_(progress) {}
@@ -43,7 +43,7 @@ class AttachedLauncher : public Launcher {
   ProcessFinder finder_;
 };
 
-/// A launcher that keeps a run's or a hold's claim alive, and reports the claim's end as the job's exit.
+/// Keeps the claim of `gpudibs run` or `gpudibs hold` alive, and reports the claim's end as the job's exit.
 class ClaimKeeper final : public AttachedLauncher {
  public:
   ClaimKeeper(claims::RecordFile& claim, std::optional<int> pid, const platform::File& output,

@@ -17,12 +17,13 @@ namespace {
 /// A job counts as starting up for this long, which allows for loading its data before it touches a GPU.
 constexpr Seconds starting_time{300};
 
-// How often the GPUs are looked at. The manual promises 5 s while a job starts up, and then a minute.
+// How often to check which GPUs a job uses. The manual promises a check within 5 s while the job starts up,
+// and within a minute later on.
 constexpr Seconds first_look{2};
 constexpr Seconds look_period_at_first{3};
 constexpr Seconds look_period_later{30};
 
-/// The request for an idle `gpu`, with the size, scope and terms of the job's claim.
+/// A request to add an idle `gpu` to a running job. It copies the size and limits of the job's claim.
 claims::ClaimRequest request_for_annex(const claims::WatchedJob& job, const Device& gpu, const Site& site) {
   const claims::Record& claim = job.claim;
   claims::ClaimRequest wanted{
@@ -107,7 +108,7 @@ std::optional<Stop> Guard::look(const Scene& scene) {
   return std::nullopt;
 }
 
-// The job is on the GPU already, so no waiter could use it, and the request skips the queue.
+// The request skips the queue: the job is on the GPU already, so no waiting request could use that GPU.
 std::optional<std::string> Guard::take_in(const Device& gpu, const Scene& scene) {
   if (!scene.site) return "the site file is broken";
   claims::ClaimRequest wanted = request_for_annex(job_, gpu, *scene.site);

@@ -30,10 +30,10 @@ class Guard {
     return untold_.empty() ? poller_.time_to_poll() : Seconds(0);
   }
 
-  /// The job's claim, with the GPUs that it has taken in.
+  /// The job's claim, plus any GPUs that were claimed later because the job was found using them.
   [[nodiscard]] const claims::Record& claim() const { return job_.claim; }
 
-  /// Whether the waiter that published `head` asks for a GPU that was taken in.
+  /// Whether the waiting request `head` makes the job give up a GPU that was added to its claim while it ran.
   [[nodiscard]] bool is_evicted_by(const claims::Record& head) const;
 
  private:
@@ -43,7 +43,7 @@ class Guard {
   };
 
   std::optional<Stop> look(const Scene& scene);
-  /// Claims a GPU that the job is on. Returns why not, if that fails.
+  /// Claims a GPU that the job is using outside its claim. Returns the reason if that fails.
   std::optional<std::string> take_in(const Device& gpu, const Scene& scene);
   void tell_once(const std::string& topic, const std::string& text);
 
@@ -52,7 +52,7 @@ class Guard {
   Poller poller_;
   std::list<Annex> annexes_;
   bool has_looked_ = false;
-  std::set<std::string> topics_;  // of all the notices so far
+  std::set<std::string> topics_;  // the topics that the job's owner was told of, so that none is repeated
   std::deque<std::string> untold_;
 };
 

@@ -31,7 +31,8 @@ class Inbox {
   [[nodiscard]] const platform::File& stops() const { return stops_; }
   /// Like `stops`, but only for signals from outside gpudibs, whose sender may have signalled the job too.
   [[nodiscard]] const platform::File& outside_stops() const { return outside_stops_; }
-  /// Readable, until `clear_wakes`, once a child has ended or somebody has marked the job's record.
+  /// Becomes readable when a child ends, or when another process signals that it has changed the job's state
+  /// file. It stays readable until `clear_wakes`.
   [[nodiscard]] const platform::File& wakes() const { return wakes_; }
   void clear_wakes() const { platform::clear_signals(wakes_); }
 

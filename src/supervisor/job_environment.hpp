@@ -9,7 +9,8 @@
 
 namespace gpudibs::supervisor {
 
-/// The saved machine that `options` name, as a child can open it. Nothing if there is none, or it is a pipe.
+/// The file that `options` name to be read in place of the real GPUs, as a path that a child can open.
+/// Nothing if there is none, or it is a pipe.
 std::optional<std::string> source_for_child(const Options& options);
 
 /// The variables that a job gets with a claim, besides the GPU mask. They show it the same machine and claims
@@ -22,7 +23,8 @@ Environment record_variables(const std::string& id, const JobSpec& spec);
 /// All the variables for a claim: its GPU mask, and then `of_claim`, which come from `claim_variables`.
 Environment job_environment(const Decision& decision, Naming naming, const Environment& of_claim);
 
-/// Adds GPUDIBS_OUTER, with the values that `variables` had outside the job, for jobs that the job submits.
+/// Adds GPUDIBS_OUTER, which saves the values that `variables` had outside the job, so that they can be
+/// restored for a job that this job submits.
 Environment remembering_outer(Environment variables);
 
 /// Variables with their values, or nothing for one that is unset.

@@ -20,7 +20,8 @@ class Keeper : public std::enable_shared_from_this<Keeper> {
 
   /// Throws Error if the thread can't be started.
   void add(Chore chore);
-  /// The chore may still be called once more, unless it was the only one. A chore may remove itself.
+  /// Removes a chore. It may still be called once more, unless it was the only one. A chore may remove
+  /// itself.
   void remove(const Chore& chore);
 
  private:

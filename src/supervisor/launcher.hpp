@@ -12,7 +12,7 @@ namespace gpudibs::supervisor {
 
 /// News that one of the job's processes has ended.
 struct Exit {
-  bool is_first = true;  ///< the process that was started for the job, not one that it left behind
+  bool is_first = true;  ///< whether it is the process that we started, and not one of its descendants
   int status = 0;        ///< the exit status, or 128 plus the number of the fatal signal
   std::optional<platform::Signal> signal{};
 };
@@ -24,7 +24,7 @@ struct Stop {
   platform::Signal signal = platform::terminate_signal;
 };
 
-/// News that the job has lost its claim for being idle, and goes on without.
+/// News that the job's claim was withdrawn because its GPUs were idle. The job goes on running.
 struct Remark {
   std::string text;
 };
@@ -46,10 +46,12 @@ struct JobProcess {
   bool has_own_supervisor = false;  ///< belongs to a sweep inside this job, and that sweep stops it
 };
 
-/// The supervisor loop's only access to processes, claims and files. The two share the job's Progress.
+/// The supervisor loop's only access to processes, claims and files. The loop and the Launcher both update
+/// the job's one Progress object.
 class Launcher {
  public:
-  /// Waits for the job's turn, and starts it. The phase is then `running`, or else the outcome says why not.
+  /// Waits in the queue for GPUs, and starts the job. Afterwards the job's Progress has the phase `running`,
+  /// or else an outcome that says why the job did not start.
   virtual void start() = 0;
 
   /// Keeps the job's claim alive for at most `limit`, and returns the first news. A child that has exited is

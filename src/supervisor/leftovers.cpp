@@ -23,8 +23,8 @@ void Leftovers::begin_period(const std::vector<JobProcess>& left, Seconds now) {
   for (const JobProcess& process : left) processor_times_[process.pid] = process.processor_time;
 }
 
-/// Whether a `sleep` from the first period is running or has just ended, so that work may yet follow. Later
-/// sleeps don't count, since a monitor's loop starts a new one each time.
+/// Whether a `sleep` seen in the first `period` after the job's exit is running or has just ended, so that
+/// work may yet follow. Later sleeps don't count, since a loop that only monitors keeps starting new ones.
 bool Leftovers::is_delayed(const std::vector<JobProcess>& left) {
   const bool was_delayed = !delays_.empty();
   std::set<int> still;

@@ -31,7 +31,8 @@ class Leftovers {
   Verdict judge(const std::vector<JobProcess>& left, Seconds now);
   [[nodiscard]] Seconds next_verdict() const { return period_start_ + period; }
 
-  /// Whether a leftover's exit fails the job. It does not if the script killed that process as it exited.
+  /// Whether the exit of a process that the job left behind fails the job. It does not if the job's script
+  /// seems to have killed that process on its own way out.
   [[nodiscard]] bool is_failure(const Exit& exit, Seconds now) const;
 
  private:

@@ -15,7 +15,7 @@ constexpr Seconds kill_period{0.5};
 /// How often to look at a job that is being stopped, since only a child's end sends us a signal.
 constexpr Seconds stop_poll{0.05};
 
-/// The length past which a job's record takes no more notices. Its log has them all.
+/// No more notices are added to a job's stored outcome once they total this many bytes. Its log has them all.
 constexpr std::size_t most_notices = 1000;
 
 std::string describe(const std::vector<JobProcess>& left) {
@@ -88,7 +88,7 @@ class Attempt {
     progress_.waits_for.clear();
   }
 
-  /// Returns after one piece of news, or when the leftovers are next to be judged.
+  /// Handles one event, such as a process's exit, or returns when `leftovers` is next due to be checked.
   void take_while_waiting(const Leftovers& leftovers) {
     News news;
     const Seconds until = std::min(leftovers.next_verdict(), clock_.now() + Seconds(1));

@@ -8,7 +8,9 @@ namespace gpudibs::supervisor {
 struct Rules {
   Seconds grace{};
   int retries = 0;
-  bool requeues = false;  ///< whether a job that yielded its GPUs waits again; a sweep requeues its own
+  /// Whether a job that gave way to another request queues again; false for a sweep's job, which the sweep
+  /// itself queues again.
+  bool requeues = false;
 };
 
 /// Takes a job from where `progress` stands to its end: wait, claim, start, watch, stop, record. This is the

@@ -18,10 +18,11 @@ namespace {
 
 constexpr Seconds longest_period{2};
 
-/// The least GPU memory for which another process is blamed, so that a display server is not.
+/// The least GPU memory that another process must use to be blamed for a job's running out of memory. It is
+/// more than a display server usually takes.
 constexpr Bytes least_neighbour = 100_MiB;
 
-/// How long a job may take to end, after the kernel has killed one of its workers.
+/// A job that fails within this time after the kernel's out-of-memory killer has acted may be its victim.
 constexpr Seconds time_to_die{30};
 
 std::string describe_neighbour(const Process& process, const Device& device) {

@@ -21,7 +21,7 @@ class Monitor {
   /// `claim` has no GPUs for a job that needs none.
   Monitor(claims::Record claim, Watched watched);
 
-  /// Watches these GPUs from now on, as when the claim has taken one in.
+  /// Watches these GPUs from now on. Called when a GPU is added to the job's claim.
   void set_gpus(const std::vector<claims::Share>& gpus) { claim_.gpus = gpus; }
 
   [[nodiscard]] Seconds time_to_sample() const {
@@ -33,7 +33,8 @@ class Monitor {
 
   [[nodiscard]] bool is_on_gpu(int pid) const { return on_gpu_.contains(pid); }
 
-  /// Fills in a failed job's evidence, before its claim ends. `output` is the end of what the job wrote.
+  /// Adds clues to why a job failed to `outcome`. Call it before the job's claim ends. `output` is the end of
+  /// what the job wrote.
   void add_evidence(Outcome& outcome, std::string_view output);
 
  private:
@@ -45,10 +46,10 @@ class Monitor {
   bool reads_gpus_;
   Seconds period_{0.25};
   Poller poller_;
-  platform::Instant next_count_;  // of the host's kills
+  platform::Instant next_count_;  // when next to read the kernel's count of out-of-memory kills
 
   std::set<int> on_gpu_;     // the job's pids that were on a GPU at the last sample
-  std::set<int> ever_ours_;  // the job's pids in any sample; the driver can list one after its end
+  std::set<int> ever_ours_;  // the job's pids in any sample; the driver may list one after it has exited
   std::string neighbour_;
   Bytes neighbours_memory_ = 0;
   std::string fault_;

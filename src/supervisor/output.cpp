@@ -18,7 +18,8 @@ bool has_any(std::string_view line, std::initializer_list<std::string_view> phra
   return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(line, phrase); });
 }
 
-/// Libraries word this error differently, but each names a failed allocation and a GPU or a GPU library.
+/// Whether a line reports running out of GPU memory. Libraries word that differently, but each names a failed
+/// allocation, and a GPU or a GPU library.
 bool says_out_of_gpu_memory(std::string_view line) {
   std::string letters = text::lower(line);
   std::erase_if(letters, [](char c) { return !text::is_letter(c); });
@@ -71,7 +72,7 @@ LastWords read_last_words(std::string_view output) {
       exceptions.empty() ? lines.size() - std::min<std::size_t>(lines.size(), 20) : exceptions.back();
   if (!exceptions.empty()) words.exception = text::shorten(text::printable(without_rank(lines[from])), 200);
   for (std::size_t at = from; at < lines.size(); ++at) {
-    // Without a traceback, an out-of-memory line counts only if just errors follow it, or the job recovered.
+    // With no traceback, ordinary output after an out-of-memory line means that the job recovered from it.
     const bool goes_on =
         exceptions.empty() && at + 1 < lines.size() && !lines[at].starts_with(' ') &&
         !has_any(text::lower(lines[at]), {"error", "fail", "abort", "terminat", "cuda", "nccl"});

@@ -11,7 +11,7 @@
 namespace gpudibs::supervisor {
 namespace {
 
-/// For how long one poller's reading serves the others.
+/// How long other pollers may reuse a reading of the GPUs that one poller took.
 constexpr Seconds freshness{2};
 
 struct LatestReading {

@@ -6,14 +6,14 @@
 
 #include "gpudibs/probe.hpp"
 
-// Reading the GPUs again and again while a job runs, gently.
+// Reading the GPUs periodically while a job runs, with pauses so as not to load the driver.
 namespace gpudibs::supervisor {
 
 /// The GPUs with their load and processes, at one time.
 struct Reading {
   Machine machine{};                            ///< has no devices if it could not be read
   std::optional<std::string> driver_failure{};  ///< what the driver said, if it failed
-  Seconds began{};                              ///< an uptime
+  Seconds began{};                              ///< when the reading began, on the `platform::uptime` clock
 };
 
 /// Which machine to read: a saved one or this one, and the vendor whose driver must work.
@@ -26,8 +26,8 @@ struct Watched {
 
 Reading take_reading(const Watched& watched);
 
-/// Gives one watcher a new reading whenever that is due. All the pollers of a process share their readings,
-/// and together rest between them, as `claims::rest_after` says.
+/// Gives its owner a new reading of the GPUs whenever one is due. All the pollers of a process share their
+/// readings, and after each, none reads the driver for the time that `claims::rest_after` gives.
 class Poller {
  public:
   Poller(Watched watched, Seconds first_delay);

@@ -20,7 +20,8 @@ struct LatestScene {
   std::shared_ptr<const Scene> scene;
 };
 
-/// Names a process and its user, or takes its pid away. Returns false if the pid is another namespace's.
+/// Fills in a GPU process's name and user, or clears its pid if no such process is running here. Returns
+/// false if the pid belongs to another PID namespace.
 bool identify(Process& process) {
   const int pid = std::exchange(process.pid, std::nullopt).value_or(0);
   if (!platform::is_local_gpu_process(pid)) return false;

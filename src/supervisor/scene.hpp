@@ -11,17 +11,18 @@
 
 namespace gpudibs::supervisor {
 
-/// Who was on each GPU at one reading, and the claims and house rules just after it.
+/// Who was on each GPU at one reading of the driver, with the claims and the site's settings just after it.
 struct Scene {
-  Machine machine;           ///< a process keeps its pid only if that names a live process here
+  /// A GPU process's pid is cleared unless it names a live process in our PID namespace.
+  Machine machine;
   std::optional<Site> site;  ///< absent if the site file is broken
   claims::Records claims;
   std::vector<claims::Sighting> sightings;
   bool pids_are_certain = true;  ///< false if the driver may give the pids of another namespace
 };
 
-/// The scene at `reading`, which a process works out once for all its claims. Throws Error if the claims
-/// can't be read.
+/// Who was on each GPU at `reading`. The result is cached, so all of a process's claims share it. Throws
+/// Error if the claims can't be read.
 std::shared_ptr<const Scene> scene_at(const Reading& reading, const claims::FolderLocation& folder);
 
 }  // namespace gpudibs::supervisor

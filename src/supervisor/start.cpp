@@ -33,7 +33,7 @@ Started start(Main main, const Order& order, const Files& files, const platform:
   const std::vector<std::string> arguments{protocol, std::to_string(files.size() + 1)};
   std::optional<Started> started;
   std::string failure = "it did not answer";
-  // A process that does not answer as a supervisor of this protocol has touched none of the files.
+  // A failed attempt can be followed by another: a child that never says `ready` has not touched `files`.
   const auto attempt = [&](const auto& spawn) {
     try {
       auto [channel, far_end] = platform::make_channel();
@@ -59,7 +59,8 @@ Started start(Main main, const Order& order, const Files& files, const platform:
   if (!started && wrapper.empty())
     attempt([&](const Files& all) { return platform::fork_helper([&] { main(arguments); }, all); });
   if (!started) throw cannot_start(failure);
-  platform::send(started->channel, json::to_line(order));  // a supervisor's death shows in its exit
+  // A failure is ignored here: if the supervisor has died, its exit status will show that.
+  platform::send(started->channel, json::to_line(order));
   return std::move(*started);
 }
 

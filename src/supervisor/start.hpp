@@ -8,14 +8,15 @@
 #include "model/job.hpp"
 #include "platform/child.hpp"
 
-// Starting a supervisor: the small process that sees one claim or job to its end, whatever becomes of its
-// caller. It is `gpudibs supervise PROTOCOL FILES`, or a fork of this process where that program can't be
-// found. It inherits a channel and then the files that its Order names. It says `ready`, and is then sent the
-// Order.
+// Starting a supervisor: the small process that sees one claim or job to its end, even if its caller dies. It
+// runs as `gpudibs supervise PROTOCOL FILES`, or is a fork of this process if that program can't be found. It
+// inherits a channel to its caller, and then the files that its instructions (an Order) name. It writes
+// `ready` on the channel, and is then sent the Order.
 namespace gpudibs::supervisor {
 
-/// The version of how a supervisor is started: raise it with any change to its arguments, files or Order. A
-/// library that finds a `gpudibs` program of another version forks instead.
+/// The version of the protocol for starting a supervisor: raise it with any change to the arguments,
+/// inherited files or Order. If the `gpudibs` program has another version, the library forks a supervisor
+/// instead.
 inline constexpr const char* protocol = "4";
 inline constexpr const char* ready_word = "ready";
 
@@ -27,8 +28,8 @@ struct Started {
   platform::File channel;  ///< the supervisor closes this once its caller need wait no longer
 };
 
-/// Starts a supervisor as our child, under the command `wrapper` if one is given, and sends it `order`.
-/// Throws Error, and then no other process has `files`.
+/// Starts a supervisor as our child, under the command `wrapper` if one is given. It inherits `files`, and is
+/// sent `order`. Throws Error on failure, and then no child is left with `files` open.
 Started start(Main main, const Order& order, const platform::Files& files,
               const platform::Command& wrapper = {});
 
@@ -36,8 +37,9 @@ Started start(Main main, const Order& order, const platform::Files& files,
 void start_detached(Main main, const Order& order, const platform::Files& files,
                     const platform::Command& wrapper = {});
 
-/// Hands the claim of a run or a hold to a supervisor, which calls `keep_claim`. That is detached, so that a
-/// job which replaces this process finds no unknown child. The run's folder `dir` is removed if left empty.
+/// Hands the claim of `gpudibs run` or `gpudibs hold` to a supervisor, which calls `keep_claim`. The
+/// supervisor is detached, so that a job that this process then execs finds no unknown child. The job's
+/// folder `dir` is removed if left empty.
 void hand_over(Main main, claims::RecordFile& claim, std::optional<int> pid, const Options& options,
                const std::string& dir = "");
 

@@ -12,7 +12,7 @@ namespace gpudibs::supervisor {
 
 namespace {
 
-/// A nested claim is not logged, since the enclosing job's claim covers its time.
+/// Whether a claim goes in the usage log. One made inside a job does not, since that job's claim is logged.
 bool is_logged(const claims::Record& claim) {
   return !claim.usage_log.empty() && claim.parent.empty();
 }
@@ -70,7 +70,7 @@ News TermsWatch::check_eviction() {
         return Stop{Ending::gave_way, subject_ + " gave way to " + claims::holder_label(head)};
     }
   } catch (const Error&) {
-    return {};  // nobody can wait in a folder that can't be read
+    return {};  // the claims folder can't be read, so no request can be queued in it
   }
   return {};
 }

@@ -12,21 +12,24 @@
 
 namespace gpudibs::supervisor {
 
-/// Enforces a claim's time limit, yielding and idle limit, logs its usage, and guards its GPUs.
+/// Enforces a claim's time limit and idle limit, and its promise, if any, to give way to waiting requests.
+/// Also logs the claim's usage, and checks who is using its GPUs.
 class TermsWatch {
  public:
-  /// `claim` must outlive this. `subject` names the job in the news.
+  /// `claim` must outlive this. `subject` is what messages call the job.
   TermsWatch(claims::RecordFile& claim, Watched watched, std::string subject = "it");
 
-  /// Begins to watch where the descendants of `root` run, and who else is on the claim's GPUs. Unless
-  /// `may_act`, that leads only to notices. It does nothing for a saved machine.
+  /// Begins to watch which GPUs the descendants of `root` use, and who else is on the claim's GPUs. With
+  /// `may_act`, a job on a GPU outside its claim gets that GPU claimed too, or is stopped; otherwise its
+  /// owner is only told. Does nothing if the machine is read from a saved file.
   void guard(const ProcessId& root, bool may_act);
 
-  /// Call this after each `keep_alive`. It returns a Stop once: for the time limit, an eviction or an escape.
-  /// It withdraws an idle claim and returns a Remark; the time limit still applies after that.
+  /// Call this after each `keep_alive` of the claim. It returns a Stop, once, if the job reaches its time
+  /// limit, must give way to a waiting request, or uses a GPU that it may not have. If the claim has been
+  /// idle too long, it withdraws the claim and returns a Remark; the time limit still applies after that.
   News check();
 
-  /// The claim, with any GPUs that it has taken in.
+  /// The job's claim, plus any GPUs that were claimed later because the job was found using them.
   [[nodiscard]] const claims::Record& whole_claim() const {
     return guard_ ? guard_->claim() : claim_->record();
   }

@@ -40,13 +40,13 @@ std::optional<Bytes> RequestAdapter::memory_for(std::size_t index) const {
   if (!sweep_.settings().auto_memory || !sweep_.peak_memory()) return std::nullopt;
   const Bytes peak = std::max(sweep_.peak_memory().value_or(0), running_peak_);
   const Bytes size = std::max(peak + (peak / 4), least_.contains(index) ? least_.at(index) : 1_MiB);
-  // Even an idle GPU is not wholly free, so a size near the whole could never be granted.
+  // Ask for a whole GPU if `size` is nearly that: even an idle GPU might not have `size` bytes free.
   return size < whole_ - (whole_ / 10) ? std::optional(size) : std::nullopt;
 }
 
 RequestAdapter::Changes RequestAdapter::changes_for(std::size_t index) const {
   const std::optional<int> count = count_of_line(sweep_.jobs(), index);
-  // A line that names several GPUs may need all that there are, so bad ones only rank last for it.
+  // A job whose command names several GPUs may need every GPU, so bad ones are ranked last, not excluded.
   if (count > 1) return {memory_for(index), {}, {}, bad_gpus_.excluded(), count};
   return {memory_for(index), bad_gpus_.only_for(index), bad_gpus_.excluded(), bad_gpus_.suspects(), count};
 }
@@ -74,7 +74,8 @@ std::optional<std::string> RequestAdapter::review(std::size_t index, const Journ
           "--mem auto: the driver gave no figure for a job's memory, so jobs keep whole GPUs until it does",
           true);
   }
-  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;  // no failure of its own
+  // The job succeeded or was stopped, so there is no failure to explain.
+  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;
   if (outcome.evidence.out_of_gpu_memory && given_.contains(index)) {
     least_[index] = given_[index] * 2;
     return " with more memory";

@@ -21,7 +21,8 @@ class RequestAdapter {
     bool operator==(const Changes&) const = default;
   };
 
-  /// Reviews each of `sweep`'s attempts until destroyed. `whole` is the memory of the largest usable GPU.
+  /// Until destroyed, examines each attempt of `sweep`'s jobs as it ends, to adjust later requests. `whole`
+  /// is the memory of the largest usable GPU.
   RequestAdapter(SweepState& sweep, Bytes whole);
   RequestAdapter(const RequestAdapter&) = delete;
   RequestAdapter& operator=(const RequestAdapter&) = delete;
@@ -30,7 +31,8 @@ class RequestAdapter {
   [[nodiscard]] Changes changes_for(std::size_t index) const;
   void note_start(std::size_t index, const Changes& changes);
 
-  /// Notes a running job's peak. Small growth is ignored: a new size costs the sweep its place in the queue.
+  /// Notes a running job's peak GPU memory, from which later requests are sized. Small growth is ignored,
+  /// since changing the request costs the sweep its place in the queue.
   void note_memory(Bytes used) {
     if (used > running_peak_ + (running_peak_ / 10)) running_peak_ = used;
   }
@@ -38,7 +40,8 @@ class RequestAdapter {
   /// Notes that a job has run on `gpus` for `BadGpus::start_up`, which shows that they work.
   void note_past_start(std::size_t index, const std::string& gpus);
 
-  /// Hands the sweep the jobs that must run again. A review can't do that, since it runs inside `note_end`.
+  /// Tells the sweep which jobs must run again. `review` can't do so itself, since the sweep calls it while
+  /// still recording a job's end.
   void requeue();
 
  private:

@@ -36,7 +36,7 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
   }
   if (at_fault_.contains(job)) return verdict;
   for (const std::string& gpu : gpus) {
-    // The job may have started on a GPU before that was set aside.
+    // If the job started on a GPU that has since been found faulty, just run the job again.
     if (std::ranges::count(set_aside_, gpu) > 0) return {{}, {job}};
   }
   for (const std::string& gpu : gpus) {

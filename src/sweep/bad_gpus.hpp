@@ -10,14 +10,14 @@
 
 namespace gpudibs::sweeps {
 
-/// Finds GPUs on which a sweep's jobs fail through no fault of their own. Jobs with a bad parameter also fail
-/// at once, and one after another on the GPU that they keep freeing. So one of them is tried on GPUs that are
-/// known to work, and only if it does better there is the GPU set aside. GPUs are named by their labels.
+/// Finds faulty GPUs, on which a sweep's jobs fail at once. Jobs with a bad parameter look alike: each fails
+/// at once, and frees the same GPU for the next. So one failed job is retried on GPUs that are known to work,
+/// and only if it does better there is the suspect GPU no longer used. GPUs are named by their labels.
 class BadGpus {
  public:
   using Gpus = std::vector<std::string>;
 
-  /// A job that fails within this time may have met a bad GPU. It allows for importing a framework.
+  /// A job that fails within this time may have met a faulty GPU. The time allows for importing torch.
   static constexpr Seconds start_up{30};
 
   struct Verdict {
@@ -31,13 +31,15 @@ class BadGpus {
   /// Notes that a job has failed on `gpus` within `start_up`.
   Verdict note_failure(std::size_t job, const Gpus& gpus);
 
-  /// The GPUs that no job may use: those set aside, and a suspect while its job is tried elsewhere.
+  /// The GPUs that no job may use: those found faulty, and a suspected one while a job that failed on it is
+  /// retried elsewhere.
   [[nodiscard]] Gpus excluded() const;
 
   /// The GPUs on which jobs keep failing. They rank last, or quick failures could keep all jobs on them.
   [[nodiscard]] Gpus suspects() const;
 
-  /// The GPUs that the job must choose from, if it is being tried away from a suspect. Otherwise empty.
+  /// The known-good GPUs that `job` must use, if it is being retried to test a suspected GPU. Otherwise
+  /// empty.
   [[nodiscard]] Gpus only_for(std::size_t job) const {
     return trial_ && trial_->job == job ? trial_->gpus : Gpus();
   }

@@ -53,8 +53,9 @@ std::uint64_t largest_code(std::string_view path) {
   return is_configuration(path) ? 128_KiB : 4_MiB;
 }
 
-/// Whether the word before a path, such as `>` or `--out-file`, says that the job writes it. An option counts
-/// only for JSON, since a switch such as `--save-model` can stand before a script or its configuration.
+/// Whether the word before a path, such as `>` or `--out-file`, says that the job writes that path. An option
+/// counts only before a .json path, since a flag such as `--save-model` may just precede a script or a
+/// config.
 bool is_output(std::string_view before, std::string_view path) {
   if (before == ">" || before == "tee") return true;
   return path.ends_with(".json") && !text::contains(before, "/") && !is_code(before) &&

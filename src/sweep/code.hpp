@@ -25,7 +25,7 @@ class CodeReader {
   /// so a job that starts just after an edit may be recorded with the code from before it.
   Code code_of(const platform::Command& command);
 
-  /// Compares a job's recorded code with the project's, as of the last scan.
+  /// Compares the hash of the code that a job ran with against the project's code at the last scan.
   CodeState judge(const Code& recorded);
 
  private:

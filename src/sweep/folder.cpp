@@ -52,7 +52,7 @@ std::map<std::uint64_t, jobs::JobFile> Folder::records() const {
   for (const std::string& entry : platform::entries_of(path("/running"))) {
     const auto key = text::to_integer<std::uint64_t>(platform::base_name(entry).substr(0, 16), 16);
     if (!key || !entry.ends_with(".job")) continue;
-    // Only its owner can read a record, so other users see only the jobs that have ended.
+    // Only its owner can read a running job's state file, so other users see only the jobs that have ended.
     if (File file = File::open(entry, File::Mode::read)) found.emplace(*key, std::move(file));
   }
   return found;

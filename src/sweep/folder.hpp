@@ -24,14 +24,14 @@ class Folder {
   /// The folder's present absolute path, followed by `part`, which begins with a slash.
   [[nodiscard]] std::string path(std::string_view part = "") const;
 
-  /// `job` is the `name` in the job's journal entry, here and for the result and the own folder.
+  /// The paths of a job's log, result and own folder. `job` is the `name` in the job's journal entry.
   [[nodiscard]] std::string log_path(const std::string& job) const { return path("/logs/" + job + ".log"); }
   [[nodiscard]] std::string result_path(const std::string& job) const {
     return path("/results/" + job + ".json");
   }
   [[nodiscard]] std::string own_folder(const std::string& job) const { return path("/jobs/" + job); }
 
-  /// A job has a record from before it starts until its end is in the journal.
+  /// The path of a job's state file, which exists from before the job starts until its end is in the journal.
   [[nodiscard]] std::string record_path(std::uint64_t key) const;
   [[nodiscard]] std::map<std::uint64_t, jobs::JobFile> records() const;
 

@@ -23,7 +23,8 @@ bool is_same_place(const Place& known, const Place& here) {
          (known.identity == here.identity && !platform::exists(known.directory));
 }
 
-/// Whether all the done jobs had this many GPUs. That is all that a journal of version 1 says of its Place.
+/// Whether each job that succeeded had a number of GPUs within `gpus`. A journal of version 1 stores no
+/// working folder or GPU count, so this is the only check that it was run with the same settings.
 bool was_run_with(const History& history, Count gpus) {
   return std::ranges::none_of(history.jobs, [&](const auto& job) {
     const std::optional<JournalEntry>& latest = job.second.latest;
@@ -123,7 +124,8 @@ Place find_place(const History& history, const Folder& folder, const std::string
 
 std::optional<std::string> locate(const Place& place, const Folder& folder) {
   std::optional<std::string> beside = platform::real_path(folder.path("/" + place.relative));
-  // The relative path wins if the sweep was inside its project, since a copy of the project includes it.
+  // Prefer the relative path if the sweep's folder was inside the working folder: after the project is
+  // copied, that path leads to the copy.
   const bool was_inside = place.relative.find_first_not_of("./") == std::string::npos;
   if (beside && (was_inside || identity_of(*beside) == place.identity)) return beside;
   if (platform::is_directory(place.directory)) return place.directory;

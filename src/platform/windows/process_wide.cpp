@@ -1,4 +1,5 @@
-// Each copy of gpudibs keeps its block pointer in a named section, so no symbol need be exported.
+// Each copy of gpudibs in a process keeps its pointer to their shared memory in a named section of its DLL or
+// program. The other copies find it there, so no symbol need be exported.
 
 #include "platform/process_wide.hpp"
 

@@ -20,7 +20,7 @@ namespace {
 
 }  // namespace
 
-// These three are called even when nothing is claimed, so they must not throw.
+// The next three functions are called even when no GPU is claimed, so they must not throw.
 const char* shared_memory_folder() {
   return "";
 }
