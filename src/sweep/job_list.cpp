@@ -157,7 +157,7 @@ GridAxis parse_axis(std::string_view text) {
     throw InputError(text::quote(text) + " is not an axis", "Write lr=0.1,0.01 or seed=1..5");
   const std::vector<std::string> items = split_values(rest);
   for (const std::string& item : items) add_values(axis.values, item);
-  // Among words, an empty value can mean "no option". Among numbers it is a mistake.
+  // In a list of words, an empty value can mean "pass no option". In a list of numbers, it is a mistake.
   const auto is_number = [](const std::string& value) { return value.empty() || text::to_number(value); };
   if (std::ranges::count(items, "") > 0 && std::ranges::all_of(axis.values, is_number))
     throw InputError(text::quote(text) + " has an empty value among its numbers", "Remove the stray comma");

@@ -15,8 +15,8 @@ namespace gpudibs::sweeps {
 
 std::string to_line(const JournalEntry& entry);
 
-/// Parses a journal line of either version; nothing if a full disk tore it. A whole entry that follows a torn
-/// one on the same line is still read.
+/// Parses a journal line of format version 1 or 2; nothing if a full disk cut it short. A whole entry that
+/// follows a partial one on the same line is still read.
 std::optional<JournalEntry> parse_entry(std::string_view line);
 
 /// The base name of a job's log, result and folder. `generation` counts how often the job was started afresh.
@@ -26,8 +26,8 @@ class Journal {
  public:
   enum class Access : std::uint8_t { read, append };
 
-  /// Opens a sweep's journal, creating it for `append`. Throws InputError for any other file or newer
-  /// version.
+  /// Opens a sweep's journal, creating it for `append`. Throws InputError if the file is not a journal, or
+  /// has a newer format.
   Journal(const Folder& folder, Access access);
 
   [[nodiscard]] int version() const { return version_; }

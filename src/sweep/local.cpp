@@ -72,7 +72,8 @@ class LocalSweep {
                         true);
         if (!failure_) failure_ = std::current_exception();
       } catch (...) {
-        // The caller has given up, as by Ctrl-C in Python. The supervisors see to the rest.
+        // The caller has given up, as by Ctrl-C in Python. Each job's supervisor process finishes stopping
+        // it.
         stop_all(platform::interrupt_signal);
         throw;
       }
@@ -87,8 +88,9 @@ class LocalSweep {
     std::size_t index;
     jobs::JobFile record;
     bool is_inherited = false;
-    std::optional<platform::Child> child{};  ///< the process that we started, which becomes the standby
-    platform::File channel{};                ///< closes when the job's last supervisor has exited
+    /// The process that we started; it forks the job's supervisor, and takes over if that is killed.
+    std::optional<platform::Child> child{};
+    platform::File channel{};  ///< closes once the job's supervisor and its backup have exited
     platform::Instant past_start = platform::after(BadGpus::start_up);
   };
 
@@ -163,7 +165,8 @@ class LocalSweep {
     for (const char* part : {"/logs", "/running"})
       static_cast<void>(platform::make_directories(folder.path(part)));  // in case the user deleted it
     const jobs::JobFile record = jobs::JobFile::create(path, {spec_of(entry)});
-    // `cancel` writes to the journal and then looks for a record. We do the reverse, so one sees the other.
+    // `gpudibs cancel` writes to the journal and then looks for the job's state file. We create that file and
+    // then read the journal, so at least one side sees the other.
     sweep_.read_cancellations();
     if (sweep_.is_cancelled(index)) record.mark_cancelled();
     platform::remove_file(folder.result_path(entry.name));
@@ -216,7 +219,8 @@ class LocalSweep {
       due_ = true;
       settle(sweep_.folder(), ended.record, trial);
       const JournalEntry entry = entry_of(trial);
-      // An interrupted job runs again if an earlier run stopped it, or if its supervisor died too early.
+      // An interrupted job runs again if an earlier run of the sweep started it, or (twice at most in a
+      // sweep) if its supervisor died before starting it.
       const bool is_ours_to_do =
           ended.is_inherited ||
           (!entry.outcome.started && entry.outcome.ending == Ending::lost && ++false_starts_ < 3);
@@ -240,12 +244,13 @@ class LocalSweep {
   }
 
   SweepState& sweep_;
-  claims::ClaimRequest wanted_;  // the sweep's own request, before the adapter's changes
+  claims::ClaimRequest wanted_;  // the sweep's request for GPUs, before `adapter_` adjusts it for each job
   supervisor::Main main_;
   const Options& options_;
   claims::Waiter waiter_;
   RequestAdapter adapter_;
-  RequestAdapter::Changes changes_;  // the changes with which `waiter_` was made
+  // How the request in `waiter_` differs from `wanted_`; `waiter_` is rebuilt when a job needs other changes.
+  RequestAdapter::Changes changes_;
   claims::WaitReporter reporter_;
   std::string directory_ = platform::real_path(".").value_or("");
   std::optional<std::string> staging_ = staging_folder();

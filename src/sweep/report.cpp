@@ -38,7 +38,7 @@ class RowMaker {
     return result;
   }
 
-  /// A row with the list and number that the job had when it ran.
+  /// A report's row for a past attempt, with the job list and job number that applied when it ran.
   JobResult row_as_it_ran(const JournalEntry& entry) {
     return row({.latest = entry}, entry.list.empty() ? list_from_label(entry.label) : list(entry.list),
                entry.number);
@@ -50,7 +50,8 @@ class RowMaker {
   std::optional<CodeReader> code_;
 };
 
-/// The jobs' keys in order, for a journal of version 1, which has no list: the last job with each number.
+/// The jobs' keys in order of job number, for a journal of version 1, which stores no list of jobs. If
+/// several jobs had the same number, the one that started last counts.
 std::vector<std::uint64_t> keys_by_number(const History& history) {
   std::map<std::size_t, const JournalEntry*> last;
   for (const auto& [key, job] : history.jobs) {
@@ -113,7 +114,7 @@ SweepReport read_report(const Folder& folder, std::vector<Attempt>* attempts) {
   const std::vector<std::uint64_t> keys =
       list != nullptr ? keys_of(*list, history.opened.value_or(JournalEntry()).place.value_or(Place()).salt)
                       : keys_by_number(history);
-  std::map<std::uint64_t, std::size_t> numbers;  // by key, for the listed jobs that the journal knows
+  std::map<std::uint64_t, std::size_t> numbers;  // job numbers by key, for the jobs that are in the journal
   report.jobs.reserve(keys.size());
   for (const std::uint64_t key : keys) {
     const std::size_t number = report.jobs.size() + 1;
@@ -150,7 +151,8 @@ SweepReport write_report(const Folder& folder) {
 void write_report_if_abandoned(const Folder& folder) {
   const Journal journal(folder, Journal::Access::read);
   for (std::uint64_t seen = 0; seen != journal.size() && !folder.is_locked();) {
-    // One supervisor writes at a time. Another can give up, since the writer checks the journal again.
+    // One process writes the report at a time. Any other can give up, since the one that has the lock writes
+    // again if the journal has grown.
     const auto turn = platform::File::open(folder.path("/journal"), platform::File::Mode::append);
     if (platform::set_flock(turn, platform::Lock::exclusive)) return;
     seen = journal.size();

@@ -9,13 +9,13 @@
 // A report as columns: each job's parameters, and what it wrote to $GPUDIBS_RESULT.
 namespace gpudibs::sweeps {
 
-/// The list that a report's row belongs to. Throws InputError if the row has none.
+/// The list of jobs that a report's row belongs to. Throws InputError if the row has none.
 const JobList& list_of(const JobResult& job);
 
 /// The names of the jobs' results in order of first appearance, up to `json::most_result_names`.
 std::vector<std::string> result_names(const SweepReport& report);
 
-/// Empty if the job has no result of that name.
+/// The value, as text, that a job reported under `name`. Empty if it reported none.
 std::string result_text(const JobResult& job, const std::string& name);
 
 struct Column {

@@ -80,7 +80,7 @@ std::string value_of(const csv::Cell& cell, char separator) {
   return text::to_number(number) ? number : cell.text;
 }
 
-/// Whether a spreadsheet that writes decimal commas means `2.048` or `1.234,5` as thousands.
+/// Whether a number's points could separate thousands, as in `2.048` or `1.234,5` with decimal commas.
 bool has_thousands_points(std::string_view number) {
   if (number.starts_with('-')) number.remove_prefix(1);
   const std::vector<std::string_view> groups = text::split(text::take_until(number, ','), '.');
@@ -92,7 +92,7 @@ bool has_thousands_points(std::string_view number) {
          std::ranges::all_of(number, text::is_digit);
 }
 
-/// Refuses a file that has both a decimal comma and a number whose point could be read either way.
+/// Refuses a CSV file that has both a decimal comma and a number such as `2.048`, which might then mean 2048.
 class NumberStyle {
  public:
   void note(const csv::Cell& cell, const std::string& value, bool is_used) {

@@ -27,7 +27,8 @@ Options reporting(const SweepState& sweep, Options options) {
     try {
       write_report(sweep.folder());
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
-      // The jobs go on, since the journal has their outcomes. If the final report fails too, it says why.
+      // The sweep goes on, since the journal has the outcomes. If the final report fails too, that error is
+      // shown.
     }
     next = platform::after(std::max<Seconds>(period, (platform::SteadyClock::now() - start) * 50));
   };

@@ -11,10 +11,10 @@
 // A sweep from its checks to its report, whether it runs in its caller or as a background job.
 namespace gpudibs::sweeps {
 
-/// The value of Slurm's --gres for each result of `count_of_line`.
+/// The value of Slurm's --gres, by the number of GPUs that a job's line names; no number if it names none.
 using Gres = std::map<std::optional<int>, std::string>;
 
-/// How a sweep gets GPUs for its jobs: a waiter in this machine's queue, or by asking Slurm.
+/// How a sweep gets GPUs for its jobs: by waiting in this machine's queue, or by asking Slurm.
 struct Feed {
   std::optional<claims::Waiter> waiter{};
   Gres gres{};
@@ -23,8 +23,9 @@ struct Feed {
 /// Throws InputError for settings that contradict each other, or a program that is missing.
 void check_sweep(const Request& request, const JobList& jobs, const Sweep& settings);
 
-/// Throws if the request, or a line's, can never be met. Creates no sweep folder. `options` must outlive the
-/// Feed. The feed of a `detached` sweep waits for a broken driver to return.
+/// Prepares to get GPUs for a sweep, without creating its folder. Throws if `request`, or the GPU count in a
+/// job's own line, can never be met. `options` must outlive the result. A `detached` (background) sweep waits
+/// for a broken driver to work again.
 Feed make_feed(const Request& request, const JobList& jobs, const std::string& folder, const Sweep& settings,
                const Options& options, bool detached = false);
 

@@ -26,7 +26,8 @@ InputError is_a_script(std::size_t number, const std::string& command, const std
 
 enum class Effect : std::uint8_t { none, on_shell, work };
 
-/// A command is work unless it is known to do nothing, or to change only the shell that runs it.
+/// Classifies a shell command. It counts as work unless it is known to do nothing, or to change only its
+/// shell.
 Effect effect_of(std::string_view simple_command) {
   constexpr std::string_view keywords = "if then elif else fi do done { } ! builtin command";
   constexpr std::string_view settings =
@@ -53,7 +54,8 @@ Effect effect_of(std::string_view simple_command) {
   return on_shell ? Effect::on_shell : Effect::work;
 }
 
-/// Whether a line is a step of a script and no job: one of its commands changes the shell, and none is work.
+/// Whether a line, such as `cd work`, only sets up its shell and so is not a job: one of its commands changes
+/// the shell's state, and none does real work.
 bool only_changes_its_shell(const std::string& command, std::string syntax) {
   const std::vector<std::string_view> words = text::words(syntax);
   if (words.size() == 2 && words[0] == "exit")
@@ -67,7 +69,8 @@ bool only_changes_its_shell(const std::string& command, std::string syntax) {
   Effect most = Effect::none;
   for (const std::string_view part : text::words(syntax, ";&|")) {
     const std::vector<std::string_view> own = text::words(part, " \t{");
-    // What follows `||`, as in `cd work || { echo no; exit 1; }`, only reports that the rest failed.
+    // An `echo` after `||`, as in `cd work || { echo no; exit 1; }`, only reports a failure, so it is not
+    // work.
     const bool complains = syntax.find("||") < static_cast<std::size_t>(part.data() - syntax.data()) &&
                            !own.empty() && own[0] == "echo";
     if (!complains) most = std::max(most, effect_of(part));

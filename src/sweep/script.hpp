@@ -16,13 +16,15 @@ namespace gpudibs::sweeps {
 /// not a whole command, or could only affect later ones, as `cd` does.
 JobTable read_lines(std::string_view script);
 
-/// How many GPUs a job wants, if it is a line that names its own. That overrides the sweep's count.
+/// How many GPUs a job's line names itself, as with `CUDA_VISIBLE_DEVICES=0,1 ...`; nothing if it names none.
+/// This overrides the sweep's GPU count.
 std::optional<int> count_of_line(const JobList& jobs, std::size_t index);
 
-/// Each result of `count_of_line` among the jobs, with the index of the first job that has it.
+/// Maps each number of GPUs that a job's line names itself to the index of the first job with that number.
 std::map<int, std::size_t> counts_of_lines(const JobList& jobs);
 
-/// The command that starts a job, with `dir` for `{dir}`, and its claim's GPUs for any that its line names.
+/// The command that starts a job. `dir` replaces `{dir}`, and the GPUs that the job has claimed replace any
+/// that its line names.
 platform::Command command_to_run(const JobList& jobs, std::size_t index, const std::string& dir);
 
 }  // namespace gpudibs::sweeps

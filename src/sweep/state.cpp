@@ -24,7 +24,7 @@ std::string describe_end(const Outcome& outcome) {
                       cause ? cause->line : text::format("exit {}", outcome.status.value_or(0)));
 }
 
-/// Settles the records of the jobs that have ended, and returns the others.
+/// Moves the outcomes of ended jobs from their state files to the journal. Returns the other jobs' files.
 std::map<std::uint64_t, jobs::JobFile> settle_ended(const Folder& folder) {
   std::map<std::uint64_t, jobs::JobFile> records = folder.records();
   std::erase_if(records, [&](const auto& item) {
@@ -66,7 +66,7 @@ SweepState::SweepState(const OpenSweep& sweep, const Sweep& settings)
       keys_(keys_of(sweep.jobs, sweep.salt)),
       states_(keys_.size(), JobState::waiting),
       counts_{keys_.size()} {
-  // Records are opened before the journal is read, since one can move into the journal at any time.
+  // Open the jobs' state files before reading the journal, or a job that ends in between is found in neither.
   std::map<std::uint64_t, jobs::JobFile> records = settle_ended(sweep.folder);
   History history;
   history.read(journal_);

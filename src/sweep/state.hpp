@@ -16,7 +16,7 @@
 
 namespace gpudibs::sweeps {
 
-/// A sweep whose folder this process has locked, and whose list is stored there.
+/// A sweep whose folder this process has locked, and whose list of jobs is stored in that folder.
 struct OpenSweep {
   Folder folder;
   platform::File lock;
@@ -45,17 +45,18 @@ class SweepState {
   [[nodiscard]] const Folder& folder() const { return sweep_.folder; }
   [[nodiscard]] const Sweep& settings() const { return settings_; }
 
-  /// Hands over the records of the jobs that an earlier run left running here, by index. Call it once.
+  /// Hands over, by job index, the state files of jobs that an earlier run of the sweep left running on this
+  /// machine. Call it once.
   std::map<std::size_t, jobs::JobFile> take_inherited() { return std::move(inherited_); }
-  /// The `submit` entries that have no end yet, by the job's index.
+  /// The journal's `submit` entries for the jobs that were sent to Slurm and have not ended, by job index.
   [[nodiscard]] const std::map<std::size_t, JournalEntry>& slurm_tasks() const { return slurm_tasks_; }
-  /// Decides which earlier results stand, and tells the user. A job that fails before this call belongs to an
-  /// earlier run, and runs again without using a retry.
+  /// Decides which results of earlier runs are still valid, and tells the user. A job that fails before this
+  /// call belongs to an earlier run, and runs again without using a retry.
   void finish_resuming();
 
   /// The next job to start, if any. It stays next until its start is noted.
   std::optional<std::size_t> next();
-  /// The journal entry for a job that is about to start, with its name and present code.
+  /// The journal entry for a job that is about to start, with its name and a hash of its present source code.
   JournalEntry entry_for(std::size_t index, Event event);
   void note_start(std::size_t index, const JournalEntry& entry);
   /// Takes in the end of an attempt, which must already be in the journal, and decides whether to retry.

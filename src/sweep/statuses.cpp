@@ -45,7 +45,7 @@ void end_pipeline(const Pipeline& pipeline, std::string_view syntax, std::size_t
                   Insertions& insertions) {
   if (!pipeline.has_pipe) return;
   const std::string_view whole = syntax.substr(pipeline.start, end - pipeline.start);
-  // A pipeline into a loop or an `if` does not end at this `;`, so it is left alone.
+  // Leave alone a pipeline into a loop or an `if`: the `;` that seems to end it is inside that statement.
   const std::vector<std::string_view> last = text::words(whole.substr(whole.rfind('|') + 1));
   if (last.empty() || jobs::is_among(last.front(), "while until for select if {")) return;
   insertions[end] += " || gpudibs_pipeline ";
@@ -80,7 +80,8 @@ Insertions find_insertions(std::string_view syntax, bool tracks_background) {
 
 std::string with_true_statuses(const std::string& line) {
   const std::string syntax = jobs::syntax_of(line, jobs::Substitutions::shown);
-  // A line with `case`, where `|` and `)` differ, is left alone. One with `wait` checks its own statuses.
+  // A line with `case` is left alone, since `|` and `)` mean something else there. A line with `wait` is
+  // trusted to check the statuses of its own background commands.
   const Insertions insertions =
       has_word(syntax, "case") ? Insertions() : find_insertions(syntax, !has_word(syntax, "wait"));
   std::string script = line;

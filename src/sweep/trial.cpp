@@ -45,7 +45,7 @@ JournalEntry entry_of(const StoredJob& trial) {
 void settle(const Folder& folder, const jobs::JobFile& record, const StoredJob& trial) {
   const std::optional<std::string> path = record.file().path();
   if (!path) return;
-  if (trial.spec.trial) {  // a power cut can leave a record empty
+  if (trial.spec.trial) {  // a power cut can leave the job's state file empty
     const JournalEntry entry = entry_of(trial);
     const std::string result = folder.result_path(entry.name);
     store_result(trial.spec.result, result);
@@ -63,11 +63,13 @@ void supervise_trial(jobs::Assignment& trial, const Order& order, const Folder& 
   try {
     settle(folder, trial.file, job);
   } catch (const Error&) {
-    // The sweep will settle the trial again, and report any error. Meanwhile the record has the outcome.
+    // The sweep's own process will call `settle` again, and report any error. Until then the outcome is only
+    // in the job's state file, so sync that and the result to disk.
     static_cast<void>(platform::sync_file(job.spec.result));
     static_cast<void>(trial.file.file().sync());
   }
-  // Unlock first, so that the sweep sees the job's end before it is offered the GPU again.
+  // Unlock the job's state file before releasing its claim, so that the sweep sees the job's end before it is
+  // offered the GPU again.
   trial.file.unlock();
   claim.withdraw();
   try {

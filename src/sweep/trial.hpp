@@ -7,11 +7,12 @@
 // A trial is one attempt at one of a sweep's jobs, on this machine.
 namespace gpudibs::sweeps {
 
-/// The journal's entry for a trial that has ended.
+/// The journal entry for an attempt at a sweep's job, once the attempt has ended.
 JournalEntry entry_of(const StoredJob& trial);
 
-/// Moves an ended trial's result into the folder and its outcome into the journal, and removes its record. If
-/// that is cut short, it can be done again. Throws Error, and then the record stays.
+/// Stores an ended attempt's result in the sweep's folder and its outcome in the journal, and then removes
+/// its state file, `record`. If that is cut short, it can be done again. Throws Error, and then the file
+/// stays.
 void settle(const Folder& folder, const jobs::JobFile& record, const StoredJob& trial);
 
 /// Runs one attempt at a sweep's job, and records its end in the folder even if the sweep has been killed.

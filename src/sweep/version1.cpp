@@ -49,7 +49,7 @@ std::vector<JournalEntry> ends_of_version_1_jobs(const Folder& folder, const His
   std::vector<JournalEntry> ends;
   for (const auto& [key, job] : history.jobs) {
     if (!job.latest || job.latest->event != Event::start) continue;
-    // An end that a full disk kept from the journal is in the attempt's own file.
+    // If a full disk kept the `end` entry out of the journal, the entry is in the attempt's own file.
     const std::string content = platform::read_file(attempt_path(folder, key)).value_or("");
     const std::optional<JournalEntry> kept = parse_entry(content.substr(0, content.find('\n')));
     if (kept && kept->outcome.started == job.latest->outcome.started) {

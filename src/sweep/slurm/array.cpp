@@ -11,12 +11,12 @@
 namespace gpudibs::slurm {
 namespace {
 
-// A task begins by making its folder, so of two copies only one runs. That one may run again if Slurm
-// requeues it, which keeps its id. The commands are in a file of their own, because sbatch refuses some text
-// that an argument can hold.
+// The shell script of a Slurm task. It begins by making the task's folder, so if an array was submitted
+// twice, only one copy runs. That copy may run again if Slurm requeues it, since it keeps its job id. The
+// jobs' commands are in a separate file, because sbatch refuses some text that an argument can hold.
 //
-// The log is written through a pipe, which a job can't empty by opening /dev/stderr. While that stays open
-// the job has left processes behind, and they are waited for as long as they use a fiftieth of a processor.
+// The log is written through a pipe, so that a job can't truncate it by opening /dev/stderr. If the pipe
+// outlasts the job, the job has left processes behind. They are waited for while they use 2% of a processor.
 constexpr std::string_view task_script = R"sh(
 gpudibs_task=$gpudibs_array/$SLURM_ARRAY_TASK_ID
 mkdir "$gpudibs_task" || [ -e "$gpudibs_task/job-$SLURM_JOB_ID" ] || exit 0

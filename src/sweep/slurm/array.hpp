@@ -31,7 +31,7 @@ struct TaskFiles {
 
 TaskFiles read_task(const sweeps::SweepState& sweep, const std::string& task);
 
-/// Keeps a task from beginning, even a copy in Slurm that we don't know of. False if it has begun.
+/// Keeps a task from starting, even if Slurm has a duplicate that we don't know of. False if it has started.
 bool forbid_task(const sweeps::SweepState& sweep, const std::string& task);
 
 }  // namespace gpudibs::slurm

@@ -153,7 +153,8 @@ class SlurmSweep {
     sweep_.notify_start(task.number - 1, files.gpus);
   }
 
-  /// Journals a task's end, unless its files may yet arrive. `state` is empty if Slurm does not know it.
+  /// Writes a task's end to the journal, unless its status files may still be on their way over NFS. `state`
+  /// is Slurm's state for the task, or empty if Slurm does not know the task.
   void record_end(JournalEntry task, const std::string& state) {
     const slurm::TaskFiles files = slurm::read_task(sweep_, task.task);
     const bool ended_normally = state.empty() || state == "COMPLETED" || state == "FAILED";
@@ -183,10 +184,10 @@ class SlurmSweep {
     sweep_.note_end(index, task);
   }
 
-  /// Writes the next array to the journal and to `unsent_`, if more tasks may be outstanding.
+  /// Writes the next job array to the journal and to `unsent_`, unless Slurm already has enough of our tasks.
   void prepare() {
     const std::size_t outstanding = sweep_.slurm_tasks().size();
-    // Slurm limits the running tasks of each array separately, so under --jobs only one array is out.
+    // Slurm limits the running tasks of each array separately, so under --jobs submit one array at a time.
     if (!sweep_.next() || outstanding >= (sweep_.settings().jobs ? 1 : most_outstanding) ||
         outstanding > resume_at_)
       return;
@@ -249,7 +250,7 @@ class SlurmSweep {
     const std::size_t outstanding = sweep_.slurm_tasks().size();
     if (answer.kind == Answer::Kind::refused || (outstanding == 0 && unsent.size == 1))
       throw InputError("Slurm refuses the jobs: " + answer.text);
-    // The user may have only so many jobs: send fewer at a time, or wait for half of ours to end.
+    // Slurm's limit on the user's jobs was reached: send fewer at a time, or wait for half of ours to end.
     if (outstanding == 0) array_limit_ = unsent.size / 2;
     resume_at_ = outstanding / 2;
     return false;
