@@ -73,7 +73,7 @@ def watching(sim: Simulator, start: str, marks: list[int]) -> list[float]:
     for index in range(1, 8):
         sim.allocate(index, sim.running("--only", index).pid, 9 * GIB)
     others, started = set(sim.supervisors()), sim.folder / f"started-{start}"
-    sim.start(start, "--", "sh", "-c", f"echo $$ >{started}; exec sleep {marks[-1] + 10}")
+    sim.start(start, "--", "sh", "-c", f"echo $$ >{started}; exec sleep 1d")
     sim.allocate(0, int(eventually(lambda: started.exists() and started.read_text())), 9 * GIB)
     watchers = set(sim.supervisors()) - others
     origin, totals = time.perf_counter(), []

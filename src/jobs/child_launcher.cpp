@@ -167,6 +167,7 @@ supervisor::News ChildLauncher::look() {
   reported_ = exit->pid;
   const bool is_first = !first_is_reported_ && exit->pid == progress_.process.pid;
   first_is_reported_ = first_is_reported_ || is_first;
+  if (is_first && monitor_) monitor_->look_closely();
   if (is_first && claim_ != nullptr && !claim_->is_withdrawn()) claim_->set_process(progress_.supervisor);
   return supervisor::Exit{is_first, exit->status, exit->signal};
 }

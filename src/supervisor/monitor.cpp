@@ -10,6 +10,7 @@
 #include "platform/memory.hpp"
 #include "platform/process.hpp"
 #include "platform/signals.hpp"
+#include "platform/uptime.hpp"
 #include "probe/probe.hpp"
 #include "supervisor/output.hpp"
 
@@ -44,11 +45,17 @@ Monitor::Monitor(claims::Record claim, Watched watched)
       poller_(std::move(watched), period_),
       host_kills_(platform::out_of_memory_kills()) {}
 
+void Monitor::look_closely() {
+  settles_at_ = Seconds::max();
+  poller_ = Poller(poller_.watched(), period_);
+}
+
 Bytes Monitor::sample() {
+  const Seconds period = platform::uptime() < settles_at_ ? period_ : settled_period;
   if (platform::SteadyClock::now() >= next_count_) count_host_kills();
-  const std::shared_ptr<const Reading> reading = reads_gpus_ ? poller_.poll(period_) : nullptr;
+  const std::shared_ptr<const Reading> reading = reads_gpus_ ? poller_.poll(period) : nullptr;
   if (!reading) return 0;
-  period_ = std::min(period_ * 1.02, longest_period);
+  period_ = std::min(period_ * 1.1, longest_period);
   neighbour_.clear();
   return read_gpus(*reading, false);
 }

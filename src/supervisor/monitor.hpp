@@ -28,6 +28,9 @@ class Monitor {
     return reads_gpus_ ? poller_.time_to_poll() : Seconds::max();
   }
 
+  /// Samples often from now on, as when it matters whether leftover processes are on a GPU.
+  void look_closely();
+
   /// If a sample is due, takes it, and returns the most memory that the job uses on one GPU. Otherwise 0.
   Bytes sample();
 
@@ -46,6 +49,7 @@ class Monitor {
   bool reads_gpus_;
   Seconds period_{0.25};
   Poller poller_;
+  Seconds settles_at_ = claim_.since + starting_time;  // the uptime from which samples are rare
   platform::Instant next_count_;  // when next to read the kernel's count of out-of-memory kills
 
   std::set<int> on_gpu_;     // the job's pids that were on a GPU at the last sample

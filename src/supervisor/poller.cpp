@@ -1,5 +1,6 @@
 #include "supervisor/poller.hpp"
 
+#include <algorithm>
 #include <mutex>
 #include <utility>
 
@@ -40,13 +41,15 @@ Poller::Poller(Watched watched, Seconds first_delay)
     : watched_(std::move(watched)), last_(platform::uptime()), due_(last_ + first_delay) {}
 
 std::shared_ptr<const Reading> Poller::poll(Seconds period) {
-  if (platform::uptime() < due_) return nullptr;
+  // Another's reading is taken early, so that pollers of the same period fall into step.
+  if (platform::uptime() < std::min(due_, last_ + (period / 2))) return nullptr;
   auto& latest = platform::per_process<LatestReading>();
   const std::scoped_lock lock(latest.mutex);
   const Seconds now = platform::uptime();
   const bool will_do = latest.reading && latest.watched == watched_ && latest.reading->began > last_ &&
                        now - latest.ended < freshness;
   if (!will_do) {
+    if (now < due_) return nullptr;
     if (now < latest.rest_until) {
       due_ = latest.rest_until;
       return nullptr;

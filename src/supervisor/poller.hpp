@@ -9,6 +9,12 @@
 // Reading the GPUs periodically while a job runs, with pauses so as not to load the driver.
 namespace gpudibs::supervisor {
 
+/// A job counts as starting up for this long, which allows for loading its data before it touches a GPU.
+inline constexpr Seconds starting_time{300};
+
+/// How often the GPUs are read once a job has started up.
+inline constexpr Seconds settled_period{30};
+
 /// The GPUs with their load and processes, at one time.
 struct Reading {
   Machine machine{};                            ///< has no devices if it could not be read
