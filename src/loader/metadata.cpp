@@ -69,7 +69,8 @@ void add_broken_pins(Problems& problems, const Subject& subject, const std::set<
   }
 }
 
-/// Warns of libraries in NVIDIA's wheels that the package needs, but neither requires nor has a path to.
+/// Warns of libraries that the package links, and that are only in NVIDIA wheels which it does not declare as
+/// pip dependencies and has no RPATH to. It loads only if something else has loaded them first.
 void add_preloads(Problems& problems, const Subject& subject, const Simulation& simulation) {
   const Distributions required = subject.environment.with_requirements(subject.package.distributions, false);
   std::vector<std::string> names;
