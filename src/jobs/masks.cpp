@@ -133,22 +133,20 @@ std::string on_claimed_gpus(std::string line) {
   std::vector<NamedMask> masks;
   find_in_line(original, masks);
   const std::vector<std::string> gpus = gpus_of(masks);
-  const bool divides_claim =
-      std::ranges::any_of(masks, [&](const NamedMask& mask) { return mask.gpus.size() < gpus.size(); });
+  if (masks.empty()) return line;
   std::ranges::reverse(masks);  // so that no replacement moves a later one
   for (const NamedMask& mask : masks) {
     // A claim on AMD GPUs is given in HIP_VISIBLE_DEVICES, whose numbers ROCR_VISIBLE_DEVICES would shift.
     const char* variable = mask.variable.starts_with("CUDA") ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
     std::vector<std::string> fields;
+    fields.reserve(mask.gpus.size());
     for (const std::string& gpu : mask.gpus)
       fields.push_back(std::to_string(std::ranges::find(gpus, gpu) - gpus.begin() + 1));
     line.replace(static_cast<std::size_t>(mask.word.data() - original.data()), mask.word.size(),
-                 divides_claim ? text::format("{}=$(echo $gpudibs_mask | cut -d, -f{})", variable,
-                                              text::join(fields, ","))
-                               : text::format("{0}=${0}", variable));
+                 text::format("{}=$(echo $gpudibs_mask | cut -d, -f{})", variable, text::join(fields, ",")));
   }
-  // Save the full list of claimed GPUs first, since the line may export one part and later need another.
-  return divides_claim ? "export gpudibs_mask=${CUDA_VISIBLE_DEVICES:-$HIP_VISIBLE_DEVICES}; " + line : line;
+  // Save the full list of claimed GPUs first, since the line may change or unset the mask and later need it.
+  return "export gpudibs_mask=${CUDA_VISIBLE_DEVICES:-$HIP_VISIBLE_DEVICES}; " + line;
 }
 
 }  // namespace gpudibs::jobs

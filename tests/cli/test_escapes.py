@@ -49,6 +49,8 @@ def test_a_line_gets_as_many_gpus_as_it_names(sim):
         f"CUDA_VISIBLE_DEVICES=0,1,2 {SHOW}": ["4,5,6"],
         SHOW: ["4,5"],
         f"env CUDA_VISIBLE_DEVICES=0 {SHOW}": ["4"],
+        f"export CUDA_VISIBLE_DEVICES=; true; CUDA_VISIBLE_DEVICES=0 {SHOW}": ["4"],
+        f"unset CUDA_VISIBLE_DEVICES; CUDA_VISIBLE_DEVICES=0,1 {SHOW}": ["4,5"],
         f"bash -c 'CUDA_VISIBLE_DEVICES=1 {SHOW}'": ["4"],
         f"export CUDA_VISIBLE_DEVICES=0; {SHOW}; CUDA_VISIBLE_DEVICES=1,2 {SHOW} | cat": ["4", "5,6"],
         f"CUDA_VISIBLE_DEVICES={uuid(0)} {SHOW} && CUDA_VISIBLE_DEVICES={uuid(0)} {SHOW}": ["4", "4"],

@@ -195,7 +195,7 @@ def test_killed_at_random_moments(sim):
         time.sleep(chance.uniform(0, 0.06))
         os.killpg(sweep.pid, signal.SIGKILL)
         sweep.wait()
-    assert 0 < sim.json(*command)["skipped"] < 600
+    assert 0 < sim.json(*command, timeout=280)["skipped"] < 600  # it is slow under a sanitizer
     assert sorted(map(int, lines_of(sim, "ran"))) == list(range(1, 601))
 
 

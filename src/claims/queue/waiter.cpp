@@ -307,7 +307,8 @@ bool Waiter::waits_out(const Error& error, bool queueing) {
   if (!queueing) return true;
   Record record = waiting_record();
   record.ticket = queue_.join(record);
-  if (head_) record.gpus = head_->record().gpus;
+  // A repair can take days, so after a short fault nothing more is kept idle for this request.
+  if (head_ && clock_->now() - since < source_.timeout) record.gpus = head_->record().gpus;
   record.outage = outage_;
   publish_head(record);
   return true;

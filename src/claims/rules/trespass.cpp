@@ -44,6 +44,16 @@ bool has_claim_there(const Sighting& seen, const std::set<const Record*>& ignore
   });
 }
 
+/// Whether the process is on one of the claim's GPUs. A driver may list a process on every MIG slice that
+/// shares memory with the one that it runs on, so those slices count too.
+bool is_within_claim(const WatchedJob& job, const Sighting& seen, const std::vector<Sighting>& sightings) {
+  return std::ranges::any_of(sightings, [&](const Sighting& other) {
+    return other.process->pid == seen.process->pid &&
+           (other.gpu == seen.gpu || share_memory(*other.gpu, *seen.gpu)) &&
+           job.claim.share_of(key_of(*other.gpu)) != nullptr;
+  });
+}
+
 /// Whether the process has more than an idle CUDA context: it has more memory than one takes, or the GPU is
 /// busy and has no other process.
 bool does_work(const Sighting& seen) {
@@ -99,14 +109,16 @@ std::vector<Trespass> find_escapes(const WatchedJob& job, const std::vector<Sigh
   const std::set<const Record*> enclosing = enclosing_claims(job.claim.parent, claims);
   std::vector<Trespass> escapes;
   for (const Sighting& seen : sightings) {
-    if (job.claim.share_of(key_of(*seen.gpu)) != nullptr || !answers_for(job, seen, claims) ||
+    if (is_within_claim(job, seen, sightings) || !answers_for(job, seen, claims) ||
         has_claim_there(seen, enclosing))
       continue;
     const std::optional<std::string> forbidden = why_forbidden(job, *seen.gpu, claims, enclosing);
     const bool works = does_work(seen);
     Response response = job.may_act && works ? Response::take_in : Response::report;
-    if (forbidden && response == Response::take_in)
-      response = pids_are_certain && is_surely_of(job, seen) ? Response::stop : Response::report;
+    // Load alone never stops a job, since it may be a desktop's, or left over from a process that just ended.
+    const bool is_certain =
+        pids_are_certain && is_surely_of(job, seen) && seen.process->memory > largest_context;
+    if (forbidden && response == Response::take_in) response = is_certain ? Response::stop : Response::report;
     const Trespass escape{response,
                           text::format("escape {} {} {}", title(*seen.gpu), works, forbidden.has_value()),
                           text::format("{} {} {}, outside its claim{}", name_process(*seen.process),

@@ -172,6 +172,18 @@ TEST_F(Deadlock, ABackgroundJobWaitsForALostGpuButNotForOneThatWasTakenAway) {
   EXPECT_THAT(failures_in(35s), ElementsAre(&job));
 }
 
+TEST_F(Deadlock, NoGpuIsKeptForABackgroundJobThatWaitsForARepair) {
+  have_gpus(2);
+  Job& holder = start("alice");
+  start("bob", {.count = 2}, {.detached = true});
+  machine.devices[1].problems = {"it has fallen off the bus"};
+  pass(2min);
+  finish(holder);
+  const Job& later = start("carol");
+  pass(2s);
+  EXPECT_THAT(later.gpus(), ElementsAre(0));
+}
+
 TEST_F(Queue, PollingRestsTenTimesAsLongAsAReadingTakesButKeepsItsPlaceAndHearsARelease) {
   have_gpus(1);
   Job& holder = start("alice");

@@ -80,10 +80,22 @@ TEST_F(Trespasses, ASmallContextIsReportedUnlessTheLoadCanOnlyBeItsOwn) {
   machine.devices[1].utilization = 90;
   EXPECT_EQ(response(), Response::take_in);
   add_bobs_claim("GPU-1001");
+  EXPECT_EQ(response(), Response::report);  // the load may be left over from Bob's last process
   place(1, 20, 30_GiB, {{{20}}});
   EXPECT_EQ(response(), Response::report);
   place(1, 12, 9_GiB, {{{12}, {10}}});
   EXPECT_EQ(response(), Response::stop);
+}
+
+TEST_F(Trespasses, AProcessThatIsAlsoListedOnASliceWithTheSameMemoryHasNotEscaped) {
+  add_bobs_claim("GPU-1001");
+  place_worker(0, 9_GiB);
+  place_worker(1, 9_GiB);
+  EXPECT_EQ(response(), Response::stop);
+  machine.devices[0].slice = {0, 1, 0};
+  machine.devices[1].slice = {1, 1, 1};
+  machine.devices[1].index = 0;
+  EXPECT_EQ(response(), std::nullopt);
 }
 
 TEST_F(Trespasses, AProgramsOwnClaimIsOnlyReportedOn) {

@@ -5,9 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from simulator import BUILD, not_under_qemu
-
-pytestmark = not_under_qemu("it has no Python package")
+from simulator import BUILD
 
 
 def install(sim, site, program, listed):
