@@ -146,6 +146,7 @@ def test_a_job_on_a_colleagues_gpu_is_told_of_a_context_and_stopped_for_work(sim
     assert is_alive(colleague.pid)
 
 
+@pytest.mark.uninstrumented
 def test_an_old_job_is_still_watched(sim):
     sim.skip_clock(0)
     job = sim.running("--only", "5")
