@@ -32,7 +32,8 @@ class SnapshotSchemas {
     Schema schema = object({});
     list_fields(value, [&]<class Member>(const char* key, Member&& member, Trait trait = {}) {
       if constexpr (std::is_lvalue_reference_v<Member> && !std::is_const_v<std::remove_reference_t<Member>>) {
-        Schema& added = schema.members.emplace_back(key, of(std::forward<Member>(member))).schema;
+        schema.members.push_back({key, of(std::forward<Member>(member))});
+        Schema& added = schema.members.back().schema;
         added.required = trait == Trait::required;
         added.ignorable = trait == Trait::status_only;
       }

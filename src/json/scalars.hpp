@@ -64,7 +64,7 @@ Schema parsed(auto& target, auto parse) {
 /// The schema that suits the type of `target`. An enum's name can be in any letter case.
 template <class Target>
 Schema scalar_of(Target& target) {
-  using Value = decltype(std::optional(target))::value_type;
+  using Value = std::remove_reference_t<decltype(*std::optional(target))>;
   if constexpr (std::same_as<Value, std::string>) {
     return scalar(target, "a string", to_text);
   } else if constexpr (std::same_as<Value, bool>) {
