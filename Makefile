@@ -52,7 +52,7 @@ test: dev  ## the C++, command and Python tests, on the simulated driver
 	$(PYTEST) -n $(WORKERS) --dist worksteal
 
 # All but the simulations that take seconds.
-FILTER ?= -Starvation.*
+FILTER ?= -Starvation.*:Deadlock.*:Interleavings.*
 
 unit: $(VENV)/dev.installed  ## the quick C++ unit tests; or some of them, with FILTER='Queue.*'
 	$(call BUILD,$(PRESET),unit_tests)
