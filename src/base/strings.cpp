@@ -41,6 +41,13 @@ std::string_view take_until(std::string_view& text, char separator) {
   return part;
 }
 
+std::string_view line_after(std::string_view text, std::string_view mark) {
+  const std::size_t at = text.find(mark);
+  if (at == std::string_view::npos) return {};
+  text.remove_prefix(at + mark.size());
+  return take_until(text, '\n');
+}
+
 std::vector<std::string_view> split(std::string_view text, char separator) {
   std::vector<std::string_view> parts;
   while (text.find(separator) != std::string_view::npos) parts.push_back(take_until(text, separator));

@@ -33,6 +33,9 @@ std::string upper(std::string_view text);
 /// Removes the text up to and including the next `separator`, or all of it, and returns the part before.
 std::string_view take_until(std::string_view& text, char separator);
 
+/// The rest of the line after the first `mark` in `text`. Empty if there is no `mark`.
+std::string_view line_after(std::string_view text, std::string_view mark);
+
 /// The parts of `text` between separators, empty parts included.
 std::vector<std::string_view> split(std::string_view text, char separator);
 

@@ -68,10 +68,9 @@ int toolkit_of(const Elf& cubin) {
   if (cubin.abi_version < 8)
     return cubin.version >= 100 && cubin.version < 130 ? static_cast<int>(cubin.version / 10) : 0;
   const Section* note = cubin.find(".note.nv.tkinfo");
-  const std::string_view info =
-      note != nullptr ? cubin.content(*note).read_up_to(0, 1_KiB).substr(0, 1_KiB) : "";
-  const std::size_t at = info.find("release ");
-  return at == std::string_view::npos ? 0 : text::to_integer(info.substr(at + 8, 2)).value_or(0);
+  if (note == nullptr) return 0;
+  const std::string_view info = cubin.content(*note).read_up_to(0, 1_KiB).substr(0, 1_KiB);
+  return text::to_integer(text::line_after(info, "release ").substr(0, 2)).value_or(0);
 }
 
 /// Whether a cubin of the new ABI is for an `a` target, such as sm_90a. An entry of `.nv.compat` is a format

@@ -96,10 +96,7 @@ std::optional<int> cuda_major_of(const PythonEnvironment& environment, const Pac
 }
 
 std::optional<std::string> quoted_after(std::string_view source, std::string_view key) {
-  const std::size_t at = source.find(key);
-  if (at == std::string_view::npos) return std::nullopt;
-  source.remove_prefix(at + key.size());
-  const std::string_view line = text::take_until(source, '\n');
+  const std::string_view line = text::line_after(source, key);
   const std::size_t start = line.find_first_of("'\"");
   if (start == std::string_view::npos) return std::nullopt;
   std::string_view rest = line.substr(start + 1);

@@ -14,12 +14,6 @@ namespace {
 
 constexpr int newest_tried = 30;
 
-std::optional<int> number_after(std::string_view content, std::string_view lead) {
-  const std::size_t at = content.find(lead);
-  if (at == std::string_view::npos) return std::nullopt;
-  return major_version(content.substr(at + lead.size()));
-}
-
 /// The compiler in the value of a variable such as CXX, which may be a folder or `ccache g++ -pthread`.
 std::optional<std::string> compiler_in(const std::string& value) {
   if (platform::is_directory(value))
@@ -63,16 +57,16 @@ std::vector<std::string> compiler_candidates(std::vector<std::string>& warnings)
 
 std::optional<HostCompiler> identify_compiler(const std::string& path, const Options& options) {
   const platform::Output macros = run_tool({path, "-dM", "-E", "-x", "c++", "/dev/null"}, options);
-  if (const std::optional<int> major = number_after(macros.text, "#define __clang_major__ "))
+  if (const auto major = major_version(text::line_after(macros.text, "#define __clang_major__ ")))
     return HostCompiler{path, true, *major};
-  if (const std::optional<int> major = number_after(macros.text, "#define __GNUC__ "))
+  if (const auto major = major_version(text::line_after(macros.text, "#define __GNUC__ ")))
     return HostCompiler{path, false, *major};
   return std::nullopt;
 }
 
 std::optional<int> newest_supported(std::string_view host_config, bool clang) {
-  if (!clang) return number_after(host_config, "#if __GNUC__ > ");
-  const std::optional<int> refused = number_after(host_config, "#if (__clang_major__ >= ");
+  if (!clang) return major_version(text::line_after(host_config, "#if __GNUC__ > "));
+  const std::optional<int> refused = major_version(text::line_after(host_config, "#if (__clang_major__ >= "));
   return refused ? std::optional(*refused - 1) : std::nullopt;
 }
 

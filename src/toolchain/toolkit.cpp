@@ -161,13 +161,12 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
       .root = platform::parent_of(platform::parent_of(*nvcc)), .nvcc = *nvcc, .found_by = candidate.found_by};
 
   const platform::Output banner = run_tool({*nvcc, "--version"}, options);
-  const std::size_t at = banner.text.find("release ");
-  if (banner.status != 0 || at == std::string::npos) {
+  std::string_view release = text::line_after(banner.text, "release ");
+  if (banner.status != 0 || release.empty()) {
     return {.failure = text::format("{} does not run: {}", text::printable(*nvcc),
                                     text::quote(text::trim(banner.text)))};
   }
-  std::string_view rest = std::string_view(banner.text).substr(at + 8);
-  toolkit.version = text::printable(text::take_until(rest, ','));
+  toolkit.version = text::printable(text::take_until(release, ','));
   const platform::Output codes = run_tool({*nvcc, "--list-gpu-code"}, options);
   for (const std::string_view word : text::words(codes.text)) {
     if (const auto architecture = word.starts_with("sm_") ? parse_architecture(word) : std::nullopt)

@@ -127,9 +127,7 @@ std::string_view preloading_on_success(std::string_view source, const Importer& 
 std::optional<std::string> torch_named_in(std::string_view version) {
   version.remove_prefix(std::min(version.find('+'), version.size()));
   for (const std::string_view mark : {"torch", "pt"}) {
-    const std::size_t at = version.find(mark);
-    if (at == std::string_view::npos) continue;
-    const std::string_view rest = version.substr(at + mark.size());
+    const std::string_view rest = text::line_after(version, mark);
     std::string number(rest.substr(0, rest.find_first_not_of("0123456789.")));
     if (number.ends_with('.')) number.pop_back();
     if (number.size() >= 2) return text::contains(number, ".") ? number : number.insert(1, ".");

@@ -13,9 +13,7 @@ namespace {
 
 /// The figure after `name` in the text of a meminfo file, whose lines look like `MemFree:  1024 kB`.
 std::optional<Bytes> meminfo_figure(std::string_view meminfo, std::string_view name) {
-  const std::size_t at = meminfo.find(name);
-  if (at == std::string_view::npos) return std::nullopt;
-  std::string_view rest = text::trim(meminfo.substr(at + name.size()));
+  std::string_view rest = text::trim(text::line_after(meminfo, name));
   const std::optional<Bytes> kibibytes = text::to_integer<Bytes>(text::take_until(rest, ' '));
   return kibibytes ? std::optional(*kibibytes * 1_KiB) : std::nullopt;
 }
