@@ -21,7 +21,7 @@ platform::Python python_for(const std::string& path, const Options& options) {
   platform::Python active = platform::find_pythons(options).front();
   const std::string whole = platform::in_real_folder(path);
   const auto holds_it = [&](const std::string& folder) {
-    return whole.starts_with(platform::real_path(folder).value_or(folder) + '/');
+    return whole.starts_with(platform::resolved_path(folder) + '/');
   };
   if (active.named || std::ranges::any_of(active.folders, holds_it)) return active;
   return platform::python_that_holds(path).value_or(active);
@@ -61,7 +61,7 @@ LoadResult LoadChecker::check_path(const std::string& path, const binary::Target
 
   const packages::PythonEnvironment environment(python_for(path, options));
   loader::Subject subject{environment, {}, std::move(libraries), !is_folder};
-  const std::string real = platform::real_path(path).value_or(path);
+  const std::string real = platform::resolved_path(path);
   const std::string module(platform::base_name(real));
   if (environment.folder_of(module) == real) {
     subject.package = find_package(environment, module).value_or(packages::Package());

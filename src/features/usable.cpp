@@ -73,7 +73,7 @@ Answer ask_libraries(const KnownFeature& known, const Here& here) {
   }
   for (const std::string_view stem : text::words(known.keys)) {
     if (const auto path = platform::find_library(here.libraries, stem))
-      return {true, text::printable(platform::real_path(*path).value_or(*path))};
+      return {true, text::printable(platform::resolved_path(*path))};
   }
   return {false, text::format("{} is not installed", text::words(known.keys).front())};
 }

@@ -33,7 +33,7 @@ std::string without_hash(std::string_view name) {
 /// The soname of the library of built-ins that a copy of NVRTC opens, if NVRTC's version can be told.
 std::optional<std::string> builtins_of(const std::string& nvrtc,
                                        const packages::PythonEnvironment& environment) {
-  const std::string real = platform::real_path(nvrtc).value_or(nvrtc);
+  const std::string real = platform::resolved_path(nvrtc);
   std::vector<int> release = version_numbers(real.substr(std::min(real.rfind(".so.") + 4, real.size())));
   const Distribution* owner = environment.owner_of(nvrtc);
   if (release.size() < 3)

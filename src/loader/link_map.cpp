@@ -28,7 +28,7 @@ bool is_driver_library(std::string_view name) {
 
 Failures LinkMap::start(const std::string& program) {
   // The kernel resolves links to a program, so the program's $ORIGIN is its real folder.
-  const std::string real = platform::real_path(program).value_or(program);
+  const std::string real = platform::resolved_path(program);
   const ElfFile& header = files_.header(real);
   if (header.state != ElfFile::State::sound) return {};
   has_program_ = true;

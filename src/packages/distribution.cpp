@@ -131,7 +131,7 @@ void add_conda_record(Distribution& distribution, std::string_view record, const
 
 std::vector<Distribution> read_distributions(const std::string& folder, std::vector<std::string>& warnings) {
   std::vector<Distribution> found;
-  const std::string real = platform::real_path(folder).value_or(folder);
+  const std::string real = platform::resolved_path(folder);
   for (const std::string& info : platform::entries_of(real)) {
     if (info.ends_with(".dist-info")) found.push_back(read_distribution(info, real, warnings));
   }
@@ -140,7 +140,7 @@ std::vector<Distribution> read_distributions(const std::string& folder, std::vec
 
 std::vector<Distribution> read_conda_packages(const std::string& prefix, std::vector<std::string>& warnings) {
   std::vector<Distribution> found;
-  const std::string real = platform::real_path(prefix).value_or(prefix);
+  const std::string real = platform::resolved_path(prefix);
   for (const std::string& path : platform::entries_of(real + "/conda-meta")) {
     if (!path.ends_with(".json")) continue;
     const std::string record = platform::read_file(path, largest_record).value_or("");

@@ -83,7 +83,7 @@ std::string PythonEnvironment::read(std::string_view module, const char* file) c
 std::string PythonEnvironment::show(const std::string& path) const {
   const std::string whole = platform::in_real_folder(path);
   for (const std::string& folder : python_.folders) {
-    const std::string start = platform::real_path(folder).value_or(folder) + '/';
+    const std::string start = platform::resolved_path(folder) + '/';
     if (whole.starts_with(start)) return text::printable(whole.substr(start.size()));
   }
   return text::printable(whole);

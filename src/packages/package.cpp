@@ -15,7 +15,7 @@ namespace {
 std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
   std::ranges::replace(module, '.', '/');
   for (const std::string& folder : environment.python().folders) {
-    const std::string path = text::join({platform::real_path(folder).value_or(folder), module}, "/");
+    const std::string path = text::join({platform::resolved_path(folder), module}, "/");
     std::vector<std::string> paths =
         platform::entries_of(platform::parent_of(path), std::string(platform::base_name(path)) + '.');
     std::erase_if(paths,

@@ -16,6 +16,11 @@ bool is_absolute(const std::string& path);
 /// The absolute path with links resolved; nothing if there is no such file.
 std::optional<std::string> real_path(const std::string& path);
 
+/// The absolute path with links resolved; `path` itself if there is no such file.
+inline std::string resolved_path(const std::string& path) {
+  return real_path(path).value_or(path);
+}
+
 /// Makes a path absolute, against the working directory. The path need not exist.
 std::string absolute_path(const std::string& path);
 

@@ -115,7 +115,7 @@ Python python_of(std::string program, const Options& options) {
   }
   const std::string prefix = prefix_of(absolute_path(program));
   const bool is_venv = exists(prefix + "/pyvenv.cfg");
-  return python_at(is_venv ? prefix : prefix_of(real_path(program).value_or(program)), program);
+  return python_at(is_venv ? prefix : prefix_of(resolved_path(program)), program);
 }
 
 Python named_python(const std::string& name, const Options& options) {
