@@ -131,6 +131,15 @@ bool allows_several_slices(const Driver& driver) {
   return text::to_integer(version.substr(0, version.find('.'))) >= 570;
 }
 
+Device* find_slice(Device& gpu, std::optional<int> gpu_instance, std::optional<int> compute_instance) {
+  for (Device& one : gpu.slices) {
+    if (one.slice && one.slice->gpu_instance == gpu_instance &&
+        one.slice->compute_instance == compute_instance)
+      return &one;
+  }
+  return nullptr;
+}
+
 bool share_memory(const Device& first, const Device& second) {
   return first.index == second.index && first.slice && second.slice && first.slice->gpu_instance &&
          first.slice->gpu_instance == second.slice->gpu_instance;

@@ -78,6 +78,9 @@ bool has_cut_name(const Device& device);
 /// Whether the driver lets one process use several MIG slices, as it does from version 570.
 bool allows_several_slices(const Driver& driver);
 
+/// The GPU's MIG slice that has these ids. Null if it has none.
+Device* find_slice(Device& gpu, std::optional<int> gpu_instance, std::optional<int> compute_instance);
+
 /// Whether two devices are compute instances of one GPU instance, and so share their memory.
 bool share_memory(const Device& first, const Device& second);
 
