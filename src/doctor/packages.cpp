@@ -117,12 +117,11 @@ void check_package(Findings& findings, binary::Target target, const Machine& mac
     findings.push_back(std::move(*finding));
   if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
     findings.push_back(finding_for(package.module, Severity::warning, *problem));
-  const bool is_sound = findings.size() == before;
   for (const Problem& problem : load.warnings) {
     if (std::ranges::count(findings, problem.cause, &Finding::evidence) == 0)
       findings.push_back(finding_for(package.module, Severity::warning, problem));
   }
-  if (!is_sound || findings.size() > before) return;
+  if (findings.size() > before) return;
   const std::string loads = load.report.verdict == LoadVerdict::loads
                                 ? "loads"
                                 : "was not checked for loading, since " + load.report.detail;

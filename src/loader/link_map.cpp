@@ -37,7 +37,7 @@ Failures LinkMap::start(const std::string& program) {
   for (const std::string& entry : paths_.preloads) {
     const std::optional<std::size_t> index = map(entry, 0, {}, ignored);
     if (!index) continue;
-    libraries_[*index].place = {libraries_[*index].place.path, FoundBy::preload_variable, entry};
+    libraries_[*index].place.found_by = FoundBy::preload_variable;
     roots.push_back(*index);
   }
   if (!header.interpreter.empty()) map(header.interpreter, 0, {}, ignored);

@@ -53,8 +53,7 @@ std::vector<Place> places_to_look(const std::string& name, const SearchPaths& pa
   const auto add = [&](const std::vector<std::string>& folders, FoundBy found_by) {
     for (const std::string& folder : folders) {
       for (const std::string& subfolder : paths.subfolders)
-        places.push_back(
-            {text::format("{}{}/{}", folder.empty() ? "." : folder, subfolder, name), found_by, folder});
+        places.push_back({text::format("{}{}/{}", folder.empty() ? "." : folder, subfolder, name), found_by});
     }
   };
   add(rpath, FoundBy::rpath);

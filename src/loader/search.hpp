@@ -23,7 +23,6 @@ enum class FoundBy : std::uint8_t {
 struct Place {
   std::string path{};
   FoundBy found_by = FoundBy::path;
-  std::string entry{};  ///< the searched folder, or the entry of LD_PRELOAD, that led to `path`
 };
 
 /// All that the search for a library depends on, apart from each file's own RPATH and RUNPATH.

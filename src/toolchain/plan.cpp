@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "base/errors.hpp"
 #include "base/format.hpp"
 #include "base/version.hpp"

@@ -49,8 +49,7 @@ TEST_F(Linking, TheLibraryPathBeatsARunpathButNotAnRpath) {
   solver("rpath.so", "$ORIGIN/new", "");
   const Failures failures = open("runpath.so");
   ASSERT_THAT(failures, ElementsAre(is_failure(Kind::missing_symbol, "solve")));
-  EXPECT_THAT(failures[0].providers,
-              ElementsAre(FieldsAre(at("old/libmath.so"), FoundBy::library_path, at("old"))));
+  EXPECT_THAT(failures[0].providers, ElementsAre(FieldsAre(at("old/libmath.so"), FoundBy::library_path)));
   EXPECT_THAT(open("rpath.so"), IsEmpty());
 }
 
