@@ -24,12 +24,13 @@ Feature feature_from(std::string name, const std::string& value) {
 
 }  // namespace
 
-void FeatureRecord::merge(const FeatureRecord& other) {
+void merge_into(std::optional<FeatureRecord>& record, const FeatureRecord& other) {
+  FeatureRecord& merged = record ? *record : record.emplace();
   for (const auto& [name, feature] : other.features) {
-    if (Feature& own = features[name]; !own.enabled) own = feature;
+    if (Feature& own = merged.features[name]; !own.enabled) own = feature;
   }
-  if (!reason) reason = other.reason;
-  if (!torch) torch = other.torch;
+  if (!merged.reason) merged.reason = other.reason;
+  if (!merged.torch) merged.torch = other.torch;
 }
 
 FeatureRecord parse_feature_lines(std::string_view lines) {
@@ -59,8 +60,7 @@ void search_feature_records(std::optional<FeatureRecord>& record, const Reader& 
       throw InputError(text::format("its feature record has version {}, and this gpudibs reads 1", version),
                        "Upgrade gpudibs");
     std::string_view lines = bytes.bytes(at, size, "a feature record");
-    if (!record) record.emplace();
-    record->merge(parse_feature_lines(text::take_until(lines, '\0')));
+    merge_into(record, parse_feature_lines(text::take_until(lines, '\0')));
     at += size;
   }
 }

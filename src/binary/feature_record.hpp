@@ -15,10 +15,10 @@ struct FeatureRecord {
   std::map<std::string, Feature> features{};
   std::optional<std::string> reason{};  ///< why gpudibs chose to build the binary for CUDA or for the CPU
   std::optional<std::string> torch{};   ///< the version of torch whose headers the binary was compiled with
-
-  /// Adds another record to this one. A feature is enabled if either record has it enabled.
-  void merge(const FeatureRecord& other);
 };
+
+/// Adds `other` to `record`, which is created if absent. A feature is enabled if either has it enabled.
+void merge_into(std::optional<FeatureRecord>& record, const FeatureRecord& other);
 
 FeatureRecord parse_feature_lines(std::string_view lines);
 

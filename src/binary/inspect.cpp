@@ -107,9 +107,7 @@ std::optional<Binary> inspect_binary(const Reader& file, const std::string& name
 std::optional<FeatureRecord> merged_record(const std::vector<Binary>& binaries) {
   std::optional<FeatureRecord> merged;
   for (const Binary& binary : binaries) {
-    if (!binary.record) continue;
-    if (!merged) merged.emplace();
-    merged->merge(*binary.record);
+    if (binary.record) merge_into(merged, *binary.record);
   }
   return merged;
 }

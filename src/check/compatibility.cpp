@@ -21,7 +21,6 @@ namespace {
 
 using binary::Binary;
 using binary::Image;
-using binary::Unit;
 
 constexpr int first_with_zstd = 124;
 
@@ -64,18 +63,6 @@ ImageFit load_image(const Image& image, int toolkit, const GpuAndDriver& target)
   return {image.kind == ImageKind::cubin ? Loading::native : Loading::jit};
 }
 
-/// A file's non-empty fat binaries, with how often each occurs. Those that still await device linking are
-/// left out, unless the file has no others.
-std::vector<std::pair<const Unit*, std::size_t>> live_units(const Binary& file) {
-  const bool linked = std::ranges::any_of(
-      file.units, [](const auto& one) { return !one.first.empty && one.first.placing != Placing::prelink; });
-  std::vector<std::pair<const Unit*, std::size_t>> units;
-  for (const auto& [unit, count] : file.units) {
-    if (!unit.empty && (!linked || unit.placing != Placing::prelink)) units.emplace_back(&unit, count);
-  }
-  return units;
-}
-
 /// The major version of the CUDA run time that a file links, which the driver must support. If no library's
 /// name shows it, it is the version of the toolkit that built most of the file's kernels.
 int runtime_of(const Binary& file) {
@@ -113,10 +100,14 @@ struct Tally {
 Tally tally_of(const Binary& file, const GpuAndDriver& target) {
   Tally tally;
   const int runtime = runtime_of(file);
-  for (const auto& [unit, count] : live_units(file)) {
+  // Fat binaries that still await device linking count only if the file has no others.
+  const bool linked = std::ranges::any_of(
+      file.units, [](const auto& one) { return !one.first.empty && one.first.placing != Placing::prelink; });
+  for (const auto& [unit, count] : file.units) {
+    if (unit.empty || (linked && unit.placing == Placing::prelink)) continue;
     ImageFit best;
-    for (const Image& image : unit->images) {
-      const ImageFit fit = load_image(image, std::max(runtime, unit->toolkit), target);
+    for (const Image& image : unit.images) {
+      const ImageFit fit = load_image(image, std::max(runtime, unit.toolkit), target);
       if (fit.loading < best.loading) best = fit;
     }
     tally.counts.at(static_cast<std::size_t>(best.loading)) += count;

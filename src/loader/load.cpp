@@ -44,10 +44,9 @@ Problem explain(const Simulation& simulation, const Subject& subject, ElfCache& 
 
 /// Whether CUDA is simply not installed, for a package whose one build also serves CPUs.
 bool is_set_up_for_cpu(const Subject& subject, const Failures& failures) {
-  const auto is_basic = [](const Failure& one) {
-    return one.name.starts_with("libcudart.so") || one.name.starts_with("libcublas.so");
-  };
-  return subject.known().works_without_cuda && is_basic(failures.front());
+  const std::string& missing = failures.front().name;
+  return subject.known().works_without_cuda &&
+         (missing.starts_with("libcudart.so") || missing.starts_with("libcublas.so"));
 }
 
 }  // namespace
