@@ -26,7 +26,7 @@ std::vector<Device> devices(const Options& options) {
 
 bool is_mps_available(const Options& options) {
   try {
-    return std::ranges::count(read_machine({}, options).devices, Vendor::apple, &Device::vendor) > 0;
+    return has_devices_of(read_machine({}, options), Vendor::apple);
   } catch (const DriverError&) {
     return false;
   }

@@ -6,6 +6,10 @@
 
 namespace gpudibs::text {
 
+bool contains_any(std::string_view text, const std::vector<std::string_view>& parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return contains(text, part); });
+}
+
 std::size_t find(std::string_view text, std::string_view part) {
   const auto* const hit =
       std::search(text.begin(), text.end(), std::boyer_moore_horspool_searcher(part.begin(), part.end()));

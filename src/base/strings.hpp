@@ -23,6 +23,8 @@ inline bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
 }
 
+bool contains_any(std::string_view text, const std::vector<std::string_view>& parts);
+
 /// As `text.find(part)`, and much quicker on large binary data.
 std::size_t find(std::string_view text, std::string_view part);
 

@@ -11,7 +11,6 @@
 #include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/environment.hpp"
-#include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
 #include "platform/uptime.hpp"
@@ -52,7 +51,7 @@ Machine used_by(int pid, Machine machine) {
 /// Whether an id given for a hold is more likely a job's: a number that is short, or that a job has.
 bool is_job_id(const std::string& id) {
   if (!text::to_integer<unsigned>(id)) return false;
-  return id.size() < 4 || (platform::get_nonempty_env("HOME") && platform::exists(jobs::record_path(id)));
+  return id.size() < 4 || (platform::get_nonempty_env("HOME") && jobs::is_listed(id));
 }
 
 const claims::Record& find_hold(const claims::Records& live, const std::string& id) {

@@ -12,6 +12,7 @@
 #include "jobs/command.hpp"
 #include "jobs/syntax.hpp"
 #include "model/request.hpp"
+#include "platform/path.hpp"
 
 namespace gpudibs::jobs {
 namespace {
@@ -43,17 +44,13 @@ std::optional<NamedMask> parse_named_mask(std::string_view word) {
   return NamedMask{word, variable, {gpus.begin(), gpus.end()}};
 }
 
-std::string_view program_name(std::string_view word) {
-  return word.substr(word.rfind('/') + 1);
-}
-
 /// Whether `NAME=value` sets a variable after these words of a simple command, and is no mere argument.
 bool assigns_after(Words before) {
   const auto is_prefix = [](std::string_view word) {
     return is_assignment(word) || is_among(word, "if then elif else while until do time ! {");
   };
   const auto is_setter = [](std::string_view word) {
-    return is_among(program_name(word), "env export declare make");
+    return is_among(platform::base_name(word), "env export declare make");
   };
   return std::ranges::all_of(before, is_prefix) || std::ranges::any_of(before, is_setter);
 }
@@ -62,9 +59,9 @@ bool assigns_after(Words before) {
 bool is_script_after(Words before) {
   if (before.empty() || !before.back().starts_with('-') || !before.back().ends_with('c')) return false;
   const auto program = std::ranges::find_if(before, [](std::string_view word) {
-    return is_among(program_name(word), "sh bash dash zsh ksh docker podman ssh");
+    return is_among(platform::base_name(word), "sh bash dash zsh ksh docker podman ssh");
   });
-  return program != before.end() && !is_among(program_name(*program), "docker podman ssh");
+  return program != before.end() && !is_among(platform::base_name(*program), "docker podman ssh");
 }
 
 /// Adds the masks in a shell line, and in any script that it gives to a shell in plain quotes.

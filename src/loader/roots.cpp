@@ -94,10 +94,7 @@ std::vector<Variants> guessed_roots(const Subject& subject, ElfCache& files) {
 }
 
 bool mentions(const std::string& path, const std::vector<std::string_view>& words, int depth) {
-  if (path.ends_with(".py")) {
-    const std::string source = platform::read_file(path).value_or("");
-    return std::ranges::any_of(words, [&](std::string_view word) { return text::contains(source, word); });
-  }
+  if (path.ends_with(".py")) return text::contains_any(platform::read_file(path).value_or(""), words);
   return depth > 0 && std::ranges::any_of(platform::entries_of(path), [&](const std::string& entry) {
            return mentions(entry, words, depth - 1);
          });

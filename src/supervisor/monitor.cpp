@@ -32,9 +32,8 @@ std::string describe_neighbour(const Process& process, const Device& device) {
   const auto info = platform::is_local_gpu_process(pid) ? platform::process_info(pid) : std::nullopt;
   if (const std::optional<unsigned> owner = info ? platform::process_owner(pid) : std::nullopt; info && owner)
     who += text::format(" ({}'s {})", platform::user_name(*owner), info->name);
-  return text::format("{} {} GPU {}", who,
-                      process.memory ? "had " + format_size(*process.memory) + " of" : "was on",
-                      label(device.index, device.slice));
+  const std::string presence = process.memory ? "had " + format_size(*process.memory) + " of" : "was on";
+  return text::format("{} {} {}", who, presence, title(device));
 }
 
 }  // namespace
@@ -77,9 +76,7 @@ Bytes Monitor::read_gpus(const Reading& reading, bool job_has_ended) {
   for (const Device* device : candidates(machine)) {
     if (claim_.share_of(key_of(*device)) == nullptr) continue;
     ++found;
-    if (!device->problems.empty())
-      fault_ = text::format("GPU {} became faulty: {}", label(device->index, device->slice),
-                            device->problems.front());
+    if (!device->problems.empty()) fault_ = title(*device) + " became faulty: " + device->problems.front();
     most = std::max(most, read_processes(machine, *device, job_has_ended));
   }
   if (found < claim_.gpus.size()) fault_ = "its GPU became faulty: the driver no longer lists it";

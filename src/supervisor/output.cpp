@@ -1,7 +1,6 @@
 #include "supervisor/output.hpp"
 
 #include <algorithm>
-#include <initializer_list>
 #include <utility>
 #include <vector>
 
@@ -11,24 +10,22 @@
 namespace gpudibs::supervisor {
 namespace {
 
+using text::contains_any;
+
 /// How many lines a dying program may still print after its error. torchrun's summary has about 30.
 constexpr std::size_t most_lines_after = 60;
-
-bool has_any(std::string_view line, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(line, phrase); });
-}
 
 /// Whether a line reports running out of GPU memory. Libraries word that differently, but each names a failed
 /// allocation, and a GPU or a GPU library.
 bool says_out_of_gpu_memory(std::string_view line) {
   std::string letters = text::lower(line);
   std::erase_if(letters, [](char c) { return !text::is_letter(c); });
-  return has_any(letters,
-                 {"outofmemory", "oomwhen", "failedtoallocate", "allocfailed", "errormemoryallocation"}) &&
-         has_any(letters, {"cuda", "gpu", "hipout", "hiperror", "hipmalloc", "hipblas", "cublas", "cudnn",
-                           "cufft", "cusolver", "cusparse", "cupy", "nccl", "mpsbackend", "resourceexhausted",
-                           "requestedbuffer", "oomwhen", "allocatedsofar"}) &&
-         !has_any(letters, {"cpuallocator", "devicecpu"});
+  return contains_any(letters, {"outofmemory", "oomwhen", "failedtoallocate", "allocfailed",
+                                "errormemoryallocation"}) &&
+         contains_any(letters, {"cuda", "gpu", "hipout", "hiperror", "hipmalloc", "hipblas", "cublas",
+                                "cudnn", "cufft", "cusolver", "cusparse", "cupy", "nccl", "mpsbackend",
+                                "resourceexhausted", "requestedbuffer", "oomwhen", "allocatedsofar"}) &&
+         !contains_any(letters, {"cpuallocator", "devicecpu"});
 }
 
 /// The line without the `[rank0]: ` that torch.distributed puts before each line of a traceback.
@@ -64,7 +61,7 @@ LastWords read_last_words(std::string_view output) {
   if (!exceptions.empty() && lines.size() - exceptions.back() > most_lines_after) exceptions.clear();
   // The exception of a launcher such as torchrun only says that its worker failed.
   while (exceptions.size() > 1 &&
-         has_any(lines[exceptions.back()], {"ChildFailedError", "CalledProcessError"}))
+         contains_any(lines[exceptions.back()], {"ChildFailedError", "CalledProcessError"}))
     exceptions.pop_back();
 
   LastWords words;
@@ -75,7 +72,7 @@ LastWords read_last_words(std::string_view output) {
     // With no traceback, ordinary output after an out-of-memory line means that the job recovered from it.
     const bool goes_on =
         exceptions.empty() && at + 1 < lines.size() && !lines[at].starts_with(' ') &&
-        !has_any(text::lower(lines[at]), {"error", "fail", "abort", "terminat", "cuda", "nccl"});
+        !contains_any(text::lower(lines[at]), {"error", "fail", "abort", "terminat", "cuda", "nccl"});
     words.out_of_gpu_memory = (words.out_of_gpu_memory && !goes_on) || says_out_of_gpu_memory(lines[at]);
     words.ending.append(lines[at]) += '\n';
   }

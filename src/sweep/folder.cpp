@@ -15,7 +15,7 @@ namespace gpudibs::sweeps {
 using platform::File;
 
 Error cannot_write(const std::string& path, std::error_code error) {
-  return Error(text::format("can't write {}: {}", text::printable(path), error.message()),
+  return Error(jobs::cannot_write(path, error).cause(),
                platform::is_out_of_space(error) ? "Free some space, and run the sweep again to resume it"
                                                 : "Choose another --out");
 }

@@ -19,10 +19,6 @@ namespace {
 
 constexpr Seconds command_allowance{120};
 
-bool mentions(const std::string& text, std::initializer_list<std::string_view> phrases) {
-  return std::ranges::any_of(phrases, [&](std::string_view phrase) { return text::contains(text, phrase); });
-}
-
 /// Wraps any command but sbatch to unset variables such as SQUEUE_PARTITION, which would hide our tasks.
 std::vector<std::string> without_filters(std::string_view name, std::vector<std::string> command) {
   if (name == "sbatch") return command;
@@ -142,10 +138,12 @@ Answer call(std::vector<std::string> command, const Options& options) {
   std::vector<std::string> lines;
   for (const std::string_view line : text::words(output.text, "\n")) lines.push_back(text::printable(line));
   const std::string complaint = text::join(lines, "; ");
-  if (!output.status || mentions(complaint, {"timed out", "Unable to contact", "temporarily un", "Zero Bytes",
-                                             "standby mode", "Connection r"}))
+  const std::vector<std::string_view> signs_of_silence{"timed out",  "Unable to contact", "temporarily un",
+                                                       "Zero Bytes", "standby mode",      "Connection r"};
+  if (!output.status || text::contains_any(complaint, signs_of_silence))
     return {Answer::Kind::no_answer, complaint};
-  return {mentions(complaint, {"SubmitJob"}) ? Answer::Kind::over_limit : Answer::Kind::refused, complaint};
+  return {text::contains(complaint, "SubmitJob") ? Answer::Kind::over_limit : Answer::Kind::refused,
+          complaint};
 }
 
 std::string gres_for(const Request& request, const std::string& clusters, const Options& options) {
