@@ -3,7 +3,6 @@
 #include "background/handle.hpp"
 #include "base/strings.hpp"
 #include "jobs/command.hpp"
-#include "jobs/no_gpu.hpp"
 #include "jobs/queue_launcher.hpp"
 #include "jobs/state_folder.hpp"
 #include "model/job_table.hpp"
@@ -19,20 +18,18 @@
 namespace gpudibs::background {
 
 bool needs_claim(const Request& request, const Submission& job) {
-  const bool may_end_early = job.terms.yield || job.terms.time_limit || job.terms.release_if_idle;
-  if (!job.needs_gpu && may_end_early)
-    throw InputError("a job that needs no GPU has no claim that could end early");
+  if (!job.needs_gpu) validate_for_job({.count = 0}, job.terms);
   // A job that runs `gpudibs sweep` or `gpudibs wait` gets no GPU by default: a sweep makes its own claims,
   // and a wait would hold a GPU that the awaited jobs need.
   const platform::Command words = jobs::without_assignments(job.command);
   const bool manages_jobs = words.size() > 1 && platform::base_name(words[0]) == "gpudibs" &&
                             (words[1] == "sweep" || words[1] == "wait");
-  return job.needs_gpu && (!manages_jobs || may_end_early || !given_options(request).empty());
+  return job.needs_gpu && (!manages_jobs || may_end_early(job.terms) || !given_options(request).empty());
 }
 
 JobSpec make_spec(const Request& request, const Submission& job, const Options& options) {
   if (job.retries < 0) throw InputError("--retries must be 0 or more");
-  jobs::validate_for_job(request, job.terms);
+  validate_for_job(request, job.terms);
   validate(job.terms);
   const std::string directory = platform::real_path(".").value_or("");
   JobSpec spec{.command = job.command,
@@ -106,9 +103,9 @@ Sweep settings_of(const JobSpec& spec) {
 std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& options) {
   if (saved_source(options) && !supervisor::source_for_child(options))
     throw InputError("a background job needs its saved machine in a file");
-  if (!spec.request || spec.request->count == 0 || spec.sweep || !supervisor::outer_environment().empty())
-    return std::nullopt;
-  return make_waiter(jobs::claim_request_of(spec, *spec.request), options).queue_key();
+  const std::optional<Request> request = spec.request_to_claim();
+  if (!request || spec.sweep || !supervisor::outer_environment().empty()) return std::nullopt;
+  return make_waiter(jobs::claim_request_of(spec, *request), options).queue_key();
 }
 
 Pending write_down(const std::string& id, const StoredJob& job, const Options& options) {

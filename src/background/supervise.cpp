@@ -55,7 +55,8 @@ jobs::Assignment take_assignment(const Order& order, File record) {
 void leave_enclosing_job(const JobSpec& spec, const Options& options) {
   supervisor::Changes outer = supervisor::outer_environment();
   if (outer.empty()) return;
-  std::optional<Request> elsewhere = spec.sweep && spec.sweep->on_slurm ? std::nullopt : spec.request;
+  std::optional<Request> elsewhere =
+      spec.sweep && spec.sweep->on_slurm ? std::nullopt : spec.request_to_claim();
   const std::string parents = platform::get_env("GPUDIBS_UUIDS").value_or("");
   outer.emplace_back("GPUDIBS_OUTER", std::nullopt);
   const auto swap_environment = [&] {
@@ -70,7 +71,7 @@ void leave_enclosing_job(const JobSpec& spec, const Options& options) {
       return false;
     }
   };
-  const bool fits_within = elsewhere && elsewhere->count != 0 && is_possible(*elsewhere);
+  const bool fits_within = elsewhere && is_possible(*elsewhere);
   swap_environment();
   if (!fits_within) return;
   for (const std::string_view uuid : text::words(parents, ",")) elsewhere->exclude.emplace_back(uuid);

@@ -96,11 +96,6 @@ claims::FolderStore store_of_holds(const Options& options) {
       ProbeResult{saved_source(options) ? probe_without_site({}, options).machine : Machine()});
 }
 
-void check_length(Seconds during) {
-  const bool in_range = during.count() > 0 && during <= longest_term;
-  if (!in_range) throw InputError("a hold must last more than 0 seconds, and a year at most");
-}
-
 void check_site_allows(Seconds length, const Site& site) {
   // A hold's times are rounded when they are stored, so allow a millisecond more than the limit.
   if (!site.max_hold || length <= *site.max_hold + Seconds(0.001)) return;
@@ -123,7 +118,7 @@ Hold detach_hold(claims::Grant grant, std::optional<int> pid, const Options& opt
 
 Hold hold(const Request& request, Seconds during, std::optional<Seconds> timeout, const Options& options,
           const Terms& terms) {
-  check_length(during);
+  validate_duration(during, "a hold must last");
   if (terms.time_limit) throw InputError("give during or a time limit, not both");
   const Site site = load_site(options);
   check_site_allows(during, site);
@@ -176,7 +171,7 @@ void release(const std::string& id, const Options& options) {
 }
 
 Time extend(const std::string& id, Seconds by, const Options& options) {
-  check_length(by);
+  validate_duration(by, "a hold must last");
   claims::FolderStore store = store_of_holds(options);
   const claims::Record held = find_recorded_hold(store, id);
   if (!held.until)
@@ -185,7 +180,7 @@ Time extend(const std::string& id, Seconds by, const Options& options) {
     throw InputError(text::format("claim {} is of a saved status, and can't be extended", held.id),
                      "Release it, and hold again");
   const Seconds until = *held.until + by;
-  check_length(until - platform::uptime());
+  validate_duration(until - platform::uptime(), "a hold must last");
   check_site_allows(until - held.since, load_site(options));
   if (const std::error_code error = claims::extend_claim(store.location(), held.id, until))
     throw InputError(text::format("can't extend claim {}: {}", held.id, error.message()));

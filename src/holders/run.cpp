@@ -2,7 +2,6 @@
 
 #include "gpudibs/background.hpp"
 #include "jobs/command.hpp"
-#include "jobs/no_gpu.hpp"
 #include "jobs/several_machines.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
@@ -65,7 +64,7 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
   platform::require(platform::Ability::claims);
   // Report a command that can't run now, not after a wait in the queue.
   if (const std::error_code error = jobs::check_command(job.command)) return error;
-  jobs::validate_for_job(request, job.terms);
+  validate_for_job(request, job.terms);
   if (request.count == 0) return run_without_gpu(job);
   claims::ClaimRequest wanted =
       make_claim_request(request, claims::Purpose::job,

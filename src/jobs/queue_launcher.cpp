@@ -50,7 +50,8 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
 
 void QueueLauncher::start() {
   const JobSpec& spec = job_.job.spec;
-  if (!spec.request || spec.request->count == 0) {
+  const std::optional<Request> request = spec.request_to_claim();
+  if (!request) {
     placed_();
     // Hide the GPUs from a job that asked for 0. A job with no request at all claims GPUs for itself.
     Environment variables = spec.request ? environment(Decision()) : Environment();
@@ -58,7 +59,7 @@ void QueueLauncher::start() {
     launch(nullptr, variables, "", log_path(job_.id));
     return;
   }
-  grant_ = wait_for_claim(*spec.request);
+  grant_ = wait_for_claim(*request);
   if (!grant_) return;
   // Answer the submitter before `launch` forks, or the extra process would keep the channel to it open.
   placed_();

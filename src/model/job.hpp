@@ -54,6 +54,10 @@ struct JobSpec {
   /// Only for one of a sweep's jobs: its entry for the sweep's journal, with the outcome not yet filled in.
   std::optional<JournalEntry> trial{};
 
+  /// The request for which the job needs a claim. Nothing if it has no request, or asks for 0 GPUs.
+  [[nodiscard]] std::optional<Request> request_to_claim() const {
+    return request && request->count != 0 ? request : std::nullopt;
+  }
   [[nodiscard]] bool is_foreground() const { return sweep && sweep->foreground; }
   /// Whether a supervisor process can run this job. False for a sweep in the foreground, and for a job stored
   /// in format version 1, which has no `dir` or request.

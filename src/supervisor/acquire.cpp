@@ -9,6 +9,7 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/request.hpp"
+#include "model/request_options.hpp"
 #include "platform/channel.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
@@ -17,16 +18,31 @@
 
 namespace gpudibs {
 
+constexpr Seconds longest_term{365 * 86400};
+
+void validate_duration(Seconds time, std::string_view subject_must) {
+  if (time.count() > 0 && time <= longest_term) return;
+  throw InputError(text::format("{} more than 0 seconds, and a year at most", subject_must));
+}
+
 void validate(const Terms& terms) {
-  const auto in_range = [](std::optional<Seconds> time) {
-    return !time || (time->count() > 0 && *time <= longest_term);
-  };
-  if (!in_range(terms.time_limit))
-    throw InputError("a time limit must be more than 0 seconds, and a year at most");
-  if (!in_range(terms.release_if_idle))
-    throw InputError("the idle time must be more than 0 seconds, and a year at most");
-  if (terms.grace.count() != 0 && !in_range(terms.grace))
-    throw InputError("the grace must be from 0 seconds to a year");
+  if (terms.time_limit) validate_duration(*terms.time_limit, "a time limit must be");
+  if (terms.release_if_idle) validate_duration(*terms.release_if_idle, "the idle time must be");
+  const bool grace_is_valid = terms.grace.count() >= 0 && terms.grace <= longest_term;
+  if (!grace_is_valid) throw InputError("the grace must be from 0 seconds to a year");
+}
+
+void validate_for_job(const Request& request, const Terms& terms) {
+  if (request.count != 0) {
+    validate(request);
+    return;
+  }
+  for (const std::string_view option : given_options(request)) {
+    if (option != "count") throw InputError(text::format("--{} means nothing for a job with no GPU", option));
+  }
+  if (may_end_early(terms))
+    throw InputError("a job with no GPU has no claim that could end early",
+                     "To limit its time, put `timeout` before its command");
 }
 
 bool calls_for_fallback(const Error& error) {

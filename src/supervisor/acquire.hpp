@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "claims/queue/waiter.hpp"
 #include "gpudibs/probe.hpp"
@@ -10,15 +11,23 @@
 // Getting a claim: the steps that `claim`, `hold`, `run`, sweeps and background jobs share.
 namespace gpudibs {
 
-/// The longest that a hold, a time limit or a grace period may last.
-inline constexpr Seconds longest_term{365 * 86400};
-
 /// A request for a claim by this process's user, nested in the claim of any job that this process runs in.
 claims::ClaimRequest make_claim_request(Request request, claims::Purpose purpose, std::string command,
                                         const Terms& terms);
 
 /// Throws InputError if one of a claim's durations, such as its time limit, is out of range.
 void validate(const Terms& terms);
+
+/// Throws InputError unless `time` is over 0 and a year at most. The message begins with `subject_must`.
+void validate_duration(Seconds time, std::string_view subject_must);
+
+/// Throws InputError if a job's request is invalid on every machine. A count of 0 is valid, and means no GPU
+/// and no claim. It can't be combined with other request options, yielding, a time limit or an idle limit.
+void validate_for_job(const Request& request, const Terms& terms);
+
+inline bool may_end_early(const Terms& terms) {
+  return terms.yield || terms.time_limit || terms.release_if_idle;
+}
 
 /// Whether an error means that no GPU could be had, rather than that the caller or the system is at fault.
 bool calls_for_fallback(const Error& error);

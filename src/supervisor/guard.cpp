@@ -131,7 +131,7 @@ std::optional<std::string> Guard::take_in(const Device& gpu, const Scene& scene)
   Annex& annex = annexes_.emplace_back();
   annex.record = std::move(grant->claim);
   const claims::Record& record = annex.record->record();
-  if (!record.usage_log.empty() && record.parent.empty()) annex.usage.emplace(record);
+  if (claims::is_logged(record)) annex.usage.emplace(record);
   job_.claim.gpus.push_back(record.gpus.front());
   return std::nullopt;
 }

@@ -9,18 +9,12 @@
 #include "probe/probe.hpp"
 
 namespace gpudibs::supervisor {
-
 namespace {
-
-/// Whether a claim goes in the usage log. One made inside a job does not, since that job's claim is logged.
-bool is_logged(const claims::Record& claim) {
-  return !claim.usage_log.empty() && claim.parent.empty();
-}
 
 Seconds sample_period(const claims::Record& claim) {
   Seconds period(60);
   if (claim.idle_limit) period = std::clamp(*claim.idle_limit / 20, Seconds(0.25), Seconds(10));
-  if (is_logged(claim))
+  if (claims::is_logged(claim))
     period = std::min(period, std::max((platform::uptime() - claim.since) / 20, Seconds(1)));
   return period;
 }
@@ -32,7 +26,7 @@ TermsWatch::TermsWatch(claims::RecordFile& claim, Watched watched, std::string s
       subject_(std::move(subject)),
       idleness_(platform::uptime()),
       poller_(std::move(watched), sample_period(claim.record())) {
-  if (is_logged(claim.record())) usage_.emplace(claim.record());
+  if (claims::is_logged(claim.record())) usage_.emplace(claim.record());
 }
 
 void TermsWatch::guard(const ProcessId& root, bool may_act) {

@@ -6,6 +6,11 @@
 
 namespace gpudibs::claims {
 
+/// Whether a claim goes in the usage log. One made inside a job does not, since that job's claim is logged.
+inline bool is_logged(const Record& claim) {
+  return !claim.usage_log.empty() && claim.parent.empty();
+}
+
 /// Keeps one claim's line in the usage log. The line is appended at once, and overwritten as the claim goes
 /// on, so a killed process loses only the time since its last update. Failures to write are ignored.
 class UsageWriter {
