@@ -31,10 +31,6 @@ claims::ClaimRequest RequestAdapter::Changes::apply_to(claims::ClaimRequest want
   return wanted;
 }
 
-RequestAdapter::RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), whole_(whole) {
-  sweep.set_review([this](std::size_t index, const JournalEntry& end) { return review(index, end); });
-}
-
 std::optional<Bytes> RequestAdapter::memory_for(std::size_t index) const {
   // Running jobs' peaks count only once some job has finished, since they may still be growing.
   if (!sweep_.settings().auto_memory || !sweep_.peak_memory()) return std::nullopt;
@@ -64,37 +60,36 @@ void RequestAdapter::requeue() {
   for (const std::size_t index : std::exchange(to_requeue_, {})) sweep_.run_again(index);
 }
 
-std::optional<std::string> RequestAdapter::review(std::size_t index, const JournalEntry& end) {
+std::string_view RequestAdapter::review(std::size_t index, const JournalEntry& end) {
   const Outcome& outcome = end.outcome;
   if (end.is_done()) {
     given_.erase(index);
     accept(bad_gpus_.note_success(index, labels_in(outcome.gpus)));
-    if (sweep_.settings().auto_memory && !sweep_.peak_memory() && !std::exchange(told_of_no_figure_, true))
+    const bool has_figure = outcome.peak || sweep_.peak_memory();
+    if (sweep_.settings().auto_memory && !has_figure && !std::exchange(told_of_no_figure_, true))
       sweep_.notify(
           "--mem auto: the driver gave no figure for a job's memory, so jobs keep whole GPUs until it does",
           true);
   }
   // The job succeeded or was stopped, so there is no failure to explain.
-  if (end.is_done() || outcome.ending != Ending::exited) return std::nullopt;
+  if (end.is_done() || outcome.ending != Ending::exited) return "";
   if (outcome.evidence.out_of_gpu_memory && given_.contains(index)) {
     least_[index] = given_[index] * 2;
     return " with more memory";
   }
   if (outcome.duration() < BadGpus::start_up && count_of_line(sweep_.jobs(), index).value_or(1) == 1)
     accept(bad_gpus_.note_failure(index, labels_in(outcome.gpus)));
-  return std::nullopt;
+  return "";
 }
 
 void RequestAdapter::accept(const BadGpus::Verdict& verdict) {
-  for (const std::string& gpu : verdict.set_aside) {
+  if (verdict.set_aside) {
     sweep_.notify(
         text::format("warning: GPU {} is set aside, since jobs fail at once there and succeed elsewhere. "
                      "They run again. See `gpudibs doctor`",
-                     gpu),
+                     *verdict.set_aside),
         true);
-  }
-  for (const std::size_t index : verdict.run_again) {
-    if (!verdict.set_aside.empty()) sweep_.restore_retries(index);
+    for (const std::size_t index : verdict.run_again) sweep_.restore_retries(index);
   }
   to_requeue_.insert(to_requeue_.end(), verdict.run_again.begin(), verdict.run_again.end());
 }

@@ -21,12 +21,8 @@ class RequestAdapter {
     bool operator==(const Changes&) const = default;
   };
 
-  /// Until destroyed, examines each attempt of `sweep`'s jobs as it ends, to adjust later requests. `whole`
-  /// is the memory of the largest usable GPU.
-  RequestAdapter(SweepState& sweep, Bytes whole);
-  RequestAdapter(const RequestAdapter&) = delete;
-  RequestAdapter& operator=(const RequestAdapter&) = delete;
-  ~RequestAdapter() { sweep_.set_review(nullptr); }
+  /// `whole` is the memory of the largest usable GPU.
+  RequestAdapter(SweepState& sweep, Bytes whole) : sweep_(sweep), whole_(whole) {}
 
   [[nodiscard]] Changes changes_for(std::size_t index) const;
   void note_start(std::size_t index, const Changes& changes);
@@ -40,14 +36,16 @@ class RequestAdapter {
   /// Notes that a job has run on `gpus` for `BadGpus::start_up`, which shows that they work.
   void note_past_start(std::size_t index, const std::string& gpus);
 
-  /// Tells the sweep which jobs must run again. `review` can't do so itself, since the sweep calls it while
-  /// still recording a job's end.
+  /// Learns from an attempt that has ended. Returns the `excuse` for `SweepState::note_end`, which is empty
+  /// unless the job failed for being given too little memory.
+  std::string_view review(std::size_t index, const JournalEntry& end);
+
+  /// Tells the sweep which jobs must run again. Call it once the sweep has noted the ends that were reviewed.
   void requeue();
 
  private:
   /// The memory that a job claims under `--mem auto`. Nothing means a whole GPU.
   [[nodiscard]] std::optional<Bytes> memory_for(std::size_t index) const;
-  std::optional<std::string> review(std::size_t index, const JournalEntry& end);
   void accept(const BadGpus::Verdict& verdict);
 
   SweepState& sweep_;

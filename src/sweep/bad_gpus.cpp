@@ -17,7 +17,7 @@ BadGpus::Verdict BadGpus::note_success(std::size_t job, const Gpus& gpus) {
   }
   if (trial_ && std::ranges::count(gpus, trial_->suspect) > 0) trial_.reset();
   if (trial_ && trial_->job == job) {
-    verdict = {{trial_->suspect}, failures_[trial_->suspect]};
+    verdict = {trial_->suspect, failures_[trial_->suspect]};
     std::erase(verdict.run_again, job);
     set_aside_.push_back(trial_->suspect);
     failures_.erase(trial_->suspect);
@@ -37,7 +37,7 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
   if (at_fault_.contains(job)) return verdict;
   for (const std::string& gpu : gpus) {
     // If the job started on a GPU that has since been found faulty, just run the job again.
-    if (std::ranges::count(set_aside_, gpu) > 0) return {{}, {job}};
+    if (std::ranges::count(set_aside_, gpu) > 0) return {std::nullopt, {job}};
   }
   for (const std::string& gpu : gpus) {
     if (std::ranges::count(failures_[gpu], job) == 0) failures_[gpu].push_back(job);

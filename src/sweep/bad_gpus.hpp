@@ -21,7 +21,7 @@ class BadGpus {
   static constexpr Seconds start_up{30};
 
   struct Verdict {
-    Gpus set_aside;
+    std::optional<std::string> set_aside;  ///< a GPU that has just been found faulty
     std::vector<std::size_t> run_again;
   };
 

@@ -58,7 +58,7 @@ class LocalSweep {
         adapter_(sweep, largest_memory(waiter_.machine(), wanted_.request)),
         reporter_(options) {
     for (auto& [index, record] : sweep.take_inherited())
-      running_.push_back({.index = index, .record = std::move(record), .is_inherited = true});
+      running_.push_back({.index = index, .record = std::move(record)});
   }
 
   void run() {
@@ -87,8 +87,8 @@ class LocalSweep {
   struct Running {
     std::size_t index;
     jobs::JobFile record;
-    bool is_inherited = false;
-    /// The process that we started; it forks the job's supervisor, and takes over if that is killed.
+    /// The process that we started; it forks the job's supervisor, and takes over if that is killed. Absent
+    /// if an earlier run of the sweep started the job.
     std::optional<platform::Child> child{};
     platform::File channel{};  ///< closes once the job's supervisor and its backup have exited
     platform::Instant past_start = platform::after(BadGpus::start_up);
@@ -186,7 +186,7 @@ class LocalSweep {
     supervisor::Started started = supervisor::start(main_, order, files);
     claim.set_owned(false);
     running_.push_back(
-        {index, jobs::JobFile(std::move(reader)), false, started.process, std::move(started.channel)});
+        {index, jobs::JobFile(std::move(reader)), started.process, std::move(started.channel)});
     sweep_.note_start(index, entry);
     adapter_.note_start(index, changes_);
     sweep_.notify_start(index, order.gpus);
@@ -222,9 +222,9 @@ class LocalSweep {
       // An interrupted job runs again if an earlier run of the sweep started it, or (twice at most in a
       // sweep) if its supervisor died before starting it.
       const bool is_ours_to_do =
-          ended.is_inherited ||
+          !ended.child ||
           (!entry.outcome.started && entry.outcome.ending == Ending::lost && ++false_starts_ < 3);
-      sweep_.note_end(ended.index, entry);
+      sweep_.note_end(ended.index, entry, adapter_.review(ended.index, entry));
       if (is_ours_to_do && trial.state() == JobState::interrupted) sweep_.run_again(ended.index);
     }
   }

@@ -159,15 +159,14 @@ void SweepState::note_start(std::size_t index, const JournalEntry& entry) {
   if (entry.event == Event::submit) slurm_tasks_[index] = entry;
 }
 
-void SweepState::note_end(std::size_t index, const JournalEntry& entry) {
+void SweepState::note_end(std::size_t index, const JournalEntry& entry, std::string_view excuse) {
   const JobState state = state_of(entry.outcome);
   slurm_tasks_.erase(index);
   ++attempts_ended_;
   if (state == JobState::done) count_as_done(entry.outcome);
   if (state == JobState::done) names_.erase(index);
-  const std::optional<std::string> excuse = review_ && !resuming_ ? review_(index, entry) : std::nullopt;
   const bool retry = state == JobState::failed && !resuming_ &&
-                     (excuse || (settings_.retries > 0 && failures_[index]++ < settings_.retries));
+                     (!excuse.empty() || (settings_.retries > 0 && failures_[index]++ < settings_.retries));
   // A job that was stopped from outside does not run again, or it would restart during a shutdown.
   const bool again =
       state != JobState::done && (resuming_ || retry || entry.outcome.ending == Ending::gave_way);
@@ -175,7 +174,7 @@ void SweepState::note_end(std::size_t index, const JournalEntry& entry) {
   if (again && index < cursor_) again_.push_back(index);
   if (resuming_) return;
   notify(text::format("job {} {}{}: {}", index + 1, describe_end(entry.outcome),
-                      retry ? ", and will run again" + excuse.value_or("") : "", jobs().name(index)),
+                      retry ? text::format(", and will run again{}", excuse) : "", jobs().name(index)),
          state == JobState::failed);
 }
 

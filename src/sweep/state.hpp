@@ -3,11 +3,11 @@
 #include <array>
 #include <cstdint>
 #include <deque>
-#include <functional>
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "platform/deadline.hpp"
@@ -60,17 +60,14 @@ class SweepState {
   JournalEntry entry_for(std::size_t index, Event event);
   void note_start(std::size_t index, const JournalEntry& entry);
   /// Takes in the end of an attempt, which must already be in the journal, and decides whether to retry.
-  void note_end(std::size_t index, const JournalEntry& entry);
+  /// With an `excuse`, which ends the message to the user, a job that failed runs again and uses up no retry.
+  void note_end(std::size_t index, const JournalEntry& entry, std::string_view excuse = "");
   void append(const std::vector<JournalEntry>& entries) const { journal_.append(entries); }
 
   /// Reads the cancellations that `gpudibs cancel` has added to the journal.
   void read_cancellations();
   [[nodiscard]] bool is_cancelled(std::size_t index) const { return cancelled_.contains(keys_[index]); }
 
-  /// Called with a job's index and entry as each attempt ends. If it returns a reason, the failure is not the
-  /// job's fault: the job runs again, and uses up no retry.
-  using Review = std::function<std::optional<std::string>(std::size_t, const JournalEntry&)>;
-  void set_review(Review review) { review_ = std::move(review); }
   /// Makes a job that has failed or was interrupted the next to start.
   void run_again(std::size_t index);
   void restore_retries(std::size_t index) { failures_.erase(index); }
@@ -110,7 +107,6 @@ class SweepState {
   std::size_t cursor_ = 0;
   std::deque<std::size_t> again_;
   std::deque<std::size_t> urgent_;
-  Review review_;
   bool resuming_ = true;
   std::size_t skipped_ = 0;
   std::size_t attempts_ended_ = 0;
