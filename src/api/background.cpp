@@ -36,10 +36,6 @@ std::string submit(const Request& request, const JobList& jobs, const Sweep& set
   return background::submit_new(stored, false, std::move(sweep.lock), job.on_warning, options);
 }
 
-std::vector<Job> list_jobs() {
-  return background::read_all_jobs();
-}
-
 std::size_t clear_jobs() {
   std::size_t cleared = 0;
   for (const std::string& id : jobs::job_ids()) {

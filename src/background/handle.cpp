@@ -239,7 +239,10 @@ std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
   return single;
 }
 
-std::vector<Job> read_all_jobs() {
+}  // namespace gpudibs::background
+
+std::vector<gpudibs::Job> gpudibs::list_jobs() {
+  using namespace background;
   std::vector<Job> all;
   std::map<std::optional<std::string>, std::map<int, std::size_t>> by_machine;
   for (const std::string& id : jobs::job_ids()) {
@@ -255,5 +258,3 @@ std::vector<Job> read_all_jobs() {
   }
   return all;
 }
-
-}  // namespace gpudibs::background

@@ -62,7 +62,4 @@ class Handle {
 /// Expands ranges such as `3-5` and `7.1-4`, leaving out jobs that were cleared. Throws InputError.
 std::vector<std::string> expand_ids(const std::vector<std::string>& ids);
 
-/// The user's jobs on this host, oldest first. A waiting job has its place in the queue, if that can be read.
-std::vector<Job> read_all_jobs();
-
 }  // namespace gpudibs::background

@@ -23,9 +23,6 @@ ProcessId this_process() {
 
 }  // namespace
 
-ChildLauncher::ChildLauncher(Assignment& assignment)
-    : assignment_(assignment), spec_(assignment.job.spec), progress_(assignment.job.progress) {}
-
 bool ChildLauncher::is_called_off() {
   const std::optional<supervisor::Stop> stop = stop_request(assignment_.file);
   if (!stop) return false;

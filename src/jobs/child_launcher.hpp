@@ -6,6 +6,7 @@
 #include "claims/store/record_file.hpp"
 #include "jobs/job_file.hpp"
 #include "jobs/log_pipe.hpp"
+#include "platform/wait.hpp"
 #include "supervisor/inbox.hpp"
 #include "supervisor/monitor.hpp"
 #include "supervisor/process_finder.hpp"
@@ -26,10 +27,7 @@ struct Assignment {
 /// Runs a job that has a record, as a child of this process. A subclass obtains the job's claim.
 class ChildLauncher : public supervisor::Launcher {
  public:
-  explicit ChildLauncher(Assignment& assignment);
-  ChildLauncher(const ChildLauncher&) = delete;
-  ChildLauncher& operator=(const ChildLauncher&) = delete;
-  virtual ~ChildLauncher() = default;
+  explicit ChildLauncher(Assignment& assignment) : assignment_(assignment) {}
 
   supervisor::News wait(Seconds limit) override;
   std::vector<supervisor::JobProcess> processes() override;
@@ -44,6 +42,10 @@ class ChildLauncher : public supervisor::Launcher {
   /// Whether the job has been told to stop. If so, this also sets the outcome.
   bool is_called_off();
 
+  Assignment& assignment_;
+  const JobSpec& spec_ = assignment_.job.spec;
+  Progress& progress_ = assignment_.job.progress;
+
  private:
   void prepare_folders(Environment& variables) const;
   void start_process(const Environment& variables);
@@ -54,9 +56,6 @@ class ChildLauncher : public supervisor::Launcher {
   [[nodiscard]] std::optional<platform::ChildExit> next_leftover_exit() const;
   void collect_reported();
 
-  Assignment& assignment_;
-  const JobSpec& spec_;
-  Progress& progress_;
   claims::RecordFile* claim_ = nullptr;
   std::optional<LogPipe> log_;
   std::optional<supervisor::Monitor> monitor_;

@@ -18,19 +18,19 @@ claims::ClaimRequest claim_request_of(const JobSpec& spec, const Request& reques
 std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& request) {
   static constexpr Seconds note_period{5};
   const auto join_queue = [&] {
-    claims::ClaimRequest wanted = claim_request_of(job_.job.spec, request);
+    claims::ClaimRequest wanted = claim_request_of(spec_, request);
     wanted.first = first_;
-    return make_detached_waiter(std::move(wanted), job_.options, queue_key_);
+    return make_detached_waiter(std::move(wanted), assignment_.options, queue_key_);
   };
   claims::Waiter waiter = join_queue();
-  std::string& note = job_.job.progress.waits_for;
+  std::string& note = progress_.waits_for;
   bool due = true;
   for (platform::Instant next_note; !is_called_off();) {
-    const bool moves = job_.file.is_marked_first();
+    const bool moves = assignment_.file.is_marked_first();
     first_ = first_ || moves;
     if (moves) waiter = join_queue();
     std::optional<claims::Grant> grant = due || moves ? waiter.attempt(true) : std::nullopt;
-    if (moves) job_.file.clear_first_mark();
+    if (moves) assignment_.file.clear_first_mark();
     if (grant) return grant;
     const std::string earlier = note;
     if (!waiter.is_head()) {
@@ -42,21 +42,20 @@ std::optional<claims::Grant> QueueLauncher::wait_for_claim(const Request& reques
     if (note != earlier) save();
     placed_();
     platform::release_freed_memory();  // memory freed after listing a long queue is most of our footprint
-    due = waiter.pause(Seconds::max(), {&job_.inbox.stops(), &job_.inbox.wakes()});
-    job_.inbox.clear_wakes();
+    due = waiter.pause(Seconds::max(), {&assignment_.inbox.stops(), &assignment_.inbox.wakes()});
+    assignment_.inbox.clear_wakes();
   }
   return std::nullopt;
 }
 
 void QueueLauncher::start() {
-  const JobSpec& spec = job_.job.spec;
-  const std::optional<Request> request = spec.request_to_claim();
+  const std::optional<Request> request = spec_.request_to_claim();
   if (!request) {
     placed_();
     // Hide the GPUs from a job that asked for 0. A job with no request at all claims GPUs for itself.
-    Environment variables = spec.request ? environment(Decision()) : Environment();
+    Environment variables = spec_.request ? environment(Decision()) : Environment();
     variables.emplace_back("GPUDIBS_CLAIM", "");
-    launch(nullptr, variables, "", log_path(job_.id));
+    launch(nullptr, variables, "", log_path(assignment_.id));
     return;
   }
   grant_ = wait_for_claim(*request);
@@ -64,17 +63,17 @@ void QueueLauncher::start() {
   // Answer the submitter before `launch` forks, or the extra process would keep the channel to it open.
   placed_();
   launch(&claims::file_of(*grant_->claim),
-         supervisor::job_environment(grant_->decision, spec.naming,
-                                     supervisor::claim_variables(*grant_, job_.options)),
-         picked_labels(grant_->decision), log_path(job_.id));
+         supervisor::job_environment(grant_->decision, spec_.naming,
+                                     supervisor::claim_variables(*grant_, assignment_.options)),
+         picked_labels(grant_->decision), log_path(assignment_.id));
 }
 
 void QueueLauncher::finish() {
   ChildLauncher::finish();
   grant_.reset();
-  static_cast<void>(platform::sync_file(job_.job.spec.result));  // most jobs write no result
+  static_cast<void>(platform::sync_file(spec_.result));  // most jobs write no result
   // A job that gave up its GPUs to another goes to the front of its user's queue.
-  first_ = job_.job.progress.outcome.ending == Ending::gave_way;
+  first_ = progress_.outcome.ending == Ending::gave_way;
 }
 
 }  // namespace gpudibs::jobs

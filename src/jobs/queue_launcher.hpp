@@ -13,7 +13,6 @@ class QueueLauncher final : public ChildLauncher {
   /// `placed` is called when the job has its place in the queue or starts, and may be called again later.
   QueueLauncher(Assignment& assignment, const Order& order, std::function<void()> placed)
       : ChildLauncher(assignment),
-        job_(assignment),
         queue_key_(order.queue_key),
         first_(order.first),
         placed_(std::move(placed)) {}
@@ -25,7 +24,6 @@ class QueueLauncher final : public ChildLauncher {
   /// Waits in the queue for the job's claim. Nothing if the job is told to stop first.
   std::optional<claims::Grant> wait_for_claim(const Request& request);
 
-  Assignment& job_;
   std::optional<std::string> queue_key_;
   bool first_;
   std::function<void()> placed_;

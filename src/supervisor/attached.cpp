@@ -18,7 +18,6 @@ constexpr Seconds process_poll{0.02};
 class AttachedLauncher : public Launcher {
  public:
   AttachedLauncher(JobMarks job, const Progress& progress) : job_(std::move(job)), progress_(progress) {}
-  virtual ~AttachedLauncher() = default;
 
   void start() override {}
   void finish() override {}

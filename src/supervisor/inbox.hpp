@@ -3,7 +3,6 @@
 #include <optional>
 
 #include "platform/signals.hpp"
-#include "platform/wait.hpp"
 
 namespace gpudibs::supervisor {
 

@@ -50,6 +50,8 @@ struct JobProcess {
 /// the job's one Progress object.
 class Launcher {
  public:
+  virtual ~Launcher() = default;
+
   /// Waits in the queue for GPUs, and starts the job. Afterwards the job's Progress has the phase `running`,
   /// or else an outcome that says why the job did not start.
   virtual void start() = 0;
@@ -67,9 +69,6 @@ class Launcher {
   virtual void finish() = 0;
 
   virtual void save() = 0;
-
- protected:
-  ~Launcher() = default;
 };
 
 }  // namespace gpudibs::supervisor

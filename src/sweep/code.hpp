@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "gpudibs/probe.hpp"
 #include "model/journal_entry.hpp"
 #include "platform/child.hpp"
 #include "platform/deadline.hpp"

@@ -24,9 +24,8 @@ class RowMaker {
   }
 
   const JobList& list(const std::string& name) {
-    const auto known = lists_.find(name);
-    return known != lists_.end() ? known->second
-                                 : lists_.emplace(name, folder_.load_list(name)).first->second;
+    if (!lists_.contains(name)) lists_.emplace(name, folder_.load_list(name));
+    return lists_.at(name);
   }
 
   JobResult row(const History::Job& job, const JobList& jobs, std::size_t number) {

@@ -114,15 +114,14 @@ class SlurmSweep {
     return submitted;
   }
 
-  [[nodiscard]] std::vector<std::string> arrays() const {
+  [[nodiscard]] std::set<std::string> arrays() const {
     std::set<std::string> names;
     for (const JournalEntry& task : tasks()) names.insert(array_of(task));
-    return {names.begin(), names.end()};
+    return names;
   }
 
   /// Asks Slurm for the tasks' states, and records those that have ended. False if Slurm does not answer.
   bool poll() {
-    if (tasks().empty()) return true;
     std::map<std::string, std::vector<std::string>> by_clusters;
     for (const std::string& array : arrays()) by_clusters[slurm::clusters_of(sweep_, array)].push_back(array);
     std::map<std::string, slurm::TaskState> states;
