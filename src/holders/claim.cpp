@@ -31,11 +31,9 @@ class Claim::Held {
  public:
   static void start(const std::shared_ptr<Held>& held, std::unique_ptr<claims::PublishedRecord> claim,
                     const Options& options, const Terms& terms) {
-    const claims::Record& record = claim->record();
     // A claim that can end early gets its own thread, so that no other claim's `on_yield` can delay it.
-    const bool is_plain = !record.yields && !record.deadline && !record.idle_limit;
-    held->keeper_ =
-        is_plain ? platform::per_process<SharedKeeper>().keeper : std::make_shared<supervisor::Keeper>();
+    held->keeper_ = may_end_early(terms) ? std::make_shared<supervisor::Keeper>()
+                                         : platform::per_process<SharedKeeper>().keeper;
     held->claim_ = std::move(claim);
     held->terms_.emplace(claims::file_of(*held->claim_),
                          supervisor::Watched{supervisor::source_for_child(options)});

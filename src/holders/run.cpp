@@ -2,6 +2,7 @@
 
 #include "gpudibs/background.hpp"
 #include "jobs/command.hpp"
+#include "jobs/queue_launcher.hpp"
 #include "jobs/several_machines.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/child.hpp"
@@ -66,9 +67,7 @@ std::error_code run(const Request& request, const Run& job, const Options& optio
   if (const std::error_code error = jobs::check_command(job.command)) return error;
   validate_for_job(request, job.terms);
   if (request.count == 0) return run_without_gpu(job);
-  claims::ClaimRequest wanted =
-      make_claim_request(request, claims::Purpose::job,
-                         claims::command_label(jobs::without_assignments(job.command)), job.terms);
+  claims::ClaimRequest wanted = jobs::claim_request_of({.command = job.command, .terms = job.terms}, request);
   wanted.draft.process = wanted.requester.process;
   try {
     return run_with(acquire(std::move(wanted), job.timeout, options), job, options);

@@ -30,7 +30,7 @@ class QueueLauncher final : public ChildLauncher {
   std::optional<claims::Grant> grant_;
 };
 
-/// The claim that a background job asks for, when it needs the GPUs of `request`.
+/// The claim that a job asks for, when it needs the GPUs of `request`.
 claims::ClaimRequest claim_request_of(const JobSpec& spec, const Request& request);
 
 }  // namespace gpudibs::jobs
