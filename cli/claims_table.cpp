@@ -2,6 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "status_table.hpp"
 #include "terminal.hpp"
@@ -19,10 +20,8 @@ std::string what(const Owner& owner) {
 }
 
 std::string labels(const std::vector<HeldGpu>& gpus) {
-  std::vector<std::string> names;
-  names.reserve(gpus.size());
-  for (const HeldGpu& gpu : gpus) names.push_back(gpu.index ? label(*gpu.index, gpu.slice) : "?");
-  return text::join(names, ",");
+  const auto label_of = [](const HeldGpu& gpu) { return gpu.index ? label(*gpu.index, gpu.slice) : "?"; };
+  return text::join(transformed(gpus, label_of), ",");
 }
 
 /// A line that says which GPUs are set aside for a waiting request, and why. It is empty for a request that

@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/build_features.hpp"
@@ -23,12 +24,11 @@ constexpr std::array features_options{
 std::string render(const std::vector<Feature>& features) {
   std::size_t width = 0;
   for (const Feature& feature : features) width = std::max(width, text::width(to_string(feature)));
-  std::vector<std::string> lines;
-  lines.reserve(features.size());
-  for (const Feature& feature : features)
-    lines.push_back(paint(left(to_string(feature), width), feature.enabled ? Style::green : Style::dim) +
-                    "  " + feature.detail);
-  return text::join(lines, "\n");
+  const auto line_of = [&](const Feature& feature) {
+    return paint(left(to_string(feature), width), feature.enabled ? Style::green : Style::dim) + "  " +
+           feature.detail;
+  };
+  return text::join(transformed(features, line_of), "\n");
 }
 
 std::vector<Feature> list(const Invocation& invocation) {

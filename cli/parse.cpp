@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "base/format.hpp"
-#include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "platform/getopt.hpp"
@@ -38,8 +38,7 @@ std::string suggestion(std::string_view typed, const std::vector<std::string_vie
 }
 
 InputError unknown_option(const Subcommand& command, std::string_view word) {
-  std::vector<std::string_view> names;
-  for (const Option& option : all_options(command)) names.push_back(option.name);
+  const std::vector<std::string_view> names = transformed(all_options(command), &Option::name);
   word = word.substr(0, word.find('='));
   const std::string_view bare = word.substr(std::min(word.find_first_not_of('-'), word.size()));
   if (word.starts_with("--") && std::ranges::count(names, bare) > 0)
@@ -59,14 +58,11 @@ void check_operands(const Invocation& invocation) {
 }  // namespace
 
 const Subcommand& find_command(std::string_view name) {
-  std::vector<std::string_view> names;
-  for (const Subcommand* command : listed_commands()) {
-    if (command->name == name) return *command;
-    names.push_back(command->name);
+  for (const auto& commands : {listed_commands(), hidden_commands()}) {
+    if (const auto found = std::ranges::find(commands, name, &Subcommand::name); found != commands.end())
+      return **found;
   }
-  for (const Subcommand* command : hidden_commands()) {
-    if (command->name == name) return *command;
-  }
+  const std::vector<std::string_view> names = transformed(listed_commands(), &Subcommand::name);
   throw InputError("there is no command " + text::quote(name),
                    suggestion(name, names, "") + "See `gpudibs --help`");
 }
@@ -97,10 +93,9 @@ const Subcommand& take_command(std::vector<std::string>& arguments) {
 
 Invocation parse(const Subcommand& command, std::vector<std::string> arguments) {
   const std::vector<Option> options = all_options(command);
-  std::vector<platform::OptionSyntax> syntax;
-  syntax.reserve(options.size());
-  for (const Option& option : options)
-    syntax.push_back({std::string(option.name), option.letter, !option.value.empty()});
+  const auto syntax = transformed(options, [](const Option& option) {
+    return platform::OptionSyntax{std::string(option.name), option.letter, !option.value.empty()};
+  });
   const auto [scanned, rest] =
       platform::scan_arguments(std::move(arguments), syntax, command.takes == Takes::job);
 

@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/json.hpp"
@@ -71,12 +72,10 @@ std::string largest_users(const Device& device) {
 }
 
 std::string render(const PressureReport& report, const History& history) {
-  std::vector<std::string> lines;
-  lines.reserve(report.gpus.size());
-  for (const GpuPressure& gpu : report.gpus)
-    lines.push_back(line_for(gpu, history) +
-                    (gpu.under_pressure && gpu.memory ? largest_users(gpu.device) : ""));
-  return text::join(lines, "\n");
+  const auto lines_of = [&](const GpuPressure& gpu) {
+    return line_for(gpu, history) + (gpu.under_pressure && gpu.memory ? largest_users(gpu.device) : "");
+  };
+  return text::join(transformed(report.gpus, lines_of), "\n");
 }
 
 void remember(History& history, const PressureReport& report) {

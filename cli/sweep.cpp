@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "commands.hpp"
 #include "gpudibs/background.hpp"
@@ -56,8 +57,7 @@ JobList jobs_of(const Invocation& invocation) {
   if (!invocation.operands.empty())
     throw InputError(text::quote(invocation.operands.front()) + " is out of place",
                      "Each axis needs its own --grid, and the command goes after --");
-  std::vector<GridAxis> axes;
-  for (const std::string& axis : invocation.values("grid")) axes.push_back(parse_axis(axis));
+  std::vector<GridAxis> axes = transformed(invocation.values("grid"), parse_axis);
   if (const std::optional<std::string> rows = invocation.value("rows"))
     return JobList::from_rows(*rows, invocation.job, std::move(axes), invocation.options());
   return JobList::from_grid(std::move(axes), invocation.job);
@@ -70,9 +70,8 @@ void list_jobs(const JobList& jobs, bool json) {
   }
   for (std::size_t index = 0; index < jobs.size(); ++index) {
     const std::string line = jobs.command_line(index);
-    std::vector<std::string> between_tabs;  // tabs are harmless and common, so they are not escaped
-    for (const std::string_view part : text::split(line, '\t')) between_tabs.push_back(text::printable(part));
-    print(text::join(between_tabs, "\t"));
+    // Tabs are harmless and common, so they are not escaped.
+    print(text::join(transformed(text::split(line, '\t'), text::printable), "\t"));
   }
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/transformed.hpp"
 #include "commands.hpp"
 
 namespace gpudibs::cli {
@@ -30,10 +31,9 @@ std::vector<const Subcommand*> hidden_commands() {
 }
 
 std::vector<Option> request_flags() {
-  std::vector<Option> flags;
-  for (const RequestOption& option : request_options())
-    flags.push_back({option.name, option.placeholder, option.help, option.letter});
-  return flags;
+  return transformed(request_options(), [](const RequestOption& option) {
+    return Option{option.name, option.placeholder, option.help, option.letter};
+  });
 }
 
 std::span<const Option> common_options() {

@@ -1,5 +1,6 @@
 #include <nanobind/stl/pair.h>
 
+#include "base/transformed.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -9,10 +10,7 @@ using Ids = std::vector<std::string>;
 using Words = std::vector<nb::bytes>;
 
 std::vector<std::string> to_paths(const Words& words) {
-  std::vector<std::string> paths;
-  paths.reserve(words.size());
-  for (const nb::bytes& word : words) paths.push_back(to_path(word));
-  return paths;
+  return transformed(words, [](const nb::bytes& word) { return to_path(word); });
 }
 
 std::optional<std::string> take_text(const nb::dict& keywords, const char* name) {
@@ -56,9 +54,8 @@ Sweep take_settings(const nb::dict& keywords, const Submission& job) {
 JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
                   const std::optional<nb::bytes>& lines,
                   const std::vector<std::pair<std::string, Words>>& grid) {
-  std::vector<GridAxis> axes;
-  axes.reserve(grid.size());
-  for (const auto& [name, values] : grid) axes.push_back({name, to_paths(values)});
+  const auto axes =
+      transformed(grid, [](const auto& axis) { return GridAxis{axis.first, to_paths(axis.second)}; });
   const std::vector<std::string> words = to_paths(command);
   return blocking([&, path = to_path(source), script = to_path(lines)](const Options& options) {
     if (script) return JobList::from_lines(*script);

@@ -1,3 +1,4 @@
+#include "base/transformed.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -25,8 +26,7 @@ void bind_diagnose(nb::module_& module) {
       "check",
       [](const nb::bytes& target, const std::vector<std::string>& gpus, std::optional<std::string> driver,
          const std::optional<nb::bytes>& python) {
-        Deployment deployment{.driver = std::move(driver)};
-        for (const std::string& gpu : gpus) deployment.gpus.push_back(parse_capability(gpu));
+        const Deployment deployment{.gpus = transformed(gpus, parse_capability), .driver = std::move(driver)};
         const std::string path = to_path(target);
         return to_python(blocking_with_sys_path(
             [&](const Options& options) { return check(path, deployment, options); }, to_path(python)));

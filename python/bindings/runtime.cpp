@@ -3,6 +3,7 @@
 
 #include <nanobind/stl/pair.h>
 
+#include "base/transformed.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -46,9 +47,8 @@ void bind_runtime(nb::module_& module) {
   module.def(
       "is_enabled",
       [](const std::vector<std::pair<std::string, bool>>& pairs, nb::handle name) {
-        std::vector<Feature> features;
-        features.reserve(pairs.size());
-        for (const auto& [known, enabled] : pairs) features.push_back({known, enabled});
+        const auto features =
+            transformed(pairs, [](const auto& one) { return Feature{one.first, one.second}; });
         return is_enabled(features, argument<std::string>(name, "a feature's name must be a string"));
       },
       "features"_a, "name"_a.none());

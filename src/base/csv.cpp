@@ -1,6 +1,7 @@
 #include "base/csv.hpp"
 
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 
 namespace gpudibs::csv {
 namespace {
@@ -46,10 +47,7 @@ std::vector<Cell> take_row(std::string_view& text, char separator, std::size_t m
 }
 
 std::string to_row(const std::vector<std::string>& cells) {
-  std::vector<std::string> written;
-  written.reserve(cells.size());
-  for (const std::string& cell : cells) written.push_back(to_cell(cell));
-  return text::join(written, ",") + '\n';
+  return text::join(transformed(cells, to_cell), ",") + '\n';
 }
 
 }  // namespace gpudibs::csv

@@ -4,16 +4,14 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "model/machine.hpp"
 
 namespace gpudibs {
 
 std::string picked_labels(const Decision& decision, std::string_view separator) {
-  std::vector<std::string> labels;
-  labels.reserve(decision.picked.size());
-  for (const Picked& picked : decision.picked)
-    labels.push_back(label(picked.device.index, picked.device.slice));
-  return text::join(labels, separator);
+  const auto label_of = [](const Picked& one) { return label(one.device.index, one.device.slice); };
+  return text::join(transformed(decision.picked, label_of), separator);
 }
 
 std::string explain(const Decision& decision) {

@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 
 namespace gpudibs {
@@ -87,10 +88,7 @@ std::vector<std::string> fill_pattern(const JobTable& table, std::size_t index, 
     }
     return name == dir_placeholder ? std::optional(dir) : std::nullopt;
   };
-  std::vector<std::string> words;
-  words.reserve(table.pattern.size());
-  for (const std::string& word : table.pattern) words.push_back(fill_in(word, value_of));
-  return words;
+  return transformed(table.pattern, [&](const std::string& word) { return fill_in(word, value_of); });
 }
 
 JobList::JobList(JobTable table) : table_(std::make_shared<const JobTable>(std::move(table))) {}
@@ -108,11 +106,9 @@ const std::string& JobList::default_folder() const {
 }
 
 std::vector<std::pair<std::string, std::string>> JobList::parameters(std::size_t index) const {
-  std::vector<std::pair<std::string, std::string>> chosen;
-  chosen.reserve(table_->parameters.size());
-  for (const JobTable::Parameter& parameter : table_->parameters)
-    chosen.emplace_back(parameter.axis.name, parameter.value(index));
-  return chosen;
+  return transformed(table_->parameters, [&](const JobTable::Parameter& parameter) {
+    return std::pair(parameter.axis.name, parameter.value(index));
+  });
 }
 
 std::vector<std::string> JobList::command(std::size_t index) const {
@@ -126,9 +122,7 @@ std::string JobList::command_line(std::size_t index) const {
     const std::size_t start = index == 0 ? 0 : table_->line_ends.at(index - 1);
     return table_->lines.substr(start, table_->line_ends.at(index) - start - 1);
   }
-  std::vector<std::string> words = command(index);
-  for (std::string& word : words) word = text::shell_quote(word);
-  return text::join(words, " ");
+  return text::join(transformed(command(index), text::shell_quote), " ");
 }
 
 std::string JobList::label(std::size_t index) const {

@@ -10,6 +10,7 @@
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "model/request.hpp"
 #include "model/request_values.hpp"
@@ -164,9 +165,7 @@ constexpr auto option_table = std::to_array<OptionRow>({
 }  // namespace
 
 std::vector<RequestOption> request_options() {
-  std::vector<RequestOption> options(option_table.size());
-  std::ranges::transform(option_table, options.begin(), &OptionRow::option);
-  return options;
+  return transformed(option_table, &OptionRow::option);
 }
 
 void set_option(Request& request, std::string_view option, std::string_view value) {

@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "claims/queue/user_queue.hpp"
 #include "claims/rules/conduct.hpp"
@@ -107,10 +108,9 @@ Status status(const Options& options) {
 }
 
 std::vector<HostStatus> status_of_hosts(const std::vector<std::string>& names, Seconds timeout) {
-  std::vector<std::future<Status>> answers;
-  answers.reserve(names.size());
-  for (const std::string& name : names)
-    answers.push_back(std::async(std::launch::async, ask_host, name, timeout));
+  std::vector<std::future<Status>> answers = transformed(names, [&](const std::string& name) {
+    return std::async(std::launch::async, ask_host, name, timeout);
+  });
   std::vector<HostStatus> hosts;
   for (std::size_t at = 0; at < names.size(); ++at) {
     HostStatus& host = hosts.emplace_back(HostStatus{text::printable(names[at])});
