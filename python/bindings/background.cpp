@@ -66,8 +66,8 @@ JobList make_list(const Words& command, const std::optional<nb::bytes>& source,
 }
 
 void bind_sweeps(nb::module_& module) {
-  module.def(
-      "sweep",
+  define(
+      module, "sweep",
       [](const Words& command, const std::optional<nb::bytes>& source, const std::optional<nb::bytes>& lines,
          const std::vector<std::pair<std::string, Words>>& grid, bool detach, const nb::dict& keywords) {
         Submission job = take_submission(keywords);
@@ -83,21 +83,16 @@ void bind_sweeps(nb::module_& module) {
           job.on_warning = on_warning;
           return submit(request, jobs, settings, job, options);
         }));
-      },
-      nb::arg("command"), nb::arg("source").none(), nb::arg("lines").none(), nb::arg("grid"),
-      nb::arg("detach"), nb::arg("keywords"));
-  module.def(
-      "results",
-      [](const std::optional<nb::bytes>& given) {
-        return to_python(blocking([folder = to_path(given)](const Options&) { return results(folder); }));
-      },
-      nb::arg("folder").none());
+      });
+  define(module, "results", [](const std::optional<nb::bytes>& given) {
+    return to_python(blocking([folder = to_path(given)](const Options&) { return results(folder); }));
+  });
 }
 
 }  // namespace
 
 void bind_background(nb::module_& module) {
-  module.def("submit", [](const Words& command, bool first, const nb::dict& keywords) {
+  define(module, "submit", [](const Words& command, bool first, const nb::dict& keywords) {
     Submission job = take_submission(keywords);
     job.command = to_paths(command);
     job.first = first;
@@ -107,19 +102,19 @@ void bind_background(nb::module_& module) {
       return submit(request, job, options);
     });
   });
-  module.def("submit_again", [](const Ids& ids, bool first) {
+  define(module, "submit_again", [](const Ids& ids, bool first) {
     return with_warnings([&](const auto& on_warning, const Options& options) {
       return submit_again({ids, first, on_warning}, options);
     });
   });
-  module.def("jobs", [] { return to_python(blocking([](const Options&) { return list_jobs(); })); });
-  module.def("clear_jobs", [] { return blocking([](const Options&) { return clear_jobs(); }); });
-  module.def("cancel",
-             [](const Ids& ids) { blocking([&](const Options& options) { cancel_jobs(ids, options); }); });
-  module.def("wait", [](const Ids& ids) {
+  define(module, "jobs", [] { return to_python(blocking([](const Options&) { return list_jobs(); })); });
+  define(module, "clear_jobs", [] { return blocking([](const Options&) { return clear_jobs(); }); });
+  define(module, "cancel",
+         [](const Ids& ids) { blocking([&](const Options& options) { cancel_jobs(ids, options); }); });
+  define(module, "wait", [](const Ids& ids) {
     return to_python(blocking([&](const Options& options) { return wait_for_jobs(ids, options); }));
   });
-  module.def("logs", [](const std::string& id) {
+  define(module, "logs", [](const std::string& id) {
     std::string output;
     blocking([&](const Options&) { read_log(id, [&](std::string_view piece) { output += piece; }); });
     return to_python(output);

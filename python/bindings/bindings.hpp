@@ -24,6 +24,22 @@ void bind_background(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 
+/// Lets one argument be None. It is a template only so that `define` can repeat it for each argument.
+template <class Argument>
+auto may_be_none() {
+  return nb::arg().none();
+}
+
+/// Adds a function whose arguments are positional. Any of them may be None, which nanobind would otherwise
+/// refuse before the function could see it.
+template <class Function>
+void define(nb::module_& module, const char* name, Function function) {
+  const auto add = [&]<class Result, class... Arguments>(Result (*pointer)(Arguments...)) {
+    module.def(name, pointer, may_be_none<Arguments>()...);
+  };
+  add(+function);
+}
+
 /// Converts an argument, or raises a TypeError that states `requirement`. nanobind's own refusal would show
 /// our private signature, and name no argument.
 template <class Value>

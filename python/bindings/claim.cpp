@@ -74,13 +74,13 @@ Claim call_claim(const nb::dict& keywords, bool pin, nb::handle check) {
   return granted;
 }
 
-nb::object call_hold(const nb::dict& keywords, nb::handle duration, nb::handle process,
-                     nb::handle given_timeout, nb::handle on_wait) {
+nb::object call_hold(const nb::dict& keywords) {
+  const std::optional<Seconds> during = to_duration(take(keywords, "during"), "during");
+  const auto pid = argument<std::optional<int>>(take(keywords, "pid"), "pid must be a process id");
+  const std::optional<Seconds> timeout = to_duration(take(keywords, "timeout"), "timeout");
+  const nb::object on_wait = take(keywords, "on_wait");
   const Terms terms = take_terms(keywords);
   const Request request = to_request(keywords);
-  const std::optional<Seconds> during = to_duration(duration, "during");
-  const auto pid = argument<std::optional<int>>(process, "pid must be a process id");
-  const std::optional<Seconds> timeout = to_duration(given_timeout, "timeout");
   const Listener tell = to_listener(on_wait, "on_wait");
   if (!during && !pid) throw InputError("hold needs during or pid");
   if (pid && during) throw InputError("give during or pid, not both");
@@ -138,23 +138,14 @@ void bind_claim(nb::module_& module) {
            [](nb::handle self) { return nb::str("Claim(id={0.id!r}, devices={0.devices})").format(self); });
 
   module.def("claim", &call_claim, "keywords"_a, "pin"_a = false, "check"_a.none() = nb::none());
-  module.def(
-      "extend",
-      [](nb::handle given_id, nb::handle given_time) {
-        const auto id = argument<std::string>(given_id, "id must be a Hold or a string");
-        const Seconds by = to_duration(given_time, "by").value_or(Seconds(0));
-        return Seconds(blocking([&](const Options& options) {
-                         return extend(id, by, options);
-                       }).time_since_epoch())
-            .count();
-      },
-      "id"_a.none(), "by"_a.none());
-  module.def("hold", &call_hold, "keywords"_a, "during"_a.none(), "pid"_a.none(), "timeout"_a.none(),
-             "on_wait"_a.none());
-  module.def(
-      "release",
-      [](nb::handle id) { release_hold(argument<std::string>(id, "id must be a Hold or a string")); },
-      "id"_a.none());
+  define(module, "extend", [](nb::handle given_id, nb::handle given_time) {
+    const auto id = argument<std::string>(given_id, "id must be a Hold or a string");
+    const Seconds by = to_duration(given_time, "by").value_or(Seconds(0));
+    return plain(blocking([&](const Options& options) { return extend(id, by, options); }));
+  });
+  define(module, "hold", &call_hold);
+  define(module, "release",
+         [](nb::handle id) { release_hold(argument<std::string>(id, "id must be a Hold or a string")); });
 }
 
 }  // namespace gpudibs::python

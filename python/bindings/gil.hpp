@@ -12,7 +12,6 @@
 #include <nanobind/nanobind.h>
 
 #include <exception>
-#include <utility>
 
 namespace gpudibs::python {
 

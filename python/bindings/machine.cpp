@@ -7,12 +7,11 @@
 namespace gpudibs::python {
 
 void bind_machine(nb::module_& module) {
-  using namespace nb::literals;
   module.def(
       "devices", [] { return to_python(blocking(devices)); },
       nb::sig("def devices() -> list[gpudibs.Device]"),
       "The devices inside the mask, by ordinal. A GPU in MIG mode is listed as its slices.");
-  module.def("status", [] { return to_python(blocking(status)); });
+  define(module, "status", [] { return to_python(blocking(status)); });
   module.def(
       "snapshot", [] { return to_json(blocking(probe)); },
       "The machine as JSON, as `gpudibs snapshot` prints it.");
@@ -23,21 +22,18 @@ void bind_machine(nb::module_& module) {
     const Seconds timeout = to_duration(given_timeout, "timeout").value_or(Seconds(0));
     return to_python(blocking([&](const Options&) { return status_of_hosts(names, timeout); }));
   });
-  module.def("prometheus",
-             [] { return blocking([](const Options& options) { return to_prometheus(status(options)); }); });
-  module.def(
-      "usage",
-      [](nb::handle given) {
-        const Time now = std::chrono::system_clock::now();
-        std::optional<Time> since;
-        if (const std::optional<Seconds> span = to_duration(given, "since"))
-          since = now - std::chrono::duration_cast<Time::duration>(
-                            std::min<Seconds>(now.time_since_epoch(), *span));
-        const Usage report = blocking([&](const Options& options) { return usage(since, options); });
-        warn(report.warnings);
-        return to_python(report.users);
-      },
-      "since"_a.none());
+  define(module, "prometheus",
+         [] { return blocking([](const Options& options) { return to_prometheus(status(options)); }); });
+  define(module, "usage", [](nb::handle given) {
+    const Time now = std::chrono::system_clock::now();
+    std::optional<Time> since;
+    if (const std::optional<Seconds> span = to_duration(given, "since"))
+      since =
+          now - std::chrono::duration_cast<Time::duration>(std::min<Seconds>(now.time_since_epoch(), *span));
+    const Usage report = blocking([&](const Options& options) { return usage(since, options); });
+    warn(report.warnings);
+    return to_python(report.users);
+  });
 }
 
 }  // namespace gpudibs::python

@@ -6,8 +6,6 @@
 namespace gpudibs::python {
 namespace {
 
-using namespace nb::literals;
-
 void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   const auto limit =
       argument<std::optional<double>>(given, "a threshold must be a number, with memory_free in MiB");
@@ -57,15 +55,14 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
 }  // namespace
 
 void bind_pick(nb::module_& module) {
-  module.def("pick", [](const nb::dict& keywords) {
+  define(module, "pick", [](const nb::dict& keywords) {
     const Request request = to_request(keywords);
     const auto call = [&](const Options& options) { return pick(request, options); };
     const Decision decision = request.binaries.empty() ? blocking(call) : blocking_with_sys_path(call);
     warn(decision.warnings);
     return to_python(decision);
   });
-  module.def("auto_cuda", &call_auto_cuda, "criteria"_a.none(), "n"_a.none(), "fallback"_a,
-             "exclude"_a.none(), "thresholds"_a.none(), "before"_a.none());
+  define(module, "auto_cuda", &call_auto_cuda);
 }
 
 }  // namespace gpudibs::python

@@ -5,8 +5,6 @@
 namespace gpudibs::python {
 namespace {
 
-using namespace nb::literals;
-
 /// The ContextVar that `device_policy` sets to None or to the pair (gpu, idx). The reference is never
 /// released.
 nb::handle override_variable;
@@ -33,26 +31,22 @@ std::optional<DevicePolicy> read_override() {
 }  // namespace
 
 void bind_policy(nb::module_& module) {
-  module.def("use_policy_override", [](nb::object variable) {
+  define(module, "use_policy_override", [](nb::object variable) {
     if (variable.is(override_variable)) return;
     override_variable = variable.release();
     set_device_policy_hook(read_override);
   });
-  module.def("get_device_policy", [] {
+  define(module, "get_device_policy", [] {
     const DevicePolicy policy = get_device_policy();
     return std::pair(policy.gpu, policy.idx);
   });
-  module.def(
-      "set_device_policy", [](bool gpu, std::optional<int> idx) { set_device_policy({gpu, idx}); }, "gpu"_a,
-      "idx"_a.none());
-  module.def(
-      "resolve_device",
-      [](bool gpu, std::optional<int> idx) {
-        const Placement placement =
-            blocking([&](const Options& options) { return resolve_device({gpu, idx}, options); });
-        return std::pair(placement.devices.front(), placement.warnings);
-      },
-      "gpu"_a, "idx"_a.none());
+  define(module, "set_device_policy",
+         [](bool gpu, std::optional<int> idx) { set_device_policy({gpu, idx}); });
+  define(module, "resolve_device", [](bool gpu, std::optional<int> idx) {
+    const Placement placement =
+        blocking([&](const Options& options) { return resolve_device({gpu, idx}, options); });
+    return std::pair(placement.devices.front(), placement.warnings);
+  });
 }
 
 }  // namespace gpudibs::python

@@ -110,7 +110,7 @@ Terms take_terms(const nb::dict& keywords) {
 
 void bind_request(nb::module_& module) {
   // scripts/write_generated.py writes the type stub and the manual's table of options from these rows.
-  module.def("request_options", [] {
+  define(module, "request_options", [] {
     nb::list rows;
     for (const RequestOption& option : request_options()) {
       rows.append(nb::make_tuple(keyword_of(option), annotation_of(option.type),

@@ -9,49 +9,33 @@
 namespace gpudibs::python {
 
 void bind_runtime(nb::module_& module) {
-  using namespace nb::literals;
-  module.def(
-      "memory_pressure",
-      [](nb::handle given) {
-        const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
-        return to_python(blocking([&](const Options& options) { return memory_pressure(ordinal, options); }));
-      },
-      "ordinal"_a.none());
-  module.def("used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
-  module.def("free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
-  module.def("used_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_ratio(); });
-  module.def(
-      "is_below_free_ratio",
-      [](Bytes free, Bytes total, nb::handle minimum) {
-        return MemoryInfo{free, total}.is_below_free_ratio(
-            argument<double>(minimum, "minimum must be a number from 0 to 1"));
-      },
-      "free"_a, "total"_a, "minimum"_a.none());
-  module.def(
-      "describe_pressure",
-      [](int ordinal, Bytes free, Bytes total, std::optional<int> major, std::optional<int> minor) {
-        return to_string(MemoryPressureSnapshot{ordinal, {free, total}, {.major = major, .minor = minor}});
-      },
-      "ordinal"_a, "free"_a, "total"_a, "major"_a.none(), "minor"_a.none());
+  define(module, "memory_pressure", [](nb::handle given) {
+    const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
+    return to_python(blocking([&](const Options& options) { return memory_pressure(ordinal, options); }));
+  });
+  define(module, "used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
+  define(module, "free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
+  define(module, "used_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_ratio(); });
+  define(module, "is_below_free_ratio", [](Bytes free, Bytes total, nb::handle minimum) {
+    return MemoryInfo{free, total}.is_below_free_ratio(
+        argument<double>(minimum, "minimum must be a number from 0 to 1"));
+  });
+  define(module, "describe_pressure",
+         [](int ordinal, Bytes free, Bytes total, std::optional<int> major, std::optional<int> minor) {
+           return to_string(MemoryPressureSnapshot{ordinal, {free, total}, {.major = major, .minor = minor}});
+         });
 
-  module.def(
-      "feature_list",
-      [](const std::optional<nb::bytes>& target) {
-        return to_python(blocking_with_sys_path([path = to_path(target)](const Options& options) {
-          return path ? feature_list_of(*path, options) : feature_list(options);
-        }));
-      },
-      "target"_a.none());
-  module.def("describe_feature",
-             [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
-  module.def(
-      "is_enabled",
-      [](const std::vector<std::pair<std::string, bool>>& pairs, nb::handle name) {
-        const auto features =
-            transformed(pairs, [](const auto& one) { return Feature{one.first, one.second}; });
-        return is_enabled(features, argument<std::string>(name, "a feature's name must be a string"));
-      },
-      "features"_a, "name"_a.none());
+  define(module, "feature_list", [](const std::optional<nb::bytes>& target) {
+    return to_python(blocking_with_sys_path([path = to_path(target)](const Options& options) {
+      return path ? feature_list_of(*path, options) : feature_list(options);
+    }));
+  });
+  define(module, "describe_feature",
+         [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
+  define(module, "is_enabled", [](const std::vector<std::pair<std::string, bool>>& pairs, nb::handle name) {
+    const auto features = transformed(pairs, [](const auto& one) { return Feature{one.first, one.second}; });
+    return is_enabled(features, argument<std::string>(name, "a feature's name must be a string"));
+  });
 }
 
 }  // namespace gpudibs::python

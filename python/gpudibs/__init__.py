@@ -276,7 +276,7 @@ def hold(
     The other keywords are those of `claim`. With `yield_` a timed hold ends when somebody needs it, and a
     process is stopped.
     """
-    return _core.hold(request, during, pid, timeout, on_wait)
+    return _core.hold({**request, "during": during, "pid": pid, "timeout": timeout, "on_wait": on_wait})
 
 
 def release(id: "str | Hold") -> None:
