@@ -7,7 +7,6 @@
 #include "jobs/state_folder.hpp"
 #include "model/job_table.hpp"
 #include "model/request.hpp"
-#include "model/request_options.hpp"
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"

@@ -6,8 +6,8 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "gpudibs/request.hpp"
 #include "json/writer.hpp"
-#include "model/request_values.hpp"
 #include "model/saved_machine.hpp"
 
 namespace gpudibs::json {
@@ -28,9 +28,9 @@ void read_reserved(Site& site, const Json& value) {
   if (!value.is_object()) throw must_be(R"(an object such as {"0": "out for repair"})", value);
   for (const auto& [name, reason] : value.items()) {
     if (!reason.is_string()) throw must_be("a reason in quotes for each GPU", reason);
-    GpuList entries;
-    add_at_least_one_gpu(entries, name);
-    for (const std::string& entry : entries)
+    Request named;
+    set_option(named, "only", name);
+    for (const std::string& entry : named.only)
       site.reserved.emplace_back(entry, text::printable(reason.get<std::string>()));
   }
 }

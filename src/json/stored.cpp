@@ -3,7 +3,7 @@
 #include "base/strings.hpp"
 #include "json/codec.hpp"
 #include "model/names.hpp"
-#include "model/request_options.hpp"
+#include "model/request.hpp"
 
 namespace gpudibs {
 

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "gpudibs/machine.hpp"
 #include "gpudibs/request.hpp"
@@ -15,6 +16,12 @@ void validate(const Request& request);
 
 /// The readings of each GPU that are needed to decide on a request, and no more.
 Needs needs_of(const Request& request);
+
+/// The names of the options in which a request differs from the default.
+std::vector<std::string_view> given_options(const Request& request);
+
+/// A request as text for another process: names and values in turn, as `set_option` takes them.
+std::vector<std::string> to_words(const Request& request);
 
 /// Parses `2` or `0-3`. Absent for other text, or for a range that runs backwards.
 std::optional<Count> parse_range(std::string_view text);

@@ -9,7 +9,6 @@
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
 #include "model/request.hpp"
-#include "model/request_options.hpp"
 #include "platform/channel.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"

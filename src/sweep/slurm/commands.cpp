@@ -9,7 +9,7 @@
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "jobs/syntax.hpp"
-#include "model/request_options.hpp"
+#include "model/request.hpp"
 #include "platform/capture.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"

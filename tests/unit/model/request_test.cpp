@@ -6,7 +6,6 @@
 
 #include "gpudibs/errors.hpp"
 #include "machines.hpp"
-#include "model/request_options.hpp"
 
 namespace gpudibs {
 namespace {
