@@ -4,6 +4,7 @@
 
 #include "doctor/checks.hpp"
 #include "probe/probe.hpp"
+#include "probe/saved/saved.hpp"
 
 namespace gpudibs {
 namespace {
@@ -42,7 +43,7 @@ Findings doctor(const Options& options) {
   const std::optional<std::string> saved = saved_source(options);
   CheckInput input{.options = options, .saved = saved.has_value()};
   try {
-    input.probed = saved ? read_unmasked(*saved, options)
+    input.probed = saved ? unmasked(read_saved(*saved, options))
                          : probe_without_site({.ordinals = true, .capability = true}, options);
   } catch (const DriverError& error) {
     input.driver_error = problem_of(error);

@@ -18,14 +18,14 @@ bool is_utf8(const std::string& text) {
 
 }  // namespace
 
-Json encode_text(const std::string& text) {
+Json Codec<std::string>::encode(const std::string& text) {
   if (is_utf8(text)) return text;
   std::string hex;
   for (const char c : text) hex += text::format("{:02x}", static_cast<unsigned char>(c));
   return {{"hex", hex}};
 }
 
-std::string decode_text(const Json& json) {
+std::string Codec<std::string>::decode(const Json& json) {
   if (json.is_string()) return json.get<std::string>();
   const auto hex = json.at("hex").get<std::string>();
   std::string bytes;

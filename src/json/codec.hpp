@@ -18,10 +18,6 @@
 // `names_of`. A member that has its default value is left out, and a key that is not known is skipped.
 namespace gpudibs::json {
 
-/// A path or an argument need not be UTF-8. One that is not becomes `{"hex": "..."}`.
-Json encode_text(const std::string& text);
-std::string decode_text(const Json& json);
-
 /// Converts a value to and from its stored JSON. Specialise it for a struct that has no `fields_of`.
 template <class Value>
 struct Codec {
@@ -66,10 +62,11 @@ struct Codec {
   }
 };
 
+/// A path or an argument need not be UTF-8. One that is not becomes `{"hex": "..."}`.
 template <>
 struct Codec<std::string> {
-  static Json encode(const std::string& text) { return encode_text(text); }
-  static std::string decode(const Json& json) { return decode_text(json); }
+  static Json encode(const std::string& text);
+  static std::string decode(const Json& json);
 };
 
 template <>
@@ -110,10 +107,11 @@ struct Codec<std::vector<Value>> {
 template <>
 struct Codec<std::pair<std::string, std::string>> {
   using Pair = std::pair<std::string, std::string>;
+  using Text = Codec<std::string>;
   static Json encode(const Pair& pair) {
-    return Json::array({encode_text(pair.first), encode_text(pair.second)});
+    return Json::array({Text::encode(pair.first), Text::encode(pair.second)});
   }
-  static Pair decode(const Json& json) { return {decode_text(json.at(0)), decode_text(json.at(1))}; }
+  static Pair decode(const Json& json) { return {Text::decode(json.at(0)), Text::decode(json.at(1))}; }
 };
 
 }  // namespace gpudibs::json

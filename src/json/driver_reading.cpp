@@ -18,8 +18,7 @@ concept OneOf = (std::is_same_v<Value, Choices> || ...);
 template <OneOf<Driver, Device, Memory, Process, Link, Problem> Value>
 static void fields_of(Value& value, const auto& field) {
   list_fields(value, [&]<class Member>(const char* key, Member&& member, Trait /*trait*/ = {}) {
-    if constexpr (std::is_lvalue_reference_v<Member> && !std::is_const_v<std::remove_reference_t<Member>>)
-      field(key, std::forward<Member>(member));
+    if constexpr (Writable<Member>) field(key, std::forward<Member>(member));
   });
   if constexpr (std::is_same_v<Value, Driver>) field("library", value.library);
   if constexpr (std::is_same_v<Value, Device>) {

@@ -31,7 +31,7 @@ class SnapshotSchemas {
   Schema of(Value& value) {
     Schema schema = object({});
     list_fields(value, [&]<class Member>(const char* key, Member&& member, Trait trait = {}) {
-      if constexpr (std::is_lvalue_reference_v<Member> && !std::is_const_v<std::remove_reference_t<Member>>) {
+      if constexpr (Writable<Member>) {
         schema.members.push_back({key, of(std::forward<Member>(member))});
         Schema& added = schema.members.back().schema;
         added.required = trait == Trait::required;
@@ -137,11 +137,9 @@ ProbeResult read_snapshot(std::string_view text) {
   read(text, schemas.of(status), writer);
 
   ProbeResult result{.machine = std::move(status.machine)};
-  result.saved = {.time = status.time == Time::min() ? std::nullopt : std::optional(status.time),
-                  .claims = std::move(status.claims),
-                  .queue = std::move(status.queue),
-                  .host = std::move(status.host),
-                  .warnings = std::exchange(result.machine.warnings, {})};
+  status.machine = {.warnings = std::exchange(result.machine.warnings, {})};
+  if (status.time != Time::min()) result.saved_at = status.time;
+  result.saved = std::move(status);
   finish_saved_machine(result.machine);
   if (result.machine.indices_guessed)
     result.warn(Warning::Area::source, {"this snapshot's indices were guessed, so only the UUID is certain"});

@@ -219,7 +219,7 @@ Progress progress_of_version_1(const Json& json) {
   Progress progress = Codec<Progress>::decode(json);
   Outcome& outcome = progress.outcome = Codec<Outcome>::decode(json);
   const JobState state = names_of<JobState>.parse(json.at("state").get<std::string>());
-  const std::string note = json.at("note").is_null() ? "" : decode_text(json.at("note"));
+  const std::string note = json.at("note").is_null() ? "" : Codec<std::string>::decode(json.at("note"));
   if (!has_ended(state)) {
     progress.phase = state == JobState::running ? Phase::running : Phase::waiting;
     progress.waits_for = note;

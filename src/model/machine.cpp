@@ -127,8 +127,7 @@ std::optional<std::string> device_string(const Device& device) {
 }
 
 bool allows_several_slices(const Driver& driver) {
-  const std::string version = driver.version.value_or("");
-  return text::to_integer(version.substr(0, version.find('.'))) >= 570;
+  return major_version(driver.version.value_or("")) >= 570;
 }
 
 Device* find_slice(Device& gpu, std::optional<int> gpu_instance, std::optional<int> compute_instance) {

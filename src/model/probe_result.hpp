@@ -18,20 +18,12 @@ struct Warning {
   Problem problem;
 };
 
-/// The parts of a saved `gpudibs status --json` other than its machine.
-struct SavedStatus {
-  std::optional<Time> time{};
-  std::vector<ClaimStatus> claims{};
-  std::vector<WaiterStatus> queue{};
-  std::optional<std::string> host{};
-  std::vector<std::string> warnings{};
-};
-
 /// The result of reading a machine: the public Machine, and details that only the library uses.
 struct ProbeResult {
   Machine machine{};
   std::vector<Warning> warnings{};  ///< `machine.warnings` again, each with its area, cause and remedy
-  SavedStatus saved{};
+  Status saved{};  ///< the claims, queue, host and warnings of a saved `gpudibs status --json`
+  std::optional<Time> saved_at{};  ///< the time of a saved status, if its file gives one
 
   void warn(Warning::Area area, Problem problem) {
     machine.warnings.push_back(to_string(problem));

@@ -1,8 +1,8 @@
 #include "model/request.hpp"
 
 #include "base/format.hpp"
+#include "base/names.hpp"
 #include "base/strings.hpp"
-#include "model/machine.hpp"
 
 namespace gpudibs {
 namespace {

@@ -108,10 +108,6 @@ ProbeResult probe_without_site(const Needs& needs, const Options& options) {
   return result;
 }
 
-ProbeResult read_unmasked(const std::string& path, const Options& options) {
-  return unmasked(read_saved(path, options));
-}
-
 ProbeResult unmasked(ProbeResult result) {
   std::ranges::for_each(result.machine.devices, copy_to_slices);
   for (Device* device : candidates(result.machine)) device->visibility.visible = device->accessible;

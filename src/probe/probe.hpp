@@ -20,9 +20,7 @@ inline Machine read_machine(const Needs& needs, const Options& options) {
   return probe_machine(needs, options).machine;
 }
 
-/// Reads a machine from a saved file, with every accessible device visible, whatever variables such as
-/// CUDA_VISIBLE_DEVICES say.
-ProbeResult read_unmasked(const std::string& path, const Options& options);
+/// Makes every accessible device of a saved machine visible, whatever CUDA_VISIBLE_DEVICES and the like say.
 ProbeResult unmasked(ProbeResult result);
 
 /// Sets each device's Visibility from this process's environment, as it is now.

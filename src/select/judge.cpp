@@ -10,8 +10,6 @@
 namespace gpudibs {
 namespace {
 
-using Verdict = std::optional<Rejection>;
-
 /// Whether an entry of --only or --exclude names the device. An entry for a GPU also names its MIG slices.
 bool is_listed(const std::vector<std::string>& entries, const Machine& machine, const Device& device) {
   return std::ranges::any_of(entries, [&](const std::string& entry) {

@@ -13,6 +13,9 @@ struct Rejection {
   std::string detail;
 };
 
+/// Why a device is passed over; nothing if it may be picked.
+using Verdict = std::optional<Rejection>;
+
 template <class... Arguments>
 Rejection reject(Reason reason, fmt::format_string<const Arguments&...> pattern,
                  const Arguments&... arguments) {
@@ -21,7 +24,7 @@ Rejection reject(Reason reason, fmt::format_string<const Arguments&...> pattern,
 
 /// Why a device can't meet the request, or nothing if it can. A permanent reason, such as too little total
 /// memory, is given before a temporary one, such as being busy.
-std::optional<Rejection> judge(const Machine& machine, const Device& device, const Request& request,
-                               const SelectContext& context);
+Verdict judge(const Machine& machine, const Device& device, const Request& request,
+              const SelectContext& context);
 
 }  // namespace gpudibs

@@ -16,9 +16,7 @@ constexpr std::size_t fewest_to_leave_one = 3;
 bool takes_last_idle(const Machine& machine, const DeviceList& chosen, const Request& request,
                      const SelectContext& context) {
   DeviceList gpus = leading_candidates(machine);
-  std::erase_if(gpus, [](const Device* gpu) {
-    return !gpu->visibility.visible || !gpu->problems.empty() || gpu->reserved;
-  });
+  std::erase_if(gpus, [](const Device* gpu) { return !gpu->problems.empty() || gpu->reserved; });
   return gpus.size() >= fewest_to_leave_one && std::ranges::all_of(gpus, [&](const Device* gpu) {
            return !is_idle(*gpu, request, context) || std::ranges::count(chosen, gpu) > 0;
          });

@@ -9,8 +9,6 @@
 namespace gpudibs {
 namespace {
 
-using Verdict = std::optional<Rejection>;
-
 std::string holders(const GpuClaims& held) {
   constexpr std::size_t shown = 3;
   std::vector<std::string> names = held.holders;

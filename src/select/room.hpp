@@ -17,8 +17,7 @@ std::optional<Bytes> promise_of(const Device& device, const Request& request, co
 /// A GPU's free memory, less what claims are entitled to and have not yet allocated.
 std::optional<Bytes> available_memory(const Device& device, const GpuClaims& held);
 
-std::optional<Rejection> judge_room(const Device& device, const Request& request,
-                                    const SelectContext& context);
+Verdict judge_room(const Device& device, const Request& request, const SelectContext& context);
 
 /// The device as it would be with no process and no load, and only `used` bytes of memory in use.
 Device as_if_idle(Device device, Bytes used);

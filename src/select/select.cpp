@@ -15,7 +15,7 @@ namespace gpudibs {
 namespace {
 
 /// Why one job can't use both devices, if it can't.
-std::optional<Rejection> why_apart(const Device& device, const Device& other, const Driver& driver) {
+Verdict why_apart(const Device& device, const Device& other, const Driver& driver) {
   if (!device.slice && !other.slice) return std::nullopt;
   if (!device.slice || !other.slice)
     return Rejection{Reason::topology, "MIG slices and whole GPUs are not mixed"};
@@ -26,7 +26,7 @@ std::optional<Rejection> why_apart(const Device& device, const Device& other, co
   return std::nullopt;
 }
 
-std::optional<Rejection> why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
+Verdict why_apart(const Device& device, const DeviceList& group, const Driver& driver) {
   for (const Device* other : group) {
     if (auto rejection = why_apart(device, *other, driver)) return rejection;
     if (!device.slice) break;  // only MIG slices need checking against every member of the group
@@ -126,7 +126,7 @@ Decision select(const Machine& machine, const Request& request, const SelectCont
   DeviceList all = candidates(machine);
   std::ranges::sort(
       all, {}, [](const Device* one) { return std::pair(one->index, one->slice ? one->slice->number : 0); });
-  std::vector<std::optional<Rejection>> rejections;
+  std::vector<Verdict> rejections;
   DeviceList ranked;
   for (const Device* device : all) {
     rejections.push_back(judge(machine, *device, request, context));
@@ -149,7 +149,7 @@ Decision select(const Machine& machine, const Request& request, const SelectCont
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Device& device = *all[i];
     if (std::ranges::count(chosen, &device) > 0) continue;
-    std::optional<Rejection>& rejection = rejections[i];
+    Verdict& rejection = rejections[i];
     const bool wants_several = request.count.most > 1;
     if (!rejection && wants_several && std::ranges::count(group, &device) == 0)
       rejection = why_apart(device, group, machine.driver);

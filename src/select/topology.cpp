@@ -20,6 +20,17 @@ double combinations(std::size_t from, std::size_t taken) {
   return product;
 }
 
+/// Scores a link between two GPUs: 100 for each NVLink, plus from 60 for one board down to 10 across CPUs.
+/// Among AMD's XGMI links, a lower weight counts most, then a higher bandwidth, then the PCIe path.
+int link_score(const Link& link) {
+  int worth = std::min(link.nvlinks, 1000);  // the link's worth, as a number of NVLinks
+  if (worth > 0) {
+    worth += std::min(link.bandwidth.value_or(0) / 1000, 999);
+    worth += 1000 * (255 - std::min(link.weight.value_or(255), 255));
+  }
+  return (nvlink_score * worth) + (link.pcie ? 60 - (10 * static_cast<int>(*link.pcie)) : 0);
+}
+
 class Search {
  public:
   Search(const DeviceList& ranked, const Request& request, const SelectContext& context)
@@ -135,15 +146,6 @@ class Search {
 };
 
 }  // namespace
-
-int link_score(const Link& link) {
-  int worth = std::min(link.nvlinks, 1000);  // the link's worth, as a number of NVLinks
-  if (worth > 0) {
-    worth += std::min(link.bandwidth.value_or(0) / 1000, 999);
-    worth += 1000 * (255 - std::min(link.weight.value_or(255), 255));
-  }
-  return (nvlink_score * worth) + (link.pcie ? 60 - (10 * static_cast<int>(*link.pcie)) : 0);
-}
 
 DeviceList best_connected(const DeviceList& ranked, std::size_t count, const Request& request,
                           const SelectContext& context) {

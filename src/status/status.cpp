@@ -53,7 +53,7 @@ Status status_of_state(const MachineState& state) {
   Status status{.machine = machine,
                 .queue = state.probed.saved.queue,
                 .next_pick = select(machine, {}, state.context(claims::Purpose::pick)),
-                .time = state.probed.saved.time.value_or(platform::to_time_of_day(platform::uptime())),
+                .time = state.probed.saved_at.value_or(platform::to_time_of_day(platform::uptime())),
                 .host = machine.origin == Origin::live ? platform::host_name() : state.probed.saved.host};
   for (const claims::Record& claim : state.claims)
     status.claims.push_back(claims::claim_status(claim, machine));
@@ -81,8 +81,7 @@ Status ask_host(const std::string& name, Seconds timeout) {
                               : text::shorten(text::printable(lines.back()), 200));
   }
   MachineState state{unmasked(json::read_snapshot(std::string_view(output.text).substr(start)))};
-  state.probed.machine.origin = Origin::saved;
-  state.probed.machine.warnings = state.probed.saved.warnings;
+  state.probed.machine.warnings = state.probed.saved.machine.warnings;
   state.claims = claims::saved_records(state.probed);
   return status_of_state(state);
 }

@@ -107,7 +107,7 @@ Records saved_records(const ProbeResult& probed) {
         .yields = claim.yields,
         .idle_since = to_uptime(claim.idle_since),
         .user_name = user,
-        .saved_at = to_uptime(probed.saved.time).value_or(platform::uptime())});
+        .saved_at = to_uptime(probed.saved_at).value_or(platform::uptime())});
     for (const HeldGpu& gpu : claim.gpus) record.gpus.push_back(saved_share(gpu, pid, devices));
   }
   return records;

@@ -41,6 +41,10 @@ inline constexpr Names<Trait, 5> names_of<Trait>{
 template <class Given, class Value>
 concept MaybeConst = std::same_as<std::remove_const_t<Given>, Value>;
 
+/// Whether a member that `list_fields` passes can be filled in. `Member` is what `Member&&` deduces.
+template <class Member>
+concept Writable = std::is_lvalue_reference_v<Member> && !std::is_const_v<std::remove_reference_t<Member>>;
+
 inline constexpr auto skip_field = [](const char* /*key*/, const auto& /*member*/, Trait /*trait*/ = {}) {};
 
 /// A type that has a `list_fields`.

@@ -45,12 +45,12 @@ std::string snapshot_of(const std::string& devices) {
 
 TEST(SnapshotJson, AStatusIsReadBackWhole) {
   const Status written = status_with_every_field();
-  const auto [machine, warnings, saved] = json::read_snapshot(to_json(written));
+  const auto [machine, warnings, saved, saved_at] = json::read_snapshot(to_json(written));
   EXPECT_EQ(machine.devices.at(0), written.machine.devices.at(0));
   const Status read{.machine = machine,
                     .claims = saved.claims,
                     .queue = saved.queue,
-                    .time = saved.time.value_or(Time()),
+                    .time = saved_at.value_or(Time()),
                     .host = saved.host};
   for (const char* key : {"driver", "claims", "queue", "time", "host"})
     EXPECT_EQ(Json::parse(to_json(read))[key], Json::parse(to_json(written))[key]) << key;
@@ -68,7 +68,7 @@ TEST(SnapshotJson, TheWritersMaskIsNotRead) {
       json::read_snapshot(snapshot_of(R"([{"visible": false, "ordinal": 5, "slice": 1}])"));
   EXPECT_EQ(read.machine.devices.at(0).visibility, Visibility{});
   EXPECT_FALSE(read.machine.devices.at(0).slice);
-  EXPECT_FALSE(read.saved.time);
+  EXPECT_FALSE(read.saved_at);
 }
 
 TEST(SnapshotJson, AWrongValueIsNamedByItsPath) {
