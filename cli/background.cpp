@@ -135,7 +135,7 @@ int run_jobs(const Invocation& invocation) {
   if (invocation.has("json")) {
     print(to_json(jobs));
   } else if (!jobs.empty()) {
-    std::vector<std::vector<std::string>> rows{{"JOB", "STATE", "GPU", "AGE", "RAN", "PEAK", "COMMAND"}};
+    text::Rows rows{{"JOB", "STATE", "GPU", "AGE", "RAN", "PEAK", "COMMAND"}};
     for (const Job& job : jobs) rows.push_back(job_row(job, std::chrono::system_clock::now()));
     print(grid(rows, is_terminal(Stream::out) ? columns(Stream::out) : 400) + job_notes(jobs));
   } else if (!invocation.has("clear")) {

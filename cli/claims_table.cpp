@@ -10,8 +10,6 @@
 namespace gpudibs::cli {
 namespace {
 
-using Rows = std::vector<std::vector<std::string>>;
-
 constexpr std::size_t waiters_shown = 10;
 
 std::string what(const Owner& owner) {
@@ -57,12 +55,12 @@ std::vector<std::string> row(const ClaimStatus& claim, Time now) {
 std::string claims_table(const Status& status, std::size_t width) {
   std::string lines;
   if (!status.claims.empty()) {
-    Rows rows{{"CLAIM", "GPU", "SHARE", "USER", "AGE", "FOR"}};
+    text::Rows rows{{"CLAIM", "GPU", "SHARE", "USER", "AGE", "FOR"}};
     for (const ClaimStatus& claim : status.claims) rows.push_back(row(claim, status.time));
     lines += "\n\n" + grid(rows, width);
   }
   if (status.queue.empty()) return lines;
-  Rows rows{{"QUEUE", "WANTS", "USER", "WAITED", "FOR"}};
+  text::Rows rows{{"QUEUE", "WANTS", "USER", "WAITED", "FOR"}};
   std::string notes;
   for (const WaiterStatus& waiter : status.queue) {
     if (rows.size() > waiters_shown) break;
@@ -77,7 +75,7 @@ std::string claims_table(const Status& status, std::size_t width) {
 }
 
 std::string processes_table(const Status& status, std::size_t width) {
-  Rows rows{{"GPU", "PID", "USER", "MEMORY", "AGE", "CLAIM", "COMMAND"}};
+  text::Rows rows{{"GPU", "PID", "USER", "MEMORY", "AGE", "CLAIM", "COMMAND"}};
   const auto add = [&](const Device& device) {
     std::vector<Process> processes = device.processes;
     std::ranges::stable_sort(processes, std::greater(), &Process::memory);

@@ -62,6 +62,9 @@ struct Invocation {
 
   /// Throws InputError if both of these options were given.
   void refuse_together(std::string_view first, std::string_view second) const;
+
+  /// Throws InputError if any operand was given.
+  void refuse_operands() const;
 };
 
 int parse_whole_number(std::string_view word);

@@ -56,6 +56,12 @@ void Invocation::refuse_together(std::string_view first, std::string_view second
   if (has(first) && has(second)) throw InputError(text::format("give --{} or --{}, not both", first, second));
 }
 
+void Invocation::refuse_operands() const {
+  if (operands.empty()) return;
+  throw InputError(text::format("{} takes no argument {}", command->name, text::quote(operands.front())),
+                   text::format("See `gpudibs {} --help`", command->name));
+}
+
 int parse_whole_number(std::string_view word) {
   if (const std::optional<int> number = text::to_integer(word)) return *number;
   throw InputError(text::quote(word) + " is not a whole number");

@@ -47,14 +47,6 @@ InputError unknown_option(const Subcommand& command, std::string_view word) {
                     text::format("{}See `gpudibs {} --help`", suggestion(bare, names, "--"), command.name));
 }
 
-void check_operands(const Invocation& invocation) {
-  const Subcommand& command = *invocation.command;
-  if (command.takes != Takes::nothing || invocation.operands.empty()) return;
-  throw InputError(
-      text::format("{} takes no argument {}", command.name, text::quote(invocation.operands.front())),
-      text::format("See `gpudibs {} --help`", command.name));
-}
-
 }  // namespace
 
 const Subcommand& find_command(std::string_view name) {
@@ -115,7 +107,7 @@ Invocation parse(const Subcommand& command, std::vector<std::string> arguments) 
   }
   const bool has_job = command.takes == Takes::job || command.takes == Takes::operands_or_job;
   std::ranges::copy(rest, std::back_inserter(has_job ? invocation.job : invocation.operands));
-  check_operands(invocation);
+  if (command.takes == Takes::nothing) invocation.refuse_operands();
   return invocation;
 }
 

@@ -47,7 +47,7 @@ std::string sparkline(const std::deque<std::optional<double>>& ratios) {
 
 std::string line_for(const GpuPressure& gpu, const History& history) {
   const std::string name = label(gpu.device.index, gpu.device.slice);
-  const std::string start = "GPU " + left(name, std::max<std::size_t>(name.size(), 3)) + ' ';
+  const std::string start = text::format("GPU {:<3} ", name);
   if (!gpu.memory)
     return start + (gpu.device.problems.empty() ? "memory unknown" : gpu.device.problems.front());
   const Style style = gpu.under_pressure ? Style::red : Style::green;

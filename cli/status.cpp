@@ -73,9 +73,7 @@ Frame frame_of_machine(const Invocation& invocation, int indent) {
 }
 
 int run_status(const Invocation& invocation) {
-  if (!invocation.has("host") && !invocation.operands.empty())
-    throw InputError("status takes no argument " + text::quote(invocation.operands.front()),
-                     "See `gpudibs status --help`");
+  if (!invocation.has("host")) invocation.refuse_operands();
   for (const char* other : {"json", "watch", "host", "processes"})
     invocation.refuse_together("prometheus", other);
   const bool several = invocation.has("host") || invocation.values("from").size() > 1;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -75,7 +74,7 @@ std::string wrap(std::string_view text, std::size_t indent, std::size_t width) {
   return lines;
 }
 
-std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width) {
+std::string grid(const text::Rows& rows, std::size_t width) {
   std::vector<std::string> lines;
   for (const std::string& line : text::align(rows))
     lines.push_back(paint(text::shorten(line, width), lines.empty() ? Style::bold : Style::plain));

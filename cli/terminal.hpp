@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/columns.hpp"
 #include "gpudibs/units.hpp"
 #include "platform/terminal.hpp"
 
@@ -43,7 +44,7 @@ std::string right(std::string_view text, std::size_t width);
 std::string wrap(std::string_view text, std::size_t indent, std::size_t width);
 
 /// Lays out rows of cells in aligned columns, with the first row in bold. Each line is cut to fit `width`.
-std::string grid(const std::vector<std::vector<std::string>>& rows, std::size_t width);
+std::string grid(const text::Rows& rows, std::size_t width);
 
 /// A horizontal bar that is `width` columns wide, of which the first `fraction` is filled.
 std::string bar(double fraction, std::size_t width, Style style, Stream stream = Stream::out);

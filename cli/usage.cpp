@@ -37,7 +37,7 @@ std::string usage_table(const Usage& report) {
   const auto wait = [](Seconds time) {
     return format_duration(std::chrono::round<std::chrono::seconds>(time));
   };
-  std::vector<std::vector<std::string>> rows{{"USER", "GPU HOURS", "IDLE", "CLAIMS", "MEAN WAIT", "LONGEST"}};
+  text::Rows rows{{"USER", "GPU HOURS", "IDLE", "CLAIMS", "MEAN WAIT", "LONGEST"}};
   for (const UserUsage& user : report.users) {
     rows.push_back({text::shorten(user.user, 14), hours(user.gpu_time), hours(user.idle_gpu_time),
                     std::to_string(user.claims), wait(user.waited / user.claims), wait(user.longest_wait)});
