@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/features.hpp"
@@ -66,11 +67,8 @@ bool is_enabled(const std::vector<Feature>& features, std::string_view name) {
   const std::string wanted = text::upper(name);
   const auto found = std::ranges::find(features, wanted, &Feature::name);
   if (found != features.end()) return found->enabled;
-  std::vector<std::string> names;
-  names.reserve(features.size());
-  for (const Feature& feature : features) names.push_back(feature.name);
   throw InputError(text::format("feature {} is unknown", text::quote(wanted)),
-                   "Choose from " + text::join(names, ", "));
+                   "Choose from " + text::join(transformed(features, &Feature::name), ", "));
 }
 
 std::string to_string(const Feature& feature) {

@@ -1,5 +1,6 @@
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/transformed.hpp"
 #include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "cuda/release.hpp"
@@ -118,9 +119,7 @@ void add_flags(BuildPlan& plan, const Toolkit& toolkit) {
 }
 
 std::string why_cuda(const BuildPlan& plan, const Toolkit& toolkit, const BuildRequest& request) {
-  std::vector<std::string> names;
-  names.reserve(plan.architectures.size());
-  for (const BuildTarget& target : plan.architectures) names.push_back(to_string(target));
+  const auto names = transformed(plan.architectures, [](const BuildTarget& one) { return to_string(one); });
   std::string source = request.gpus.empty()
                            ? "the toolkit's default, since FORCE_CUDA=1 is set and no GPU is visible"
                            : "the visible GPUs";

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "base/version.hpp"
 #include "cuda/architecture.hpp"
@@ -67,9 +68,7 @@ Targets merged(const Targets& targets) {
     BuildTarget& kept = unique.try_emplace(target.architecture, target).first->second;
     kept = {target.architecture, kept.cubin || target.cubin, kept.ptx || target.ptx};
   }
-  Targets result;
-  for (const auto& [architecture, target] : unique) result.push_back(target);
-  return result;
+  return transformed(unique, [](const auto& one) { return one.second; });
 }
 
 void use_toolkits_name(Architecture& architecture, const Toolkit& toolkit,
