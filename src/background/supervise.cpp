@@ -5,6 +5,7 @@
 #include "background/sweep_job.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "claims/rules/expiry.hpp"
 #include "jobs/queue_launcher.hpp"
@@ -82,9 +83,8 @@ void leave_enclosing_job(const JobSpec& spec, const Options& options) {
 bool wait_for_dependencies(jobs::Assignment& assignment, const std::function<void()>& placed) {
   const std::vector<Dependency>& after = assignment.job.spec.after;
   Progress& progress = assignment.job.progress;
-  std::vector<Handle> earlier;
-  earlier.reserve(after.size());
-  for (const Dependency& dependency : after) earlier.push_back(Handle::open(dependency.id));
+  std::vector<Handle> earlier =
+      transformed(after, [](const Dependency& job) { return Handle::open(job.id); });
 
   std::optional<supervisor::Stop> stop;
   while (!stop && progress.met < after.size()) {

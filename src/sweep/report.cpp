@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/transformed.hpp"
 #include "jobs/result_file.hpp"
 #include "model/job_table.hpp"
 #include "platform/lock.hpp"
@@ -58,10 +59,7 @@ std::vector<std::uint64_t> keys_by_number(const History& history) {
     const JournalEntry*& other = last[job.latest->number];
     if (other == nullptr || other->outcome.started < job.latest->outcome.started) other = &*job.latest;
   }
-  std::vector<std::uint64_t> keys;
-  keys.reserve(last.size());
-  for (const auto& [number, entry] : last) keys.push_back(entry->key);
-  return keys;
+  return transformed(last, [](const auto& numbered) { return numbered.second->key; });
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 
 #include "base/csv.hpp"
 #include "base/format.hpp"
+#include "base/transformed.hpp"
 #include "gpudibs/errors.hpp"
 #include "json/read_result.hpp"
 #include "model/job_table.hpp"
@@ -105,9 +106,7 @@ std::vector<Column> value_columns(const SweepReport& report) {
 
 std::string results_csv(const SweepReport& report) {
   const std::vector<Column> columns = value_columns(report);
-  std::vector<std::string> row;
-  row.reserve(columns.size() + outcome_headings.size());
-  for (const Column& column : columns) row.push_back(column.heading);
+  std::vector<std::string> row = transformed(columns, &Column::heading);
   row.insert(row.end(), outcome_headings.begin(), outcome_headings.end());
   std::string table = csv::to_row(row);
   for (const bool is_earlier : {false, true}) {

@@ -5,6 +5,7 @@
 #include "base/csv.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "model/job_table.hpp"
@@ -61,12 +62,9 @@ Header find_header(std::string_view content, const std::vector<std::string>& nee
     throw InputError(text::format("it has more than {} columns", most_columns));
   for (const std::string& name : needed) {
     if (column_of(best.cells, name) || name == dir_placeholder) continue;
-    std::vector<std::string> headings;
-    headings.reserve(best.cells.size());
-    for (const csv::Cell& cell : best.cells) headings.push_back(cell.text);
     throw InputError(
         text::format("the command has {{{}}}, but there is no such column in {}", name,
-                     text::quote(text::join(headings, ", "))),
+                     text::quote(text::join(transformed(best.cells, &csv::Cell::text), ", "))),
         text::format("The columns need a row of names. For the text itself, write {{{{{}}}}}", name));
   }
   return best;
@@ -112,9 +110,7 @@ class NumberStyle {
 };
 
 std::vector<GridAxis> named_columns(const Row& header, const std::vector<std::string>& needed) {
-  std::vector<GridAxis> columns;
-  columns.reserve(header.size());
-  for (const csv::Cell& cell : header) columns.push_back({cell.text, {}});
+  auto columns = transformed(header, [](const csv::Cell& cell) { return GridAxis{cell.text, {}}; });
   for (const std::string& name : needed) {
     const std::size_t column = column_of(header, name).value_or(0);
     if (std::ranges::count(header, header[column].text, &csv::Cell::text) > 1)

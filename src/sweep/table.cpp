@@ -4,6 +4,7 @@
 #include "base/columns.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/sweep.hpp"
@@ -167,16 +168,14 @@ SweepTable summarize(const SweepReport& report, const std::optional<std::string>
 SweepTable tabulate(const SweepReport& report, const std::optional<std::string>& sort) {
   std::vector<Column> columns = value_columns(report);
   columns.push_back({"state", [](const JobResult& job) { return std::string(to_string(job.state)); }});
-  std::vector<std::string> headings;
-  headings.reserve(columns.size());
-  for (const Column& column : columns) headings.push_back(column.heading);
+  const std::vector<std::string> headings = transformed(columns, &Column::heading);
   const auto key = std::ranges::find(columns, sort_name(sort.value_or("job")), &Column::heading);
   if (key == columns.end())
     throw InputError("there is no result " + text::quote(sort_name(sort.value_or(""))),
                      "Choose from " + text::printable(text::join(headings, ", ")));
 
-  SweepTable summary{.rows = {{}}, .text = text::join(remarks_on(report, false), "\n"), .warnings = {}};
-  for (const std::string& heading : headings) summary.rows.front().push_back(short_cell(heading));
+  SweepTable summary{.rows = {transformed(headings, short_cell)},
+                     .text = text::join(remarks_on(report, false), "\n")};
   for (const bool is_earlier : {false, true}) {
     const std::vector<JobResult>& jobs = is_earlier ? report.earlier : report.jobs;
     for (const std::size_t index : ranking(jobs, sort, key->cell)) {

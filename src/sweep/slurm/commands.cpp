@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "jobs/syntax.hpp"
@@ -135,9 +136,8 @@ Answer call(std::vector<std::string> command, const Options& options) {
   const platform::Output output =
       platform::capture(without_filters(name, std::move(command)), deadline, "Slurm's " + name);
   if (output.status == 0) return {Answer::Kind::ok, output.text};
-  std::vector<std::string> lines;
-  for (const std::string_view line : text::words(output.text, "\n")) lines.push_back(text::printable(line));
-  const std::string complaint = text::join(lines, "; ");
+  const std::string complaint =
+      text::join(transformed(text::words(output.text, "\n"), text::printable), "; ");
   const std::vector<std::string_view> signs_of_silence{"timed out",  "Unable to contact", "temporarily un",
                                                        "Zero Bytes", "standby mode",      "Connection r"};
   if (!output.status || text::contains_any(complaint, signs_of_silence))
