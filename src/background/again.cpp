@@ -143,12 +143,9 @@ void write_new_record(Chosen& chosen, bool first, const Options& options) {
   // Reset a sweep's count of done jobs to 0. Other processes take 0 to mean that the sweep has not yet
   // decided which of its done jobs to run again.
   if (const auto& counts = chosen.job.progress.sweep) fresh.progress.sweep = {.total = counts->total};
-  background::Pending& job =
-      chosen.pending.emplace(background::write_down(chosen.id, fresh, options_for(spec, options)));
-  job.order.dir = spec.directory;
-  job.order.first = first;
-  job.order.queue_key = chosen.queue_key;
-  job.sweep_lock = std::move(chosen.sweep_lock);
+  const Order order{.id = chosen.id, .dir = spec.directory, .first = first, .queue_key = chosen.queue_key};
+  chosen.pending =
+      background::write_down(fresh, order, std::move(chosen.sweep_lock), options_for(spec, options));
 }
 
 }  // namespace

@@ -107,12 +107,13 @@ std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& opti
   return make_waiter(jobs::claim_request_of(spec, *request), options).queue_key();
 }
 
-Pending write_down(const std::string& id, const StoredJob& job, const Options& options) {
-  Pending pending{jobs::JobFile::create(jobs::record_path(id), job),
-                  {.task = Order::Task::job, .options = supervisor::options_for_child(options), .id = id}};
-  if (const std::error_code error = platform::sync_file(jobs::record_path(id)))
-    throw jobs::cannot_write(jobs::record_path(id), error);
-  return pending;
+Pending write_down(const StoredJob& job, Order order, platform::File sweep_lock, const Options& options) {
+  order.task = Order::Task::job;
+  order.options = supervisor::options_for_child(options);
+  const std::string path = jobs::record_path(order.id);
+  jobs::JobFile file = jobs::JobFile::create(path, job);
+  if (const std::error_code error = platform::sync_file(path)) throw jobs::cannot_write(path, error);
+  return {std::move(file), std::move(order), std::move(sweep_lock)};
 }
 
 void hand_to_supervisor(const Pending& job, LogoutPlan& plan, const Warn& warn) {
@@ -137,10 +138,8 @@ std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, con
   std::string id = jobs::take_next_id(options);
   try {
     if (!job.spec.sweep) jobs::give_own_folder(job.spec, id);
-    Pending pending = write_down(id, job, options);
-    pending.order.first = first;
-    pending.order.queue_key = queue_key;
-    pending.sweep_lock = std::move(sweep_lock);
+    const Pending pending =
+        write_down(job, {.id = id, .first = first, .queue_key = queue_key}, std::move(sweep_lock), options);
     LogoutPlan logout = plan_for_logout();
     hand_to_supervisor(pending, logout, warn);
   } catch (const Error&) {
