@@ -8,6 +8,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/version.hpp"
 #include "cuda/architecture.hpp"
 #include "cuda/libraries.hpp"
@@ -198,11 +199,10 @@ std::vector<Images> images_of(std::span<const Binary> files) {
         counts[{image.kind, image.architecture, unit.placing, unit.empty}] += count;
     }
   }
-  std::vector<Images> images;
-  images.reserve(counts.size());
-  for (const auto& [key, count] : counts)
-    images.push_back({std::get<0>(key), std::get<1>(key), std::get<2>(key), std::get<3>(key), count});
-  return images;
+  return transformed(counts, [](const auto& entry) {
+    const auto& [kind, architecture, placing, stub] = entry.first;
+    return Images{kind, architecture, placing, stub, entry.second};
+  });
 }
 
 std::string describe_code(const std::vector<Images>& images) {

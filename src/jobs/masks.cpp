@@ -7,6 +7,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
 #include "jobs/command.hpp"
@@ -135,10 +136,9 @@ std::string on_claimed_gpus(std::string line) {
   for (const NamedMask& mask : masks) {
     // A claim on AMD GPUs is given in HIP_VISIBLE_DEVICES, whose numbers ROCR_VISIBLE_DEVICES would shift.
     const char* variable = mask.variable.starts_with("CUDA") ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
-    std::vector<std::string> fields;
-    fields.reserve(mask.gpus.size());
-    for (const std::string& gpu : mask.gpus)
-      fields.push_back(std::to_string(std::ranges::find(gpus, gpu) - gpus.begin() + 1));
+    const std::vector<std::string> fields = transformed(mask.gpus, [&](const std::string& gpu) {
+      return std::to_string(std::ranges::find(gpus, gpu) - gpus.begin() + 1);
+    });
     line.replace(static_cast<std::size_t>(mask.word.data() - original.data()), mask.word.size(),
                  text::format("{}=$(echo $gpudibs_mask | cut -d, -f{})", variable, text::join(fields, ",")));
   }

@@ -69,9 +69,7 @@ std::string normalise(std::string_view name) {
 }
 
 bool is_gpu_build(const Distribution& distribution) {
-  constexpr std::array<std::string_view, 3> marks{"-gpu", "-cuda", "-cu1"};
-  return std::ranges::any_of(marks,
-                             [&](std::string_view mark) { return text::contains(distribution.name, mark); });
+  return text::contains_any(distribution.name, {"-gpu", "-cuda", "-cu1"});
 }
 
 bool is_shared_library(std::string_view path) {

@@ -62,7 +62,7 @@ SweepState::SweepState(const OpenSweep& sweep, const Sweep& settings)
     : sweep_(sweep),
       settings_(settings),
       journal_(sweep.folder, Journal::Access::append),
-      code_(platform::real_path(".").value_or("."), sweep.folder.path(), sweep.jobs.table().source),
+      code_(platform::resolved_path("."), sweep.folder.path(), sweep.jobs.table().source),
       keys_(keys_of(sweep.jobs, sweep.salt)),
       states_(keys_.size(), JobState::waiting),
       counts_{keys_.size()} {

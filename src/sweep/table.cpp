@@ -33,14 +33,12 @@ std::vector<std::size_t> ranking(const std::vector<JobResult>& jobs, const std::
   std::vector<std::size_t> order(jobs.size());
   std::iota(order.begin(), order.end(), std::size_t{0});
   if (!sort) return order;
-  std::vector<std::pair<std::tuple<bool, bool, bool>, std::pair<double, std::string>>> keys;
-  keys.reserve(jobs.size());
-  for (const JobResult& job : jobs) {
+  const auto keys = transformed(jobs, [&](const JobResult& job) {
     const std::string content = cell(job);
     const std::optional<double> number = text::to_number(content);
-    keys.push_back({{job.state != JobState::done, content.empty(), !number},
-                    {number.value_or(0), number ? "" : content}});
-  }
+    return std::pair(std::tuple(job.state != JobState::done, content.empty(), !number),
+                     std::pair(number.value_or(0), number ? "" : content));
+  });
   std::ranges::stable_sort(order, [&](std::size_t one, std::size_t other) {
     if (keys[one].first != keys[other].first) return keys[one].first < keys[other].first;
     return sort->starts_with('-') ? keys[other].second < keys[one].second

@@ -6,6 +6,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/quota.hpp"
 #include "claims/rules/reachable.hpp"
@@ -15,13 +16,6 @@ namespace {
 
 bool has_id(const std::vector<std::string>& ids, const std::string& id) {
   return std::ranges::find(ids, id) != ids.end();
-}
-
-std::vector<std::string> ids_of(const Records& records) {
-  std::vector<std::string> ids;
-  ids.reserve(records.size());
-  for (const Record& record : records) ids.push_back(record.id);
-  return ids;
 }
 
 /// The waiters that `first` waits for, directly or through others.
@@ -49,7 +43,7 @@ void link_to_claims(Record& head, const ClaimRequest& wanted, const Machine& mac
     // A claim with an idle limit ends by itself.
     if (waits_with(*claim, wanted.requester) && !claim->idle_limit) stuck.push_back(*claim);
   }
-  head.holds = ids_of(stuck);
+  head.holds = transformed(stuck, &Record::id);
   if (stuck.empty() || machine.devices.empty()) return;
 
   if (!is_blocked_by(stuck, wanted, machine, claims, now)) {
@@ -65,7 +59,7 @@ void link_to_claims(Record& head, const ClaimRequest& wanted, const Machine& mac
     if (over_quota) return claim.user != head.user;
     return std::ranges::none_of(eligible, [&](const std::string& gpu) { return claim.share_of(gpu); });
   });
-  head.awaits = ids_of(stuck);
+  head.awaits = transformed(stuck, &Record::id);
 }
 
 std::optional<Cycle> cycle_of(const Record& head, const Records& others, const Records& claims) {
@@ -110,8 +104,8 @@ std::string describe(const Cycle& cycle, const Record& head) {
 
 void CycleWatch::follow(const std::optional<Cycle>& cycle, Seconds now) {
   is_in_cycle_ = cycle.has_value();
-  if (!cycle || ids_of(cycle->claims) == ids_) return;
-  ids_ = ids_of(cycle->claims);
+  if (!cycle || std::ranges::equal(cycle->claims, ids_, {}, &Record::id)) return;
+  ids_ = transformed(cycle->claims, &Record::id);
   idleness_ = Idleness(now);
   idle_for_ = {};
   all_gpus_ = {};

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/format.hpp"
-#include "model/machine.hpp"
 #include "select/room.hpp"
 
 namespace gpudibs::claims {

@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "base/transformed.hpp"
 #include "model/machine.hpp"
 #include "platform/per_process.hpp"
 #include "platform/uptime.hpp"
@@ -33,9 +34,7 @@ void count_hints(ClaimsByGpu& by_gpu, const Records& hints) {
 }
 
 void leave_hint(FolderStore& store, const Decision& decision) {
-  std::vector<Share> gpus;
-  gpus.reserve(decision.picked.size());
-  for (const Picked& picked : decision.picked) gpus.push_back({key_of(picked.device)});
+  const auto gpus = transformed(decision.picked, [](const Picked& one) { return Share{key_of(one.device)}; });
 
   auto& own = platform::per_process<OwnHint>();
   const std::scoped_lock lock(own.mutex);

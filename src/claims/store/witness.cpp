@@ -4,7 +4,6 @@
 #include <atomic>
 #include <filesystem>
 
-#include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/random.hpp"
 #include "base/strings.hpp"

@@ -5,6 +5,7 @@
 #include "base/checksum.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "claims/record.hpp"
 
@@ -22,10 +23,9 @@ std::int64_t take_milliseconds(std::string_view& line) {
 }  // namespace
 
 std::string to_usage_line(const UsageEntry& entry) {
-  std::vector<std::string> gpus;
-  gpus.reserve(entry.gpus.size());
-  for (const UsageEntry::Gpu& gpu : entry.gpus)
-    gpus.push_back(text::format("{:x}:{}", gpu.id, gpu.thousandths));
+  const auto gpus = transformed(entry.gpus, [](const UsageEntry::Gpu& gpu) {
+    return text::format("{:x}:{}", gpu.id, gpu.thousandths);
+  });
   const std::string fields =
       text::format("{} {:012} {:012} {} {} {} {}", entry.start, entry.length, entry.idle, entry.waited,
                    entry.hold ? "hold" : "job", text::join(gpus, ","), text::printable(entry.user));

@@ -55,10 +55,8 @@ std::string control_group(std::string_view controller) {
 
 int innermost_pid(int pid) {
   const std::string status = read_file(proc(pid, "status")).value_or("");
-  const std::size_t at = status.find("\nNSpid:");
-  if (at == std::string::npos) return pid;
-  std::string_view rest = std::string_view(status).substr(at + 1);
-  return text::to_integer(text::words(text::take_until(rest, '\n')).back()).value_or(pid);
+  const std::vector<std::string_view> pids = text::words(text::line_after(status, "\nNSpid:"));
+  return pids.empty() ? pid : text::to_integer(pids.back()).value_or(pid);
 }
 
 std::optional<ProcessInfo> process_info(int pid) {
@@ -124,7 +122,7 @@ bool is_local_gpu_process(int pid) {
   // In a container, older drivers report the host's pids, and newer ones the container's. So trust the pid
   // only if the process that has it here has loaded a GPU library.
   const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
-  return text::contains(maps, "/libcuda.so") || text::contains(maps, "/libhsa-runtime");
+  return text::contains_any(maps, {"/libcuda.so", "/libhsa-runtime"});
 }
 
 }  // namespace gpudibs::platform

@@ -4,7 +4,6 @@
 
 #include <cerrno>
 #include <csignal>
-#include <string>
 #include <system_error>
 #include <vector>
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "base/transformed.hpp"
 #include "platform/child.hpp"
 #include "platform/posix/native.hpp"
 
@@ -14,9 +15,7 @@ namespace gpudibs::platform {
 
 /// The null-terminated array of C strings that exec wants. It points into `strings`.
 inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
+  auto pointers = transformed(strings, [](const std::string& one) { return const_cast<char*>(one.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
 }

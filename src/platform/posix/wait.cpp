@@ -5,15 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "base/transformed.hpp"
 #include "gpudibs/errors.hpp"
 #include "platform/posix/native.hpp"
 
 namespace gpudibs::platform {
 
 std::vector<std::size_t> wait_for_any(const Files& files, Instant until) {
-  std::vector<pollfd> polled;
-  polled.reserve(files.size());
-  for (const File* file : files) polled.push_back({Native::of(*file), POLLIN, 0});
+  auto polled = transformed(files, [](const File* file) { return pollfd{Native::of(*file), POLLIN, 0}; });
   const auto left = std::chrono::ceil<std::chrono::milliseconds>(until - SteadyClock::now()).count();
   ::poll(polled.data(), static_cast<nfds_t>(polled.size()),
          static_cast<int>(std::clamp<decltype(left)>(left, 0, 3'600'000)));
