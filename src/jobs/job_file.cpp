@@ -147,10 +147,12 @@ void JobFile::wake() const {
 void stop_if_orphaned(const JobFile& record) {
   const StoredJob job = record.read();
   const Progress& progress = job.progress;
-  if (job.state() != JobState::running || !platform::local_pid(progress.process)) return;
+  supervisor::JobMarks marks{.first = progress.process, .claim = progress.claim, .leads_group = true};
+  // The supervisors may have been killed just after they started the job, before they could record its pid.
+  if (progress.process.pid == 0) marks = {.first = progress.supervisor, .dir = job.spec.dir};
+  if (job.state() != JobState::running || !platform::local_pid(marks.first)) return;
   if (platform::is_running(progress.supervisor) || platform::is_running(progress.standby)) return;
-  supervisor::stop_orphan({.first = progress.process, .claim = progress.claim, .leads_group = true},
-                          job.spec.terms.grace);
+  supervisor::stop_orphan(marks, job.spec.terms.grace);
 }
 
 std::optional<supervisor::Stop> stop_request(const JobFile& file) {

@@ -20,6 +20,7 @@ struct JobMarks {
   int log_writer = 0;
 
   std::string claim{};       ///< a process with this GPUDIBS_CLAIM is the job's, unless it is a supervisor
+  std::string dir{};         ///< a process with this GPUDIBS_JOB_DIR is the job's, unless it is a supervisor
   bool leads_group = false;  ///< whether the whole process group of `first` belongs to the job
 };
 

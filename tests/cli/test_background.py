@@ -1,5 +1,6 @@
 """Background jobs: submit, jobs, logs, cancel and wait."""
 
+import json
 import os
 import signal
 import stat
@@ -59,10 +60,12 @@ def test_jobs_start_in_order_and_first_goes_before_them(sim):
 def test_only_a_head_loads_the_driver(sim):
     sim.set([gpu()])
     sim.running()
+    of_the_running_job = set(sim.supervisors())
     for _ in range(4):
         submit(sim, "true")
-    loaded = ["libnvidia-ml" in Path(f"/proc/{pid}/maps").read_text() for pid in sim.supervisors()]
-    assert len(loaded) == 5
+    waiting = set(sim.supervisors()) - of_the_running_job
+    loaded = ["libnvidia-ml" in Path(f"/proc/{pid}/maps").read_text() for pid in waiting]
+    assert len(loaded) == 4
     assert sum(loaded) <= 1
 
 
@@ -124,11 +127,26 @@ def test_after_a_reboot_jobs_are_interrupted(sim):
     sim.run("wait", code=1)
 
 
-def test_a_job_whose_supervisors_were_killed_can_be_cancelled(sim):
-    id = submit(sim, gated("started", "go"))
+def forget_the_jobs_pid(sim, id):
+    """Makes a job's file as it is between the job's start and the next write."""
+    (path,) = sim.folder.glob(f".local/state/gpudibs/*/{id}.job")
+    with path.open("r+") as file:
+        line = file.readline()
+        progress = json.loads(line)
+        progress.pop("process", None)
+        file.seek(0)
+        file.write(json.dumps(progress).ljust(len(line) - 1))
+
+
+@pytest.mark.parametrize("count", [1, 0])
+@pytest.mark.parametrize("is_recorded", [True, False], ids=["later", "as it started"])
+def test_a_job_whose_supervisors_were_killed_can_be_cancelled(sim, is_recorded, count):
+    id = submit(sim, gated("started", "go"), "-n", count)
     (pid,) = eventually(lambda: lines_of(sim, "started"))
     kill_at_once(sim.supervisors())
     eventually(lambda: sim.supervisors() == [])
+    if not is_recorded:
+        forget_the_jobs_pid(sim, id)
     sim.run("cancel", id)
     assert (job_states(sim), is_alive(pid)) == (["cancelled"], False)
 
