@@ -55,12 +55,10 @@ def supervisor_mebibytes(sim: Simulator) -> float:
 
 
 def busy_seconds(pid: int) -> float:
-    """The CPU time of a process with all its threads, and of gpudibs's own children of it, alive or not."""
+    """The CPU time of a process with all its threads, and of the children that it has reaped."""
     own = time.clock_gettime((~pid << 3) | 2)  # the id that clock_getcpuclockid gives
     reaped = sum(map(int, Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[13:15]))
-    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-    readers = [one for one in children if Path(f"/proc/{one}/comm").read_text() == "gpudibs-reader\n"]
-    return own + reaped / os.sysconf("SC_CLK_TCK") + sum(busy_seconds(int(one)) for one in readers)
+    return own + reaped / os.sysconf("SC_CLK_TCK")
 
 
 def watching(sim: Simulator, start: str, marks: list[int]) -> list[float]:
@@ -72,14 +70,18 @@ def watching(sim: Simulator, start: str, marks: list[int]) -> list[float]:
     sim.set([gpu()] * 8, delay=slow, log=None)
     for index in range(1, 8):
         sim.allocate(index, sim.running("--only", index).pid, 9 * GIB)
-    others, started = set(sim.supervisors()), sim.folder / f"started-{start}"
-    sim.start(start, "--", "sh", "-c", f"echo $$ >{started}; exec sleep 1d")
+    started = sim.folder / f"started-{start}"
+    sim.start(start, "--", "sh", "-c", f"echo $$ >{started}; exec sleep 1d", env={"WATCHED": start})
     sim.allocate(0, int(eventually(lambda: started.exists() and started.read_text())), 9 * GIB)
-    watchers = set(sim.supervisors()) - others
+
+    def watchers() -> list[int]:
+        helpers = sim.supervisors() + sim.readers()
+        return [pid for pid in helpers if b"WATCHED=" in Path(f"/proc/{pid}/environ").read_bytes()]
+
     origin, totals = time.perf_counter(), []
     for mark in [0, *marks]:
         time.sleep(max(0, origin + mark - time.perf_counter()))
-        totals.append((mark, sum(map(busy_seconds, watchers))))
+        totals.append((mark, sum(map(busy_seconds, watchers()))))
     sim.stop_all()
     eventually(lambda: not sim.held())
     return [(after - before) / (end - begin) for (begin, before), (end, after) in pairwise(totals)]

@@ -13,7 +13,6 @@
 #include "supervisor/acquire.hpp"
 #include "supervisor/job_environment.hpp"
 #include "supervisor/start.hpp"
-#include "vendors/reader.hpp"
 
 namespace gpudibs {
 namespace {
@@ -38,7 +37,6 @@ std::string add_own_folder(Environment& variables) {
 std::error_code run_without_gpu(const Run& job) {
   Environment variables = supervisor::remembering_outer(environment(Decision()));
   add_own_folder(variables);
-  end_readers();
   return platform::execute(jobs::runnable(job.command), variables);
 }
 
@@ -51,7 +49,6 @@ std::error_code run_with(const claims::Grant& grant, const Run& job, const Optio
   const std::string dir = add_own_folder(variables);
   supervisor::hand_over(run_supervisor, claim, platform::own_pid(), options, dir);
 
-  end_readers();
   // With copies of the locks, the job keeps its claim even if the supervisor is killed.
   const std::vector<platform::File> locks = claim.inheritable_locks();
   const std::error_code error = platform::execute(jobs::runnable(job.command), variables);

@@ -187,7 +187,7 @@ std::optional<platform::ChildExit> ChildLauncher::next_leftover_exit() const {
       break;
     const std::string name = platform::process_info(exit->pid).value_or(platform::ProcessInfo()).name;
     if (name != supervisor::supervisor_name && name != reader_name) return exit;
-    // Reap gpudibs's own helpers unreported: a child that reads the driver, or a supervisor the job started.
+    // Reap gpudibs's own helpers unreported: one that reads the driver, or a supervisor the job started.
     platform::Child(exit->pid).wait();
   }
   return std::nullopt;

@@ -9,8 +9,7 @@ namespace gpudibs::jobs {
 
 Role fork_supervisor(const supervisor::Inbox& inbox, platform::File& output) {
   if (!platform::adopt_orphans()) return Role::supervisor;
-  // End our children that read the driver: the parent sleeps after the fork, and would never reap them.
-  end_readers();
+  end_readers();  // the parent only sleeps from here on, and the child starts its own
   std::optional<platform::Child> child = platform::fork_process();
   if (!child) {
     platform::adopt_orphans();

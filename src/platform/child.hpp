@@ -28,6 +28,10 @@ class Child {
 
   void kill() const;
 
+  /// Whether any process is left in the process group that the child led.
+  [[nodiscard]] bool has_group() const;
+  void kill_group() const;
+
  private:
   int pid_;
   std::optional<int> status_;

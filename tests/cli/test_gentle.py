@@ -60,6 +60,7 @@ def without_the_program(sim):
 
 class Server:
     def __init__(self, sim, **options):
+        self.sim = sim
         self.process = sim.start_python(SERVER, **options)
         self.pid = self.process.pid
         assert self.process.stdout.readline() == "null\n"
@@ -68,8 +69,9 @@ class Server:
         print(expression, file=self.process.stdin, flush=True)
         return json.loads(self.process.stdout.readline() or self.process.stderr.read())
 
-    def readers(self):
-        return list(filter(is_alive, children(self.pid)))
+    def workers(self):
+        """The processes that have NVML open for it."""
+        return [one for reader in self.sim.readers() for one in children(reader) if is_alive(one)]
 
 
 @pytest.mark.timeout(3600)
@@ -111,7 +113,7 @@ def test_polling_keeps_nvml_open_until_it_stops(sim, has_program):
     leaky(sim, [gpu()])
     server = Server(sim, env={} if has_program else without_the_program(sim))
     assert server.ask(f"[{FREE} for _ in range(100)]") == [USABLE] * 100
-    (reader,) = server.readers()
+    (reader,) = server.workers()
     assert starts(sim) == [server.pid, server.pid, reader]
     assert (b"supervise" in Path(f"/proc/{reader}/cmdline").read_bytes()) == has_program
     assert len(os.listdir(f"/proc/{server.pid}/task")) == 1  # or Python would warn of a fork
@@ -123,7 +125,7 @@ def test_a_reader_loads_the_nvml_that_its_parent_did(sim):
     server = Server(sim)
     server.ask("os.environ.pop('LD_LIBRARY_PATH')")
     assert server.ask(FREE) == USABLE
-    assert len(server.readers()) == 1
+    assert len(server.workers()) == 1
 
 
 def test_a_program_of_another_release_is_no_reader(sim):
@@ -132,7 +134,7 @@ def test_a_program_of_another_release_is_no_reader(sim):
     (sim.folder / "gpudibs").chmod(0o755)
     server = Server(sim, env=without_the_program(sim))
     assert server.ask(FREE) == USABLE
-    assert starts(sim) == [server.pid, server.pid, *server.readers()]
+    assert starts(sim) == [server.pid, server.pid, *server.workers()]
 
 
 @pytest.mark.parametrize(
@@ -154,10 +156,10 @@ def test_trouble_closes_nvml_at_once_and_leaks_nothing(sim, gpus, fail):
         calls = [function for _, function in sim.calls()]
         assert fail or calls.count("nvmlInit_v2") == calls.count("nvmlShutdown")
     assert (starts(sim).count(server.pid), len(set(starts(sim)))) == (2, 11)
-    eventually(lambda: not server.readers())
+    eventually(lambda: not server.workers())
     leaky(sim, [gpu(), gpu()])
     assert server.ask("len(gpudibs.devices())") == 2
-    assert len(children(server.pid)) == 1
+    assert len(sim.readers()) == 2  # one, and its worker
 
 
 def test_a_reader_gives_what_a_first_reading_does_as_the_machine_changes(sim):
@@ -177,15 +179,15 @@ def test_a_hung_gpu_costs_one_reader_and_hangs_nobody(sim):
     server = Server(sim, env={"GPUDIBS_DRIVER_TIMEOUT": "1"})
     leaky(sim, [gpu(delay={"nvmlDeviceGetFieldValues": HANG}), gpu()])
     assert server.ask("[gpudibs.pick().picked[0].index for _ in range(5)]") == [1] * 5
-    assert starts(sim) == [server.pid, server.pid, *server.readers()]
+    assert starts(sim) == [server.pid, server.pid, *server.workers()]
 
 
 def test_a_reader_that_is_killed_or_stopped_is_replaced(sim):
     server = Server(sim, env={"GPUDIBS_DRIVER_TIMEOUT": "0.5"})
     assert server.ask(FREE) == USABLE
-    os.kill(*server.readers(), signal.SIGKILL)
+    os.kill(*server.workers(), signal.SIGKILL)
     assert server.ask(FREE) == USABLE
-    os.kill(*server.readers(), signal.SIGSTOP)
+    os.kill(*server.workers(), signal.SIGSTOP)
     assert "did not answer" in server.ask(FREE)
     assert server.ask(FREE) == USABLE
 
@@ -194,7 +196,7 @@ def test_a_program_that_has_nvml_open_needs_no_reader(sim):
     server = Server(sim)
     assert server.ask("__import__('ctypes').CDLL('libnvidia-ml.so.1').nvmlInit_v2()") == 0
     assert server.ask(FREE) == USABLE
-    assert children(server.pid) == []
+    assert sim.readers() == []
 
 
 def test_a_forked_child_and_threads_get_their_own_answers(sim):
@@ -220,9 +222,32 @@ def test_a_job_that_waited_has_no_child(sim):
     sim.set(used(70))
     waiter = sim.waiting()
     eventually(lambda: sim.readings(waiter.pid) > 2)
+    first_readers = set(sim.readers())
+    assert first_readers
     sim.set(used(0))
     assert waiter.gpus() == "0"
     assert children(waiter.pid) == []
+    eventually(lambda: not first_readers & set(sim.readers()))
+
+
+def test_a_program_that_holds_a_claim_has_only_the_children_that_it_started(sim):
+    sim.set([gpu()])
+    holder = sim.start_python("""
+        import os, subprocess
+        with gpudibs.claim():
+            worker = subprocess.Popen(["cat"])
+            print("started")
+            assert os.wait()[0] == worker.pid
+            try:
+                os.waitpid(-1, os.WNOHANG)
+            except ChildProcessError:
+                print("no other child")
+    """)
+    assert holder.stdout.readline() == "started\n"
+    sim.set([gpu(remap_pending=1)])  # so the process that has NVML open exits after each reading
+    sim.await_readings(holder.pid, 3)
+    assert holder.communicate()[0] == "no other child\n"
+    eventually(lambda: not sim.readers())
 
 
 def test_a_supervisors_reader_is_no_part_of_its_job(sim):

@@ -1,3 +1,5 @@
+#define _GNU_SOURCE  // NOLINT: the C library's own switch
+
 #include "scenario.h"
 
 #include <fcntl.h>
@@ -9,6 +11,7 @@
 #include <unistd.h>
 #ifdef __linux__
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #endif
 
 #ifdef _WIN32
@@ -119,11 +122,15 @@ static int obey(const Record* record, const char* function) {
   return (int)rule(record, "fail", function);
 }
 
-/// The process that a call is made for: this one, or its parent if this one is a reader.
+/// The process that a call is made for: this one, or in a reader, the one that made the reader's channel.
 static int caller(void) {
 #ifdef __linux__
   char name[16] = "";
-  if (prctl(PR_GET_NAME, name) == 0 && strcmp(name, "gpudibs-reader") == 0) return (int)getppid();
+  struct ucred peer;
+  socklen_t size = sizeof peer;
+  if (prctl(PR_GET_NAME, name) == 0 && strcmp(name, "gpudibs-reader") == 0 &&
+      getsockopt(STDERR_FILENO + 1, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+    return (int)peer.pid;
 #endif
   return (int)getpid();
 }

@@ -23,6 +23,7 @@ COVERAGE = {name: value for name, value in os.environ.items() if name.startswith
 MIB = 2**20
 GIB = 2**30
 HANG = -1
+PATIENCE = 90  # seconds after which a wait counts as a hang; a busy disk can stall a process for long
 
 # NVML's statuses.
 NOT_SUPPORTED, NO_PERMISSION, NOT_LOADED, LOST, MISMATCH, UNKNOWN = 3, 4, 9, 15, 18, 999
@@ -65,7 +66,7 @@ def line(kind, fields):
     )
 
 
-def eventually(condition, seconds=30):
+def eventually(condition, seconds=PATIENCE):
     """Waits for what another process is about to do. The limit only turns a hang into a failure."""
     end = time.monotonic() + seconds
     while not (result := condition()):
@@ -123,7 +124,7 @@ class Job:
         self.pid = process.pid
         self.granted = None
 
-    def gpus(self, seconds=30):
+    def gpus(self, seconds=PATIENCE):
         """Its mask once it has started, or None if it has not within that time."""
         if self.granted is None and select.select([self.process.stdout], [], [], seconds)[0]:
             line = self.process.stdout.readline()
@@ -301,7 +302,7 @@ class Simulator:
 
     def running(self, *request, **options):
         job = self.job(*request, **options)
-        assert job.gpus() is not None
+        assert job.gpus() is not None, self.out("status")
         return job
 
     def waiting(self, *request, **options):
@@ -315,15 +316,22 @@ class Simulator:
     def held(self):
         return self.json("status")["claims"]
 
-    def supervisors(self):
-        """The pids of those that keep this machine's claims."""
+    def helpers(self, name):
+        """The pids of this machine's processes that have this name in `ps`."""
         found = []
         for folder in Path("/proc").glob("[0-9]*"):
             with contextlib.suppress(OSError):
-                is_one = (folder / "comm").read_text() == "gpudibs-superv\n"
+                is_one = (folder / "comm").read_text() == f"{name}\n"
                 if is_one and bytes(self.claims) in (folder / "environ").read_bytes():
                     found.append(int(folder.name))
         return found
+
+    def supervisors(self):
+        return self.helpers("gpudibs-superv")
+
+    def readers(self):
+        """The helpers that read the driver for other processes, with their workers."""
+        return self.helpers("gpudibs-reader")
 
     def on_terminal(self, *arguments, env=None, stop_at=None):
         """What the command draws on an 80-column terminal, until it ends or has drawn `stop_at`."""

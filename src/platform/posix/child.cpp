@@ -73,6 +73,14 @@ void Child::kill() const {
   ::kill(pid_, SIGKILL);
 }
 
+bool Child::has_group() const {
+  return ::kill(-pid_, 0) == 0 || errno != ESRCH;
+}
+
+void Child::kill_group() const {
+  ::kill(-pid_, SIGKILL);
+}
+
 std::optional<ChildExit> peek_at_ended_child(std::optional<int> pid) {
   const std::optional<siginfo_t> info = peek_at_children(pid);
   if (!info || info->si_pid == 0) return std::nullopt;

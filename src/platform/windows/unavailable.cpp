@@ -70,6 +70,8 @@ bool is_port_free(int) { refuse(); }
 std::optional<int> Child::status() { refuse(); }
 void Child::wait() { refuse(); }
 void Child::kill() const { refuse(); }
+bool Child::has_group() const { refuse(); }
+void Child::kill_group() const { refuse(); }
 std::error_code execute(const Command&, const Environment&) { refuse(); }
 Child start_job(const Command&, const Environment&, const File&, const File*) { refuse(); }
 File inheritable_copy(const File&) { refuse(); }
