@@ -145,7 +145,7 @@ ARM_TESTS := $(patsubst %,tests/cli/test_%.py,check contention driver health run
 
 test-arm: $(VENV)/dev.installed build/arm-root/fetched  ## the C++ and command tests for aarch64 Linux, under qemu-user
 	$(call BUILD,arm)
-	@echo "Skipped: threads_test, since under qemu the NVML reader that it forks from many threads does not answer."
+	@echo "Skipped: threads_test, since a fork among many threads can leave one of the locks of qemu itself held in the child."
 	GTEST_FILTER=-Starvation.* $(call CTEST,arm) -E threads
 	GPUDIBS_BUILD=$(CURDIR)/build/arm/emulated $(PYTEST) -n $(JOBS) $(ARM_TESTS) -m "not uninstrumented"
 
