@@ -19,10 +19,12 @@ std::optional<int> local_pid(const ProcessId& process) {
 Ancestry ancestry_of(int pid) {
   constexpr std::size_t deepest = 256;
   Ancestry ancestry;
-  while (pid > 0 && ancestry.size() < deepest) {
+  for (bool in_container = true; pid > 0 && ancestry.size() < deepest;) {
     const std::optional<ProcessInfo> info = process_info(pid);
     if (!info) break;
-    ancestry.push_back({.pid = innermost_pid(pid), .start_time = info->start_time});
+    ancestry.push_back({.pid = in_container ? innermost_pid(pid) : pid, .start_time = info->start_time});
+    in_container =
+        ancestry.back().pid != pid;  // the ancestors of a process outside containers are outside too
     pid = info->parent;
   }
   return ancestry;

@@ -14,9 +14,7 @@
 namespace gpudibs::supervisor {
 namespace {
 
-// How often to check which GPUs a job uses while it starts up. The manual promises a check within 5 s.
 constexpr Seconds first_look{2};
-constexpr Seconds look_period_at_first{3};
 
 /// A request to add an idle `gpu` to a running job. It copies the size and limits of the job's claim.
 claims::ClaimRequest request_for_annex(const claims::WatchedJob& job, const Device& gpu, const Site& site) {
@@ -51,7 +49,7 @@ Guard::Guard(claims::WatchedJob job, claims::FolderLocation folder, Watched watc
 News Guard::check() {
   for (const Annex& annex : annexes_) annex.record->refresh();
   const bool is_starting = platform::uptime() - job_.claim.since < starting_time;
-  if (const auto reading = poller_.poll(is_starting ? look_period_at_first : settled_period)) {
+  if (const auto reading = poller_.poll(is_starting ? starting_period : settled_period)) {
     for (Annex& annex : annexes_) {
       if (annex.usage) annex.usage->update(false);
     }

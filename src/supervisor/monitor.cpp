@@ -17,8 +17,6 @@
 namespace gpudibs::supervisor {
 namespace {
 
-constexpr Seconds longest_period{2};
-
 /// The least GPU memory that another process must use to be blamed for a job's running out of memory. It is
 /// more than a display server usually takes.
 constexpr Bytes least_neighbour = 100_MiB;
@@ -54,13 +52,13 @@ Bytes Monitor::sample() {
   if (platform::SteadyClock::now() >= next_count_) count_host_kills();
   const std::shared_ptr<const Reading> reading = reads_gpus_ ? poller_.poll(period) : nullptr;
   if (!reading) return 0;
-  period_ = std::min(period_ * 1.1, longest_period);
+  period_ = std::min(period_ * 1.1, starting_period);
   neighbour_.clear();
   return read_gpus(*reading, false);
 }
 
 void Monitor::count_host_kills() {
-  next_count_ = platform::after(longest_period);
+  next_count_ = platform::after(starting_period);
   const std::optional<std::uint64_t> kills = platform::out_of_memory_kills();
   if (const auto before = std::exchange(host_kills_, kills); before && kills > before)
     last_host_kill_ = platform::SteadyClock::now();

@@ -12,6 +12,9 @@ namespace gpudibs::supervisor {
 /// A job counts as starting up for this long, which allows for loading its data before it touches a GPU.
 inline constexpr Seconds starting_time{300};
 
+/// How often the GPUs are read while a job starts up. The manual promises a check within 5 s.
+inline constexpr Seconds starting_period{4};
+
 /// How often the GPUs are read once a job has started up.
 inline constexpr Seconds settled_period{30};
 
