@@ -164,7 +164,7 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
 void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
   using namespace background;
   if (asks_for_reader(arguments)) {
-    serve_as_reader();
+    serve_as_reader(arguments.back());
     return;
   }
   const bool understood = arguments.size() == 2 && arguments[0] == supervisor::protocol;

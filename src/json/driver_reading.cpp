@@ -41,7 +41,7 @@ static void fields_of(Capability& value, const auto& field) {
 
 static void fields_of(Needs& value, const auto& field) {
   // This binding fails to compile when Needs gains a member, as a reminder to send the new member to the
-  // child process that reads the driver.
+  // helper process that reads the driver.
   auto& [ordinals, utilization, power, temperature, capability, processes, links, details, vendor] = value;
   field("utilization", utilization);
   field("power", power);
@@ -57,7 +57,6 @@ static void fields_of(DriverQuestion& value, const auto& field) {
   field("index", value.index);
   field("persistence", value.persistence);
   field("timeout", value.timeout);
-  field("library", value.library);
 }
 
 static void fields_of(DriverAnswer& value, const auto& field) {

@@ -4,7 +4,7 @@
 
 #include "model/driver_reading.hpp"
 
-// Messages between a process and the child that reads the driver for it. Both run the same gpudibs version.
+// Messages between a process and the helper that reads the driver for it. Both run the same gpudibs version.
 namespace gpudibs::json {
 
 std::string write_question(const DriverQuestion& question);

@@ -7,17 +7,14 @@
 #include "gpudibs/machine.hpp"
 #include "model/needs.hpp"
 
-// A query of NVIDIA's driver and its answer, as plain values, so that a child process can make the query.
+// A query of NVIDIA's driver and its answer, as plain values, so that a helper process can make the query.
 namespace gpudibs {
 
 struct DriverQuestion {
   Needs needs{};
   std::optional<int> index{};  ///< the one GPU to open; without it, all are
   bool persistence = false;    ///< whether to fill in `without_persistence`
-
-  // These two are used only when a child process makes the query.
-  Seconds timeout{};
-  std::string library{};  ///< the path of the parent's NVML, which the child might not find by name
+  Seconds timeout{};           ///< the driver's time limit, when a helper process makes the query
 };
 
 struct DriverAnswer {

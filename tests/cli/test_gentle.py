@@ -130,7 +130,7 @@ def test_a_reader_loads_the_nvml_that_its_parent_did(sim):
 
 def test_a_program_of_another_release_is_no_reader(sim):
     leaky(sim, [gpu()])
-    (sim.folder / "gpudibs").write_text(f"#!/bin/sh\nexec {BUILD}/bin/gpudibs supervise reader-0.0.0\n")
+    (sim.folder / "gpudibs").write_text(f"#!/bin/sh\nexec {BUILD}/bin/gpudibs supervise reader-0.0.0 $3\n")
     (sim.folder / "gpudibs").chmod(0o755)
     server = Server(sim, env=without_the_program(sim))
     assert server.ask(FREE) == USABLE
