@@ -188,10 +188,10 @@ build/peers/installed: pyproject.toml | $(VENV)/dev.installed
 	touch $@
 
 bench: override PRESET = optimised
-bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims queue sweeps usage check packages"
+bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims watching queue sweeps usage check packages"
 	@$(NEED) time
 	$(call BUILD,$(PRESET),all bench_queue)
-	PYTHONPATH=tests/support $(VENV)/bin/python bench $(PARTS)
+	PYTHONPATH=tests/support:tests $(VENV)/bin/python bench $(PARTS)
 
 picture: dev  ## redraw the README's picture
 	$(VENV)/bin/python scripts/draw_status.py $(GPUDIBS_BUILD)/bin/gpudibs >docs/status.svg
