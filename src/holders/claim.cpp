@@ -39,7 +39,7 @@ class Claim::Held {
     held->terms_.emplace(claims::file_of(*held->claim_),
                          supervisor::Watched{supervisor::source_for_child(options)});
     if (terms.on_notice) held->terms_->guard(platform::identify_process(platform::own_pid()), false);
-    if (terms.on_notice || held->claim_->record().idle_limit) prepare_reader();
+    prepare_reader();
     const auto chore =
         std::make_shared<const std::function<Seconds()>>([held, terms] { return held->keep(terms); });
     held->chore_ = chore;

@@ -149,7 +149,11 @@ void stop_if_orphaned(const JobFile& record) {
   const Progress& progress = job.progress;
   supervisor::JobMarks marks{.first = progress.process, .claim = progress.claim, .leads_group = true};
   // The supervisors may have been killed just after they started the job, before they could record its pid.
-  if (progress.process.pid == 0) marks = {.first = progress.supervisor, .dir = job.spec.dir};
+  // The job is then alone in their session with the `cat` that writes its log.
+  if (const ProcessId& writer = progress.log_writer;
+      progress.process.pid == 0 && platform::is_running(writer))
+    marks = {
+        .first = progress.supervisor, .log_writer = writer.pid, .session = platform::session_of(writer.pid)};
   if (job.state() != JobState::running || !platform::local_pid(marks.first)) return;
   if (platform::is_running(progress.supervisor) || platform::is_running(progress.standby)) return;
   supervisor::stop_orphan(marks, job.spec.terms.grace);

@@ -22,9 +22,10 @@ Ancestry ancestry_of(int pid) {
   for (bool in_container = true; pid > 0 && ancestry.size() < deepest;) {
     const std::optional<ProcessInfo> info = process_info(pid);
     if (!info) break;
-    ancestry.push_back({.pid = in_container ? innermost_pid(pid) : pid, .start_time = info->start_time});
-    in_container =
-        ancestry.back().pid != pid;  // the ancestors of a process outside containers are outside too
+    // The ancestors of a process that is in no container are in none either.
+    const std::optional<int> inner = in_container ? pid_in_container(pid) : std::nullopt;
+    in_container = inner.has_value();
+    ancestry.push_back({.pid = inner.value_or(pid), .start_time = info->start_time});
     pid = info->parent;
   }
   return ancestry;

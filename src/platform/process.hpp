@@ -38,6 +38,7 @@ struct ProcessInfo {
 bool process_exists(int pid);
 std::optional<ProcessInfo> process_info(int pid);
 std::optional<unsigned> process_owner(int pid);
+std::optional<int> session_of(int pid);
 
 std::vector<int> all_pids();
 
@@ -70,8 +71,8 @@ std::string control_group(std::string_view controller);
 /// Identifies this process's PID namespace; 0 if unknown.
 std::uint64_t pid_namespace();
 
-/// A process's pid in its own namespace, which differs if it is in a container and we are not.
-int innermost_pid(int pid);
+/// The pid that a process in a container has inside it. Nothing if the process is in our own PID namespace.
+std::optional<int> pid_in_container(int pid);
 
 /// The lasting identity (pid, start time and namespace) of a process in our own PID namespace.
 ProcessId identify_process(int pid);

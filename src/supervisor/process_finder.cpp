@@ -12,11 +12,9 @@ namespace {
 bool has_mark(const JobMarks& job, int pid, const platform::ProcessInfo& info) {
   if (info.name == supervisor_name || info.name == reader_name) return false;
   if (job.adopted) return info.parent == platform::own_pid() && pid != job.log_writer;
-  const auto has = [&](const char* name, const std::string& value) {
-    return !value.empty() && platform::variable_of(pid, name) == value;
-  };
-  return (job.leads_group && info.group == job.first.pid) || has("GPUDIBS_CLAIM", job.claim) ||
-         has("GPUDIBS_JOB_DIR", job.dir);
+  if (job.session) return platform::session_of(pid) == job.session && pid != job.log_writer;
+  return (job.leads_group && info.group == job.first.pid) ||
+         (!job.claim.empty() && platform::variable_of(pid, "GPUDIBS_CLAIM") == job.claim);
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,8 +21,10 @@ struct JobMarks {
   int log_writer = 0;
 
   std::string claim{};       ///< a process with this GPUDIBS_CLAIM is the job's, unless it is a supervisor
-  std::string dir{};         ///< a process with this GPUDIBS_JOB_DIR is the job's, unless it is a supervisor
   bool leads_group = false;  ///< whether the whole process group of `first` belongs to the job
+
+  /// Every process in this POSIX session, other than `log_writer`, is the job's.
+  std::optional<int> session{};
 };
 
 /// Lists a job's processes. It remembers them, so one whose parent ends later is still found.

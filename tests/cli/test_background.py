@@ -141,7 +141,7 @@ def forget_the_jobs_pid(sim, id):
 @pytest.mark.parametrize("count", [1, 0])
 @pytest.mark.parametrize("is_recorded", [True, False], ids=["later", "as it started"])
 def test_a_job_whose_supervisors_were_killed_can_be_cancelled(sim, is_recorded, count):
-    id = submit(sim, gated("started", "go"), "-n", count)
+    id = sim.out("submit", "-n", count, "--", "env", "-i", "/bin/sh", "-c", gated("started", "go"))
     (pid,) = eventually(lambda: lines_of(sim, "started"))
     kill_at_once(sim.supervisors())
     eventually(lambda: sim.supervisors() == [])

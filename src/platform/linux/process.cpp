@@ -53,10 +53,10 @@ std::string control_group(std::string_view controller) {
   return std::string(unified);
 }
 
-int innermost_pid(int pid) {
+std::optional<int> pid_in_container(int pid) {
   const std::string status = read_file(proc(pid, "status")).value_or("");
   const std::vector<std::string_view> pids = text::words(text::line_after(status, "\nNSpid:"));
-  return pids.empty() ? pid : text::to_integer(pids.back()).value_or(pid);
+  return pids.size() > 1 ? text::to_integer(pids.back()) : std::nullopt;
 }
 
 std::optional<ProcessInfo> process_info(int pid) {

@@ -63,8 +63,8 @@ std::string control_group(std::string_view /*controller*/) {
   return "";
 }
 
-int innermost_pid(int pid) {
-  return pid;
+std::optional<int> pid_in_container(int /*pid*/) {
+  return std::nullopt;
 }
 
 std::optional<ProcessInfo> process_info(int pid) {

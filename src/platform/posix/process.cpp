@@ -40,6 +40,11 @@ unsigned effective_uid() {
   return ::geteuid();
 }
 
+std::optional<int> session_of(int pid) {
+  const int session = ::getsid(pid);
+  return session > 0 ? std::optional(session) : std::nullopt;
+}
+
 std::string user_name(unsigned uid) {
   const std::optional<std::string> name = user_field(uid, &passwd::pw_name);
   return name ? text::printable(*name) : std::to_string(uid);

@@ -114,8 +114,12 @@ std::uint64_t pid_namespace() {
   return 1;
 }
 
-int innermost_pid(int pid) {
-  return pid;
+std::optional<int> session_of(int /*pid*/) {
+  return std::nullopt;
+}
+
+std::optional<int> pid_in_container(int /*pid*/) {
+  return std::nullopt;
 }
 
 bool is_local_gpu_process(int /*pid*/) {
