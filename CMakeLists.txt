@@ -18,6 +18,7 @@ option(GPUDIBS_TESTS "Build the tests and the simulated driver" OFF)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Settings.cmake)
+include(cmake/Embed.cmake)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
 if(WIN32)
@@ -33,7 +34,7 @@ list(FILTER platform_sources INCLUDE REGEX "src/platform/(${own_platform})")
 list(FILTER library_sources EXCLUDE REGEX "src/platform/[a-z]+/[a-z_]+\\.cpp$")
 list(APPEND library_sources ${platform_sources})
 
-add_library(gpudibs STATIC ${library_sources})
+add_library(gpudibs STATIC ${library_sources} "${embedded_python}")
 add_library(gpudibs::gpudibs ALIAS gpudibs)
 gpudibs_compile(gpudibs)
 gpudibs_share_headers(gpudibs)

@@ -17,6 +17,7 @@ constexpr std::array check_options{
     Option{"driver", "VERSION",
            "check against this driver: 535.54.03, or 535 for any release of that branch"},
     python_option,
+    no_import_option,
     json_option,
 };
 
@@ -53,8 +54,9 @@ constexpr Subcommand check_command{
     .summary = "say whether these binaries load here, and run on these GPUs",
     .description =
         "Says whether each PATH loads here and runs on the GPUs. PATH can be a library, a program, an "
-        "object, a static archive, a wheel, a folder, or the name of an installed Python package. Nothing is "
-        "loaded or imported. It exits 1 only if one won't load or won't run.",
+        "object, a static archive, a wheel, a folder, or the name of an installed Python package. Such a package "
+        "is imported in a child process, unless another user can write to its environment; of anything else, "
+        "no code is run. It exits 1 only if one won't load or won't run.",
     .options = check_options,
     .takes = Takes::operands,
     .run = run_check};

@@ -11,16 +11,16 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr std::array doctor_options{python_option, json_option};
+constexpr std::array doctor_options{python_option, no_import_option, json_option};
 
-std::string render(const Finding& finding) {
+std::string render(const Finding& finding, bool with_remedy) {
   constexpr std::array styles{Style::green, Style::dim, Style::yellow, Style::red};
   constexpr std::size_t indent = 22;
   const std::size_t width = std::max<std::size_t>(columns(Stream::out), 80);
   std::string lines =
       paint(left(to_string(finding.severity), 9), styles.at(static_cast<std::size_t>(finding.severity))) +
       left(finding.area, 12) + ' ' + wrap(finding.evidence, indent, width);
-  if (!finding.remedy.empty())
+  if (with_remedy && !finding.remedy.empty())
     lines += '\n' + std::string(indent - 2, ' ') + "→ " + wrap(finding.remedy, indent, width);
   return lines;
 }
@@ -32,7 +32,9 @@ int run_doctor(const Invocation& invocation) {
   if (invocation.has("json")) {
     print(to_json(findings));
   } else {
-    for (const Finding& finding : findings) print(render(finding));
+    // Neighbouring findings that share a remedy show it once, after the last of them.
+    for (auto at = findings.begin(); at != findings.end(); ++at)
+      print(render(*at, at + 1 == findings.end() || (at + 1)->remedy != at->remedy));
   }
   return std::ranges::count(findings, Severity::error, &Finding::severity) == 0 ? exit_yes : exit_no;
 }
@@ -45,8 +47,8 @@ constexpr Subcommand doctor_command{
     .summary = "say what is wrong with this machine's set-up, and the remedy",
     .description =
         "Examines the driver, whether CUDA starts, the devices, the mask, the container or job, the claims "
-        "folder, toolkits, compilers, and whether each installed GPU package would load and run. It exits 1 "
-        "only for what would stop a GPU job.",
+        "folder, toolkits, compilers, and whether each installed GPU package loads and runs. It imports "
+        "those packages as check does, and tries each framework on a GPU if one is free. It exits 1 only for what would stop a GPU job.",
     .options = doctor_options,
     .run = run_doctor};
 

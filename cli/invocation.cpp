@@ -36,7 +36,8 @@ Options Invocation::options() const {
   refuse_together("demo", "from");
   return {.from = has("demo") ? std::string(demo_machine) : value("from"),
           .on_wait = say,
-          .python = value("python")};
+          .python = value("python"),
+          .no_import = has("no-import")};
 }
 
 std::optional<Seconds> Invocation::timeout() const {

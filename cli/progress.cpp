@@ -24,6 +24,9 @@ void ProgressLine::wipe() noexcept {
 
 Options ProgressLine::attached_to(Options options) {
   options.on_progress = [this](double fraction, const std::string& file) { show(fraction, file); };
+  options.on_wait = [this, tell = options.on_wait](const std::string& awaited) {
+    if (tell && !shown_) tell(awaited);  // the bar already says what is awaited
+  };
   return options;
 }
 

@@ -25,11 +25,12 @@ enum class Fit : std::uint8_t {
 
 enum class LoadVerdict : std::uint8_t { loads, wont_load, not_checked };
 
-/// Whether the dynamic loader would load a binary, in this process's environment.
+/// Whether a package or a binary loads, in this process's environment.
 struct LoadReport {
   LoadVerdict verdict = LoadVerdict::not_checked;
   std::string detail{};  ///< the evidence for the verdict, or why no check was made
-  std::string remedy{};  ///< how to make the binary load; empty unless the verdict is `wont_load`
+  std::string remedy{};  ///< how to make it load; empty if it does, or if nothing is known to work
+  bool tried = false;  ///< the verdict comes from a real import; otherwise it is predicted from the files
 };
 
 enum class ImageKind : std::uint8_t { cubin, ptx, lto };
@@ -84,8 +85,9 @@ struct Deployment {
   std::optional<std::string> driver{};  ///< `535.54.03`, or `535` for any release of that branch
 };
 
-/// Says whether a target would load, and on which GPUs its code runs, without loading it. The target is a
-/// library, program, object, static archive, wheel, folder or installed package.
+/// Says whether a target loads, and on which GPUs its code runs. The target is a library, program, object,
+/// static archive, wheel, folder or installed package. Only an installed package is really imported, in a
+/// child process, and only if no other user can write to its environment. See `Options::no_import`.
 CheckReport check(const std::string& target, const Deployment& deployment = {}, const Options& options = {});
 
 std::string explain(const CheckReport& report);

@@ -32,6 +32,8 @@ struct Options {
   /// Called once with what a request is waiting for, after two seconds in the queue. It is called again only
   /// if the driver breaks, or if the request is in a cycle of claims that wait for each other.
   std::function<void(const std::string&)> on_long_wait{};
+  /// Makes `check` and `doctor` only predict whether packages load, and run none of their code.
+  bool no_import = false;
 };
 
 /// Takes every reading of every device, including hidden ones. Throws DriverError or InputError.

@@ -314,11 +314,12 @@ def usage(since: "float | str | timedelta | None" = None) -> "list[UserUsage]":
     return _core.usage(since)
 
 
-def doctor(*, python: "str | os.PathLike[str] | None" = None) -> "list[Finding]":
-    """Examine the set-up, from the driver to the GPU packages on `sys.path`. It imports none of them.
+def doctor(*, python: "str | os.PathLike[str] | None" = None, no_import: bool = False) -> "list[Finding]":
+    """Examine the set-up, from the driver to the GPU packages on `sys.path`. It tries them in child processes.
 
     python: another interpreter or environment whose packages to examine.
+    no_import: only predict whether the packages load, and run none of their code.
     """
     from os import fsencode
 
-    return _core.doctor(None if python is None else fsencode(python))
+    return _core.doctor(None if python is None else fsencode(python), no_import)

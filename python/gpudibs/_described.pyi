@@ -298,10 +298,11 @@ class CheckReport(Value):
     warnings: list[str]
 
 class LoadReport(Value):
-    """Whether a binary would load. `detail` is the evidence, or why it was not checked."""
+    """Whether a binary loads. `tried` is False where that is only predicted."""
     verdict: Literal['loads', 'wont-load', 'not-checked']
     detail: str
     remedy: str | None
+    tried: bool
 
 class CheckedGpu(Value):
     """The verdict for one GPU. `index` is absent for a GPU that was only described."""
@@ -330,3 +331,11 @@ class Finding(Value):
     severity: Literal['ok', 'note', 'warning', 'error']
     evidence: str
     remedy: str | None
+    tried: bool | None
+    torch_build: TorchBuild | None
+
+class TorchBuild(Value):
+    """The build of torch that suits a machine, and the commands that install it."""
+    backend: str
+    pip: str | None
+    uv: str

@@ -1,6 +1,6 @@
 #include "gpudibs/pick.hpp"
 
-#include "check/check.hpp"
+#include "fit/filter.hpp"
 #include "claims/store/machine_state.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"

@@ -30,6 +30,30 @@ bool meets(std::vector<int> have, std::string_view clause) {
   return relation != "<" || have < bound;
 }
 
+bool meets_all(const std::vector<int>& have, std::string_view specifier) {
+  return std::ranges::all_of(text::words(specifier, ","),
+                             [&](std::string_view clause) { return meets(have, text::trim(clause)); });
+}
+
+/// Whether some version meets `specifier`, and meets `other` or not as `wanted` says. An answer can change
+/// only at a bound, so it is enough to try the bounds, the versions just beyond them, and the two extremes.
+bool has_version(std::string_view specifier, std::string_view other, bool wanted) {
+  std::vector<std::vector<int>> samples{{0}, {largest_number + 1}};
+  for (const std::string_view clauses : {specifier, other}) {
+    for (const std::string_view word : text::words(clauses, ",=!<>~ ")) {
+      std::vector<int> bound = version_numbers(word);
+      if (bound.empty()) continue;
+      samples.insert(samples.end(), 2, bound);
+      ++samples.back().back();  // the first version after `1.2.*`
+      bound.insert(bound.end(), {0, 0, 0, 1});
+      samples.push_back(std::move(bound));
+    }
+  }
+  return std::ranges::any_of(samples, [&](const std::vector<int>& one) {
+    return meets_all(one, specifier) && meets_all(one, other) == wanted;
+  });
+}
+
 }  // namespace
 
 std::vector<int> version_numbers(std::string_view version) {
@@ -46,9 +70,15 @@ std::optional<int> major_version(std::string_view version) {
 }
 
 bool satisfies(std::string_view version, std::string_view specifier) {
-  return std::ranges::all_of(text::words(specifier, ","), [&](std::string_view clause) {
-    return meets(version_numbers(version), text::trim(clause));
-  });
+  return meets_all(version_numbers(version), specifier);
+}
+
+bool overlap(std::string_view specifier, std::string_view other) {
+  return has_version(specifier, other, true);
+}
+
+bool implies(std::string_view specifier, std::string_view other) {
+  return !has_version(specifier, other, false);
 }
 
 }  // namespace gpudibs

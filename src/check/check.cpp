@@ -1,19 +1,18 @@
-#include "check/check.hpp"
+#include "gpudibs/check.hpp"
 
 #include <algorithm>
-#include <memory>
 
 #include "base/errors.hpp"
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/version.hpp"
-#include "check/gpu_code.hpp"
+#include "fit/gpu_code.hpp"
 #include "check/loading.hpp"
 #include "cuda/release.hpp"
 #include "features/catalogue.hpp"
 #include "model/machine.hpp"
+#include "packages/remedy.hpp"
 #include "platform/cpu.hpp"
-#include "platform/path.hpp"
 #include "probe/probe.hpp"
 
 namespace gpudibs {
@@ -40,18 +39,16 @@ void check_driver_version(const std::string& version) {
   }
 }
 
-std::string with_remedy(const Judgement& judgement) {
-  return to_string(Problem{judgement.detail, judgement.remedy});
-}
-
-binary::Target read_for_check(const std::string& name, const Options& options) {
-  binary::Target target = binary::read_target(name, {}, options);
-  keep_files_in_use(target);
-  return target;
-}
-
 void add_warning(CheckReport& report, const std::string& warning) {
   if (std::ranges::count(report.warnings, warning) == 0) report.warnings.push_back(warning);
+}
+
+std::string joined_remedy(const packages::PythonEnvironment& environment, const std::vector<packages::Fault>& faults) {
+  std::vector<std::string> distinct;
+  for (std::string& remedy : remedies_for(environment, faults)) {
+    if (!remedy.empty() && std::ranges::count(distinct, remedy) == 0) distinct.push_back(std::move(remedy));
+  }
+  return text::join(distinct, ". ");
 }
 
 void add_loading(CheckReport& report, const std::string& name, const binary::Target& target,
@@ -60,19 +57,21 @@ void add_loading(CheckReport& report, const std::string& name, const binary::Tar
     report.load.detail = "it is meant for another machine, whose libraries are not known";
     return;
   }
-  LoadChecker checker(machine);
-  const LoadResult result =
-      target.package ? checker.check_package(target) : checker.check_path(name, target, options);
-  report.load = result.report;
-  for (const Problem& problem : result.warnings)
+  LoadChecker checker(machine, options);
+  const LoadResult result = target.package ? checker.check_packages({&target}).front() : checker.check_path(name, target);
+  report.load = {result.verdict, result.detail, "", result.tried};
+  if (!result.errors.empty()) report.load.remedy = joined_remedy(*result.environment, result.errors);
+  for (const packages::Fault& fault : result.warnings) {
+    const Problem problem{fault.cause, remedy_for(*result.environment, fault)};
     add_warning(report, text::format("{}: {}", report.target, to_string(problem)));
+  }
   for (const std::string& damage : checker.files().warnings()) add_warning(report, damage);
   if (!target.package) return;
   for (const std::string& damage : target.environment->warnings()) add_warning(report, damage);
 }
 
 CheckReport check_on(const std::string& name, const Machine& machine, const Options& options) {
-  const binary::Target target = read_for_check(name, options);
+  const binary::Target target = read_files_in_use(name, options);
   CheckReport report{.target = text::printable(name), .warnings = target.warnings};
   for (const binary::Binary& file : target.files) {
     if (!file.units.empty()) report.files.push_back({file.name, images_of({&file, 1})});
@@ -87,7 +86,7 @@ CheckReport check_on(const std::string& name, const Machine& machine, const Opti
     if (report.load.verdict == LoadVerdict::wont_load && judgement.fit != Fit::wont_run)
       judgement = {Fit::wont_load, report.load.detail, report.load.remedy};
     report.gpus.push_back(
-        {gpu->index, gpu->name, capability_of(*gpu), judgement.fit, with_remedy(judgement)});
+        {gpu->index, gpu->name, capability_of(*gpu), judgement.fit, judgement.with_remedy()});
   }
   if (report.gpus.empty())
     report.warnings.emplace_back(
@@ -112,27 +111,6 @@ CheckReport check(const std::string& target, const Deployment& deployment, const
   if (deployment.gpus.empty()) return report;
   for (CheckedGpu& gpu : report.gpus) gpu.index.reset();
   return report;
-}
-
-BinaryFilter binary_filter(const Request& request, const Options& options) {
-  if (request.binaries.empty()) return nullptr;
-  struct Known {
-    std::vector<std::pair<std::string, binary::Target>> targets;
-    std::optional<std::optional<int>> release;  // the driver's CUDA release, looked up on first use
-  };
-  const auto known = std::make_shared<Known>();
-  for (const std::string& target : request.binaries)
-    known->targets.emplace_back(text::printable(platform::base_name(target)),
-                                read_for_check(target, options));
-  return [known](const Machine& machine, const Device& gpu) -> std::optional<std::string> {
-    if (!known->release) known->release = loadable_release(machine);
-    for (const auto& [name, target] : known->targets) {
-      const Judgement judgement = judge_on(target, gpu, known->release.value_or(std::nullopt));
-      if (judgement.fit == Fit::wont_run)
-        return text::format("{} won't run there: {}", name, with_remedy(judgement));
-    }
-    return std::nullopt;
-  };
 }
 
 }  // namespace gpudibs

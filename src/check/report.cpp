@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/names.hpp"
-#include "check/compatibility.hpp"
+#include "fit/compatibility.hpp"
 
 namespace gpudibs {
 namespace {
@@ -38,10 +38,11 @@ std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
 }
 
 std::string load_lines(const LoadReport& load) {
-  if (load.verdict == LoadVerdict::wont_load)
-    return text::format("\n  won't load: {}\n  → {}", load.detail, load.remedy);
-  return text::format("\n  {}: {}", load.verdict == LoadVerdict::loads ? "loads" : "loading was not checked",
-                      load.detail);
+  const char* basis = load.tried ? "tried" : "predicted";
+  if (load.verdict == LoadVerdict::not_checked) return "\n  loading was not checked: " + load.detail;
+  if (load.verdict == LoadVerdict::loads) return text::format("\n  loads ({}): {}", basis, load.detail);
+  return text::format("\n  won't load ({}): {}\n  {}", basis, load.detail,
+                      load.remedy.empty() ? "no remedy is known to work" : "→ " + load.remedy);
 }
 
 }  // namespace

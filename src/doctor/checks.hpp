@@ -41,6 +41,7 @@ void check_shared_memory(Findings& findings, const CheckInput& input);
 void check_claims_folder(Findings& findings, const CheckInput& input);
 void check_site(Findings& findings, const CheckInput& input);
 void check_toolkits(Findings& findings, const CheckInput& input);
+void suggest_torch(Findings& findings, const CheckInput& input);
 void check_packages(Findings& findings, const CheckInput& input);
 
 }  // namespace gpudibs

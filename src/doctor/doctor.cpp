@@ -34,6 +34,7 @@ constexpr std::array checks{
     Check{check_claims_folder, Scope::this_machine},
     Check{check_site, Scope::any_machine},
     Check{check_toolkits, Scope::this_machine},
+    Check{suggest_torch, Scope::any_machine},
     Check{check_packages, Scope::python},
 };
 

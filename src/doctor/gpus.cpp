@@ -7,6 +7,7 @@
 #include "doctor/checks.hpp"
 #include "doctor/environment.hpp"
 #include "model/machine.hpp"
+#include "platform/path.hpp"
 #include "platform/system.hpp"
 #include "probe/probe.hpp"
 #include "probe/site.hpp"
@@ -54,6 +55,14 @@ bool seems_shared(const CheckInput& input) {
 
 void check_driver(Findings& findings, const CheckInput& input) {
   const Machine& machine = input.machine();
+  const bool has_none = input.driver_error || machine.devices.empty();
+  const std::size_t before = findings.size();
+  for (const Backend* backend : backends()) {
+    for (const Problem& problem : input.saved ? std::vector<Problem>() : backend->why_cards_are_lacking())
+      findings.push_back(finding_for("driver", has_none ? Severity::error : Severity::warning, problem));
+  }
+  // A card that another driver holds does not explain a driver that is loaded and broken.
+  if (has_none && findings.size() > before && !platform::exists(platform::system_path("sys/module/nvidia"))) return;
   if (input.driver_error) {
     findings.push_back(finding_for("driver", Severity::error, *input.driver_error, see_the_log()));
     return;

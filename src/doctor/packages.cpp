@@ -1,78 +1,73 @@
-// doctor's checks of whether a Python's GPU packages would load and run here. No package is imported.
+// doctor's checks of whether a Python's GPU packages load and run here.
 
 #include <algorithm>
 #include <set>
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
-#include "check/gpu_code.hpp"
 #include "check/loading.hpp"
-#include "cuda/libraries.hpp"
+#include "cuda/release.hpp"
 #include "doctor/checks.hpp"
-#include "loader/roots.hpp"
-#include "packages/known/known.hpp"
-#include "platform/path.hpp"
+#include "doctor/examined.hpp"
+#include "doctor/operations.hpp"
+#include "fit/gpu_code.hpp"
+#include "model/machine.hpp"
+#include "packages/remedy.hpp"
+#include "platform/environment.hpp"
 #include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
 
-bool is_for_gpus(const packages::Distribution& distribution, loader::ElfCache& files) {
-  // NVIDIA's own wheels are left out: they are checked as part of the packages that load them.
-  if (distribution.modules.empty() || distribution.modules.front() == "nvidia") return false;
-  return std::ranges::any_of(distribution.binaries, [&](const packages::RecordedFile& file) {
-    const bool is_nvidias = distribution.name.starts_with("nvidia-") &&
-                            find_cuda_library(platform::base_name(file.path)) != nullptr;
-    if (!packages::is_shared_library(file.path) || is_nvidias) return false;
-    return is_gpu_build(distribution) || loader::is_gpu_file(file.path, files) ||
-           (!platform::exists(file.path) && packages::find_pin({&distribution}, packages::Host::name));
-  });
-}
+using packages::Fault;
 
-/// The Python packages with GPU code that pip's metadata does not list, as after `setup.py install`.
-std::vector<std::string> unrecorded_modules(const packages::PythonEnvironment& environment,
-                                            loader::ElfCache& files) {
-  std::set<std::string> seen;
-  for (const packages::Distribution& one : environment.distributions())
-    seen.insert(one.modules.begin(), one.modules.end());
-  std::vector<std::string> modules;
-  for (const std::string& folder : environment.python().folders) {
-    for (const std::string& path : platform::entries_of(folder)) {
-      const std::string_view name = platform::base_name(path);
-      const std::string module(name.substr(0, name.find('.')));
-      const bool is_module = platform::exists(path + "/__init__.py") || text::contains(name, ".cpython-");
-      if (!is_module || !seen.insert(module).second) continue;
-      const auto is_for_gpu = [&](const std::string& file) { return loader::is_gpu_file(file, files); };
-      if (std::ranges::any_of(binary::shared_libraries_in({path}), is_for_gpu)) modules.push_back(module);
+/// Gathers the findings on packages. Those with one cause become one, and the errors share one remedy.
+class PackageFindings {
+ public:
+  void add(Finding finding) { plain_.push_back(std::move(finding)); }
+
+  /// `label` names the package that the fault stops, for when another finding already has that fault.
+  void add(Finding finding, const Fault& fault, const std::string& label) {
+    std::vector<Troubled>& list = finding.severity == Severity::error ? errors_ : warnings_;
+    const auto known = std::ranges::find_if(list, [&](const Troubled& one) { return is_same_fault(one.fault, fault); });
+    if (known == list.end()) {
+      list.push_back({std::move(finding), fault, {label}});
+    } else if (std::ranges::count(known->labels, label) == 0) {
+      known->labels.push_back(label);
     }
   }
-  return modules;
-}
 
-std::vector<packages::Package> gpu_packages(const packages::PythonEnvironment& environment,
-                                            loader::ElfCache& files) {
-  std::vector<packages::Package> found;
-  std::set<const packages::Distribution*> covered;
-  const auto add = [&](const std::string& name) {
-    std::optional<packages::Package> package = find_package(environment, name);
-    if (!package) return;
-    covered.insert(package->distributions.begin(), package->distributions.end());
-    found.push_back(std::move(*package));
+  void append_to(Findings& findings, const packages::PythonEnvironment& environment) {
+    findings.insert(findings.end(), plain_.begin(), plain_.end());
+    for (Troubled& warning : warnings_) {
+      if (std::ranges::any_of(errors_, [&](const Troubled& one) { return is_same_fault(one.fault, warning.fault); })) continue;
+      warning.finding.remedy = remedy_for(environment, warning.fault);
+      findings.push_back(std::move(warning.finding));
+    }
+    const std::vector<std::string> remedies = remedies_for(environment, transformed(errors_, &Troubled::fault));
+    const auto first_error = std::ssize(findings);
+    for (std::size_t at = 0; at < errors_.size(); ++at) {
+      Finding& finding = findings.emplace_back(std::move(errors_[at].finding));
+      const std::vector<std::string>& labels = errors_[at].labels;
+      if (labels.size() > 1) finding.evidence += ". That also stops " + text::join({labels.begin() + 1, labels.end()}, ", ");
+      finding.remedy = remedies[at];
+      if (finding.remedy.empty()) finding.evidence += ". No remedy is known to work";
+    }
+    std::ranges::stable_sort(findings.begin() + first_error, findings.end(), {}, &Finding::remedy);
+  }
+
+ private:
+  struct Troubled {
+    Finding finding;
+    Fault fault;
+    std::vector<std::string> labels;
   };
-  for (const packages::KnownPackage* known : packages::known_packages()) {
-    if (known->always_examined && environment.folder_of(known->module)) add(std::string(known->module));
-  }
-  for (const packages::Distribution& one : environment.distributions()) {
-    if (!covered.contains(&one) && !one.editable && environment.find(one.name) == &one &&
-        is_for_gpus(one, files))
-      add(one.name);
-  }
-  for (const std::string& module : unrecorded_modules(environment, files)) {
-    if (std::ranges::count(found, module, &packages::Package::module) == 0) add(module);
-  }
-  return found;
-}
+  Findings plain_;
+  std::vector<Troubled> warnings_;
+  std::vector<Troubled> errors_;
+};
 
 /// Whether all of a target's kernels are for Hopper or later, which usually means that they are optional.
 bool has_only_fast_paths(const binary::Target& target) {
@@ -95,7 +90,7 @@ std::optional<Finding> why_it_wont_run(const binary::Target& target, const packa
     if (judgement.fit == Fit::wont_run && !first)
       first = {package.module, Severity::error,
                text::format("{} won't run on GPU {}: {}", package.label(), gpu->index, judgement.detail),
-               judgement.remedy};
+               judgement.remedy, false};
   }
   if (first && (runs_somewhere || has_only_fast_paths(target)) &&
       !packages::known_package(package.module).is_framework())
@@ -103,31 +98,59 @@ std::optional<Finding> why_it_wont_run(const binary::Target& target, const packa
   return first;
 }
 
-void check_package(Findings& findings, binary::Target target, const Machine& machine,
-                   std::optional<int> release, LoadChecker& checker) {
+/// Adds the findings on one package. Returns false if one is an error.
+bool add_package(PackageFindings& findings, const binary::Target& target, const LoadResult& load, const Machine& machine) {
   const packages::Package package = target.package.value_or(packages::Package());
-  const std::size_t before = findings.size();
-  keep_files_in_use(target);
-  const LoadResult load = checker.check_package(target);
-  if (load.report.verdict == LoadVerdict::wont_load)
-    findings.push_back({package.module, Severity::error,
-                        text::format("{} won't load: {}", package.label(), load.report.detail),
-                        load.report.remedy});
-  if (std::optional<Finding> finding = why_it_wont_run(target, package, machine, release))
-    findings.push_back(std::move(*finding));
-  if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
-    findings.push_back(finding_for(package.module, Severity::warning, *problem));
-  for (const Problem& problem : load.warnings) {
-    if (std::ranges::count(findings, problem.cause, &Finding::evidence) == 0)
-      findings.push_back(finding_for(package.module, Severity::warning, problem));
+  const std::string label = package.distributions.empty() ? package.module : target.environment->describe(*package.distributions.front());
+  const char* basis = load.tried ? "tried" : "predicted";
+  for (const Fault& fault : load.errors) {
+    const bool is_tried = load.tried && &fault == &load.errors.front();
+    const std::string evidence = text::format("{} won't load ({}): {}", label, is_tried ? "tried" : "predicted", describe(fault, package));
+    findings.add({package.module, Severity::error, evidence, "", is_tried}, fault, label);
   }
-  if (findings.size() > before) return;
-  const std::string loads = load.report.verdict == LoadVerdict::loads
-                                ? "loads"
-                                : "was not checked for loading, since " + load.report.detail;
-  findings.push_back({package.module, Severity::ok,
-                      text::format("{} {}{}", package.label(), loads,
-                                   gpus_to_judge(machine).empty() ? "" : "; nothing rules out these GPUs")});
+  const std::optional<int> release = loadable_release(machine);
+  const std::optional<Finding> misfit = why_it_wont_run(target, package, machine, release);
+  if (misfit) {
+    Fault fault{.cause = misfit->evidence, .advice = misfit->remedy};
+    if (const auto fix = how_to_get_build(target, visible_capabilities(machine), release)) fault.fixes = {*fix};
+    findings.add(*misfit, fault, label);
+  }
+  // A framework that other packages bring along for the CPU, as they do onnxruntime, is no fault.
+  const bool is_meant_for_gpus = packages::known_package(package.module).always_examined;
+  const std::optional<Problem> lack = is_meant_for_gpus ? lacks_gpu_support(target, machine) : std::nullopt;
+  if (lack) findings.add(finding_for(package.module, Severity::warning, *lack));
+  for (const Fault& fault : load.warnings) findings.add({package.module, Severity::warning, fault.cause}, fault, label);
+  if (load.verdict == LoadVerdict::not_checked) {
+    findings.add({package.module, Severity::note, text::format("{} was not checked for loading: {}", label, load.detail)});
+  } else if (load.errors.empty()) {
+    const bool fits = !misfit && !gpus_to_judge(machine).empty() && !is_without_cuda(target);
+    findings.add({package.module, Severity::ok,
+                  text::format("{} loads ({}){}{}", label, basis, load.why_untried, fits ? "; nothing rules out these GPUs" : ""), "", load.tried});
+  }
+  return load.errors.empty() && (!misfit || misfit->severity != Severity::error);
+}
+
+std::vector<binary::Target> read_packages(PackageFindings& findings, const std::shared_ptr<const packages::PythonEnvironment>& environment,
+                                          LoadChecker& checker, const Options& options) {
+  std::vector<binary::Target> targets;
+  for (const packages::Package& package : packages_to_examine(*environment, checker.predictor())) {
+    try {
+      keep_files_in_use(targets.emplace_back(binary::read_package(environment, package, {}, options)));
+    } catch (const InputError& error) {
+      findings.add(finding_for(package.module, Severity::warning, problem_of(error), "Install it again"));
+    }
+  }
+  return targets;
+}
+
+/// Says what kept packages from being tried as the user would run them.
+void note_limits(PackageFindings& findings, const std::optional<trial::Runner>& runner) {
+  if (!runner) return;
+  if (const std::optional<std::string>& refusal = runner->refusal()) {
+    findings.add({"python", Severity::note, "no package was imported or tried on a GPU, since " + *refusal});
+  } else if (!runner->uses_current_folder()) {
+    findings.add({"python", Severity::note, "the current folder was left out of the imports, since another user can write there"});
+  }
 }
 
 /// Warns if torch is a CPU-only build. It reads only Python source, so it works where we can't read binaries.
@@ -152,26 +175,54 @@ void check_packages(Findings& findings, const CheckInput& input) {
     check_host_has_cuda(findings, *environment, input.machine());
     return;
   }
-  LoadChecker checker(input.machine());
-  const std::vector<packages::Package> found = gpu_packages(*environment, checker.files());
+  LoadChecker checker(input.machine(), input.options);
+  PackageFindings found;
+  const std::vector<binary::Target> targets = read_packages(found, environment, checker, input.options);
   findings.push_back({"python", Severity::ok,
-                      text::format("{} has {}", text::printable(environment->python().prefix),
-                                   text::count_of(found.size(), "GPU package"))});
-  const std::optional<int> release = loadable_release(input.machine());
+                      text::format("{} has {} to examine", text::printable(environment->python().prefix),
+                                   text::count_of(targets.size(), "package"))});
+  const std::vector<LoadResult> loads = checker.check_packages(transformed(targets, [](const binary::Target& one) { return &one; }));
+  note_limits(found, checker.runner());
   std::set<std::string> damage(environment->warnings().begin(), environment->warnings().end());
-  for (const packages::Package& package : found) {
-    try {
-      binary::Target target = binary::read_package(environment, package, {}, input.options);
-      damage.insert(target.warnings.begin(), target.warnings.end());
-      check_package(findings, std::move(target), input.machine(), release, checker);
-    } catch (const InputError& error) {
-      findings.push_back(
-          finding_for(package.module, Severity::warning, problem_of(error), "Install it again"));
+  std::vector<const binary::Target*> frameworks;
+  for (std::size_t at = 0; at < targets.size(); ++at) {
+    const binary::Target& target = targets[at];
+    damage.insert(target.warnings.begin(), target.warnings.end());
+    const bool is_sound = add_package(found, target, loads[at], input.machine());
+    if (is_sound && loads[at].tried && target.package && packages::known_package(target.package->module).operation != nullptr)
+      frameworks.push_back(&target);
+  }
+  for (Operated& one : try_operations(frameworks, input, checker)) {
+    if (one.fault) {
+      found.add(one.finding, *one.fault, one.finding.area);
+    } else {
+      found.add(std::move(one.finding));
     }
   }
   damage.insert(checker.files().warnings().begin(), checker.files().warnings().end());
-  for (const std::string& warning : damage)
-    findings.push_back({"python", Severity::warning, warning, "Install its package again"});
+  for (const std::string& warning : damage) found.add({"python", Severity::warning, warning, "Install its package again"});
+  found.append_to(findings, *environment);
+}
+
+void suggest_torch(Findings& findings, const CheckInput& input) {
+  const Machine& machine = input.machine();
+  const std::vector<const Device*> gpus = gpus_to_judge(machine);
+  const std::vector<Capability> capabilities = visible_capabilities(machine);
+  // The table of builds is for Linux on x86-64. A saved machine does not name its CPU, but shows Arm's GPUs.
+  const platform::SystemName system = platform::system_name();
+  const bool is_other_system = input.saved ? std::ranges::any_of(gpus, [](const Device* gpu) { return gpu->memory.unified || gpu->hardware.integrated; })
+                                           : system.system != "Linux" || system.processor != "x86_64";
+  if (capabilities.empty() || is_other_system) return;
+  Finding finding{.area = "torch-build", .severity = Severity::note,
+                  .torch_build = packages::torch_build_for({capabilities, loadable_release(machine)})};
+  if (!finding.torch_build) {
+    finding.evidence = "no one build of torch is known to suit these GPUs and this driver";
+  } else {
+    const TorchBuild& build = *finding.torch_build;
+    finding.evidence = text::format("for a new install of torch, the {} build suits these GPUs and this driver", build.backend);
+    finding.remedy = text::format("To install it, run `{}`{}", build.uv, build.pip ? " or `" + *build.pip + '`' : "");
+  }
+  findings.push_back(std::move(finding));
 }
 
 }  // namespace gpudibs

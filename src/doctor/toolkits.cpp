@@ -1,10 +1,12 @@
 // doctor's checks of CUDA toolkits and host compilers. Only builds need those, so no finding is an error.
 
 #include "base/format.hpp"
+#include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "base/version.hpp"
 #include "cuda/release.hpp"
 #include "doctor/checks.hpp"
+#include "platform/ownership.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
 #include "toolchain/targets.hpp"
@@ -42,6 +44,15 @@ void check_toolkits(Findings& findings, const CheckInput& input) {
   const std::size_t before = findings.size();
   for (const toolchain::Candidate& candidate : toolchain::toolkit_candidates(input.options)) {
     if (!candidate.chosen && !platform::real_path(candidate.nvcc)) continue;
+    // To examine a toolkit is to run its nvcc, which a Python environment may have brought along.
+    const bool is_pythons = text::contains(candidate.nvcc, "-packages/");
+    if (const auto exposed = is_pythons ? platform::writable_by_others(candidate.nvcc) : std::nullopt) {
+      findings.push_back({"toolkit", Severity::note,
+                          text::format("{} was not run, since another user can write to {}",
+                                       text::printable(candidate.nvcc), text::printable(*exposed))});
+      continue;
+    }
+    if (is_pythons && input.options.no_import) continue;
     const toolchain::ToolkitResult found = toolchain::examine(candidate, input.options);
     if (found.toolkit) {
       check_toolkit(findings, *found.toolkit, input.machine());

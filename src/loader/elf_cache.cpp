@@ -11,7 +11,8 @@ std::uint32_t hash_of_version(std::string_view version) {
   return version.empty() ? 0 : static_cast<std::uint32_t>(std::hash<std::string_view>()(version)) | 1U;
 }
 
-/// Opens a file and calls `read` on it. Returns the cause if the file can't be read or is damaged.
+}  // namespace
+
 std::optional<std::string> try_reading(const std::string& path,
                                        const std::function<void(const binary::Reader&)>& read) {
   try {
@@ -23,8 +24,6 @@ std::optional<std::string> try_reading(const std::string& path,
     return error.cause();
   }
 }
-
-}  // namespace
 
 void Exports::add(std::string_view name, std::string_view version, bool by_default) {
   entries_.push_back({std::hash<std::string_view>()(name), hash_of_version(version), by_default});

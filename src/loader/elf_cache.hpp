@@ -62,6 +62,10 @@ struct Symbols {
   Exports exports{};
 };
 
+/// Opens a file and calls `read` on it. Returns the cause if the file can't be read or is damaged.
+std::optional<std::string> try_reading(const std::string& path,
+                                       const std::function<void(const binary::Reader&)>& read);
+
 /// Both readers throw InputError for a damaged file.
 ElfFile read_header(const binary::Reader& file);
 Symbols read_symbols(const binary::Reader& file);

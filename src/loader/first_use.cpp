@@ -46,8 +46,8 @@ std::optional<std::string> builtins_of(const std::string& nvrtc,
 /// The soname of the cuDNN that a package's requirements ask for.
 std::optional<std::string> cudnn_for(const packages::Package& package, int cuda_major) {
   const auto pin = find_pin(package.distributions, text::format("nvidia-cudnn-cu{}", cuda_major));
-  if (!pin || pin->requirement->specifier.empty()) return std::nullopt;
-  const std::string& wanted = pin->requirement->specifier;
+  if (!pin || pin->requirement.specifier.empty()) return std::nullopt;
+  const std::string& wanted = pin->requirement.specifier;
   return text::contains(wanted, "=8.") || text::contains(wanted, "<9") ? "libcudnn.so.8" : "libcudnn.so.9";
 }
 

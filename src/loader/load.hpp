@@ -3,7 +3,6 @@
 #include <optional>
 #include <vector>
 
-#include "base/errors.hpp"
 #include "loader/elf_cache.hpp"
 #include "loader/search.hpp"
 #include "loader/subject.hpp"
@@ -12,8 +11,8 @@
 namespace gpudibs::loader {
 
 struct Verdict {
-  std::optional<Problem> error{};
-  std::vector<Problem> warnings{};
+  std::optional<Fault> error{};
+  std::vector<Fault> warnings{};
   bool needed_the_driver = false;
 };
 

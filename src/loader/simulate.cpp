@@ -53,16 +53,30 @@ class Simulator {
            !files_.header(subject_.libraries.front()).interpreter.empty();
   }
 
+  /// `failures`, without those that a real import has shown not to happen.
+  Failures unless_disproved(Failures failures) {
+    const std::set<std::string>& seen = subject_.seen_loaded;
+    std::erase_if(failures, [&](const Failure& one) {
+      const std::vector<std::string>& linked = files_.header(one.requester.path).dynamic.needed;
+      const bool is_missing = one.kind == Failure::Kind::missing_library;
+      const bool is_at_load = !is_missing || std::ranges::count(linked, one.name) > 0;
+      const auto is_wanted = [&](const std::string& path) { return platform::base_name(path).starts_with(one.name); };
+      return (is_at_load && seen.contains(platform::resolved_path(one.requester.path))) ||
+             (is_missing && std::ranges::any_of(seen, is_wanted));
+    });
+    return failures;
+  }
+
   /// Simulates importing torch if the package needs it, since torch is not on an extension's search path.
   Failures import_host_first(const std::vector<Variants>& roots) {
     const std::optional<Host> host = find_host(environment_);
     const auto links_it = [&](const Variants& root) { return links_host(root.paths.front(), files_); };
     const auto pin = find_pin(subject_.package.distributions, Host::name);
-    const bool wanted = subject_.package.module == Host::name || (pin && !pin->requirement->extra) ||
+    const bool wanted = subject_.package.module == Host::name || (pin && !pin->requirement.is_optional()) ||
                         std::ranges::any_of(roots, links_it);
     Failures last;
     const auto try_open = [&](const std::string& path, bool global) {
-      last = process_.open(path, global ? Scope::global : Scope::local);
+      last = unless_disproved(process_.open(path, global ? Scope::global : Scope::local));
       return last.empty();
     };
     const auto has_loaded = [&](std::string_view part) {
@@ -82,6 +96,8 @@ class Simulator {
       copies.push_back(listing.file->path);
     const auto copy = std::ranges::find_if(copies, platform::exists);
     if (copy == copies.end() || is_host_library(name)) return std::nullopt;
+    // An extension of a framework imports the framework first.
+    if (const Distribution* owner = environment_.owner_of(*copy); owner != nullptr && is_framework(*owner) && !is_vendored(*copy)) return *copy;
     if (!can_preload_) {
       can_preload_ = subject_.known().is_framework() ||
                      source_mentions(subject_, {"CDLL", "LoadLibrary", "load_library", "dlopen", "pathfinder",
@@ -99,7 +115,7 @@ class Simulator {
     const auto is_hosts = [](const Place& place) { return is_host_library(platform::base_name(place.path)); };
     if (std::ranges::none_of(failure.providers, is_hosts)) {
       for (const Distribution* required :
-           environment_.with_requirements(subject_.package.distributions, false)) {
+           with_requirements(environment_, subject_.package.distributions)) {
         if (std::ranges::count(subject_.package.distributions, required) > 0) continue;
         for (const packages::RecordedFile& file : required->binaries) {
           if (packages::is_shared_library(file.path) && platform::base_name(file.path).starts_with("lib") &&
@@ -126,7 +142,7 @@ class Simulator {
       process_.open(*provider, Scope::global, fallback);
       failures = process_.open(name, scope, fallback, caller);
     }
-    return failures;
+    return unless_disproved(std::move(failures));
   }
 
   Failures open_any(const Variants& root) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,7 @@ namespace gpudibs::loader {
 
 using packages::Distribution;
 using packages::Distributions;
+using packages::Fault;
 using packages::Host;
 using packages::is_host_library;
 using packages::KnownPackage;
@@ -22,6 +24,9 @@ struct Subject {
   bool all_required = false;             ///< the user named a file, so none of `libraries` is optional
   bool assume_driver = false;
   std::optional<std::string> built_for_host{};  ///< the torch version that the files say they were built for
+  /// The real paths of the libraries that a real import has loaded. No failure is predicted for those.
+  std::set<std::string> seen_loaded{};
+  bool imports = false;  ///< a real import succeeded, so only a part that is opened later can fail
 
   [[nodiscard]] const KnownPackage& known() const { return packages::known_package(package.module); }
 };

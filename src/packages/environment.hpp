@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <string_view>
@@ -12,13 +13,16 @@ namespace gpudibs::packages {
 
 using Distributions = std::vector<const Distribution*>;
 
-/// A shared library, and an installed Python package that lists it among its files.
+/// A file, and an installed Python package that lists it among its files.
 struct Listing {
   const Distribution* distribution;
   const RecordedFile* file;
 };
 
-/// The packages that pip or conda installed for one Python interpreter.
+/// How a folder comes to be among those in which Python looks for modules.
+enum class Source : std::uint8_t { environment, current_folder, python_path, user_site };
+
+/// The packages that one Python interpreter can import, and what pip or conda recorded of them.
 class PythonEnvironment {
  public:
   explicit PythonEnvironment(platform::Python python);
@@ -38,17 +42,30 @@ class PythonEnvironment {
   /// The installed package with this name, spelt as by `normalise`. Null if there is none.
   [[nodiscard]] const Distribution* find(std::string_view name) const;
 
+  /// As `find`, but another build of the package will do, such as `onnxruntime-gpu` for `onnxruntime`.
+  [[nodiscard]] const Distribution* find_any_build(std::string_view name) const;
+
+  /// The conda package that installed a Python package of the same name, even if pip has since replaced it.
+  [[nodiscard]] const Distribution* conda_package_of(const Distribution& distribution) const;
+
   /// The shared libraries with this file name that installed packages list, even if since deleted.
   [[nodiscard]] std::vector<Listing> libraries_named(std::string_view name) const;
 
-  /// Each installed package that lists the library at `path` among its files. One may have overwritten
-  /// another's copy, so those that list the size of the file now on disk come first.
+  /// The Python files and shared libraries that a distribution lists, even if since deleted.
+  [[nodiscard]] const std::vector<RecordedFile>& files_of(const Distribution& distribution) const;
+
+  /// Each installed package that lists the library or Python file at `path`. One may have overwritten
+  /// another's copy, so the package whose copy is on disk comes first.
   [[nodiscard]] std::vector<Listing> listings_of(const std::string& path) const;
   [[nodiscard]] const Distribution* owner_of(const std::string& path) const;
 
-  /// `roots`, followed by every installed package that they require, directly or not. Null roots are dropped.
-  /// With `extras`, optional requirements count too, as for `pip install NAME[gpu]`.
-  [[nodiscard]] Distributions with_requirements(Distributions roots, bool extras) const;
+  /// Of the folders in which Python looks, the innermost that holds `path`.
+  [[nodiscard]] std::optional<std::string> folder_that_holds(const std::string& path) const;
+
+  /// The top-level module that a file is part of. Empty if the file is in none of Python's folders.
+  [[nodiscard]] std::string module_of(const std::string& path) const;
+
+  [[nodiscard]] Source source_of(const std::string& folder) const;
 
   /// The folder of a top-level package.
   [[nodiscard]] std::optional<std::string> folder_of(std::string_view module) const;
@@ -59,28 +76,19 @@ class PythonEnvironment {
   /// A path as messages show it: relative to `site-packages` if it is in there.
   [[nodiscard]] std::string show(const std::string& path) const;
 
-  /// A shell command that runs pip or uv on this environment: `pip ACTION WORDS`, with `words` quoted.
-  [[nodiscard]] std::string pip(std::string_view action, const std::vector<std::string>& words) const;
+  /// Where a folder on Python's path comes from, in words. Empty for a folder of the environment itself.
+  [[nodiscard]] std::string describe_source(const std::string& folder) const;
 
-  /// The advice "Run `COMMAND`" for an error message, where COMMAND is `pip(action, words)`.
-  [[nodiscard]] std::string run_pip(std::string_view action, const std::vector<std::string>& words) const {
-    return "Run `" + pip(action, words) + '`';
-  }
+  /// A package's name and version, and where it comes from if that may surprise.
+  [[nodiscard]] std::string describe(const Distribution& distribution) const;
 
  private:
   platform::Python python_;
   std::vector<std::string> warnings_;
   std::vector<Distribution> distributions_;
+  std::map<std::string, Source> sources_;               // by the folder's real path
   std::multimap<std::string_view, Listing> libraries_;  // by file name
+  mutable std::map<const Distribution*, std::vector<RecordedFile>> files_;  // read on first use
 };
-
-/// A requirement on some package, and the installed package that declares the requirement.
-struct Pin {
-  const Distribution* by;
-  const Requirement* requirement;
-};
-
-/// The strictest requirement that any of `askers` has on `name`: an exact version beats a range.
-std::optional<Pin> find_pin(const Distributions& askers, std::string_view name);
 
 }  // namespace gpudibs::packages

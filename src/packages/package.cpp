@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "gpudibs/errors.hpp"
@@ -11,19 +12,22 @@
 namespace gpudibs::packages {
 namespace {
 
-/// The paths of a module's folder or .py and .so files, in the first folder on Python's path that has any.
-std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
-  std::ranges::replace(module, '.', '/');
-  for (const std::string& folder : environment.python().folders) {
-    const std::string path = text::join({platform::resolved_path(folder), module}, "/");
-    std::vector<std::string> paths =
-        platform::entries_of(platform::parent_of(path), std::string(platform::base_name(path)) + '.');
-    std::erase_if(paths,
-                  [](const std::string& file) { return !file.ends_with(".so") && !file.ends_with(".py"); });
-    if (platform::is_directory(path)) paths.push_back(path);
-    if (!paths.empty()) return paths;
+bool is_dotted_name(std::string_view name) {
+  const auto is_identifier = [](std::string_view part) {
+    return !part.empty() && !text::is_digit(part.front()) &&
+           std::ranges::all_of(part, [](char c) { return text::is_letter(c) || text::is_digit(c) || c == '_'; });
+  };
+  return std::ranges::all_of(text::split(name, '.'), is_identifier);
+}
+
+/// The folder of an editable install's package, where an import hook would find it in a usual project.
+std::string folder_in_project(const Distribution& distribution, const std::string& module) {
+  for (const char* layout : {"", "/src", "/python"}) {
+    std::string folder = text::format("{}{}/{}", distribution.project.value_or(""), layout, module);
+    if (platform::exists(folder + "/__init__.py")) return folder;
   }
-  return {};
+  throw InputError(distribution.name + " is installed in editable mode, so its code is in its project",
+                   "Name that folder, or the library in it");
 }
 
 /// Whether an installed package holds native code for `module`, as conda's libtorch does for torch.
@@ -42,7 +46,7 @@ bool is_shadowed(const PythonEnvironment& environment, const std::string& module
   bool installed = false;
   for (const Distribution& one : environment.distributions()) {
     if (!folder || std::ranges::count(one.modules, module) == 0) continue;
-    if (one.folder == platform::parent_of(*folder)) return false;
+    if (one.project || one.folder == platform::parent_of(*folder)) return false;
     installed = true;
   }
   return installed;
@@ -58,18 +62,59 @@ std::optional<int> cuda_major_in(std::string_view name) {
   return std::nullopt;
 }
 
+std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
+  std::ranges::replace(module, '.', '/');
+  std::vector<std::string> portions;  // of a namespace package, which counts only if nothing else has the name
+  for (const std::string& folder : environment.python().folders) {
+    const std::string path = text::join({folder, module}, "/");
+    std::vector<std::string> paths =
+        platform::entries_of(platform::parent_of(path), std::string(platform::base_name(path)) + '.');
+    std::erase_if(paths,
+                  [](const std::string& file) { return !file.ends_with(".so") && !file.ends_with(".py"); });
+    if (platform::exists(path + "/__init__.py")) paths.push_back(path);
+    if (!paths.empty()) return paths;
+    if (platform::is_directory(path) && environment.source_of(folder) != Source::current_folder)
+      portions.push_back(path);
+  }
+  return portions;
+}
+
 std::optional<Package> find_package(const PythonEnvironment& environment, const std::string& name) {
   if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return std::nullopt;
-  Package package{name, module_paths(environment, name)};
   const Distribution* named = environment.find(normalise(name));
-  if (package.paths.empty() && named == nullptr) return std::nullopt;
-  if (package.paths.empty() && named->editable)
-    throw InputError(text::printable(name) + " is installed in editable mode, so its code is in its project",
-                     "Name that folder, or the library in it");
-  if (package.paths.empty() && !named->modules.empty() && named->modules.front() != "nvidia") {
-    const auto alike = std::ranges::find_if(
-        named->modules, [&](const std::string& one) { return named->name.starts_with(normalise(one)); });
-    package.module = alike == named->modules.end() ? named->modules.front() : *alike;
+  const std::string top = name.substr(0, name.find('.'));
+  const bool is_file_name = is_shared_library(name) || name.ends_with(".whl") || name.ends_with(".py");
+  // NVIDIA's wheels share the package `nvidia`, but have nothing to do with each other.
+  if (top != name && top != "nvidia" && is_dotted_name(name) && !is_file_name && environment.folder_of(top)) {
+    std::optional<Package> whole = find_package(environment, top);
+    if (whole) whole->import_name = name;
+    return whole;
+  }
+
+  Package package{name, module_paths(environment, name), {}, is_dotted_name(name) ? name : ""};
+  const auto lists_it = [&](const Distribution& one) { return std::ranges::count(one.modules, name) > 0; };
+  const auto lister = std::ranges::find_if(environment.distributions(), lists_it);
+  if (package.paths.empty() && lister != environment.distributions().end()) {
+    named = named == nullptr ? &*lister : named;
+  } else if (package.paths.empty()) {
+    if (named == nullptr) return std::nullopt;
+    package.import_name = import_name_of(*named);
+    if (named->project && package.import_name.empty()) {
+      package.import_name = named->name;
+      std::ranges::replace(package.import_name, '-', '_');
+    }
+    const std::string main = package.import_name.substr(0, package.import_name.find('.'));
+    if (main == "nvidia" || !is_dotted_name(package.import_name)) {
+      package.import_name.clear();
+    } else {
+      package.module = named->project || std::ranges::count(named->modules, main) > 0 ? main : name;
+    }
+    if (package.import_name.empty() && !named->modules.empty() && named->modules.front() != "nvidia")
+      package.module = named->modules.front();
+  }
+  if (named != nullptr && named->project && package.paths.empty()) {
+    package.paths = module_paths(environment, package.module);
+    if (package.paths.empty()) package.paths = {folder_in_project(*named, package.module)};
   }
 
   if (!package.paths.empty() && is_shadowed(environment, package.module)) return package;

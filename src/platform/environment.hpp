@@ -32,6 +32,14 @@ std::vector<std::string> variables_starting_with(std::string_view prefix);
 /// This machine's name, without its domain.
 std::string host_name();
 
+/// The operating system and the processor as `uname` names them, such as `Linux` and `x86_64`.
+struct SystemName {
+  std::string system;
+  std::string processor;
+};
+
+SystemName system_name();
+
 /// The shell command that removes `entry` from a list variable, such as LD_LIBRARY_PATH.
 std::string command_to_remove(const char* variable, std::string_view entry);
 

@@ -14,6 +14,10 @@ struct SystemMemory {
 
 SystemMemory system_memory();
 
+/// The memory that this process could still use: what the system has available, or what is left under the
+/// limit of its cgroup, as in a container or a Slurm job.
+std::optional<Bytes> spare_memory();
+
 /// The memory of one NUMA node.
 SystemMemory node_memory(unsigned node);
 

@@ -9,6 +9,7 @@
 #include "platform/capture.hpp"
 #include "platform/environment.hpp"
 #include "platform/own_program.hpp"
+#include "platform/ownership.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
 
@@ -93,21 +94,30 @@ Python python_at(const std::string& prefix, std::optional<std::string> interpret
   Python python{prefix, interpreter, version_of(prefix, interpreter)};
   for (const std::string& folder : folders_listed_in("PYTHONPATH")) add_folder(python.folders, folder);
 
-  std::string base = prefix;
-  if (const std::optional<std::string> venv = read_file(prefix + "/pyvenv.cfg")) {
+  const std::optional<std::string> venv = read_file(prefix + "/pyvenv.cfg");
+  const std::string base = venv ? prefix_of(setting_in(*venv, "home") + "/python") : prefix;
+  const std::string installed_in = interpreter ? prefix_of(resolved_path(*interpreter)) : base;
+  for (const std::string& root : {base, installed_in}) {
+    for (const char* lib : {"/lib", "/lib64"}) {
+      const std::string folder = text::format("{}{}/python{}", root, lib, python.version);
+      if (exists(folder + "/os.py")) python.standard_library = folder;
+    }
+  }
+  if (venv) {
     add_site_folders(python.folders, prefix, python.version);
     if (text::lower(setting_in(*venv, "include-system-site-packages")) != "true") return python;
-    base = prefix_of(setting_in(*venv, "home") + "/python");
   }
-  if (!get_nonempty_env("PYTHONNOUSERSITE")) add_user_folders(python.folders, base, python.version);
+  if (!get_nonempty_env("PYTHONNOUSERSITE")) add_user_folders(python.user_folders, base, python.version);
+  for (const std::string& folder : python.user_folders) add_folder(python.folders, folder);
   if (base == "/usr" || base == "/") add_site_folders(python.folders, "/usr/local", python.version);
   add_site_folders(python.folders, base, python.version);
   return python;
 }
 
-/// Describes the Python that `program` starts. A script, such as pyenv's shim, is run to ask which that is.
+/// Describes the Python that `program` starts. A script, such as pyenv's shim, is run to ask which that is,
+/// unless somebody else could have written it.
 Python python_of(std::string program, const Options& options) {
-  if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!")) {
+  if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!") && !writable_by_others(program)) {
     Deadline deadline(Seconds(10), options);
     const Output said =
         capture({program, "-IS", "-c", "import sys; print(sys.executable)"}, deadline, program);
@@ -154,6 +164,7 @@ std::vector<Python> find_pythons(const Options& options) {
   }
   if (options.python_path.empty()) return found;
   found.front().folders = options.python_path;
+  found.front().running = true;
   return {found.front()};
 }
 

@@ -15,6 +15,9 @@ struct Python {
   std::string version{};               ///< such as `3.11`; empty if unknown
   std::vector<std::string> folders{};  ///< its package folders, in the order of `sys.path`
   bool named = false;                  ///< the user named this Python, so a bare `pip` may belong to another
+  bool running = false;                ///< `folders` is the `sys.path` of the Python that called us
+  std::string standard_library{};      ///< the folder of its standard library; empty if unknown
+  std::vector<std::string> user_folders{};  ///< those of `folders` into which `pip install --user` installs
 };
 
 bool is_python_program(const std::string& path);

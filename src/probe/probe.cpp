@@ -138,9 +138,12 @@ std::optional<std::string> saved_source(const Options& options) {
 }
 
 Seconds driver_timeout() {
-  constexpr const char* name = "GPUDIBS_DRIVER_TIMEOUT";
-  return with_context(name, [] {
-    const Seconds timeout = parse_duration(platform::get_nonempty_env(name).value_or("30"));
+  return timeout_from("GPUDIBS_DRIVER_TIMEOUT", "30");
+}
+
+Seconds timeout_from(const char* variable, const char* otherwise) {
+  return with_context(variable, [&] {
+    const Seconds timeout = parse_duration(platform::get_nonempty_env(variable).value_or(otherwise));
     if (timeout.count() == 0) throw InputError("it must be above 0");
     return timeout;
   });

@@ -38,4 +38,7 @@ std::optional<std::string> saved_source(const Options& options);
 /// How long a driver may take to answer: GPUDIBS_DRIVER_TIMEOUT, or 30 s.
 Seconds driver_timeout();
 
+/// The duration in an environment variable, or else in `otherwise`. Throws InputError unless it is above 0.
+Seconds timeout_from(const char* variable, const char* otherwise);
+
 }  // namespace gpudibs

@@ -4,7 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
-#include "check/check.hpp"
+#include "fit/filter.hpp"
 #include "claims/queue/wait.hpp"
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"

@@ -1,13 +1,15 @@
+import json
+
 import pytest
 from binaries import CUBIN, fatbin, image, library
-from simulator import HANG, LOST, MISMATCH, gpu, not_under_qemu
+from simulator import HANG, LOST, MISMATCH, NOT_LOADED, gpu, not_under_qemu
 
 
-def trouble(sim, code, **env):
+def trouble(sim, code, *options, **env):
     """The findings that need a remedy, by area."""
     findings = [
         one
-        for one in sim.json("doctor", code=code, env=env)["findings"]
+        for one in sim.json("doctor", *options, code=code, env=env)["findings"]
         if one["severity"] in ("warning", "error")
     ]
     assert all(one["evidence"] and one["remedy"] for one in findings)
@@ -34,6 +36,69 @@ def test_what_would_stop_a_job(sim):
     assert "--gpus all" in trouble(sim, 1)["driver"]
 
 
+SECURE_BOOT = "sys/firmware/efi/efivars/SecureBoot-8be4df61-93ca-11d2-aa0d-00e098032b8c"
+BUILT = {"lib/modules/6.8.0-2/modules.dep": "updates/dkms/nvidia.ko.zst:\n"}
+
+
+def add_card(sim, address, driver=None):
+    card = f"sys/bus/pci/devices/{address}"
+    sim.write_system({f"{card}/vendor": "0x10de\n", f"{card}/class": "0x030200\n"})
+    if driver:
+        sim.write_system({f"sys/bus/pci/drivers/{driver}/bind": ""})
+        (sim.sysroot / card / "driver").symlink_to(f"../../drivers/{driver}")
+
+
+@pytest.mark.parametrize(
+    ("driver", "files", "cause", "remedy"),
+    [
+        ("nouveau", {}, "nouveau holds the NVIDIA card at 0000:01:00.0", "`blacklist nouveau`"),
+        ("NovaCore", {}, "NovaCore holds", "`blacklist nova_core`"),
+        ("vfio-pci", {}, "vfio-pci holds", "virtual machine"),
+        (None, BUILT | {SECURE_BOOT: "\6\0\0\0\1", "var/lib/dkms/mok.pub": ""}, "Secure Boot refuses", "mokutil --import /var/lib/dkms/mok.pub"),
+        (None, BUILT | {SECURE_BOOT: "\6\0\0\0\0"}, "module is not loaded", "sudo modprobe nvidia"),
+        (None, {"lib/modules/6.8.0-1/modules.dep": "kernel/nvidia.ko:"}, "not built for the running kernel, 6.8.0-2", "boot the kernel"),
+        (None, {"var/lib/dkms/nvidia/580/source": ""}, "not built for the running kernel", "dkms autoinstall"),
+    ],
+)
+def test_why_the_driver_does_not_have_a_card(sim, driver, files, cause, remedy):
+    sim.set([], fail={"nvmlInit_v2": NOT_LOADED})
+    add_card(sim, "0000:01:00.0", driver)
+    sim.write_system({"proc/sys/kernel/osrelease": "6.8.0-2\n"} | files)
+    evidence, advice = trouble(sim, 1)["driver"].split(" -> ")
+    assert (cause in evidence, remedy in advice) == (True, True), (evidence, advice)
+
+
+def test_a_card_for_a_virtual_machine_beside_ones_that_work_is_a_warning(sim):
+    add_card(sim, "0000:01:00.0", "nvidia")
+    assert trouble(sim, 0) == {}
+    add_card(sim, "0000:02:00.0", "vfio-pci")
+    assert trouble(sim, 0)["driver"].startswith("vfio-pci holds the NVIDIA card at 0000:02:00.0,")
+
+
+@pytest.mark.parametrize(
+    ("gpus", "driver", "backend", "release"),
+    [
+        (["7.0"], "580.65.06", "cu126", "2.7.1"),
+        (["9.0"], "580.65.06", "cu132", "2.16.0"),
+        (["9.0", "6.1"], "580.65.06", "cu126", "2.7.1"),
+        (["12.0"], "570.26", "cu128", "2.10.0"),
+        (["8.0"], "470.42.01", "cu118", None),
+        (["7.0", "12.0"], "580.65.06", None, None),
+        (["13.0"], "650.1", None, None),
+    ],
+)
+def test_the_build_of_torch_is_named_before_anything_is_installed(sim, gpus, driver, backend, release):
+    memory = {"total": 2**35, "used": 0}
+    devices = [{"index": at, "compute_capability": one, "memory": memory} for at, one in enumerate(gpus)]
+    snapshot = {"format": "gpudibs-snapshot", "version": 1, "driver": {"version": driver}, "devices": devices}
+    findings = sim.json("doctor", "--from", "-", input=json.dumps(snapshot))["findings"]
+    (finding,) = [one for one in findings if one["area"] == "torch-build"]
+    uv = f"uv pip install torch --torch-backend={backend}"
+    build = {"backend": backend, "pip": release and f"pip install torch=={release}", "uv": uv}
+    assert finding["torch_build"] == (backend and build)
+    assert (uv in (finding["remedy"] or "")) == bool(backend)
+
+
 def test_what_would_not(sim):
     sim.set([gpu(), gpu(fail={"nvmlDeviceGetMemoryInfo_v2": LOST})])
     assert set(trouble(sim, 0, CUDA_HOME="/none", SLURM_JOB_ID="4")) == {"devices", "toolkit", "environment"}
@@ -43,11 +108,11 @@ def test_what_would_not(sim):
     ("architecture", "code", "words"),
     [(None, 0, "has no CUDA support"), (61, 1, "won't run on GPU 0"), (90, 0, "")],
 )
-def test_a_framework_is_read_and_not_imported(sim, architecture, code, words):
+def test_a_frameworks_code_is_judged_against_the_gpus(sim, architecture, code, words):
     sim.write_system({"torch/__init__.py": "raise SystemExit", "torch-2.9.dist-info/RECORD": ""})
     if architecture:
         library(sim, "sysroot/torch/lib/libtorch_cuda.so", fatbin(image(CUBIN, architecture)))
-    found = trouble(sim, code, PYTHONPATH=str(sim.sysroot))
+    found = trouble(sim, code, "--no-import", PYTHONPATH=str(sim.sysroot))
     assert f"torch 2.9 {words}" in found["torch"] if words else found == {}
 
 

@@ -1,6 +1,7 @@
-"""Installed packages, broken as real ones are, and held against their real imports. tests/environments has the
-real ones."""
+"""Predictions for installed packages that are broken as real ones are, held against their real imports.
+tests/environments has the real ones."""
 
+import re
 from importlib.machinery import EXTENSION_SUFFIXES
 
 import pytest
@@ -48,7 +49,7 @@ def install_extension(site, name, version, symbol, requires=()):
 
 @pytest.fixture
 def site(sim):
-    site = Site(sim)
+    site = Site(sim, "--no-import")
     install_nccl(site)
     install_torch(site)
     return site
@@ -63,10 +64,12 @@ def wont_load(site, module, error, **options):
     """Our evidence and remedy, once the real import has failed with `error`, and doctor has agreed."""
     assert error in site.import_error(module, **options)
     load = site.check(module, **options)["load"]
-    assert load["verdict"] == "wont-load"
-    errors = [one for one in site.complaints(**options) if one["area"] == module]
-    assert [(one["severity"], one["remedy"]) for one in errors] == [("error", load["remedy"])]
-    return load["detail"], load["remedy"].replace(f"{site.python} -m ", "")
+    (finding,) = [one for one in site.complaints(**options) if one["severity"] == "error"]
+    assert (module in finding["evidence"], finding["remedy"]) == (True, load["remedy"])
+    assert site.verdict(module, **options)[0] == load["detail"]
+    tried = site.sim.json("check", module, "--python", site.python, code=1, **options)["targets"][0]["load"]
+    assert (load["tried"], tried["tried"], tried["remedy"]) == (False, True, load["remedy"]), tried
+    return site.verdict(module, **options)
 
 
 def test_a_healthy_environment_raises_no_alarm(sim, site):
@@ -75,7 +78,7 @@ def test_a_healthy_environment_raises_no_alarm(sim, site):
     assert site.import_error("torchvision") == ""
     assert site.check("torchvision")["load"]["verdict"] == "loads"
     assert site.complaints() == []
-    assert "torchvision 0.21.0 loads" in sim.out("doctor", "--python", site.python)
+    assert "torchvision 0.21.0 loads (predicted)" in sim.out("doctor", "--python", site.python, "--no-import")
 
 
 def test_nothing_of_a_package_is_run(sim, site):
@@ -107,7 +110,9 @@ def test_the_torch_of_an_extension_is_read_from_its_version(site):
     install_extension(site, "flash_attn", "2.7.0+cu12torch2.4", "c10_check_v4")
     detail, remedy = wont_load(site, "flash_attn", "c10_check_v4")
     assert "built for torch 2.4" in detail
-    assert remedy == "Run `pip install 'torch==2.4.*'`"
+    assert remedy == ""  # a torch that works is not changed
+    site.write("flash_attn-2.7.0+cu12torch2.4.dist-info/WHEEL", "Tag: cp311-cp311-linux_x86_64")
+    assert site.verdict("flash_attn")[1].endswith("flash-attn==2.7.0`, which builds flash-attn here")
 
 
 def test_a_broken_pin_whose_symbols_resolve_is_a_warning(site):
@@ -116,7 +121,7 @@ def test_a_broken_pin_whose_symbols_resolve_is_a_warning(site):
     assert site.check("ext")["load"]["verdict"] == "loads"
     (finding,) = site.complaints()
     assert finding["severity"] == "warning"
-    assert "requires torch==2.4.0, and 2.6.0 is installed" in finding["evidence"]
+    assert "requires torch==2.4.0, and torch 2.6.0 is installed" in finding["evidence"]
 
 
 def test_a_wheel_that_is_older_than_its_pin(site):
@@ -138,7 +143,7 @@ def test_a_file_that_a_twin_overwrote(site):
     detail, remedy = wont_load(site, "torch", "undefined symbol: ncclRegister")
     assert f"nvidia-nccl-cu11 2.14.3 overwrote {NCCL} of nvidia-nccl-cu12 2.21.5" in detail
     assert remedy == (
-        "Run `pip uninstall -y nvidia-nccl-cu11 nvidia-nccl-cu12 && pip install --no-deps nvidia-nccl-cu12==2.21.5`"
+        "Run `pip uninstall -y nvidia-nccl-cu11 && pip install --force-reinstall --no-deps nvidia-nccl-cu12==2.21.5`"
     )
 
 
@@ -279,7 +284,7 @@ def install_cupy(site, requires=()):
 def test_a_package_with_no_path_to_the_wheels_is_given_one(site):
     install_cupy(site)
     path = f"export LD_LIBRARY_PATH={site.folder}/nvidia/cuda_nvrtc/lib"
-    assert f"install nvidia-cuda-nvrtc-cu11 && {path}" in site.check("cupy")["load"]["remedy"]
+    assert re.match(f"Run `{path}.* && pip install nvidia-cuda-nvrtc-cu11`", site.verdict("cupy")[1])
     site.install("nvidia-cuda-nvrtc-cu11", "11", site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.11.2"))
     (finding,) = site.complaints()
     assert (finding["severity"], path in finding["remedy"]) == ("warning", True)
@@ -296,7 +301,7 @@ def test_a_cpu_build_over_a_gpu_build(site):
         site.install(name, "1.22.0", site.library("onnxruntime/state.so", source), site.opener("onnxruntime"))
     load = site.check("onnxruntime")["load"]
     assert "onnxruntime 1.22.0 overwrote onnxruntime/state.so of onnxruntime-gpu 1.22.0" in load["detail"]
-    assert load["remedy"].endswith("install --no-deps onnxruntime-gpu==1.22.0`")
+    assert load["remedy"].endswith("--no-deps onnxruntime-gpu==1.22.0`")
 
 
 @pytest.mark.parametrize(("version", "verdict"), [("0.6.2", "loads"), ("0.5.3", "wont-load")])
@@ -307,7 +312,7 @@ def test_jax_refuses_a_plug_in_of_another_version(site, version, verdict):
     assert site.check("jax")["load"]["verdict"] == verdict
 
 
-@pytest.mark.parametrize(("capability", "build"), [((7, 0), "cu126"), ((12, 0), "cu130")])
+@pytest.mark.parametrize(("capability", "build"), [((7, 0), "cu126"), ((12, 0), "cu132")])
 def test_a_torch_for_the_cpu_is_a_warning_that_names_a_build(sim, site, capability, build):
     sim.set([gpu(major=capability[0], minor=capability[1])])
     site.library("torch/_C.so")
@@ -316,6 +321,32 @@ def test_a_torch_for_the_cpu_is_a_warning_that_names_a_build(sim, site, capabili
     (finding,) = site.complaints()
     assert finding["severity"] == "warning"
     assert f"the {build} build" in finding["remedy"]
+
+
+OWN_TABLE = """
+PYTORCH_RELEASES_CODE_CC = {
+    "12.9": {
+        "x86_64": {70, 75, 80, 90},
+    },
+    "14.0": {
+        "x86_64": {80, 90, 100, 120, 130},
+    },
+}
+"""
+
+
+@pytest.mark.parametrize(
+    ("version", "table", "wanted"),
+    [("2.16.0", "", "cu126 torch==2.16.0"), ("2.30.0", OWN_TABLE, "cu129 torch==2.30.0"), ("2.30.0", "", "")],
+)
+def test_a_new_torch_is_never_sent_back_to_an_older_release(sim, site, version, table, wanted):
+    remove(site, "torch")
+    code = library(sim, site.folder / "torch/lib/libtorch_cuda.so", fatbin(image(CUBIN, 90)))
+    site.install("torch", version, code, site.opener("torch"), site.write("torch/cuda/__init__.py", table))
+    (verdict,) = site.check("torch", "--gpu", "7.0")["gpus"]
+    assert verdict["verdict"] == "wont-run"
+    assert re.findall(r"--torch-backend=(\S+ \S+)", verdict["detail"]) == [wanted] * bool(wanted)
+    assert set(re.findall(r"torch==(\S+)", verdict["detail"])) <= {version}
 
 
 @pytest.mark.parametrize(("code", "severity"), [(80, "error"), (90, "warning")])
@@ -345,8 +376,7 @@ def test_only_the_variant_that_bitsandbytes_would_load_counts(sim, site):
 def test_bitsandbytes_without_a_library_for_this_cuda_is_to_be_upgraded(site):
     files = site.library("bitsandbytes/libbitsandbytes_cuda118.so"), site.opener("bitsandbytes")
     site.install("bitsandbytes", "0.41.0", *files)
-    remedy = site.check("bitsandbytes")["load"]["remedy"]
-    assert remedy.endswith("install --upgrade bitsandbytes`, and unset BNB_CUDA_VERSION if it is set")
+    assert site.verdict("bitsandbytes")[1].startswith("Run `pip install --upgrade bitsandbytes`")
 
 
 @pytest.mark.parametrize(
@@ -359,19 +389,72 @@ def test_bitsandbytes_without_a_library_for_this_cuda_is_to_be_upgraded(site):
     ],
 )
 def test_torchs_companions_compare_their_cuda_with_its(site, name, cuda, refuses):
-    install_extension(site, name, "1.0", "c10_check_v6")
+    release = {"torchaudio": "2.6.0", "torchvision": "0.21.0"}[name]
+    install_extension(site, name, release, "c10_check_v6", ["torch==2.6.0"])
     site.write(f"{name}/version.py", f"__version__ = '1.0+cu{cuda}'")
     load = site.check(name)["load"]
     assert (f"{name} 1.0+cu{cuda} refuses a torch for another CUDA" in load["detail"]) == refuses
-    assert (f"--force-reinstall torch==2.6.0 {name}`" in (load["remedy"] or "")) == refuses
+    assert (f"install {name}=={release} torch==2.6.0`" in (load["remedy"] or "")) == refuses
 
 
-def test_an_old_torch_beside_numpy_2_is_a_warning(site):
-    site.install("numpy", "2.1.0", site.opener("numpy"))
-    assert site.complaints() == []
-    (site.folder / "torch-2.6.0.dist-info").rename(site.folder / "torch-2.2.2.dist-info")
+NUMPY_1 = 'const char* a = "numpy.core._multiarray_umath", * b = "module compiled against ABI version";'
+
+
+@pytest.mark.parametrize(
+    ("source", "numpy", "verdict"),
+    [
+        (NUMPY_1, "2.1.0", "wont-load"),
+        (NUMPY_1, "1.26.4", "loads"),
+        (NUMPY_1 + 'const char* c = "numpy._core._multiarray_umath";', "2.1.0", "loads"),
+        ('const char* a = "numpy.core.multiarray";', "2.1.0", "loads"),  # as in Rust's bindings
+    ],
+)
+def test_an_extension_for_numpy_1_is_an_error_under_numpy_2(site, source, numpy, verdict):
+    site.package("numpy", numpy)
+    site.install("ext", "1.0", site.library("ext/_C.so", source), site.opener("ext"))
+    load = site.check("ext")["load"]
+    assert load["verdict"] == verdict
+    assert ("install 'numpy<2'`, which downgrades numpy from 2.1.0" in (load["remedy"] or "")) == (verdict != "loads")
+
+
+def test_a_module_without_its_entry_point(site):
+    site.install("ops", "1.0", site.library("ops/_C.so"), site.write("ops/__init__.py", "from . import _C"))
+    assert "PyInit__C" in site.import_error("ops")
+    assert "ops/_C.so (ops 1.0) is imported as a module, but has no function PyInit__C" in site.verdict("ops")[0]
+
+
+def test_a_library_for_another_cuda_is_an_error_though_its_symbols_resolve(site):
+    install_nccl(site, "nvidia-nccl-cu13", "2.28.9", exports=["ncclInit", "ncclRegister", "ncclNew" * 999])
+    assert site.import_error("torch") == ""
+    detail, remedy = site.verdict("torch")
+    assert "a library for CUDA 13 stands in for one for CUDA 12" in detail
+    assert remedy.startswith("Run `pip uninstall -y nvidia-nccl-cu13 && ")
+
+
+def test_a_library_that_is_not_the_recorded_one(site):
+    site.library(NCCL, defines("ncclRegister") + LARGE)
     (finding,) = site.complaints()
-    assert finding["remedy"].endswith("install 'numpy<2'`")
+    assert finding["evidence"] == f"{NCCL} is not the file that nvidia-nccl-cu12 2.21.5 installed"
+    site.library(NCCL, LARGE)
+    assert wont_load(site, "torch", "ncclRegister")[1].endswith("--no-deps nvidia-nccl-cu12==2.21.5`")
+
+
+def test_a_library_that_torch_needs_is_not_replaced_for_another_package(site):
+    old = site.library("elsewhere/libnccl.so.91")
+    files = site.library("speech/_C.so", "", [old]), site.opener("speech", "_C.so")
+    site.install("speech", "4.4.0", *files, requires=["nvidia-nccl-cu12<2; extra == 'gpu'"])
+    assert wont_load(site, "speech", "libnccl.so.91")[1].startswith("Run `pip install --upgrade speech")
+
+
+def test_a_torch_on_the_python_path_is_blamed_and_the_environment_is_left_alone(sim, site):
+    install_extension(site, "ext", "1.0", "c10_check_v6", ["torch==2.6.0"])
+    other = Site(sim, prefix="other")
+    library = other.library("torch/lib/libc10.so", defines("c10_check_v5"))
+    files = library, other.library("torch/_C.so", "", [library], rpath="$ORIGIN/lib"), other.opener("torch", "_C.so")
+    other.install("torch", "2.5.1", *files)
+    detail, remedy = wont_load(site, "ext", "c10_check_v6", env={"PYTHONPATH": str(other.folder)})
+    assert f"torch 2.5.1 from {other.folder} on PYTHONPATH hides the installed torch 2.6.0" in detail
+    assert remedy == "Run `unset PYTHONPATH`"
 
 
 @pytest.mark.parametrize(("pattern", "verdict"), [("libnccl", "loads"), ("libcufft", "wont-load")])
@@ -415,6 +498,12 @@ def test_tensorflow_without_cuda_runs_on_the_cpu(site):
     assert "needs libcudart.so.11.0" in finding["evidence"]
 
 
+def test_tensorflow_for_the_cpu_is_not_passed_as_a_gpu_package(site):
+    site.install("tensorflow-cpu", "2.20.0", site.opener("tensorflow"))
+    (finding,) = site.complaints()
+    assert finding["evidence"] == "tensorflow-cpu 2.20.0 has no CUDA support, so it will not use the GPUs"
+
+
 def test_a_conda_package_is_named_as_the_owner(site):
     blas = site.library(site.prefix / "lib/libblas.so.93", defines("gemm"))
     extension = site.library("ext/_C.so", calls("gemm_64"), [blas, "torch/lib/libc10.so"], rpath=blas.parent)
@@ -422,7 +511,7 @@ def test_a_conda_package_is_named_as_the_owner(site):
     site.write(site.prefix / "conda-meta/libblas-3.9.0-h1_0.json", '{"files": ["lib/libblas.so.93"]}')
     detail, remedy = wont_load(site, "ext", "gemm_64")
     assert "libblas.so.93 (libblas 3.9.0)" in detail
-    assert remedy == "Run `conda update -c conda-forge libblas`"
+    assert remedy.startswith(f"Run `conda update -p {site.prefix} libblas`")
 
 
 @pytest.mark.parametrize(
@@ -443,7 +532,7 @@ def test_a_damaged_file_that_is_not_needed_is_a_warning_that_names_it(site, path
 def test_python_gets_the_same_report(sim, site):
     (site.folder / NCCL).unlink()
     script = f"""
-        report = gpudibs.check("torch", python="{site.python}")
+        report = gpudibs.check("torch", python="{site.python}", no_import=True)
         print(report.ok, report.load.verdict, report.load.detail, report.load.remedy)
     """
     assert sim.python(script).stdout == "False wont-load {detail} {remedy}\n".format(

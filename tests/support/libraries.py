@@ -4,6 +4,7 @@ import hashlib
 import sys
 import venv
 from pathlib import Path
+from textwrap import dedent
 
 
 def compile_library(sim, path, source="", needs=(), rpath=None, runpath=None, versions=None, flags=()):
@@ -39,9 +40,11 @@ def load_report(sim, target, *options, **more):
 class Site:
     """A real virtual environment. It holds what `install` records, as pip would."""
 
-    def __init__(self, sim):
+    def __init__(self, sim, *options, prefix="env"):
+        """`options` go to each `check` and `doctor`."""
         self.sim = sim
-        self.prefix = sim.folder / "env"
+        self.options = options
+        self.prefix = sim.folder / prefix
         venv.create(self.prefix, symlinks=True)
         self.python = self.prefix / "bin/python"
         self.folder = self.prefix / "lib/python{}.{}/site-packages".format(*sys.version_info)
@@ -60,12 +63,16 @@ class Site:
         lines = [f"ctypes.CDLL(__path__[0] + '/{one}')" for one in libraries]
         return self.write(f"{module}/__init__.py", "\n".join(["import ctypes", first, *lines]))
 
-    def install(self, name, version, *files, requires=()):
+    def install(self, name, version, *files, requires=(), installer="pip", description=""):
         info = f"{name.replace('-', '_')}-{version}.dist-info"
         lines = [f"Name: {name}", f"Version: {version}", *(f"Requires-Dist: {one}" for one in requires)]
-        self.write(f"{info}/METADATA", "\n".join(lines) + "\n")
-        self.write(f"{info}/INSTALLER", "pip\n")
+        self.write(f"{info}/METADATA", "\n".join([*lines, "", description]))
+        self.write(f"{info}/INSTALLER", installer + "\n")
         self.write(f"{info}/RECORD", "".join(map(self.record_line, files)))
+
+    def package(self, name, version, source="", **options):
+        """Installs a package of one Python file."""
+        self.install(name, version, self.write(f"{name.replace('-', '_')}/__init__.py", dedent(source)), **options)
 
     def record_line(self, path):
         content = Path(path).read_bytes()
@@ -79,11 +86,19 @@ class Site:
         return result.stderr.splitlines()[-1] if result.returncode else ""
 
     def check(self, target, *options, **more):
-        answer = self.sim.json("check", target, "--python", self.python, *options, code=None, **more)
+        answer = self.sim.json("check", target, "--python", self.python, *self.options, *options, code=None, **more)
         return answer["targets"][0]
 
+    def findings(self, **options):
+        """doctor's findings about packages."""
+        findings = self.sim.json("doctor", "--python", self.python, *self.options, code=None, **options)["findings"]
+        return findings[[one["area"] for one in findings].index("python") :]
+
     def complaints(self, **options):
-        """doctor's warnings and errors about packages."""
-        findings = self.sim.json("doctor", "--python", self.python, code=None, **options)["findings"]
-        about_packages = findings[[one["area"] for one in findings].index("python") :]
-        return [one for one in about_packages if one["severity"] in ("warning", "error")]
+        return [one for one in self.findings(**options) if one["severity"] in ("warning", "error")]
+
+    def verdict(self, target, **options):
+        """The evidence and the remedy for a package that won't load. In the remedy, pip is `pip`."""
+        load = self.check(target, **options)["load"]
+        assert load["verdict"] == "wont-load", load
+        return load["detail"], (load["remedy"] or "").replace(f"{self.python} -m ", "")

@@ -110,7 +110,8 @@ ValueClass list_fields(const LoadReport& load, const auto& field) {
   field("verdict", load.verdict);
   field("detail", load.detail);
   field("remedy", unless_empty(load.remedy));
-  return {"LoadReport", "Whether a binary would load. `detail` is the evidence, or why it was not checked."};
+  field("tried", load.tried);
+  return {"LoadReport", "Whether a binary loads. `tried` is False where that is only predicted."};
 }
 
 ValueClass list_fields(const CheckedGpu& gpu, const auto& field) {
@@ -150,12 +151,22 @@ ValueClass list_fields(const CheckReport& report, const auto& field) {
   return {"CheckReport", "Whether a binary loads, and runs on each GPU.", "target ok load gpus warnings"};
 }
 
+ValueClass list_fields(const TorchBuild& build, const auto& field) {
+  field("backend", build.backend);
+  field("pip", build.pip);
+  field("uv", build.uv);
+  return {"TorchBuild", "The build of torch that suits a machine, and the commands that install it."};
+}
+
 ValueClass list_fields(const Finding& finding, const auto& field) {
   field("area", finding.area);
   field("severity", finding.severity);
   field("evidence", finding.evidence);
   field("remedy", unless_empty(finding.remedy));
-  return {"Finding", "One result of `doctor`. Its severity is 'error' if it would stop a GPU job."};
+  field("tried", finding.tried);
+  field("torch_build", finding.torch_build);
+  return {"Finding", "One result of `doctor`. Its severity is 'error' if it would stop a GPU job.",
+          "area severity evidence remedy"};
 }
 
 }  // namespace gpudibs

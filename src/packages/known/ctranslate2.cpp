@@ -1,3 +1,4 @@
+#include "base/version.hpp"
 #include "packages/known/known.hpp"
 
 namespace gpudibs::packages {
@@ -5,7 +6,9 @@ namespace {
 
 std::optional<int> cuda_of_ctranslate2(const PythonEnvironment& /*environment*/, const Package& package) {
   if (package.distributions.empty()) return std::nullopt;
-  return package.distributions.front()->version.starts_with("3.") ? 11 : 12;
+  const std::optional<int> release = major_version(package.distributions.front()->version);
+  if (release == 3) return 11;
+  return release == 4 ? std::optional(12) : std::nullopt;
 }
 
 }  // namespace

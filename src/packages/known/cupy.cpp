@@ -1,3 +1,4 @@
+#include "base/python_source.hpp"
 #include "base/version.hpp"
 #include "packages/known/known.hpp"
 #include "platform/path.hpp"
@@ -21,8 +22,10 @@ const KnownPackage known_cupy{.module = "cupy",
                               .opened_later = "libnvrtc",
                               .on_conda = "cupy",
                               .on_pypi = "cupy-cuda{}x",
-                              .always_examined = true,
+                              .operation = &python_source::cupy_operation,
+    .always_examined = true,
                               .compiles_kernels = true,
+    .needs_gpu = true,
                               .cuda_major = cuda_of_cupy,
                               .how_to_get_build = how_to_switch_cuda};
 

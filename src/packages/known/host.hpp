@@ -5,11 +5,11 @@
 #include <string>
 #include <string_view>
 
-#include "gpudibs/errors.hpp"
+#include "packages/fault.hpp"
 #include "packages/package.hpp"
 
 // What gpudibs knows of torch, here called the "host" of compiled extensions. They link against its libraries
-// with no search path to them, and so need torch to be imported first. torch.cpp defines these functions.
+// with no search path to them, and so need torch to be imported first.
 namespace gpudibs::packages {
 
 /// The installed copy of torch, the "host" whose libraries compiled extensions link against.
@@ -43,7 +43,7 @@ bool import_host(const Host& host, const PythonEnvironment& environment, const I
 /// Explains that a compiled extension does not suit the installed torch, and how to make the two match.
 /// `extension` is the installed package that owns the compiled file, or null if none does. `built_for` is the
 /// torch version that was embedded in the file when it was built, if any.
-Problem built_for_another_host(const PythonEnvironment& environment, const Distribution* extension,
+Fault built_for_another_host(const PythonEnvironment& environment, const Distribution* extension,
                                std::optional<std::string> built_for);
 
 }  // namespace gpudibs::packages

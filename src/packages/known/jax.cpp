@@ -1,6 +1,5 @@
-#include <algorithm>
-
 #include "base/format.hpp"
+#include "base/python_source.hpp"
 #include "base/version.hpp"
 #include "packages/known/known.hpp"
 #include "platform/path.hpp"
@@ -18,25 +17,17 @@ bool jax_has_cuda(const PythonEnvironment& environment, const Package& package) 
   return cuda_major_of(environment, package).has_value();
 }
 
-/// On import, jax checks the version of jaxlib, and jaxlib checks the version of its CUDA plug-in.
-std::optional<Problem> jax_mismatch(const PythonEnvironment& environment, const Package& package) {
-  const Distribution* jax = environment.find("jax");
+/// On import, jaxlib checks the version of its CUDA plug-in.
+std::optional<Fault> jax_mismatch(const PythonEnvironment& environment, const Package& package) {
   const Distribution* jaxlib = environment.find("jaxlib");
-  if (jax == nullptr || jaxlib == nullptr) return std::nullopt;
-  const auto own = std::ranges::find(jax->requirements, "jaxlib", &Requirement::name);
-  if (own != jax->requirements.end() && !own->extra && jax->installer != "conda" &&
-      !satisfies(jaxlib->version, own->specifier)) {
-    return Problem{
-        text::format("{} refuses {}, since it requires {}", jax->label(), jaxlib->label(), own->text()),
-        environment.run_pip("install", {own->text()})};
-  }
+  if (jaxlib == nullptr) return std::nullopt;
   for (const Distribution* part : package.distributions) {
     if (!part->name.ends_with("-plugin") ||
         version_numbers(part->version) == version_numbers(jaxlib->version))
       continue;
-    return Problem{text::format("{} refuses {}, whose version must be its own, and runs only on the CPU",
+    return Fault{text::format("{} refuses {}, whose version must be its own, and runs only on the CPU",
                                 jaxlib->label(), part->label()),
-                   environment.run_pip("install", {text::format("{}=={}", part->name, jaxlib->version)})};
+                   {{.install = {{part->name, "==" + public_version(jaxlib->version)}}}}};
   }
   return std::nullopt;
 }
@@ -53,6 +44,7 @@ const KnownPackage known_jax{
     .compiler_file = "xla_cuda_plugin.so",
     .on_conda = "'jaxlib=*=cuda*'",
     .on_pypi = "jax[cuda{}]",
+    .operation = &python_source::jax_operation,
     .always_examined = true,
     .preloads_wheels = true,
     .compiles_kernels = true,

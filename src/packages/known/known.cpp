@@ -4,6 +4,7 @@
 #include <array>
 
 #include "base/format.hpp"
+#include "base/version.hpp"
 #include "cuda/release.hpp"
 
 namespace gpudibs::packages {
@@ -21,25 +22,32 @@ const KnownPackage& known_package(std::string_view module) {
   return found == known_packages().end() ? unknown : **found;
 }
 
-std::optional<std::string> how_to_switch_cuda(const PythonEnvironment& environment, const Package& package,
-                                              const WantedBuild& wanted) {
+std::optional<Fix> how_to_switch_cuda(const PythonEnvironment& environment, const Package& package,
+                                      const WantedBuild& wanted) {
+  const KnownPackage& known = known_package(package.module);
+  const Distribution* own = environment.find(package.module);
+  const auto build_for = [&](int major) { return parse_requirement(text::format(fmt::runtime(known.on_pypi), major)); };
   const auto suits = [&](int major) {
     const auto serves = [&](Capability gpu) { return gpu >= oldest_gpu_for(major); };
     return !unmet_need(wanted.cuda_release, major) && std::ranges::all_of(wanted.gpus, serves);
   };
-  const int major = suits(13) ? 13 : 12;
+  // Where a build is an extra, as in `jax[cuda12]`, the installed release can stay if it has that extra.
+  const auto is_extra_of_own = [&](int major) {
+    const std::vector<std::string> extras = build_for(major).extras;
+    return own != nullptr && std::ranges::any_of(own->requirements, [&](const Requirement& one) {
+      return std::ranges::find_first_of(one.under, extras) != one.under.end();
+    });
+  };
+  const int major = suits(13) && (is_extra_of_own(13) || !is_extra_of_own(12) || !suits(12)) ? 13 : 12;
   if (!suits(major)) return std::nullopt;
 
-  const KnownPackage& known = known_package(package.module);
-  const Distribution* own = environment.find(package.module);
   if (own != nullptr && own->installer == "conda")
-    return text::format("Run `conda install -c conda-forge {} cuda-version={}`", known.on_conda, major);
-  std::vector<std::string> builds;
-  for (const Distribution* one : package.distributions) {
-    if (is_gpu_build(*one)) builds.push_back(one->name);
-  }
-  return text::format("Run `{}{}`", builds.empty() ? "" : environment.pip("uninstall -y", builds) + " && ",
-                      environment.pip("install", {text::format(fmt::runtime(known.on_pypi), major)}));
+    return Fix{.commands = {text::format("conda install -c conda-forge {} cuda-version={}", known.on_conda, major)}};
+  Fix fix{.install = {build_for(major)}};
+  if (is_extra_of_own(major)) fix.install.front().specifier = "==" + public_version(own->version);
+  std::ranges::copy_if(package.distributions, std::back_inserter(fix.remove),
+                       [](const Distribution* one) { return is_gpu_build(*one); });
+  return fix;
 }
 
 }  // namespace gpudibs::packages

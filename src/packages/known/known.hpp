@@ -6,8 +6,10 @@
 #include <string_view>
 #include <vector>
 
+#include "gpudibs/doctor.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/units.hpp"
+#include "packages/fault.hpp"
 #include "packages/known/host.hpp"
 #include "packages/package.hpp"
 
@@ -44,7 +46,10 @@ struct KnownPackage {
   std::string_view cpu_library{};
   std::string_view choice_variable{};  ///< the environment variable that overrides `chosen_library`
   std::string_view on_conda{};         ///< the argument of `conda install` that gets a CUDA build
-  std::string_view on_pypi{};          ///< pip's requirement for a CUDA build; `{}` is CUDA's major version
+  std::string_view on_pypi{};          ///< the name on PyPI of a CUDA build; `{}` is CUDA's major version
+
+  /// Python source whose function `compute` does a matrix product and a convolution with this framework.
+  const char* const* operation = nullptr;
 
   /// The package refuses to import unless it was built for the same CUDA version as torch. This is how many
   /// digits it compares: 2 for the major version, 3 for the minor too, 0 if it does not check.
@@ -52,6 +57,7 @@ struct KnownPackage {
   bool always_examined = false;     ///< `doctor` reports on the package even if it has no GPU code
   bool preloads_wheels = false;     ///< the package opens the libraries of NVIDIA's wheels by full paths
   bool compiles_kernels = false;    ///< the package compiles its kernels at run time, for the GPU at hand
+  bool needs_gpu = false;           ///< the package can't compute on the CPU
   bool works_without_cuda = false;  ///< one build serves GPUs and CPUs, so missing CUDA is only a warning
 
   /// The major version of CUDA that the package is built for. Used if no name like `cupy-cuda12x` shows it.
@@ -61,17 +67,13 @@ struct KnownPackage {
   /// For a package that ships one library for each CUDA version: the path of the one that it would load. The
   /// file may not exist.
   Question<std::optional<std::string>> chosen_library = nullptr;
-  /// The error that the package would raise on import, before opening its GPU libraries, because another
-  /// installed package has the wrong version.
-  Question<std::optional<Problem>> refusal = nullptr;
-  /// A problem to warn of even though the package loads, such as a NumPy that is too new for it.
-  Question<std::optional<Problem>> doubt = nullptr;
+  /// Why the package would not open its GPU libraries: another installed package has the wrong version.
+  Question<std::optional<Fault>> refusal = nullptr;
   /// Why the installed build of the package can't use AMD's GPUs.
   Question<std::optional<Problem>> lacks_rocm = nullptr;
   /// How to install a build of the package that suits a machine, if one is known.
-  std::optional<std::string> (*how_to_get_build)(const PythonEnvironment&, const Package&,
-                                                 const WantedBuild&) = nullptr;
-  /// The pip requirement, such as `torchvision==0.21.0`, for the release that suits this torch, if known.
+  std::optional<Fix> (*how_to_get_build)(const PythonEnvironment&, const Package&, const WantedBuild&) = nullptr;
+  /// The version of the package that goes with this torch. Nothing for a torch that is newer than we know.
   std::optional<std::string> (*release_for)(const Host& host) = nullptr;
 
   /// Whether the package is a framework such as torch or jax, which opens its own libraries and is expected
@@ -97,10 +99,19 @@ std::optional<Answer> ask(KnownPackage::Question<std::optional<Answer>> KnownPac
   return function == nullptr ? std::nullopt : function(environment, package);
 }
 
-/// Advice to run the conda or pip command that installs the package's build for a major version of CUDA that
-/// suits `wanted`. Nothing if no version suits.
-std::optional<std::string> how_to_switch_cuda(const PythonEnvironment& environment, const Package& package,
-                                              const WantedBuild& wanted);
+/// The fix that installs the package's build for a major version of CUDA that suits `wanted`, if one does.
+std::optional<Fix> how_to_switch_cuda(const PythonEnvironment& environment, const Package& package,
+                                      const WantedBuild& wanted);
+
+/// The fix that replaces the installed torch by a build that suits `wanted`, if one is known.
+std::optional<Fix> how_to_get_torch(const PythonEnvironment& environment, const Package& package,
+                                    const WantedBuild& wanted);
+
+/// The build of torch to install for a machine. Nothing if none that we know of suits it.
+std::optional<TorchBuild> torch_build_for(const WantedBuild& wanted);
+
+/// The requirement that supplies a top-level module which packages often import without declaring it.
+std::optional<Requirement> supplier_of(std::string_view module);
 
 /// Whether a package finds the libraries in NVIDIA's wheels without help from the loader's search paths.
 bool preloads_wheels(const Package& package);

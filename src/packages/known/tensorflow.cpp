@@ -1,3 +1,4 @@
+#include "base/python_source.hpp"
 #include "base/version.hpp"
 #include "packages/known/known.hpp"
 
@@ -9,6 +10,10 @@ std::optional<int> cuda_of_tensorflow(const PythonEnvironment& environment, cons
   return major_version(quoted_after(info, "'cuda_version'").value_or(""));
 }
 
+bool tensorflow_has_cuda(const PythonEnvironment& environment, const Package& package) {
+  return cuda_of_tensorflow(environment, package).has_value();
+}
+
 }  // namespace
 
 const KnownPackage known_tensorflow{
@@ -17,8 +22,10 @@ const KnownPackage known_tensorflow{
     .global_file = "libtensorflow_framework.so",
     .opener = "libtensorflow_framework.so",
     .opened_later = "libcudart libcublas libcublasLt libcufft libcusolver libcusparse libcudnn",
+    .operation = &python_source::tensorflow_operation,
     .always_examined = true,
     .works_without_cuda = true,
-    .cuda_major = cuda_of_tensorflow};
+    .cuda_major = cuda_of_tensorflow,
+    .has_cuda = tensorflow_has_cuda};
 
 }  // namespace gpudibs::packages

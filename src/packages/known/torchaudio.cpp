@@ -7,7 +7,7 @@ namespace {
 std::optional<std::string> torchaudio_for(const Host& torch) {
   if (version_numbers(torch.version).size() != 3 || !satisfies(torch.version, ">=2.1,<2.12"))
     return std::nullopt;
-  return "torchaudio==" + torch.version;
+  return torch.version;
 }
 
 }  // namespace

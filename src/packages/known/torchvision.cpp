@@ -7,8 +7,8 @@ namespace {
 
 std::optional<std::string> torchvision_for(const Host& torch) {
   const std::vector<int> release = version_numbers(torch.version);
-  if (release.size() != 3 || !satisfies(torch.version, ">=2.1,<3")) return std::nullopt;
-  return text::format("torchvision==0.{}.{}", release[1] + 15, release[2]);
+  if (release.size() != 3 || !satisfies(torch.version, ">=2.1,<2.12")) return std::nullopt;
+  return text::format("0.{}.{}", release[1] + 15, release[2]);
 }
 
 }  // namespace

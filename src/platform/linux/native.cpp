@@ -4,6 +4,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
+#include <sys/xattr.h>
 #include <unistd.h>
 
 #include "base/strings.hpp"
@@ -34,6 +35,10 @@ void set_process_name(const char* name) {
 
 char** environment_block() {
   return environ;
+}
+
+bool has_access_list(const std::string& path) {
+  return ::getxattr(path.c_str(), "system.posix_acl_access", nullptr, 0) > 0;
 }
 
 timespec modification_time(const struct stat& status) {

@@ -42,6 +42,10 @@ char** environment_block() {
   return *_NSGetEnviron();
 }
 
+bool has_access_list(const std::string& /*path*/) {
+  return false;  // macOS keeps its ACLs apart from the permission bits
+}
+
 timespec modification_time(const struct stat& status) {
   return status.st_mtimespec;
 }

@@ -5,7 +5,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <csignal>
 
 #include "base/strings.hpp"
@@ -28,17 +27,6 @@ std::optional<siginfo_t> peek_at_children(std::optional<int> pid = {}) {
   if (::waitid(pid ? P_PID : P_ALL, static_cast<id_t>(pid.value_or(0)), &info, flags) != 0)
     return std::nullopt;
   return info;
-}
-
-std::vector<std::string> environment_with(const Environment& changes) {
-  std::vector<std::string> entries;
-  for (char* const* entry = environment_block(); *entry != nullptr; ++entry) {
-    std::string_view rest = *entry;
-    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
-      entries.emplace_back(*entry);
-  }
-  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
-  return entries;
 }
 
 /// Finds a command as a shell would, and calls `start(path, arguments, environment)`, which returns an errno.

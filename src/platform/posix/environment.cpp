@@ -1,5 +1,6 @@
 #include "platform/environment.hpp"
 
+#include <sys/utsname.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,6 +38,12 @@ std::vector<std::string> variables_starting_with(std::string_view prefix) {
   }
   std::ranges::sort(names);
   return names;
+}
+
+SystemName system_name() {
+  utsname names{};
+  ::uname(&names);
+  return {static_cast<const char*>(names.sysname), static_cast<const char*>(names.machine)};
 }
 
 std::string host_name() {

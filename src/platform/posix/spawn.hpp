@@ -4,9 +4,11 @@
 #include <spawn.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
+#include "base/strings.hpp"
 #include "base/transformed.hpp"
 #include "platform/child.hpp"
 #include "platform/posix/native.hpp"
@@ -18,6 +20,18 @@ inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
   auto pointers = transformed(strings, [](const std::string& one) { return const_cast<char*>(one.c_str()); });
   pointers.push_back(nullptr);
   return pointers;
+}
+
+/// This process's environment with `changes` made, as `NAME=value` strings.
+inline std::vector<std::string> environment_with(const Environment& changes) {
+  std::vector<std::string> entries;
+  for (char* const* entry = environment_block(); *entry != nullptr; ++entry) {
+    std::string_view rest = *entry;
+    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
+      entries.emplace_back(*entry);
+  }
+  for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
+  return entries;
 }
 
 /// The descriptors and signal settings that posix_spawn sets up for a child. By default no signal is blocked.
@@ -59,11 +73,11 @@ class SpawnActions {
   [[nodiscard]] const posix_spawn_file_actions_t* get() const { return &actions_; }
   [[nodiscard]] const posix_spawnattr_t* attributes() const { return &attributes_; }
 
-  /// Starts a program, given by its path, in this process's environment. Throws std::system_error.
-  [[nodiscard]] Child spawn(const Command& command) const {
+  /// Starts a program, given by its path. Throws std::system_error.
+  [[nodiscard]] Child spawn(const Command& command, const Environment& changes = {}) const {
     pid_t pid = 0;
     const int error = ::posix_spawn(&pid, command.front().c_str(), get(), attributes(),
-                                    c_strings(command).data(), environment_block());
+                                    c_strings(command).data(), c_strings(environment_with(changes)).data());
     if (error != 0) throw std::system_error(to_error(error));
     return Child(pid);
   }

@@ -48,6 +48,10 @@ std::vector<std::string> variables_starting_with(std::string_view prefix) {
   return names;
 }
 
+SystemName system_name() {
+  return {"Windows", "AMD64"};
+}
+
 std::string host_name() {
   std::array<wchar_t, 256> name{};
   auto size = static_cast<DWORD>(name.size());

@@ -1,11 +1,13 @@
-// Stubs for the functions that only claims and jobs use. `require` refuses those on Windows beforehand.
+// Stubs for the functions that only claims, jobs and `check` use. `require` refuses those on Windows beforehand.
 
 #include "platform/channel.hpp"
 #include "platform/child.hpp"
+#include "platform/contained.hpp"
 #include "platform/environment.hpp"
 #include "platform/lock.hpp"
 #include "platform/memory.hpp"
 #include "platform/mounts.hpp"
+#include "platform/ownership.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/system.hpp"
@@ -20,7 +22,10 @@ namespace {
 
 }  // namespace
 
-// The next three functions are called even when no GPU is claimed, so they must not throw.
+// The next four functions are called even when no GPU is claimed, so they must not throw.
+std::optional<std::string> writable_by_others(const std::string& /*path*/) {
+  return std::nullopt;
+}
 const char* shared_memory_folder() {
   return "";
 }
@@ -83,6 +88,10 @@ void detach() { refuse(); }
 std::optional<Child> fork_process() { refuse(); }
 std::optional<ChildExit> peek_at_ended_child(std::optional<int>) { refuse(); }
 bool has_children() { refuse(); }
+Contained::Contained(const Command&, const Environment&, const std::string&, Seconds) { refuse(); }
+Contained::~Contained() = default;
+Ending Contained::ending() const { refuse(); }
+std::optional<std::string> writable_by_others_in(const std::string&, const std::function<bool(const std::string&)>&) { refuse(); }
 bool adopt_orphans() { refuse(); }
 void set_env(const std::string&, const std::optional<std::string>&) { refuse(); }
 std::optional<std::string> home_of(unsigned) { refuse(); }

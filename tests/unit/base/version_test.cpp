@@ -48,5 +48,21 @@ TEST(Version, IgnoresALocalPartAndWhatItCannotRead) {
   EXPECT_TRUE(satisfies("2.6.0", ""));
 }
 
+TEST(Specifiers, OverlapIfAnyVersionMeetsBoth) {
+  EXPECT_TRUE(overlap("<2", ">1.26.4"));
+  EXPECT_TRUE(overlap(">=2", "<=2.0"));
+  EXPECT_TRUE(overlap("!=1.2.*", ">=1.2,<1.4"));
+  EXPECT_FALSE(overlap("<2", ">=2"));
+  EXPECT_FALSE(overlap("==8.*", "==9.1.0.70"));
+  EXPECT_FALSE(overlap("~=1.4", ">=2"));
+}
+
+TEST(Specifiers, OneImpliesAnotherThatIsLooser) {
+  EXPECT_TRUE(implies("<2", "<3"));
+  EXPECT_TRUE(implies("==1.5", ""));
+  EXPECT_FALSE(implies(">=1", "<3"));
+  EXPECT_FALSE(implies(">=1", "!=1.7"));
+}
+
 }  // namespace
 }  // namespace gpudibs

@@ -1,4 +1,4 @@
-#include "check/compatibility.hpp"
+#include "fit/compatibility.hpp"
 
 #include <algorithm>
 #include <array>

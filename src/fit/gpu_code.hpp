@@ -5,7 +5,8 @@
 
 #include "base/errors.hpp"
 #include "binary/target.hpp"
-#include "check/compatibility.hpp"
+#include "fit/compatibility.hpp"
+#include "packages/fault.hpp"
 
 // Whether a file's or a package's GPU code suits a machine, given what is known of the package.
 namespace gpudibs {
@@ -13,6 +14,16 @@ namespace gpudibs {
 /// If the package in `target` loads just one of its libraries, chosen by CUDA version, removes all other
 /// files from `target.files`.
 void keep_files_in_use(binary::Target& target);
+
+/// Reads the file, folder or package called `name`, and applies `keep_files_in_use`. Throws InputError.
+binary::Target read_files_in_use(const std::string& name, const Options& options);
+
+/// Whether the target is a package that is known to have been built without CUDA.
+bool is_without_cuda(const binary::Target& target);
+
+/// How to install a build of the target that suits these GPUs and this driver, if its package is known.
+std::optional<packages::Fix> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
+                                              std::optional<int> release);
 
 /// The newest CUDA release that programs on this machine can use.
 std::optional<int> loadable_release(const Machine& machine);

@@ -7,6 +7,7 @@
 
 #include "binary/inspect.hpp"
 #include "gpudibs/check.hpp"
+#include "gpudibs/errors.hpp"
 
 // Which GPU code a driver can load on which GPU. Nothing here reads files or the machine.
 namespace gpudibs {
@@ -20,6 +21,8 @@ struct Judgement {
   Fit fit;
   std::string detail;
   std::string remedy{};
+
+  [[nodiscard]] std::string with_remedy() const { return to_string(Problem{detail, remedy}); }
 };
 
 /// Whether the GPU code in `files` runs on a GPU. The files are judged together, since a library may keep

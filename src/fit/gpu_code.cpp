@@ -1,4 +1,4 @@
-#include "check/gpu_code.hpp"
+#include "fit/gpu_code.hpp"
 
 #include <algorithm>
 
@@ -9,6 +9,7 @@
 #include "loader/first_use.hpp"
 #include "model/machine.hpp"
 #include "packages/known/known.hpp"
+#include "packages/remedy.hpp"
 #include "platform/installed.hpp"
 #include "platform/path.hpp"
 
@@ -16,13 +17,6 @@ namespace gpudibs {
 namespace {
 
 using packages::KnownPackage;
-
-/// Whether the target is a package that is known to have been built without CUDA.
-bool is_without_cuda(const binary::Target& target) {
-  if (!target.package) return false;
-  const auto has_cuda = packages::known_package(target.package->module).has_cuda;
-  return has_cuda != nullptr && !has_cuda(*target.environment, *target.package);
-}
 
 /// If a target compiles its kernels at run time, the major version of CUDA that it uses, or 0 if unknown.
 std::optional<int> run_time_compiler(const binary::Target& target) {
@@ -59,9 +53,17 @@ Judgement judge_compiler(int cuda_major, const GpuAndDriver& target) {
                         (cuda_major == 0 ? "" : text::format(", with CUDA {}", cuda_major))};
 }
 
-/// How to install a build of the target that suits these GPUs and this driver, if its package is known.
-std::optional<std::string> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
-                                            std::optional<int> release) {
+/// The command that installs a build of the target for these GPUs, or else `advice`.
+std::string remedy_for_build(const binary::Target& target, const std::vector<Capability>& gpus,
+                             std::optional<int> release, const std::string& advice) {
+  const std::optional<packages::Fix> fix = how_to_get_build(target, gpus, release);
+  return fix ? remedy_for(*target.environment, {.fixes = {*fix}, .advice = advice}) : advice;
+}
+
+}  // namespace
+
+std::optional<packages::Fix> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
+                                              std::optional<int> release) {
   if (!target.package) return std::nullopt;
   const auto how = packages::known_package(target.package->module).how_to_get_build;
   const bool for_arm =
@@ -69,13 +71,23 @@ std::optional<std::string> how_to_get_build(const binary::Target& target, const 
   return how == nullptr ? std::nullopt : how(*target.environment, *target.package, {gpus, release, for_arm});
 }
 
-}  // namespace
+bool is_without_cuda(const binary::Target& target) {
+  if (!target.package) return false;
+  const auto has_cuda = packages::known_package(target.package->module).has_cuda;
+  return has_cuda != nullptr && !has_cuda(*target.environment, *target.package);
+}
 
 void keep_files_in_use(binary::Target& target) {
   const std::optional<std::string> variant =
       target.package ? ask(&KnownPackage::chosen_library, *target.environment, *target.package)
                      : std::nullopt;
   if (variant) std::erase_if(target.files, [&](const binary::Binary& file) { return file.path != *variant; });
+}
+
+binary::Target read_files_in_use(const std::string& name, const Options& options) {
+  binary::Target target = binary::read_target(name, {}, options);
+  keep_files_in_use(target);
+  return target;
 }
 
 std::optional<int> loadable_release(const Machine& machine) {
@@ -112,7 +124,7 @@ Judgement judge_on(const binary::Target& target, const Device& gpu, std::optiona
     return {Fit::wont_run, "it holds CUDA code, which only NVIDIA's GPUs run"};
   if (!capability) return {Fit::unknown, "its compute capability is unknown; give it with --gpu"};
   if (judgement.fit == Fit::wont_run)
-    judgement.remedy = how_to_get_build(target, {*capability}, release).value_or(judgement.remedy);
+    judgement.remedy = remedy_for_build(target, {*capability}, release, judgement.remedy);
   return judgement;
 }
 
@@ -125,8 +137,7 @@ std::optional<Problem> lacks_gpu_support(const binary::Target& target, const Mac
     return ask(&KnownPackage::lacks_rocm, *target.environment, *target.package);
   if (gpus.empty() || !is_without_cuda(target)) return std::nullopt;
   return Problem{target.package->label() + " has no CUDA support, so it will not use the GPUs",
-                 how_to_get_build(target, gpus, loadable_release(machine))
-                     .value_or("Install a build for this GPU and driver")};
+                 remedy_for_build(target, gpus, loadable_release(machine), "Install a build for this GPU and driver")};
 }
 
 }  // namespace gpudibs

@@ -1,0 +1,11 @@
+# Compiles each Python file under src/ into the library, as the string gpudibs::python_source::NAME.
+file(GLOB_RECURSE python_files CONFIGURE_DEPENDS src/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${python_files})
+set(definitions "")
+foreach(file IN LISTS python_files)
+  cmake_path(GET file STEM name)
+  file(READ "${file}" source)
+  string(APPEND definitions "const char* const gpudibs::python_source::${name} = R\"python(${source})python\";\n")
+endforeach()
+set(embedded_python "${PROJECT_BINARY_DIR}/python_source.cpp")
+file(CONFIGURE OUTPUT "${embedded_python}" CONTENT "#include \"base/python_source.hpp\"\n@definitions@" @ONLY)

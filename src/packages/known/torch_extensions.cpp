@@ -1,0 +1,80 @@
+// What to do about a compiled extension that was built for another torch.
+
+#include "base/format.hpp"
+#include "base/strings.hpp"
+#include "base/version.hpp"
+#include "packages/installer.hpp"
+#include "packages/known/known.hpp"
+
+namespace gpudibs::packages {
+namespace {
+
+/// The torch release in an extension's local version: `2.4` for `+pt24cu121` or `+cu12torch2.4`.
+std::optional<std::string> torch_named_in(std::string_view version) {
+  version.remove_prefix(std::min(version.find('+'), version.size()));
+  for (const std::string_view mark : {"torch", "pt"}) {
+    const std::string_view rest = text::line_after(version, mark);
+    std::string number(rest.substr(0, rest.find_first_not_of("0123456789.")));
+    if (number.ends_with('.')) number.pop_back();
+    if (number.size() >= 2) return text::contains(number, ".") ? number : number.insert(1, ".");
+  }
+  return std::nullopt;
+}
+
+/// The fix that installs a known release of an extension from the index that torch came from.
+Fix install_beside_torch(const PythonEnvironment& environment, const Distribution& extension,
+                         const Requirement& release) {
+  const Distribution* torch = environment.find(Host::name);
+  const std::string backend(text::line_after(torch == nullptr ? "" : torch->version, "+"));
+  if (backend.starts_with("cu") || backend.starts_with("cpu") || backend.starts_with("rocm"))
+    return {.commands = {install_from_backend(environment, backend, {release}) + " --no-deps"}};
+  const bool is_other_build = satisfies(extension.version, release.specifier);
+  return {.remove = is_other_build ? Distributions{&extension} : Distributions{}, .install = {release}};
+}
+
+std::vector<Fix> fixes_to_match(const PythonEnvironment& environment, const Distribution& extension,
+                                const Host& torch) {
+  const auto release_for = known_package(extension.name).release_for;
+  if (const auto release = release_for == nullptr ? std::nullopt : release_for(torch))
+    return {install_beside_torch(environment, extension, {extension.name, "==" + *release})};
+  // PyPI takes no wheel with a plain Linux tag, so such a wheel was built from a source release.
+  if (text::contains(read_metadata(extension, "WHEEL"), "-linux_") && !extension.project && extension.installer != "conda") {
+    return {{.commands = {text::format(
+                 "{} install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {} {}",
+                 pip_of(environment), text::shell_quote(extension.name),
+                 text::shell_quote(extension.name + "==" + public_version(extension.version)))},
+             .note = text::format(", which builds {} here", extension.name)}};
+  }
+  const Distribution* installed = environment.find(Host::name);
+  const std::optional<Pin> pin = installed == nullptr ? std::nullopt : broken_pin(environment, extension, *installed);
+  return pin ? fault_of(environment, *pin).fixes : std::vector<Fix>();
+}
+
+}  // namespace
+
+Fault built_for_another_host(const PythonEnvironment& environment, const Distribution* extension,
+                             std::optional<std::string> built_for) {
+  const std::optional<Pin> pin = extension == nullptr ? std::nullopt : find_pin({extension}, Host::name);
+  if (!built_for && extension != nullptr) built_for = torch_named_in(extension->version);
+  Requirement wanted{Host::name};
+  std::string evidence;
+  if (built_for) {
+    wanted.specifier = text::format("=={}{}", *built_for, version_numbers(*built_for).size() < 3 ? ".*" : "");
+    evidence = "it was built for torch " + *built_for;
+  } else if (pin) {
+    wanted.specifier = pin->requirement.specifier;
+    evidence = text::format("{} requires {}", pin->by->label(), wanted.text());
+  }
+  const std::optional<Host> torch = find_host(environment);
+  if (!torch) return {"torch is not installed", {{.install = {wanted}}}};
+
+  const std::string installed = text::format(
+      "torch {} {}", torch->version, torch->cuda.empty() ? "without CUDA" : "for CUDA " + torch->cuda);
+  evidence = satisfies(torch->version, wanted.specifier)
+                 ? "it was built for another torch than the installed " + installed
+                 : text::format("{}, and {} is installed", evidence, installed);
+  if (extension == nullptr || extension->project) return {evidence, {}, "Build it again with this torch"};
+  return {evidence, fixes_to_match(environment, *extension, *torch)};
+}
+
+}  // namespace gpudibs::packages
