@@ -54,7 +54,8 @@ constexpr Subcommand check_command{
     .summary = "say whether these binaries load here, and run on these GPUs",
     .description =
         "Says whether each PATH loads here and runs on the GPUs. PATH can be a library, a program, an "
-        "object, a static archive, a wheel, a folder, or the name of an installed Python package. Such a package "
+        "object, a static archive, a wheel, a folder, or the name of an installed Python package. Such a "
+        "package "
         "is imported in a child process, unless another user can write to its environment; of anything else, "
         "no code is run. It exits 1 only if one won't load or won't run.",
     .options = check_options,

@@ -109,7 +109,8 @@ std::vector<Option> all_options(const Subcommand& command);
 inline constexpr Option json_option{"json", "", "print JSON"};
 inline constexpr Option python_option{"python", "PATH",
                                       "the Python whose packages to examine (default: the active one)"};
-inline constexpr Option no_import_option{"no-import", "", "only predict whether packages load; run none of their code"};
+inline constexpr Option no_import_option{"no-import", "",
+                                         "only predict whether packages load; run none of their code"};
 inline constexpr Option watch_option{"watch", "", "keep refreshing; with --json, print a line each time",
                                      'w'};
 inline constexpr Option timeout_option{"timeout", "T",

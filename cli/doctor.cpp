@@ -48,7 +48,8 @@ constexpr Subcommand doctor_command{
     .description =
         "Examines the driver, whether CUDA starts, the devices, the mask, the container or job, the claims "
         "folder, toolkits, compilers, and whether each installed GPU package loads and runs. It imports "
-        "those packages as check does, and tries each framework on a GPU if one is free. It exits 1 only for what would stop a GPU job.",
+        "those packages as check does, and tries each framework on a GPU if one is free. It exits 1 only for "
+        "what would stop a GPU job.",
     .options = doctor_options,
     .run = run_doctor};
 

@@ -30,7 +30,7 @@ struct LoadReport {
   LoadVerdict verdict = LoadVerdict::not_checked;
   std::string detail{};  ///< the evidence for the verdict, or why no check was made
   std::string remedy{};  ///< how to make it load; empty if it does, or if nothing is known to work
-  bool tried = false;  ///< the verdict comes from a real import; otherwise it is predicted from the files
+  bool tried = false;    ///< the verdict comes from a real import; otherwise it is predicted from the files
 };
 
 enum class ImageKind : std::uint8_t { cubin, ptx, lto };

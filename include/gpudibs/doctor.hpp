@@ -26,7 +26,8 @@ struct TorchBuild {
 
 struct Finding {
   /// What was examined: `driver`, `devices`, `mask` (CUDA_VISIBLE_DEVICES and the like), `environment`,
-  /// `claims`, `site` (the administrator's rules), `toolkit`, `compiler`, `torch-build`, `python`, or a Python package's name.
+  /// `claims`, `site` (the administrator's rules), `toolkit`, `compiler`, `torch-build`, `python`, or a
+  /// Python package's name.
   std::string area{};
   Severity severity = Severity::ok;
   std::string evidence{};

@@ -38,5 +38,9 @@ def check(
     gpus = [] if gpu is None else _capabilities(gpu)
     name = os.fsencode(target) if python and isinstance(target, str) else encoded(target)
     return _core.check(
-        name, gpus, None if driver is None else str(driver), None if python is None else os.fsencode(python), no_import
+        name,
+        gpus,
+        None if driver is None else str(driver),
+        None if python is None else os.fsencode(python),
+        no_import,
     )

@@ -1,7 +1,7 @@
 #include "gpudibs/pick.hpp"
 
-#include "fit/filter.hpp"
 #include "claims/store/machine_state.hpp"
+#include "fit/filter.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
 #include "select/select.hpp"

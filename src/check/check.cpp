@@ -6,10 +6,10 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/version.hpp"
-#include "fit/gpu_code.hpp"
 #include "check/loading.hpp"
 #include "cuda/release.hpp"
 #include "features/catalogue.hpp"
+#include "fit/gpu_code.hpp"
 #include "model/machine.hpp"
 #include "packages/remedy.hpp"
 #include "platform/cpu.hpp"
@@ -43,7 +43,8 @@ void add_warning(CheckReport& report, const std::string& warning) {
   if (std::ranges::count(report.warnings, warning) == 0) report.warnings.push_back(warning);
 }
 
-std::string joined_remedy(const packages::PythonEnvironment& environment, const std::vector<packages::Fault>& faults) {
+std::string joined_remedy(const packages::PythonEnvironment& environment,
+                          const std::vector<packages::Fault>& faults) {
   std::vector<std::string> distinct;
   for (std::string& remedy : remedies_for(environment, faults)) {
     if (!remedy.empty() && std::ranges::count(distinct, remedy) == 0) distinct.push_back(std::move(remedy));
@@ -58,7 +59,8 @@ void add_loading(CheckReport& report, const std::string& name, const binary::Tar
     return;
   }
   LoadChecker checker(machine, options);
-  const LoadResult result = target.package ? checker.check_packages({&target}).front() : checker.check_path(name, target);
+  const LoadResult result =
+      target.package ? checker.check_packages({&target}).front() : checker.check_path(name, target);
   report.load = {result.verdict, result.detail, "", result.tried};
   if (!result.errors.empty()) report.load.remedy = joined_remedy(*result.environment, result.errors);
   for (const packages::Fault& fault : result.warnings) {

@@ -33,7 +33,8 @@ platform::Python python_for(const std::string& path, const Options& options) {
 bool may_need_gpu(const trial::Result& result) {
   if (!result.failure) return false;
   const trial::Failure& failure = *result.failure;
-  return wants_gpu(failure) || (!failure.is_hang && failure.missing_module.empty() && failure.lacking_file.empty());
+  return wants_gpu(failure) ||
+         (!failure.is_hang && failure.missing_module.empty() && failure.lacking_file.empty());
 }
 
 /// The verdict for a prediction. `basis` says what it rests on if there is no error.
@@ -45,7 +46,9 @@ LoadResult result_of(Prediction prediction, const packages::Package& package, st
   }
   if (result.errors.empty()) return result;
   result.verdict = LoadVerdict::wont_load;
-  result.detail = text::join(transformed(result.errors, [&](const packages::Fault& one) { return describe(one, package); }), ". Also, ");
+  result.detail = text::join(
+      transformed(result.errors, [&](const packages::Fault& one) { return describe(one, package); }),
+      ". Also, ");
   return result;
 }
 
@@ -57,18 +60,27 @@ std::string basis_of_prediction(const loader::Subject& subject, bool needed_the_
                       needed_the_driver ? ", taking those of NVIDIA's driver for granted" : "");
 }
 
+std::string left_out(const std::optional<trial::Runner>& runner) {
+  return runner && !runner->uses_current_folder()
+             ? "; the current folder was left out, since another user can write there"
+             : "";
+}
+
 /// Where Python finds a package, in words that can end a sentence. Empty if it is in the environment itself.
 std::string source_of(const packages::PythonEnvironment& environment, const packages::Package& package) {
   const std::vector<std::string> paths = module_paths(environment, package.module);
-  const std::string source = paths.empty() ? "" : environment.describe_source(platform::parent_of(paths.front()));
+  const std::string source =
+      paths.empty() ? "" : environment.describe_source(platform::parent_of(paths.front()));
   return source.empty() ? "" : "; it comes from " + source;
 }
 
 }  // namespace
 
 std::string describe(const packages::Fault& fault, const packages::Package& package) {
-  const bool is_own = fault.module.empty() || fault.module == package.module || fault.module == package.import_name;
-  return is_own ? fault.cause : text::format("{} does not load: {}", text::printable(fault.module), fault.cause);
+  const bool is_own =
+      fault.module.empty() || fault.module == package.module || fault.module == package.import_name;
+  return is_own ? fault.cause
+                : text::format("{} does not load: {}", text::printable(fault.module), fault.cause);
 }
 
 LoadChecker::LoadChecker(const Machine& machine, const Options& options)
@@ -86,15 +98,19 @@ std::vector<trial::Result> LoadChecker::import_all(const std::vector<trial::Task
   if (doubtful.empty()) return results;
   const trial::Loan loan = trial::borrow_gpu(machine_, options_);
   const std::vector<trial::Result> on_gpu =
-      loan.claim ? runner_->run(transformed(doubtful, [&](std::size_t at) { return tasks[at]; }), &*loan.claim)
-                 : std::vector<trial::Result>();
+      loan.claim
+          ? runner_->run(transformed(doubtful, [&](std::size_t at) { return tasks[at]; }), &*loan.claim)
+          : std::vector<trial::Result>();
   for (std::size_t at = 0; at < doubtful.size(); ++at) {
     trial::Result& result = results[doubtful[at]];
     if (loan.claim) {
       result = on_gpu[at];
     } else if (result.failure && wants_gpu(*result.failure)) {
-      result = {.not_started = text::format("its import needs a GPU ({}), and {}", result.failure->message, loan.why_none),
+      result = {.not_started = text::format("its import needs a GPU ({}), and {}", result.failure->message,
+                                            loan.why_none),
                 .libraries = result.libraries};
+    } else if (result.failure && !visible_candidates(machine_).empty() && machine_.origin == Origin::live) {
+      result.failure->message += " (with the GPUs hidden, since " + loan.why_none + ')';
     }
   }
   return results;
@@ -115,7 +131,8 @@ std::vector<LoadResult> LoadChecker::check_packages(const std::vector<const bina
   std::vector<LoadResult> results;
   auto next = imported.begin();
   for (std::size_t at = 0; at < targets.size(); ++at) {
-    results.push_back(conclude(*targets[at], refusals[at] ? trial::Result{.not_started = refusals[at]} : *next++));
+    results.push_back(
+        conclude(*targets[at], refusals[at] ? trial::Result{.not_started = refusals[at]} : *next++));
     results.back().environment = targets[at]->environment;
   }
   return results;
@@ -136,10 +153,9 @@ LoadResult LoadChecker::conclude(const binary::Target& target, const trial::Resu
   Prediction prediction = predictor_.predict(subject, trial);
   add_shadows(prediction, environment, package, trial);
   if (trial.succeeded()) {
-    const bool left_folder = runner_ && !runner_->uses_current_folder();
-    const std::string basis = text::format("{} imports it{}{}", text::printable(environment.python().interpreter.value_or("")),
-                                           source_of(environment, package),
-                                           left_folder ? "; the current folder was left out, since another user can write there" : "");
+    const std::string basis =
+        text::format("{} imports it{}{}", text::printable(environment.python().interpreter.value_or("")),
+                     source_of(environment, package), left_out(runner_));
     LoadResult result = result_of(std::move(prediction), package, basis);
     // What fails on first use is still only predicted.
     result.tried = result.errors.empty();
@@ -149,11 +165,14 @@ LoadResult LoadChecker::conclude(const binary::Target& target, const trial::Resu
 
   const std::string why = trial.not_started.value_or("");
   const std::string untried = "; it was not imported, since " + why;
-  if (const std::optional<std::string> unknown = predictor_.why_unknown(environment)) return not_checked(*unknown + untried);
-  if (prediction.errors.empty() && !package.import_name.empty() && module_paths(environment, package.import_name).empty() &&
+  if (const std::optional<std::string> unknown = predictor_.why_unknown(environment))
+    return not_checked(*unknown + untried);
+  if (prediction.errors.empty() && !package.import_name.empty() &&
+      module_paths(environment, package.import_name).empty() &&
       !(package.distributions.size() == 1 && package.distributions.front()->project))
     return not_checked(text::format("{} has no file{}", package.import_name, untried));
-  const std::string basis = basis_of_prediction(subject, prediction.needed_the_driver) + source_of(environment, package) + untried;
+  const std::string basis =
+      basis_of_prediction(subject, prediction.needed_the_driver) + source_of(environment, package) + untried;
   LoadResult result = result_of(std::move(prediction), package, basis);
   if (runner_ && !runner_->refusal()) result.why_untried = untried;
   return result;
@@ -162,7 +181,9 @@ LoadResult LoadChecker::conclude(const binary::Target& target, const trial::Resu
 LoadResult LoadChecker::explain_failure(const loader::Subject& subject, const trial::Result& trial) {
   const packages::PythonEnvironment& environment = subject.environment;
   Prediction prediction;
-  if (const auto blamed = runner_ ? folder_to_blame(environment, *runner_, trial::task_for(subject.package), trial) : std::nullopt) {
+  if (const auto blamed =
+          runner_ ? folder_to_blame(environment, *runner_, trial::task_for(subject.package), trial)
+                  : std::nullopt) {
     prediction.errors = {*blamed};
   } else {
     const Prediction predicted = predictor_.predict(subject, trial);
@@ -173,6 +194,7 @@ LoadResult LoadChecker::explain_failure(const loader::Subject& subject, const tr
   LoadResult result = result_of(std::move(prediction), subject.package, "");
   const std::string step = trial.failure.value_or(trial::Failure()).step;
   if (!step.empty()) result.detail.insert(0, text::format("it imports, but `{}` fails: ", step));
+  result.detail += left_out(runner_);
   result.tried = true;
   return result;
 }
@@ -189,7 +211,8 @@ LoadResult LoadChecker::check_path(const std::string& path, const binary::Target
                                               : "it has no shared library");
 
   const auto environment = std::make_shared<const packages::PythonEnvironment>(python_for(path, options_));
-  if (const std::optional<std::string> unknown = predictor_.why_unknown(*environment)) return not_checked(*unknown);
+  if (const std::optional<std::string> unknown = predictor_.why_unknown(*environment))
+    return not_checked(*unknown);
   const auto is_foreign = [&](const std::string& file) {
     const unsigned machine = files().header(file).machine;
     return machine != 0 && machine != predictor_.interpreter_of(*environment).machine;
@@ -198,7 +221,8 @@ LoadResult LoadChecker::check_path(const std::string& path, const binary::Target
 
   const std::string real = platform::resolved_path(path);
   const std::string module(platform::base_name(real));
-  loader::Subject subject = environment->folder_of(module) == real
+  loader::Subject subject =
+      environment->folder_of(module) == real
           ? subject_for(*environment, find_package(*environment, module).value_or(packages::Package()))
           : loader::Subject{*environment, {}, std::move(libraries), !is_folder};
   subject.built_for_host = binary::merged_record(target.files).value_or(binary::FeatureRecord()).torch;

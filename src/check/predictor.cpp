@@ -23,7 +23,8 @@ Distributions loaded_by(const PythonEnvironment& environment, const trial::Resul
   Distributions loaded;
   for (const std::string& path : trial.libraries) {
     const Distribution* owner = environment.owner_of(path);
-    if (owner != nullptr && !owner->folder.empty() && std::ranges::count(loaded, owner) == 0) loaded.push_back(owner);
+    if (owner != nullptr && !owner->folder.empty() && std::ranges::count(loaded, owner) == 0)
+      loaded.push_back(owner);
   }
   return loaded;
 }
@@ -78,8 +79,8 @@ loader::Verdict Predictor::judge(loader::Subject subject) {
   return verdict;
 }
 
-std::optional<Fault> Predictor::fault_in(const PythonEnvironment& environment, const Distribution& distribution,
-                                         const trial::Result& trial) {
+std::optional<Fault> Predictor::fault_in(const PythonEnvironment& environment,
+                                         const Distribution& distribution, const trial::Result& trial) {
   const std::optional<packages::Package> package =
       distribution.project ? std::nullopt : find_package(environment, distribution.name);
   if (!package) return std::nullopt;
@@ -95,18 +96,21 @@ Prediction Predictor::predict(loader::Subject subject, const trial::Result& tria
   subject.seen_loaded = trial.libraries;
   subject.imports = trial.succeeded();
   loader::Verdict verdict = judge(std::move(subject));
-  Prediction prediction{.warnings = std::move(verdict.warnings), .needed_the_driver = verdict.needed_the_driver};
+  Prediction prediction{.warnings = std::move(verdict.warnings),
+                        .needed_the_driver = verdict.needed_the_driver};
   if (verdict.error) prediction.errors.push_back(*verdict.error);
 
   // A fault in a package that is needed is an error only if the import is seen to load that package.
   const Distributions needed = with_requirements(environment, own);
   const Distributions loaded = loaded_by(environment, trial);
-  const auto is_in = [](const Distributions& list, const Distribution* one) { return std::ranges::count(list, one) > 0; };
+  const auto is_in = [](const Distributions& list, const Distribution* one) {
+    return std::ranges::count(list, one) > 0;
+  };
   for (const Distribution* other : importable(environment)) {
     if (is_in(own, other) || (!is_in(needed, other) && !is_in(loaded, other))) continue;
     const bool is_relied_on = is_in(loaded, other) && (is_in(needed, other) || is_framework(*other));
-    const std::optional<Fault> fault =
-        is_for_gpus(*other) ? fault_in(environment, *other, trial) : loader::built_for_numpy_1(environment, *other);
+    const std::optional<Fault> fault = is_for_gpus(*other) ? fault_in(environment, *other, trial)
+                                                           : loader::built_for_numpy_1(environment, *other);
     if (fault) add_fault(is_relied_on ? prediction.errors : prediction.warnings, *fault);
   }
   for (const packages::Pin& pin : pins_from(environment, own)) {
@@ -124,7 +128,8 @@ Fault Predictor::explain(const PythonEnvironment& environment, const trial::Resu
   const bool is_pythons = !names_library && clash.provider != nullptr &&
                           (!failure.missing_module.empty() || !failure.lacking_file.empty());
   Fault in_python = trial::explain(environment, failure, clash);
-  if (is_pythons || failure.is_hang || (!failure.missing_module.empty() && clash.asker == nullptr)) return in_python;
+  if (is_pythons || failure.is_hang || (!failure.missing_module.empty() && clash.asker == nullptr))
+    return in_python;
   for (const Distribution* suspect : {clash.asker, clash.provider}) {
     std::optional<Fault> fault = suspect == nullptr ? std::nullopt : fault_in(environment, *suspect, trial);
     if (!fault) continue;
@@ -134,7 +139,10 @@ Fault Predictor::explain(const PythonEnvironment& environment, const trial::Resu
     return *fault;
   }
   if (!names_library || !packages::is_shared_library(failure.lacking_file)) return in_python;
-  return judge({.environment = environment, .libraries = {failure.lacking_file}, .all_required = true, .seen_loaded = trial.libraries})
+  return judge({.environment = environment,
+                .libraries = {failure.lacking_file},
+                .all_required = true,
+                .seen_loaded = trial.libraries})
       .error.value_or(in_python);
 }
 

@@ -45,7 +45,8 @@ class Predictor {
 
  private:
   std::optional<packages::Fault> fault_in(const packages::PythonEnvironment& environment,
-                                          const packages::Distribution& distribution, const trial::Result& trial);
+                                          const packages::Distribution& distribution,
+                                          const trial::Result& trial);
 
   bool assume_driver_;
   loader::ElfCache files_;

@@ -38,14 +38,17 @@ bool needs_framework(const packages::PythonEnvironment& environment, const packa
     const packages::Distribution* required = environment.find_any_build(one.name);
     return required != nullptr && is_framework(*required) && std::ranges::count(one.under, one.name) > 0;
   };
-  return std::ranges::any_of(with_requirements(environment, {&package}), [&](const packages::Distribution* one) {
-    return is_framework(*one) || (one == &package && std::ranges::any_of(one->requirements, is_framework_extra));
-  });
+  return std::ranges::any_of(
+      with_requirements(environment, {&package}), [&](const packages::Distribution* one) {
+        return is_framework(*one) ||
+               (one == &package && std::ranges::any_of(one->requirements, is_framework_extra));
+      });
 }
 
 }  // namespace
 
-std::vector<packages::Package> packages_to_examine(const packages::PythonEnvironment& environment, Predictor& predictor) {
+std::vector<packages::Package> packages_to_examine(const packages::PythonEnvironment& environment,
+                                                   Predictor& predictor, Findings& findings) {
   std::vector<packages::Package> found;
   std::set<const packages::Distribution*> covered;
   const auto add = [&](const std::string& name) {
@@ -62,10 +65,14 @@ std::vector<packages::Package> packages_to_examine(const packages::PythonEnviron
     needed.insert(environment.find_any_build(pin.requirement.name));
   for (const packages::Distribution& one : environment.distributions()) {
     const bool is_local = environment.source_of(one.folder) == packages::Source::current_folder;
-    const bool is_elsewhere = one.project && module_paths(environment, import_name_of(one)).empty();
-    if (covered.contains(&one) || environment.find(one.name) != &one || is_local || is_elsewhere) continue;
+    if (covered.contains(&one) || environment.find(one.name) != &one || is_local) continue;
     const bool is_leaf = !needed.contains(&one) && !one.folder.empty() && !import_name_of(one).empty();
-    if (predictor.is_for_gpus(one) || (is_leaf && needs_framework(environment, one))) add(one.name);
+    if (!predictor.is_for_gpus(one) && !(is_leaf && needs_framework(environment, one))) continue;
+    try {
+      add(one.name);
+    } catch (const InputError& error) {
+      findings.push_back(finding_for(one.name, Severity::note, problem_of(error)));
+    }
   }
   for (const std::string& module : unrecorded_modules(environment, predictor.files())) {
     if (std::ranges::count(found, module, &packages::Package::module) == 0) add(module);

@@ -62,7 +62,8 @@ void check_driver(Findings& findings, const CheckInput& input) {
       findings.push_back(finding_for("driver", has_none ? Severity::error : Severity::warning, problem));
   }
   // A card that another driver holds does not explain a driver that is loaded and broken.
-  if (has_none && findings.size() > before && !platform::exists(platform::system_path("sys/module/nvidia"))) return;
+  if (has_none && findings.size() > before && !platform::exists(platform::system_path("sys/module/nvidia")))
+    return;
   if (input.driver_error) {
     findings.push_back(finding_for("driver", Severity::error, *input.driver_error, see_the_log()));
     return;

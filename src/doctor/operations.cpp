@@ -17,22 +17,27 @@ std::string why_not_on_gpu(const binary::Target& framework, const trial::Loan& l
   return is_supported ? "" : "this build is not known to support it";
 }
 
-Operated judge_operation(const binary::Target& framework, const trial::Result& result, const std::string& place,
-                         LoadChecker& checker) {
+Operated judge_operation(const binary::Target& framework, const trial::Result& result,
+                         const std::string& place, LoadChecker& checker) {
   const packages::Package package = framework.package.value_or(packages::Package());
   if (result.not_started)
-    return {{package.module, Severity::note, text::format("{} was not tried {}, since {}", package.label(), place, *result.not_started), "", false}};
+    return {{package.module, Severity::note,
+             text::format("{} was not tried {}, since {}", package.label(), place, *result.not_started), "",
+             false}};
   if (!result.failure) {
-    return {{package.module, Severity::ok, text::format("{} multiplies and convolves correctly {}", package.label(), place), "", true}};
+    return {{package.module, Severity::ok,
+             text::format("{} multiplies and convolves correctly {}", package.label(), place), "", true}};
   }
   const packages::Fault fault = checker.predictor().explain(*framework.environment, result);
-  return {{package.module, Severity::error, text::format("{} fails {}: {}", package.label(), place, fault.cause), "", true}, fault};
+  return {{package.module, Severity::error,
+           text::format("{} fails {}: {}", package.label(), place, fault.cause), "", true},
+          fault};
 }
 
 }  // namespace
 
-std::vector<Operated> try_operations(const std::vector<const binary::Target*>& frameworks, const CheckInput& input,
-                                     LoadChecker& checker) {
+std::vector<Operated> try_operations(const std::vector<const binary::Target*>& frameworks,
+                                     const CheckInput& input, LoadChecker& checker) {
   const std::optional<trial::Runner>& runner = checker.runner();
   if (frameworks.empty() || !runner) return {};
   const auto task_of = [](const binary::Target* framework) {

@@ -15,7 +15,7 @@ struct Operated {
 
 /// Has each of these frameworks do a matrix product and a convolution, and compares the results. They run on
 /// a GPU if one is free and the framework's build can use it, and otherwise on the CPU.
-std::vector<Operated> try_operations(const std::vector<const binary::Target*>& frameworks, const CheckInput& input,
-                                     LoadChecker& checker);
+std::vector<Operated> try_operations(const std::vector<const binary::Target*>& frameworks,
+                                     const CheckInput& input, LoadChecker& checker);
 
 }  // namespace gpudibs

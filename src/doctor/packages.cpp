@@ -31,7 +31,8 @@ class PackageFindings {
   /// `label` names the package that the fault stops, for when another finding already has that fault.
   void add(Finding finding, const Fault& fault, const std::string& label) {
     std::vector<Troubled>& list = finding.severity == Severity::error ? errors_ : warnings_;
-    const auto known = std::ranges::find_if(list, [&](const Troubled& one) { return is_same_fault(one.fault, fault); });
+    const auto known =
+        std::ranges::find_if(list, [&](const Troubled& one) { return is_same_fault(one.fault, fault); });
     if (known == list.end()) {
       list.push_back({std::move(finding), fault, {label}});
     } else if (std::ranges::count(known->labels, label) == 0) {
@@ -42,16 +43,20 @@ class PackageFindings {
   void append_to(Findings& findings, const packages::PythonEnvironment& environment) {
     findings.insert(findings.end(), plain_.begin(), plain_.end());
     for (Troubled& warning : warnings_) {
-      if (std::ranges::any_of(errors_, [&](const Troubled& one) { return is_same_fault(one.fault, warning.fault); })) continue;
+      if (std::ranges::any_of(errors_,
+                              [&](const Troubled& one) { return is_same_fault(one.fault, warning.fault); }))
+        continue;
       warning.finding.remedy = remedy_for(environment, warning.fault);
       findings.push_back(std::move(warning.finding));
     }
-    const std::vector<std::string> remedies = remedies_for(environment, transformed(errors_, &Troubled::fault));
+    const std::vector<std::string> remedies =
+        remedies_for(environment, transformed(errors_, &Troubled::fault));
     const auto first_error = std::ssize(findings);
     for (std::size_t at = 0; at < errors_.size(); ++at) {
       Finding& finding = findings.emplace_back(std::move(errors_[at].finding));
       const std::vector<std::string>& labels = errors_[at].labels;
-      if (labels.size() > 1) finding.evidence += ". That also stops " + text::join({labels.begin() + 1, labels.end()}, ", ");
+      if (labels.size() > 1)
+        finding.evidence += ". That also stops " + text::join({labels.begin() + 1, labels.end()}, ", ");
       finding.remedy = remedies[at];
       if (finding.remedy.empty()) finding.evidence += ". No remedy is known to work";
     }
@@ -99,47 +104,59 @@ std::optional<Finding> why_it_wont_run(const binary::Target& target, const packa
 }
 
 /// Adds the findings on one package. Returns false if one is an error.
-bool add_package(PackageFindings& findings, const binary::Target& target, const LoadResult& load, const Machine& machine) {
+bool add_package(PackageFindings& findings, const binary::Target& target, const LoadResult& load,
+                 const Machine& machine) {
   const packages::Package package = target.package.value_or(packages::Package());
-  const std::string label = package.distributions.empty() ? package.module : target.environment->describe(*package.distributions.front());
+  const std::string label = package.distributions.empty()
+                                ? package.module
+                                : target.environment->describe(*package.distributions.front());
   const char* basis = load.tried ? "tried" : "predicted";
   for (const Fault& fault : load.errors) {
     const bool is_tried = load.tried && &fault == &load.errors.front();
-    const std::string evidence = text::format("{} won't load ({}): {}", label, is_tried ? "tried" : "predicted", describe(fault, package));
+    const std::string evidence = text::format("{} won't load ({}): {}", label,
+                                              is_tried ? "tried" : "predicted", describe(fault, package));
     findings.add({package.module, Severity::error, evidence, "", is_tried}, fault, label);
   }
   const std::optional<int> release = loadable_release(machine);
   const std::optional<Finding> misfit = why_it_wont_run(target, package, machine, release);
   if (misfit) {
     Fault fault{.cause = misfit->evidence, .advice = misfit->remedy};
-    if (const auto fix = how_to_get_build(target, visible_capabilities(machine), release)) fault.fixes = {*fix};
+    if (const auto fix = how_to_get_build(target, visible_capabilities(machine), release))
+      fault.fixes = {*fix};
     findings.add(*misfit, fault, label);
   }
   // A framework that other packages bring along for the CPU, as they do onnxruntime, is no fault.
   const bool is_meant_for_gpus = packages::known_package(package.module).always_examined;
   const std::optional<Problem> lack = is_meant_for_gpus ? lacks_gpu_support(target, machine) : std::nullopt;
   if (lack) findings.add(finding_for(package.module, Severity::warning, *lack));
-  for (const Fault& fault : load.warnings) findings.add({package.module, Severity::warning, fault.cause}, fault, label);
+  for (const Fault& fault : load.warnings)
+    findings.add({package.module, Severity::warning, fault.cause}, fault, label);
   if (load.verdict == LoadVerdict::not_checked) {
-    findings.add({package.module, Severity::note, text::format("{} was not checked for loading: {}", label, load.detail)});
+    findings.add({package.module, Severity::note,
+                  text::format("{} was not checked for loading: {}", label, load.detail)});
   } else if (load.errors.empty()) {
     const bool fits = !misfit && !gpus_to_judge(machine).empty() && !is_without_cuda(target);
     findings.add({package.module, Severity::ok,
-                  text::format("{} loads ({}){}{}", label, basis, load.why_untried, fits ? "; nothing rules out these GPUs" : ""), "", load.tried});
+                  text::format("{} loads ({}){}{}", label, basis, load.why_untried,
+                               fits ? "; nothing rules out these GPUs" : ""),
+                  "", load.tried});
   }
   return load.errors.empty() && (!misfit || misfit->severity != Severity::error);
 }
 
-std::vector<binary::Target> read_packages(PackageFindings& findings, const std::shared_ptr<const packages::PythonEnvironment>& environment,
-                                          LoadChecker& checker, const Options& options) {
+std::vector<binary::Target> read_packages(
+    PackageFindings& findings, const std::shared_ptr<const packages::PythonEnvironment>& environment,
+    LoadChecker& checker, const Options& options) {
   std::vector<binary::Target> targets;
-  for (const packages::Package& package : packages_to_examine(*environment, checker.predictor())) {
+  Findings notes;
+  for (const packages::Package& package : packages_to_examine(*environment, checker.predictor(), notes)) {
     try {
       keep_files_in_use(targets.emplace_back(binary::read_package(environment, package, {}, options)));
     } catch (const InputError& error) {
       findings.add(finding_for(package.module, Severity::warning, problem_of(error), "Install it again"));
     }
   }
+  for (Finding& note : notes) findings.add(std::move(note));
   return targets;
 }
 
@@ -149,7 +166,8 @@ void note_limits(PackageFindings& findings, const std::optional<trial::Runner>& 
   if (const std::optional<std::string>& refusal = runner->refusal()) {
     findings.add({"python", Severity::note, "no package was imported or tried on a GPU, since " + *refusal});
   } else if (!runner->uses_current_folder()) {
-    findings.add({"python", Severity::note, "the current folder was left out of the imports, since another user can write there"});
+    findings.add({"python", Severity::note,
+                  "the current folder was left out of the imports, since another user can write there"});
   }
 }
 
@@ -181,7 +199,8 @@ void check_packages(Findings& findings, const CheckInput& input) {
   findings.push_back({"python", Severity::ok,
                       text::format("{} has {} to examine", text::printable(environment->python().prefix),
                                    text::count_of(targets.size(), "package"))});
-  const std::vector<LoadResult> loads = checker.check_packages(transformed(targets, [](const binary::Target& one) { return &one; }));
+  const std::vector<LoadResult> loads =
+      checker.check_packages(transformed(targets, [](const binary::Target& one) { return &one; }));
   note_limits(found, checker.runner());
   std::set<std::string> damage(environment->warnings().begin(), environment->warnings().end());
   std::vector<const binary::Target*> frameworks;
@@ -189,7 +208,8 @@ void check_packages(Findings& findings, const CheckInput& input) {
     const binary::Target& target = targets[at];
     damage.insert(target.warnings.begin(), target.warnings.end());
     const bool is_sound = add_package(found, target, loads[at], input.machine());
-    if (is_sound && loads[at].tried && target.package && packages::known_package(target.package->module).operation != nullptr)
+    if (is_sound && loads[at].tried && target.package &&
+        packages::known_package(target.package->module).operation != nullptr)
       frameworks.push_back(&target);
   }
   for (Operated& one : try_operations(frameworks, input, checker)) {
@@ -200,7 +220,8 @@ void check_packages(Findings& findings, const CheckInput& input) {
     }
   }
   damage.insert(checker.files().warnings().begin(), checker.files().warnings().end());
-  for (const std::string& warning : damage) found.add({"python", Severity::warning, warning, "Install its package again"});
+  for (const std::string& warning : damage)
+    found.add({"python", Severity::warning, warning, "Install its package again"});
   found.append_to(findings, *environment);
 }
 
@@ -210,17 +231,23 @@ void suggest_torch(Findings& findings, const CheckInput& input) {
   const std::vector<Capability> capabilities = visible_capabilities(machine);
   // The table of builds is for Linux on x86-64. A saved machine does not name its CPU, but shows Arm's GPUs.
   const platform::SystemName system = platform::system_name();
-  const bool is_other_system = input.saved ? std::ranges::any_of(gpus, [](const Device* gpu) { return gpu->memory.unified || gpu->hardware.integrated; })
-                                           : system.system != "Linux" || system.processor != "x86_64";
+  const bool is_other_system =
+      input.saved
+          ? std::ranges::any_of(
+                gpus, [](const Device* gpu) { return gpu->memory.unified || gpu->hardware.integrated; })
+          : system.system != "Linux" || system.processor != "x86_64";
   if (capabilities.empty() || is_other_system) return;
-  Finding finding{.area = "torch-build", .severity = Severity::note,
+  Finding finding{.area = "torch-build",
+                  .severity = Severity::note,
                   .torch_build = packages::torch_build_for({capabilities, loadable_release(machine)})};
   if (!finding.torch_build) {
     finding.evidence = "no one build of torch is known to suit these GPUs and this driver";
   } else {
     const TorchBuild& build = *finding.torch_build;
-    finding.evidence = text::format("for a new install of torch, the {} build suits these GPUs and this driver", build.backend);
-    finding.remedy = text::format("To install it, run `{}`{}", build.uv, build.pip ? " or `" + *build.pip + '`' : "");
+    finding.evidence = text::format(
+        "for a new install of torch, the {} build suits these GPUs and this driver", build.backend);
+    finding.remedy =
+        text::format("To install it, run `{}`{}", build.uv, build.pip ? " or `" + *build.pip + '`' : "");
   }
   findings.push_back(std::move(finding));
 }

@@ -6,6 +6,7 @@
 #include "base/version.hpp"
 #include "cuda/release.hpp"
 #include "doctor/checks.hpp"
+#include "platform/environment.hpp"
 #include "platform/ownership.hpp"
 #include "platform/path.hpp"
 #include "platform/system.hpp"
@@ -38,21 +39,26 @@ void check_toolkit(Findings& findings, const Toolkit& toolkit, const Machine& ma
        text::format("CUDA {} supports {}", toolkit.version, text::printable(toolkit.host_compiler))});
 }
 
+/// An nvcc that a Python environment brought along is run only where its packages would be imported.
+std::optional<std::string> why_not_to_run(const std::string& nvcc, const Options& options) {
+  const std::optional<std::string> conda = platform::get_nonempty_env("CONDA_PREFIX");
+  if (!text::contains(nvcc, "-packages/") && !(conda && nvcc.starts_with(*conda))) return std::nullopt;
+  if (options.no_import) return "it is a package's code";
+  const std::optional<std::string> exposed = platform::writable_by_others(nvcc);
+  return exposed ? std::optional("another user can write to " + text::printable(*exposed)) : std::nullopt;
+}
+
 }  // namespace
 
 void check_toolkits(Findings& findings, const CheckInput& input) {
   const std::size_t before = findings.size();
   for (const toolchain::Candidate& candidate : toolchain::toolkit_candidates(input.options)) {
     if (!candidate.chosen && !platform::real_path(candidate.nvcc)) continue;
-    // To examine a toolkit is to run its nvcc, which a Python environment may have brought along.
-    const bool is_pythons = text::contains(candidate.nvcc, "-packages/");
-    if (const auto exposed = is_pythons ? platform::writable_by_others(candidate.nvcc) : std::nullopt) {
+    if (const std::optional<std::string> why = why_not_to_run(candidate.nvcc, input.options)) {
       findings.push_back({"toolkit", Severity::note,
-                          text::format("{} was not run, since another user can write to {}",
-                                       text::printable(candidate.nvcc), text::printable(*exposed))});
+                          text::format("{} was not run, since {}", text::printable(candidate.nvcc), *why)});
       continue;
     }
-    if (is_pythons && input.options.no_import) continue;
     const toolchain::ToolkitResult found = toolchain::examine(candidate, input.options);
     if (found.toolkit) {
       check_toolkit(findings, *found.toolkit, input.machine());

@@ -62,7 +62,8 @@ std::string remedy_for_build(const binary::Target& target, const std::vector<Cap
 
 }  // namespace
 
-std::optional<packages::Fix> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
+std::optional<packages::Fix> how_to_get_build(const binary::Target& target,
+                                              const std::vector<Capability>& gpus,
                                               std::optional<int> release) {
   if (!target.package) return std::nullopt;
   const auto how = packages::known_package(target.package->module).how_to_get_build;
@@ -136,8 +137,9 @@ std::optional<Problem> lacks_gpu_support(const binary::Target& target, const Mac
   if (gpus.empty() && std::ranges::count(visible_candidates(machine), Vendor::amd, &Device::vendor) > 0)
     return ask(&KnownPackage::lacks_rocm, *target.environment, *target.package);
   if (gpus.empty() || !is_without_cuda(target)) return std::nullopt;
-  return Problem{target.package->label() + " has no CUDA support, so it will not use the GPUs",
-                 remedy_for_build(target, gpus, loadable_release(machine), "Install a build for this GPU and driver")};
+  return Problem{
+      target.package->label() + " has no CUDA support, so it will not use the GPUs",
+      remedy_for_build(target, gpus, loadable_release(machine), "Install a build for this GPU and driver")};
 }
 
 }  // namespace gpudibs

@@ -22,7 +22,8 @@ binary::Target read_files_in_use(const std::string& name, const Options& options
 bool is_without_cuda(const binary::Target& target);
 
 /// How to install a build of the target that suits these GPUs and this driver, if its package is known.
-std::optional<packages::Fix> how_to_get_build(const binary::Target& target, const std::vector<Capability>& gpus,
+std::optional<packages::Fix> how_to_get_build(const binary::Target& target,
+                                              const std::vector<Capability>& gpus,
                                               std::optional<int> release);
 
 /// The newest CUDA release that programs on this machine can use.

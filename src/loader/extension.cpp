@@ -55,14 +55,17 @@ std::optional<Fault> lacks_entry_point(const Subject& subject, ElfCache& files) 
     const std::string_view file = platform::base_name(path);
     const std::string name(file.substr(0, file.find('.')));
     const std::string module = platform::parent_of(path) + '/' + name;
-    const bool is_for_this_python = file == name + ".so" || file == name + ".abi3.so" ||
-                                    text::contains(file, ".cpython-" + subject.environment.python_tag() + '-');
+    const bool is_for_this_python =
+        file == name + ".so" || file == name + ".abi3.so" ||
+        text::contains(file, ".cpython-" + subject.environment.python_tag() + '-');
     if (!is_for_this_python || name.starts_with("lib") || platform::exists(module + "/__init__.py")) continue;
     const Symbols* symbols = files.symbols(path);
-    if (symbols == nullptr || symbols->exports.has("PyInit_" + name) || symbols->exports.has("PyModExport_" + name))
+    if (symbols == nullptr || symbols->exports.has("PyInit_" + name) ||
+        symbols->exports.has("PyModExport_" + name))
       continue;
     if (!imports) imports = folder ? imports_of(*folder) : Imports();
-    const bool is_top_level = name == subject.package.module && subject.environment.module_of(path) == name && !folder;
+    const bool is_top_level =
+        name == subject.package.module && subject.environment.module_of(path) == name && !folder;
     if (!imports->always.contains(module) && !is_top_level) continue;
     return Fault{text::format("{} is imported as a module, but has no function PyInit_{}",
                               describe_file(path, subject.environment), text::printable(name)),
@@ -80,8 +83,8 @@ std::optional<Fault> built_for_numpy_1(const packages::PythonEnvironment& enviro
     const std::string_view name = platform::base_name(file.path);
     const bool is_plain_library = name.starts_with("lib") && !text::contains(name, "python");
     if (!name.ends_with(".so") || is_plain_library || !uses_numpy_1(file.path)) continue;
-    Fault fault{text::format("{} was built for NumPy 1, and {} is installed", describe_file(file.path, environment),
-                             environment.describe(*numpy)),
+    Fault fault{text::format("{} was built for NumPy 1, and {} is installed",
+                             describe_file(file.path, environment), environment.describe(*numpy)),
                 {{.install = {{"numpy", "<2"}}}}};
     if (!is_framework(distribution)) fault.fixes.push_back(upgrade_of(distribution));
     fault.module = import_name_of(distribution);

@@ -32,7 +32,8 @@ std::optional<std::string> command_to_unshadow(const Subject& subject, ElfCache&
   return std::nullopt;
 }
 
-Fault explain(const Simulation& simulation, const Subject& subject, ElfCache& files, const SearchPaths& paths) {
+Fault explain(const Simulation& simulation, const Subject& subject, ElfCache& files,
+              const SearchPaths& paths) {
   const std::optional<Place> at_fault = library_at_fault(simulation.failures.front());
   const std::string evidence = describe(simulation.failures, at_fault, subject.environment, files);
   const std::optional<std::string> command = command_to_unshadow(subject, files, paths);

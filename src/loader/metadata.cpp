@@ -37,8 +37,10 @@ std::optional<Fault> other_cuda_than_host(const Subject& subject) {
   std::erase(hosts, '.');
   if (at == std::string::npos || hosts.empty() || version.substr(at + 3, digits) == hosts.substr(0, digits))
     return std::nullopt;
-  Fault fault = built_for_another_host(subject.environment, subject.environment.find(module), subject.built_for_host);
-  fault.cause = text::format("{} {} refuses a {} for another CUDA: {}", module, version, Host::name, fault.cause);
+  Fault fault =
+      built_for_another_host(subject.environment, subject.environment.find(module), subject.built_for_host);
+  fault.cause =
+      text::format("{} {} refuses a {} for another CUDA: {}", module, version, Host::name, fault.cause);
   return fault;
 }
 
@@ -88,7 +90,8 @@ std::optional<Fault> mixed_cuda(const Subject& subject, const Simulation& simula
     const std::optional<int> wanted = packages::cuda_major_in(overwriting->loser->name);
     if (!present || !wanted || present == wanted) continue;
     Fault fault = fault_of(subject.environment, *overwriting, subject.package.distributions);
-    fault.cause += text::format(", so a library for CUDA {} stands in for one for CUDA {}", *present, *wanted);
+    fault.cause +=
+        text::format(", so a library for CUDA {} stands in for one for CUDA {}", *present, *wanted);
     return fault;
   }
   return other_cuda_than_host(subject);

@@ -50,12 +50,14 @@ std::optional<Fault> unmet_pin_on(const Distribution* owner, const Failure& fail
 
 /// The requirement that would install the missing library `name`: NVIDIA's wheel for it, or one that a
 /// package in `askers` requires and that is named after the library.
-std::optional<Requirement> requirement_for(const std::string& name, const Distributions& askers, int cuda_major) {
+std::optional<Requirement> requirement_for(const std::string& name, const Distributions& askers,
+                                           int cuda_major) {
   if (const CudaLibrary* library = find_cuda_library(name)) {
     const std::string wheel = wheel_of(*library, cuda_major);
     const std::string release = library->stem == "libcudnn" ? text::format("=={}.*", name.back()) : "";
     const std::optional<Pin> pin = find_pin(askers, wheel);
-    const bool is_pinned = pin && !pin->requirement.specifier.empty() && overlap(pin->requirement.specifier, release);
+    const bool is_pinned =
+        pin && !pin->requirement.specifier.empty() && overlap(pin->requirement.specifier, release);
     return Requirement{wheel, is_pinned ? pin->requirement.specifier : release};
   }
   const std::string stem = packages::normalise(name.substr(0, name.find('.')));
@@ -103,7 +105,8 @@ std::vector<std::string> unseen_folders(const Failures& failures, int cuda_major
     const std::optional<Pin> pin =
         find_pin(with_requirements(subject.environment, subject.package.distributions),
                  wheel_of(*library, cuda_major));
-    if (!pin || pin->requirement.is_optional()) folders.insert(site + '/' + wheel_folder_of(*library, cuda_major));
+    if (!pin || pin->requirement.is_optional())
+      folders.insert(site + '/' + wheel_folder_of(*library, cuda_major));
   }
   return {folders.begin(), folders.end()};
 }
@@ -119,7 +122,8 @@ Fix install_libraries(const Failures& failures, const Subject& subject, ElfCache
   Fix fix;
   for (const Failure& failure : failures) {
     const std::optional<Requirement> requirement = requirement_for(failure.name, askers, cuda_major);
-    if (requirement && std::ranges::count(fix.install, *requirement) == 0) fix.install.push_back(*requirement);
+    if (requirement && std::ranges::count(fix.install, *requirement) == 0)
+      fix.install.push_back(*requirement);
   }
   if (const auto folders = unseen_folders(failures, cuda_major, subject, files); !folders.empty())
     fix.commands = {add_to_library_path(folders)};
@@ -140,23 +144,27 @@ Fault missing_library(const Failures& failures, const Subject& subject, ElfCache
   const std::string_view variable = subject.known().choice_variable;
   if (is_path && !variable.empty() && !subject.package.distributions.empty()) {
     Fix fix = upgrade_of(*subject.package.distributions.front());
-    if (platform::get_env(std::string(variable).c_str())) fix = {.commands = {text::format("unset {}", variable)}};
+    if (platform::get_env(std::string(variable).c_str()))
+      fix = {.commands = {text::format("unset {}", variable)}};
     return mended_by(fix);
   }
   if (is_path) return {.advice = "Build it again here"};
   if (name.starts_with("libavutil.") || name.starts_with("libavcodec."))
-    return {.advice = "Install FFmpeg, as with `sudo apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"};
+    return {.advice =
+                "Install FFmpeg, as with `sudo apt install ffmpeg` or `conda install -c conda-forge ffmpeg`"};
   if (is_driver_library(name))
     return {.advice = "Install NVIDIA's driver in full. In a container, set NVIDIA_DRIVER_CAPABILITIES=all"};
 
   Fix fix = install_libraries(failures, subject, files);
   if (fix == Fix()) {
-    return {.advice = text::format("Install the system's package that has it (`apt-file search {}` names that), or "
-                                   "add its folder to LD_LIBRARY_PATH",
-                                   text::printable(text::shell_quote(name)))};
+    return {.advice =
+                text::format("Install the system's package that has it (`apt-file search {}` names that), or "
+                             "add its folder to LD_LIBRARY_PATH",
+                             text::printable(text::shell_quote(name)))};
   }
   Fault fault = mended_by(std::move(fix));
-  // Another package may pin a later version of the library. Then the package that wants the old one must move.
+  // Another package may pin a later version of the library. Then the package that wants the old one must
+  // move.
   const Distribution* requester = environment.owner_of(failures.front().requester.path);
   if (requester != nullptr && !requester->name.starts_with("nvidia-") && !subject.known().always_examined)
     fault.fixes.push_back(upgrade_of(*requester));
@@ -182,14 +190,17 @@ bool is_host_mismatch(const Failure& failure, const std::optional<Place>& at_fau
 Fault old_library(const Failure& failure, const Place& at_fault, const Subject& subject) {
   const Distribution* owner = subject.environment.owner_of(at_fault.path);
   const std::string name = text::printable(platform::base_name(at_fault.path));
-  if (owner != nullptr && failure.kind == Failure::Kind::invalid_library) return mended_by({.restore = {owner}});
+  if (owner != nullptr && failure.kind == Failure::Kind::invalid_library)
+    return mended_by({.restore = {owner}});
   if (owner != nullptr) return is_framework(*owner) ? Fault() : mended_by(upgrade_of(*owner));
   if (failure.name.starts_with("GLIBC_"))
-    return {.advice = "Install a build for older systems, build it here, or use a container with a newer glibc"};
+    return {.advice =
+                "Install a build for older systems, build it here, or use a container with a newer glibc"};
   if (is_driver_library(name)) return {.advice = "Update NVIDIA's driver"};
   // The outdated library may be the system's copy, found only because the wheel with a newer one is missing.
   const Failures absent{{Failure::Kind::missing_library, failure.requester, name}};
-  if (const auto requirement = requirement_for(name, askers_for(failure, subject), cuda_major_for(absent, subject)))
+  if (const auto requirement =
+          requirement_for(name, askers_for(failure, subject), cuda_major_for(absent, subject)))
     return mended_by({.install = {*requirement}});
   return {.advice = text::format("Update {}, or put the folder of a newer copy on LD_LIBRARY_PATH", name)};
 }

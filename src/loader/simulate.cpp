@@ -60,7 +60,9 @@ class Simulator {
       const std::vector<std::string>& linked = files_.header(one.requester.path).dynamic.needed;
       const bool is_missing = one.kind == Failure::Kind::missing_library;
       const bool is_at_load = !is_missing || std::ranges::count(linked, one.name) > 0;
-      const auto is_wanted = [&](const std::string& path) { return platform::base_name(path).starts_with(one.name); };
+      const auto is_wanted = [&](const std::string& path) {
+        return platform::base_name(path).starts_with(one.name);
+      };
       return (is_at_load && seen.contains(platform::resolved_path(one.requester.path))) ||
              (is_missing && std::ranges::any_of(seen, is_wanted));
     });
@@ -97,7 +99,9 @@ class Simulator {
     const auto copy = std::ranges::find_if(copies, platform::exists);
     if (copy == copies.end() || is_host_library(name)) return std::nullopt;
     // An extension of a framework imports the framework first.
-    if (const Distribution* owner = environment_.owner_of(*copy); owner != nullptr && is_framework(*owner) && !is_vendored(*copy)) return *copy;
+    if (const Distribution* owner = environment_.owner_of(*copy);
+        owner != nullptr && is_framework(*owner) && !is_vendored(*copy))
+      return *copy;
     if (!can_preload_) {
       can_preload_ = subject_.known().is_framework() ||
                      source_mentions(subject_, {"CDLL", "LoadLibrary", "load_library", "dlopen", "pathfinder",
@@ -114,8 +118,7 @@ class Simulator {
     if (source_mentions(subject_, {"RTLD_GLOBAL"})) candidates = subject_.libraries;
     const auto is_hosts = [](const Place& place) { return is_host_library(platform::base_name(place.path)); };
     if (std::ranges::none_of(failure.providers, is_hosts)) {
-      for (const Distribution* required :
-           with_requirements(environment_, subject_.package.distributions)) {
+      for (const Distribution* required : with_requirements(environment_, subject_.package.distributions)) {
         if (std::ranges::count(subject_.package.distributions, required) > 0) continue;
         for (const packages::RecordedFile& file : required->binaries) {
           if (packages::is_shared_library(file.path) && platform::base_name(file.path).starts_with("lib") &&

@@ -26,7 +26,8 @@ bool differ(const Listing& one, const Listing& other) {
 
 std::optional<Overwriting> overwriting_of(const PythonEnvironment& environment, const std::string& path) {
   const std::vector<Listing> listings = environment.listings_of(path);
-  const auto lost = std::ranges::find_if(listings, [&](const Listing& one) { return differ(one, listings.front()); });
+  const auto lost =
+      std::ranges::find_if(listings, [&](const Listing& one) { return differ(one, listings.front()); });
   if (lost == listings.end()) return std::nullopt;
   return Overwriting{path, listings.front().distribution, lost->distribution};
 }
@@ -47,7 +48,8 @@ std::optional<Overwriting> overwriting_in(const PythonEnvironment& environment, 
   return std::nullopt;
 }
 
-Fault fault_of(const PythonEnvironment& environment, const Overwriting& overwriting, const Distributions& users) {
+Fault fault_of(const PythonEnvironment& environment, const Overwriting& overwriting,
+               const Distributions& users) {
   const auto is_required = [](const std::vector<Pin>& pins, const Distribution* package) {
     return std::ranges::any_of(pins, [&](const Pin& pin) { return pin.requirement.name == package->name; });
   };
@@ -56,11 +58,14 @@ Fault fault_of(const PythonEnvironment& environment, const Overwriting& overwrit
     return std::tuple(is_required(wanted, one), is_gpu_build(*one), version_numbers(one->version));
   };
   const auto& [path, winner, loser] = overwriting;
-  const auto [keep, drop] = merit(winner) >= merit(loser) ? std::pair(winner, loser) : std::pair(loser, winner);
+  const auto [keep, drop] =
+      merit(winner) >= merit(loser) ? std::pair(winner, loser) : std::pair(loser, winner);
   Fix fix{.restore = {keep}};
   if (drop->name == keep->name || !is_required(pins_from(environment, importable(environment)), drop))
     fix.remove = {drop};
-  const auto name = [](const Distribution* one) { return (one->installer == "conda" ? "conda's " : "") + one->label(); };
+  const auto name = [](const Distribution* one) {
+    return (one->installer == "conda" ? "conda's " : "") + one->label();
+  };
   return {text::format("{} overwrote {} of {}", name(winner), environment.show(path), name(loser)), {fix}};
 }
 

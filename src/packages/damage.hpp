@@ -22,7 +22,8 @@ std::optional<Overwriting> overwriting_in(const PythonEnvironment& environment, 
 
 /// Says which package overwrote which, and keeps one of the two: the one that `users` require, or else the
 /// build for GPUs, or else the newer, or else the one on disk.
-Fault fault_of(const PythonEnvironment& environment, const Overwriting& overwriting, const Distributions& users);
+Fault fault_of(const PythonEnvironment& environment, const Overwriting& overwriting,
+               const Distributions& users);
 
 /// Reports a file that a package installed, and that is gone.
 Fault deleted(const PythonEnvironment& environment, const Listing& listing);

@@ -49,9 +49,12 @@ void add_names(Distribution& distribution, std::string_view path) {
   const std::string_view rest = path.substr(top.size());
   const bool is_library = is_shared_library(path) && (rest.starts_with('/') || !text::contains(rest, "/"));
   if (top.empty() || top.starts_with("__") || (!is_library && !path.ends_with(".py"))) return;
+  if (distribution.project && (top.ends_with("_finder") || text::contains(top, "editable")))
+    return;  // an import hook
   if (!distribution.tops.contains(top)) distribution.tops.emplace(top);
   // A top-level folder with a shared library is a module too, since a namespace package has no __init__.py.
-  if ((is_library || rest == "/__init__.py" || rest == ".py") && std::ranges::count(distribution.modules, top) == 0)
+  if ((is_library || rest == "/__init__.py" || rest == ".py") &&
+      std::ranges::count(distribution.modules, top) == 0)
     distribution.modules.emplace_back(top);
   std::string& first = distribution.first_package;
   if (!path.ends_with("/__init__.py") ||
@@ -79,7 +82,8 @@ std::optional<std::string> project_in(const std::string& origin) {
 
 Distribution read_distribution(const std::string& info, const std::string& folder, const MarkerValues& values,
                                std::vector<std::string>& warnings) {
-  std::string_view stem = platform::base_name(info);  // NAME-VERSION.dist-info, or NAME[-VERSION[-PYTHON]].egg-info
+  std::string_view stem =
+      platform::base_name(info);  // NAME-VERSION.dist-info, or NAME[-VERSION[-PYTHON]].egg-info
   take_last(stem, '.');
   Distribution distribution{.name = normalise(text::take_until(stem, '-')),
                             .version = text::printable(text::take_until(stem, '-')),
@@ -125,7 +129,8 @@ std::string import_name_of(const Distribution& distribution) {
                       !module.starts_with('_') && !module.starts_with("test") && module != "examples");
   };
   const auto best = std::ranges::max_element(distribution.modules, {}, merit);
-  const bool is_namespace = best == distribution.modules.end() || distribution.first_package.starts_with(*best + '.');
+  const bool is_namespace =
+      best == distribution.modules.end() || distribution.first_package.starts_with(*best + '.');
   return is_namespace ? distribution.first_package : *best;
 }
 
@@ -138,9 +143,24 @@ std::vector<RecordedFile> code_files_of(const Distribution& distribution) {
   std::vector<RecordedFile> files;
   for (const std::string_view line : text::words(record, "\r\n")) {
     const Row row(line);
-    if (row.path.ends_with(".py") || is_shared_library(row.path)) files.push_back(row.in(distribution.folder));
+    if (row.path.ends_with(".py") || is_shared_library(row.path))
+      files.push_back(row.in(distribution.folder));
   }
   return files;
+}
+
+std::vector<std::string> paths_in_import_hook(const Distribution& distribution) {
+  std::vector<std::string> paths;
+  if (!distribution.project || distribution.project->empty()) return paths;
+  for (const RecordedFile& hook : code_files_of(distribution)) {
+    const std::string source = hook.path.ends_with(".py") ? platform::read_file(hook.path).value_or("") : "";
+    for (const std::string_view quoted : text::words(source, "'\"")) {
+      if (!quoted.starts_with(*distribution.project + '/')) continue;
+      const std::string path(quoted);
+      paths.push_back(platform::exists(path) ? path : path + ".py");
+    }
+  }
+  return paths;
 }
 
 bool is_gpu_build(const Distribution& distribution) {
@@ -186,7 +206,8 @@ void add_conda_record(Distribution& distribution, std::string_view record, const
   };
   const auto add_entry = [&] {
     Entry& entry = entries.emplace_back();
-    return json::object({{"_path", into(entry.path)}, {"path_type", into(entry.type)}, {"size_in_bytes", into(entry.size)}});
+    return json::object(
+        {{"_path", into(entry.path)}, {"path_type", into(entry.type)}, {"size_in_bytes", into(entry.size)}});
   };
   json::read(record,
              json::object({{"files", json::list([&] { return json::Schema{"a path", add_file}; })},
@@ -210,6 +231,7 @@ std::vector<Distribution> read_distributions(const std::string& folder, const Ma
     if (info.ends_with(".dist-info") || info.ends_with(".egg-info"))
       found.push_back(read_distribution(info, real, values, warnings));
   }
+  std::erase_if(found, [](const Distribution& one) { return !is_valid_name(one.name); });
   return found;
 }
 
@@ -225,6 +247,7 @@ std::vector<Distribution> read_conda_packages(const std::string& prefix, std::ve
     std::string_view name = platform::base_name(path);  // NAME-VERSION-BUILD.json
     take_last(name, '-');
     const std::string version = text::printable(take_last(name, '-'));
+    if (!is_valid_name(normalise(name))) continue;
     Distribution& package = found.emplace_back(Distribution{normalise(name), version, "conda"});
     if (!info.empty()) package.info = text::format("{}/{}", real, info);
     try {

@@ -22,14 +22,15 @@ struct RecordedFile {
 struct Distribution {
   std::string name{};  ///< the package's name, in lower case and with dashes for `_` and `.`
   std::string version{};
-  std::string installer{};  ///< such as pip, uv or conda
+  std::string installer{};               ///< such as pip, uv or conda
   std::optional<std::string> project{};  ///< for an editable install, the folder that holds its code
   std::vector<Requirement> requirements{};
   std::vector<std::string> modules{};    ///< its top-level packages and modules
   std::vector<RecordedFile> binaries{};  ///< its files that may be binaries, by absolute path
   /// The `site-packages` folder that holds the package. Empty if it was read from conda's `conda-meta`.
   std::string folder{};
-  /// Its `.dist-info` or `.egg-info`. For a package read from `conda-meta`, the one that it installed, if any.
+  /// Its `.dist-info` or `.egg-info`. For a package read from `conda-meta`, the one that it installed, if
+  /// any.
   std::string info{};
   std::set<std::string, std::less<>> tops{};  ///< `modules`, and the namespace packages that it adds to
   std::string first_package{};  ///< the dotted name of its outermost package, such as `google.protobuf`
@@ -46,6 +47,9 @@ std::string import_name_of(const Distribution& distribution);
 
 /// A file of a distribution's metadata, such as `METADATA`. Empty if there is none.
 std::string read_metadata(const Distribution& distribution, const char* file);
+
+/// The files and folders of its project to which an editable install's import hook leads.
+std::vector<std::string> paths_in_import_hook(const Distribution& distribution);
 
 /// The Python files and shared libraries that a distribution installed. Each call reads its RECORD.
 std::vector<RecordedFile> code_files_of(const Distribution& distribution);
@@ -65,7 +69,8 @@ void add_conda_record(Distribution& distribution, std::string_view record, const
 
 /// The packages installed in a `site-packages` folder, or in a conda environment. Adds to `warnings` for each
 /// package whose list of files is damaged.
-std::vector<Distribution> read_distributions(const std::string& folder, const MarkerValues& values, std::vector<std::string>& warnings);
+std::vector<Distribution> read_distributions(const std::string& folder, const MarkerValues& values,
+                                             std::vector<std::string>& warnings);
 std::vector<Distribution> read_conda_packages(const std::string& prefix, std::vector<std::string>& warnings);
 
 }  // namespace gpudibs::packages

@@ -15,7 +15,8 @@ namespace {
 
 /// A distribution's name without the words that only name a build: `onnxruntime` for `onnxruntime-gpu`.
 std::string_view without_build(std::string_view name) {
-  for (const std::string_view build : {"-headless", "-gpu", "-cpu", "-lite", "-nightly", "-binary", "-simd"}) {
+  for (const std::string_view build :
+       {"-headless", "-gpu", "-cpu", "-lite", "-nightly", "-binary", "-simd"}) {
     if (name.ends_with(build)) name.remove_suffix(build.size());
   }
   return name;
@@ -28,7 +29,8 @@ Source source_in(const platform::Python& python, const std::string& real) {
   if (is_among({"."}) && !real.ends_with("-packages")) return Source::current_folder;
   if (is_among(python.user_folders)) return Source::user_site;
   const bool is_own = real.starts_with(platform::resolved_path(python.prefix) + "/lib");
-  return !is_own && is_among(platform::folders_listed_in("PYTHONPATH")) ? Source::python_path : Source::environment;
+  return !is_own && is_among(platform::folders_listed_in("PYTHONPATH")) ? Source::python_path
+                                                                        : Source::environment;
 }
 
 std::string_view stem_of_info(std::string_view info) {
@@ -57,6 +59,8 @@ PythonEnvironment::PythonEnvironment(platform::Python python) : python_(std::mov
     distributions_.push_back(std::move(package));
   }
   for (const Distribution& distribution : distributions_) {
+    by_name_.emplace(distribution.name, &distribution);
+    by_plain_name_.emplace(without_build(distribution.name), &distribution);
     for (const RecordedFile& file : distribution.binaries) {
       if (is_shared_library(file.path))
         libraries_.emplace(platform::base_name(file.path), Listing{&distribution, &file});
@@ -71,15 +75,14 @@ std::string PythonEnvironment::python_tag() const {
 }
 
 const Distribution* PythonEnvironment::find(std::string_view name) const {
-  const auto found = std::ranges::find(distributions_, name, &Distribution::name);
-  return found == distributions_.end() ? nullptr : &*found;
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? nullptr : found->second;
 }
 
 const Distribution* PythonEnvironment::find_any_build(std::string_view name) const {
   if (const Distribution* same = find(name)) return same;
-  const auto found = std::ranges::find(distributions_, without_build(name),
-                                       [](const Distribution& one) { return without_build(one.name); });
-  return found == distributions_.end() ? nullptr : &*found;
+  const auto found = by_plain_name_.find(without_build(name));
+  return found == by_plain_name_.end() ? nullptr : found->second;
 }
 
 const Distribution* PythonEnvironment::conda_package_of(const Distribution& distribution) const {
@@ -118,7 +121,9 @@ std::vector<Listing> PythonEnvironment::listings_of(const std::string& path) con
     if (file != files_of(one).end()) found.push_back({&one, &*file});
   }
   // The copy on disk has the size that its owner lists. Between equal sizes, the later install won.
-  const auto info_of = [](const std::string& file) { return platform::file_info(file).value_or(platform::FileInfo()); };
+  const auto info_of = [](const std::string& file) {
+    return platform::file_info(file).value_or(platform::FileInfo());
+  };
   std::ranges::stable_sort(found, std::greater(), [&](const Listing& one) {
     return std::pair(one.file->size == info_of(path).size, info_of(one.distribution->info).modified);
   });
@@ -130,8 +135,11 @@ const Distribution* PythonEnvironment::owner_of(const std::string& path) const {
   if (!path.ends_with(".py")) return nullptr;
   // An editable install lists none of its code, and nor does a package of the system's.
   const auto unlisted = std::ranges::find_if(distributions_, [&](const Distribution& one) {
-    if (one.project) return !one.project->empty() && path.starts_with(*one.project + '/') && !text::contains(path, "-packages/");
-    return one.tops.contains(module_of(path)) && folder_that_holds(path) == one.folder && files_of(one).empty();
+    if (one.project)
+      return !one.project->empty() && path.starts_with(*one.project + '/') &&
+             !text::contains(path, "-packages/");
+    return one.tops.contains(module_of(path)) && folder_that_holds(path) == one.folder &&
+           files_of(one).empty();
   });
   return unlisted == distributions_.end() ? nullptr : &*unlisted;
 }

@@ -86,8 +86,10 @@ class PythonEnvironment {
   platform::Python python_;
   std::vector<std::string> warnings_;
   std::vector<Distribution> distributions_;
-  std::map<std::string, Source> sources_;               // by the folder's real path
-  std::multimap<std::string_view, Listing> libraries_;  // by file name
+  std::map<std::string_view, const Distribution*> by_name_;
+  std::map<std::string_view, const Distribution*> by_plain_name_;  // the name without `-gpu` and the like
+  std::map<std::string, Source> sources_;                          // by the folder's real path
+  std::multimap<std::string_view, Listing> libraries_;             // by file name
   mutable std::map<const Distribution*, std::vector<RecordedFile>> files_;  // read on first use
 };
 

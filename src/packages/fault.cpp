@@ -17,6 +17,7 @@ Fault fault_of(const PythonEnvironment& environment, const Pin& pin) {
   const Distribution* provider = environment.find_any_build(pin.requirement.name);
   Requirement wanted{pin.requirement.name, public_version(pin.requirement.specifier), pin.requirement.extras};
   const std::string demand = text::format("{} requires {}", environment.describe(*pin.by), wanted.text());
+  if (provider == nullptr && pin.requirement.is_url) return {demand + " from a URL, and it is not installed"};
   if (provider == nullptr) return {demand + ", which is not installed", {{.install = {wanted}}}};
 
   Fault fault{text::format("{}, and {} is installed", demand, environment.describe(*provider))};

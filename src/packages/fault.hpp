@@ -16,6 +16,8 @@ struct Fix {
   /// The names in `install` that are to get their newest allowed release. That a newer release mends the
   /// fault is likely, but not known.
   std::vector<std::string> upgrade{};
+  std::string
+      backend{};       ///< the index of PyTorch's, such as `cu126`, from which torch's packages are to come
   std::string note{};  ///< words to follow the command, such as ", and unset X if it is set"
 
   bool operator==(const Fix&) const = default;

@@ -7,7 +7,10 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "base/version.hpp"
+#include "platform/child.hpp"
+#include "platform/environment.hpp"
 #include "platform/path.hpp"
+#include "platform/system.hpp"
 
 namespace gpudibs::packages {
 namespace {
@@ -41,25 +44,68 @@ Tool pip_tool(const PythonEnvironment& environment) {
   return {pip + " uninstall -y", restore, pip + " install", pip + " install --upgrade", "", false};
 }
 
-/// The tool that manages `package`, or that would install a new one if `package` is null.
-Tool tool_for(const PythonEnvironment& environment, const Distribution* package) {
+/// Whether a bare `pip` or `conda` would act on this environment.
+bool is_active(const PythonEnvironment& environment) {
   const platform::Python& python = environment.python();
-  const bool is_condas = package != nullptr && package->installer == "conda";
-  if (const std::size_t at = python.prefix.rfind("/.pixi/envs/"); at != std::string::npos) {
-    const std::string where = text::format(" --manifest-path {}", text::shell_quote(python.prefix.substr(0, at)));
-    const std::string kind = is_condas ? where : where + " --pypi";
-    return {"pixi remove" + kind, "pixi reinstall" + where, "pixi add" + kind, "pixi update" + where, "", true, true};
-  }
-  if (is_condas) {
-    const std::string where = python.named ? " -p " + text::shell_quote(python.prefix) : "";
-    return {"conda remove --force" + where, "conda install --force-reinstall" + where, "conda install" + where,
-            "conda update" + where};
-  }
+  const std::string on_path =
+      platform::parent_of(platform::find_program(platform::conventions.python).value_or(""));
+  return !python.named &&
+         platform::resolved_path(platform::parent_of(on_path)) == platform::resolved_path(python.prefix);
+}
+
+std::optional<Tool> pixi_tool(const PythonEnvironment& environment, bool is_condas) {
+  const std::string& prefix = environment.python().prefix;
+  const std::size_t at = prefix.rfind("/.pixi/envs/");
+  if (at == std::string::npos) return std::nullopt;
+  const std::string where = " --manifest-path " + text::shell_quote(prefix.substr(0, at));
+  const std::string kind = is_condas ? where : where + " --pypi";
+  return Tool{"pixi remove" + kind,
+              "pixi reinstall" + where,
+              "pixi add" + kind,
+              "pixi update" + where,
+              "",
+              true,
+              true};
+}
+
+Tool conda_tool(const PythonEnvironment& environment) {
+  const std::string where =
+      is_active(environment) ? "" : " -p " + text::shell_quote(environment.python().prefix);
+  return pixi_tool(environment, true)
+      .value_or(Tool{"conda remove --force" + where, "conda install --force-reinstall" + where,
+                     "conda install" + where, "conda update" + where});
+}
+
+/// uv with one of PyTorch's own indexes. pip would need the index's address.
+Tool backend_tool(const PythonEnvironment& environment, const std::string& backend) {
+  const platform::Python& python = environment.python();
+  const std::string install = text::format(
+      "{} --torch-backend={}",
+      is_made_by_uv(environment)
+          ? pip_of(environment) + " install"
+          : "uv pip install --python " + text::shell_quote(python.interpreter.value_or(python.prefix)),
+      text::shell_quote(backend));
+  return {pip_tool(environment).remove,
+          install + " --force-reinstall --no-deps",
+          install,
+          install,
+          "--upgrade-package",
+          false};
+}
+
+/// The tool that manages `package`, or that would install a new one if `package` is null.
+Tool tool_for(const PythonEnvironment& environment, const Distribution* package,
+              const std::string& backend = "") {
+  const platform::Python& python = environment.python();
+  if (package != nullptr && package->installer == "conda") return conda_tool(environment);
+  if (!backend.empty()) return backend_tool(environment, backend);
+  if (const std::optional<Tool> pixi = pixi_tool(environment, false)) return *pixi;
   // A project's tool undoes what its lock file does not know of, so versions must change through it.
   Tool tool = pip_tool(environment);
   const std::string project = platform::parent_of(python.prefix);
   if (has_installer(environment, "Poetry")) {
-    const std::string poetry = platform::exists(project + "/poetry.lock") ? "poetry -C " + text::shell_quote(project) : "poetry";
+    const std::string poetry =
+        platform::exists(project + "/poetry.lock") ? "poetry -C " + text::shell_quote(project) : "poetry";
     return {tool.remove, tool.restore, poetry + " add", poetry + " update"};
   }
   if (platform::exists(project + "/uv.lock") && platform::base_name(python.prefix) == ".venv") {
@@ -100,19 +146,23 @@ std::string name_for_tool(const PythonEnvironment& environment, const Distributi
   return conda == nullptr ? package.name : conda->name;
 }
 
-void add_installs(Script& script, const PythonEnvironment& environment, const Fix& fix, const Distributions& kept) {
-  const Tool usual = tool_for(environment, nullptr);
+void add_installs(Script& script, const PythonEnvironment& environment, const Fix& fix,
+                  const Distributions& kept) {
+  const Tool usual = tool_for(environment, nullptr, fix.backend);
   // pip must be given everything in one command, or it would not hold each change against the others.
   const std::string pip = fix.upgrade.empty() ? usual.install : usual.upgrade;
   for (Requirement requirement : fix.install) {
     const Distribution* package = environment.find(requirement.name);
-    const Tool tool = tool_for(environment, package);
+    const Tool tool = tool_for(environment, package, fix.backend);
     const bool upgrades = std::ranges::count(fix.upgrade, requirement.name) > 0;
     if (package != nullptr && package->installer == "conda")
       requirement = {name_for_tool(environment, *package), requirement.specifier};
-    if (upgrades && !tool.upgrade_option.empty()) script.add(tool.upgrade, {tool.upgrade_option, requirement.name});
+    if (upgrades && !tool.upgrade_option.empty())
+      script.add(tool.upgrade, {tool.upgrade_option, requirement.name});
     if (!tool.sees_all) {
       script.add(pip, {requirement.text()});
+      if (!fix.backend.empty() && requirement.name.starts_with("torch"))
+        script.add(pip, {"--reinstall-package", requirement.name});
     } else if (!upgrades) {
       script.add(tool.install, {requirement.text()});
     } else if (tool.upgrade_option.empty()) {
@@ -133,20 +183,28 @@ void add_installs(Script& script, const PythonEnvironment& environment, const Fi
 std::string pip_of(const PythonEnvironment& environment) {
   const platform::Python& python = environment.python();
   if (is_made_by_uv(environment))
-    return python.named ? "VIRTUAL_ENV=" + text::shell_quote(python.prefix) + " uv pip" : "uv pip";
-  return python.named && python.interpreter ? text::shell_quote(*python.interpreter) + " -m pip" : "pip";
+    return !python.named && platform::get_env("VIRTUAL_ENV") == python.prefix
+               ? "uv pip"
+               : "VIRTUAL_ENV=" + text::shell_quote(python.prefix) + " uv pip";
+  return !(is_active(environment) && platform::exists(python.prefix + "/bin/pip")) && python.interpreter
+             ? text::shell_quote(*python.interpreter) + " -m pip"
+             : "pip";
 }
 
-std::string install_from_backend(const PythonEnvironment& environment, const std::string& backend,
-                                 const std::vector<Requirement>& requirements) {
-  const platform::Python& python = environment.python();
-  const std::string command = is_made_by_uv(environment)
-          ? pip_of(environment) + " install"
-          : "uv pip install --python " + text::shell_quote(python.interpreter.value_or(python.prefix));
-  Script script;
-  script.add(command, {"--torch-backend=" + backend});
-  for (const Requirement& one : requirements) script.add(command, {one.text(), "--reinstall-package", one.name});
-  return script.text();
+std::string conda_install(const PythonEnvironment& environment) {
+  return conda_tool(environment).install;
+}
+
+std::string backend_of(const Distribution& package) {
+  const std::string_view local = text::line_after(package.version, "+");
+  const bool is_index = local == "cpu" || local == "xpu" || local.starts_with("rocm") ||
+                        (local.starts_with("cu") && text::to_integer(local.substr(2)));
+  return package.name.starts_with("torch") && is_index ? std::string(local) : "";
+}
+
+bool can_be_restored(const Distribution& package) {
+  if (package.installer == "conda" || !backend_of(package).empty()) return true;
+  return !text::contains(package.version, "+") && read_metadata(package, "direct_url.json").empty();
 }
 
 std::string command_for(const PythonEnvironment& environment, const Fix& fix, const Distributions& kept) {
@@ -155,7 +213,7 @@ std::string command_for(const PythonEnvironment& environment, const Fix& fix, co
   for (const Distribution* package : fix.remove)
     script.add(tool_for(environment, package).remove, {name_for_tool(environment, *package)});
   for (const Distribution* package : fix.restore) {
-    const Tool tool = tool_for(environment, package);
+    const Tool tool = tool_for(environment, package, backend_of(*package));
     const std::string name = name_for_tool(environment, *package);
     script.add(tool.restore, {tool.restores_by_name ? name : name + "==" + package->version});
   }

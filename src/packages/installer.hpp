@@ -11,10 +11,14 @@ namespace gpudibs::packages {
 /// How to run pip, or uv's stand-in for it, on an environment: such as `pip` or `uv pip`.
 std::string pip_of(const PythonEnvironment& environment);
 
-/// The command that installs packages from one of PyTorch's own indexes, such as `cu126`, over the installed
-/// copies. It uses uv, which knows where those indexes are.
-std::string install_from_backend(const PythonEnvironment& environment, const std::string& backend,
-                                 const std::vector<Requirement>& requirements);
+/// The command, conda's or pixi's, that installs conda's packages into an environment.
+std::string conda_install(const PythonEnvironment& environment);
+
+/// The index of PyTorch's that a package came from, going by its version: `cu126` for `2.7.1+cu126`.
+std::string backend_of(const Distribution& package);
+
+/// Whether the installed build of a package can be fetched again. One from a URL or a local build can't.
+bool can_be_restored(const Distribution& package);
 
 /// One shell command that carries out `fix` with the tool that made the environment. It names the packages in
 /// `kept` at their present versions, so that the tool leaves them alone and honours their pins.

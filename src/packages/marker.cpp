@@ -28,7 +28,8 @@ std::vector<std::string_view> tokens_of(std::string_view marker) {
     if (is_quoted(marker)) length = marker.find(marker.front(), 1);
     if (text::contains(relation, marker.substr(0, 1))) length = marker.find_first_not_of(relation);
     tokens.push_back(marker.substr(0, length));
-    marker = text::trim(marker.substr(std::min(tokens.back().size() + (is_quoted(marker) ? 1 : 0), marker.size())));
+    marker = text::trim(
+        marker.substr(std::min(tokens.back().size() + (is_quoted(marker) ? 1 : 0), marker.size())));
   }
   return tokens;
 }

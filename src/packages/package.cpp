@@ -14,17 +14,18 @@ namespace {
 
 bool is_dotted_name(std::string_view name) {
   const auto is_identifier = [](std::string_view part) {
-    return !part.empty() && !text::is_digit(part.front()) &&
-           std::ranges::all_of(part, [](char c) { return text::is_letter(c) || text::is_digit(c) || c == '_'; });
+    return !part.empty() && !text::is_digit(part.front()) && std::ranges::all_of(part, [](char c) {
+      return text::is_letter(c) || text::is_digit(c) || c == '_';
+    });
   };
   return std::ranges::all_of(text::split(name, '.'), is_identifier);
 }
 
-/// The folder of an editable install's package, where an import hook would find it in a usual project.
-std::string folder_in_project(const Distribution& distribution, const std::string& module) {
-  for (const char* layout : {"", "/src", "/python"}) {
-    std::string folder = text::format("{}{}/{}", distribution.project.value_or(""), layout, module);
-    if (platform::exists(folder + "/__init__.py")) return folder;
+/// The folder or file of a module to which an editable install's import hook leads.
+std::string path_in_project(const Distribution& distribution, const std::string& module) {
+  for (const std::string& path : paths_in_import_hook(distribution)) {
+    if (path.ends_with('/' + module) || path.ends_with('/' + module + ".py")) return path;
+    if (path.ends_with('/' + module + "/__init__.py")) return platform::parent_of(path);
   }
   throw InputError(distribution.name + " is installed in editable mode, so its code is in its project",
                    "Name that folder, or the library in it");
@@ -64,7 +65,8 @@ std::optional<int> cuda_major_in(std::string_view name) {
 
 std::vector<std::string> module_paths(const PythonEnvironment& environment, std::string module) {
   std::ranges::replace(module, '.', '/');
-  std::vector<std::string> portions;  // of a namespace package, which counts only if nothing else has the name
+  std::vector<std::string>
+      portions;  // of a namespace package, which counts only if nothing else has the name
   for (const std::string& folder : environment.python().folders) {
     const std::string path = text::join({folder, module}, "/");
     std::vector<std::string> paths =
@@ -114,7 +116,7 @@ std::optional<Package> find_package(const PythonEnvironment& environment, const 
   }
   if (named != nullptr && named->project && package.paths.empty()) {
     package.paths = module_paths(environment, package.module);
-    if (package.paths.empty()) package.paths = {folder_in_project(*named, package.module)};
+    if (package.paths.empty()) package.paths = {path_in_project(*named, package.module)};
   }
 
   if (!package.paths.empty() && is_shadowed(environment, package.module)) return package;

@@ -8,7 +8,8 @@
 
 namespace gpudibs::packages {
 
-std::vector<Pin> pins_from(const PythonEnvironment& environment, const Distributions& roots, bool all_extras) {
+std::vector<Pin> pins_from(const PythonEnvironment& environment, const Distributions& roots,
+                           bool all_extras) {
   using Wanted = std::pair<const Distribution*, std::string>;  // a package, and one of its extras or none
   std::vector<Wanted> queue;
   std::set<Wanted> seen;

@@ -38,6 +38,7 @@ Fix joined(Fix fix, const Fix& more) {
       add_new(same->extras, requirement.extras);
     }
   }
+  if (fix.backend.empty()) fix.backend = more.backend;
   if (!text::contains(fix.note, more.note)) fix.note += more.note;
   return fix;
 }
@@ -54,14 +55,17 @@ class Planner {
   [[nodiscard]] std::vector<Pin> broken_by(const Fix& fix) const {
     std::vector<Pin> broken;
     std::ranges::copy_if(pins_, std::back_inserter(broken), [&](const Pin& pin) {
-      return !changes(fix, *pin.by) && !overlap(versions_after(fix, *target_of(pin)), pin.requirement.specifier);
+      return !changes(fix, *pin.by) &&
+             !overlap(versions_after(fix, *target_of(pin)), pin.requirement.specifier);
     });
     return broken;
   }
 
   [[nodiscard]] bool is_safe(const Fix& fix) const {
     const auto is_possible = [](const Requirement& one) { return overlap(one.specifier, ""); };
-    return std::ranges::all_of(fix.install, is_possible) && broken_by(fix).empty();
+    return std::ranges::all_of(fix.install, is_possible) &&
+           std::ranges::all_of(fix.restore, [](const Distribution* one) { return can_be_restored(*one); }) &&
+           broken_by(fix).empty();
   }
 
   /// `fix`, with the packages whose pins stand in its way moving too. A framework never moves for another.
@@ -78,11 +82,13 @@ class Planner {
   [[nodiscard]] std::string describe(const Fix& fix) const {
     std::vector<std::string> older;
     for (const Distribution* package : named_in(fix)) {
-      if (downgrades(fix, *package)) older.push_back(text::format("{} from {}", package->name, package->version));
+      if (downgrades(fix, *package))
+        older.push_back(text::format("{} from {}", package->name, package->version));
     }
-    return text::format("Run `{}`{}{}{}", command_for(environment_, fix, to_keep(fix)),
-                        older.empty() ? "" : ", which downgrades " + text::join(older, " and "), fix.note,
-                        fix.upgrade.empty() ? "" : "; that mends it only if there is a newer release that fits");
+    return text::format(
+        "Run `{}`{}{}{}", command_for(environment_, fix, to_keep(fix)),
+        older.empty() ? "" : ", which downgrades " + text::join(older, " and "), fix.note,
+        fix.upgrade.empty() ? "" : "; that mends it only if there is a newer release that fits");
   }
 
  private:
@@ -103,7 +109,8 @@ class Planner {
   }
 
   static bool changes(const Fix& fix, const Distribution& package) {
-    return std::ranges::count(fix.remove, &package) > 0 || !satisfies(package.version, versions_after(fix, package));
+    return std::ranges::count(fix.remove, &package) > 0 ||
+           !satisfies(package.version, versions_after(fix, package));
   }
 
   static bool downgrades(const Fix& fix, const Distribution& package) {
@@ -111,7 +118,8 @@ class Planner {
   }
 
   [[nodiscard]] Distributions named_in(const Fix& fix) const {
-    Distributions named = transformed(fix.install, [&](const Requirement& one) { return environment_.find(one.name); });
+    Distributions named =
+        transformed(fix.install, [&](const Requirement& one) { return environment_.find(one.name); });
     std::erase(named, nullptr);
     return named;
   }
@@ -124,7 +132,9 @@ class Planner {
     const bool adds_package = std::ranges::any_of(fix.install, [&](const Requirement& one) {
       return environment_.find(one.name) == nullptr && !one.name.starts_with("nvidia-");
     });
-    const auto is_in = [](const Distributions& list, const Distribution* one) { return std::ranges::count(list, one) > 0; };
+    const auto is_in = [](const Distributions& list, const Distribution* one) {
+      return std::ranges::count(list, one) > 0;
+    };
     const auto can_keep = [&](const Distribution* one) {
       const Source source = environment_.source_of(one->folder);
       return !is_in(named, one) && !is_in(fix.remove, one) && !one->project &&
@@ -133,16 +143,20 @@ class Planner {
     Distributions kept;
     const Distributions reachable = with_requirements(environment_, named, true);
     for (const Distribution* one : importable(environment_)) {
-      if (known_package(import_name_of(*one)).always_examined && can_keep(one) && (is_in(reachable, one) || adds_package))
+      if (known_package(import_name_of(*one)).always_examined && can_keep(one) &&
+          (is_in(reachable, one) || adds_package))
         kept.push_back(one);
     }
     const Distributions movable = with_requirements(environment_, named);
     Distributions seen = with_requirements(environment_, kept);
     for (const Pin& pin : pins_) {
-      if (!is_in(movable, target_of(pin)) || is_in(movable, pin.by) || is_in(seen, pin.by) || !can_keep(pin.by)) continue;
+      if (!is_in(movable, target_of(pin)) || is_in(movable, pin.by) || is_in(seen, pin.by) ||
+          !can_keep(pin.by))
+        continue;
       // An installer takes the newest version that it may, so only a pin that rules out later ones matters.
       const Distribution& target = *target_of(pin);
-      if (downgrades(fix, target) || implies(both(versions_after(fix, target), ">=" + target.version), pin.requirement.specifier))
+      if (downgrades(fix, target) ||
+          implies(both(versions_after(fix, target), ">=" + target.version), pin.requirement.specifier))
         continue;
       kept.push_back(pin.by);
       seen = with_requirements(environment_, kept);
@@ -167,7 +181,8 @@ std::optional<Fix> with_fix_for(const Fault& fault, const Fix& plan, const Plann
 
 }  // namespace
 
-std::vector<std::string> remedies_for(const PythonEnvironment& environment, const std::vector<Fault>& faults) {
+std::vector<std::string> remedies_for(const PythonEnvironment& environment,
+                                      const std::vector<Fault>& faults) {
   if (faults.empty()) return {};
   const Planner planner(environment);
   Fix plan;

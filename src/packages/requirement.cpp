@@ -37,6 +37,10 @@ std::string normalise(std::string_view name) {
   return plain;
 }
 
+bool is_valid_name(std::string_view name) {
+  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(name, is_in_name);
+}
+
 Requirement parse_requirement(std::string_view written) {
   std::string wanted = text::printable(written.substr(0, written.find('@')));
   std::erase_if(wanted, [](char c) { return c == ' ' || c == '(' || c == ')'; });
@@ -44,6 +48,7 @@ Requirement parse_requirement(std::string_view written) {
   std::string_view head = std::string_view(wanted).substr(0, relation);
   Requirement requirement{normalise(text::take_until(head, '[')), wanted.substr(relation)};
   for (const std::string_view extra : text::words(head, ",]")) requirement.extras.push_back(normalise(extra));
+  requirement.is_url = text::contains(written, "@");
   return requirement;
 }
 
@@ -54,6 +59,7 @@ std::vector<Requirement> parse_requirements(std::string_view metadata, const Mar
     if (line.empty() || line == "\r") break;  // a blank line ends the headers
     if (text::lower(text::take_until(line, ':')) != "requires-dist") continue;
     Requirement requirement = parse_requirement(text::trim(text::take_until(line, ';')));
+    if (!is_valid_name(requirement.name)) continue;
     if (!is_true(line, values, "")) {
       for (const std::string_view extra : strings_in(line)) {
         if (is_true(line, values, extra)) requirement.under.push_back(normalise(extra));
@@ -69,7 +75,8 @@ std::vector<Requirement> requirements_in_message(std::string_view message) {
   std::vector<Requirement> requirements;
   for (std::size_t at = 0; (at = message.find_first_of("=!<>~")) != std::string_view::npos;) {
     const std::string_view before = text::trim(message.substr(0, at));
-    const std::string_view name(std::find_if_not(before.rbegin(), before.rend(), is_in_name).base(), before.end());
+    const std::string_view name(std::find_if_not(before.rbegin(), before.rend(), is_in_name).base(),
+                                before.end());
     message.remove_prefix(at);
     std::vector<std::string> clauses{take_clause(message)};
     while (!clauses.back().empty() && message.starts_with(',')) {
@@ -78,7 +85,8 @@ std::vector<Requirement> requirements_in_message(std::string_view message) {
       clauses.push_back(take_clause(message));
     }
     std::erase(clauses, "");
-    if (!name.empty() && !clauses.empty()) requirements.push_back({normalise(name), text::join(clauses, ",")});
+    if (!name.empty() && !clauses.empty())
+      requirements.push_back({normalise(name), text::join(clauses, ",")});
   }
   return requirements;
 }

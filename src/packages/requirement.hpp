@@ -15,6 +15,7 @@ struct Requirement {
   std::vector<std::string> extras{};  ///< the required package's extras that are asked for
   /// The extras of the asking package under which the requirement applies. Empty if it always does.
   std::vector<std::string> under{};
+  bool is_url = false;  ///< it is to come from a URL, so a package of that name on PyPI may be another
 
   bool operator==(const Requirement&) const = default;
 
@@ -25,6 +26,9 @@ struct Requirement {
 
 /// A distribution's name as pip compares it: in lower case, with dashes for `_` and `.`.
 std::string normalise(std::string_view name);
+
+/// Whether a normalised name is one that a distribution can have. Any other could pass for an option of pip.
+bool is_valid_name(std::string_view name);
 
 /// Parses `name[extras] (specifier)`, or `name @ url`.
 Requirement parse_requirement(std::string_view written);

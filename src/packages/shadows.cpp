@@ -50,7 +50,9 @@ std::vector<Shadow> shadows_in(const PythonEnvironment& environment) {
 bool is_namesake(const PythonEnvironment& environment, const Shadow& shadow) {
   if (shadow.hidden == nullptr) return true;
   const std::string folder = platform::parent_of(shadow.path);
-  if (environment.find(shadow.hidden->name)->folder == folder) return false;
+  const bool is_deliberate =
+      environment.source_of(folder) != Source::current_folder && !shadow.path.ends_with(".py");
+  if (is_deliberate || environment.find(shadow.hidden->name)->folder == folder) return false;
   const std::optional<std::string> installed = module_in(shadow.hidden->folder, shadow.module);
   if (!installed || installed->ends_with(".py")) return false;
   std::vector<std::string> files = platform::entries_of(*installed);
@@ -62,7 +64,8 @@ bool is_namesake(const PythonEnvironment& environment, const Shadow& shadow) {
 }
 
 std::vector<Fix> fixes_to_leave_out(const PythonEnvironment& environment, const std::string& folder) {
-  if (environment.source_of(folder) == Source::user_site) return {{.commands = {"export PYTHONNOUSERSITE=1"}}};
+  if (environment.source_of(folder) == Source::user_site)
+    return {{.commands = {"export PYTHONNOUSERSITE=1"}}};
   for (const std::string& entry : platform::folders_listed_in("PYTHONPATH")) {
     if (environment.source_of(folder) == Source::python_path && platform::resolved_path(entry) == folder)
       return {{.commands = {platform::command_to_remove("PYTHONPATH", entry)}}};
@@ -73,7 +76,8 @@ std::vector<Fix> fixes_to_leave_out(const PythonEnvironment& environment, const 
 Fault fault_of(const PythonEnvironment& environment, const Shadow& shadow) {
   const std::string folder = platform::parent_of(shadow.path);
   const std::string name(platform::base_name(shadow.path));
-  const Distribution* owner = environment.owner_of(name == shadow.module ? shadow.path + "/__init__.py" : shadow.path);
+  const Distribution* owner =
+      environment.owner_of(name == shadow.module ? shadow.path + "/__init__.py" : shadow.path);
   Fault fault{text::format("{} from {} hides {}", owner == nullptr ? text::printable(name) : owner->label(),
                            environment.describe_source(folder),
                            shadow.hidden == nullptr ? "Python's own " + text::printable(shadow.module)
@@ -81,8 +85,10 @@ Fault fault_of(const PythonEnvironment& environment, const Shadow& shadow) {
               fixes_to_leave_out(environment, folder), "Run Python from another folder"};
   const std::string renamed = text::format("{}/my_{}", folder, name);
   if (owner == nullptr && is_namesake(environment, shadow) && !platform::exists(renamed)) {
-    fault.fixes = {{.commands = {text::format("mv -n {} {}", text::shell_quote(shadow.path), text::shell_quote(renamed))},
-                    .note = text::printable(text::format(", and import it as my_{} where you mean yours", shadow.module))}};
+    fault.fixes = {{.commands = {text::format("mv -n {} {}", text::shell_quote(shadow.path),
+                                              text::shell_quote(renamed))},
+                    .note = text::printable(
+                        text::format(", and import it as my_{} where you mean yours", shadow.module))}};
   }
   return fault;
 }

@@ -25,7 +25,8 @@ std::optional<Bytes> spare_memory() {
       };
       const std::optional<Bytes> limit = text::to_integer<Bytes>(text::trim(read(layout[1])));
       if (!limit) continue;
-      const Bytes used = text::to_integer<Bytes>(text::line_after(read("memory.stat"), layout[2])).value_or(0);
+      const Bytes used =
+          text::to_integer<Bytes>(text::line_after(read("memory.stat"), layout[2])).value_or(0);
       spare = std::min(spare.value_or(*limit), *limit - std::min(*limit, used));
     }
   }

@@ -27,11 +27,7 @@ void add_folder(Folders& folders, const std::string& folder) {
 /// Adds a site-packages folder, and the folders that its `.pth` files list.
 void add_site_folder(Folders& folders, const std::string& site) {
   add_folder(folders, site);
-  for (const std::string& file : entries_of(site)) {
-    const std::string lines = file.ends_with(".pth") ? read_file(file).value_or("") : "";
-    for (const std::string_view line : text::words(lines, "\r\n"))
-      add_folder(folders, (is_absolute(std::string(line)) ? "" : site + '/') + std::string(text::trim(line)));
-  }
+  for (const std::string& path : paths_added_by(site)) add_folder(folders, path);
 }
 
 /// Where a Python on Windows keeps its packages, below its prefix.
@@ -117,7 +113,8 @@ Python python_at(const std::string& prefix, std::optional<std::string> interpret
 /// Describes the Python that `program` starts. A script, such as pyenv's shim, is run to ask which that is,
 /// unless somebody else could have written it.
 Python python_of(std::string program, const Options& options) {
-  if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!") && !writable_by_others(program)) {
+  if (File::open(program, File::Mode::read).read_all(2).value_or("").starts_with("#!") &&
+      !writable_by_others(program)) {
     Deadline deadline(Seconds(10), options);
     const Output said =
         capture({program, "-IS", "-c", "import sys; print(sys.executable)"}, deadline, program);
@@ -138,6 +135,16 @@ Python named_python(const std::string& name, const Options& options) {
 }
 
 }  // namespace
+
+std::vector<std::string> paths_added_by(const std::string& site) {
+  Folders paths;
+  for (const std::string& file : entries_of(site)) {
+    const std::string lines = file.ends_with(".pth") ? read_file(file).value_or("") : "";
+    for (const std::string_view line : text::words(lines, "\r\n"))
+      paths.push_back((is_absolute(std::string(line)) ? "" : site + '/') + std::string(text::trim(line)));
+  }
+  return paths;
+}
 
 bool is_python_program(const std::string& path) {
   return base_name(path).starts_with("py") && !is_directory(path) && !check_access(path, Access::execute);

@@ -20,6 +20,10 @@ struct Python {
   std::vector<std::string> user_folders{};  ///< those of `folders` into which `pip install --user` installs
 };
 
+/// The folders and archives that the `.pth` files in a `site-packages` add to Python's path. Some may not
+/// exist.
+std::vector<std::string> paths_added_by(const std::string& site);
+
 bool is_python_program(const std::string& path);
 
 /// The Python that `options` names. If it names none: the active Python, followed by others that may hold a

@@ -4,10 +4,10 @@
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
-#include "fit/filter.hpp"
 #include "claims/queue/wait.hpp"
 #include "claims/store/folder_store.hpp"
 #include "claims/store/this_process.hpp"
+#include "fit/filter.hpp"
 #include "model/request.hpp"
 #include "platform/channel.hpp"
 #include "platform/process.hpp"

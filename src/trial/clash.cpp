@@ -38,7 +38,8 @@ const Distribution* owner_of_file(const PythonEnvironment& environment, const st
 const Distribution* owner_of_module(const PythonEnvironment& environment, std::string module) {
   for (; !module.empty(); module.erase(text::contains(module, ".") ? module.rfind('.') : 0)) {
     for (const std::string& path : module_paths(environment, module)) {
-      if (const Distribution* owner = environment.owner_of(platform::is_directory(path) ? path + "/__init__.py" : path))
+      if (const Distribution* owner =
+              environment.owner_of(platform::is_directory(path) ? path + "/__init__.py" : path))
         return owner;
     }
   }
@@ -56,23 +57,29 @@ Distributions packages_in(const PythonEnvironment& environment, const Failure& f
 }
 
 /// A package that the asker requires, and that the failure's message names.
-const Distribution* named_in_message(const PythonEnvironment& environment, const Failure& failure, const Distribution& asker) {
+const Distribution* named_in_message(const PythonEnvironment& environment, const Failure& failure,
+                                     const Distribution& asker) {
   const std::string message = whole_message(failure);
   for (const std::string_view word : text::words(message, " ,.:;'\"`()<>=!~")) {
     const Distribution* named = environment.find_any_build(packages::normalise(word));
-    const auto is_on_it = [&](const Requirement& one) { return environment.find_any_build(one.name) == named; };
-    if (named != nullptr && named != &asker && std::ranges::any_of(asker.requirements, is_on_it)) return named;
+    const auto is_on_it = [&](const Requirement& one) {
+      return environment.find_any_build(one.name) == named;
+    };
+    if (named != nullptr && named != &asker && std::ranges::any_of(asker.requirements, is_on_it))
+      return named;
   }
   return nullptr;
 }
 
 /// A requirement that explains the failure: one between the two packages that clash, or one that the message
 /// spells out, or else any broken one of a package whose code was running.
-std::optional<Pin> pin_behind(const PythonEnvironment& environment, const Failure& failure, const Clash& clash) {
+std::optional<Pin> pin_behind(const PythonEnvironment& environment, const Failure& failure,
+                              const Clash& clash) {
   if (clash.asker == nullptr || failure.is_systems) return std::nullopt;
   for (const Requirement& stated : packages::requirements_in_message(whole_message(failure))) {
     const Distribution* named = environment.find_any_build(stated.name);
-    if (named != nullptr && named != clash.asker && !stated.is_exact() && !satisfies(named->version, stated.specifier))
+    if (named != nullptr && named != clash.asker && !stated.is_exact() &&
+        !satisfies(named->version, stated.specifier))
       return Pin{clash.asker, stated};
   }
   const Distributions running = packages_in(environment, failure);
@@ -98,10 +105,12 @@ bool is_named_for(const Requirement& requirement, const std::string& module) {
 
 /// What to install for a module that no installed package has. A name is never guessed from the module's,
 /// since anybody can register one on PyPI.
-Fault absent_module(const PythonEnvironment& environment, const Failure& failure, const Distributions& running) {
+Fault absent_module(const PythonEnvironment& environment, const Failure& failure,
+                    const Distributions& running) {
   const std::string top = top_of(failure.missing_module);
   std::vector<Pin> unmet = pins_from(environment, running);
-  std::erase_if(unmet, [&](const Pin& pin) { return environment.find_any_build(pin.requirement.name) != nullptr; });
+  std::erase_if(unmet,
+                [&](const Pin& pin) { return environment.find_any_build(pin.requirement.name) != nullptr; });
   for (const Pin& pin : unmet) {
     if (is_named_for(pin.requirement, failure.missing_module) || is_named_for(pin.requirement, top))
       return fault_of(environment, pin);
@@ -114,24 +123,29 @@ Fault absent_module(const PythonEnvironment& environment, const Failure& failure
     return fault;
   }
   const std::string message = whole_message(failure);
-  const std::vector<std::string_view> advised = text::words(text::line_after(message, "pip install "), " `'\".");
+  const std::vector<std::string_view> advised =
+      text::words(text::line_after(message, "pip install "), " `'\".");
   if (!advised.empty() && is_named_for({packages::normalise(advised.front())}, top))
     return {fault.cause, {{.install = {{packages::normalise(advised.front())}}}}};
   Distributions declarers = running;
   std::ranges::copy(importable(environment), std::back_inserter(declarers));
   for (const Distribution* one : declarers) {
-    const auto declared = std::ranges::find_if(one->requirements, [&](const Requirement& wanted) { return is_named_for(wanted, top); });
-    if (declared == one->requirements.end() || environment.find_any_build(declared->name) != nullptr) continue;
+    const auto declared = std::ranges::find_if(
+        one->requirements, [&](const Requirement& wanted) { return is_named_for(wanted, top); });
+    if (declared == one->requirements.end() || declared->is_url ||
+        environment.find_any_build(declared->name) != nullptr)
+      continue;
     const bool is_own = std::ranges::count(running, one) > 0;
     return {fault.cause, {{.install = {{declared->name, is_own ? declared->specifier : ""}}}}};
   }
-  if (unmet.empty()) return fault;
-  fault = fault_of(environment, unmet.front());  // a package's name may be nothing like its module's
+  // A package's name may be nothing like its module's, as with pillow and PIL.
+  Fix fix{.note = "; that mends it only if the module is among what it installs"};
   for (const Pin& pin : unmet) {
-    if (pin.by == unmet.front().by && &pin != &unmet.front())
-      fault.fixes.front().install.push_back({pin.requirement.name, pin.requirement.specifier, pin.requirement.extras});
+    if (pin.by == unmet.front().by && !pin.requirement.is_url)
+      fix.install.push_back({pin.requirement.name, pin.requirement.specifier, pin.requirement.extras});
   }
-  return fault;
+  if (fix.install.empty()) return fault;
+  return {text::format("{}, and {}", fault.cause, fault_of(environment, unmet.front()).cause), {fix}};
 }
 
 /// The release in which the provider says that it removed something: 2.0 for "was removed in NumPy 2.0".
@@ -142,7 +156,8 @@ std::optional<std::string> release_that_removed(const Failure& failure, const Di
   for (std::string_view word : words) {
     if (word.starts_with('v')) word.remove_prefix(1);
     while (word.ends_with('.')) word.remove_suffix(1);
-    if (major_version(word) && satisfies(provider.version, text::format(">={}", word))) return std::string(word);
+    if (major_version(word) && satisfies(provider.version, text::format(">={}", word)))
+      return std::string(word);
   }
   return std::nullopt;
 }
@@ -150,20 +165,25 @@ std::optional<std::string> release_that_removed(const Failure& failure, const Di
 /// Whether the provider may be too old for the asker, and not too new, and may move without harm.
 bool may_be_too_old(const PythonEnvironment& environment, const Failure& failure, const Clash& clash) {
   const Distribution& provider = *clash.provider;
-  const bool extends_torch = !provider.binaries.empty() && packages::known_package(provider.name).host_cuda_digits > 0;
-  if (is_framework(provider) || extends_torch || text::contains_any(text::lower(failure.message), {"removed", "deprecated"}))
+  const bool extends_torch =
+      !provider.binaries.empty() && packages::known_package(provider.name).host_cuda_digits > 0;
+  if (is_framework(provider) || extends_torch ||
+      text::contains_any(text::lower(failure.message), {"removed", "deprecated"}))
     return false;
   // An asker that was written for an earlier major version of the provider is the older of the two.
   const std::optional<Pin> pin = packages::find_pin({clash.asker}, provider.name);
-  const std::optional<int> floor = pin ? major_version(text::line_after(pin->requirement.specifier, ">=")) : std::nullopt;
+  const std::optional<int> floor =
+      pin ? major_version(text::line_after(pin->requirement.specifier, ">=")) : std::nullopt;
   return !(floor && floor < major_version(provider.version)) && may_be_upgraded(environment, provider);
 }
 
 /// The fixes for two packages that clash although their pins allow each other.
-std::vector<Fix> fixes_without_pins(const PythonEnvironment& environment, const Failure& failure, const Clash& clash) {
+std::vector<Fix> fixes_without_pins(const PythonEnvironment& environment, const Failure& failure,
+                                    const Clash& clash) {
   if (clash.asker == nullptr || !failure.is_exception || failure.is_systems) return {};
   if (clash.provider == nullptr)
-    return clash.is_with_python && !is_framework(*clash.asker) ? std::vector{upgrade_of(*clash.asker)} : std::vector<Fix>();
+    return clash.is_with_python && !is_framework(*clash.asker) ? std::vector{upgrade_of(*clash.asker)}
+                                                               : std::vector<Fix>();
   const Distribution& provider = *clash.provider;
   if (const auto release = release_that_removed(failure, provider); release && !is_framework(provider))
     return {{.install = {{provider.name, '<' + *release}}}};
@@ -172,7 +192,8 @@ std::vector<Fix> fixes_without_pins(const PythonEnvironment& environment, const 
   Fix fix = upgrade_of(*clash.asker);
   if (may_be_too_old(environment, failure, clash)) {
     // The provider works, so it stays within its major version, for the sake of all else that uses it.
-    fix.install.push_back({provider.name, text::format("<{}", major_version(provider.version).value_or(0) + 1)});
+    fix.install.push_back(
+        {provider.name, text::format("<{}", major_version(provider.version).value_or(0) + 1)});
     fix.upgrade.push_back(provider.name);
   }
   return {fix};
@@ -180,10 +201,12 @@ std::vector<Fix> fixes_without_pins(const PythonEnvironment& environment, const 
 
 }  // namespace
 
-std::string describe_failure(const PythonEnvironment& environment, const Failure& failure, const Clash& clash) {
+std::string describe_failure(const PythonEnvironment& environment, const Failure& failure,
+                             const Clash& clash) {
   std::string words = failure.message;
   // Python appends the module's path to "cannot import name", and the package's name says as much.
-  if (const std::size_t at = words.rfind(" (/"); at != std::string::npos && words.ends_with(')')) words.erase(at);
+  if (const std::size_t at = words.rfind(" (/"); at != std::string::npos && words.ends_with(')'))
+    words.erase(at);
   while (words.ends_with('.')) words.pop_back();
   if (clash.place) {
     words += text::format(", at {}:{}{}", environment.show(clash.place->file), clash.place->line,
@@ -197,18 +220,23 @@ Clash find_clash(const PythonEnvironment& environment, const Failure& failure) {
   Clash clash;
   for (const Frame& frame : failure.frames) {
     if (!platform::is_absolute(frame.file)) continue;
-    const bool is_standard = !environment.folder_that_holds(frame.file) && environment.owner_of(frame.file) == nullptr;
-    clash.is_with_python = clash.is_with_python || (is_standard && owned.empty() && !text::contains(frame.file, "/importlib/"));
+    const bool is_standard =
+        !environment.folder_that_holds(frame.file) && environment.owner_of(frame.file) == nullptr;
+    clash.is_with_python =
+        clash.is_with_python || (is_standard && owned.empty() && !text::contains(frame.file, "/importlib/"));
     if (!is_standard) owned.emplace_back(&frame, environment.owner_of(frame.file));
   }
-  // The innermost package failed by itself if it was being imported. If it was called, its caller is the asker.
+  // The innermost package failed by itself if it was being imported. If it was called, its caller is the
+  // asker.
   auto asker = owned.begin();
-  const auto outer = std::ranges::find_if(owned, [&](const auto& one) { return one.second != owned.front().second; });
+  const auto outer =
+      std::ranges::find_if(owned, [&](const auto& one) { return one.second != owned.front().second; });
   const bool was_called = outer != owned.end() && std::none_of(owned.begin(), outer, [](const auto& one) {
-    return one.first->function == "<module>";
-  });
-  const Distribution* lacking = failure.missing_module.empty() ? owner_of_file(environment, failure.lacking_file)
-                                                               : owner_of_module(environment, failure.missing_module);
+                            return one.first->function == "<module>";
+                          });
+  const Distribution* lacking = failure.missing_module.empty()
+                                    ? owner_of_file(environment, failure.lacking_file)
+                                    : owner_of_module(environment, failure.missing_module);
   if (was_called && failure.missing_module.empty() && (lacking == nullptr || lacking == asker->second)) {
     lacking = asker->second;
     asker = outer;
@@ -217,16 +245,20 @@ Clash find_clash(const PythonEnvironment& environment, const Failure& failure) {
   clash.asker = asker->second;
   clash.place = *asker->first;
   Distributions suspects{lacking};
-  if (clash.asker != nullptr && !failure.is_systems) suspects.push_back(named_in_message(environment, failure, *clash.asker));
+  if (clash.asker != nullptr && !failure.is_systems)
+    suspects.push_back(named_in_message(environment, failure, *clash.asker));
   for (const std::string& file : failure.used_files) {
-    if (failure.missing_module.empty() && !failure.is_systems) suspects.push_back(owner_of_file(environment, file));
+    if (failure.missing_module.empty() && !failure.is_systems)
+      suspects.push_back(owner_of_file(environment, file));
   }
-  const auto provider = std::ranges::find_if(suspects, [&](const Distribution* one) { return one != nullptr && one != clash.asker; });
+  const auto provider = std::ranges::find_if(
+      suspects, [&](const Distribution* one) { return one != nullptr && one != clash.asker; });
   if (provider != suspects.end()) clash.provider = *provider;
   return clash;
 }
 
-std::optional<Fault> damage_behind(const PythonEnvironment& environment, const Failure& failure, const Clash& clash) {
+std::optional<Fault> damage_behind(const PythonEnvironment& environment, const Failure& failure,
+                                   const Clash& clash) {
   const auto because = [&](Fault fault) {
     fault.cause = text::format("{}; {}", describe_failure(environment, failure, clash), fault.cause);
     return fault;
@@ -237,8 +269,10 @@ std::optional<Fault> damage_behind(const PythonEnvironment& environment, const F
     const bool is_party = one == clash.asker || one == clash.provider;
     if (!is_party && !one->tops.contains(top_of(failure.missing_module))) continue;
     for (const packages::RecordedFile& file : environment.files_of(*one)) {
-      const std::string_view name = std::string_view(file.path).substr(std::min(one->folder.size() + 1, file.path.size()));
-      const bool is_wanted = !wanted.empty() && (name.starts_with(wanted + '.') || name == wanted + "/__init__.py");
+      const std::string_view name =
+          std::string_view(file.path).substr(std::min(one->folder.size() + 1, file.path.size()));
+      const bool is_wanted =
+          !wanted.empty() && (name.starts_with(wanted + '.') || name == wanted + "/__init__.py");
       if ((is_wanted || name == import_name_of(*one) + "/__init__.py") && !platform::exists(file.path))
         return because(deleted(environment, {one, &file}));
     }
@@ -264,18 +298,22 @@ Fault explain(const PythonEnvironment& environment, const Failure& failure, cons
     }
   }
   if (failure.is_hang) fault.advice = "If it is only slow, raise GPUDIBS_IMPORT_TIMEOUT";
-  fault.cause = describe_failure(environment, failure, clash) + (fault.cause.empty() ? "" : "; " + fault.cause);
+  fault.cause =
+      describe_failure(environment, failure, clash) + (fault.cause.empty() ? "" : "; " + fault.cause);
   if (clash.asker != nullptr) fault.module = import_name_of(*clash.asker);
   return fault;
 }
 
 bool lacks_only_an_extra(const PythonEnvironment& environment, const Failure& failure) {
-  const auto declares_it = [&](const Distribution* one) {
-    return std::ranges::any_of(one->requirements, [&](const Requirement& wanted) {
-      return wanted.is_optional() && is_named_for(wanted, failure.missing_module) && environment.find_any_build(wanted.name) == nullptr;
-    });
+  // A package that turns the missing module into an error of another kind says that something else is wrong.
+  const bool is_plain = failure.wrapper.empty() || failure.wrapper.starts_with("ImportError") ||
+                        failure.wrapper.starts_with("ModuleNotFound");
+  const auto is_absent = [&](const Pin& pin) {
+    return environment.find_any_build(pin.requirement.name) == nullptr;
   };
-  return std::ranges::any_of(packages_in(environment, failure), declares_it);
+  return is_plain && !failure.missing_module.empty() &&
+         owner_of_module(environment, failure.missing_module) == nullptr &&
+         std::ranges::none_of(pins_from(environment, packages_in(environment, failure)), is_absent);
 }
 
 }  // namespace gpudibs::trial

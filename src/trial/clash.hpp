@@ -19,16 +19,18 @@ struct Clash {
 Clash find_clash(const packages::PythonEnvironment& environment, const Failure& failure);
 
 /// A failure's root cause, and the place in the asker's code where it arose.
-std::string describe_failure(const packages::PythonEnvironment& environment, const Failure& failure, const Clash& clash);
+std::string describe_failure(const packages::PythonEnvironment& environment, const Failure& failure,
+                             const Clash& clash);
 
 /// Reports a file that was deleted or overwritten, if that is why the import failed.
-std::optional<packages::Fault> damage_behind(const packages::PythonEnvironment& environment, const Failure& failure,
-                                             const Clash& clash);
+std::optional<packages::Fault> damage_behind(const packages::PythonEnvironment& environment,
+                                             const Failure& failure, const Clash& clash);
 
 /// Gives a failure's root cause, the packages that clash, and the ways to mend it.
-packages::Fault explain(const packages::PythonEnvironment& environment, const Failure& failure, const Clash& clash);
+packages::Fault explain(const packages::PythonEnvironment& environment, const Failure& failure,
+                        const Clash& clash);
 
-/// Whether a failure is only for want of a package that the asker declares as optional.
+/// Whether a failure is only for want of a package that nothing requires.
 bool lacks_only_an_extra(const packages::PythonEnvironment& environment, const Failure& failure);
 
 }  // namespace gpudibs::trial

@@ -54,7 +54,12 @@ def load_deferred(name: str, attributes: list[str]) -> None:
     if module is None or "__path__" not in vars(module):
         return
     deferred = set(dir(module)) - set(vars(module))
-    files = {file.replace("_", "") for folder in module.__path__ if os.path.isdir(folder) for file in os.listdir(folder)}
+    files = {
+        file.replace("_", "")
+        for folder in module.__path__
+        if os.path.isdir(folder)
+        for file in os.listdir(folder)
+    }
     classes = sorted(one for one in deferred if one[:1].isupper() and one.lower() + ".py" in files)
     for attribute in [one for one in attributes if one in deferred] + classes[:8]:
         say("step", f"from {name} import {attribute}")
@@ -87,11 +92,12 @@ def frames_of(error: BaseException) -> list[TracebackType]:
     return frames
 
 
-def line_of(frame: TracebackType) -> str:
+def line_of(frame: TracebackType, before: int = 0) -> str:
+    """The line of source at which a frame stands, after that many lines `before` it."""
     try:
         with open(frame.tb_frame.f_code.co_filename, encoding="utf-8", errors="replace") as source:
-            return source.readlines()[frame.tb_lineno - 1].strip()
-    except (OSError, IndexError, TypeError):
+            return "".join(source.readlines()[max(frame.tb_lineno - 1 - before, 0) : frame.tb_lineno]).strip()
+    except (OSError, TypeError):
         return ""
 
 
@@ -109,7 +115,9 @@ def file_of(value: object) -> str:
         owner = value if issubclass(type(value), (type, type(file_of))) else type(value)
         value = sys.modules.get(str(getattr(owner, "__module__", "")))
     try:
-        return str(object.__getattribute__(value, "__dict__").get("__file__") or "")  # this wakes no lazy module
+        return str(
+            object.__getattribute__(value, "__dict__").get("__file__") or ""
+        )  # this wakes no lazy module
     except AttributeError:
         return ""
 
@@ -142,6 +150,7 @@ def report_failure(error: BaseException) -> None:
         say("lacking", file_of(getattr(root, "obj", None)))
     elif isinstance(root, (OSError, MemoryError)):
         say("system")
+    say("source", line_of(frames[-1], before=1).encode("ascii", "replace").decode()[:400])
     names = {**frames[-1].tb_frame.f_globals, **frames[-1].tb_frame.f_locals}
     for word in "".join(c if c.isalnum() or c == "_" else " " for c in line_of(frames[-1])).split():
         if word in names:
@@ -159,11 +168,29 @@ def report_files() -> None:
             say("library", os.fsdecode(path))
 
 
-def main(name: str, attributes: str, operation: str, device: str, left_out: str, *path: str) -> None:
-    """`path` replaces sys.path if it is given. The folder `left_out` is then taken off it."""
+def hide_namespaces(folder: str) -> None:
+    """Keeps Python from importing the subfolders of `folder` that have no __init__.py."""
+    finder: Any = sys.path_hooks[-1](folder)
+    find = finder.find_spec
+
+    def find_regular(name: str, target: Any = None) -> Any:
+        spec = find(name, target)
+        return spec if spec and spec.loader else None
+
+    finder.find_spec = find_regular
+    sys.path_importer_cache[folder] = finder
+
+
+def main(
+    name: str, attributes: str, operation: str, device: str, left_out: str, mixed: str, *path: str
+) -> None:
+    """`path` replaces sys.path if it is given. `left_out` and `mixed` have a folder's real path on each line."""
     os.set_inheritable(REPORT, False)
     faulthandler.enable(REPORT, all_threads=False)
-    sys.path[:] = [folder for folder in path or sys.path if os.path.realpath(folder) != left_out]
+    sys.path[:] = [one for one in path or sys.path if os.path.realpath(one) not in left_out.split("\n")]
+    for folder in sys.path:
+        if os.path.realpath(folder) in mixed.split("\n") and os.path.isdir(folder or "."):
+            hide_namespaces(folder or os.getcwd())
     del sys.argv[1:]
     say("started")
     try:

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "packages/package.hpp"
 
@@ -14,6 +15,11 @@ std::optional<std::string> why_unsafe(const packages::PythonEnvironment& environ
 
 /// Whether only this user and root can write what Python could import from the current folder.
 bool is_current_folder_safe();
+
+/// The folders on Python's path that may hold data beside code, as a project does. Their subfolders without
+/// an
+/// `__init__.py` are not examined, so a trial must not import those as namespace packages.
+std::vector<std::string> mixed_folders(const packages::PythonEnvironment& environment);
 
 /// Whether a package was installed, as opposed to being a script or a folder that Python happens to find.
 bool is_installed(const packages::PythonEnvironment& environment, const packages::Package& package);

@@ -15,7 +15,8 @@ std::optional<Frame> parse_frame(std::string_view line) {
   if (!line.starts_with(start) || end == std::string_view::npos || end < start.size()) return std::nullopt;
   std::string_view rest = line.substr(end + middle.size());
   return Frame{std::string(line.substr(start.size(), end - start.size())),
-               text::to_integer(text::take_until(rest, ' ')).value_or(0), std::string(text::line_after(rest, "in "))};
+               text::to_integer(text::take_until(rest, ' ')).value_or(0),
+               std::string(text::line_after(rest, "in "))};
 }
 
 std::string one_line(std::string_view text) {
@@ -45,6 +46,7 @@ Result read_result(const platform::Ending& ending, Seconds limit) {
     keys.insert(key);
     if (key == "error") failure.message = one_line(value);
     if (key == "wrapper") failure.wrapper = one_line(value);
+    if (key == "source") failure.source = one_line(value);
     if (key == "step") failure.step = one_line(value);
     if (key == "missing") failure.missing_module = one_line(value);
     if (key == "lacking") failure.lacking_file = value;
@@ -63,14 +65,35 @@ Result read_result(const platform::Ending& ending, Seconds limit) {
 }
 
 bool wants_gpu(const Failure& failure) {
-  return failure.missing_module.empty() &&
-         text::contains_any(text::lower(failure.message + ' ' + failure.wrapper),
-                            {"0 active drivers", "libcuda.so", "libnvidia-ml.so", "no cuda gpu", "no hip gpu", "no gpu",
-                             "no nvidia driver", "no nvidia gpu", "no cuda device", "no cuda-capable device",
-                             "cuda_error_no_device", "cudaerrornodevice", "driver version is insufficient",
-                             "cuda driver library cannot be found", "nvml shared library not found",
-                             "driver not loaded", "cuda is not available", "cuda not available",
-                             "gpu is required", "requires a gpu", "invalid device id"});
+  if (!failure.is_exception || !failure.missing_module.empty()) return false;
+  // A failed assertion has no message, so only its source shows that it tests for a GPU.
+  const bool tests_for_gpu =
+      failure.lacking_file.empty() &&
+      text::contains_any(failure.source, {"cuda.is_available()", "cuda.device_count()", "_VISIBLE_DEVICES"});
+  return tests_for_gpu || text::contains_any(text::lower(failure.message + ' ' + failure.wrapper),
+                                             {"0 active drivers",
+                                              "libcuda.so: cannot",
+                                              "libcuda.so.1: cannot",
+                                              "libcuda.so cannot",
+                                              "libnvidia-ml.so.1: cannot",
+                                              "no cuda gpu",
+                                              "no hip gpu",
+                                              "no gpu",
+                                              "no nvidia driver",
+                                              "no nvidia gpu",
+                                              "no cuda device",
+                                              "no cuda-capable device",
+                                              "cuda_error_no_device",
+                                              "cudaerrornodevice",
+                                              "driver version is insufficient",
+                                              "cuda driver library cannot be found",
+                                              "nvml shared library not found",
+                                              "driver not loaded",
+                                              "cuda is not available",
+                                              "cuda not available",
+                                              "gpu is required",
+                                              "requires a gpu",
+                                              "invalid device id"});
 }
 
 }  // namespace gpudibs::trial

@@ -22,6 +22,7 @@ struct Failure {
   std::string message{};
   std::string wrapper{};  ///< the exception that was raised because of the root cause, if it adds anything
   std::string step{};     ///< the statement that failed, if the import itself succeeded
+  std::string source{};   ///< the line that raised the root cause, and the line before it
   std::vector<Frame> frames{};  ///< innermost first
   std::string missing_module{};
   /// For an ImportError or AttributeError: the file of the module that lacks a name, or that did not load.

@@ -8,7 +8,10 @@
 #include "base/format.hpp"
 #include "base/python_source.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
+#include "base/unicode.hpp"
 #include "model/machine.hpp"
+#include "platform/environment.hpp"
 #include "platform/memory.hpp"
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
@@ -37,6 +40,18 @@ bool has_room(std::size_t running, Bytes spare) {
          platform::spare_memory().value_or(0) >= (spare / 2) + memory_of_import;
 }
 
+/// `result`, unless the import failed only for want of a namespace package that the trial hid from it.
+Result unless_hidden(Result result, const packages::PythonEnvironment& environment) {
+  const std::string missing = result.failure ? result.failure->missing_module : "";
+  for (const std::string& folder : mixed_folders(environment)) {
+    const std::string path = text::format("{}/{}", folder, missing);
+    if (!missing.empty() && platform::is_directory(path) && !platform::exists(path + "/__init__.py"))
+      return {.not_started =
+                  text::format("it needs {}, which is not an installed package", text::printable(path))};
+  }
+  return result;
+}
+
 struct Running {
   Running(std::size_t index, const platform::Command& command, const Environment& variables,
           const std::string& folder, Seconds limit)
@@ -56,7 +71,8 @@ Task task_for(const packages::Package& package) {
   for (const std::string_view line : text::words(description, "\r\n")) {
     const std::string_view names = text::line_after(line, statement);
     for (const std::string_view name : text::words(names.substr(0, names.find_first_of("#`")), " ,()")) {
-      if (task.attributes.size() < 8 && text::is_letter(name.front()) && std::ranges::count(task.attributes, name) == 0)
+      if (task.attributes.size() < 8 && text::is_letter(name.front()) &&
+          std::ranges::count(task.attributes, name) == 0)
         task.attributes.emplace_back(name);
     }
   }
@@ -90,9 +106,15 @@ std::optional<std::string> Runner::refusal(const packages::Package& package) con
 platform::Command Runner::command_for(const Task& task, const Claim* claim) const {
   const platform::Python& python = environment_.python();
   const std::string device = claim == nullptr ? "cpu" : claim->device();
-  platform::Command command{platform::absolute_path(python.interpreter.value_or("")), "-c", python_source::import_trial,
-                            task.name, text::join(task.attributes, " "), task.operation,
-                            device.substr(0, device.find(':')), task.left_out};
+  platform::Command command{platform::absolute_path(python.interpreter.value_or("")),
+                            "-c",
+                            python_source::import_trial,
+                            task.name,
+                            text::join(task.attributes, " "),
+                            task.operation,
+                            device.substr(0, device.find(':')),
+                            task.left_out + (uses_current_folder_ ? "" : "\n/"),
+                            text::join(mixed_folders(environment_), "\n")};
   if (!python.running) return command;
   std::ranges::copy_if(python.folders, std::back_inserter(command), [&](const std::string& folder) {
     return uses_current_folder_ || environment_.source_of(folder) != packages::Source::current_folder;
@@ -102,14 +124,19 @@ platform::Command Runner::command_for(const Task& task, const Claim* claim) cons
 
 std::vector<Result> Runner::run(const std::vector<Task>& tasks, const Claim* claim) const {
   std::vector<Result> results(tasks.size());
-  const Environment variables = claim == nullptr ? without_gpus() : claim->environment();
+  Environment variables = claim == nullptr ? without_gpus() : claim->environment();
+  if (!uses_current_folder_) {
+    const auto entries = transformed(platform::folders_listed_in("PYTHONPATH"), platform::absolute_path);
+    variables.emplace_back("PYTHONPATH", text::join(entries, ":"));
+  }
   const Bytes spare = platform::spare_memory().value_or(0);
   platform::Deadline waiting(Seconds::max(), options_);
   std::list<Running> running;
   for (std::size_t next = 0; next < tasks.size() || !running.empty();) {
     for (; next < tasks.size() && has_room(running.size(), spare); ++next) {
       try {
-        running.emplace_back(next, command_for(tasks[next], claim), variables, uses_current_folder_ ? "." : "/", limit_);
+        running.emplace_back(next, command_for(tasks[next], claim), variables,
+                             uses_current_folder_ ? "." : "/", limit_);
       } catch (const std::system_error& error) {
         results[next].not_started = "no process could be started: " + error.code().message();
       }
@@ -130,7 +157,7 @@ std::vector<Result> Runner::run(const std::vector<Task>& tasks, const Claim* cla
       continue;
     }
     const auto one = std::next(running.begin(), static_cast<std::ptrdiff_t>(ended.front()));
-    results[one->task] = read_result(one->python.ending(), limit_);
+    results[one->task] = unless_hidden(read_result(one->python.ending(), limit_), environment_);
     running.erase(one);
   }
   return results;

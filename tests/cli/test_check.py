@@ -98,7 +98,7 @@ def test_wheels_and_archives(sim, packing, monkeypatch):
     ]
 
 
-def test_a_package_is_found_and_not_imported(sim):
+def test_a_package_is_found_by_any_of_its_names(sim):
     library(sim, "site/fast_ops_cuda.so", SM_61)
     (sim.folder / "site/fast_ops").mkdir()
     (sim.folder / "site/fast_ops/__init__.py").write_text("raise SystemExit(9)")
@@ -107,13 +107,13 @@ def test_a_package_is_found_and_not_imported(sim):
         "fast_ops/__init__.py,,\nfast_ops_cuda.so,,\n"
     )
     for name in ("fast_ops", "Speedy", "fast_ops_cuda"):
-        sim.run("check", name, code=1, env={"PYTHONPATH": "site"})
+        assert "won't run" in sim.out("check", name, code=1, env={"PYTHONPATH": "site"})
     sim.python("""
         import sys
         sys.path.append("site")
         report = gpudibs.check("fast_ops")
         assert not report and "won't run" in str(report) and report.gpus[0].verdict == "wont-run"
-        assert gpudibs.check("fast_ops", gpu=6.1, driver=535)
+        assert gpudibs.check("fast_ops", gpu=6.1, driver=535, no_import=True)
     """)
 
 

@@ -54,10 +54,25 @@ def add_card(sim, address, driver=None):
         ("nouveau", {}, "nouveau holds the NVIDIA card at 0000:01:00.0", "`blacklist nouveau`"),
         ("NovaCore", {}, "NovaCore holds", "`blacklist nova_core`"),
         ("vfio-pci", {}, "vfio-pci holds", "virtual machine"),
-        (None, BUILT | {SECURE_BOOT: "\6\0\0\0\1", "var/lib/dkms/mok.pub": ""}, "Secure Boot refuses", "mokutil --import /var/lib/dkms/mok.pub"),
+        (
+            None,
+            BUILT | {SECURE_BOOT: "\6\0\0\0\1", "var/lib/dkms/mok.pub": ""},
+            "Secure Boot refuses",
+            "mokutil --import /var/lib/dkms/mok.pub",
+        ),
         (None, BUILT | {SECURE_BOOT: "\6\0\0\0\0"}, "module is not loaded", "sudo modprobe nvidia"),
-        (None, {"lib/modules/6.8.0-1/modules.dep": "kernel/nvidia.ko:"}, "not built for the running kernel, 6.8.0-2", "boot the kernel"),
-        (None, {"var/lib/dkms/nvidia/580/source": ""}, "not built for the running kernel", "dkms autoinstall"),
+        (
+            None,
+            {"lib/modules/6.8.0-1/modules.dep": "kernel/nvidia.ko:"},
+            "not built for the running kernel, 6.8.0-2",
+            "boot the kernel",
+        ),
+        (
+            None,
+            {"var/lib/dkms/nvidia/580/source": ""},
+            "not built for the running kernel",
+            "dkms autoinstall",
+        ),
     ],
 )
 def test_why_the_driver_does_not_have_a_card(sim, driver, files, cause, remedy):

@@ -1,5 +1,6 @@
 """`check` and `doctor` import packages for real: where they may, and whatever the package then does."""
 
+import json
 import os
 import pty
 import signal
@@ -67,7 +68,9 @@ def marker(sim, site):
 
 
 def install_torch(site):
-    site.install("torch", "2.6.0", site.write("torch/__init__.py", TORCH), site.library("torch/lib/libtorch_cuda.so"))
+    site.install(
+        "torch", "2.6.0", site.write("torch/__init__.py", TORCH), site.library("torch/lib/libtorch_cuda.so")
+    )
 
 
 def pids(sim):
@@ -148,6 +151,44 @@ def test_a_current_folder_that_others_can_write_to_is_left_out(sim, site):
     assert not (sim.folder / "marked").exists()
 
 
+@pytest.mark.parametrize("way", ["current folder on the path", "archive", "import hook"])
+def test_every_way_to_code_is_examined(sim, site, marker, way):
+    exposed = sim.folder / {"archive": "old.egg", "import hook": "project/lib/mine.py"}.get(way, "helper.py")
+    exposed.parent.mkdir(parents=True, exist_ok=True)
+    exposed.touch()
+    exposed.chmod(0o666)
+    if way == "import hook":
+        site.install(
+            "mine", "1.0", site.write("mine_finder.py", f"MAPPING = {{'mine': '{exposed.parent}/mine'}}")
+        )
+        origin = {"url": f"file://{sim.folder}/project", "dir_info": {"editable": True}}
+        site.write("mine-1.0.dist-info/direct_url.json", json.dumps(origin))
+    else:
+        site.write("more.pth", str(exposed if way == "archive" else sim.folder))
+    assert_nothing_is_run(site, marker, exposed)
+
+
+def test_a_projects_data_neither_stops_an_import_nor_is_imported(sim, site):
+    (sim.folder / "data").mkdir()
+    (sim.folder / "data").chmod(0o777)
+    (sim.folder / "data/planted.py").write_text("open('marked', 'w')")
+    site.package("plain", "1.0")
+    site.package("curious", "1.0", "import data.planted")
+    assert site.check("plain")["load"]["detail"].endswith("imports it")
+    assert site.check("curious")["load"]["detail"].endswith("data, which is not an installed package")
+    assert not (sim.folder / "marked").exists()
+
+
+def test_an_nvcc_in_an_environment_that_others_can_write_to_is_not_run(sim, site, marker):
+    site.write(site.prefix / "bin/nvcc", f"#!/bin/sh\ntouch {marker}").chmod(0o777)
+    assert "nvcc was not run" in " ".join(
+        sim.out("doctor", "--no-import", env={"CONDA_PREFIX": str(site.prefix)}).split()
+    )
+    site.package("marks", "1.0")
+    sim.run("doctor", env={"CONDA_PREFIX": str(site.prefix)})
+    assert not marker.exists()
+
+
 def test_an_interpreter_that_is_another_users_script_is_not_run(sim, site, marker):
     site.python.unlink()
     site.python.write_text(f"#!/bin/sh\ntouch {marker}")
@@ -175,8 +216,15 @@ def test_the_import_has_no_input_no_terminal_and_no_gpu(site):
 @pytest.mark.parametrize(
     ("source", "words"),
     [
-        ("import ctypes\nctypes.string_at(0)", "Python was killed by SIGSEGV, at bad/__init__.py:2 (bad 1.0)"),
-        ("import os\nprint('why', flush=True)\nos.abort()", 'killed by SIGABRT, after printing "why", at bad/__init__.py:3'),
+        (
+            "import ctypes\nctypes.string_at(0)",
+            "Python was killed by SIGSEGV, at bad/__init__.py:2 (bad 1.0)",
+        ),
+        (
+            "import os\nprint('why', flush=True)\nos.abort()",
+            'killed by SIGABRT, after printing "why", at bad/__init__.py:3',
+        ),
+        ("import os\nprint('CUDA not available', flush=True)\nos.abort()", "killed by SIGABRT"),
         ("import os\nos._exit(0)", "Python exited with status 0"),
         ("raise SystemExit('no')", "SystemExit: no, at bad/__init__.py:1"),
         ("def (", "SyntaxError"),
@@ -205,7 +253,9 @@ def test_a_package_that_forks_loads_and_leaves_nothing_running(sim, site):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_nothing_outlives_a_check_that_is_stopped(sim, site, number):
-    site.package("forks", "1.0", FORKS + "print(os.getpid(), file=open('pids', 'a'), flush=True); time.sleep(999)")
+    site.package(
+        "forks", "1.0", FORKS + "print(os.getpid(), file=open('pids', 'a'), flush=True); time.sleep(999)"
+    )
     check = sim.start("check", "forks", "--python", site.python)
     eventually(lambda: len(pids(sim)) == 3)
     check.send_signal(number)
@@ -235,7 +285,12 @@ def test_a_dotted_name(site):
 
 @pytest.mark.parametrize(
     ("name", "source", "verdict"),
-    [("Model", "1 / 0", "wont-load"), ("Trainer", "1 / 0", "wont-load"), ("Rare", "1 / 0", "loads"), ("Model", "import plots", "loads")],
+    [
+        ("Model", "1 / 0", "wont-load"),
+        ("Trainer", "1 / 0", "wont-load"),
+        ("Rare", "1 / 0", "loads"),
+        ("Model", "import plots", "loads"),
+    ],
 )
 def test_the_main_names_of_a_lazy_package_are_asked_for(site, name, source, verdict):
     lazy = f"""
@@ -244,7 +299,7 @@ def test_the_main_names_of_a_lazy_package_are_asked_for(site, name, source, verd
             if name != "{name}": raise AttributeError(name)
             import lazy.trainer
     """
-    site.package("lazy", "1.0", lazy, description=">>> from lazy import Model", requires=["plots; extra == 'plots'"])
+    site.package("lazy", "1.0", lazy, description=">>> from lazy import Model")
     site.write("lazy/trainer.py", source)
     load = site.check("lazy")["load"]
     assert load["verdict"] == verdict
@@ -266,13 +321,24 @@ def test_an_import_that_wants_a_gpu_gets_a_free_one_or_is_no_fault(sim, site):
     assert load["detail"].endswith("no GPU is free")
 
 
+def test_a_bare_test_for_a_gpu_is_no_fault_either(sim, site):
+    sim.set([])
+    site.package("kernels", "1.0", "class cuda: is_available = bool\nassert cuda.is_available()")
+    assert "its import needs a GPU" in site.check("kernels")["load"]["detail"]
+
+
 def test_the_import_overrules_a_prediction_that_is_wrong(site):
     hidden = site.library("hidden/libdep.so.1")
-    source = f"import ctypes as c; load = getattr(c, 'CD' 'LL'); load('{hidden}'); load(__path__[0] + '/_C.so')"
+    source = (
+        f"import ctypes as c; load = getattr(c, 'CD' 'LL'); load('{hidden}'); load(__path__[0] + '/_C.so')"
+    )
     site.install("sly", "1.0", site.library("sly/_C.so", "", [hidden]), site.write("sly/__init__.py", source))
     assert site.check("sly", "--no-import")["load"]["verdict"] == "wont-load"
     report = site.check("sly")
-    assert (report["load"]["verdict"], [one for one in report["warnings"] if "libdep" in one]) == ("loads", [])
+    assert (report["load"]["verdict"], [one for one in report["warnings"] if "libdep" in one]) == (
+        "loads",
+        [],
+    )
 
 
 def test_what_opens_only_on_first_use_is_still_predicted(site):
@@ -313,7 +379,10 @@ def test_doctor_computes_on_a_free_gpu_and_never_on_a_held_one(sim, site):
     sim.set([gpu(), gpu()])
     sim.running("--only", "0")
     (finding,) = operations(site)
-    assert (finding["severity"], finding["evidence"]) == ("ok", "torch 2.6.0 multiplies and convolves correctly on GPU 1")
+    assert (finding["severity"], finding["evidence"]) == (
+        "ok",
+        "torch 2.6.0 multiplies and convolves correctly on GPU 1",
+    )
     assert set((sim.folder / "devices").read_text().splitlines()) <= {"cuda 1", f"cuda {uuid(1)}"}
 
     (sim.folder / "devices").unlink()

@@ -292,6 +292,7 @@ def test_a_package_with_no_path_to_the_wheels_is_given_one(site):
 
 def test_a_package_that_uses_pathfinder_finds_the_wheels_itself(site):
     install_cupy(site, ["cuda-pathfinder"])
+    site.package("cuda-pathfinder", "1.0")
     site.install("nvidia-cuda-nvrtc-cu11", "11", site.library("nvidia/cuda_nvrtc/lib/libnvrtc.so.11.2"))
     assert site.complaints() == []
 
@@ -414,13 +415,17 @@ def test_an_extension_for_numpy_1_is_an_error_under_numpy_2(site, source, numpy,
     site.install("ext", "1.0", site.library("ext/_C.so", source), site.opener("ext"))
     load = site.check("ext")["load"]
     assert load["verdict"] == verdict
-    assert ("install 'numpy<2'`, which downgrades numpy from 2.1.0" in (load["remedy"] or "")) == (verdict != "loads")
+    assert ("install 'numpy<2'`, which downgrades numpy from 2.1.0" in (load["remedy"] or "")) == (
+        verdict != "loads"
+    )
 
 
 def test_a_module_without_its_entry_point(site):
     site.install("ops", "1.0", site.library("ops/_C.so"), site.write("ops/__init__.py", "from . import _C"))
     assert "PyInit__C" in site.import_error("ops")
-    assert "ops/_C.so (ops 1.0) is imported as a module, but has no function PyInit__C" in site.verdict("ops")[0]
+    assert (
+        "ops/_C.so (ops 1.0) is imported as a module, but has no function PyInit__C" in site.verdict("ops")[0]
+    )
 
 
 def test_a_library_for_another_cuda_is_an_error_though_its_symbols_resolve(site):
@@ -435,7 +440,7 @@ def test_a_library_that_is_not_the_recorded_one(site):
     site.library(NCCL, defines("ncclRegister") + LARGE)
     (finding,) = site.complaints()
     assert finding["evidence"] == f"{NCCL} is not the file that nvidia-nccl-cu12 2.21.5 installed"
-    site.library(NCCL, LARGE)
+    site.library(NCCL, defines("ncclInit") + LARGE)
     assert wont_load(site, "torch", "ncclRegister")[1].endswith("--no-deps nvidia-nccl-cu12==2.21.5`")
 
 
@@ -450,7 +455,11 @@ def test_a_torch_on_the_python_path_is_blamed_and_the_environment_is_left_alone(
     install_extension(site, "ext", "1.0", "c10_check_v6", ["torch==2.6.0"])
     other = Site(sim, prefix="other")
     library = other.library("torch/lib/libc10.so", defines("c10_check_v5"))
-    files = library, other.library("torch/_C.so", "", [library], rpath="$ORIGIN/lib"), other.opener("torch", "_C.so")
+    files = (
+        library,
+        other.library("torch/_C.so", "", [library], rpath="$ORIGIN/lib"),
+        other.opener("torch", "_C.so"),
+    )
     other.install("torch", "2.5.1", *files)
     detail, remedy = wont_load(site, "ext", "c10_check_v6", env={"PYTHONPATH": str(other.folder)})
     assert f"torch 2.5.1 from {other.folder} on PYTHONPATH hides the installed torch 2.6.0" in detail
@@ -472,7 +481,10 @@ def test_a_gpu_that_is_too_old_for_cuda_13_gets_the_build_for_12(site, module, d
     site.install(distribution, "1.0", site.opener(module))
     (verdict,) = site.check(module, "--gpu", "7.0")["gpus"]
     assert verdict["verdict"] == "wont-run"
-    assert f"uninstall -y {distribution} && {site.python} -m pip install {wanted}`" in verdict["detail"]
+    assert (
+        f"uninstall -y {distribution} && {site.python} -m pip install {wanted} torch==2.6.0`"
+        in verdict["detail"]
+    )
 
 
 def test_a_torch_for_cuda_on_amds_gpus_is_a_warning(sim, site):

@@ -70,7 +70,9 @@ def test_the_root_cause_is_given_and_not_a_fallback_that_was_tried_first(site):
 def test_with_no_known_remedy_none_is_offered(sim, site):
     site.package("torch", "2.2.2")
     site.package("ao", "0.13.0", "from torch import warn_once")
-    assert "it clashes with torch 2.2.2\n  no remedy is known to work" in sim.out("check", "ao", "--python", site.python, code=1)
+    assert "it clashes with torch 2.2.2\n  no remedy is known to work" in sim.out(
+        "check", "ao", "--python", site.python, code=1
+    )
 
 
 def test_a_broken_pin_explains_a_failure_and_is_otherwise_a_warning(site):
@@ -105,7 +107,12 @@ def test_a_version_that_the_message_asks_for(site):
     ("module", "requires", "remedy"),
     [
         ("yaml", ["PyYAML>=6"], "Run `pip install 'pyyaml>=6'`"),
-        ("PIL", ["pillow"], "Run `pip install pillow`"),
+        (
+            "PIL",
+            ["pillow"],
+            "Run `pip install pillow`; that mends it only if the module is among what it installs",
+        ),
+        ("inhouse", ["inhouse @ git+file:///inhouse"], ""),
         ("plots", ["plots>=2; extra == 'all'"], "Run `pip install 'plots>=2'`"),
         ("undeclared", [], ""),  # anybody could have that name on PyPI
     ],
@@ -124,10 +131,29 @@ def test_the_files_of_a_package_went_with_its_twin(site):
     assert remedy == "Run `pip install --force-reinstall --no-deps opencv-python-headless==4.10`"
 
 
+@pytest.mark.parametrize(
+    ("version", "remedy"),
+    [
+        ("2.5.1+cu121", "--torch-backend=cu121 --force-reinstall --no-deps torch==2.5.1+cu121`"),
+        ("2.5.1+git1234", ""),
+    ],
+)
+def test_a_package_is_installed_again_only_from_where_it_came(site, version, remedy):
+    site.install(
+        "torch", version, site.write("torch/__init__.py", "import torch.nn"), site.write("torch/nn.py")
+    )
+    (site.folder / "torch/nn.py").unlink()
+    given = site.verdict("torch")[1]
+    assert (given.endswith(remedy), bool(given)) == (True, bool(remedy))
+
+
 def test_the_package_at_fault_moves_and_not_a_torch_that_works(site):
     site.package("torch", "2.6.0")
     site.package("audio", "2.7.1", "from torch import new", requires=["torch==2.7.1"])
-    assert site.verdict("audio")[1] == "Run `pip install 'audio<2.7.1' torch==2.6.0`, which downgrades audio from 2.7.1"
+    assert (
+        site.verdict("audio")[1]
+        == "Run `pip install 'audio<2.7.1' torch==2.6.0`, which downgrades audio from 2.7.1"
+    )
 
 
 def test_a_remedy_breaks_no_other_packages_pin(site):
@@ -202,7 +228,10 @@ def test_a_file_in_the_current_folder_that_hides_pythons_own(sim, site):
 def test_a_script_with_a_packages_name_is_reported_and_not_run(sim, site):
     site.package("datasets", "3.5.0")
     (sim.folder / "datasets.py").write_text("open('ran', 'w')")
-    assert site.verdict("datasets")[0] == "datasets.py from the current folder hides the installed datasets 3.5.0"
+    assert (
+        site.verdict("datasets")[0]
+        == "datasets.py from the current folder hides the installed datasets 3.5.0"
+    )
     assert not (sim.folder / "ran").exists()
 
 

@@ -92,7 +92,7 @@ BROKEN = [
         [f"install {T11}", "force nvidia-nccl-cu12==2.21.5"],
         "torch",
         error="undefined symbol: nccl",
-        names=["overwrote", "pip uninstall -y nvidia-nccl-cu12", "nvidia-nccl-cu13==2.28.9"],
+        names=["overwrote", "pip uninstall nvidia-nccl-cu12", "nvidia-nccl-cu13==2.28.9"],
     ),
     Case(
         "cusparselt-deleted-with-its-twin",
@@ -116,7 +116,7 @@ BROKEN = [
         "onnxruntime",
         PROVIDERS,
         error="['AzureExecutionProvider', 'CPUExecutionProvider']",
-        names=["overwrote", "pip uninstall -y onnxruntime", "onnxruntime-gpu==1.22.0"],
+        names=["overwrote", "pip uninstall onnxruntime", "onnxruntime-gpu==1.22.0"],
     ),
     Case(
         "old-jax-plugin",
@@ -134,6 +134,12 @@ BROKEN = [
         error="Torch not compiled with CUDA enabled",
         names=["no CUDA support", "cu126"],
         severity="warning",
+    ),
+    Case(
+        "cusparselt-twins",  # it imports, and would fail on a GPU
+        [f"install {T11}", "force nvidia-cusparselt-cu12==0.7.1"],
+        "torch",
+        names=["CUDA 12 stands in for one for CUDA 13", "nvidia-cusparselt-cu13==0.8.0"],
     ),
     # From here on, they follow public reports against other packages.
     Case(
@@ -208,14 +214,15 @@ BROKEN = [
         "import torch; torch.cuda.is_available = lambda: True; torch.cuda.get_device_capability = lambda *_: (8, 0);"
         "torch.cuda.device_count = lambda: 1; import bitsandbytes",
         error="libbitsandbytes_cuda130.so",
-        names=["libbitsandbytes_cuda130.so", "pip install --upgrade bitsandbytes"],
+        names=["libbitsandbytes_cuda130.so", "--upgrade-package bitsandbytes"],
     ),
     Case(
         "flash-attention-for-older-torch",
         ["install torch==2.2.2 numpy==1.26.4", "force vllm-flash-attn==2.6.2"],
         "vllm_flash_attn",
         error="undefined symbol",
-        names=["torch==2.4.0"],
+        names=["torch==2.4.0", "torch==2.2.2"],
+        curable=False,  # no release is for this torch
     ),
     Case(
         "tensorflow-without-cusolver",
@@ -249,7 +256,76 @@ BROKEN = [
         "import torch; torch.zeros(1).numpy()",
         error="Numpy is not available",
         names=["numpy<2"],
-        severity="warning",
+    ),
+    Case(
+        "diffusers-older-than-the-hub",  # mit-han-lab/distrifuser#24
+        [f"install {T2} diffusers==0.27.2 huggingface-hub==0.26.2"],
+        "diffusers",
+        error="cached_download",
+        names=["diffusers 0.27.2", "huggingface-hub 0.26.2", "torch==2.2.2"],
+    ),
+    Case(
+        "hub-newer-than-transformers",  # YanWenKun/Hunyuan3D-2-WinPortable#104
+        [f"install {T6} transformers==4.57.3 httpx", "force huggingface-hub==1.2.3"],
+        "transformers",
+        error="huggingface-hub>=0.34.0,<1.0",
+        names=["transformers 4.57.3", "downgrades huggingface-hub"],
+    ),
+    Case(
+        "bitsandbytes-older-than-triton",  # ostris/ai-toolkit#279
+        [f"install {T6} bitsandbytes==0.45.0 setuptools==75.8.0"],
+        "bitsandbytes",
+        error="triton.ops",
+        names=["triton 3.2.0", "--upgrade-package bitsandbytes"],
+    ),
+    Case(
+        "lightning-without-pkg-resources",  # openvinotoolkit/nncf#3903
+        [f"install {T6} pytorch-lightning==1.9.5 setuptools==82.0.0"],
+        "pytorch_lightning",
+        error="pkg_resources",
+        names=["setuptools<82"],
+    ),
+    Case(
+        "torchao-newer-than-torch",  # pytorch/ao#1095
+        [f"install {T2} torchao==0.13.0 setuptools==75.8.0"],
+        "torchao",
+        error="warn_once",
+        names=["torchao 0.13.0", "torch 2.2.2"],
+        curable=False,
+    ),
+    Case(
+        "onnxruntime-for-numpy-1",  # hacksider/Deep-Live-Cam#1108
+        ["install onnxruntime-gpu==1.16.3 numpy==2.1.3"],
+        "onnxruntime",
+        error="_ARRAY_API not found",
+        names=["built for NumPy 1", "numpy<2"],
+    ),
+    Case(
+        "ctranslate2-for-cudnn-8",  # m-bain/whisperX#967
+        [f"install {T6} ctranslate2==4.4.0 setuptools==75.8.0"],
+        "ctranslate2",
+        "import torch, ctranslate2 as c; assert c.__version__ != '4.4.0', 'it is for cuDNN 8'",
+        error="AssertionError: it is for cuDNN 8",
+        names=["libcudnn_ops_infer.so.8", "--upgrade-package ctranslate2"],
+    ),
+    Case(
+        "opencv-deleted-with-its-twin",  # MyNiuuu/MOFA-Video#34
+        [
+            "install opencv-python-headless==4.10.0.84",
+            "force opencv-python==4.10.0.84",
+            "uninstall opencv-python",
+        ],
+        "cv2",
+        error="No module named 'cv2'",
+        names=["deleted", "opencv-python-headless==4.10.0.84"],
+    ),
+    Case(
+        "old-torch-on-the-python-path",  # pytorch/vision#9174
+        [f"install {T6} torchvision==0.21.0", "extra torch==2.2.2"],
+        "torchvision",
+        error="Error",
+        names=["on PYTHONPATH hides the installed torch 2.6.0", "unset PYTHONPATH"],
+        env={"PYTHONPATH": "{extra}"},
     ),
 ]
 
@@ -315,5 +391,4 @@ SUSPECT = [
         "torch",
         env={"LD_LIBRARY_PATH": NVJITLINK},
     ),
-    Case("cusparselt-twins", [f"install {T11}", "force nvidia-cusparselt-cu12==0.7.1"], "torch"),
 ]

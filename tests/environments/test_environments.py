@@ -123,5 +123,7 @@ def test_the_code_that_counts_is_judged(environment, target, gpu, driver, verdic
     (case,) = [one for one in HEALTHY if one.name == environment]
     prefix = install(case)
     target = next(prefix.glob(f"lib/*/site-packages/{target}")) if "/" in target else target
-    (report,) = ask(case, prefix, "check", target, "--gpu", gpu, "--driver", driver)[1]["targets"]
+    (report,) = ask(case, prefix, "check", target, "--no-import", "--gpu", gpu, "--driver", driver)[1][
+        "targets"
+    ]
     assert report["gpus"][0]["verdict"] == verdict, report["gpus"]

@@ -13,6 +13,7 @@ from real import CUOBJDUMP, NVCC, PACKAGES, PIP_TOOLKIT, SYSTEM_TOOLKIT, wheel
 KERNEL = "__global__ void fill(int* out) { *out = 1; }\nvoid launch(int* out) { fill<<<1, 1>>>(out); }\n"
 CUDA_13_GPUS = "7.5,8.0,8.6,8.9,9.0,10.0,10.3,12.0"
 NO = "wont-run"
+from simulator import gpu
 
 
 def assert_agrees_with_cuobjdump(sim, path):
@@ -112,8 +113,24 @@ def test_torch_runs_where_it_says_it_does(sim):
         verdicts(sim, "torch", "--gpu", gpus, "--driver", "580", env={"PYTHONPATH": str(PACKAGES)})
     ) <= {"native", "partial"}
     assert verdicts(sim, PACKAGES / "torch", "--gpu", "7.0") == [NO]
-    findings = {one["area"]: one for one in sim.json("doctor", env={"VIRTUAL_ENV": sys.prefix})["findings"]}
-    assert (findings["torch"]["severity"], findings["jax"]["severity"]) == ("ok", "warning")
+
+
+def test_doctor_computes_with_each_framework(sim):
+    """torch is built for CUDA, and so is tried on the simulated GPU, where it must fail. The others use the CPU."""
+
+    def findings():
+        found = sim.json("doctor", code=None, env={"VIRTUAL_ENV": sys.prefix})["findings"]
+        return [(one["area"], one["severity"], one["evidence"]) for one in found]
+
+    sim.set([gpu()])
+    found = findings()
+    assert [(area, "fails on GPU 0" in said) for area, severity, said in found if severity == "error"] == [
+        ("torch", True)
+    ]
+    assert {area for area, severity, _ in found if severity == "warning"} == {"jax", "tensorflow"}
+    sim.running()
+    right = {area for area, _, said in findings() if "multiplies and convolves correctly on the CPU" in said}
+    assert right == {"torch", "jax", "tensorflow", "onnxruntime"}
 
 
 @pytest.mark.parametrize("name", ["cupy_cuda12x", "nvidia_curand_cu12"])

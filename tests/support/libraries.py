@@ -72,7 +72,9 @@ class Site:
 
     def package(self, name, version, source="", **options):
         """Installs a package of one Python file."""
-        self.install(name, version, self.write(f"{name.replace('-', '_')}/__init__.py", dedent(source)), **options)
+        self.install(
+            name, version, self.write(f"{name.replace('-', '_')}/__init__.py", dedent(source)), **options
+        )
 
     def record_line(self, path):
         content = Path(path).read_bytes()
@@ -86,12 +88,16 @@ class Site:
         return result.stderr.splitlines()[-1] if result.returncode else ""
 
     def check(self, target, *options, **more):
-        answer = self.sim.json("check", target, "--python", self.python, *self.options, *options, code=None, **more)
+        answer = self.sim.json(
+            "check", target, "--python", self.python, *self.options, *options, code=None, **more
+        )
         return answer["targets"][0]
 
     def findings(self, **options):
         """doctor's findings about packages."""
-        findings = self.sim.json("doctor", "--python", self.python, *self.options, code=None, **options)["findings"]
+        findings = self.sim.json("doctor", "--python", self.python, *self.options, code=None, **options)[
+            "findings"
+        ]
         return findings[[one["area"] for one in findings].index("python") :]
 
     def complaints(self, **options):

@@ -23,9 +23,9 @@ const KnownPackage known_cupy{.module = "cupy",
                               .on_conda = "cupy",
                               .on_pypi = "cupy-cuda{}x",
                               .operation = &python_source::cupy_operation,
-    .always_examined = true,
+                              .always_examined = true,
                               .compiles_kernels = true,
-    .needs_gpu = true,
+                              .needs_gpu = true,
                               .cuda_major = cuda_of_cupy,
                               .how_to_get_build = how_to_switch_cuda};
 

@@ -44,6 +44,6 @@ bool import_host(const Host& host, const PythonEnvironment& environment, const I
 /// `extension` is the installed package that owns the compiled file, or null if none does. `built_for` is the
 /// torch version that was embedded in the file when it was built, if any.
 Fault built_for_another_host(const PythonEnvironment& environment, const Distribution* extension,
-                               std::optional<std::string> built_for);
+                             std::optional<std::string> built_for);
 
 }  // namespace gpudibs::packages

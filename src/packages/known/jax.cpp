@@ -26,8 +26,8 @@ std::optional<Fault> jax_mismatch(const PythonEnvironment& environment, const Pa
         version_numbers(part->version) == version_numbers(jaxlib->version))
       continue;
     return Fault{text::format("{} refuses {}, whose version must be its own, and runs only on the CPU",
-                                jaxlib->label(), part->label()),
-                   {{.install = {{part->name, "==" + public_version(jaxlib->version)}}}}};
+                              jaxlib->label(), part->label()),
+                 {{.install = {{part->name, "==" + public_version(jaxlib->version)}}}}};
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@
 #include "base/format.hpp"
 #include "base/version.hpp"
 #include "cuda/release.hpp"
+#include "packages/installer.hpp"
 
 namespace gpudibs::packages {
 
@@ -26,7 +27,9 @@ std::optional<Fix> how_to_switch_cuda(const PythonEnvironment& environment, cons
                                       const WantedBuild& wanted) {
   const KnownPackage& known = known_package(package.module);
   const Distribution* own = environment.find(package.module);
-  const auto build_for = [&](int major) { return parse_requirement(text::format(fmt::runtime(known.on_pypi), major)); };
+  const auto build_for = [&](int major) {
+    return parse_requirement(text::format(fmt::runtime(known.on_pypi), major));
+  };
   const auto suits = [&](int major) {
     const auto serves = [&](Capability gpu) { return gpu >= oldest_gpu_for(major); };
     return !unmet_need(wanted.cuda_release, major) && std::ranges::all_of(wanted.gpus, serves);
@@ -35,14 +38,15 @@ std::optional<Fix> how_to_switch_cuda(const PythonEnvironment& environment, cons
   const auto is_extra_of_own = [&](int major) {
     const std::vector<std::string> extras = build_for(major).extras;
     return own != nullptr && std::ranges::any_of(own->requirements, [&](const Requirement& one) {
-      return std::ranges::find_first_of(one.under, extras) != one.under.end();
-    });
+             return std::ranges::find_first_of(one.under, extras) != one.under.end();
+           });
   };
   const int major = suits(13) && (is_extra_of_own(13) || !is_extra_of_own(12) || !suits(12)) ? 13 : 12;
   if (!suits(major)) return std::nullopt;
 
   if (own != nullptr && own->installer == "conda")
-    return Fix{.commands = {text::format("conda install -c conda-forge {} cuda-version={}", known.on_conda, major)}};
+    return Fix{.commands = {
+                   text::format("{} {} cuda-version={}", conda_install(environment), known.on_conda, major)}};
   Fix fix{.install = {build_for(major)}};
   if (is_extra_of_own(major)) fix.install.front().specifier = "==" + public_version(own->version);
   std::ranges::copy_if(package.distributions, std::back_inserter(fix.remove),

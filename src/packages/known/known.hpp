@@ -72,7 +72,8 @@ struct KnownPackage {
   /// Why the installed build of the package can't use AMD's GPUs.
   Question<std::optional<Problem>> lacks_rocm = nullptr;
   /// How to install a build of the package that suits a machine, if one is known.
-  std::optional<Fix> (*how_to_get_build)(const PythonEnvironment&, const Package&, const WantedBuild&) = nullptr;
+  std::optional<Fix> (*how_to_get_build)(const PythonEnvironment&, const Package&,
+                                         const WantedBuild&) = nullptr;
   /// The version of the package that goes with this torch. Nothing for a torch that is newer than we know.
   std::optional<std::string> (*release_for)(const Host& host) = nullptr;
 

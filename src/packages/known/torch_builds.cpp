@@ -81,11 +81,13 @@ std::optional<int> build_of_release(const PythonEnvironment& environment, const 
 }  // namespace
 
 std::optional<TorchBuild> torch_build_for(const WantedBuild& wanted) {
-  const auto* build = std::ranges::find_if(torch_builds, [&](const CudaBuild& one) { return suits(one, wanted); });
+  const auto* build =
+      std::ranges::find_if(torch_builds, [&](const CudaBuild& one) { return suits(one, wanted); });
   if (build == torch_builds.end()) return std::nullopt;
   const std::string backend = text::format("cu{}", build->cuda);
   TorchBuild found{.backend = backend, .uv = "uv pip install torch --torch-backend=" + backend};
-  if (!build->newest_on_pypi.empty()) found.pip = text::format("pip install torch=={}", build->newest_on_pypi);
+  if (!build->newest_on_pypi.empty())
+    found.pip = text::format("pip install torch=={}", build->newest_on_pypi);
   return found;
 }
 
@@ -94,25 +96,27 @@ std::optional<Fix> how_to_get_torch(const PythonEnvironment& environment, const 
   const std::optional<Host> torch = find_host(environment);
   if (!torch) return std::nullopt;
   const std::optional<int> own = build_of_release(environment, *torch, wanted);
-  const auto* other = std::ranges::find_if(torch_builds, [&](const CudaBuild& one) { return suits(one, wanted); });
+  const auto* other =
+      std::ranges::find_if(torch_builds, [&](const CudaBuild& one) { return suits(one, wanted); });
   if (!own && (other == torch_builds.end() || is_newer_than_table(*torch))) return std::nullopt;
   const int cuda = own ? *own : other->cuda;
   const std::string note = text::format(", for the cu{} build", cuda);
 
   const Distribution* installed = environment.find(Host::name);
   if (installed != nullptr && installed->installer == "conda")
-    return Fix{.commands = {text::format("conda install -c conda-forge pytorch-gpu cuda-version={}", cuda / 10)}};
+    return Fix{
+        .commands = {text::format("{} pytorch-gpu cuda-version={}", conda_install(environment), cuda / 10)}};
   if (!own && !other->newest_on_pypi.empty())
     return Fix{.install = {{Host::name, text::format("=={}", other->newest_on_pypi)}}, .note = note};
+  Fix fix{.install = {{Host::name, own ? "==" + torch->version : std::string(other->releases)}},
+          .backend = text::format("cu{}", cuda),
+          .note = note};
   // Packages such as torchvision must come from the same index as torch.
-  std::vector<Requirement> same_index{{Host::name, own ? "==" + torch->version : ""}};
   for (const Distribution* one : importable(environment)) {
-    if (known_package(one->name).host_cuda_digits > 0)
-      same_index.push_back({one->name, own ? "==" + public_version(one->version) : ""});
+    if (own && known_package(one->name).host_cuda_digits > 0)
+      fix.install.push_back({one->name, "==" + public_version(one->version)});
   }
-  const bool is_older = !own && !overlap(other->releases, ">=" + torch->version);
-  return Fix{.commands = {install_from_backend(environment, text::format("cu{}", cuda), same_index)},
-             .note = note + (is_older ? ", which downgrades torch from " + torch->version : "")};
+  return fix;
 }
 
 }  // namespace gpudibs::packages

@@ -25,9 +25,8 @@ std::optional<std::string> torch_named_in(std::string_view version) {
 Fix install_beside_torch(const PythonEnvironment& environment, const Distribution& extension,
                          const Requirement& release) {
   const Distribution* torch = environment.find(Host::name);
-  const std::string backend(text::line_after(torch == nullptr ? "" : torch->version, "+"));
-  if (backend.starts_with("cu") || backend.starts_with("cpu") || backend.starts_with("rocm"))
-    return {.commands = {install_from_backend(environment, backend, {release}) + " --no-deps"}};
+  if (torch != nullptr && !backend_of(*torch).empty())
+    return {.install = {release}, .backend = backend_of(*torch)};
   const bool is_other_build = satisfies(extension.version, release.specifier);
   return {.remove = is_other_build ? Distributions{&extension} : Distributions{}, .install = {release}};
 }
@@ -38,15 +37,18 @@ std::vector<Fix> fixes_to_match(const PythonEnvironment& environment, const Dist
   if (const auto release = release_for == nullptr ? std::nullopt : release_for(torch))
     return {install_beside_torch(environment, extension, {extension.name, "==" + *release})};
   // PyPI takes no wheel with a plain Linux tag, so such a wheel was built from a source release.
-  if (text::contains(read_metadata(extension, "WHEEL"), "-linux_") && !extension.project && extension.installer != "conda") {
-    return {{.commands = {text::format(
-                 "{} install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {} {}",
-                 pip_of(environment), text::shell_quote(extension.name),
-                 text::shell_quote(extension.name + "==" + public_version(extension.version)))},
-             .note = text::format(", which builds {} here", extension.name)}};
+  if (text::contains(read_metadata(extension, "WHEEL"), "-linux_") && !extension.project &&
+      extension.installer != "conda") {
+    return {
+        {.commands = {text::format(
+             "{} install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {} {}",
+             pip_of(environment), text::shell_quote(extension.name),
+             text::shell_quote(extension.name + "==" + public_version(extension.version)))},
+         .note = text::format(", which builds {} here", extension.name)}};
   }
   const Distribution* installed = environment.find(Host::name);
-  const std::optional<Pin> pin = installed == nullptr ? std::nullopt : broken_pin(environment, extension, *installed);
+  const std::optional<Pin> pin =
+      installed == nullptr ? std::nullopt : broken_pin(environment, extension, *installed);
   return pin ? fault_of(environment, *pin).fixes : std::vector<Fix>();
 }
 

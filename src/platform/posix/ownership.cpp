@@ -66,7 +66,7 @@ class Inspector {
     if ((status.st_mode & mode_t{S_IWOTH}) != 0) return true;
     if ((status.st_mode & mode_t{S_IWGRP}) == 0) return false;
     if (!private_group_) private_group_ = has_private_group();
-    const bool own_group = status.st_gid == 0 || (status.st_gid == ::getegid() && *private_group_);
+    const bool own_group = status.st_gid == ::getegid() ? *private_group_ : status.st_gid == 0;
     return !own_group || has_access_list(path);
   }
 

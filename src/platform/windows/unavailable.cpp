@@ -1,4 +1,5 @@
-// Stubs for the functions that only claims, jobs and `check` use. `require` refuses those on Windows beforehand.
+// Stubs for the functions that only claims, jobs and `check` use. `require` refuses those on Windows
+// beforehand.
 
 #include "platform/channel.hpp"
 #include "platform/child.hpp"

@@ -8,7 +8,8 @@
 #include "trial/report.hpp"
 
 void gpudibs::fuzz(std::string_view input) {
-  for (const packages::Requirement& requirement : packages::parse_requirements(input, {{"python_version", "3.11"}})) {
+  for (const packages::Requirement& requirement :
+       packages::parse_requirements(input, {{"python_version", "3.11"}})) {
     satisfies(requirement.name, requirement.specifier);
     satisfies("2.6.0", requirement.specifier);
     overlap(requirement.specifier.substr(0, 200), "<2");

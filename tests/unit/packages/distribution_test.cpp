@@ -32,7 +32,8 @@ TEST(Record, GivesTheNameToImport) {
   EXPECT_EQ(name_in("six", "six.py,,\n__pycache__/six.cpython-311.pyc,,"), "six");
   EXPECT_EQ(name_in("pyyaml", "_yaml/__init__.py,,\nyaml/__init__.py,,"), "yaml");
   EXPECT_EQ(name_in("faiss-gpu", "examples/__init__.py,,\nfaiss/__init__.py,,"), "faiss");
-  EXPECT_EQ(name_in("protobuf", "google/_upb/m.so,,\ngoogle/protobuf/a/__init__.py,,\ngoogle/protobuf/__init__.py,,"),
+  EXPECT_EQ(name_in("protobuf",
+                    "google/_upb/m.so,,\ngoogle/protobuf/a/__init__.py,,\ngoogle/protobuf/__init__.py,,"),
             "google.protobuf");
   EXPECT_EQ(name_in("headers", "include/a.h,,"), "");
 }
@@ -41,9 +42,10 @@ TEST(CondaRecord, GivesTheSizesOfLibrariesThatAreNotLinks) {
   Distribution distribution;
   add_conda_record(distribution, R"({"files": ["lib/a.so", "lib/a.so.1", "a.txt"], "paths_data": {"paths": [
       {"_path": "lib/a.so", "path_type": "softlink", "size_in_bytes": 6},
-      {"_path": "lib/a.so.1", "path_type": "hardlink", "size_in_bytes": 900}]}})", "/env");
-  EXPECT_THAT(distribution.binaries,
-              ElementsAre(FieldsAre("/env/lib/a.so", "", std::nullopt), FieldsAre("/env/lib/a.so.1", "", 900)));
+      {"_path": "lib/a.so.1", "path_type": "hardlink", "size_in_bytes": 900}]}})",
+                   "/env");
+  EXPECT_THAT(distribution.binaries, ElementsAre(FieldsAre("/env/lib/a.so", "", std::nullopt),
+                                                 FieldsAre("/env/lib/a.so.1", "", 900)));
 }
 
 }  // namespace
