@@ -34,6 +34,9 @@ A saved machine, as with \-\-from.
 .B GPUDIBS_DRIVER_TIMEOUT
 How long the driver may take; 30 seconds by default.
 .TP
+.B GPUDIBS_IMPORT_TIMEOUT
+How long an import by check or doctor may take; 3 minutes by default.
+.TP
 .B GPUDIBS_SYSROOT
 Where sys/, proc/meminfo, dev/ and etc/gpudibs.json are looked up.
 .TP

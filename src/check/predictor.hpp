@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "loader/load.hpp"
-#include "trial/clash.hpp"
+#include "trial/explain.hpp"
 
 namespace gpudibs {
 

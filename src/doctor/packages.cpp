@@ -12,67 +12,15 @@
 #include "doctor/checks.hpp"
 #include "doctor/examined.hpp"
 #include "doctor/operations.hpp"
+#include "doctor/package_findings.hpp"
 #include "fit/gpu_code.hpp"
 #include "model/machine.hpp"
-#include "packages/remedy.hpp"
-#include "platform/environment.hpp"
 #include "platform/system.hpp"
 
 namespace gpudibs {
 namespace {
 
 using packages::Fault;
-
-/// Gathers the findings on packages. Those with one cause become one, and the errors share one remedy.
-class PackageFindings {
- public:
-  void add(Finding finding) { plain_.push_back(std::move(finding)); }
-
-  /// `label` names the package that the fault stops, for when another finding already has that fault.
-  void add(Finding finding, const Fault& fault, const std::string& label) {
-    std::vector<Troubled>& list = finding.severity == Severity::error ? errors_ : warnings_;
-    const auto known =
-        std::ranges::find_if(list, [&](const Troubled& one) { return is_same_fault(one.fault, fault); });
-    if (known == list.end()) {
-      list.push_back({std::move(finding), fault, {label}});
-    } else if (std::ranges::count(known->labels, label) == 0) {
-      known->labels.push_back(label);
-    }
-  }
-
-  void append_to(Findings& findings, const packages::PythonEnvironment& environment) {
-    findings.insert(findings.end(), plain_.begin(), plain_.end());
-    for (Troubled& warning : warnings_) {
-      if (std::ranges::any_of(errors_,
-                              [&](const Troubled& one) { return is_same_fault(one.fault, warning.fault); }))
-        continue;
-      warning.finding.remedy = remedy_for(environment, warning.fault);
-      findings.push_back(std::move(warning.finding));
-    }
-    const std::vector<std::string> remedies =
-        remedies_for(environment, transformed(errors_, &Troubled::fault));
-    const auto first_error = std::ssize(findings);
-    for (std::size_t at = 0; at < errors_.size(); ++at) {
-      Finding& finding = findings.emplace_back(std::move(errors_[at].finding));
-      const std::vector<std::string>& labels = errors_[at].labels;
-      if (labels.size() > 1)
-        finding.evidence += ". That also stops " + text::join({labels.begin() + 1, labels.end()}, ", ");
-      finding.remedy = remedies[at];
-      if (finding.remedy.empty()) finding.evidence += ". No remedy is known to work";
-    }
-    std::ranges::stable_sort(findings.begin() + first_error, findings.end(), {}, &Finding::remedy);
-  }
-
- private:
-  struct Troubled {
-    Finding finding;
-    Fault fault;
-    std::vector<std::string> labels;
-  };
-  Findings plain_;
-  std::vector<Troubled> warnings_;
-  std::vector<Troubled> errors_;
-};
 
 /// Whether all of a target's kernels are for Hopper or later, which usually means that they are optional.
 bool has_only_fast_paths(const binary::Target& target) {
@@ -111,11 +59,13 @@ bool add_package(PackageFindings& findings, const binary::Target& target, const 
                                 ? package.module
                                 : target.environment->describe(*package.distributions.front());
   const char* basis = load.tried ? "tried" : "predicted";
+  const Severity severity =
+      packages::known_package(package.module).is_optional_part ? Severity::warning : Severity::error;
   for (const Fault& fault : load.errors) {
     const bool is_tried = load.tried && &fault == &load.errors.front();
     const std::string evidence = text::format("{} won't load ({}): {}", label,
                                               is_tried ? "tried" : "predicted", describe(fault, package));
-    findings.add({package.module, Severity::error, evidence, "", is_tried}, fault, label);
+    findings.add({package.module, severity, evidence, "", is_tried}, fault, label);
   }
   const std::optional<int> release = loadable_release(machine);
   const std::optional<Finding> misfit = why_it_wont_run(target, package, machine, release);
@@ -223,33 +173,6 @@ void check_packages(Findings& findings, const CheckInput& input) {
   for (const std::string& warning : damage)
     found.add({"python", Severity::warning, warning, "Install its package again"});
   found.append_to(findings, *environment);
-}
-
-void suggest_torch(Findings& findings, const CheckInput& input) {
-  const Machine& machine = input.machine();
-  const std::vector<const Device*> gpus = gpus_to_judge(machine);
-  const std::vector<Capability> capabilities = visible_capabilities(machine);
-  // The table of builds is for Linux on x86-64. A saved machine does not name its CPU, but shows Arm's GPUs.
-  const platform::SystemName system = platform::system_name();
-  const bool is_other_system =
-      input.saved
-          ? std::ranges::any_of(
-                gpus, [](const Device* gpu) { return gpu->memory.unified || gpu->hardware.integrated; })
-          : system.system != "Linux" || system.processor != "x86_64";
-  if (capabilities.empty() || is_other_system) return;
-  Finding finding{.area = "torch-build",
-                  .severity = Severity::note,
-                  .torch_build = packages::torch_build_for({capabilities, loadable_release(machine)})};
-  if (!finding.torch_build) {
-    finding.evidence = "no one build of torch is known to suit these GPUs and this driver";
-  } else {
-    const TorchBuild& build = *finding.torch_build;
-    finding.evidence = text::format(
-        "for a new install of torch, the {} build suits these GPUs and this driver", build.backend);
-    finding.remedy =
-        text::format("To install it, run `{}`{}", build.uv, build.pip ? " or `" + *build.pip + '`' : "");
-  }
-  findings.push_back(std::move(finding));
 }
 
 }  // namespace gpudibs

@@ -146,6 +146,12 @@ std::string name_for_tool(const PythonEnvironment& environment, const Distributi
   return conda == nullptr ? package.name : conda->name;
 }
 
+void add_restore(Script& script, const PythonEnvironment& environment, const Distribution& package) {
+  const Tool tool = tool_for(environment, &package, backend_of(package));
+  const std::string name = name_for_tool(environment, package);
+  script.add(tool.restore, {tool.restores_by_name ? name : name + "==" + package.version});
+}
+
 void add_installs(Script& script, const PythonEnvironment& environment, const Fix& fix,
                   const Distributions& kept) {
   const Tool usual = tool_for(environment, nullptr, fix.backend);
@@ -207,18 +213,20 @@ bool can_be_restored(const Distribution& package) {
   return !text::contains(package.version, "+") && read_metadata(package, "direct_url.json").empty();
 }
 
-std::string command_for(const PythonEnvironment& environment, const Fix& fix, const Distributions& kept) {
+std::string command_for(const PythonEnvironment& environment, const Fix& fix, const Distributions& kept,
+                        const std::set<std::string>& twins) {
   Script script;
   for (const std::string& command : fix.commands) script.add(command, {});
   for (const Distribution* package : fix.remove)
     script.add(tool_for(environment, package).remove, {name_for_tool(environment, *package)});
-  for (const Distribution* package : fix.restore) {
-    const Tool tool = tool_for(environment, package, backend_of(*package));
-    const std::string name = name_for_tool(environment, *package);
-    script.add(tool.restore, {tool.restores_by_name ? name : name + "==" + package->version});
-  }
+  for (const Distribution* package : fix.restore) add_restore(script, environment, *package);
   add_installs(script, environment, fix, kept);
-  return script.text();
+  if (twins.empty()) return script.text();
+
+  Script undoing;
+  undoing.add(tool_for(environment, nullptr).remove, {twins.begin(), twins.end()});
+  for (const std::string& twin : twins) add_restore(undoing, environment, *environment.find_any_build(twin));
+  return script.text() + " && " + undoing.text();
 }
 
 }  // namespace gpudibs::packages

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,10 @@ std::string backend_of(const Distribution& package);
 bool can_be_restored(const Distribution& package);
 
 /// One shell command that carries out `fix` with the tool that made the environment. It names the packages in
-/// `kept` at their present versions, so that the tool leaves them alone and honours their pins.
-std::string command_for(const PythonEnvironment& environment, const Fix& fix, const Distributions& kept);
+/// `kept` at their present versions, so that the tool leaves them alone and honours their pins. It ends by
+/// undoing the install of `twins`: names such as `onnxruntime`, which overwrite an installed
+/// `onnxruntime-gpu`.
+std::string command_for(const PythonEnvironment& environment, const Fix& fix, const Distributions& kept,
+                        const std::set<std::string>& twins);
 
 }  // namespace gpudibs::packages

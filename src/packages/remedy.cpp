@@ -63,9 +63,12 @@ class Planner {
 
   [[nodiscard]] bool is_safe(const Fix& fix) const {
     const auto is_possible = [](const Requirement& one) { return overlap(one.specifier, ""); };
-    return std::ranges::all_of(fix.install, is_possible) &&
-           std::ranges::all_of(fix.restore, [](const Distribution* one) { return can_be_restored(*one); }) &&
-           broken_by(fix).empty();
+    const auto is_restorable = [](const Distribution* one) { return can_be_restored(*one); };
+    const auto is_undoable = [&](const std::string& twin) {
+      return is_restorable(environment_.find_any_build(twin));
+    };
+    return std::ranges::all_of(fix.install, is_possible) && std::ranges::all_of(fix.restore, is_restorable) &&
+           broken_by(fix).empty() && std::ranges::all_of(twins_of(fix), is_undoable);
   }
 
   /// `fix`, with the packages whose pins stand in its way moving too. A framework never moves for another.
@@ -86,7 +89,7 @@ class Planner {
         older.push_back(text::format("{} from {}", package->name, package->version));
     }
     return text::format(
-        "Run `{}`{}{}{}", command_for(environment_, fix, to_keep(fix)),
+        "Run `{}`{}{}{}", command_for(environment_, fix, to_keep(fix), twins_of(fix)),
         older.empty() ? "" : ", which downgrades " + text::join(older, " and "), fix.note,
         fix.upgrade.empty() ? "" : "; that mends it only if there is a newer release that fits");
   }
@@ -162,6 +165,22 @@ class Planner {
       seen = with_requirements(environment_, kept);
     }
     return kept;
+  }
+
+  /// The packages that the installer would add over another build of themselves, since it does not know that
+  /// `onnxruntime-gpu` stands in for `onnxruntime`.
+  [[nodiscard]] std::set<std::string> twins_of(const Fix& fix) const {
+    Distributions roots = named_in(fix);
+    add_new(roots, to_keep(fix));
+    std::vector<Requirement> wanted = transformed(pins_from(environment_, roots), &Pin::requirement);
+    add_new(wanted, fix.install);
+    std::set<std::string> twins;
+    for (const Requirement& one : wanted) {
+      const Distribution* build = environment_.find_any_build(one.name);
+      if (build != nullptr && build->name != one.name && build->installer != "conda" && !changes(fix, *build))
+        twins.insert(one.name);
+    }
+    return twins;
   }
 
   const PythonEnvironment& environment_;

@@ -2,10 +2,10 @@
 
 #include <optional>
 
-#include "packages/fault.hpp"
+#include "packages/environment.hpp"
 #include "trial/report.hpp"
 
-// Explains a failed import from its traceback and the installed packages' records.
+// Reads from a traceback which installed packages a failed import is about.
 namespace gpudibs::trial {
 
 /// The two installed packages between which an import failed. Either is null if it is not known.
@@ -22,15 +22,11 @@ Clash find_clash(const packages::PythonEnvironment& environment, const Failure& 
 std::string describe_failure(const packages::PythonEnvironment& environment, const Failure& failure,
                              const Clash& clash);
 
-/// Reports a file that was deleted or overwritten, if that is why the import failed.
-std::optional<packages::Fault> damage_behind(const packages::PythonEnvironment& environment,
-                                             const Failure& failure, const Clash& clash);
+/// The installed package that has a module, or that has the innermost of its parents which exists.
+const packages::Distribution* owner_of_module(const packages::PythonEnvironment& environment,
+                                              std::string module);
 
-/// Gives a failure's root cause, the packages that clash, and the ways to mend it.
-packages::Fault explain(const packages::PythonEnvironment& environment, const Failure& failure,
-                        const Clash& clash);
-
-/// Whether a failure is only for want of a package that nothing requires.
-bool lacks_only_an_extra(const packages::PythonEnvironment& environment, const Failure& failure);
+/// The packages whose code was running, innermost first.
+packages::Distributions packages_in(const packages::PythonEnvironment& environment, const Failure& failure);
 
 }  // namespace gpudibs::trial

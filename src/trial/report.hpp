@@ -31,6 +31,8 @@ struct Failure {
   bool is_exception = false;              ///< false for a crash, an exit or a hang
   bool is_hang = false;
   bool is_systems = false;  ///< an OSError or a MemoryError, which another release is unlikely to mend
+
+  [[nodiscard]] std::string all_text() const { return message + ' ' + wrapper; }
 };
 
 struct Result {

@@ -25,7 +25,7 @@ def test_a_missing_name_gives_the_two_packages_that_clash(site):
         "models does not load: ImportError: cannot import name 'download' from 'hub', at models/__init__.py:1"
         " (models 1.0); it clashes with hub 2.0"
     )
-    assert remedy == "Run `pip install --upgrade models`" + GUESS
+    assert remedy == "Run `pip install --upgrade models hub==2.0`" + GUESS
 
 
 def test_a_provider_that_may_be_too_old_moves_too_but_within_its_major_version(site):
@@ -33,7 +33,7 @@ def test_a_provider_that_may_be_too_old_moves_too_but_within_its_major_version(s
     site.package("models", "1.0", "import hub; hub.download", requires=["hub"])
     assert site.verdict("models")[1].startswith("Run `pip install --upgrade models 'hub<5'`")
     site.package("other", "1.0", requires=["hub==4.1"])
-    assert site.verdict("models")[1].startswith("Run `pip install --upgrade models other==1.0`")
+    assert site.verdict("models")[1].startswith("Run `pip install --upgrade models hub==4.1`")
 
 
 def test_the_caller_is_the_asker_when_a_function_raises(site):
@@ -95,6 +95,25 @@ def test_another_build_of_a_package_meets_a_requirement(site):
     site.package("vision-headless", "4.0")
     site.package("app", "1.0", requires=["vision>=4"])
     assert [one for one in site.check("app")["warnings"] if "requires" in one] == []
+
+
+def test_a_remedy_leaves_a_gpu_build_in_place_of_the_cpus(site):
+    site.package("runtime-gpu", "1.22")
+    site.package("hub", "2.0")
+    site.package("speech", "1.0", "from hub import gone", requires=["runtime", "hub>=1"])
+    assert site.verdict("speech")[1].startswith(
+        "Run `pip install --upgrade speech hub==2.0 && pip uninstall -y runtime"
+        " && pip install --force-reinstall --no-deps runtime-gpu==1.22`"
+    )
+
+
+def test_a_package_that_bounds_what_might_move_is_named(site):
+    site.package("array", "1.26")
+    site.package("hub", "2.0")
+    site.package("models", "1.0", "from hub import gone", requires=["array", "hub>=1"])
+    site.package("bounded", "3.0", requires=["array<2"])
+    site.package("unbounded", "3.0", requires=["array>=1"])
+    assert site.verdict("models")[1].startswith("Run `pip install --upgrade models hub==2.0 bounded==3.0`")
 
 
 def test_a_version_that_the_message_asks_for(site):

@@ -6,19 +6,29 @@ import re
 import shutil
 import subprocess
 
+from environments import reported, unseen
 from environments.install import FOLDER, UV, UV_SETTINGS, install
-from environments.reported import BROKEN, HEALTHY
 from environments.test_environments import A100, each
 from simulator import BUILD
 
+BROKEN = reported.BROKEN + unseen.BROKEN
 # These import, and fail only when the user's code calls something.
-BEYOND_IMPORT = {"trainer-without-accelerate", "easyocr-under-pillow-10", "the-other-whisper"}
+BEYOND_IMPORT = {
+    "trainer-without-accelerate",
+    "easyocr-under-pillow-10",
+    "the-other-whisper",
+    "tensorflow-2-for-code-of-1",
+    "xgboost-older-than-scikit-learn",
+    "datasets-older-than-fsspec",
+}
 # For these there is no remedy, or no newer release for ours to find.
 UNMENDED = {
     "addons-under-keras-3",
     "basicsr-older-than-torchvision",
     "diffusers-newer-than-torch",
     "lightning-2-for-code-of-1",
+    "moviepy-2-for-code-of-1",
+    "peft-newer-than-transformers",  # a second fault lies behind the first
 }
 IMPORT_ALL = """
 import importlib.metadata, re, sys
@@ -68,7 +78,8 @@ class Shell:
         names = re.findall(r"([\w-]+)==", " ".join(self.case.steps))
         imported = re.findall("^imports (.*)", self.run("python", "-c", IMPORT_ALL, *names).stdout, re.M)
         pins = re.findall(r"package `(.*?)` requires `([\w.-]+)", self.run("uv", "pip", "check").stderr)
-        return set(imported), set(pins)
+        # uv does not know that tensorflow-cpu is a tensorflow.
+        return set(imported), {(asker, wanted) for asker, wanted in pins if f"{wanted}-cpu" not in names}
 
 
 @each([case for case in BROKEN if case.name not in BEYOND_IMPORT])
@@ -102,11 +113,10 @@ def test_a_fault_beyond_the_import_is_not_found(case, tmp_path):
     assert shell.load()["verdict"] == "loads"
 
 
-@each(HEALTHY)
+@each(reported.HEALTHY)
 def test_a_healthy_stack_raises_no_alarm(case, tmp_path):
     shell = Shell(case, install(case), tmp_path)
     assert shell.load()["verdict"] == "loads"
     doctor = [BUILD / "bin/gpudibs", "doctor", "--from", "-", "--python", shell.prefix]
     done = shell.run(*doctor, input=A100)
-    print(done.stdout)
-    assert done.returncode == 0
+    assert done.returncode == 0, done.stdout

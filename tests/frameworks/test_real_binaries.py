@@ -9,11 +9,11 @@ from collections import Counter
 import pytest
 from binaries import verdicts
 from real import CUOBJDUMP, NVCC, PACKAGES, PIP_TOOLKIT, SYSTEM_TOOLKIT, wheel
+from simulator import gpu
 
 KERNEL = "__global__ void fill(int* out) { *out = 1; }\nvoid launch(int* out) { fill<<<1, 1>>>(out); }\n"
 CUDA_13_GPUS = "7.5,8.0,8.6,8.9,9.0,10.0,10.3,12.0"
 NO = "wont-run"
-from simulator import gpu
 
 
 def assert_agrees_with_cuobjdump(sim, path):

@@ -54,10 +54,11 @@ struct KnownPackage {
   /// The package refuses to import unless it was built for the same CUDA version as torch. This is how many
   /// digits it compares: 2 for the major version, 3 for the minor too, 0 if it does not check.
   std::size_t host_cuda_digits = 0;
-  bool always_examined = false;     ///< `doctor` reports on the package even if it has no GPU code
-  bool preloads_wheels = false;     ///< the package opens the libraries of NVIDIA's wheels by full paths
-  bool compiles_kernels = false;    ///< the package compiles its kernels at run time, for the GPU at hand
-  bool needs_gpu = false;           ///< the package can't compute on the CPU
+  bool always_examined = false;   ///< `doctor` reports on the package even if it has no GPU code
+  bool preloads_wheels = false;   ///< the package opens the libraries of NVIDIA's wheels by full paths
+  bool compiles_kernels = false;  ///< the package compiles its kernels at run time, for the GPU at hand
+  bool is_optional_part = false;  ///< another framework brings the package along, and mostly works without it
+  bool needs_gpu = false;         ///< the package can't compute on the CPU
   bool works_without_cuda = false;  ///< one build serves GPUs and CPUs, so missing CUDA is only a warning
 
   /// The major version of CUDA that the package is built for. Used if no name like `cupy-cuda12x` shows it.

@@ -3,6 +3,6 @@
 namespace gpudibs::packages {
 
 const KnownPackage known_triton{
-    .module = "triton", .required_files = "libtriton.so", .compiles_kernels = true};
+    .module = "triton", .required_files = "libtriton.so", .compiles_kernels = true, .is_optional_part = true};
 
 }  // namespace gpudibs::packages
