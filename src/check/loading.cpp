@@ -60,7 +60,7 @@ std::string basis_of_prediction(const loader::Subject& subject, bool needed_the_
                       needed_the_driver ? ", taking those of NVIDIA's driver for granted" : "");
 }
 
-std::string left_out(const std::optional<trial::Runner>& runner) {
+const char* left_out(const std::optional<trial::Runner>& runner) {
   return runner && !runner->uses_current_folder()
              ? "; the current folder was left out, since another user can write there"
              : "";
@@ -169,7 +169,7 @@ LoadResult LoadChecker::conclude(const binary::Target& target, const trial::Resu
     return not_checked(*unknown + untried);
   if (prediction.errors.empty() && !package.import_name.empty() &&
       module_paths(environment, package.import_name).empty() &&
-      !(package.distributions.size() == 1 && package.distributions.front()->project))
+      std::ranges::none_of(package.distributions, [](const auto* one) { return one->project.has_value(); }))
     return not_checked(text::format("{} has no file{}", package.import_name, untried));
   const std::string basis =
       basis_of_prediction(subject, prediction.needed_the_driver) + source_of(environment, package) + untried;

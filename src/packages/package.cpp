@@ -53,6 +53,38 @@ bool is_shadowed(const PythonEnvironment& environment, const std::string& module
   return installed;
 }
 
+/// The names of the package that a distribution holds, without its files.
+Package package_of(const Distribution& distribution) {
+  std::string name = import_name_of(distribution);
+  if (name.empty() && distribution.project) {
+    name = distribution.name;
+    std::ranges::replace(name, '-', '_');
+  }
+  if (name.starts_with("nvidia.") || name == "nvidia" || !is_dotted_name(name)) name.clear();
+  // A namespace such as `google` stands for no one package, unless a library of the package's lies in it.
+  const auto& modules = distribution.modules;
+  const bool has_module = !modules.empty() && modules.front() != "nvidia";
+  const std::string top = name.empty() && has_module ? modules.front() : name.substr(0, name.find('.'));
+  const bool is_own = distribution.project || std::ranges::count(modules, top) > 0;
+  return {.module = is_own ? top : distribution.name, .import_name = name};
+}
+
+/// Adds `named`, which may be null, and the other installed packages that hold a package's code.
+void add_distributions(Package& package, const PythonEnvironment& environment, const Distribution* named) {
+  if (named != nullptr) package.distributions.push_back(named);
+  for (const Distribution& other : environment.distributions()) {
+    const bool shadowed = environment.find(other.name) != &other;
+    if (&other != named && !shadowed &&
+        (std::ranges::count(other.modules, package.module) > 0 || is_part_of(other, package.module)))
+      package.distributions.push_back(&other);
+  }
+  for (const Distribution* distribution : package.distributions) {
+    for (const RecordedFile& file : distribution->binaries) package.paths.push_back(file.path);
+  }
+  if (const std::string plug_ins(known_package(package.module).plug_ins); !plug_ins.empty())
+    std::ranges::copy(module_paths(environment, plug_ins), std::back_inserter(package.paths));
+}
+
 }  // namespace
 
 std::optional<int> cuda_major_in(std::string_view name) {
@@ -83,7 +115,6 @@ std::vector<std::string> module_paths(const PythonEnvironment& environment, std:
 
 std::optional<Package> find_package(const PythonEnvironment& environment, const std::string& name) {
   if (name.empty() || text::contains(name, "/") || name.starts_with('.')) return std::nullopt;
-  const Distribution* named = environment.find(normalise(name));
   const std::string top = name.substr(0, name.find('.'));
   const bool is_file_name = is_shared_library(name) || name.ends_with(".whl") || name.ends_with(".py");
   // NVIDIA's wheels share the package `nvidia`, but have nothing to do with each other.
@@ -94,44 +125,20 @@ std::optional<Package> find_package(const PythonEnvironment& environment, const 
   }
 
   Package package{name, module_paths(environment, name), {}, is_dotted_name(name) ? name : ""};
+  const Distribution* named = environment.find(normalise(name));
   const auto lists_it = [&](const Distribution& one) { return std::ranges::count(one.modules, name) > 0; };
   const auto lister = std::ranges::find_if(environment.distributions(), lists_it);
-  if (package.paths.empty() && lister != environment.distributions().end()) {
-    named = named == nullptr ? &*lister : named;
-  } else if (package.paths.empty()) {
+  if (package.paths.empty() && lister == environment.distributions().end()) {
     if (named == nullptr) return std::nullopt;
-    package.import_name = import_name_of(*named);
-    if (named->project && package.import_name.empty()) {
-      package.import_name = named->name;
-      std::ranges::replace(package.import_name, '-', '_');
-    }
-    const std::string main = package.import_name.substr(0, package.import_name.find('.'));
-    if (main == "nvidia" || !is_dotted_name(package.import_name)) {
-      package.import_name.clear();
-    } else {
-      package.module = named->project || std::ranges::count(named->modules, main) > 0 ? main : name;
-    }
-    if (package.import_name.empty() && !named->modules.empty() && named->modules.front() != "nvidia")
-      package.module = named->modules.front();
+    package = package_of(*named);
   }
-  if (named != nullptr && named->project && package.paths.empty()) {
+  if (named == nullptr && package.paths.empty()) named = &*lister;
+  if (package.paths.empty() && named->project) {
     package.paths = module_paths(environment, package.module);
     if (package.paths.empty()) package.paths = {path_in_project(*named, package.module)};
   }
-
-  if (!package.paths.empty() && is_shadowed(environment, package.module)) return package;
-  if (named != nullptr) package.distributions.push_back(named);
-  for (const Distribution& other : environment.distributions()) {
-    const bool shadowed = environment.find(other.name) != &other;
-    if (&other != named && !shadowed &&
-        (std::ranges::count(other.modules, package.module) > 0 || is_part_of(other, package.module)))
-      package.distributions.push_back(&other);
-  }
-  for (const Distribution* distribution : package.distributions) {
-    for (const RecordedFile& file : distribution->binaries) package.paths.push_back(file.path);
-  }
-  if (const std::string plug_ins(known_package(package.module).plug_ins); !plug_ins.empty())
-    std::ranges::copy(module_paths(environment, plug_ins), std::back_inserter(package.paths));
+  if (package.paths.empty() || !is_shadowed(environment, package.module))
+    add_distributions(package, environment, named);
   return package;
 }
 

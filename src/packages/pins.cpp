@@ -1,6 +1,7 @@
 #include "packages/pins.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
 
 #include "base/strings.hpp"
@@ -11,15 +12,15 @@ namespace gpudibs::packages {
 std::vector<Pin> pins_from(const PythonEnvironment& environment, const Distributions& roots,
                            bool all_extras) {
   using Wanted = std::pair<const Distribution*, std::string>;  // a package, and one of its extras or none
-  std::vector<Wanted> queue;
+  std::deque<Wanted> queue;
   std::set<Wanted> seen;
   const auto want = [&](const Distribution* package, const std::string& extra) {
     if (package != nullptr && seen.emplace(package, extra).second) queue.emplace_back(package, extra);
   };
   for (const Distribution* root : roots) want(root, "");
   std::vector<Pin> pins;
-  for (std::size_t at = 0; at < queue.size(); ++at) {  // NOLINT(modernize-loop-convert): the queue grows
-    const Wanted wanted = queue[at];
+  for (; !queue.empty(); queue.pop_front()) {
+    const Wanted& wanted = queue.front();
     for (const Requirement& requirement : wanted.first->requirements) {
       const bool applies = wanted.second.empty() ? all_extras || !requirement.is_optional()
                                                  : std::ranges::count(requirement.under, wanted.second) > 0;
@@ -80,7 +81,7 @@ std::optional<Pin> broken_pin(const PythonEnvironment& environment, const Distri
   bool is_allowed = false;
   for (const Requirement& requirement : asker.requirements) {
     if (environment.find_any_build(requirement.name) != &provider) continue;
-    const Pin pin{&asker, requirement};
+    Pin pin{&asker, requirement};
     if (!is_broken(environment, pin)) {
       is_allowed = true;
     } else if (!requirement.is_optional()) {

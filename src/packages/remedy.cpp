@@ -190,9 +190,9 @@ class Planner {
 /// `plan` with one of a fault's fixes added: the first that is safe, or else the first that can be made so.
 std::optional<Fix> with_fix_for(const Fault& fault, const Fix& plan, const Planner& planner) {
   for (const bool widen : {false, true}) {
-    for (const Fix& fix : fault.fixes) {
-      const Fix both_fixes = widen ? planner.widened(joined(plan, fix)) : joined(plan, fix);
-      if (planner.is_safe(both_fixes)) return both_fixes;
+    for (const Fix& more : fault.fixes) {
+      Fix fuller = widen ? planner.widened(joined(plan, more)) : joined(plan, more);
+      if (planner.is_safe(fuller)) return fuller;
     }
   }
   return std::nullopt;

@@ -10,15 +10,14 @@
 namespace gpudibs::packages {
 namespace {
 
-bool is_in_name(char c) {
-  return text::is_letter(c) || text::is_digit(c) || c == '-' || c == '_' || c == '.';
-}
+constexpr std::string_view name_characters =
+    "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
 
 /// Removes and returns a clause such as `>= 2.0` from the start of `rest`. Empty if there is none.
 std::string take_clause(std::string_view& rest) {
   const std::string_view relation = rest.substr(0, rest.find_first_not_of("=!<>~"));
   const std::string_view after = text::trim(rest.substr(relation.size()));
-  std::string_view version(after.begin(), std::ranges::find_if_not(after, is_in_name));
+  std::string_view version = after.substr(0, after.find_first_not_of(name_characters));
   rest = after.substr(version.size());
   while (version.ends_with('.')) version.remove_suffix(1);
   const bool is_relation = relation == "<" || relation == ">" || (relation.size() == 2 && relation[1] == '=');
@@ -38,7 +37,8 @@ std::string normalise(std::string_view name) {
 }
 
 bool is_valid_name(std::string_view name) {
-  return !name.empty() && !name.starts_with('-') && std::ranges::all_of(name, is_in_name);
+  return !name.empty() && !name.starts_with('-') &&
+         name.find_first_not_of(name_characters) == std::string_view::npos;
 }
 
 Requirement parse_requirement(std::string_view written) {
@@ -74,9 +74,8 @@ std::vector<Requirement> parse_requirements(std::string_view metadata, const Mar
 std::vector<Requirement> requirements_in_message(std::string_view message) {
   std::vector<Requirement> requirements;
   for (std::size_t at = 0; (at = message.find_first_of("=!<>~")) != std::string_view::npos;) {
-    const std::string_view before = text::trim(message.substr(0, at));
-    const std::string_view name(std::find_if_not(before.rbegin(), before.rend(), is_in_name).base(),
-                                before.end());
+    std::string_view name = text::trim(message.substr(0, at));
+    name.remove_prefix(name.find_last_not_of(name_characters) + 1);
     message.remove_prefix(at);
     std::vector<std::string> clauses{take_clause(message)};
     while (!clauses.back().empty() && message.starts_with(',')) {

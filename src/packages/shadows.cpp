@@ -13,7 +13,7 @@ namespace {
 
 /// The file or folder from which Python would import a top-level module, if `folder` has one.
 std::optional<std::string> module_in(const std::string& folder, const std::string& module) {
-  const std::string path = text::format("{}/{}", folder, module);
+  std::string path = text::format("{}/{}", folder, module);
   if (platform::exists(path + "/__init__.py")) return path;
   return platform::exists(path + ".py") ? std::optional(path + ".py") : std::nullopt;
 }

@@ -335,6 +335,7 @@ HEALTHY = [
         [f"install {T6} torchvision==0.21.0 torchaudio==2.6.0"],
         "torch",
         "import torch, torchvision, torchaudio",
+        warned=("triton",),  # it imports setuptools, which it does not require
     ),
     Case(
         "torch-2.11",
@@ -343,7 +344,7 @@ HEALTHY = [
         "import torch, torchvision, torchaudio, bitsandbytes",
     ),
     Case("jax", [f"install {JAX}"], "jax"),
-    Case("torch-2.2", [f"install {T2}"], "torch"),
+    Case("torch-2.2", [f"install {T2}"], "torch", warned=("triton",)),
     Case("vllm", ["install vllm==0.8.5 transformers==4.51.3"], "vllm"),
     Case("tensorflow", ["install tensorflow[and-cuda]==2.19.0"], "tensorflow"),
     Case("cudf", ["install cudf-cu12==25.4.0"], "pylibcudf"),

@@ -35,8 +35,8 @@ import importlib.metadata, re, sys
 for module, owners in sorted(importlib.metadata.packages_distributions().items()):
     if module.isidentifier() and module[0] != "_" and {re.sub("[_.]", "-", one.lower()) for one in owners} & set(sys.argv):
         try:
-            __import__(module)
-            print("imports", module)
+            if __import__(module).__file__:  # a stray folder in a wheel has none
+                print("imports", module)
         except BaseException:
             pass
 """
