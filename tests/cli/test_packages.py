@@ -112,7 +112,9 @@ def test_the_torch_of_an_extension_is_read_from_its_version(site):
     assert "built for torch 2.4" in detail
     assert remedy == ""  # a torch that works is not changed
     site.write("flash_attn-2.7.0+cu12torch2.4.dist-info/WHEEL", "Tag: cp311-cp311-linux_x86_64")
-    assert site.verdict("flash_attn")[1].endswith("flash-attn==2.7.0`, which builds flash-attn here")
+    assert site.verdict("flash_attn")[1].endswith(
+        "flash-attn==2.7.0`, which builds flash-attn here, if PyPI has its source"
+    )
 
 
 def test_a_broken_pin_whose_symbols_resolve_is_a_warning(site):

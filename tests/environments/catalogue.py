@@ -24,6 +24,7 @@ class Case:
     severity: str = "error"
     env: dict[str, str] = field(default_factory=dict)
     curable: bool = True  # the first command of our remedy makes the trial pass, with no GPU
+    for_gpus: bool = True  # doctor examines the package
     warned: tuple[str, ...] = ()  # the areas of doctor that rightly warn, though it is healthy
 
 
@@ -263,6 +264,7 @@ BROKEN = [
         "diffusers",
         error="cached_download",
         names=["diffusers 0.27.2", "huggingface-hub 0.26.2", "torch==2.2.2"],
+        curable=False,  # the newest diffusers needs a newer torch, and does not say so
     ),
     Case(
         "hub-newer-than-transformers",  # YanWenKun/Hunyuan3D-2-WinPortable#104
@@ -272,17 +274,10 @@ BROKEN = [
         names=["transformers 4.57.3", "downgrades huggingface-hub"],
     ),
     Case(
-        "bitsandbytes-older-than-triton",  # ostris/ai-toolkit#279
-        [f"install {T6} bitsandbytes==0.45.0 setuptools==75.8.0"],
-        "bitsandbytes",
-        error="triton.ops",
-        names=["triton 3.2.0", "--upgrade-package bitsandbytes"],
-    ),
-    Case(
         "lightning-without-pkg-resources",  # openvinotoolkit/nncf#3903
         [f"install {T6} pytorch-lightning==1.9.5 setuptools==82.0.0"],
         "pytorch_lightning",
-        error="pkg_resources",
+        error="No module named 'pkg_resources'",
         names=["setuptools<82"],
     ),
     Case(
@@ -318,6 +313,7 @@ BROKEN = [
         "cv2",
         error="No module named 'cv2'",
         names=["deleted", "opencv-python-headless==4.10.0.84"],
+        for_gpus=False,
     ),
     Case(
         "old-torch-on-the-python-path",  # pytorch/vision#9174

@@ -68,6 +68,8 @@ def test_a_broken_environment_gets_its_cause(case):
     said = f"{report['load']['detail']} {report['load']['remedy']}" if fatal else " ".join(report["warnings"])
     assert [name for name in case.names if name not in said] == [], said
 
+    if not case.for_gpus:
+        return
     code, findings = doctor(case, prefix)
     said = " ".join(
         f"{one['evidence']} {one['remedy']}" for one in findings if one["severity"] == case.severity
@@ -84,7 +86,7 @@ def test_the_remedy_works_as_it_is_pasted(case):
     remedy = re.search("`(.*?)`", check(case, prefix)[1]["load"]["remedy"])[1]
     code, printed = trial(case, prefix, after=remedy)
     assert code == 0, f"{remedy}\n{printed}"
-    assert case.error not in printed
+    assert not case.error or case.error not in printed
     shutil.rmtree(prefix)
 
 

@@ -36,20 +36,18 @@ std::vector<Fix> fixes_to_match(const PythonEnvironment& environment, const Dist
   const auto release_for = known_package(extension.name).release_for;
   if (const auto release = release_for == nullptr ? std::nullopt : release_for(torch))
     return {install_beside_torch(environment, extension, {extension.name, "==" + *release})};
-  // PyPI takes no wheel with a plain Linux tag, so such a wheel was built from a source release.
-  if (text::contains(read_metadata(extension, "WHEEL"), "-linux_") && !extension.project &&
-      extension.installer != "conda") {
-    return {
-        {.commands = {text::format(
-             "{} install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {} {}",
-             pip_of(environment), text::shell_quote(extension.name),
-             text::shell_quote(extension.name + "==" + public_version(extension.version)))},
-         .note = text::format(", which builds {} here", extension.name)}};
-  }
   const Distribution* installed = environment.find(Host::name);
-  const std::optional<Pin> pin =
-      installed == nullptr ? std::nullopt : broken_pin(environment, extension, *installed);
-  return pin ? fault_of(environment, *pin).fixes : std::vector<Fix>();
+  if (const auto pin = installed == nullptr ? std::nullopt : broken_pin(environment, extension, *installed))
+    return fault_of(environment, *pin).fixes;
+  // A wheel that was built from a source release has a plain Linux tag. So have a few that were only renamed.
+  if (!text::contains(read_metadata(extension, "WHEEL"), "-linux_") || extension.installer == "conda")
+    return {};
+  const std::string build = text::format(
+      "{} install --force-reinstall --no-deps --no-cache-dir --no-build-isolation --no-binary {} {}",
+      pip_of(environment), extension.name,
+      text::shell_quote(extension.name + "==" + public_version(extension.version)));
+  return {{.commands = {build},
+           .note = text::format(", which builds {} here, if PyPI has its source", extension.name)}};
 }
 
 }  // namespace
