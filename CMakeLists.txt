@@ -63,6 +63,7 @@ gpudibs_share_headers(gpudibs_cli)
 set_target_properties(gpudibs_cli PROPERTIES OUTPUT_NAME gpudibs RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 target_link_libraries(gpudibs_cli PRIVATE gpudibs)
 
+add_subdirectory(c)
 include(cmake/Install.cmake)
 
 if(GPUDIBS_PYTHON)

@@ -10,7 +10,8 @@ PYTEST := $(VENV)/bin/python -m pytest -q
 NEED := scripts/need-packages
 
 BUILD_PACKAGES := g++ cmake ninja-build libfmt-dev nlohmann-json3-dev libexpat1
-TEST_PACKAGES := git python3-dev python3-venv zsh libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev
+TEST_PACKAGES := git python3-dev python3-venv zsh libgtest-dev libgmock-dev librapidcheck-dev libexpat1-dev zlib1g-dev \
+	libze-dev libze1 pkg-config
 
 FILES = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
 CXX_FILES = $(call FILES,'*.cpp' '*.hpp' '*.c' '*.h' '*.cu')
@@ -24,7 +25,7 @@ CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: soak run release dev unit test test-ssh coverage hooks test-asan test-tsan test-install test-frameworks \
 	test-slurm test-arm test-gpu macos wheels test-wheels lint-windows lint-workflow test-released test-crashes \
-	test-environments test-alone soak-driver fuzz bench picture generated lint format clean
+	test-environments test-library test-extensions test-alone soak-driver fuzz bench picture generated lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -77,7 +78,7 @@ coverage: $(VENV)/dev.installed $(VENV)/coverage.installed  ## the lines of C++ 
 	$(VENV)/bin/coverage combine --quiet
 	$(VENV)/bin/coverage html --directory build/coverage/report/python
 	$(VENV)/bin/coverage report
-	$(VENV)/bin/gcovr build/coverage -j $(JOBS) --filter '(src|include|cli|python)/' --merge-lines \
+	$(VENV)/bin/gcovr build/coverage -j $(JOBS) --filter '(src|include|c|cli|python)/' --merge-lines \
 		--gcov-ignore-parse-errors all --html-details build/coverage/report/cpp/index.html --txt-summary
 
 test-asan: $(VENV)/dev.installed  ## the C++ and command tests under ASan and UBSan
@@ -96,7 +97,7 @@ fuzz: $(VENV)/dev.installed  ## a short, seeded run of each fuzzer; or FUZZ_SECO
 
 # Unity builds and precompiled headers can hide a missing include. Other systems' own files are tidied singly.
 test-alone: $(VENV)/dev.installed  ## every source and header compiles by itself
-	@echo $(filter-out src/platform/macos/% src/platform/windows/%,$(call FILES,'src/*pp' 'include/*pp' 'cli/*pp' 'python/*pp')) | \
+	@echo $(filter-out src/platform/macos/% src/platform/windows/%,$(call FILES,'src/*pp' 'include/*pp' 'c/*pp' 'cli/*pp' 'python/*pp')) | \
 		xargs -n 1 -P $(JOBS) $(CXX) -std=c++20 -fsyntax-only -Iinclude -Isrc -isystem $(PYTHON_INCLUDE) \
 		-isystem $(shell $(VENV)/bin/python -m nanobind --include_dir)
 
@@ -126,6 +127,19 @@ test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real fr
 	$(TIDY) examples/torch/*.cpp -- -std=c++20 -isystem $(PYTHON_INCLUDE) \
 		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
+
+test-extensions: dev build/frameworks/fetched  ## other people's CUDA extensions from PyPI, through `build-plan --`
+	build/frameworks/venv/bin/python -m pytest -q --timeout 1800 tests/extensions
+
+CONDA_CREATE := micromamba create --quiet --yes --override-channels --channel=conda-forge
+
+# Without micromamba, the tests that need these skip themselves.
+test-library: dev  ## the C interface from C and .NET, mpirun, LLVM's reading of AMD code, and a newer Level Zero loader
+	@$(NEED) openmpi-bin librocrand1 clang-tools-19
+	@if command -v micromamba >/dev/null; then \
+		[ -d build/dotnet ] || $(CONDA_CREATE) --prefix=$(CURDIR)/build/dotnet dotnet-sdk; \
+		[ -d build/level-zero ] || $(CONDA_CREATE) --prefix=$(CURDIR)/build/level-zero 'level-zero>=1.21'; fi
+	$(PYTEST) -n $(JOBS) tests/library tests/cli/test_intel.py -k 'not without-zesInit'
 
 test-environments: dev $(VENV)/environments.installed  ## real broken and healthy environments; it needs micromamba
 	$(PYTEST) -n $(JOBS) --timeout 1800 tests/environments
@@ -163,7 +177,7 @@ lint-windows: $(VENV)/lint.installed  ## clang-tidy on each of Windows's own fil
 		-target $(MINGW) -nostdinc++ $$(ls -d /usr/lib/gcc/$(MINGW)/*-posix/include/c++ | sed 's|.*|-isystem & -isystem &/$(MINGW)|')
 
 build/actionlint/bin/actionlint:
-	micromamba create --quiet --yes --override-channels --channel=conda-forge --prefix=$(CURDIR)/build/actionlint actionlint
+	$(CONDA_CREATE) --prefix=$(CURDIR)/build/actionlint actionlint
 
 lint-workflow: build/actionlint/bin/actionlint  ## GitHub's workflows; it needs micromamba
 	$< .github/workflows/*.yml
@@ -210,6 +224,7 @@ lint: $(VENV)/dev.installed $(VENV)/lint.installed
 		-p build/tidy -source-filter '(?!.*/nanobind/)'
 	@$(TIDY) examples/cpp/*.cpp examples/setuptools/*.cpp tests/released/*.cpp -- -std=c++20 -Iinclude \
 		-isystem $(PYTHON_INCLUDE)
+	@$(TIDY) examples/c/*.c tests/library/*.c -- -std=c11 -Iinclude
 
 format: $(VENV)/lint.installed
 	@$(VENV)/bin/clang-format -i $(CXX_FILES)

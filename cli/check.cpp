@@ -13,7 +13,7 @@ namespace gpudibs::cli {
 namespace {
 
 constexpr std::array check_options{
-    Option{"gpu", "LIST", "check against these compute capabilities, not this machine: 8.6,9.0"},
+    Option{"gpu", "LIST", "check against these GPUs, not this machine's: 8.6,9.0,gfx942"},
     Option{"driver", "VERSION",
            "check against this driver: 535.54.03, or 535 for any release of that branch"},
     python_option,
@@ -26,8 +26,7 @@ int run_check(const Invocation& invocation) {
     throw InputError("check needs a path, or the name of an installed package");
   Deployment deployment{.driver = invocation.value("driver")};
   for (const std::string& list : invocation.values("gpu")) {
-    for (const std::string_view word : text::split(list, ','))
-      deployment.gpus.push_back(parse_capability(word));
+    for (const std::string_view word : text::split(list, ',')) add_gpu(deployment, word);
   }
   std::vector<CheckReport> reports;
   for (const std::string& target : invocation.operands) {

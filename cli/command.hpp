@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -66,6 +67,9 @@ struct Invocation {
   /// Throws InputError if any operand was given.
   void refuse_operands() const;
 };
+
+/// Says why a program could not be started, and returns the exit code that a shell gives for that.
+int cannot_run(const std::string& program, std::error_code error);
 
 int parse_whole_number(std::string_view word);
 

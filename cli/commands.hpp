@@ -28,6 +28,7 @@ extern const Subcommand snapshot_command;
 extern const Subcommand help_command;
 extern const Subcommand completions_command;
 extern const Subcommand manual_command;
+extern const Subcommand compile_kernels_command;
 extern const Subcommand cuda_order_command;
 extern const Subcommand supervise_command;
 

@@ -43,9 +43,9 @@ int run_features(const Invocation& invocation) {
   std::vector<std::string> missing;
   const std::string required = text::upper(text::join(invocation.values("require"), ","));
   for (const std::string_view name : text::words(required, ", ")) {
-    if (!is_enabled(features, name))
-      missing.push_back(
-          text::format("{} is missing: {}", name, std::ranges::find(features, name, &Feature::name)->detail));
+    const Feature feature = find_feature(features, name);
+    if (!feature.enabled)
+      missing.push_back(text::format("{} is {}: {}", name, to_string(feature.state()), feature.detail));
   }
   print(invocation.has("json") ? to_json(features) : render(features));
   for (const std::string& message : missing) say(message);

@@ -10,9 +10,6 @@
 namespace gpudibs::cli {
 namespace {
 
-constexpr int exit_not_executable = 126;
-constexpr int exit_not_found = 127;
-
 constexpr std::array run_options{
     timeout_option,
     no_wait_option,
@@ -52,11 +49,17 @@ int become_job(const Invocation& invocation) {
                                      .on_start = announce,
                                      .terms = invocation.terms()},
                                     source);
-  say(text::format("can't run {}: {}", text::quote(invocation.job.front()), error.message()));
-  return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_not_executable;
+  return cannot_run(invocation.job.front(), error);
 }
 
 }  // namespace
+
+int cannot_run(const std::string& program, std::error_code error) {
+  constexpr int exit_not_executable = 126;
+  constexpr int exit_not_found = 127;
+  say(text::format("can't run {}: {}", text::quote(program), error.message()));
+  return error == std::errc::no_such_file_or_directory ? exit_not_found : exit_not_executable;
+}
 
 constexpr Subcommand run_command{
     .name = "run",

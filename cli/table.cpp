@@ -27,7 +27,7 @@ std::vector<const Subcommand*> listed_commands() {
 }
 
 std::vector<const Subcommand*> hidden_commands() {
-  return {&manual_command, &cuda_order_command, &supervise_command};
+  return {&manual_command, &cuda_order_command, &supervise_command, &compile_kernels_command};
 }
 
 std::vector<Option> request_flags() {

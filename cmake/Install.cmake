@@ -16,8 +16,12 @@ endif()
 set(package_dir "${lib_dir}/cmake/gpudibs")
 
 install(TARGETS gpudibs_cli DESTINATION "${bin_dir}")
-install(TARGETS gpudibs EXPORT gpudibs_targets DESTINATION "${lib_dir}" INCLUDES DESTINATION "${include_dir}")
+install(TARGETS gpudibs gpudibs_c EXPORT gpudibs_targets DESTINATION "${lib_dir}" INCLUDES DESTINATION "${include_dir}")
 install(DIRECTORY include/gpudibs DESTINATION "${include_dir}")
+install(FILES include/gpudibs.h DESTINATION "${include_dir}")
+cmake_path(RELATIVE_PATH include_dir BASE_DIRECTORY "${lib_dir}/pkgconfig" OUTPUT_VARIABLE include_from_pkgconfig)
+configure_file(c/gpudibs.pc.in gpudibs.pc @ONLY)
+install(FILES "${PROJECT_BINARY_DIR}/gpudibs.pc" DESTINATION "${lib_dir}/pkgconfig")
 install(EXPORT gpudibs_targets NAMESPACE gpudibs:: FILE gpudibsTargets.cmake DESTINATION "${package_dir}")
 
 configure_package_config_file(cmake/gpudibsConfig.cmake.in gpudibsConfig.cmake INSTALL_DESTINATION "${package_dir}")

@@ -28,6 +28,13 @@ simulated_library(simulated_nvml nvidia-ml sim/nvml.c sim/nvml_health.c sim/nvml
                   sim/nvml_processes.c)
 simulated_library(simulated_cuda cuda sim/cuda.c)
 
+if(NOT CMAKE_CROSSCOMPILING)
+  # The tests build their own copy for the loader at hand. This one is for the compiler's warnings, and for lint.
+  add_library(simulated_level_zero OBJECT sim/level_zero.c)
+  set_target_properties(simulated_level_zero PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_link_libraries(simulated_level_zero PRIVATE scenario)
+endif()
+
 simulated_library(simulated_apple apple sim/apple.c)
 add_library(no_locks MODULE sim/no_locks.c)
 add_library(hung_files MODULE sim/hung_files.c)

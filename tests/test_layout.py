@@ -10,7 +10,9 @@ ARCHITECTURE = (ROOT / "docs/architecture.md").read_text()
 FOLDERS = re.findall(r"^\| `src/(\w+)/`", ARCHITECTURE, re.M)
 
 SOURCES = sorted(
-    path for folder in ("src", "include", "cli", "python/bindings") for path in (ROOT / folder).rglob("*.?pp")
+    path
+    for folder in ("src", "include", "c", "cli", "python/bindings")
+    for path in (ROOT / folder).rglob("*.?pp")
 )
 TORCH_VERSION = "torch/version.h"  # the feature record takes it, where it is at hand
 PURE = ("src/base/", "src/model/", "src/cuda/", "src/select/", "src/claims/rules/", "src/claims/record")
@@ -80,7 +82,7 @@ def test_public_headers_include_only_each_other():
 
 def test_the_command_and_the_bindings_reach_no_rule():
     allowed = ("gpudibs/", "base/", "platform/", "model/fields/")  # the last describes the public values
-    faces = under("cli/", "python/")
+    faces = under("c/", "cli/", "python/")
     assert offenders(faces, '"', lambda header: "/" in header and not header.startswith(allowed)) == []
 
 

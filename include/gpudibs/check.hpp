@@ -53,6 +53,7 @@ struct Images {
 struct CheckedFile {
   std::string name{};
   std::vector<Images> images{};
+  std::vector<std::string> amd_targets{};  ///< such as `gfx90a:xnack+`
 };
 
 struct CheckedGpu {
@@ -61,6 +62,7 @@ struct CheckedGpu {
   std::optional<Capability> compute_capability{};
   Fit fit = Fit::unknown;
   std::string detail{};
+  std::optional<std::string> gfx{};  ///< an AMD GPU's target
 };
 
 struct CheckReport {
@@ -83,7 +85,11 @@ struct CheckReport {
 struct Deployment {
   std::vector<Capability> gpus{};
   std::optional<std::string> driver{};  ///< `535.54.03`, or `535` for any release of that branch
+  std::vector<std::string> amd_gpus{};  ///< such as `gfx942`, or `gfx90a:xnack-` with a setting
 };
+
+/// Adds a GPU, given as a compute capability such as `8.6` or as an AMD target. Throws InputError.
+void add_gpu(Deployment& deployment, std::string_view gpu);
 
 /// Says whether a target loads, and on which GPUs its code runs. The target is a library, program, object,
 /// static archive, wheel, folder or installed package. Only an installed package is really imported, in a

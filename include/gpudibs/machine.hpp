@@ -13,7 +13,7 @@ namespace gpudibs {
 
 /// A maker of GPUs. On a machine with GPUs of several makers, the one listed first here is preferred, so add
 /// a new maker at the end.
-enum class Vendor : std::uint8_t { nvidia, amd, apple };
+enum class Vendor : std::uint8_t { nvidia, amd, apple, intel };
 
 enum class ComputeMode : std::uint8_t {
   shared,
@@ -166,7 +166,8 @@ struct Machine {
 /// A device's short name: `3`, or `3:1` for slice 1 of GPU 3.
 std::string label(int index, const std::optional<Slice>& slice);
 
-/// A device's name in PyTorch's style: `cuda:N` or `mps`. Absent if this process can't use the device.
+/// A device's name in PyTorch's style: `cuda:N`, `xpu:N` or `mps`. Absent if this process can't use the
+/// device.
 std::optional<std::string> device_string(const Device& device);
 
 std::string_view to_string(Vendor vendor);

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "gpudibs/probe.hpp"
@@ -62,6 +63,23 @@ std::string to_string(const MemoryPressureSnapshot& snapshot);
 /// Reads the memory of the GPU `cuda:ordinal`, cheaply enough for a server to call on every request. Throws
 /// NoDeviceError if there is no such GPU, or its memory is unknown.
 MemoryPressureSnapshot memory_pressure(int ordinal = 0, const Options& options = {});
+
+/// As above, for a device's name such as `cuda:1`. For `cpu` it reads the host's memory, with ordinal -1.
+MemoryPressureSnapshot memory_pressure(std::string_view device, const Options& options = {});
+
+/// This process's part of one GPU's memory.
+struct OwnMemory {
+  std::optional<Bytes> used_bytes{};   ///< absent if the driver does not show which process is this one
+  std::optional<Bytes> share_bytes{};  ///< the size of this process's claim; absent unless that is a share
+  /// The share, less what all of the claim's processes use. Absent if there is no share, or the use is
+  /// unknown.
+  std::optional<Bytes> left_bytes{};
+
+  bool operator==(const OwnMemory&) const = default;
+};
+
+/// Reads this process's use of a device such as `cuda:1`. It costs as much as a pick. Throws NoDeviceError.
+OwnMemory own_memory(std::string_view device = "gpu:0", const Options& options = {});
 
 struct GpuPressure {
   Device device;                       ///< its processes are sorted by memory, largest first

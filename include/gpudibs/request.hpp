@@ -33,8 +33,8 @@ struct Count {
 /// What makes one GPU better than another: the most free memory, or the lowest reading.
 enum class Criterion : std::uint8_t { memory, power, utilization, temperature };
 
-/// A list of GPUs, each named by index, range (`"0-3"`), slice (`"0:1"`), UUID or UUID prefix. It is a vector
-/// of strings that also takes an index as a number, as in `{0, "2-3"}`.
+/// A list of GPUs, each named by index, range (`"0-3"`), slice (`"0:1"`), UUID, UUID prefix or device name
+/// (`"cuda:1"`). It is a vector of strings that also takes an index as a number, as in `{0, "2-3"}`.
 class GpuList : public std::vector<std::string> {
  public:
   struct Entry {
@@ -79,8 +79,8 @@ struct Request {
   std::optional<std::string> name{};  ///< text that the GPU's name must contain, in any letter case
   GpuList only{};
   GpuList exclude{};
-  bool nvlink = false;             ///< NVLink must join all the GPUs
-  std::optional<Vendor> vendor{};  ///< default: the first of NVIDIA, AMD and Apple that has a discrete GPU
+  bool nvlink = false;                  ///< NVLink must join all the GPUs
+  std::optional<Vendor> vendor{};       ///< default: the first `Vendor` that has a discrete GPU
   std::vector<std::string> binaries{};  ///< `--for`: paths or packages that must run on the picked GPUs
   bool pack = false;                    ///< with `mem` or `per_gpu`, prefer GPUs that are already in use
   /// Never prefer GPUs that are already in use. By default a claim with `mem` or `per_gpu` prefers them if it

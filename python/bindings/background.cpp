@@ -9,10 +9,6 @@ namespace {
 using Ids = std::vector<std::string>;
 using Words = std::vector<nb::bytes>;
 
-std::vector<std::string> to_paths(const Words& words) {
-  return transformed(words, [](const nb::bytes& word) { return to_path(word); });
-}
-
 std::optional<std::string> take_text(const nb::dict& keywords, const char* name) {
   const nb::object value = take(keywords, name);
   return value.is_none() ? std::nullopt : std::optional(to_text(value));

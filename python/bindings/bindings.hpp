@@ -6,6 +6,7 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
+#include "base/transformed.hpp"
 #include "gil.hpp"
 #include "gpudibs/gpudibs.hpp"
 #include "values.hpp"
@@ -23,6 +24,7 @@ void bind_claim(nb::module_& module);
 void bind_background(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
+void bind_build(nb::module_& module);
 
 /// Lets one argument be None. It is a template only so that `define` can repeat it for each argument.
 template <class Argument>
@@ -88,6 +90,10 @@ inline std::optional<std::string> to_path(const std::optional<nb::bytes>& encode
   return encoded ? std::optional(to_path(*encoded)) : std::nullopt;
 }
 
+inline std::vector<std::string> to_paths(const std::vector<nb::bytes>& words) {
+  return transformed(words, [](const nb::bytes& word) { return to_path(word); });
+}
+
 /// `str(value)` as UTF-8. Bytes of a file name that Python could not decode are restored, not refused.
 inline std::string to_text(nb::handle value) {
   const nb::str text = guarded([&] { return nb::str(value); });
@@ -109,7 +115,22 @@ Terms take_terms(const nb::dict& keywords);
 /// thread that calls the callback must not take the GIL, since `Claim::release` waits for that thread.
 std::function<void(const std::string&)> notice_logger();
 
-/// Issues each warning as a UserWarning, attributed to the caller of the package's function.
-void warn(const std::vector<std::string>& warnings);
+/// A Python warning for each message, on one line. The last has the class that stands for `shortfall`.
+nb::list to_warnings(const std::vector<std::string>& messages, Shortfall shortfall);
+
+/// Issues the warnings, attributed to the caller of the package's function.
+void warn(const std::vector<std::string>& messages, Shortfall shortfall = Shortfall::none);
+
+/// What `for_` names, or if it is None, the frameworks that are imported.
+Workload to_workload(nb::handle given);
+
+/// Runs `call` as `blocking` does, and lets it find the packages of a workload that is not empty.
+template <class Call>
+auto blocking_for(const Workload& workload, const Call& call) {
+  return workload == Workload() ? blocking(call) : blocking_with_sys_path(call);
+}
+
+/// A device's name, given as a string, a `torch.device` or the N of `cuda:N`.
+std::string to_device_name(nb::handle given);
 
 }  // namespace gpudibs::python

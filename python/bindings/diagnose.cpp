@@ -1,4 +1,3 @@
-#include "base/transformed.hpp"
 #include "bindings.hpp"
 
 namespace gpudibs::python {
@@ -11,18 +10,11 @@ void bind_diagnose(nb::module_& module) {
     };
     return to_python(blocking_with_sys_path(examine, to_path(python)));
   });
-  define(module, "build_plan", [](nb::handle given) {
-    const auto cuda_major = argument<std::optional<int>>(given, "cuda_major must be a number like 12");
-    return to_python(
-        blocking_with_sys_path([&](const Options& options) { return build_plan(cuda_major, options); }));
-  });
-  define(module, "plan_without_kernels",
-         [] { return to_python(BuildPlan{.reason = "CPU build: it has no CUDA sources"}); });
   define(module, "check",
          [](const nb::bytes& target, const std::vector<std::string>& gpus, std::optional<std::string> driver,
             const std::optional<nb::bytes>& python, bool no_import) {
-           const Deployment deployment{.gpus = transformed(gpus, parse_capability),
-                                       .driver = std::move(driver)};
+           Deployment deployment{.driver = std::move(driver)};
+           for (const std::string& gpu : gpus) add_gpu(deployment, gpu);
            const std::string path = to_path(target);
            const auto examine = [&](Options options) {
              options.no_import = no_import;

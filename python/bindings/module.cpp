@@ -1,3 +1,8 @@
+#include <array>
+
+#include <array>
+#include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "bindings.hpp"
 #include "gpudibs/build_features.hpp"
 #include "platform/python.hpp"
@@ -40,6 +45,22 @@ void bind_errors(nb::module_& module) {
   add_error<WaitTimeout>(module, "WaitTimeout", also(PyExc_TimeoutError), "A claim was not granted in time.");
 }
 
+/// The classes of warnings, by Shortfall. The first is the base of the others. They are never released.
+std::array<nb::handle, 4> warning_classes;
+
+void bind_warnings(nb::module_& module) {
+  const auto add = [&](Shortfall shortfall, const char* name, const char* doc) {
+    PyObject* base = shortfall == Shortfall::none ? PyExc_UserWarning : warning_classes.front().ptr();
+    PyObject* type = PyErr_NewExceptionWithDoc((std::string("gpudibs.") + name).c_str(), doc, base, nullptr);
+    if (type == nullptr) throw nb::python_error();
+    module.attr(name) = warning_classes.at(static_cast<std::size_t>(shortfall)) = type;
+  };
+  add(Shortfall::none, "DeviceWarning", "The base of gpudibs's warnings.");
+  add(Shortfall::no_device, "NoDeviceWarning", "There is no suitable GPU, or there are too few.");
+  add(Shortfall::driver, "DriverWarning", "A GPU driver is installed but does not work.");
+  add(Shortfall::framework, "FrameworkWarning", "There is a GPU, but the framework can't compute on it.");
+}
+
 }  // namespace
 
 Options interruptible() {
@@ -70,11 +91,21 @@ std::optional<std::string> own_python() {
   return platform::is_python_program(path) ? std::optional(path) : std::nullopt;
 }
 
-void warn(const std::vector<std::string>& warnings) {
-  for (const std::string& warning : warnings) {
-    if (guarded([&] { return PyErr_WarnEx(PyExc_UserWarning, warning.c_str(), 2); }) != 0)
-      throw nb::python_error();
+nb::list to_warnings(const std::vector<std::string>& messages, Shortfall shortfall) {
+  nb::list warnings;
+  for (const std::string& message : messages) {
+    const auto lines = transformed(text::words(message, "\n"),
+                                   [](std::string_view one) { return std::string(text::trim(one)); });
+    const Shortfall kind = &message == &messages.back() ? shortfall : Shortfall::none;
+    warnings.append(
+        call_python(warning_classes.at(static_cast<std::size_t>(kind)), to_python(text::join(lines, "; "))));
   }
+  return warnings;
+}
+
+void warn(const std::vector<std::string>& messages, Shortfall shortfall) {
+  for (const nb::handle warning : to_warnings(messages, shortfall))
+    call_python(import_module("warnings").attr("warn"), warning, nb::none(), 2);
 }
 
 }  // namespace gpudibs::python
@@ -84,6 +115,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   nb::set_leak_warnings(false);  // the library never prints
   module.attr("__version__") = gpudibs::version;
   bind_errors(module);
+  bind_warnings(module);
   bind_values(module);
   bind_machine(module);
   bind_request(module);
@@ -93,4 +125,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_background(module);
   bind_runtime(module);
   bind_diagnose(module);
+  bind_build(module);
 }

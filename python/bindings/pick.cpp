@@ -26,16 +26,31 @@ void set_threshold(AutoCuda& arguments, nb::handle key, nb::handle given) {
   }
 }
 
+std::vector<int> to_ordinals(nb::handle exclude) {
+  nb::list entries;
+  if (nb::isinstance<nb::str>(exclude)) {
+    entries.append(exclude);
+  } else {
+    entries = to_list(argument<nb::iterable>(exclude, "exclude must be a list or a set"));
+  }
+  std::vector<int> ordinals;
+  for (const nb::handle entry : entries) {
+    if (int ordinal = 0; nb::try_cast(entry, ordinal)) {
+      ordinals.push_back(ordinal);
+    } else if (const DevicePolicy named = parse_device_policy(to_device_name(entry)); named.gpu) {
+      ordinals.push_back(named.idx.value_or(0));
+    }
+  }
+  return ordinals;
+}
+
 std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool fallback, nb::handle exclude,
-                                        nb::handle thresholds, nb::handle before) {
+                                        nb::handle thresholds, nb::handle before, nb::handle code) {
   AutoCuda arguments{.criteria = parse_criterion(to_text(criteria)),
                      .n = argument<int>(n, "n must be a number of devices"),
-                     .fallback = fallback};
-  if (!exclude.is_none()) {
-    for (const nb::handle ordinal :
-         to_list(argument<nb::iterable>(exclude, "exclude must be a list or a set")))
-      arguments.exclude.push_back(argument<int>(ordinal, "exclude takes ordinals, the N of cuda:N"));
-  }
+                     .fallback = fallback,
+                     .workload = to_workload(code)};
+  if (!exclude.is_none()) arguments.exclude = to_ordinals(exclude);
   if (!thresholds.is_none()) {
     if (!nb::hasattr(thresholds, "items")) argument<nb::dict>(thresholds, "thresholds must be a dict");
     for (const nb::handle item : to_list(call_python(thresholds.attr("items"))))
@@ -47,8 +62,9 @@ std::vector<std::string> call_auto_cuda(nb::handle criteria, nb::handle n, bool 
       return nb::cast<bool>(call_python(before, to_python(first), to_python(second)));
     };
   }
-  Placement placement = blocking([&](const Options& options) { return auto_cuda(arguments, options); });
-  warn(placement.warnings);
+  Placement placement =
+      blocking_for(arguments.workload, [&](const Options& options) { return auto_cuda(arguments, options); });
+  warn(placement.warnings, placement.shortfall);
   return std::move(placement.devices);
 }
 

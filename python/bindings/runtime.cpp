@@ -10,8 +10,14 @@ namespace gpudibs::python {
 
 void bind_runtime(nb::module_& module) {
   define(module, "memory_pressure", [](nb::handle given) {
-    const int ordinal = argument<int>(given, "ordinal must be the N of cuda:N");
-    return to_python(blocking([&](const Options& options) { return memory_pressure(ordinal, options); }));
+    if (int ordinal = 0; nb::try_cast(given, ordinal))
+      return to_python(blocking([&](const Options& options) { return memory_pressure(ordinal, options); }));
+    const std::string device = to_device_name(given);
+    return to_python(blocking([&](const Options& options) { return memory_pressure(device, options); }));
+  });
+  define(module, "own_memory", [](nb::handle given) {
+    const std::string device = to_device_name(given);
+    return to_python(blocking([&](const Options& options) { return own_memory(device, options); }));
   });
   define(module, "used_bytes", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.used_bytes(); });
   define(module, "free_ratio", [](Bytes free, Bytes total) { return MemoryInfo{free, total}.free_ratio(); });
@@ -30,8 +36,9 @@ void bind_runtime(nb::module_& module) {
       return path ? feature_list_of(*path, options) : feature_list(options);
     }));
   });
-  define(module, "describe_feature",
-         [](std::string name, bool enabled) { return to_string(Feature{std::move(name), enabled}); });
+  define(module, "describe_feature", [](std::string name, bool enabled, bool unknown) {
+    return to_string(Feature{.name = std::move(name), .enabled = enabled, .unknown = unknown});
+  });
   define(module, "is_enabled", [](const std::vector<std::pair<std::string, bool>>& pairs, nb::handle name) {
     const auto features = transformed(pairs, [](const auto& one) { return Feature{one.first, one.second}; });
     return is_enabled(features, argument<std::string>(name, "a feature's name must be a string"));

@@ -119,8 +119,9 @@ nb::object make_value(std::string_view class_name, const nb::dict& fields) {
 }
 
 void bind_values(nb::module_& module) {
-  module.def("value_classes", classes_in<HostStatus, Hold, Job, SweepReport, Usage, MemoryPressureSnapshot,
-                                         PressureReport, Feature, BuildPlan, CheckReport, Finding>);
+  module.def("value_classes",
+             classes_in<HostStatus, Hold, Job, SweepReport, Usage, MemoryPressureSnapshot, OwnMemory,
+                        PressureReport, Feature, BuildPlan, CheckReport, Finding>);
 }
 
 }  // namespace gpudibs::python

@@ -7,10 +7,14 @@ import sys
 from . import _core
 from ._core import (
     Claim,
+    DeviceWarning,
     DriverError,
+    DriverWarning,
     Error,
+    FrameworkWarning,
     InputError,
     NoDeviceError,
+    NoDeviceWarning,
     WaitTimeout,
     __version__,
     devices,
@@ -47,6 +51,7 @@ if TYPE_CHECKING:
         Link,
         LoadReport,
         Memory,
+        OwnMemory,
         PassedOver,
         Picked,
         Process,
@@ -62,8 +67,10 @@ if TYPE_CHECKING:
     from ._request import Request
     from ._results import CheckReport, Decision, Feature, MemoryInfo, MemoryPressureSnapshot, Status
     from ._sweep import results, sweep
+    from ._target import Target
 
-    _Ordinals = Iterable[int] | None
+    _Ordinals = Iterable[int | str] | None
+    _Code = Target | Iterable[Target] | None
     _Thresholds = Mapping[str, float] | None
     _SortFn = Callable[[dict[str, Any]], Any] | None
 
@@ -119,11 +126,14 @@ __all__ = [
     "Device",
     "DevicePolicy",
     "DeviceProperties",
+    "DeviceWarning",
     "DriverError",
+    "DriverWarning",
     "Error",
     "Feature",
     "Features",
     "Finding",
+    "FrameworkWarning",
     "HeldGpu",
     "Hold",
     "HostStatus",
@@ -136,6 +146,8 @@ __all__ = [
     "MemoryInfo",
     "MemoryPressureSnapshot",
     "NoDeviceError",
+    "NoDeviceWarning",
+    "OwnMemory",
     "PassedOver",
     "Picked",
     "Process",
@@ -165,6 +177,7 @@ __all__ = [
     "jobs",
     "logs",
     "memory_pressure",
+    "own_memory",
     "pick",
     "pin",
     "prometheus",
@@ -193,6 +206,8 @@ if TYPE_CHECKING:
         exclude: _Ordinals = ...,
         thresholds: _Thresholds = ...,
         sort_fn: _SortFn = ...,
+        *,
+        for_: _Code = ...,
     ) -> str: ...
 
     @overload
@@ -203,6 +218,8 @@ if TYPE_CHECKING:
         exclude: _Ordinals = ...,
         thresholds: _Thresholds = ...,
         sort_fn: _SortFn = ...,
+        *,
+        for_: _Code = ...,
     ) -> list[str]: ...
 
 
@@ -213,18 +230,21 @@ def auto_cuda(
     exclude: "_Ordinals" = None,
     thresholds: "_Thresholds" = None,
     sort_fn: "_SortFn" = None,
+    *,
+    for_: "_Code" = None,
 ) -> str | list[str]:
-    """Return the best device, as 'cuda:N', 'mps' or 'cpu'; for n > 1, a list of them, best first.
+    """Return the best device, as 'cuda:N', 'xpu:N', 'mps' or 'cpu'; for n > 1, a list of them, best first.
 
     criteria: 'memory' for the most free, or 'power', 'utilization' or 'temperature' for the lowest.
-    n: how many. If fewer are suitable, the list is shorter, with a UserWarning.
-    fallback: with nothing suitable, return 'cpu' with a UserWarning. If false, raise a RuntimeError.
-    exclude: ordinals to pass over.
+    n: how many. If fewer are suitable, the list is shorter, with a DeviceWarning.
+    fallback: with nothing suitable, return 'cpu' with a DeviceWarning. If false, raise a RuntimeError.
+    exclude: devices to pass over, by name or by ordinal.
     thresholds: maxima for 'power', 'utilization' and 'temperature', and a minimum 'memory_free' in MiB.
     sort_fn: given a dict for each device, returns a key; the lowest ranks first.
+    for_: a package, module or file that must run on the GPU. Without it, the imported frameworks are preferred.
     """
     before = None if sort_fn is None else _load("_sort_fn").comparison(sort_fn)
-    chosen = _core.auto_cuda(criteria, n, bool(fallback), exclude, thresholds, before)
+    chosen = _core.auto_cuda(criteria, n, bool(fallback), exclude, thresholds, before, for_)
     return chosen[0] if n == 1 else chosen
 
 
@@ -289,9 +309,17 @@ def extend(id: "str | Hold", by: "float | str | timedelta") -> float:
     return _core.extend(getattr(id, "id", id), by)
 
 
-def memory_pressure(ordinal: int = 0) -> "MemoryPressureSnapshot":
-    """Capture the memory of cuda:`ordinal`, with no CUDA context. Raises NoDeviceError if it can't be known."""
+def memory_pressure(ordinal: int | str = 0) -> "MemoryPressureSnapshot":
+    """Capture the memory of a device, given by name or by the N of cuda:N. It makes no CUDA context.
+
+    Raises NoDeviceError if the memory can't be known.
+    """
     return _core.memory_pressure(ordinal)
+
+
+def own_memory(device: int | str = 0) -> "OwnMemory":
+    """Return how much of a GPU's memory this process uses, and how much is left of its claim's share."""
+    return _core.own_memory(device)
 
 
 def status() -> "Status":

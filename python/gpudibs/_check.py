@@ -30,7 +30,7 @@ def check(
     A package that is given by its name is imported in a child process, unless another user can write to its
     environment. Nothing is ever loaded into this process.
 
-    gpu: compute capabilities to check against, in place of this machine's. (8, 6) is one, as in torch.
+    gpu: compute capabilities or gfx targets to check against, in place of this machine's. (8, 6) is one, as in torch.
     driver: a driver version to check against: '535.54.03', or 535 for any release of that branch.
     python: another interpreter or environment whose packages are meant, in place of this one.
     no_import: only predict whether the package loads, and run none of its code.

@@ -26,7 +26,6 @@ def pin(**request: "Unpack[AllClaimKeywords]") -> _core.Claim:
     global _pinned
     with _pinning:
         if _pinned is None or _pinned.released:
-            # The C++ library can tell that CUDA has started, but not that ROCm has, so ask torch.
             cuda = sys.modules.get("torch.cuda")
             if cuda is not None and cuda.is_initialized():
                 raise _core.Error(
@@ -34,6 +33,8 @@ def pin(**request: "Unpack[AllClaimKeywords]") -> _core.Claim:
                 )
             _pinned = _core.claim(request, pin=True)
             os.environ.update(_pinned.env)
+            if cuda is not None and hasattr(getattr(cuda, "device_count", None), "cache_clear"):
+                cuda.device_count.cache_clear()  # torch 2.2 remembers the count under the old mask
         return _pinned
 
 

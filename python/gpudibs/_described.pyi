@@ -41,7 +41,7 @@ class Device(Value):
     name: str | None
     gpu_instance: int | None
     compute_instance: int | None
-    vendor: Literal['nvidia', 'amd', 'apple']
+    vendor: Literal['nvidia', 'amd', 'apple', 'intel']
     pci_bus_id: str | None
     compute_capability: str | None
     gfx: str | None
@@ -258,10 +258,17 @@ class DeviceProperties(Value):
     uuid: str | None
     pci_bus_id: str | None
 
+class OwnMemory(Value):
+    """This process's use of a GPU's memory, its claim's share, and what is left of that."""
+    used_bytes: int | None
+    share_bytes: int | None
+    left_bytes: int | None
+
 class Feature(Value):
     name: str
     enabled: bool
     detail: str
+    state: Literal['on', 'off', 'unknown']
 
 class Plan(Value):
     cuda: bool
@@ -273,6 +280,7 @@ class Plan(Value):
     nvcc_flags: list[str]
     link_flags: list[str]
     warnings: list[str]
+    jobs: int
     feature_source: str
 
 class Toolkit(Value):
@@ -285,6 +293,8 @@ class Toolkit(Value):
     include_dirs: list[str]
     library_dirs: list[str]
     capabilities: list[str]
+    libraries: dict[str, str]
+    run_paths: list[str]
 
 class CheckReport(Value):
     target: str
@@ -311,11 +321,13 @@ class CheckedGpu(Value):
     compute_capability: str | None
     verdict: Literal['native', 'jit', 'partial', 'wont-run', 'no-gpu-code', 'unknown', 'wont-load']
     detail: str
+    gfx: str | None
 
 class CheckedFile(Value):
     """A file that has GPU code."""
     name: str
     images: list[Images]
+    amd_targets: list[str]
 
 class Images(Value):
     """How many images of GPU code a file has, of one kind and architecture."""

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from importlib import import_module
 from typing import Any
 
@@ -24,6 +24,10 @@ def _ordinal(device: str, count: int) -> int:
 def _torch(torch: Any, device: str) -> Any:
     if device == "mps" and not torch.backends.mps.is_available():
         raise _UnusableError("its MPS back end is not available")
+    if device.startswith("xpu"):
+        if not (hasattr(torch, "xpu") and torch.xpu.is_available()):
+            raise _UnusableError("its XPU back end is not available")
+        _ordinal(device, torch.xpu.device_count())
     if device.startswith("cuda"):
         if not torch.backends.cuda.is_built():
             raise _UnusableError("it is a CPU-only build")
@@ -50,6 +54,7 @@ def _confine_tensorflow(config: Any, gpus: list[Any]) -> None:
     except RuntimeError:
         warnings.warn(
             "TensorFlow has already started, so it keeps all the GPUs that it saw. Call select_device first",
+            _core.FrameworkWarning,
             stacklevel=4,
         )
 
@@ -70,32 +75,70 @@ def _tensorflow(tensorflow: Any, device: str) -> Any:
     return config.list_logical_devices("GPU")[visible.index(chosen)]
 
 
-_CONVERTERS: dict[str, Callable[[Any, str], Any]] = {"torch": _torch, "jax": _jax, "tensorflow": _tensorflow}
+def _cupy(cupy: Any, device: str) -> Any:
+    if device == "cpu":
+        return None
+    try:
+        return cupy.cuda.Device(_ordinal(device, cupy.cuda.runtime.getDeviceCount()))
+    except cupy.cuda.runtime.CUDARuntimeError as error:
+        raise _UnusableError(f"it can't start CUDA ({error})") from error
 
 
-def _import(framework: str) -> Any:
-    if framework not in _CONVERTERS:
-        raise _core.InputError(f"{framework!r} is not a framework: choose from {', '.join(_CONVERTERS)}")
+def _onnxruntime(onnxruntime: Any, device: str) -> list[Any]:
+    on_cpu = ["CPUExecutionProvider"]
+    if device == "cpu":
+        return on_cpu
+    for name in ["CoreML"] if device == "mps" else ["CUDA", "MIGraphX", "ROCM"]:
+        provider = f"{name}ExecutionProvider"
+        if provider in onnxruntime.get_available_providers():
+            return [
+                (provider, {} if device == "mps" else {"device_id": int(device.partition(":")[2])}),
+                *on_cpu,
+            ]
+    raise _UnusableError("it is a CPU-only build")
+
+
+_CONVERTERS: dict[str, Callable[[Any, str], Any]] = {
+    "torch": _torch,
+    "jax": _jax,
+    "tensorflow": _tensorflow,
+    "cupy": _cupy,
+    "onnxruntime": _onnxruntime,
+}
+
+
+def _import(framework: str, known: Collection[str]) -> Any:
+    if framework not in known:
+        raise _core.InputError(f"{framework!r} is not a framework: choose from {', '.join(known)}")
     return import_module(framework)
 
 
-def select_device(framework: str, policy: DevicePolicy | None = None) -> Any:
-    """Return the policy's device as 'torch', 'jax' or 'tensorflow' has it; the CPU, with a warning, if it can't use the GPU."""
-    module, convert = _import(framework), _CONVERTERS[framework]
-    device = resolve(policy)
+def select_device(framework: str, policy: DevicePolicy | str | None = None) -> Any:
+    """Return the policy's device as a framework has it; the CPU, with a warning, if it can use no GPU.
+
+    framework: 'torch', 'jax', 'tensorflow', 'cupy', whose CPU is None, or 'onnxruntime', which gets its providers.
+    """
+    module, convert = _import(framework, _CONVERTERS), _CONVERTERS[framework]
+    device = resolve(policy, module if getattr(module, "__file__", None) else [])
     try:
         return convert(module, device)
     except _UnusableError as why:
         warnings.warn(
             f"Using the CPU: this machine has {device}, but {framework} {module.__version__} can't use it: {why}. See `gpudibs doctor`",
+            _core.FrameworkWarning,
             stacklevel=2,
         )
         return convert(module, "cpu")
 
 
 def _cap_torch(torch: Any, limit: int, totals: dict[int, int]) -> None:
+    """Older releases of torch make the GPU current to cap it, and give it a context, which takes memory."""
+    if _core.local_rank() is not None and len(totals) > 1:
+        own = _core.parse_device(resolve(None, []))[1]
+        totals = {ordinal: total for ordinal, total in totals.items() if ordinal == own} or totals
     for ordinal, total in totals.items():
-        torch.cuda.set_per_process_memory_fraction(min(limit / total, 1.0), ordinal)
+        with torch.cuda.device(ordinal):
+            torch.cuda.set_per_process_memory_fraction(min(limit / total, 1.0), ordinal)
 
 
 def _cap_jax(_jax: Any, limit: int, totals: dict[int, int]) -> None:
@@ -122,7 +165,7 @@ def cap_memory(framework: str, claim: _core.Claim | None = None) -> int | None:
 
     Call it before the framework first uses a GPU. Returns the bytes, or None if the claim has no size.
     """
-    module = _import(framework)
+    module = _import(framework, _CAPS)
     if claim is None:
         given = os.environ.get("GPUDIBS_MEMORY") or "0"
         if not given.isdecimal():
@@ -131,11 +174,10 @@ def cap_memory(framework: str, claim: _core.Claim | None = None) -> int | None:
     else:
         limit = claim.memory or 0
     claimed = None if claim is None else {one.uuid for one in claim.decision.picked}
-    totals = {
-        one.ordinal: one.memory.total
-        for one in (_core.devices() if limit else [])
-        if one.ordinal is not None and one.memory.total and (claimed is None or one.uuid in claimed)
-    }
+    gpus = [one for one in (_core.devices() if limit else []) if claimed is None or one.uuid in claimed]
+    if any(one.vendor == "intel" for one in gpus):
+        raise _core.InputError("cap_memory can't limit the memory of Intel's GPUs")
+    totals = {one.ordinal: one.memory.total for one in gpus if one.ordinal is not None and one.memory.total}
     if not totals:
         return None
     _CAPS[framework](module, limit, totals)

@@ -20,7 +20,7 @@ class Request(TypedDict, total=False):
     min_total: str | float | None
     min_capability: str | float | tuple[int, int] | None
     name: str | None
-    vendor: Literal["nvidia", "amd", "apple"] | None
+    vendor: Literal["nvidia", "amd", "apple", "intel"] | None
     only: str | int | Iterable[int | str] | None
     exclude: str | int | Iterable[int | str] | None
     nvlink: bool | None

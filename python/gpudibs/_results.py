@@ -55,10 +55,10 @@ class Plan(_described.Plan):
 
 
 class Feature(_described.Feature):
-    """Whether a feature is on. `detail` gives its version or the evidence, or why it is off."""
+    """Whether a feature is on, off or unknown. `detail` gives its version or the evidence, or why it is off."""
 
     def __repr__(self) -> str:
-        return _core.describe_feature(self.name, self.enabled)
+        return _core.describe_feature(self.name, self.enabled, self.state == "unknown")
 
 
 class MemoryInfo(_described.MemoryInfo):

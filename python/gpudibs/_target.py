@@ -33,7 +33,15 @@ def encoded(target: Target) -> bytes:
     return os.fsencode(path)
 
 
+def _by_name_if_installed(target: Target) -> Target:
+    """An imported package's name, if that leads to the same files. More is known of a package than of a folder."""
+    if not isinstance(target, ModuleType) or not target.__name__.isidentifier():
+        return target
+    spec = PathFinder.find_spec(target.__name__)
+    return target.__name__ if spec and spec.origin == getattr(target, "__file__", "") else target
+
+
 def all_encoded(targets: Any) -> list[bytes]:
     """Encode one target, or each of several, for C++."""
     several = isinstance(targets, Iterable) and not isinstance(targets, str | bytes)
-    return [encoded(target) for target in (targets if several else [targets])]
+    return [encoded(_by_name_if_installed(target)) for target in (targets if several else [targets])]

@@ -32,20 +32,23 @@ def extension(
     sources: Iterable[str | os.PathLike[str]],
     *,
     torch: bool = False,
+    with_cuda: bool = False,
     extra_compile_args: Sequence[str] | Mapping[str, Sequence[str]] = (),
     **options: Any,
 ) -> "Extension":
     """Return a setuptools Extension that has the .cu sources and WITH_CUDA only if the plan says CUDA.
 
     torch: make it a PyTorch extension.
+    with_cuda: follow the plan even with no .cu source, for C++ that only needs WITH_CUDA or CUDA's headers.
     extra_compile_args: for the C++ compiler, or a mapping with 'cxx' and 'nvcc' lists.
-    options: those of Extension.
+    options: those of Extension, and torch's `dlink` and `dlink_libraries`. CUDA's own `libraries`, such as 'cublas',
+        are linked only if the plan says CUDA.
     """
-    from ._setuptools import make_extension
+    from ._extension import make_extension
 
     flags = extra_compile_args if isinstance(extra_compile_args, Mapping) else {"cxx": extra_compile_args}
     options["include_dirs"] = [*options.get("include_dirs", ()), get_include()]
-    return make_extension(name, [os.fspath(source) for source in sources], torch, flags, options)
+    return make_extension(name, [os.fspath(source) for source in sources], torch, with_cuda, flags, options)
 
 
 def cmdclass(build_ext: type | None = None, **options: Any) -> dict[str, Any]:

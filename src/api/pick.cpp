@@ -12,7 +12,7 @@ namespace {
 Decision decide(const Request& request, const Options& options, bool ordinals) {
   validate(request);
   Needs needs = needs_of(request);
-  needs.ordinals = ordinals;
+  needs.add({.ordinals = ordinals});
   // Scanning binaries can be slow, so it comes before the readings, which should be fresh.
   BinaryFilter why_binary_fails = binary_filter(request, options);
   MachineState state = read_machine_state(needs, options);

@@ -14,6 +14,7 @@
 #include "platform/environment.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
+#include "platform/terminal.hpp"
 #include "supervisor/acquire.hpp"
 #include "supervisor/attached.hpp"
 #include "supervisor/job_environment.hpp"
@@ -165,6 +166,10 @@ void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
   using namespace background;
   if (asks_for_reader(arguments)) {
     serve_as_reader(arguments.back());
+    return;
+  }
+  if (const std::optional<std::string> report = report_on_intel(arguments)) {
+    static_cast<void>(platform::write_stream(platform::Stream::out, *report));
     return;
   }
   const bool understood = arguments.size() == 2 && arguments[0] == supervisor::protocol;

@@ -13,7 +13,7 @@ constexpr std::size_t note_header_size = 12;
 constexpr Offset largest_record = 64_KiB;
 
 Feature feature_from(std::string name, const std::string& value) {
-  const bool on = detail::is_on((value + '\n').c_str());
+  const bool on = gpudibs_detail_is_on((value + '\n').c_str());
   std::string detail = "compiled in";
   if (on && value.size() > 1 && value != "true") detail += ": " + value;
   if (!on)

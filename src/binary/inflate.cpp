@@ -1,6 +1,7 @@
 #include "binary/inflate.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <memory>
 #include <vector>
 
@@ -124,6 +125,38 @@ std::string decompress(std::string_view packed, Compression compression, std::si
   auto* lz4 = required_function<Lz4>(KnownLibrary::lz4, "LZ4_decompress_safe");
   const int room = static_cast<int>(size);
   return lz4(packed.data(), plain.data(), static_cast<int>(packed.size()), room) == room ? plain : "";
+}
+
+std::string decompress_start(const Reader& packed, Stream kind, std::size_t size) {
+  std::string plain(size, '\0');
+  if (kind == Stream::zlib) {
+    constexpr Offset header_size = 2;
+    constexpr Offset never_ending = std::numeric_limits<Offset>::max();  // so that no checksum is compared
+    Inflater(packed.part(header_size, packed.size() - header_size, "a compressed block"), never_ending, 0,
+             [](Offset) {})
+        .read(0, plain.data(), size);
+    return plain;
+  }
+  struct Buffer {
+    const char* data;
+    std::size_t size, position;
+  };
+  auto* step =
+      required_function<std::size_t(void*, Buffer*, Buffer*)>(KnownLibrary::zstd, "ZSTD_decompressStream");
+  auto* destroy = required_function<std::size_t(void*)>(KnownLibrary::zstd, "ZSTD_freeDStream");
+  const std::unique_ptr<void, decltype(destroy)> stream(
+      required_function<void*()>(KnownLibrary::zstd, "ZSTD_createDStream")(), destroy);
+  if (!stream) throw std::bad_alloc();
+  Buffer output{plain.data(), size, 0};
+  for (Offset consumed = 0; output.position < size;) {
+    const std::string_view window = packed.read_up_to(consumed, 1);
+    Buffer input{window.data(), window.size(), 0};
+    const std::size_t before = output.position;
+    step(stream.get(), &output, &input);
+    if (input.position == 0 && output.position == before) throw damaged("it does not decompress");
+    consumed += input.position;
+  }
+  return plain;
 }
 
 }  // namespace gpudibs::binary

@@ -18,4 +18,9 @@ enum class Compression : std::uint8_t { none, lz4, zstd };
 /// Unpacks a small block to `size` bytes. Empty if the block is corrupt. Throws platform::MissingLibrary.
 std::string decompress(std::string_view packed, Compression compression, std::size_t size);
 
+enum class Stream : std::uint8_t { zlib, zstd };
+
+/// Unpacks the first `size` bytes of a stream. Throws InputError, or platform::MissingLibrary.
+std::string decompress_start(const Reader& packed, Stream kind, std::size_t size);
+
 }  // namespace gpudibs::binary

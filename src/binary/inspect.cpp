@@ -11,15 +11,25 @@
 namespace gpudibs::binary {
 namespace {
 
-void search_markers(Binary& binary, const Reader& strings, const Inspection& inspection) {
+void search_for(std::set<std::string>& found, const Reader& bytes,
+                const std::vector<std::string_view>& wanted) {
   constexpr std::size_t overlap = 64;
-  for (Offset at = 0; !inspection.markers.empty() && at < strings.size();) {
-    const std::string_view window = strings.read_up_to(at, 16_KiB);
-    for (const std::string_view marker : inspection.markers) {
-      if (text::find(window, marker) != std::string_view::npos) binary.markers.emplace(marker);
+  for (Offset at = 0; !wanted.empty() && at < bytes.size();) {
+    const std::string_view window = bytes.read_up_to(at, 16_KiB);
+    for (const std::string_view one : wanted) {
+      if (text::find(window, one) != std::string_view::npos) found.emplace(one);
     }
-    at += at + window.size() == strings.size() ? window.size() : window.size() - overlap;
+    at += at + window.size() == bytes.size() ? window.size() : window.size() - overlap;
   }
+}
+
+/// Each relocatable CUDA object calls a function that only the device link defines.
+bool lacks_device_link(const Elf& elf) {
+  bool lacks = false;
+  for_each_symbol(elf, [&](const Symbol& symbol) {
+    lacks = lacks || (!symbol.defined && symbol.name.starts_with("__cudaRegisterLinkedBinary"));
+  });
+  return lacks;
 }
 
 /// Searches a whole file for GPU code and feature records: for Mach-O, PE, and ELF with no usable sections.
@@ -33,34 +43,45 @@ void inspect_section(Binary& binary, const Elf& elf, const Section& section, con
     read_units(binary.units, elf.content(section), Placing::fatbin);
   } else if (section.name == "__nv_relfatbin") {
     read_units(binary.units, elf.content(section), Placing::prelink);
+    binary.lacks_device_link =
+        binary.lacks_device_link || (elf.find(".dynsym") != nullptr && lacks_device_link(elf));
+  } else if (section.name == ".hip_fatbin") {
+    read_bundles(binary.bundles, elf.content(section));
   } else if (section.name.starts_with(".note")) {  // a linker script may merge notes
     search_feature_records(binary.record, elf.content(section));
   } else if (section.name == ".dynstr" || section.name == ".shstrtab") {
-    search_markers(binary, elf.content(section), inspection);
+    search_for(binary.markers, elf.content(section), inspection.markers);
   } else if (section.is_data()) {
     search_units(binary.units, elf.content(section));
+    if (text::contains(section.name, "rodata"))
+      search_for(binary.texts, elf.content(section), inspection.texts);
   }
 }
 
 void inspect_elf(Binary& binary, const Reader& file, const Inspection& inspection) {
-  Elf elf = read_elf(file);
+  const Elf elf = read_elf(file);
   if (elf.machine == machine_cuda) {
     ++binary.units[unit_of_cubin(elf)];
     return;
   }
   binary.machine = elf.machine;
-  if (elf.sections.empty()) search_whole(binary, file);
+  if (elf.sections.empty()) {
+    search_whole(binary, file);
+    search_for(binary.markers, file, inspection.markers);
+    search_for(binary.texts, file, inspection.texts);
+  }
   const Dynamic dynamic = read_dynamic(elf);
   for (const std::string& library : dynamic.needed) binary.needed.push_back(text::printable(library));
   binary.soname = text::printable(dynamic.soname);
 
   constexpr std::uint64_t no_bits = 8;
-  std::erase_if(elf.sections, [](const Section& section) {
+  std::vector<Section> sections = elf.sections;
+  std::erase_if(sections, [](const Section& section) {
     return section.type == 0 || section.type == no_bits || section.size == 0;
   });
-  std::ranges::stable_sort(elf.sections, {}, &Section::offset);
+  std::ranges::stable_sort(sections, {}, &Section::offset);
   Offset end = 0;
-  for (const Section& section : elf.sections) {
+  for (const Section& section : sections) {
     if (section.offset < end) continue;  // overlapping sections would make us read the same bytes without end
     end = section.offset + elf.content(section).size();
     inspect_section(binary, elf, section, inspection);

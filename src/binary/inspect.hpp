@@ -8,6 +8,7 @@
 
 #include "binary/fatbin.hpp"
 #include "binary/feature_record.hpp"
+#include "binary/hip_bundle.hpp"
 
 namespace gpudibs::binary {
 
@@ -23,11 +24,15 @@ struct Binary {
   std::set<std::string> markers{};
   std::optional<FeatureRecord> record{};
   Units units{};
+  Bundles bundles{};
+  std::set<std::string> texts{};   ///< those of `Inspection::texts` that occur in the binary's data
+  bool lacks_device_link = false;  ///< it is a library of relocatable CUDA code, which nvcc never linked
 };
 
-/// Strings to look for in a binary's symbol and section names, besides what is always read from it.
+/// Strings to look for in a binary, besides what is always read from it.
 struct Inspection {
-  std::vector<std::string_view> markers{};
+  std::vector<std::string_view> markers{};  ///< in the names of its symbols and sections
+  std::vector<std::string_view> texts{};    ///< in its constant data
 };
 
 /// The build features that gpudibs embedded in these binaries, merged. Nothing if no binary has any.

@@ -9,6 +9,7 @@
 #include "check/loading.hpp"
 #include "cuda/release.hpp"
 #include "features/catalogue.hpp"
+#include "fit/amd_code.hpp"
 #include "fit/gpu_code.hpp"
 #include "model/machine.hpp"
 #include "packages/remedy.hpp"
@@ -54,6 +55,13 @@ std::string joined_remedy(const packages::PythonEnvironment& environment,
 
 void add_loading(CheckReport& report, const std::string& name, const binary::Target& target,
                  const Machine& machine, const Options& options) {
+  const auto unlinked = std::ranges::find(target.files, true, &binary::Binary::lacks_device_link);
+  if (!target.package && unlinked != target.files.end()) {
+    report.load = {LoadVerdict::wont_load,
+                   text::printable(unlinked->name) + " was compiled with -rdc=true, and had no device link",
+                   "Build it again with `nvcc -dlink`, which gpudibs's build helpers run by themselves"};
+    return;
+  }
   if (!target.package && machine.origin != Origin::live) {
     report.load.detail = "it is meant for another machine, whose libraries are not known";
     return;
@@ -72,45 +80,66 @@ void add_loading(CheckReport& report, const std::string& name, const binary::Tar
   for (const std::string& damage : target.environment->warnings()) add_warning(report, damage);
 }
 
-CheckReport check_on(const std::string& name, const Machine& machine, const Options& options) {
+/// With `all_gpus`, even GPUs of a vendor for which the target has no code are judged.
+CheckReport check_on(const std::string& name, const Machine& machine, bool all_gpus, const Options& options) {
   const binary::Target target = read_files_in_use(name, options);
   CheckReport report{.target = text::printable(name), .warnings = target.warnings};
   for (const binary::Binary& file : target.files) {
-    if (!file.units.empty()) report.files.push_back({file.name, images_of({&file, 1})});
+    if (!file.units.empty() || !file.bundles.empty())
+      report.files.push_back({file.name, images_of({&file, 1}), amd_targets_of({&file, 1})});
   }
   add_record(report, target.files);
   add_loading(report, name, target, machine, options);
   if (const std::optional<Problem> problem = lacks_gpu_support(target, machine))
     add_warning(report, to_string(*problem));
   const std::optional<int> release = loadable_release(machine);
-  for (const Device* gpu : gpus_to_judge(machine)) {
+  for (const Device* gpu : all_gpus ? candidates(machine) : gpus_to_judge(machine, target)) {
     Judgement judgement = judge_on(target, *gpu, release);
     if (report.load.verdict == LoadVerdict::wont_load && judgement.fit != Fit::wont_run)
       judgement = {Fit::wont_load, report.load.detail, report.load.remedy};
-    report.gpus.push_back(
-        {gpu->index, gpu->name, capability_of(*gpu), judgement.fit, judgement.with_remedy()});
+    report.gpus.push_back({gpu->index, gpu->name, capability_of(*gpu), judgement.fit, judgement.with_remedy(),
+                           gpu->hardware.gfx});
   }
   if (report.gpus.empty())
     report.warnings.emplace_back(
-        "no NVIDIA GPU is visible to check against; name one with --gpu 8.6 or --from FILE");
+        "no NVIDIA or AMD GPU is visible to check against; name one with --gpu 8.6 or --from FILE");
   return report;
 }
 
 }  // namespace
 
+void add_gpu(Deployment& deployment, std::string_view gpu) {
+  const std::string name = text::lower(text::trim(gpu));
+  if (!name.starts_with("gfx")) {
+    deployment.gpus.push_back(parse_capability(gpu));
+    return;
+  }
+  const std::vector<std::string_view> parts = text::split(name, ':');
+  const auto is_setting = [](std::string_view one) {
+    return one == "xnack+" || one == "xnack-" || one == "sramecc+" || one == "sramecc-";
+  };
+  if (parts.front().size() < 6 || !text::to_integer(parts.front().substr(3), 16) ||
+      !std::all_of(parts.begin() + 1, parts.end(), is_setting))
+    throw InputError(text::quote(gpu) + " is not an AMD target", "Write one like gfx942 or gfx90a:xnack-");
+  deployment.amd_gpus.push_back(name);
+}
+
 CheckReport check(const std::string& target, const Deployment& deployment, const Options& options) {
-  Machine machine = deployment.gpus.empty() ? read_machine({.capability = true}, options)
-                                            : Machine{.origin = Origin::saved};
+  const bool is_described = !deployment.gpus.empty() || !deployment.amd_gpus.empty();
+  Machine machine =
+      is_described ? Machine{.origin = Origin::saved} : read_machine({.capability = true}, options);
   for (const Capability& capability : deployment.gpus)
     machine.devices.push_back({.compute_capability = capability});
+  for (const std::string& gfx : deployment.amd_gpus)
+    machine.devices.push_back({.vendor = Vendor::amd, .hardware = {.gfx = gfx}});
   if (deployment.driver) {
     check_driver_version(*deployment.driver);
     machine.driver = {.version = deployment.driver};
     machine.origin = Origin::saved;
   }
-  CheckReport report = check_on(target, machine, options);
+  CheckReport report = check_on(target, machine, is_described, options);
   report.warnings.insert(report.warnings.end(), machine.warnings.begin(), machine.warnings.end());
-  if (deployment.gpus.empty()) return report;
+  if (!is_described) return report;
   for (CheckedGpu& gpu : report.gpus) gpu.index.reset();
   return report;
 }

@@ -1,9 +1,11 @@
 // The text that `gpudibs check` prints, and the names of its verdicts.
 
 #include <algorithm>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/names.hpp"
+#include "base/strings.hpp"
 #include "fit/compatibility.hpp"
 
 namespace gpudibs {
@@ -19,7 +21,7 @@ std::string_view in_words(Fit fit) {
 /// One line for each GPU's verdict. Consecutive GPUs of the same model share a line.
 std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
   const auto alike = [](const CheckedGpu& a, const CheckedGpu& b) {
-    return a.name == b.name && a.compute_capability == b.compute_capability;
+    return a.name == b.name && a.compute_capability == b.compute_capability && a.gfx == b.gfx;
   };
   std::string lines;
   for (auto first = gpus.begin(); first != gpus.end();) {
@@ -27,10 +29,12 @@ std::string verdict_lines(const std::vector<CheckedGpu>& gpus) {
     auto next = first;
     for (; next != gpus.end() && alike(*first, *next); ++next)
       indices.push_back(std::to_string(next->index.value_or(0)));
-    const std::string capability = first->compute_capability ? to_string(*first->compute_capability) : "?";
-    const std::string who = first->index ? text::format("GPU {} ({}, {})", text::join(indices, ","),
-                                                        first->name.value_or("unknown"), capability)
-                                         : "a GPU of capability " + capability;
+    const std::string capability =
+        first->compute_capability ? to_string(*first->compute_capability) : first->gfx.value_or("?");
+    const std::string who =
+        first->index ? text::format("GPU {} ({}, {})", text::join(indices, ","),
+                                    first->name.value_or("unknown"), capability)
+                     : text::format("a GPU of {} {}", first->gfx ? "target" : "capability", capability);
     lines += text::format("\n  {}: {}: {}", who, in_words(first->fit), first->detail);
     first = next;
   }
@@ -54,9 +58,15 @@ bool CheckReport::ok() const {
 
 std::string explain(const CheckReport& report) {
   std::vector<Images> images;
-  for (const CheckedFile& file : report.files)
+  std::set<std::string> amd_targets;
+  for (const CheckedFile& file : report.files) {
     images.insert(images.end(), file.images.begin(), file.images.end());
-  const std::string code = describe_code(images);
+    amd_targets.insert(file.amd_targets.begin(), file.amd_targets.end());
+  }
+  std::string code = describe_code(images);
+  if (!amd_targets.empty())
+    code += text::format("{}AMD code for {}", code.empty() ? "" : " and ",
+                         text::join({amd_targets.begin(), amd_targets.end()}, " "));
   std::string lines = text::format("{}: {}", report.target, code.empty() ? "no GPU code" : code);
   if (report.files.size() > 1) lines += text::format(", in {} files", report.files.size());
   if (report.build_reason) lines += "\n  " + *report.build_reason;

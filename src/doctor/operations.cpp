@@ -71,6 +71,10 @@ std::vector<Operated> try_operations(const std::vector<const binary::Target*>& f
       continue;
     }
     Operated& outcome = outcomes.emplace_back(judge_operation(*framework, *next++, "on the CPU", checker));
+    if (outcome.fault && input.machine().origin != Origin::live) {
+      outcome.finding.severity = Severity::warning;
+      outcome.finding.evidence += "; that was here, and may not happen where the GPUs are";
+    }
     if (outcome.finding.severity != Severity::ok) continue;
     outcome.finding.severity = Severity::note;
     outcome.finding.evidence += "; it was not tried on a GPU, since " + why;

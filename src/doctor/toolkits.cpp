@@ -59,7 +59,8 @@ void check_toolkits(Findings& findings, const CheckInput& input) {
                           text::format("{} was not run, since {}", text::printable(candidate.nvcc), *why)});
       continue;
     }
-    const toolchain::ToolkitResult found = toolchain::examine(candidate, input.options);
+    const toolchain::ToolkitResult found =
+        toolchain::examine(candidate, toolchain::Proof::needed, input.options);
     if (found.toolkit) {
       check_toolkit(findings, *found.toolkit, input.machine());
     } else if (found.compiler_at_fault) {

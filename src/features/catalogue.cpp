@@ -14,11 +14,13 @@ namespace gpudibs {
 
 std::span<const KnownFeature> known_features() {
   static constexpr auto table = std::to_array<KnownFeature>({
-      {"CUDA", FeatureKind::vendor, "libcuda libcudart libcublas libtorch_cuda"},
-      {"CUDNN", FeatureKind::library, "libcudnn", "cudnnCreate"},
-      {"NCCL", FeatureKind::library, "libnccl", "ncclCommInitRank"},
-      {"CUDA_RTC", FeatureKind::library, "libnvrtc", "nvrtcCompileProgram"},
-      {"TENSORRT", FeatureKind::library, "libnvinfer", "createInferRuntime_INTERNAL"},
+      {"CUDA", FeatureKind::vendor, "libcuda libcudart libcublas libtorch_cuda", "",
+       "cudaErrorInsufficientDriver"},
+      {"CUDNN", FeatureKind::library, "libcudnn", "cudnnCreate", "CUDNN_LOGDEST_DBG"},
+      {"NCCL", FeatureKind::library, "libnccl", "ncclCommInitRank", "ncclAllReduce"},
+      {"CUDA_RTC", FeatureKind::library, "libnvrtc", "nvrtcCompileProgram", "nvrtcCompileProgram"},
+      {"TENSORRT", FeatureKind::library, "libnvinfer", "createInferRuntime_INTERNAL",
+       "createInferRuntime_INTERNAL"},
       {"CPU_SSE", FeatureKind::cpu, "sse"},
       {"CPU_SSE2", FeatureKind::cpu, "sse2"},
       {"CPU_SSE3", FeatureKind::cpu, "pni"},
@@ -27,18 +29,20 @@ std::span<const KnownFeature> known_features() {
       {"CPU_SSE4A", FeatureKind::cpu, "sse4a"},
       {"CPU_AVX", FeatureKind::cpu, "avx"},
       {"CPU_AVX2", FeatureKind::cpu, "avx2"},
-      {"OPENMP", FeatureKind::library, "libgomp libomp libiomp5", "GOMP_parallel __kmpc_fork_call"},
+      {"OPENMP", FeatureKind::library, "libgomp libomp libiomp5", "GOMP_parallel __kmpc_fork_call",
+       "GOMP_SPINCOUNT KMP_DEVICE_THREAD_LIMIT"},
       {"SSE", FeatureKind::cpu, "sse"},
       {"F16C", FeatureKind::cpu, "f16c"},
-      {"JEMALLOC", FeatureKind::library, "libjemalloc", "je_mallocx"},
+      {"JEMALLOC", FeatureKind::library, "libjemalloc", "je_mallocx", "<jemalloc>:"},
       {"BLAS_OPEN", FeatureKind::library, "libopenblas libopenblas64_ libscipy_openblas libscipy_openblas64_",
-       "openblas_get_config"},
+       "openblas_get_config", "OPENBLAS_THREAD_TIMEOUT"},
       {"BLAS_ATLAS", FeatureKind::library, "libatlas libsatlas libtatlas", "ATL_buildinfo"},
-      {"BLAS_MKL", FeatureKind::library, "libmkl_rt libmkl_core", "mkl_serv_"},
+      {"BLAS_MKL", FeatureKind::library, "libmkl_rt libmkl_core", "mkl_serv_", "MKL_CBWR"},
       {"BLAS_APPLE", FeatureKind::library, "Accelerate"},
       {"LAPACK", FeatureKind::library, "liblapack libopenblas libmkl_rt", "dpotrf_ LAPACKE_dpotrf"},
-      {"MKLDNN", FeatureKind::library, "libdnnl libmkldnn", "dnnl_primitive_execute mkldnn_primitive_create"},
-      {"OPENCV", FeatureKind::library, "libopencv_core", "_ZN2cv3Mat"},
+      {"MKLDNN", FeatureKind::library, "libdnnl libmkldnn", "dnnl_primitive_execute mkldnn_primitive_create",
+       "ONEDNN_VERBOSE DNNL_VERBOSE MKLDNN_VERBOSE onednn_verbose"},
+      {"OPENCV", FeatureKind::library, "libopencv_core", "_ZN2cv3Mat", "OPENCV_CPU_DISABLE"},
       {"CAFFE", FeatureKind::library, "libcaffe"},
       {"PROFILER", FeatureKind::build},
       {"DIST_KVSTORE", FeatureKind::build},
@@ -53,26 +57,31 @@ std::span<const KnownFeature> known_features() {
       {"CPU_AMX", FeatureKind::cpu, "amx_tile"},
       {"CPU_NEON", FeatureKind::cpu, "asimd"},
       {"CPU_SVE", FeatureKind::cpu, "sve"},
-      {"ROCM", FeatureKind::vendor, "libamdhip64", ".hip_fatbin"},
+      {"ROCM", FeatureKind::vendor, "libamdhip64", ".hip_fatbin", "hipErrorNoBinaryForGpu"},
       {"METAL", FeatureKind::vendor},
       {"GPU_BF16", FeatureKind::gpu},
       {"GPU_TF32", FeatureKind::gpu},
       {"GPU_FP8", FeatureKind::gpu},
       {"GPU_FP4", FeatureKind::gpu},
+      {"XPU", FeatureKind::vendor, "libze_loader libsycl libtorch_xpu"},
   });
   return table;
 }
 
-bool is_enabled(const std::vector<Feature>& features, std::string_view name) {
+Feature find_feature(const std::vector<Feature>& features, std::string_view name) {
   const std::string wanted = text::upper(name);
   const auto found = std::ranges::find(features, wanted, &Feature::name);
-  if (found != features.end()) return found->enabled;
+  if (found != features.end()) return *found;
   throw InputError(text::format("feature {} is unknown", text::quote(wanted)),
                    "Choose from " + text::join(transformed(features, &Feature::name), ", "));
 }
 
+bool is_enabled(const std::vector<Feature>& features, std::string_view name) {
+  return find_feature(features, name).enabled;
+}
+
 std::string to_string(const Feature& feature) {
-  return (feature.enabled ? "✔ " : "✖ ") + feature.name;
+  return std::array{"✔ ", "✖ ", "? "}.at(static_cast<std::size_t>(feature.state())) + feature.name;
 }
 
 }  // namespace gpudibs

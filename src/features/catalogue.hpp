@@ -14,6 +14,9 @@ struct KnownFeature {
   FeatureKind kind;
   std::string_view keys{};     ///< its libraries' names without `.so`, or its flag in /proc/cpuinfo
   std::string_view markers{};  ///< dynamic symbols or section names that show it in a binary
+  /// Texts that are in any binary into which the library is linked, even if that is stripped. Without them, a
+  /// feature of which a binary shows nothing is unknown.
+  std::string_view texts{};
 };
 
 /// All features, in the order in which they are listed to users. docs/features.md gives their meanings.

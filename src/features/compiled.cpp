@@ -36,24 +36,40 @@ std::optional<std::string> evidence_in(const Binary& file, const KnownFeature& k
   for (const std::string_view marker : text::words(known.markers)) {
     if (file.markers.contains(std::string(marker))) return text::format("it names {}", marker);
   }
+  for (const std::string_view mark : text::words(known.texts)) {
+    if (file.texts.contains(std::string(mark))) return text::format("it holds the text {}", mark);
+  }
   return std::nullopt;
 }
 
-std::string_view why_not_shown(const KnownFeature& known, bool has_record) {
-  if (known.kind == FeatureKind::gpu) return "it describes a machine, not a build";
-  if (has_record) return "not in its feature record, and nothing shows it";
+/// A feature of which the files show nothing, and which no record names.
+Feature unseen(const std::vector<Binary>& files, const KnownFeature& known) {
+  const auto off = [&](const char* why) { return Feature{std::string(known.name), false, why}; };
+  const auto unknown = [&](const std::string& why) {
+    return Feature{std::string(known.name), false, "can't be known: " + why, true};
+  };
+  const bool all_have_records =
+      std::ranges::all_of(files, [](const Binary& file) { return file.record.has_value(); });
+  if (known.kind == FeatureKind::gpu) return off("it describes a machine, not a build");
   if (known.kind == FeatureKind::cpu || known.kind == FeatureKind::build)
-    return "can't be known: it has no feature record";
-  return "inferred: nothing shows it, but a copy that is linked in or loaded later can't be known";
+    return all_have_records ? off("not in its feature record") : unknown("it has no feature record");
+  if (std::ranges::count(files, 0U, &Binary::machine) > 0)
+    return unknown("only ELF files are searched for it");
+  if (known.name == "METAL" || known.name == "BLAS_APPLE") return off("only a binary for macOS has it");
+  if (known.texts.empty())
+    return unknown("nothing shows it, but a copy that is linked in need leave no mark");
+  return off("inferred: it neither needs that library, nor has its marks");
 }
 
 Feature feature_in(const std::vector<Binary>& files, const std::optional<binary::FeatureRecord>& record,
                    const KnownFeature& known) {
-  Feature feature{std::string(known.name), false, std::string(why_not_shown(known, record.has_value()))};
+  Feature feature = unseen(files, known);
   const bool recorded = record && record->features.contains(feature.name);
-  if (recorded) feature = record->features.at(feature.name);
+  // A record speaks only for its own file, so it can't turn off a feature that is unknown for the others.
+  if (recorded && (record->features.at(feature.name).enabled || !feature.unknown || files.size() == 1))
+    feature = record->features.at(feature.name);
   if (known.name == "CUDA" && record && record->reason) feature.detail = *record->reason;
-  if (feature.enabled || (recorded && known.kind == FeatureKind::cpu)) return feature;
+  if (feature.enabled || (recorded && known.kind == FeatureKind::cpu && !feature.unknown)) return feature;
   for (const Binary& file : files) {
     if (const std::optional<std::string> evidence = evidence_in(file, known)) {
       return {feature.name, true,
@@ -71,6 +87,7 @@ std::vector<Feature> feature_list_of(const std::string& target, const Options& o
   binary::Inspection inspection;
   for (const KnownFeature& known : known_features()) {
     for (const std::string_view marker : text::words(known.markers)) inspection.markers.push_back(marker);
+    for (const std::string_view mark : text::words(known.texts)) inspection.texts.push_back(mark);
   }
   const binary::Target found = binary::read_target(target, inspection, options);
   if (!found.warnings.empty()) throw InputError(found.warnings.front());

@@ -19,6 +19,7 @@ namespace {
 struct Answer {
   bool enabled;
   std::string detail;
+  bool unknown = false;
 };
 
 struct Here {
@@ -58,7 +59,7 @@ Answer ask_gpus(std::string_view name, const Here& here) {
   const NumberFormat& format = *std::ranges::find(number_formats, name, &NumberFormat::name);
   for (const Device* gpu : leading_candidates(here.machine)) {
     const std::optional<bool> native = gpu->problems.empty() ? is_native(format, *gpu) : true;
-    if (!native) return {false, "unknown for " + title(*gpu)};
+    if (!native) return {false, "unknown for " + title(*gpu), true};
     if (!*native)
       return {false, text::format("not native on {} ({}); at best emulated", title(*gpu),
                                   gpu->name.value_or("unknown"))};
@@ -81,13 +82,15 @@ Answer ask_libraries(const KnownFeature& known, const Here& here) {
 Answer ask_vendor(const KnownFeature& known, const Here& here) {
   Vendor vendor = known.name == "CUDA" ? Vendor::nvidia : Vendor::amd;
   if (known.name == "METAL") vendor = Vendor::apple;
+  if (known.name == "XPU") vendor = Vendor::intel;
   const auto count = static_cast<std::size_t>(std::ranges::count(here.gpus, vendor, &Device::vendor));
   if (count == 0) return {false, vendor == Vendor::nvidia ? why_no_gpu(here) : "no such GPU is visible"};
   std::string detail = text::count_of(count, "GPU");
   if (vendor == Vendor::nvidia)
     detail += text::format(", driver {}, CUDA {}", here.machine.driver.version.value_or("unknown"),
                            here.machine.driver.cuda.value_or("unknown"));
-  if (vendor == Vendor::apple || here.machine.origin != Origin::live) return {true, detail};
+  if (vendor == Vendor::apple || vendor == Vendor::intel || here.machine.origin != Origin::live)
+    return {true, detail};
   const std::string_view runtime = text::words(known.keys).front();
   if (platform::find_library(here.libraries, runtime)) return {true, detail};
   return {false, text::format("{}, but {} is not installed", detail, runtime)};
@@ -130,7 +133,7 @@ std::vector<Feature> feature_list(const Options& options) {
     if (here.machine.origin == Origin::demo &&
         (known.kind == FeatureKind::vendor || known.kind == FeatureKind::gpu))
       answer.detail += " (the example machine, not yours)";
-    features.push_back({std::string(known.name), answer.enabled, std::move(answer.detail)});
+    features.push_back({std::string(known.name), answer.enabled, std::move(answer.detail), answer.unknown});
   }
   return features;
 }

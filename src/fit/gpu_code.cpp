@@ -6,12 +6,14 @@
 #include "base/strings.hpp"
 #include "cuda/libraries.hpp"
 #include "cuda/release.hpp"
+#include "fit/amd_code.hpp"
 #include "loader/first_use.hpp"
 #include "model/machine.hpp"
 #include "packages/known/known.hpp"
 #include "packages/remedy.hpp"
 #include "platform/installed.hpp"
 #include "platform/path.hpp"
+#include "probe/probe.hpp"
 
 namespace gpudibs {
 namespace {
@@ -58,6 +60,18 @@ std::string remedy_for_build(const binary::Target& target, const std::vector<Cap
                              std::optional<int> release, const std::string& advice) {
   const std::optional<packages::Fix> fix = how_to_get_build(target, gpus, release);
   return fix ? remedy_for(*target.environment, {.fixes = {*fix}, .advice = advice}) : advice;
+}
+
+std::optional<Problem> lacks_xpu(const packages::PythonEnvironment& environment,
+                                 const packages::Package& package) {
+  const KnownPackage& known = packages::known_package(package.module);
+  if (known.has_xpu == nullptr) {
+    if (!known.is_framework()) return std::nullopt;
+    return Problem{package.label() + " is not known to support Intel's GPUs"};
+  }
+  if (known.has_xpu(environment, package)) return std::nullopt;
+  return Problem{package.label() + " has no XPU support, so it will not use the GPUs",
+                 text::format("Install an XPU build from {}", packages::Host::index)};
 }
 
 }  // namespace
@@ -112,12 +126,31 @@ std::vector<const Device*> gpus_to_judge(const Machine& machine) {
   return gpus;
 }
 
+std::vector<const Device*> gpus_to_judge(const Machine& machine, const binary::Target& target) {
+  const std::vector<const Device*> nvidia = gpus_to_judge(machine);
+  std::vector<const Device*> amd = visible_candidates(machine);
+  std::erase_if(amd, [](const Device* gpu) { return gpu->vendor != Vendor::amd; });
+  const auto is_integrated = [](const Device* gpu) { return gpu->hardware.integrated; };
+  if (!std::ranges::all_of(amd, is_integrated)) std::erase_if(amd, is_integrated);
+  if (nvidia.empty()) return amd;
+  if (amd.empty() || !has_amd_code(target.files)) return nvidia;
+  if (!describe_code(images_of(target.files)).empty()) amd.insert(amd.begin(), nvidia.begin(), nvidia.end());
+  return amd;
+}
+
 Judgement judge_on(const binary::Target& target, const Device& gpu, std::optional<int> release) {
+  if (gpu.vendor == Vendor::amd && has_amd_code(target.files)) {
+    const std::optional<std::string> gfx = gfx_in_use(gpu);
+    return gfx ? judge_amd_code(target.files, *gfx)
+               : Judgement{Fit::unknown, "its gfx target is unknown; give it with --gpu"};
+  }
   const std::optional<Capability> capability = capability_of(gpu);
   const GpuAndDriver where{capability.value_or(Capability()), release};
   const std::optional<int> compiler = run_time_compiler(target);
   Judgement judgement = compiler ? judge_compiler(*compiler, where) : judge_code(target.files, where);
   if (judgement.fit == Fit::unknown) return judgement;
+  if (judgement.fit == Fit::no_gpu_code && has_amd_code(target.files))
+    return {Fit::wont_run, "it holds HIP code, which only AMD's GPUs run"};
   // A run-time compiler that is tied to no CUDA version may serve other vendors' GPUs too.
   if (judgement.fit == Fit::no_gpu_code || (compiler == 0 && !capability))
     return compiler ? Judgement{Fit::unknown, "it compiles its kernels as it runs"} : judgement;
@@ -134,8 +167,12 @@ std::optional<Problem> lacks_gpu_support(const binary::Target& target, const Mac
   for (const Device* gpu : gpus_to_judge(machine))
     gpus.push_back(capability_of(*gpu).value_or(oldest_gpu_for(13)));
   if (!target.package) return std::nullopt;
-  if (gpus.empty() && std::ranges::count(visible_candidates(machine), Vendor::amd, &Device::vendor) > 0)
+  const auto sees = [&](Vendor vendor) {
+    return std::ranges::count(visible_candidates(machine), vendor, &Device::vendor) > 0;
+  };
+  if (gpus.empty() && sees(Vendor::amd))
     return ask(&KnownPackage::lacks_rocm, *target.environment, *target.package);
+  if (gpus.empty() && sees(Vendor::intel)) return lacks_xpu(*target.environment, *target.package);
   if (gpus.empty() || !is_without_cuda(target)) return std::nullopt;
   return Problem{
       target.package->label() + " has no CUDA support, so it will not use the GPUs",

@@ -32,6 +32,9 @@ std::optional<int> loadable_release(const Machine& machine);
 /// The NVIDIA GPUs that are not hidden, as by CUDA_VISIBLE_DEVICES.
 std::vector<const Device*> gpus_to_judge(const Machine& machine);
 
+/// The visible GPUs of the vendors for which the target has code. If there are none, NVIDIA's or else AMD's.
+std::vector<const Device*> gpus_to_judge(const Machine& machine, const binary::Target& target);
+
 Judgement judge_on(const binary::Target& target, const Device& gpu, std::optional<int> release);
 
 /// A warning if the target is a framework whose installed build can't use this machine's kind of GPU.

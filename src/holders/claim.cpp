@@ -151,7 +151,7 @@ Claim claim(const Request& request, std::optional<Seconds> timeout, const Option
     throw InputError("on_yield is only called for a claim that yields or has a time limit");
   if (mode.pin &&
       std::ranges::any_of(backends(), [](const Backend* backend) { return backend->has_started(); })) {
-    throw Error("CUDA has already started in this process, and so would ignore a new mask",
+    throw Error("CUDA, HIP or Level Zero has already started in this process, and so would ignore a new mask",
                 "Call pin() first, before even torch.cuda.is_available(), or use claim() and its device");
   }
   const std::string name = platform::process_info(platform::own_pid()).value_or(platform::ProcessInfo()).name;

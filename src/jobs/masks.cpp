@@ -18,7 +18,8 @@
 namespace gpudibs::jobs {
 namespace {
 
-constexpr std::string_view mask_suffix = "_VISIBLE_DEVICES=";
+constexpr std::string_view mask_names =
+    "CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES ZE_AFFINITY_MASK";
 
 using Words = std::span<const std::string_view>;
 
@@ -39,8 +40,7 @@ std::optional<NamedMask> parse_named_mask(std::string_view word) {
     return std::ranges::all_of(gpu, text::is_digit) ||
            (is_uuid_entry(gpu) && gpu.find_first_of("$`{") == std::string_view::npos);
   };
-  if (!is_among(variable, "CUDA_VISIBLE_DEVICES HIP_VISIBLE_DEVICES ROCR_VISIBLE_DEVICES") || gpus.empty() ||
-      !std::ranges::all_of(gpus, is_literal))
+  if (!is_among(variable, mask_names) || gpus.empty() || !std::ranges::all_of(gpus, is_literal))
     return std::nullopt;
   return NamedMask{word, variable, {gpus.begin(), gpus.end()}};
 }
@@ -68,7 +68,7 @@ bool is_script_after(Words before) {
 /// Adds the masks in a shell line, and in any script that it gives to a shell in plain quotes.
 void find_in_line(std::string_view line, std::vector<NamedMask>& masks,
                   bool is_nested = false) {  // NOLINT(misc-no-recursion): one level deep
-  if (!text::contains(line, mask_suffix)) return;
+  if (!text::contains_any(line, text::words(mask_names))) return;
   const std::string syntax = syntax_of(line);
   for (const std::string_view command : text::words(syntax, ";&|()\n")) {
     std::vector<std::string_view> before;
@@ -135,7 +135,7 @@ std::string on_claimed_gpus(std::string line) {
   std::ranges::reverse(masks);  // so that no replacement moves a later one
   for (const NamedMask& mask : masks) {
     // A claim on AMD GPUs is given in HIP_VISIBLE_DEVICES, whose numbers ROCR_VISIBLE_DEVICES would shift.
-    const char* variable = mask.variable.starts_with("CUDA") ? "CUDA_VISIBLE_DEVICES" : "HIP_VISIBLE_DEVICES";
+    const std::string variable = mask.variable.starts_with("ROCR") ? "HIP_VISIBLE_DEVICES" : mask.variable;
     const std::vector<std::string> fields = transformed(mask.gpus, [&](const std::string& gpu) {
       return std::to_string(std::ranges::find(gpus, gpu) - gpus.begin() + 1);
     });
@@ -143,7 +143,7 @@ std::string on_claimed_gpus(std::string line) {
                  text::format("{}=$(echo $gpudibs_mask | cut -d, -f{})", variable, text::join(fields, ",")));
   }
   // Save the full list of claimed GPUs first, since the line may change or unset the mask and later need it.
-  return "export gpudibs_mask=${CUDA_VISIBLE_DEVICES:-$HIP_VISIBLE_DEVICES}; " + line;
+  return "export gpudibs_mask=${CUDA_VISIBLE_DEVICES:-${HIP_VISIBLE_DEVICES:-$ZE_AFFINITY_MASK}}; " + line;
 }
 
 }  // namespace gpudibs::jobs

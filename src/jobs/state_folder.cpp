@@ -16,23 +16,11 @@
 namespace gpudibs::jobs {
 namespace {
 
-/// Whether what root made at this path would lie in another user's folder, as under `sudo -E`.
-bool is_root_trespassing(std::string path) {
-  if (platform::effective_uid() != 0) return false;
-  while (!platform::exists(path) && path != platform::parent_of(path)) path = platform::parent_of(path);
-  return !platform::file_info(path).value_or(platform::FileInfo()).owned;
-}
-
 /// There is a state folder for each host, since hosts can share a home but not locks or pids.
 std::string state_folder() {
   platform::require(platform::Ability::claims);
-  std::optional<std::string> state = platform::get_nonempty_env("XDG_STATE_HOME");
-  if (!state || !state->starts_with('/')) {
-    const std::optional<std::string> home = platform::get_nonempty_env("HOME");
-    if (!home) throw InputError("there is no place for background jobs", "Set HOME or XDG_STATE_HOME");
-    state = *home + "/.local/state";
-  }
-  if (is_root_trespassing(*state)) state = platform::home_of(0).value_or("/root") + "/.local/state";
+  const std::optional<std::string> state = platform::user_folder("XDG_STATE_HOME", ".local/state");
+  if (!state) throw InputError("there is no place for background jobs", "Set HOME or XDG_STATE_HOME");
   return text::format("{}/gpudibs/{}", *state, platform::host_name());
 }
 

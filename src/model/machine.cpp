@@ -77,10 +77,12 @@ void forget_impossible_figures(Memory& memory) {
 }
 
 std::vector<const Device*> by_ordinal(const Machine& machine) {
-  std::vector<const Device*> numbered;
   const std::vector<const Device*> leading = leading_candidates(machine);
-  if (leading.empty()) return numbered;
-  const Vendor vendor = leading.front()->vendor;
+  return leading.empty() ? leading : by_ordinal(machine, leading.front()->vendor);
+}
+
+std::vector<const Device*> by_ordinal(const Machine& machine, Vendor vendor) {
+  std::vector<const Device*> numbered;
   for (const Device* device : visible_candidates(machine)) {
     if (device->vendor != vendor || !device->visibility.ordinal) continue;
     const auto ordinal = static_cast<std::size_t>(*device->visibility.ordinal);
@@ -119,11 +121,6 @@ std::string key_of(const Device& device) {
   const bool addressed =
       device.vendor == Vendor::amd && device.pci_bus_id && !text::contains(*device.pci_bus_id, " ");
   return addressed ? "PCI-" + device.pci_bus_id.value_or("") : label(device.index, device.slice);
-}
-
-std::optional<std::string> device_string(const Device& device) {
-  if (!device.visibility.ordinal) return std::nullopt;
-  return device.vendor == Vendor::apple ? "mps" : "cuda:" + std::to_string(*device.visibility.ordinal);
 }
 
 bool allows_several_slices(const Driver& driver) {

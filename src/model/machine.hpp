@@ -28,7 +28,7 @@ std::vector<Device*> candidates(Machine& machine);
 /// The GPUs and MIG slices that can take a job, less those that CUDA_VISIBLE_DEVICES or the like hides.
 std::vector<const Device*> visible_candidates(const Machine& machine);
 
-/// A sort key that puts discrete GPUs before integrated ones, and then NVIDIA, AMD and Apple in that order.
+/// A sort key that puts discrete GPUs before integrated ones, and then the vendors in the order of `Vendor`.
 /// Only the GPUs with the smallest key are used, since a program is built for one vendor and sized for a
 /// discrete GPU.
 std::pair<bool, Vendor> precedence(const Device& device);
@@ -46,6 +46,7 @@ void forget_impossible_figures(Memory& memory);
 /// The visible devices of the vendor that ranks first by `precedence`, with `cuda:N` at position N. A
 /// position that has no device is null.
 std::vector<const Device*> by_ordinal(const Machine& machine);
+std::vector<const Device*> by_ordinal(const Machine& machine, Vendor vendor);
 
 /// Explains, for an error message, why the `cuda:N` that was asked for does not exist for this process.
 std::string why_no_ordinal(const Machine& machine);

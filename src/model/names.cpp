@@ -58,6 +58,10 @@ std::string_view to_string(Placing placing) {
   return names_of<Placing>.of(placing);
 }
 
+std::string_view to_string(FeatureState state) {
+  return names_of<FeatureState>.of(state);
+}
+
 std::string_view to_string(Severity severity) {
   return names_of<Severity>.of(severity);
 }

@@ -3,6 +3,7 @@
 #include "base/names.hpp"
 #include "gpudibs/check.hpp"
 #include "gpudibs/doctor.hpp"
+#include "gpudibs/features.hpp"
 #include "gpudibs/status.hpp"
 #include "gpudibs/sweep.hpp"
 
@@ -10,7 +11,7 @@
 namespace gpudibs {
 
 template <>
-inline constexpr Names<Vendor, 3> names_of<Vendor>{"vendor", {"nvidia", "amd", "apple"}};
+inline constexpr Names<Vendor, 4> names_of<Vendor>{"vendor", {"nvidia", "amd", "apple", "intel"}};
 template <>
 inline constexpr Names<ComputeMode, 3> names_of<ComputeMode>{"compute mode",
                                                              {"default", "exclusive", "prohibited"}};
@@ -50,6 +51,8 @@ template <>
 inline constexpr Names<ImageKind, 3> names_of<ImageKind>{"kind of image", {"cubin", "ptx", "lto"}};
 template <>
 inline constexpr Names<Placing, 3> names_of<Placing>{"placing", {"fatbin", "prelink", "elsewhere"}};
+template <>
+inline constexpr Names<FeatureState, 3> names_of<FeatureState>{"state", {"on", "off", "unknown"}};
 template <>
 inline constexpr Names<Severity, 4> names_of<Severity>{"severity", {"ok", "note", "warning", "error"}};
 

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/names.hpp"
 #include "base/strings.hpp"
+#include "model/device_name.hpp"
 
 namespace gpudibs {
 namespace {
@@ -25,11 +26,16 @@ bool is_uuid_entry(std::string_view entry) {
   return entry.size() > 4 && (prefix == "GPU-" || prefix == "MIG-");
 }
 
+bool is_name_entry(std::string_view entry) {
+  const std::optional<DevicePolicy> named = policy_named(entry);
+  return named && !entry.starts_with("gpu") && (named->idx || !named->gpu);
+}
+
 bool names_device(std::string_view entry, const Device& device) {
   if (is_uuid_entry(entry)) return device.uuid && text::lower(*device.uuid).starts_with(text::lower(entry));
   if (const auto range = parse_range(entry))
     return device.index >= range->least && device.index <= range->most;
-  return entry == label(device.index, device.slice);
+  return entry == label(device.index, device.slice) || text::lower(entry) == device_string(device);
 }
 
 std::string describe(const Request& request) {

@@ -31,6 +31,9 @@ bool names_device(std::string_view entry, const Device& device);
 
 bool is_uuid_entry(std::string_view entry);
 
+/// Whether an entry of --only or --exclude is a device's name in this process, such as `cuda:1` or `cpu`.
+bool is_name_entry(std::string_view entry);
+
 /// Whether a request asks for part of a GPU's memory, so that its claim shares the GPU with others.
 inline bool is_sized(const Request& request) {
   return request.mem || request.per_gpu;

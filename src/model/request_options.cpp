@@ -24,9 +24,9 @@ void validate_gpu_entry(std::string_view entry) {
   std::string_view slice = entry;
   const bool is_slice =
       text::to_integer<unsigned>(text::take_until(slice, ':')) && text::to_integer<unsigned>(slice);
-  if (is_slice || is_uuid_entry(entry) || parse_range(entry)) return;
+  if (is_slice || is_uuid_entry(entry) || is_name_entry(entry) || parse_range(entry)) return;
   throw InputError(text::quote(entry) + " names no GPU",
-                   "Give indices (0,2 or 0-3), slices (0:1) or UUIDs (GPU-…)");
+                   "Give indices (0,2 or 0-3), slices (0:1), UUIDs (GPU-…) or names (cuda:1)");
 }
 
 Count parse_count(std::string_view text) {
@@ -218,7 +218,8 @@ constexpr auto option_table = std::to_array<OptionRow>({
      {.capability = true}},
     {{"name", Type::text, "TEXT", "only GPUs whose name contains TEXT, in any letter case"},
      field<&Request::name, parse_text>},
-    {{"vendor", Type::choice, "nvidia|amd|apple", "whose GPUs to use, on a machine with several vendors'"},
+    {{"vendor", Type::choice, "nvidia|amd|apple|intel",
+      "whose GPUs to use, on a machine with several vendors'"},
      field<&Request::vendor, parse_vendor>},
     {{"only", Type::gpus, "LIST",
       "only these, in order of preference: indices (2,0 or 0-3), slices (0:1), UUIDs or their prefixes"},
@@ -269,7 +270,9 @@ void validate(const Request& request) {
 }
 
 Needs needs_of(const Request& request) {
-  Needs needs{.utilization = request.by == Criterion::utilization,
+  Needs needs{.ordinals = std::ranges::any_of(request.only, is_name_entry) ||
+                          std::ranges::any_of(request.exclude, is_name_entry),
+              .utilization = request.by == Criterion::utilization,
               .power = request.by == Criterion::power,
               .temperature = request.by == Criterion::temperature,
               .links = request.count.most > 1 && (!request.by || request.nvlink),

@@ -17,7 +17,8 @@ inline std::optional<std::string> get_nonempty_env(const char* name) {
   return value;
 }
 
-/// Sets an environment variable, or unsets it if `value` is absent. Only safe before any thread has started.
+/// Sets an environment variable, or unsets it if `value` is absent. Other threads may read variables while
+/// one is set, but not while one is unset.
 void set_env(const std::string& name, const std::optional<std::string>& value);
 
 /// The folders in an environment variable that lists them, such as PATH.

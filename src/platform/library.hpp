@@ -9,7 +9,7 @@
 namespace gpudibs::platform {
 
 /// The libraries that gpudibs loads at run time. Their file names and folders differ between systems.
-enum class KnownLibrary : std::uint8_t { nvml, cuda, expat, zlib, zstd, lz4 };
+enum class KnownLibrary : std::uint8_t { nvml, cuda, expat, zlib, zstd, lz4, level_zero };
 
 /// The library's file name on this system, such as `libcuda.so.1`.
 const char* file_name(KnownLibrary library);

@@ -30,6 +30,13 @@ std::string in_real_folder(const std::string& path);
 /// Creates a folder and any missing parents, as `mkdir -p` does.
 [[nodiscard]] std::error_code make_directories(const std::string& path);
 
+/// Makes `path` a symbolic link to `target`, unless it is one already.
+[[nodiscard]] std::error_code make_link(const std::string& path, const std::string& target);
+
+/// The folder in a variable such as XDG_CACHE_HOME, or else `in_home` under HOME. Root is never given another
+/// user's folder, as it would be under `sudo -E`. Nothing if neither variable is set.
+std::optional<std::string> user_folder(const char* variable, std::string_view in_home);
+
 void remove_if_empty(const std::string& folder);
 
 /// Changes the working directory of the whole process, so only a helper process may call it.

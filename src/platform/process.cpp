@@ -1,5 +1,9 @@
 #include "platform/process.hpp"
 
+#include <algorithm>
+
+#include "platform/path.hpp"
+
 namespace gpudibs::platform {
 
 bool is_running(const ProcessId& process) {
@@ -29,6 +33,12 @@ Ancestry ancestry_of(int pid) {
     pid = info->parent;
   }
   return ancestry;
+}
+
+bool has_open_file(const std::string& prefix) {
+  return std::ranges::any_of(entries_of("/proc/self/fd"), [&](const std::string& link) {
+    return resolved_path(link).starts_with(prefix);
+  });
 }
 
 }  // namespace gpudibs::platform

@@ -83,6 +83,9 @@ std::optional<int> local_pid(const ProcessId& process);
 /// Process `pid` and its ancestors, nearest first. Empty if the process can't be seen.
 Ancestry ancestry_of(int pid);
 
+/// Whether this process has a file open whose path starts with `prefix`. Only Linux tells.
+bool has_open_file(const std::string& prefix);
+
 /// Whether a pid that a GPU driver reported names the same process here. In a container, the driver may
 /// report the host's pids, which inside belong to other processes.
 bool is_local_gpu_process(int pid);

@@ -1,15 +1,18 @@
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "base/format.hpp"
+#include "base/transformed.hpp"
 #include "claims/store/hints.hpp"
-#include "claims/store/machine_state.hpp"
-#include "gpudibs/errors.hpp"
-#include "gpudibs/pick.hpp"
+#include "model/machine.hpp"
 #include "model/request.hpp"
 #include "platform/process.hpp"
-#include "select/select.hpp"
+#include "policy/scene.hpp"
 
 namespace gpudibs {
 namespace {
+
+using policy::Scene;
 
 constexpr std::string_view nothing_suitable = "No suitable CUDA devices found";
 
@@ -26,72 +29,134 @@ Request request_of(const AutoCuda& arguments) {
   return request;
 }
 
-Decision choose(const MachineState& state, const claims::Records& hints, const Request& request,
+bool has_no_criteria(const AutoCuda& arguments) {
+  return arguments.criteria == Criterion::memory && arguments.n == 1 && arguments.exclude.empty() &&
+         !arguments.max_power && !arguments.max_utilization && !arguments.max_temperature &&
+         !arguments.min_free && !arguments.before;
+}
+
+/// The preferred vendor among those that have a GPU on which the workload runs.
+std::optional<Vendor> vendor_that_fits(const Scene& scene) {
+  std::vector<const Device*> gpus = visible_candidates(scene.machine());
+  std::erase_if(gpus, [&](const Device* gpu) { return scene.misfits.why(*gpu).has_value(); });
+  if (gpus.empty() || scene.misfits.reasons.empty()) return std::nullopt;
+  return std::ranges::min(gpus, {}, [](const Device* gpu) { return precedence(*gpu); })->vendor;
+}
+
+/// Chooses among the GPUs on which the workload runs, and failing those, among all that are not forbidden.
+Decision choose(const Scene& scene, const claims::Records& hints, const Request& request,
                 const AutoCuda& arguments) {
-  SelectContext context = state.context(claims::Purpose::auto_cuda);
+  SelectContext context = scene.state.context(claims::Purpose::auto_cuda);
   context.for_this_process = true;
   context.excluded_ordinals = arguments.exclude;
   context.before = arguments.before;
-  if (state.probed.machine.origin == Origin::live) context.self = platform::own_pid();
+  if (scene.machine().origin == Origin::live) context.self = platform::own_pid();
   claims::count_hints(context.by_gpu, hints);
-  return select(state.probed.machine, request, context);
+
+  Request fitting = request;
+  if (!fitting.vendor) fitting.vendor = vendor_that_fits(scene);
+  context.why_binary_fails = [&](const Machine& /*machine*/, const Device& gpu) {
+    return scene.misfits.why(gpu);
+  };
+  Decision decision = select(scene.machine(), fitting, context);
+  if (decision || scene.misfits.is_required || scene.misfits.reasons.empty()) return decision;
+  context.why_binary_fails = [&](const Machine& /*machine*/, const Device& gpu) {
+    return scene.misfits.forbid(gpu) ? scene.misfits.why(gpu) : std::nullopt;
+  };
+  return select(scene.machine(), request, context);
 }
 
 /// Chooses GPUs, and notes the choice in the claims folder, so that the next caller prefers other GPUs.
 /// Callers take turns under a lock, so that each sees the choices of earlier ones.
-Decision choose_and_hint(const MachineState& state, const Request& request, const AutoCuda& arguments) {
-  claims::FolderStore store(state.probed);
+Decision choose_and_hint(const Scene& scene, const Request& request, const AutoCuda& arguments) {
+  if (scene.machine().devices.empty()) return choose(scene, {}, request, arguments);
+  claims::FolderStore store(scene.state.probed);
   std::unique_ptr<claims::StoreLock> lock;
   claims::Records hints;
   try {
     lock = store.lock(claims::lock_timeout);
     hints = claims::others_hints(store);
   } catch (const Error&) {
-    return choose(state, hints, request, arguments);  // an unusable claims folder must not stop the choice
+    return choose(scene, hints, request, arguments);  // an unusable claims folder must not stop the choice
   }
-  Decision decision = choose(state, hints, request, arguments);
+  Decision decision = choose(scene, hints, request, arguments);
   if (decision) claims::leave_hint(store, decision);
   return decision;
 }
 
-Decision decide(const AutoCuda& arguments, const Options& options) {
-  const Request request = request_of(arguments);
-  Needs needs = needs_of(request);
-  needs.ordinals = true;
-  if (arguments.before) needs.utilization = needs.power = needs.temperature = needs.capability = true;
-  const MachineState state = read_machine_state(needs, options);
-  return state.probed.machine.devices.empty() ? choose(state, {}, request, arguments)
-                                              : choose_and_hint(state, request, arguments);
+/// Why GPUs were passed over, on one line: the first GPU's cause for each kind of reason.
+std::string reasons_in_brief(const Decision& decision, const Machine& machine) {
+  std::vector<std::string> parts;
+  for (auto first = decision.passed_over.begin(); first != decision.passed_over.end(); ++first) {
+    const Reason reason = first->reason;
+    if (reason == Reason::hidden ||
+        first != std::ranges::find(decision.passed_over, reason, &PassedOver::reason))
+      continue;
+    const auto others = std::ranges::count(decision.passed_over, reason, &PassedOver::reason) - 1;
+    parts.push_back(text::format("{}: {}{}", title(first->device), first->detail,
+                                 others == 0 ? "" : text::format(" (and {} more alike)", others)));
+  }
+  if (!parts.empty()) return text::join(parts, "; ");
+  if (decision) return "no other GPU is visible";
+  return machine.devices.empty() || !visible_candidates(machine).empty() ? decision.summary
+                                                                         : why_none_visible(machine);
 }
 
-template <class Failure>
-Placement fall_back(const AutoCuda& arguments, const std::vector<std::string>& notes, const Problem& why) {
-  std::string message =
-      text::format("{}{}: {}", nothing_suitable, arguments.fallback ? ", so using the CPU" : "", why.cause);
-  for (const std::string& note : notes) message += "\nNote: " + note;
-  if (!arguments.fallback) throw Failure(message, why.remedy);
-  return {{"cpu"}, {to_string(Problem{message, why.remedy})}};
+std::string notes_of(const Decision& decision, std::string_view separator) {
+  std::string notes;
+  for (const std::string& note : decision.warnings) notes += text::format("{}Note: {}", separator, note);
+  return notes;
 }
 
 }  // namespace
 
-Placement auto_cuda(const AutoCuda& arguments, const Options& options) {
-  Decision decision;
-  try {
-    decision = decide(arguments, options);
-  } catch (const DriverError& error) {
-    return fall_back<DriverError>(arguments, {}, problem_of(error));
+Placement policy::choose_best(const Scene& scene, const AutoCuda& arguments, std::optional<Vendor> vendor) {
+  Request request = request_of(arguments);
+  request.vendor = vendor;
+  const Decision decision = choose_and_hint(scene, request, arguments);
+  if (!decision && !arguments.fallback)
+    throw NoDeviceError(
+        text::format("{}: {}{}", nothing_suitable, explain(decision), notes_of(decision, "\n")));
+  if (!decision) {
+    const bool is_for_code =
+        std::ranges::count(decision.passed_over, Reason::binary, &PassedOver::reason) > 0;
+    return on_cpu(is_for_code ? Shortfall::framework : Shortfall::no_device,
+                  {reasons_in_brief(decision, scene.machine()) + notes_of(decision, ". ")});
   }
-  if (!decision) return fall_back<NoDeviceError>(arguments, decision.warnings, {explain(decision)});
-
-  Placement placement{{}, decision.warnings};
-  for (const Picked& picked : decision.picked)
-    placement.devices.push_back(device_string(picked.device).value_or(""));
+  Placement placement{
+      transformed(decision.picked, [](const Picked& one) { return device_string(one.device).value_or(""); }),
+      decision.warnings};
   if (std::cmp_less(placement.devices.size(), arguments.n)) {
     placement.warnings.push_back(text::format("Only {} of the {} devices asked for are suitable: {}",
-                                              placement.devices.size(), arguments.n, explain(decision)));
+                                              placement.devices.size(), arguments.n,
+                                              reasons_in_brief(decision, scene.machine())));
+    placement.shortfall = Shortfall::no_device;
   }
   return placement;
+}
+
+Placement auto_cuda(const AutoCuda& arguments, const Options& options) {
+  Needs needs = needs_of(request_of(arguments));
+  const DevicePolicy wanted = get_device_policy();
+  if (!wanted.gpu && !arguments.fallback)
+    throw NoDeviceError(text::format("{}: the device policy is the CPU", nothing_suitable),
+                        "Set GPUDIBS_DEVICE=gpu");
+  if (!wanted.gpu) return {{"cpu"}, {}};
+  if (has_no_criteria(arguments) && (wanted.idx || local_rank())) {
+    Placement placement = resolve_device(wanted, options, arguments.workload);
+    if (arguments.fallback || placement.devices.front() != "cpu") return placement;
+  }
+  if (arguments.before)
+    needs.add({.utilization = true, .power = true, .temperature = true, .capability = true});
+  if (wanted.xpu) needs.vendor = Vendor::intel;
+  try {
+    const Scene scene = policy::read_scene(needs, arguments.workload, options);
+    return with_misfit_warning(choose_best(scene, arguments, needs.vendor), scene);
+  } catch (const DriverError& error) {
+    if (!arguments.fallback)
+      throw DriverError(text::format("{}: {}", nothing_suitable, error.cause()), error.remedy());
+    return policy::on_cpu(Shortfall::driver, problem_of(error));
+  }
 }
 
 }  // namespace gpudibs

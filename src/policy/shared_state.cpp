@@ -35,6 +35,8 @@ struct State {
   std::uint64_t choice_signature;
   char* choice;  // from malloc: the chosen device and its warnings, joined by `separator`
   ClaimEntry* claims;
+  Shortfall shortfall;  // of `choice`
+  std::atomic<std::uint32_t> generation;
 };
 static_assert(sizeof(State) <= platform::process_wide_size);
 
@@ -42,6 +44,7 @@ constexpr char separator = '\x1F';
 constexpr Packed is_set = Packed{1} << 32U;
 constexpr Packed wants_gpu = Packed{1} << 33U;
 constexpr Packed has_idx = Packed{1} << 34U;
+constexpr Packed wants_xpu = Packed{1} << 35U;
 
 State& shared() {
   return *static_cast<State*>(platform::process_wide_block());
@@ -66,7 +69,7 @@ class Locked {
 std::optional<Placement> stored_choice(const State& state, const std::string& signature) {
   if (state.choice == nullptr || state.choice_signature != text::hash(signature)) return std::nullopt;
   const std::vector<std::string_view> parts = text::split(state.choice, separator);
-  return Placement{{std::string(parts.front())}, {parts.begin() + 1, parts.end()}};
+  return Placement{{std::string(parts.front())}, {parts.begin() + 1, parts.end()}, state.shortfall};
 }
 
 void replace_choice(State& state, char* choice) {
@@ -76,7 +79,7 @@ void replace_choice(State& state, char* choice) {
 }  // namespace
 
 Packed pack(const DevicePolicy& policy) {
-  return is_set | (policy.gpu ? wants_gpu : 0) | (policy.idx ? has_idx : 0) |
+  return is_set | (policy.gpu ? wants_gpu : 0) | (policy.idx ? has_idx : 0) | (policy.xpu ? wants_xpu : 0) |
          static_cast<std::uint32_t>(policy.idx.value_or(0));
 }
 
@@ -87,14 +90,20 @@ std::optional<DevicePolicy> current() {
   if (packed == 0) packed = state.process_policy;
   if (packed == 0) return std::nullopt;
   return DevicePolicy{(packed & wants_gpu) != 0,
-                      (packed & has_idx) != 0 ? std::optional(static_cast<int>(packed)) : std::nullopt};
+                      (packed & has_idx) != 0 ? std::optional(static_cast<int>(packed)) : std::nullopt,
+                      (packed & wants_xpu) != 0};
 }
 
 void set_for_process(const DevicePolicy& policy) {
   const Locked locked;
   locked.state.process_policy = pack(policy);
+  ++locked.state.generation;
   if (locked.state.choice != nullptr && std::string_view(locked.state.choice).starts_with("cpu"))
     replace_choice(locked.state, nullptr);
+}
+
+std::uint32_t generation() {
+  return shared().generation;
 }
 
 Packed exchange_thread_override(Packed policy) {
@@ -120,6 +129,7 @@ Placement choose_device(const std::string& signature, const Placement& placement
   joined.copy(copy, joined.size());
   replace_choice(locked.state, copy);
   locked.state.choice_signature = text::hash(signature);
+  locked.state.shortfall = placement.shortfall;
   return placement;
 }
 
@@ -149,6 +159,13 @@ std::optional<std::string> claimed_device(const std::string& signature) {
 }
 
 }  // namespace gpudibs::policy
+
+void gpudibs::restart_device_policy() {
+  const policy::Locked locked;
+  locked.state.process_policy = 0;
+  ++locked.state.generation;
+  policy::replace_choice(locked.state, nullptr);
+}
 
 // Other copies of the library call the hook too, so they are given a wrapper that returns plain data.
 void gpudibs::set_device_policy_hook(std::optional<DevicePolicy> (*hook)()) {

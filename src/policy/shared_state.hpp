@@ -21,6 +21,9 @@ std::optional<DevicePolicy> current();
 /// Sets the process's policy. An earlier fallback to the CPU is forgotten, so that a GPU is looked for again.
 void set_for_process(const DevicePolicy& policy);
 
+/// A number that changes whenever the process's policy is set, after which devices are looked for again.
+std::uint32_t generation();
+
 /// Sets this thread's override of the policy, and returns the previous override.
 Packed exchange_thread_override(Packed policy);
 

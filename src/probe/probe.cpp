@@ -5,6 +5,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/version.hpp"
 #include "model/machine.hpp"
 #include "platform/environment.hpp"
 #include "platform/process.hpp"
@@ -123,6 +124,13 @@ void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& de
 
 std::optional<Memory> reread_memory(const Device& device, const Options& options) {
   return backend_of(device.vendor).reread_memory(device, {driver_timeout(), options});
+}
+
+std::optional<std::string> gfx_in_use(const Device& gpu) {
+  const std::vector<int> posing = version_numbers(platform::get_env("HSA_OVERRIDE_GFX_VERSION").value_or(""));
+  const bool is_only_described = !gpu.name;
+  if (posing.size() != 3 || !gpu.hardware.gfx || is_only_described) return gpu.hardware.gfx;
+  return text::format("gfx{}{:x}{:x}", posing[0], posing[1], posing[2]);
 }
 
 std::string numbering_signature(const Options& options) {

@@ -29,6 +29,10 @@ void apply_masks(ProbeResult& result, const Needs& needs, platform::Deadline& de
 /// Reads one healthy device's memory again, without reading the others. Nothing if its vendor can't.
 std::optional<Memory> reread_memory(const Device& device, const Options& options);
 
+/// The target whose code ROCm loads on an AMD GPU. Owners of cards that ROCm does not list make them pass for
+/// a close relative, with HSA_OVERRIDE_GFX_VERSION.
+std::optional<std::string> gfx_in_use(const Device& gpu);
+
 /// A cache key that changes with the variables and options that decide which GPU an ordinal names.
 std::string numbering_signature(const Options& options);
 

@@ -89,7 +89,7 @@ void check_entries(const Machine& machine, const std::vector<std::string>& entri
       throw InputError(text::format("{} {} matches {} devices", option, text::quote(entry), matches),
                        "Give more of the UUID");
     }
-    if (matches == 0 && !machine.devices.empty()) {
+    if (matches == 0 && !machine.devices.empty() && entry != "cpu") {
       decision.warnings.push_back(
           text::format("{} {} names no GPU of this machine", option, text::quote(entry)));
     }

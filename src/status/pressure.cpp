@@ -1,39 +1,22 @@
 #include "gpudibs/pressure.hpp"
 
 #include <algorithm>
-#include <map>
 #include <memory>
-#include <mutex>
 #include <utility>
 
 #include "base/format.hpp"
+#include "claims/store/machine_state.hpp"
+#include "claims/store/this_process.hpp"
+#include "model/device_name.hpp"
 #include "model/machine.hpp"
-#include "platform/per_process.hpp"
+#include "platform/memo.hpp"
+#include "platform/process.hpp"
 #include "probe/probe.hpp"
+#include "select/usage.hpp"
+#include "vendors/host_memory.hpp"
 
 namespace gpudibs {
 namespace {
-
-/// Remembers which device each ordinal was, so that the next `memory_pressure` reads only that device.
-class KnownDevices {
- public:
-  std::shared_ptr<const Device> find(const std::string& signature, int ordinal) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = devices_.find(ordinal);
-    return signature == signature_ && found != devices_.end() ? found->second : nullptr;
-  }
-
-  void keep(const std::string& signature, int ordinal, const Device& device) {
-    const std::scoped_lock lock(mutex_);
-    if (std::exchange(signature_, signature) != signature) devices_.clear();
-    devices_[ordinal] = std::make_shared<const Device>(device);
-  }
-
- private:
-  std::mutex mutex_;
-  std::string signature_;
-  std::map<int, std::shared_ptr<const Device>> devices_;
-};
 
 std::optional<MemoryInfo> info_of(const Memory& memory) {
   if (!memory.free || !memory.total) return std::nullopt;
@@ -58,29 +41,99 @@ MemoryPressureSnapshot snapshot_of(int ordinal, const Device& device, MemoryInfo
            .pci_bus_id = device.pci_bus_id}};
 }
 
-}  // namespace
+const Device& gpu_named(const DevicePolicy& name, const Machine& machine) {
+  const int ordinal = name.idx.value_or(0);
+  const Device* gpu = at_ordinal(numbered_for(name, machine), ordinal);
+  if (gpu != nullptr) return *gpu;
+  throw NoDeviceError(text::format("there is no {}GPU with ordinal {}: {}", name.xpu ? "Intel " : "", ordinal,
+                                   why_no_ordinal(machine)));
+}
 
-MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
-  auto& known = platform::per_process<KnownDevices>();
+MemoryPressureSnapshot gpu_pressure(const DevicePolicy& name, const Options& options) {
+  // Remembers which device each name was, so that later calls read only that device's memory.
+  auto& known = platform::Memo<std::shared_ptr<const Device>>::instance();
+  const int ordinal = name.idx.value_or(0);
   const std::string signature = numbering_signature(options);
-  if (const std::shared_ptr<const Device> device = known.find(signature, ordinal)) {
-    if (const auto memory = info_of(reread_memory(*device, options).value_or(Memory())))
-      return snapshot_of(ordinal, *device, *memory);
+  const std::string key = text::format("{} {}", name.xpu, ordinal);
+  if (const auto device = known.find(signature, key)) {
+    if (const auto memory = info_of(reread_memory(**device, options).value_or(Memory())))
+      return snapshot_of(ordinal, **device, *memory);
   }
 
   const Machine machine = read_machine({.ordinals = true, .capability = true, .details = true}, options);
-  const Device* device = at_ordinal(by_ordinal(machine), ordinal);
-  if (device == nullptr)
+  const Device& device = gpu_named(name, machine);
+  const std::optional<MemoryInfo> memory = info_of(device.memory);
+  if (!memory || !device.problems.empty()) {
     throw NoDeviceError(
-        text::format("there is no GPU with ordinal {}: {}", ordinal, why_no_ordinal(machine)));
-  const std::optional<MemoryInfo> memory = info_of(device->memory);
-  if (!memory || !device->problems.empty()) {
-    throw NoDeviceError(
-        text::format("the memory of {} is unknown: {}", title(*device),
-                     device->problems.empty() ? "it is not reported" : device->problems.front()));
+        text::format("the memory of {} is unknown: {}", title(device),
+                     device.problems.empty() ? "it is not reported" : device.problems.front()));
   }
-  if (machine.origin == Origin::live) known.keep(signature, ordinal, *device);
-  return snapshot_of(ordinal, *device, *memory);
+  if (machine.origin == Origin::live) known.keep(signature, key, std::make_shared<const Device>(device));
+  return snapshot_of(ordinal, device, *memory);
+}
+
+/// A process that is not listed uses nothing, unless it may be there under the host's pid, or left out.
+std::optional<Bytes> used_by_self(const Device& gpu) {
+  const int self = platform::own_pid();
+  const auto own = std::ranges::find(gpu.processes, self, &Process::pid);
+  if (own != gpu.processes.end() && platform::is_local_gpu_process(self)) return own->memory;
+  const auto is_another = [](const Process& process) {
+    return process.pid && platform::is_local_gpu_process(*process.pid);
+  };
+  const bool all_are_known = gpu.memory.used && !gpu.memory.unified && !has_unlisted_process(gpu) &&
+                             std::ranges::all_of(gpu.processes, is_another);
+  return all_are_known ? std::optional<Bytes>(0) : std::nullopt;
+}
+
+/// The shares of a GPU that this process has claimed itself, or else the share of the job that it runs in.
+std::vector<const claims::Share*> own_shares(const Device& gpu, const claims::Records& claims) {
+  const claims::Requester self = claims::own_requester(claims::Purpose::pick);
+  std::vector<const claims::Share*> own;
+  std::vector<const claims::Share*> of_job;
+  for (const claims::Record& claim : claims) {
+    const claims::Share* share = claim.share_of(key_of(gpu));
+    if (share == nullptr || !share->memory) continue;
+    if (claim.id == self.parent) {
+      of_job.push_back(share);
+    } else if (claims::is_of_process(claim, self)) {
+      own.push_back(share);
+    }
+  }
+  return own.empty() ? of_job : own;
+}
+
+}  // namespace
+
+MemoryPressureSnapshot memory_pressure(int ordinal, const Options& options) {
+  return gpu_pressure({.idx = ordinal}, options);
+}
+
+MemoryPressureSnapshot memory_pressure(std::string_view device, const Options& options) {
+  const DevicePolicy name = parse_device_policy(device);
+  if (name.gpu) return gpu_pressure(name, options);
+  const std::optional<MemoryInfo> memory = info_of(host_memory());
+  if (!memory) throw NoDeviceError("the host's memory is unknown");
+  return {-1, *memory, {.name = "CPU", .total_memory = memory->total_bytes}};
+}
+
+OwnMemory own_memory(std::string_view device, const Options& options) {
+  const DevicePolicy name = parse_device_policy(device);
+  if (!name.gpu) return {};
+  const MachineState state = read_machine_state({.ordinals = true, .processes = true}, options);
+  const Device& gpu = gpu_named(name, state.probed.machine);
+  OwnMemory memory;
+  if (state.probed.machine.origin == Origin::live && gpu.problems.empty())
+    memory.used_bytes = used_by_self(gpu);
+  const std::vector<const claims::Share*> shares = own_shares(gpu, state.claims);
+  if (shares.empty()) return memory;
+  Bytes size = 0;
+  for (const claims::Share* share : shares) size += share->memory.value_or(0);
+  memory.share_bytes = size;
+  if (!shares.front()->pids) return memory;
+  std::vector<Process> inside = gpu.processes;
+  std::erase_if(inside, [&](const Process& process) { return !shares.front()->has_process(process); });
+  memory.left_bytes = minus(size, memory_of(inside));
+  return memory;
 }
 
 PressureReport pressure(std::optional<double> below, const Options& options) {

@@ -81,7 +81,7 @@ claims::Waiter make_waiter(claims::ClaimRequest wanted, const Options& options,
   wanted.draft.usage_log = site.usage_log.value_or("");
   Needs needs = needs_of(wanted.request);
   needs.processes = true;
-  needs.ordinals = wanted.context.for_this_process;
+  needs.add({.ordinals = wanted.context.for_this_process});
   // A machine that is saved in a file is always read, since the file names a claims folder and lists claims.
   ProbeResult probed = known_key && !saved_source(options) ? ProbeResult() : probe_machine(needs, options);
   auto store = std::make_unique<claims::FolderStore>(probed);

@@ -31,7 +31,7 @@ std::optional<std::string> compiler_in(const std::string& value) {
 }  // namespace
 
 platform::Output run_tool(const std::vector<std::string>& command, const Options& options) {
-  platform::Deadline deadline(Seconds(30), options);
+  platform::Deadline deadline(Seconds(120), options);
   return platform::capture(command, deadline, text::printable(command.front()));
 }
 

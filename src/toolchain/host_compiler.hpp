@@ -9,7 +9,7 @@
 
 namespace gpudibs::toolchain {
 
-/// Runs nvcc or a compiler and captures its output, waiting 30 seconds at most.
+/// Runs nvcc or a compiler and captures its output, waiting two minutes at most.
 platform::Output run_tool(const std::vector<std::string>& command, const Options& options);
 
 struct HostCompiler {

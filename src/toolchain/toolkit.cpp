@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/format.hpp"
+#include "base/random.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "base/version.hpp"
@@ -13,6 +14,7 @@
 #include "platform/path.hpp"
 #include "platform/system.hpp"
 #include "toolchain/host_compiler.hpp"
+#include "toolchain/libraries.hpp"
 
 namespace gpudibs::toolchain {
 namespace {
@@ -93,7 +95,33 @@ bool read_paths(Toolkit& toolkit, const std::string& compiler, const Options& op
   return true;
 }
 
-ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
+/// Why nvcc can't compile the standard library with this host compiler. A toolkit's own list of compilers is
+/// no proof: CUDA 11.5 lists g++ 11, and fails on its <functional>.
+std::optional<std::string> why_it_wont_compile(const Toolkit& toolkit, const std::string& compiler,
+                                               const Options& options) {
+  const std::string stem =
+      text::format("{}/gpudibs-{}", platform::get_nonempty_env("TMPDIR").value_or("/tmp"), random_id());
+  const platform::File source = platform::File::open(stem + ".cu", platform::File::Mode::create);
+  const std::error_code error =
+      !source ? source.error()
+              : source.write(
+                    "#include <chrono>\n#include <cmath>\n#include <functional>\n#include <string>\n"
+                    "__global__ void root(float* x) { *x = std::sqrt(*x); }\n");
+  const platform::Output output =
+      error ? platform::Output()
+            : run_tool({toolkit.nvcc, "-ccbin", compiler, "-c", stem + ".cu", "-o", stem + ".o"}, options);
+  for (const char* ending : {".cu", ".o"}) platform::remove_file(stem + ending);
+  if (error)
+    throw Error(text::format("can't write {}.cu: {}", text::printable(stem), error.message()),
+                "Set TMPDIR to a folder of your own");
+  if (output.status == 0) return std::nullopt;
+  const std::vector<std::string_view> lines = text::words(output.text, "\n");
+  auto line = std::ranges::find_if(lines, [](std::string_view one) { return text::contains(one, "error"); });
+  if (line == lines.end()) line = lines.begin();
+  return line == lines.end() ? "it gave no answer" : text::shorten(text::printable(*line), 300);
+}
+
+ToolkitResult choose_compiler(Toolkit toolkit, Proof proof, const Options& options) {
   ToolkitResult result;
   std::vector<std::string> refusals;
   for (const std::string& path : compiler_candidates(result.warnings)) {
@@ -112,6 +140,12 @@ ToolkitResult choose_compiler(Toolkit toolkit, const Options& options) {
                                       *newest));
       continue;
     }
+    if (const auto why =
+            proof == Proof::needed ? why_it_wont_compile(toolkit, path, options) : std::nullopt) {
+      refusals.push_back(text::format("CUDA {} can't compile with {} ({})", toolkit.version, path, *why));
+      continue;
+    }
+    add_libraries(toolkit);
     if (!refusals.empty())
       result.warnings.push_back(text::format("{}, so {} compiles for nvcc", refusals.front(), path));
     toolkit.host_compiler = path;
@@ -153,7 +187,7 @@ std::vector<Candidate> toolkit_candidates(const Options& options) {
   return candidates;
 }
 
-ToolkitResult examine(const Candidate& candidate, const Options& options) {
+ToolkitResult examine(const Candidate& candidate, Proof proof, const Options& options) {
   const std::optional<std::string> nvcc = path_to_call(candidate.nvcc);
   if (!nvcc)
     return {.failure = candidate.nvcc.empty() ? "no nvcc" : "there is no " + text::printable(candidate.nvcc)};
@@ -177,7 +211,7 @@ ToolkitResult examine(const Candidate& candidate, const Options& options) {
     return {.failure = text::format("CUDA {} is too old to list its targets; 11.1 or later is needed",
                                     toolkit.version)};
   if (platform::why_unavailable(platform::Ability::cuda_build_plans)) return {.toolkit = std::move(toolkit)};
-  return choose_compiler(std::move(toolkit), options);
+  return choose_compiler(std::move(toolkit), proof, options);
 }
 
 }  // namespace gpudibs::toolchain

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
@@ -24,7 +25,10 @@ struct ToolkitResult {
   std::vector<std::string> warnings{};
 };
 
-/// Asks nvcc for its version, paths and targets, and finds a host compiler that it supports.
-ToolkitResult examine(const Candidate& candidate, const Options& options);
+/// Whether to compile a small source, which takes seconds.
+enum class Proof : std::uint8_t { skipped, needed };
+
+/// Asks nvcc for its version, paths and targets, and finds a host compiler with which it works.
+ToolkitResult examine(const Candidate& candidate, Proof proof, const Options& options);
 
 }  // namespace gpudibs::toolchain

@@ -16,22 +16,12 @@
 #include "platform/path.hpp"
 #include "probe/probe.hpp"
 #include "trial/permission.hpp"
-#include "vendors/backend.hpp"
 
 namespace gpudibs::trial {
 namespace {
 
 /// More than the import of a framework takes, with the packages that are built on it.
 constexpr Bytes memory_of_import = 1_GiB;
-
-/// The variables that hide every GPU, so that an import can't disturb a job on one.
-Environment without_gpus() {
-  Environment variables;
-  for (const Backend* backend : backends()) {
-    if (!backend->mask_variables.empty()) variables.emplace_back(backend->mask_variables.front(), "");
-  }
-  return variables;
-}
 
 /// Whether another import fits beside those that run. `spare` is the memory that was spare before the first.
 bool has_room(std::size_t running, Bytes spare) {
@@ -124,7 +114,7 @@ platform::Command Runner::command_for(const Task& task, const Claim* claim) cons
 
 std::vector<Result> Runner::run(const std::vector<Task>& tasks, const Claim* claim) const {
   std::vector<Result> results(tasks.size());
-  Environment variables = claim == nullptr ? without_gpus() : claim->environment();
+  Environment variables = claim == nullptr ? environment(Decision()) : claim->environment();
   if (!uses_current_folder_) {
     const auto entries = transformed(platform::folders_listed_in("PYTHONPATH"), platform::absolute_path);
     variables.emplace_back("PYTHONPATH", text::join(entries, ":"));

@@ -1,7 +1,7 @@
 """The plan's rules, on stand-ins for toolkits that can't all be installed. tests/frameworks uses the real nvcc."""
 
 import pytest
-from simulator import MISMATCH, gpu
+from simulator import MISMATCH, ROOT, gpu
 
 SM = {
     "11.5": "80 86 87 50 75",
@@ -23,6 +23,7 @@ def toolkit(root, version="13.0", newest_gcc=99):
         --version) echo 'Cuda compilation tools, release {version}, V{version}.1';;
         --list-gpu-code) printf 'sm_%s\\n' {SM[version]};;
         --dryrun) echo '#$ INCLUDES="-I{root}/include"  ' >&2;;
+        -ccbin) [ "$2" != "$BROKEN_COMPILER" ] || {{ echo 'functional: error: parameter packs'; exit 1; }};;
         esac""",
     )
     script(root / "include/cuda_runtime.h", "")
@@ -131,3 +132,92 @@ def test_thor_is_built_under_the_toolkits_name_for_it(sim, plan, version, asked,
     decision = plan(CUDA_HOME=toolkit(sim.folder / "other", version), TORCH_CUDA_ARCH_LIST=asked)
     assert decision["architectures"] == [built]
     assert f"is called {built[:4]} in CUDA {version}" in decision["warnings"][0]
+
+
+def test_a_listed_compiler_that_does_not_work(sim, plan):
+    script(sim.folder / "bin/g++-7", "echo '#define __GNUC__ 7'")
+    script(sim.folder / "bin/gcc-7", "")
+    sim.env |= {"BROKEN_COMPILER": "/usr/bin/g++", "PATH": f"{sim.folder}/bin:/usr/bin"}
+    decision = plan()
+    assert "can't compile with /usr/bin/g++ (functional: error: parameter packs)" in decision["warnings"][0]
+    variables = variables_of_build(sim)
+    assert (
+        variables["CXX"] == variables["CUDAHOSTCXX"] == decision["toolkit"]["host_compiler"] != "/usr/bin/g++"
+    )
+    assert variables["CC"] == variables["CXX"].replace("g++", "gcc")
+
+
+def variables_of_build(sim, **env):
+    return dict(line.split("=", 1) for line in sim.out("build-plan", "--", "env", env=env).splitlines())
+
+
+def install_torch(sim, cuda):
+    script(sim.folder / "site/torch/version.py", f"__version__ = '2.6.0'\ncuda = {cuda!r}")
+    script(sim.folder / "site/torch/__init__.py", "")
+    sim.env["PYTHONPATH"] = str(sim.folder / "site")
+
+
+def test_a_command_gets_the_plan(sim, plan):
+    sim.set([gpu(major=12), gpu(major=8, minor=6)])
+    variables = variables_of_build(sim, MAX_JOBS="3")
+    expected = {
+        "FORCE_CUDA": "1",
+        "TORCH_CUDA_ARCH_LIST": "8.6;12.0+PTX",
+        "CUDAARCHS": "86-real;120",
+        "CMAKE_BUILD_PARALLEL_LEVEL": "3",
+    }
+    assert {name: variables[name] for name in expected} == expected
+    assert variables["PATH"].startswith(f"{variables['CUDA_HOME']}/bin:")
+    assert "CXX" not in variables
+    assert "FORCE_CUDA" not in variables_of_build(sim, FORCE_CPU="1")
+    sim.run("build-plan", "--", "sh", "-c", "exit 7", code=7)
+    sim.run("build-plan", "--", "no-such-program", code=127)
+    assert "MAX_JOBS" in sim.run("build-plan", code=2, env={"MAX_JOBS": "all"}).stderr
+
+
+def test_no_more_compilers_than_memory_allows(sim, plan):
+    sim.write_system({"proc/meminfo": "MemTotal: 8000000 kB\nMemAvailable: 5000000 kB\n"})
+    assert (plan()["jobs"], plan(MAX_JOBS="9")["jobs"]) == (1, 9)
+
+
+def test_the_installed_torch_counts(sim, plan):
+    install_torch(sim, "12.4")
+    assert "torch 2.6.0 was built with CUDA 12.4, and refuses" in plan()["warnings"][0]
+    refusal = sim.run("build-plan", "--", "touch", "started", code=1).stderr
+    assert "cuda-toolkit=12.4" in refusal
+    assert not (sim.folder / "started").exists()
+    script(sim.folder / "plain/setup.py", "")
+    sim.run("build-plan", "--", "ls", "plain")
+    older = toolkit(sim.folder / "site/nvidia/cu12", "12.9")
+    assert variables_of_build(sim)["CUDA_HOME"] == older
+    install_torch(sim, None)
+    assert "CPU build: torch 2.6.0 has no CUDA support" in sim.run("build-plan", "--", "true").stderr
+
+
+@pytest.mark.parametrize(("options", "warned"), [([], True), (["--no-build-isolation"], False)])
+def test_an_isolated_build_fetches_another_torch(sim, plan, options, warned):
+    install_torch(sim, "13.0")
+    script(sim.folder / "pip", "")
+    said = sim.run("build-plan", "--", "./pip", "install", "ops", *options).stderr
+    assert ("may not load with your torch 2.6.0" in said) == warned
+
+
+def test_the_hpc_sdks_libraries(sim, plan):
+    release = sim.folder / "hpc_sdk/Linux_x86_64/25.9"
+    for file in ("lib64/libcublas.so", "include/cublas_v2.h"):
+        script(release / "math_libs/13.0" / file, "")
+    decision = plan(CUDA_HOME=toolkit(release / "cuda/13.0"))
+    assert decision["toolkit"]["libraries"] == {"cublas": f"{release}/math_libs/13.0/lib64/libcublas.so"}
+    assert f"-I{release}/math_libs/13.0/include" in set(decision["nvcc_flags"]) & set(
+        decision["compile_flags"]
+    )
+
+
+def test_a_machine_with_rocm(sim):
+    sim.set([])
+    sim.plant(ROOT / "tests/data/amd/mi300.txt")
+    script(sim.sysroot / "opt/rocm/bin/hipcc", "")
+    variables = variables_of_build(sim)
+    assert (variables["ROCM_HOME"], variables["PYTORCH_ROCM_ARCH"]) == (f"{sim.sysroot}/opt/rocm", "gfx942")
+    install_torch(sim, "13.0")
+    assert "has no ROCm support" in sim.run("build-plan", "--", "true", code=1).stderr

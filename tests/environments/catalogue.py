@@ -341,7 +341,8 @@ HEALTHY = [
     ),
     Case("jax", [f"install {JAX}"], "jax"),
     Case("torch-2.2", [f"install {T2}"], "torch", warned=("triton",)),
-    Case("vllm", ["install vllm==0.8.5 transformers==4.51.3"], "vllm"),
+    # This triton imports setuptools, and does not ask for it.
+    Case("vllm", ["install vllm==0.8.5 transformers==4.51.3"], "vllm", warned=("triton",)),
     Case("tensorflow", ["install tensorflow[and-cuda]==2.19.0"], "tensorflow"),
     Case("cudf", ["install cudf-cu12==25.4.0"], "pylibcudf"),
     Case(
@@ -363,7 +364,8 @@ HEALTHY = [
         ],
         "torch",
         "import torch, torchvision, torchaudio, torchao, torchcodec, bitsandbytes, cupy, onnxruntime, jax",
-        warned=("torchcodec", "torchao"),  # there is no FFmpeg; its kernels are for 9.0 and later
+        # There is no FFmpeg; torchao's kernels are for 9.0 and later; jax crashes where there is no driver.
+        warned=("torchcodec", "torchao", "jax"),
     ),
     Case(
         "other-frameworks",

@@ -44,7 +44,7 @@ def check_both_ways(sim, folder, build, test, python=sys.executable):
     images, reason = built(sim, folder, python)
     assert (images, "FORCE_CUDA=1" in reason) == (set(), True)
     sim.execute([python, "-c", test], cwd=folder)
-    build({"TORCH_CUDA_ARCH_LIST": LIST})
+    build({"TORCH_CUDA_ARCH_LIST": LIST, "FORCE_CUDA": "1"})
     assert built(sim, folder, python)[0] == IMAGES
     sim.execute([python, "-c", test], cwd=folder)
 

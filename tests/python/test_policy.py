@@ -12,7 +12,7 @@ def test_the_policy_is_a_checked_value(sim):
         assert gpudibs.resolve_device() == "cpu"
     """)
     assert sim.calls() == []
-    for call in ("DevicePolicy(1, None)", "DevicePolicy(True, '0')", "set_device_policy('yes')"):
+    for call in ("DevicePolicy(1, None)", "DevicePolicy(True, '0')", "set_device_policy(1)"):
         assert "TypeError" in sim.python(f"gpudibs.{call}", code=1).stderr
 
 
@@ -23,7 +23,7 @@ def test_the_starting_policy(sim, value, device):
 
 def test_a_bad_starting_policy(sim):
     assert (
-        "not cpu, gpu or gpu:N"
+        "GPUDIBS_DEVICE: 'gpu:x' is not a device"
         in sim.python("gpudibs.get_device_policy()", code=1, env={"GPUDIBS_DEVICE": "gpu:x"}).stderr
     )
 

@@ -95,3 +95,48 @@ def test_watching(sim):
     assert " ███" in sim.on_terminal(
         "pressure", "--watch", "--interval", "10ms", stop_at=lambda drawn: "████" in drawn
     )
+
+
+def test_a_repeated_call_is_one_fresh_reading(sim):
+    script = """
+        import sys
+        for _ in sys.stdin:
+            print(max(gpudibs.memory_pressure(1).memory_info.free_bytes for _ in range(100)))
+    """
+    process = sim.start_python(script, env={"GPUDIBS_DRIVER_TIMEOUT": "3"})
+
+    def free():
+        print(file=process.stdin, flush=True)
+        return process.stdout.readline()
+
+    assert int(free()) == USABLE
+    sim.allocate(1, process.pid, GIB)
+    sim.log.unlink()
+    assert int(free()) == USABLE - GIB
+    calls = [function for _, function in sim.calls()]
+    assert calls.count("nvmlDeviceGetMemoryInfo_v2") == 100
+    assert calls.count("nvmlDeviceGetHandleByIndex_v2") < 50  # the GPU is examined once a second
+    sim.set([gpu(), gpu(delay={"*": HANG})])
+    assert free() == ""
+    assert "hung" in process.stderr.read()
+
+
+def test_a_process_knows_its_own_part(sim):
+    sim.set(used(0, 0))
+    script = """
+        import ctypes, subprocess, sys
+        ctypes.CDLL("libcuda.so.1")
+        print(vars(gpudibs.own_memory()))
+        claim = gpudibs.claim(only=1, mem="10G")
+        worker = subprocess.Popen([sys.executable, "-c", "import ctypes, os, signal; ctypes.CDLL('libcuda.so.1'); print(os.getpid(), flush=True); signal.pause()"])
+        input()
+        print(vars(gpudibs.own_memory(claim.device)))
+    """
+    process = sim.start_python(script)
+    assert process.stdout.readline() == "{'used_bytes': 0, 'share_bytes': None, 'left_bytes': None}\n"
+    sim.allocate(1, int(process.stdout.readline()), GIB)
+    sim.allocate(1, process.pid, 2 * GIB)
+    print(file=process.stdin, flush=True)
+    assert (
+        process.stdout.readline() == f"{dict(used_bytes=2 * GIB, share_bytes=10 * GIB, left_bytes=7 * GIB)}\n"
+    )

@@ -2,10 +2,11 @@
 
 import os
 import signal
+import sys
 from pathlib import Path
 
 import pytest
-from simulator import eventually, gpu
+from simulator import eventually, gpu, python_script
 from sweeps import assert_arguments_arrive_unchanged, lines_of, states, write_jobs
 
 GATED = "echo $SLURM_JOB_ID >>started; until [ -e go ]; do sleep 0.05; done"
@@ -290,3 +291,9 @@ def test_a_task_that_cannot_start_is_named_and_can_be_cancelled(sim):
     assert any("JobHeldUser" in line for line in sweep.stderr)
     sim.run("cancel", "1.1")
     assert "1 cancelled" in sweep.communicate()[0]
+
+
+def test_eight_ranks_get_eight_gpus(sim):
+    rank = python_script("print(gpudibs.resolve_device())")
+    devices = sim.execute(["srun", "--ntasks=8", sys.executable, "-c", rank]).stdout.split()
+    assert sorted(devices) == [f"cuda:{n}" for n in range(8)]

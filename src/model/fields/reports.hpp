@@ -54,6 +54,13 @@ ValueClass list_fields(const MemoryPressureSnapshot& snapshot, const auto& field
   return {"MemoryPressureSnapshot", "One device's memory at one moment."};
 }
 
+ValueClass list_fields(const OwnMemory& memory, const auto& field) {
+  field("used_bytes", memory.used_bytes);
+  field("share_bytes", memory.share_bytes);
+  field("left_bytes", memory.left_bytes);
+  return {"OwnMemory", "This process's use of a GPU's memory, its claim's share, and what is left of that."};
+}
+
 ValueClass list_fields(const GpuPressure& gpu, const auto& field) {
   list_identity(gpu.device, field);
   field("free", member_of(gpu.memory, &MemoryInfo::free_bytes));
@@ -76,8 +83,10 @@ ValueClass list_fields(const Feature& feature, const auto& field) {
   field("name", feature.name);
   field("enabled", feature.enabled);
   field("detail", feature.detail);
+  field("state", feature.state());
   return {"Feature",
-          "Whether a feature is on. `detail` gives its version or the evidence, or why it is off."};
+          "Whether a feature is on, off or unknown. `detail` gives its version or the evidence, or why it is "
+          "off."};
 }
 
 ValueClass list_fields(const Toolkit& toolkit, const auto& field) {
@@ -89,6 +98,8 @@ ValueClass list_fields(const Toolkit& toolkit, const auto& field) {
   field("include_dirs", toolkit.include_dirs);
   field("library_dirs", toolkit.library_dirs);
   field("capabilities", toolkit.capabilities);
+  field("libraries", toolkit.libraries);
+  field("run_paths", toolkit.run_paths);
   return {"Toolkit", "A CUDA toolkit that works, with a host compiler that it supports."};
 }
 
@@ -102,6 +113,7 @@ ValueClass list_fields(const BuildPlan& plan, const auto& field) {
   field("nvcc_flags", plan.nvcc_flags);
   field("link_flags", plan.link_flags);
   field("warnings", plan.warnings);
+  field("jobs", plan.jobs);
   field("feature_source", feature_source(plan));
   return {"Plan", "Whether and how to build with CUDA.", "cuda reason toolkit architectures"};
 }
@@ -120,6 +132,7 @@ ValueClass list_fields(const CheckedGpu& gpu, const auto& field) {
   field("compute_capability", gpu.compute_capability);
   field("verdict", gpu.fit);
   field("detail", gpu.detail);
+  field("gfx", gpu.gfx);
   return {"CheckedGpu", "The verdict for one GPU. `index` is absent for a GPU that was only described."};
 }
 
@@ -135,6 +148,7 @@ ValueClass list_fields(const Images& images, const auto& field) {
 ValueClass list_fields(const CheckedFile& file, const auto& field) {
   field("name", file.name);
   field("images", file.images);
+  field("amd_targets", file.amd_targets);
   return {"CheckedFile", "A file that has GPU code."};
 }
 

@@ -65,6 +65,8 @@ struct KnownPackage {
   Question<std::optional<int>> cuda_major = nullptr;
   /// Whether the installed build of the package can use NVIDIA's GPUs at all.
   Question<bool> has_cuda = nullptr;
+  /// Whether the installed build of the package can use Intel's GPUs.
+  Question<bool> has_xpu = nullptr;
   /// For a package that ships one library for each CUDA version: the path of the one that it would load. The
   /// file may not exist.
   Question<std::optional<std::string>> chosen_library = nullptr;

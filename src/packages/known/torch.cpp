@@ -21,6 +21,10 @@ bool torch_has_cuda(const PythonEnvironment& environment, const Package& /*packa
   return torch_came_with(environment, "libtorch_cuda.so");
 }
 
+bool torch_has_xpu(const PythonEnvironment& environment, const Package& /*package*/) {
+  return torch_came_with(environment, "libtorch_xpu.so");
+}
+
 std::optional<Problem> torch_lacks_rocm(const PythonEnvironment& environment, const Package& package) {
   if (torch_came_with(environment, "libtorch_hip.so")) return std::nullopt;
   return Problem{package.label() + " has no ROCm support, so it will not use the GPUs",
@@ -67,6 +71,7 @@ const KnownPackage known_torch{
     .operation = &python_source::torch_operation,
     .always_examined = true,
     .has_cuda = torch_has_cuda,
+    .has_xpu = torch_has_xpu,
     .lacks_rocm = torch_lacks_rocm,
     .how_to_get_build = how_to_get_torch};
 

@@ -33,7 +33,7 @@ void set_process_name(const char* name) {
   ::prctl(PR_SET_NAME, name);
 }
 
-char** environment_block() {
+char**& environment_block() {
   return environ;
 }
 

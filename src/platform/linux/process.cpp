@@ -122,7 +122,7 @@ bool is_local_gpu_process(int pid) {
   // In a container, older drivers report the host's pids, and newer ones the container's. So trust the pid
   // only if the process that has it here has loaded a GPU library.
   const std::string maps = read_file(proc(pid, "maps"), 1U << 24U).value_or("");
-  return text::contains_any(maps, {"/libcuda.so", "/libhsa-runtime"});
+  return text::contains_any(maps, {"/libcuda.so", "/libhsa-runtime", "/libze_loader.so"});
 }
 
 }  // namespace gpudibs::platform

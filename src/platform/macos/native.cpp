@@ -38,7 +38,7 @@ void close_descriptors_from(int first) {
 
 void set_process_name(const char* /*name*/) {}  // macOS has no public call to rename a process
 
-char** environment_block() {
+char**& environment_block() {
   return *_NSGetEnviron();
 }
 

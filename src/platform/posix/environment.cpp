@@ -6,11 +6,32 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <list>
+#include <mutex>
 
 #include "base/strings.hpp"
+#include "platform/fork_guard.hpp"
 #include "platform/posix/native.hpp"
 
 namespace gpudibs::platform {
+namespace {
+
+/// Adds a variable by making a longer copy of the environment. `setenv` would free the old one, which another
+/// thread may be reading.
+void add_variable(const std::string& name, const std::string& value) {
+  struct Addition {
+    std::string setting;
+    std::vector<char*> block{};
+  };
+  static auto& additions = *new std::list<Addition>;
+  Addition& added = additions.emplace_back(Addition{name + '=' + value});
+  for (char* const* entry = environment_block(); entry != nullptr && *entry != nullptr; ++entry)
+    added.block.push_back(*entry);
+  added.block.insert(added.block.end(), {added.setting.data(), nullptr});
+  environment_block() = added.block.data();
+}
+
+}  // namespace
 
 std::optional<std::string> get_env(const char* name) {
   const char* value = std::getenv(name);
@@ -19,10 +40,15 @@ std::optional<std::string> get_env(const char* name) {
 }
 
 void set_env(const std::string& name, const std::optional<std::string>& value) {
-  if (value) {
+  static constinit std::mutex mutex;
+  const ForkGuard guard;
+  const std::scoped_lock lock(mutex);
+  if (!value) {
+    ::unsetenv(name.c_str());
+  } else if (get_env(name.c_str())) {
     ::setenv(name.c_str(), value->c_str(), 1);
   } else {
-    ::unsetenv(name.c_str());
+    add_variable(name, *value);
   }
 }
 

@@ -12,11 +12,11 @@ namespace gpudibs::platform {
 
 const char* file_name(KnownLibrary library) {
 #ifdef __APPLE__
-  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1",    "libexpat.1.dylib",
-                             "libz.1.dylib",      "libzstd.1.dylib", "liblz4.1.dylib"};
+  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1",   "libexpat.1.dylib", "libz.1.dylib",
+                             "libzstd.1.dylib",   "liblz4.1.dylib", "libze_loader.so.1"};
 #else
-  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1", "libexpat.so.1",
-                             "libz.so.1",         "libzstd.so.1", "liblz4.so.1"};
+  constexpr std::array names{"libnvidia-ml.so.1", "libcuda.so.1", "libexpat.so.1",    "libz.so.1",
+                             "libzstd.so.1",      "liblz4.so.1",  "libze_loader.so.1"};
 #endif
   return names.at(static_cast<std::size_t>(library));
 }

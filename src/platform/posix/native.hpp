@@ -42,7 +42,7 @@ void close_descriptors_from(int first);
 /// Sets the name that `ps` shows for this process.
 void set_process_name(const char* name);
 
-char** environment_block();
+char**& environment_block();
 
 /// Whether a file has an ACL. Its group's permission bits then also stand for the users that the ACL names.
 bool has_access_list(const std::string& path);

@@ -25,6 +25,10 @@ std::optional<std::string> get_env(const char* name) {
   }
 }
 
+void set_env(const std::string& name, const std::optional<std::string>& value) {
+  ::SetEnvironmentVariableW(wide(name).c_str(), value ? wide(*value).c_str() : nullptr);
+}
+
 // Reads the UTF-16 command line, since `argv` is in a legacy code page that lacks most characters.
 std::vector<std::string> program_arguments(int /*argc*/, char** /*argv*/) {
   int count = 0;

@@ -33,8 +33,8 @@ std::string path_of(HMODULE module) {
 }
 
 const char* file_name(KnownLibrary library) {
-  constexpr std::array names{"nvml.dll",  "nvcuda.dll",  "libexpat.dll",
-                             "zlib1.dll", "libzstd.dll", "liblz4.dll"};
+  constexpr std::array names{"nvml.dll",    "nvcuda.dll", "libexpat.dll", "zlib1.dll",
+                             "libzstd.dll", "liblz4.dll", "ze_loader.dll"};
   return names.at(static_cast<std::size_t>(library));
 }
 

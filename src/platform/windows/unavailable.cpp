@@ -94,7 +94,6 @@ Contained::~Contained() = default;
 Ending Contained::ending() const { refuse(); }
 std::optional<std::string> writable_by_others_in(const std::string&, const std::function<bool(const std::string&)>&) { refuse(); }
 bool adopt_orphans() { refuse(); }
-void set_env(const std::string&, const std::optional<std::string>&) { refuse(); }
 std::optional<std::string> home_of(unsigned) { refuse(); }
 std::string control_group(std::string_view) { refuse(); }
 void release_freed_memory() {}
