@@ -38,9 +38,8 @@ def libraries(request, tmp_path_factory):
         ["gcc", "-shared", "-fPIC", "-Wl,-Bsymbolic", *sources, *aliases, "-o", folder / "driver.so"],
         check=True,
     )
-    (folder / loader.name).symlink_to(loader)
-    if (runtime := loader.with_name("libstdc++.so.6")).exists():
-        (folder / runtime.name).symlink_to(runtime)
+    for library in [*loader.parent.glob("libze_*.so.1"), *loader.parent.glob("libstdc++.so.6")]:
+        (folder / library.name).symlink_to(library)
     return folder
 
 

@@ -133,7 +133,7 @@ BROKEN = [
         "torch",
         "import torch; torch.zeros(1).cuda()",
         error="Torch not compiled with CUDA enabled",
-        names=["no CUDA support", "cu126"],
+        names=["no CUDA support", "pytorch-gpu cuda-version=12"],
         severity="warning",
     ),
     Case(

@@ -84,7 +84,7 @@ def test_nothing_suitable(varied, n, expected):
     value, (warning,) = varied.evaluate(f"gpudibs.auto_cuda(n={n}, thresholds={{'temperature': 1}})")
     assert value == expected
     assert warning.startswith("No suitable CUDA devices found")
-    assert "25 °C, above the limit" in warning
+    assert "above the limit of 1 °C (and 3 more alike)" in warning
 
 
 def test_a_broken_driver_falls_back_and_is_named(sim):

@@ -8,9 +8,10 @@ V100_AND_3060 = [gpu(major=7, total=32 * GIB), gpu(major=8, minor=6, total=12 * 
 
 
 def install(sim, name, binary=None):
-    """A package in the current folder, whose library has kernels for 8.0 and later."""
-    library(sim, f"{name}/lib/{binary or 'libtorch_cpu.so'}", *[fatbin(image(CUBIN, 80))] * bool(binary))
-    (sim.folder / name / "__init__.py").touch()
+    """A package whose library has kernels for 8.0 and later."""
+    library(sim, f"site/{name}/lib/{binary or 'libtorch_cpu.so'}", *[fatbin(image(CUBIN, 80))] * bool(binary))
+    (sim.folder / "site" / name / "__init__.py").touch()
+    sim.env["PYTHONPATH"] += f":{sim.folder}/site"
     sim.env["CUDA_DEVICE_ORDER"] = "PCI_BUS_ID"
 
 
