@@ -58,8 +58,8 @@ struct Placement {
 /// Chooses up to `arguments.n` devices for this process. If there is no suitable GPU and `arguments.fallback`
 /// is false, throws NoDeviceError, or DriverError if the driver is broken.
 ///
-/// A device policy of the CPU is obeyed. A call with no criteria of its own also follows a policy that names
-/// a GPU, and gives each rank of a distributed job its own GPU.
+/// A device policy of the CPU is obeyed, unless `fallback` is false. A call with no criteria of its own also
+/// follows a policy that names a GPU, and gives each rank of a distributed job its own GPU.
 Placement auto_cuda(const AutoCuda& arguments = {}, const Options& options = {});
 
 }  // namespace gpudibs

@@ -79,16 +79,16 @@ class _Planned(build_ext):
         # Other threads may be building other extensions, so this one gets a command and a compiler of its own.
         command, extension = copy.copy(self), copy.copy(ext)
         command.force = True  # setuptools knows nothing of headers, so the choice of what to compile is ours
-        command.compiler = copy.copy(self.compiler)
-        command.compiler.force = False
+        compiler: Any = copy.copy(self.compiler)
+        command.compiler, compiler.force = compiler, False
         extension.sources = [
             *(one for one in ext.sources if not is_kernel(one)),
             self._write_record(ext, recipe, folder),
         ]
         if is_torch(ext):
-            vars(command.compiler).pop("_compile", None)  # torch's own is not safe in parallel
+            compiler.__dict__.pop("_compile", None)  # torch's own is not safe in parallel
             extension.extra_compile_args = _with_torchs_standard(vars(ext)["extra_compile_args"]["cxx"])
-        vars(command.compiler)["compile"] = partial(self._compile, command.compiler, ext, recipe, folder)
+        compiler.compile = partial(self._compile, compiler, ext, recipe, folder)
         super(_Planned, command).build_extension(extension)
 
     @staticmethod

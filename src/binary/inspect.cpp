@@ -11,12 +11,11 @@
 namespace gpudibs::binary {
 namespace {
 
-void search_for(std::set<std::string>& found, const Reader& bytes,
-                const std::vector<std::string_view>& wanted) {
+void search_for(std::set<std::string>& found, const Reader& bytes, const std::vector<std::string>& wanted) {
   constexpr std::size_t overlap = 64;
   for (Offset at = 0; !wanted.empty() && at < bytes.size();) {
     const std::string_view window = bytes.read_up_to(at, 16_KiB);
-    for (const std::string_view one : wanted) {
+    for (const std::string& one : wanted) {
       if (text::find(window, one) != std::string_view::npos) found.emplace(one);
     }
     at += at + window.size() == bytes.size() ? window.size() : window.size() - overlap;

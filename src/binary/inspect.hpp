@@ -31,8 +31,8 @@ struct Binary {
 
 /// Strings to look for in a binary, besides what is always read from it.
 struct Inspection {
-  std::vector<std::string_view> markers{};  ///< in the names of its symbols and sections
-  std::vector<std::string_view> texts{};    ///< in its constant data
+  std::vector<std::string> markers{};  ///< in the names of its symbols and sections
+  std::vector<std::string> texts{};    ///< in its constant data
 };
 
 /// The build features that gpudibs embedded in these binaries, merged. Nothing if no binary has any.

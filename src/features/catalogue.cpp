@@ -15,12 +15,12 @@ namespace gpudibs {
 std::span<const KnownFeature> known_features() {
   static constexpr auto table = std::to_array<KnownFeature>({
       {"CUDA", FeatureKind::vendor, "libcuda libcudart libcublas libtorch_cuda", "",
-       "cudaErrorInsufficientDriver"},
-      {"CUDNN", FeatureKind::library, "libcudnn", "cudnnCreate", "CUDNN_LOGDEST_DBG"},
-      {"NCCL", FeatureKind::library, "libnccl", "ncclCommInitRank", "ncclAllReduce"},
-      {"CUDA_RTC", FeatureKind::library, "libnvrtc", "nvrtcCompileProgram", "nvrtcCompileProgram"},
-      {"TENSORRT", FeatureKind::library, "libnvinfer", "createInferRuntime_INTERNAL",
-       "createInferRuntime_INTERNAL"},
+       "cuda~ErrorInsufficientDriver"},
+      {"CUDNN", FeatureKind::library, "libcudnn", "cudnnCreate", "CUDNN~_LOGDEST_DBG"},
+      {"NCCL", FeatureKind::library, "libnccl", "ncclCommInitRank", "nccl~AllReduce"},
+      {"CUDA_RTC", FeatureKind::library, "libnvrtc", "nvrtc~CompileProgram", "nvrtc~CompileProgram"},
+      {"TENSORRT", FeatureKind::library, "libnvinfer", "create~InferRuntime_INTERNAL",
+       "create~InferRuntime_INTERNAL"},
       {"CPU_SSE", FeatureKind::cpu, "sse"},
       {"CPU_SSE2", FeatureKind::cpu, "sse2"},
       {"CPU_SSE3", FeatureKind::cpu, "pni"},
@@ -30,19 +30,19 @@ std::span<const KnownFeature> known_features() {
       {"CPU_AVX", FeatureKind::cpu, "avx"},
       {"CPU_AVX2", FeatureKind::cpu, "avx2"},
       {"OPENMP", FeatureKind::library, "libgomp libomp libiomp5", "GOMP_parallel __kmpc_fork_call",
-       "GOMP_SPINCOUNT KMP_DEVICE_THREAD_LIMIT"},
+       "GOMP~_SPINCOUNT KMP~_DEVICE_THREAD_LIMIT"},
       {"SSE", FeatureKind::cpu, "sse"},
       {"F16C", FeatureKind::cpu, "f16c"},
-      {"JEMALLOC", FeatureKind::library, "libjemalloc", "je_mallocx", "<jemalloc>:"},
+      {"JEMALLOC", FeatureKind::library, "libjemalloc", "je_mallocx", "<jemalloc~>:"},
       {"BLAS_OPEN", FeatureKind::library, "libopenblas libopenblas64_ libscipy_openblas libscipy_openblas64_",
-       "openblas_get_config", "OPENBLAS_THREAD_TIMEOUT"},
+       "openblas_get_config", "OPENBLAS~_THREAD_TIMEOUT"},
       {"BLAS_ATLAS", FeatureKind::library, "libatlas libsatlas libtatlas", "ATL_buildinfo"},
-      {"BLAS_MKL", FeatureKind::library, "libmkl_rt libmkl_core", "mkl_serv_", "MKL_CBWR"},
+      {"BLAS_MKL", FeatureKind::library, "libmkl_rt libmkl_core", "mkl_serv_", "MKL~_CBWR"},
       {"BLAS_APPLE", FeatureKind::library, "Accelerate"},
       {"LAPACK", FeatureKind::library, "liblapack libopenblas libmkl_rt", "dpotrf_ LAPACKE_dpotrf"},
       {"MKLDNN", FeatureKind::library, "libdnnl libmkldnn", "dnnl_primitive_execute mkldnn_primitive_create",
-       "ONEDNN_VERBOSE DNNL_VERBOSE MKLDNN_VERBOSE onednn_verbose"},
-      {"OPENCV", FeatureKind::library, "libopencv_core", "_ZN2cv3Mat", "OPENCV_CPU_DISABLE"},
+       "ONEDNN~_VERBOSE DNNL~_VERBOSE MKLDNN~_VERBOSE onednn~_verbose"},
+      {"OPENCV", FeatureKind::library, "libopencv_core", "_ZN2cv3Mat", "OPENCV~_CPU_DISABLE"},
       {"CAFFE", FeatureKind::library, "libcaffe"},
       {"PROFILER", FeatureKind::build},
       {"DIST_KVSTORE", FeatureKind::build},
@@ -57,7 +57,7 @@ std::span<const KnownFeature> known_features() {
       {"CPU_AMX", FeatureKind::cpu, "amx_tile"},
       {"CPU_NEON", FeatureKind::cpu, "asimd"},
       {"CPU_SVE", FeatureKind::cpu, "sve"},
-      {"ROCM", FeatureKind::vendor, "libamdhip64", ".hip_fatbin", "hipErrorNoBinaryForGpu"},
+      {"ROCM", FeatureKind::vendor, "libamdhip64", ".hip_fatbin", "hip~ErrorNoBinaryForGpu"},
       {"METAL", FeatureKind::vendor},
       {"GPU_BF16", FeatureKind::gpu},
       {"GPU_TF32", FeatureKind::gpu},
@@ -66,6 +66,14 @@ std::span<const KnownFeature> known_features() {
       {"XPU", FeatureKind::vendor, "libze_loader libsycl libtorch_xpu"},
   });
   return table;
+}
+
+std::vector<std::string> marks_in(std::string_view list) {
+  return transformed(text::words(list), [](std::string_view word) {
+    std::string mark(word);
+    std::erase(mark, '~');
+    return mark;
+  });
 }
 
 Feature find_feature(const std::vector<Feature>& features, std::string_view name) {

@@ -2,7 +2,9 @@
 
 #include <cstdint>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 namespace gpudibs {
 
@@ -21,5 +23,9 @@ struct KnownFeature {
 
 /// All features, in the order in which they are listed to users. docs/features.md gives their meanings.
 std::span<const KnownFeature> known_features();
+
+/// The entries of a feature's `markers` or `texts`, without their `~`. That is there so that a binary which
+/// holds this table does not seem to have every feature.
+std::vector<std::string> marks_in(std::string_view list);
 
 }  // namespace gpudibs

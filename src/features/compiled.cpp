@@ -33,11 +33,11 @@ std::optional<std::string> evidence_in(const Binary& file, const KnownFeature& k
                             [&](std::string_view stem) { return platform::is_library_named(library, stem); }))
       return "it needs " + library;
   }
-  for (const std::string_view marker : text::words(known.markers)) {
-    if (file.markers.contains(std::string(marker))) return text::format("it names {}", marker);
+  for (const std::string& marker : marks_in(known.markers)) {
+    if (file.markers.contains(marker)) return text::format("it names {}", marker);
   }
-  for (const std::string_view mark : text::words(known.texts)) {
-    if (file.texts.contains(std::string(mark))) return text::format("it holds the text {}", mark);
+  for (const std::string& mark : marks_in(known.texts)) {
+    if (file.texts.contains(mark)) return text::format("it holds the text {}", mark);
   }
   return std::nullopt;
 }
@@ -86,8 +86,8 @@ Feature feature_in(const std::vector<Binary>& files, const std::optional<binary:
 std::vector<Feature> feature_list_of(const std::string& target, const Options& options) {
   binary::Inspection inspection;
   for (const KnownFeature& known : known_features()) {
-    for (const std::string_view marker : text::words(known.markers)) inspection.markers.push_back(marker);
-    for (const std::string_view mark : text::words(known.texts)) inspection.texts.push_back(mark);
+    for (const std::string& marker : marks_in(known.markers)) inspection.markers.push_back(marker);
+    for (const std::string& mark : marks_in(known.texts)) inspection.texts.push_back(mark);
   }
   const binary::Target found = binary::read_target(target, inspection, options);
   if (!found.warnings.empty()) throw InputError(found.warnings.front());

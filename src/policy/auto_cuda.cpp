@@ -138,10 +138,7 @@ Placement policy::choose_best(const Scene& scene, const AutoCuda& arguments, std
 Placement auto_cuda(const AutoCuda& arguments, const Options& options) {
   Needs needs = needs_of(request_of(arguments));
   const DevicePolicy wanted = get_device_policy();
-  if (!wanted.gpu && !arguments.fallback)
-    throw NoDeviceError(text::format("{}: the device policy is the CPU", nothing_suitable),
-                        "Set GPUDIBS_DEVICE=gpu");
-  if (!wanted.gpu) return {{"cpu"}, {}};
+  if (!wanted.gpu && arguments.fallback) return {{"cpu"}, {}};
   if (has_no_criteria(arguments) && (wanted.idx || local_rank())) {
     Placement placement = resolve_device(wanted, options, arguments.workload);
     if (arguments.fallback || placement.devices.front() != "cpu") return placement;

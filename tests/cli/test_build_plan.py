@@ -218,6 +218,9 @@ def test_a_machine_with_rocm(sim):
     sim.plant(ROOT / "tests/data/amd/mi300.txt")
     script(sim.sysroot / "opt/rocm/bin/hipcc", "")
     variables = variables_of_build(sim)
-    assert (variables["ROCM_HOME"], variables["PYTORCH_ROCM_ARCH"]) == (f"{sim.sysroot}/opt/rocm", "gfx90a;gfx942")
+    assert (variables["ROCM_HOME"], variables["PYTORCH_ROCM_ARCH"]) == (
+        f"{sim.sysroot}/opt/rocm",
+        "gfx90a;gfx942",
+    )
     install_torch(sim, "13.0")
     assert "has no ROCm support" in sim.run("build-plan", "--", "true", code=1).stderr

@@ -188,15 +188,19 @@ def test_a_reader_that_is_killed_or_stopped_is_replaced(sim):
     os.kill(*server.workers(), signal.SIGKILL)
     assert server.ask(FREE) == USABLE
     os.kill(*server.workers(), signal.SIGSTOP)
-    assert "did not answer" in server.ask(FREE)
+    assert server.ask(FREE) == USABLE
+    os.kill(*server.workers(), signal.SIGSTOP)
+    assert "did not answer" in server.ask("len(gpudibs.devices())")
     assert server.ask(FREE) == USABLE
 
 
-def test_a_program_that_has_nvml_open_needs_no_reader(sim):
+def test_a_program_that_has_nvml_open_needs_a_reader_only_to_poll_memory(sim):
     server = Server(sim)
     assert server.ask("__import__('ctypes').CDLL('libnvidia-ml.so.1').nvmlInit_v2()") == 0
-    assert server.ask(FREE) == USABLE
+    assert server.ask("[len(gpudibs.devices()) for _ in range(3)]") == [8] * 3
     assert sim.readers() == []
+    assert [server.ask(FREE) for _ in range(3)] == [USABLE] * 3
+    assert sim.readers() != []
 
 
 def test_a_forked_child_and_threads_get_their_own_answers(sim):

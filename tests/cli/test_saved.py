@@ -184,7 +184,7 @@ def test_utf16_needs_its_byte_order_mark(sim, encoding):
         ('{"memory": {"free": "1G"}}', "devices[1].memory.free must be a whole number of bytes"),
         ('{"memory": []}', "devices[1].memory must be an object, not array"),
         ('{"links": [{"nvlinks": 1}]}', "devices[1].links[0].peer must be"),
-        ('{"slices": [{"vendor": "intel"}]}', "devices[1].slices[0].vendor: 'intel' is not a vendor. Choose"),
+        ('{"slices": [{"vendor": "sun"}]}', "devices[1].slices[0].vendor: 'sun' is not a vendor. Choose"),
         ("null", "devices[1] must be an object"),
     ],
 )

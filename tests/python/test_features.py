@@ -52,6 +52,7 @@ def test_the_mxnet_interface(sim):
         pytest.raises(RuntimeError, features.is_enabled, "cdua").match("CDUA")
         own = gpudibs.Features(gpudibs)
         assert own.is_enabled("CXX14") and own["CUDA"].detail.startswith("not compiled in")
+        assert [name for name in ("NCCL", "CUDA_RTC", "MKLDNN", "OPENCV") if own[name].state != "off"] == []
         assert own == own.copy() == copy.deepcopy(own) == pickle.loads(pickle.dumps(own)) != features
     """)
 
@@ -92,7 +93,7 @@ def test_require(sim):
     sim.run("features", "--require", "cuda,CXX14")
     assert "unknown" in sim.run("features", "--require", "CDUA", code=2).stderr
     sim.set([gpu()], fail={"nvmlInit_v2": MISMATCH})
-    assert "CUDA is missing" in sim.run("features", "--require", "CUDA", code=1).stderr
+    assert "CUDA is off" in sim.run("features", "--require", "CUDA", code=1).stderr
 
 
 @x86
@@ -137,5 +138,19 @@ def test_without_a_record_it_says_what_is_inferred(sim):
     found = features(
         sim, compile_with(sim, 'void f() { _Pragma("omp parallel") f(); }', "-fopenmp", "-shared", "-fPIC")
     )
-    assert found["OPENMP"] == {"name": "OPENMP", "enabled": True, "detail": "inferred: it needs libgomp.so.1"}
+    assert found["OPENMP"] == {
+        "name": "OPENMP",
+        "enabled": True,
+        "detail": "inferred: it needs libgomp.so.1",
+        "state": "on",
+    }
     assert found["CPU_AVX2"]["detail"].startswith("can't be known")
+
+
+def test_on_off_and_unknown(sim):
+    source = 'const char* mark(void) { return "ONEDNN_VERBOSE"; }'
+    sim.execute(["gcc", "-shared", "-fPIC", "-s", "-x", "c", "-", "-o", "libstatic.so"], input=source)
+    sim.run("features", "libstatic.so", "--require", "MKLDNN")
+    said = sim.run("features", "libstatic.so", "--require", "NCCL,CXX14", code=1)
+    assert re.findall(r"gpudibs: (\w+ is \w+)", said.stderr) == ["NCCL is off", "CXX14 is unknown"]
+    assert "? CXX14" in said.stdout

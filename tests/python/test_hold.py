@@ -70,5 +70,5 @@ def test_bad_arguments_are_refused(sim, arguments, words):
 
 
 def test_a_warning_that_is_an_error_leaves_no_hold(sim):
-    assert "UserWarning" in sim.python("gpudibs.hold(during=60, exclude=[99])", code=1).stderr
+    assert "DeviceWarning" in sim.python("gpudibs.hold(during=60, exclude=[99])", code=1).stderr
     assert sim.held() == []

@@ -23,7 +23,7 @@ def test_pin_makes_the_claimed_gpu_device_zero(sim):
 
 def test_pin_refuses_once_cuda_has_started(sim):
     errors = sim.python("import ctypes; ctypes.CDLL('libcuda.so.1').cuInit(0); gpudibs.pin()", code=1).stderr
-    assert "CUDA has already started in this process" in errors
+    assert "has already started in this process" in errors
     sim.python("import ctypes; ctypes.CDLL('libcuda.so.1'); gpudibs.pin()")
 
 

@@ -21,7 +21,7 @@ VALUES = """
         gpudibs.check(gpudibs),
         gpudibs.check(gpudibs).gpus[0],
         gpudibs.build.plan(),
-        gpudibs.build.Toolkit("/cuda", "nvcc", "12.4", "PATH", "g++", ["include"], ["lib"], ["9.0"]),
+        gpudibs.build.Toolkit("/cuda", "nvcc", "12.4", "PATH", "g++", ["include"], ["lib"], ["9.0"], {}, []),
         gpudibs.memory_pressure(),
         gpudibs.feature_list()[0],
         """

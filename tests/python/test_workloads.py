@@ -102,11 +102,8 @@ def test_a_named_gpu_is_looked_up_once(sim):
 def test_the_cpu_by_request(sim):
     env = {"GPUDIBS_DEVICE": "cpu"}
     assert sim.evaluate("[gpudibs.auto_cuda(), gpudibs.auto_cuda(n=2)]", env=env) == (["cpu", ["cpu"]], [])
-    assert (
-        "the device policy is the CPU"
-        in sim.python("gpudibs.auto_cuda(fallback=False)", env=env, code=1).stderr
-    )
     assert sim.calls() == []
+    assert sim.evaluate("gpudibs.auto_cuda(fallback=False)", env=env) == ("cuda:0", [])
 
 
 def test_cupy_gets_its_own_device(sim):

@@ -14,7 +14,10 @@ std::optional<int> cuda_of_jax(const PythonEnvironment& environment, const Packa
 }
 
 bool jax_has_cuda(const PythonEnvironment& environment, const Package& package) {
-  return cuda_major_of(environment, package).has_value();
+  // Before there were plug-ins, jaxlib itself had the CUDA code.
+  const auto in_jaxlib =
+      platform::entries_of(environment.folder_of("jaxlib").value_or("") + "/cuda", "_blas");
+  return cuda_major_of(environment, package) || !in_jaxlib.empty();
 }
 
 /// On import, jaxlib checks the version of its CUDA plug-in.

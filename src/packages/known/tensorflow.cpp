@@ -5,13 +5,17 @@
 namespace gpudibs::packages {
 namespace {
 
-std::optional<int> cuda_of_tensorflow(const PythonEnvironment& environment, const Package& package) {
-  const std::string info = environment.read(package.module, "python/platform/build_info.py");
-  return major_version(quoted_after(info, "'cuda_version'").value_or(""));
+std::string build_info(const PythonEnvironment& environment, const Package& package) {
+  return environment.read(package.module, "python/platform/build_info.py");
 }
 
+std::optional<int> cuda_of_tensorflow(const PythonEnvironment& environment, const Package& package) {
+  return major_version(quoted_after(build_info(environment, package), "'cuda_version'").value_or(""));
+}
+
+/// A build that does not describe itself is given the benefit of the doubt.
 bool tensorflow_has_cuda(const PythonEnvironment& environment, const Package& package) {
-  return cuda_of_tensorflow(environment, package).has_value();
+  return cuda_of_tensorflow(environment, package) || build_info(environment, package).empty();
 }
 
 }  // namespace
