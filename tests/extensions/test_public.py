@@ -22,10 +22,12 @@ def test_it_builds_unchanged_for_the_gpus(sim, release):
     assert "build for 8.6 9.0+PTX: the visible GPUs" in said
     name = release.partition("=")[0].replace("-", "_")
     sim.env["PYTHONPATH"] = str(sim.folder / "built")
-    (report,) = sim.json("check", name, "--python", sys.executable)["targets"]
+    (report,) = sim.json("check", name, "--no-import", "--python", sys.executable)["targets"]
     images = {(one["kind"], one["architecture"]) for file in report["files"] for one in file["images"]}
     assert images == {("cubin", "8.6"), ("cubin", "9.0"), ("ptx", "9.0")}
-    assert (report["load"]["verdict"], [one["verdict"] for one in report["gpus"]]) == (
-        "loads",
-        ["native"] * 2,
-    )
+    assert [one["verdict"] for one in report["gpus"]] == ["native"] * 2
+    # A release's Python code may be too old for this torch, so each compiled module is loaded by itself.
+    for file in report["files"]:
+        sim.execute(
+            [sys.executable, "-c", "import sys, torch; torch.ops.load_library(sys.argv[1])", file["name"]]
+        )

@@ -137,6 +137,5 @@ def test_a_process_knows_its_own_part(sim):
     sim.allocate(1, int(process.stdout.readline()), GIB)
     sim.allocate(1, process.pid, 2 * GIB)
     print(file=process.stdin, flush=True)
-    assert (
-        process.stdout.readline() == f"{dict(used_bytes=2 * GIB, share_bytes=10 * GIB, left_bytes=7 * GIB)}\n"
-    )
+    expected = {"used_bytes": 2 * GIB, "share_bytes": 10 * GIB, "left_bytes": 7 * GIB}
+    assert process.stdout.readline() == f"{expected}\n"

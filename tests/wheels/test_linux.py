@@ -67,7 +67,7 @@ def test_a_wheel_needs_only_an_old_glibc(version, machine, tmp_path):
     said = " ".join(call(TOOLS / "auditwheel", "show", wheel).split())
     assert f'consistent with the following platform tag: "manylinux_2_17_{machine}"' in said
     package, command = unpack(wheel, tmp_path)
-    for binary in (command, *package.glob("_core*.so")):
+    for binary in (command, package / "lib/libgpudibs_c.so", *package.glob("_core*.so")):
         assert not re.search(r"RPATH|RUNPATH|libstdc\+\+", call("readelf", "--dynamic", binary))
     assert list(tmp_path.glob("*.data/data/share/man/man1/gpudibs.1"))
 
@@ -121,6 +121,14 @@ def test_a_program_links_with_the_systems_compiler(sim, tmp_path):
     sim.set(used(70, 0, 5))
     assert sim.execute([tmp_path / "build/pick"]).stdout.startswith("picked GPUs 1, 2\n")
     assert sim.execute([tmp_path / "build/claim"]).stdout == "cudaSetDevice(2)\n"
+
+
+def test_a_c_program_links_through_pkg_config(sim, tmp_path):
+    package, _ = unpack(wheel_for("3.12", "x86_64"), tmp_path / "wheel")
+    flags = call("pkg-config", "--cflags", "--libs", package / "lib/pkgconfig/gpudibs.pc").split()
+    call("cc", ROOT / "examples/c/claim.c", *flags, f"-Wl,-rpath,{package}/lib", "-o", tmp_path / "claim")
+    sim.set(used(70, 0))
+    assert sim.execute([tmp_path / "claim"]).stdout.startswith("cudaSetDevice(1): ")
 
 
 def test_jobs_on_glibc_2_17(sim, tmp_path):

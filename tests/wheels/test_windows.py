@@ -25,8 +25,9 @@ def moved(source, target):
         shutil.move(target, source)
 
 
-def test_both_binaries_need_only_what_windows_has(windows):
-    for binary in (windows.command, *windows.prefix.glob("Lib/site-packages/gpudibs/*.pyd")):
+def test_the_binaries_need_only_what_windows_has(windows):
+    package = windows.prefix / "Lib/site-packages/gpudibs"
+    for binary in (windows.command, package / "lib/gpudibs_c.dll", *package.glob("*.pyd")):
         needed = re.findall(r"dll name: (\S+)", call("x86_64-w64-mingw32-objdump", "-p", binary).lower())
         assert "kernel32.dll" in needed
         assert set(needed) <= {"advapi32.dll", "kernel32.dll", "msvcrt.dll", "shell32.dll", "python3.dll"}
@@ -216,6 +217,15 @@ def test_python_and_a_dll_share_one_policy(windows):
             assert extension.resolve() == b"cuda:3"
         extension.set_policy(True, 5)
         assert gpudibs.get_device_policy() == gpudibs.DevicePolicy(True, 5)
+    """)
+
+
+def test_the_c_interface_shares_the_policy_too(windows):
+    windows.python("""
+        import ctypes
+        library = ctypes.CDLL(gpudibs.__path__[0] + "/lib/gpudibs_c.dll")
+        assert library.gpudibs_set_device_policy(b"cuda:3", None) == 0
+        assert gpudibs.get_device_policy() == gpudibs.DevicePolicy(True, 3)
     """)
 
 
