@@ -108,6 +108,7 @@ const char* gpudibs_error_remedy(const gpudibs_error* error) {
   return error == nullptr ? "" : error->problem.remedy.c_str();
 }
 
+// NOLINTNEXTLINE(misc-const-correctness): it ends the object, as free() does
 void gpudibs_error_free(gpudibs_error* error) {
   delete error;
 }
@@ -117,8 +118,8 @@ void gpudibs_free(char* text) {
 }
 
 const char* gpudibs_version() {
-  return std::string_view(version)
-      .data();  // NOLINT(bugprone-suspicious-stringview-data-usage): it is a literal
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it is a literal
+  return std::string_view(version).data();
 }
 
 gpudibs_status gpudibs_request_new(gpudibs_request** request, gpudibs_error** error) {
@@ -128,6 +129,7 @@ gpudibs_status gpudibs_request_new(gpudibs_request** request, gpudibs_error** er
   });
 }
 
+// NOLINTNEXTLINE(misc-const-correctness): it ends the object, as free() does
 void gpudibs_request_free(gpudibs_request* request) {
   delete request;
 }
@@ -165,6 +167,7 @@ gpudibs_status gpudibs_claim_new(const gpudibs_request* request, double timeout,
   });
 }
 
+// NOLINTNEXTLINE(misc-const-correctness): it ends the object, as free() does
 void gpudibs_claim_release(gpudibs_claim* claim) {
   delete claim;
 }

@@ -1,6 +1,5 @@
 #include <array>
 
-#include <array>
 #include "base/strings.hpp"
 #include "base/transformed.hpp"
 #include "bindings.hpp"
@@ -51,8 +50,9 @@ std::array<nb::handle, 4> warning_classes;
 void bind_warnings(nb::module_& module) {
   const auto add = [&](Shortfall shortfall, const char* name, const char* doc) {
     PyObject* base = shortfall == Shortfall::none ? PyExc_UserWarning : warning_classes.front().ptr();
-    PyObject* type = PyErr_NewExceptionWithDoc((std::string("gpudibs.") + name).c_str(), doc, base, nullptr);
-    if (type == nullptr) throw nb::python_error();
+    const nb::handle type =
+        PyErr_NewExceptionWithDoc((std::string("gpudibs.") + name).c_str(), doc, base, nullptr);
+    if (!type.is_valid()) throw nb::python_error();
     module.attr(name) = warning_classes.at(static_cast<std::size_t>(shortfall)) = type;
   };
   add(Shortfall::none, "DeviceWarning", "The base of gpudibs's warnings.");

@@ -127,7 +127,7 @@ std::vector<const Device*> gpus_to_judge(const Machine& machine) {
 }
 
 std::vector<const Device*> gpus_to_judge(const Machine& machine, const binary::Target& target) {
-  const std::vector<const Device*> nvidia = gpus_to_judge(machine);
+  std::vector<const Device*> nvidia = gpus_to_judge(machine);
   std::vector<const Device*> amd = visible_candidates(machine);
   std::erase_if(amd, [](const Device* gpu) { return gpu->vendor != Vendor::amd; });
   const auto is_integrated = [](const Device* gpu) { return gpu->hardware.integrated; };

@@ -72,7 +72,7 @@ std::optional<std::string> toolchain::folder_of_links(const Toolkit& toolkit) {
   const std::optional<std::string> cache = platform::user_folder("XDG_CACHE_HOME", ".cache");
   if (!cache)
     throw InputError("there is no place for links to the toolkit's libraries", "Set HOME or XDG_CACHE_HOME");
-  const std::string folder = text::format("{}/gpudibs/toolkit-{:016x}", *cache, text::hash(toolkit.root));
+  std::string folder = text::format("{}/gpudibs/toolkit-{:016x}", *cache, text::hash(toolkit.root));
   std::error_code error = platform::make_directories(folder);
   for (const auto& [name, file] : unlinked) {
     if (!error) error = platform::make_link(text::format("{}/lib{}.so", folder, name), file);

@@ -59,7 +59,7 @@ static ze_result_t get_properties(ze_device_handle_t gpu, ze_device_properties_t
   const Record* line = (const Record*)gpu;
   about->type = ZE_DEVICE_TYPE_GPU;
   about->flags = figure(gpu, "integrated") ? ZE_DEVICE_PROPERTY_FLAG_INTEGRATED : 0;
-  if (text_of(line, "tile") != NULL) about->flags |= ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
+  if (text_of(line, "tile") != NULL) about->flags |= (uint32_t)ZE_DEVICE_PROPERTY_FLAG_SUBDEVICE;
   about->subdeviceId = (uint32_t)figure(gpu, "tile");
   about->uuid = (ze_device_uuid_t){{0x86, (uint8_t)figure(gpu, "bus"), (uint8_t)about->subdeviceId}};
   (void)snprintf(about->name, sizeof about->name, "%s", text_of(line, "name"));
@@ -154,7 +154,7 @@ typedef void (*Entry)(void);
 TABLE(zesGetGlobalProcAddrTable, Entry, table[0] = (Entry)init)
 TABLE(zesGetDriverExpProcAddrTable, Entry, table[0] = (Entry)get_by_uuid)
 TABLE(zesGetDriverProcAddrTable, zes_driver_dditable_t,
-      if (version >= ZE_MAKE_VERSION(1, 5))((Entry*)table)[2] = (Entry)get_drivers)
+      if (version > ZE_API_VERSION_1_4)((Entry*)table)[2] = (Entry)get_drivers)
 
 // The loader wants every table, so the test makes this one answer to all the other names.
 TABLE(empty_table, void, (void)table)
