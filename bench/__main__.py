@@ -27,10 +27,10 @@ PARTS = {
 if unknown := set(sys.argv[1:]) - PARTS.keys():
     sys.exit(f"no benchmark is called {unknown.pop()}: choose from {', '.join(PARTS)}")
 for name in sys.argv[1:] or PARTS:
-    # The claims folder is in memory, as it is by default.
+    # The claims folder is in memory, as it is by default. A job that was killed may still be logging its end.
     with (
         tempfile.TemporaryDirectory(dir="/dev/shm") as claims_folder,
-        tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder,
     ):
         sim = Simulator(folder, claims=claims_folder + "/claims")
         try:

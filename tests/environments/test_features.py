@@ -8,7 +8,7 @@ from environments.install import install
 from simulator import BUILD
 
 PACKAGES = (
-    "torch==2.16.0 xgboost==3.0.2 opencv-python-headless==4.12.0.88 numpy==2.2.6 scipy==1.15.3 scikit-learn==1.6.1"
+    "torch==2.16.0 xgboost==3.0.2 opencv-python-headless==4.12.0.88 numpy==2.1.3 scipy==1.15.3 scikit-learn==1.6.1"
     " pyarrow==20.0.0 onnxruntime==1.22.0 tensorflow-cpu==2.19.0 faiss-cpu==1.11.0"
 )
 CPU = (
