@@ -46,7 +46,10 @@ bool is_isolated(const Command& command) {
   if (has("--no-build-isolation") || has("--no-isolation") ||
       platform::get_nonempty_env("UV_NO_BUILD_ISOLATION"))
     return false;
-  const bool is_build_module = std::ranges::search(command, Command{"-m", "build"}).begin() != command.end();
+  const bool is_build_module =
+      std::ranges::adjacent_find(command, [](const std::string& flag, const std::string& module) {
+        return flag == "-m" && module == "build";
+      }) != command.end();
   return (is_build_module && !has("-n")) ||
          ((has("pip") || has("uv")) && (has("install") || has("wheel") || has("add") || has("sync")));
 }

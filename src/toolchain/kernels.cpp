@@ -91,8 +91,10 @@ bool calls_for_device_link(const std::string& log) {
 bool take_relocatable(Command& nvcc) {
   const std::size_t size = nvcc.size();
   for (const char* flag : {"-rdc", "--relocatable-device-code"}) {
-    const auto pair = std::ranges::search(nvcc, Command{flag, "true"});
-    nvcc.erase(pair.begin(), pair.end());
+    const auto pair = std::ranges::adjacent_find(nvcc, [&](const std::string& word, const std::string& next) {
+      return word == flag && next == "true";
+    });
+    if (pair != nvcc.end()) nvcc.erase(pair, pair + 2);
     std::erase(nvcc, std::string(flag) + "=true");
   }
   std::erase_if(nvcc, [](const std::string& flag) { return flag == "-dc" || flag == "--device-c"; });
