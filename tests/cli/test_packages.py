@@ -513,7 +513,8 @@ def test_tensorflow_without_cuda_runs_on_the_cpu(site):
 
 
 def test_tensorflow_for_the_cpu_is_not_passed_as_a_gpu_package(site):
-    site.install("tensorflow-cpu", "2.20.0", site.opener("tensorflow"))
+    info = site.write("tensorflow/python/platform/build_info.py", "info = [('is_cuda_build', False)]")
+    site.install("tensorflow-cpu", "2.20.0", info, site.opener("tensorflow"))
     (finding,) = site.complaints()
     assert finding["evidence"] == "tensorflow-cpu 2.20.0 has no CUDA support, so it will not use the GPUs"
 
