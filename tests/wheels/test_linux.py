@@ -75,7 +75,8 @@ def test_a_wheel_needs_only_an_old_glibc(version, machine, tmp_path):
 @pytest.mark.parametrize("machine", MACHINES)
 def test_the_newest_wheel_keeps_to_the_stable_abi(machine):
     report = json.loads(call(TOOLS / "abi3audit", "--strict", "--report", wheel_for("3.12", machine)))
-    ((extension,),) = (spec["wheel"] for spec in report["specs"].values())
+    (spec,) = report["specs"].values()
+    (extension,) = (one for one in spec["wheel"] if one["name"].startswith("_core"))
     assert extension["result"]["is_abi3_baseline_compatible"]
     assert extension["result"]["non_abi3_symbols"] == []
 

@@ -23,9 +23,12 @@ namespace {
 
 }  // namespace
 
-// The next four functions are called even when no GPU is claimed, so they must not throw.
+// The next five functions are called even when no GPU is claimed, so they must not throw.
 std::optional<std::string> writable_by_others(const std::string& /*path*/) {
   return std::nullopt;
+}
+std::string control_group(std::string_view /*controller*/) {
+  return "";
 }
 const char* shared_memory_folder() {
   return "";
@@ -95,7 +98,6 @@ Ending Contained::ending() const { refuse(); }
 std::optional<std::string> writable_by_others_in(const std::string&, const std::function<bool(const std::string&)>&) { refuse(); }
 bool adopt_orphans() { refuse(); }
 std::optional<std::string> home_of(unsigned) { refuse(); }
-std::string control_group(std::string_view) { refuse(); }
 void release_freed_memory() {}
 
 std::optional<std::uint64_t> out_of_memory_kills() { refuse(); }
