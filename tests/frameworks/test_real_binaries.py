@@ -152,7 +152,7 @@ def assert_consistent(sim, target, own_word, at_least):
     }
     found = {name for name, one in inferred.items() if one["enabled"]}
     assert at_least <= found <= {name for name, on in own_word.items() if on}
-    assert all("can't be known" in one["detail"] for name, one in inferred.items() if name not in found)
+    assert [name for name, one in inferred.items() if own_word[name] and one["state"] == "off"] == []
 
 
 def test_inference_agrees_with_mxnet(sim):

@@ -31,7 +31,7 @@ def capped(sim, framework, before, after):
 
 # No framework can start on the simulated driver, so the calls are checked against the real signatures.
 def test_torch_is_capped(sim):
-    before = "from unittest.mock import create_autospec\ncall = torch.cuda.set_per_process_memory_fraction = create_autospec(torch.cuda.set_per_process_memory_fraction)"
+    before = "from unittest.mock import create_autospec\ntorch.cuda.device = create_autospec(torch.cuda.device)\ncall = torch.cuda.set_per_process_memory_fraction = create_autospec(torch.cuda.set_per_process_memory_fraction)"
     assert capped(sim, "torch", before, "print(call.call_args_list)") == "[call(0.25, 0)]"
 
 
