@@ -66,7 +66,9 @@ def test_the_table_is_true_in_every_row(sim):
     sim.set([gpu(fail={"*": LOST}) if index == faulty else gpu() for index in range(8)])
     (sim.folder / "gpu.go").touch()
 
-    jobs = {job["parameters"]["fault"]: job for job in json.loads(sweep.communicate()[0])["jobs"]}
+    out, errors = sweep.communicate()
+    assert out.startswith("{"), f"exit {sweep.returncode}\n{out}\n{errors}"
+    jobs = {job["parameters"]["fault"]: job for job in json.loads(out)["jobs"]}
     assert {fault: job["cause_kind"] for fault, job in jobs.items()} == kinds
     assert [job["state"] for job in jobs.values()] == ["done"] + ["failed"] * 7
     assert "mat1 and mat2 shapes" in jobs["shape"]["cause"]
