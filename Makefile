@@ -25,7 +25,7 @@ CTEST = ctest --test-dir build/$(1) --output-on-failure -j $(JOBS)
 
 .PHONY: soak run release dev unit test test-ssh coverage hooks test-asan test-tsan test-install test-frameworks \
 	test-slurm test-arm test-gpu macos wheels test-wheels lint-windows lint-workflow test-released test-crashes \
-	test-environments test-library test-extensions test-alone soak-driver fuzz bench picture generated lint format clean
+	test-environments test-library test-searches test-extensions test-alone soak-driver fuzz bench picture generated lint format clean
 
 run: release  ## show the status and a pick
 	@gpudibs=build/release/bin/gpudibs; \
@@ -128,6 +128,17 @@ test-frameworks: dev build/frameworks/fetched $(VENV)/lint.installed  ## real fr
 		-isystem build/frameworks/venv/lib/python*/site-packages/torch/include
 	build/frameworks/venv/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/frameworks
 
+# It shares the frameworks' torch. Hydra's sweeper needs an old Optuna, so the newest has a folder of its own.
+build/searches/fetched: pyproject.toml | build/frameworks/fetched $(VENV)/dev.installed
+	python3 -m venv --without-pip $(@D)
+	echo $(CURDIR)/build/frameworks/venv/lib/python*/site-packages >$$(echo $(@D)/lib/python*/site-packages)/frameworks.pth
+	$(VENV)/bin/pip --python $(@D)/bin/python install --quiet --group searches
+	$(VENV)/bin/pip install --quiet --upgrade --no-deps --target $(@D)/newest optuna
+	touch $@
+
+test-searches: dev build/searches/fetched  ## the manual's recipes, with the real Hydra, Optuna, joblib, Snakemake and torch
+	build/searches/bin/python -m pytest -q -n $(JOBS) --timeout 900 tests/searches
+
 test-extensions: dev build/frameworks/fetched  ## other people's CUDA extensions from PyPI, through `build-plan --`
 	build/frameworks/venv/bin/python -m pytest -q --timeout 1800 tests/extensions
 
@@ -202,7 +213,7 @@ build/peers/installed: pyproject.toml | $(VENV)/dev.installed
 	touch $@
 
 bench: override PRESET = optimised
-bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims watching queue sweeps usage check packages"
+bench: build/peers/installed $(VENV)/environments.installed  ## all the benchmarks; or PARTS="picks claims watching queue sweeps executor usage check packages"
 	@$(NEED) time
 	$(call BUILD,$(PRESET),all bench_queue)
 	PYTHONPATH=tests/support:tests $(VENV)/bin/python bench $(PARTS)

@@ -5,6 +5,7 @@ import sys
 import tempfile
 
 import checks
+import executor
 import picks
 import sweep_jobs
 import usage
@@ -19,6 +20,7 @@ PARTS = {
     "watching": claims.run_watching,
     "queue": lambda sim: subprocess.run([BUILD / "bin/bench_queue"], check=True),
     "sweeps": sweep_jobs.run,
+    "executor": executor.run,
     "usage": usage.run,
     "check": checks.run,
     "packages": packages.run,

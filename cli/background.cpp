@@ -21,6 +21,8 @@ constexpr std::array submit_options{
     after_option,
     after_any_option,
     retries_option,
+    freeze_option,
+    notify_option,
     Option{"again", "", "queue the jobs with these ids again, or all that were interrupted"},
     label_option,
     yield_option,
@@ -86,6 +88,11 @@ std::string state_of(const Job& job) {
 /// A remark on a job: why it failed or waits, or a sweep's progress. Empty if there is nothing to say.
 std::string remark_on(const Job& job) {
   if (job.cause) return text::printable(job.cause->line);
+  if (job.starts_by && !job.progress) {
+    return text::format("should start {}; {}",
+                        describe_wait(*job.starts_by - std::chrono::system_clock::now()),
+                        text::printable(job.note));
+  }
   if (job.state != JobState::running || !job.progress || !job.note.empty()) return text::printable(job.note);
   std::string words = text::format("{} running", job.progress->running);
   if (job.progress->failed > 0) words += text::format(", {} failed", job.progress->failed);

@@ -65,6 +65,9 @@ std::string claims_table(const Status& status, std::size_t width) {
   for (const WaiterStatus& waiter : status.queue) {
     if (rows.size() > waiters_shown) break;
     notes += note_on_keeping(waiter, rows.size(), width);
+    if (waiter.starts_by)
+      notes += text::format("\n  waiter {} should start {}", rows.size(),
+                            describe_wait(*waiter.starts_by - status.time));
     rows.push_back({std::to_string(rows.size()), waiter.wants, text::shorten(waiter.owner.user, 12),
                     age(waiter.since, status.time), what(waiter.owner) + (waiter.yields ? ", yields" : "")});
   }

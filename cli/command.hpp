@@ -131,6 +131,11 @@ inline constexpr Option after_option{"after", "ID",
                                      "wait for that job, and be cancelled if it does not succeed"};
 inline constexpr Option after_any_option{"after-any", "ID", "wait for that job, however it ends"};
 inline constexpr Option retries_option{"retries", "N", "run a failed job up to N more times"};
+inline constexpr Option freeze_option{"freeze", "",
+                                      "run a copy of the code as it is now, so that you can go on editing"};
+inline constexpr Option notify_option{
+    "notify", "COMMAND",
+    "at the end, run this shell command, with JSON as its input and a line in $GPUDIBS_MESSAGE"};
 inline constexpr Option sort_option{"sort", "NAME",
                                     "sort the table by this result, lowest first; -NAME for highest first"};
 inline constexpr Option uuid_option{"uuid", "", "name the GPUs to the job by UUID"};

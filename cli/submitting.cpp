@@ -10,7 +10,9 @@ Submission submission_of(const Invocation& invocation) {
   return {.after = invocation.values("after"),
           .after_any = invocation.values("after-any"),
           .retries = invocation.parsed("retries", parse_whole_number).value_or(0),
-          .on_warning = [](const std::string& warning) { warn({warning}); }};
+          .on_warning = [](const std::string& warning) { warn({warning}); },
+          .freeze = invocation.has("freeze"),
+          .notify = invocation.value("notify").value_or("")};
 }
 
 void queue_whole(const Invocation& invocation, const std::function<void(const Options&)>& queue) {

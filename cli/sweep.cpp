@@ -29,6 +29,8 @@ constexpr std::array sweep_options{
     Option{"out", "DIR", "where the logs and the journal go (default gpudibs-sweep-NAME)"},
     Option{"jobs", "N", "run at most N at once", 'j'},
     retries_option,
+    freeze_option,
+    notify_option,
     Option{"again", "", "run the jobs that are done too, and keep their earlier results"},
     Option{"dry-run", "", "list the jobs, and run none"},
     Option{"on", "local|slurm", "run here (the default), or as Slurm job arrays"},
@@ -103,7 +105,9 @@ Sweep settings_of(const Invocation& invocation) {
           .terms = invocation.terms(),
           .auto_memory = sizes_itself(invocation),
           .again = invocation.has("again"),
-          .sort = invocation.value("sort")};
+          .sort = invocation.value("sort"),
+          .freeze = invocation.has("freeze"),
+          .notify = invocation.value("notify").value_or("")};
 }
 
 void detach_sweep(const Invocation& invocation, const Request& request, const JobList& jobs) {
@@ -157,6 +161,7 @@ int run_sweep(const Invocation& invocation) {
     return exit_yes;
   }
   const SweepReport report = run_with_progress(invocation, request, jobs);
+  warn(report.warnings);
   if (invocation.has("json")) {
     print(to_json(report));
   } else {
@@ -167,21 +172,38 @@ int run_sweep(const Invocation& invocation) {
   return platform::caught_stop_signal() != 0 ? 128 + platform::caught_stop_signal() : exit_no;
 }
 
-constexpr std::array results_options{sort_option, json_option};
+constexpr std::array results_options{
+    Option{"mean", "NAME",
+           "give each result's mean and standard deviation over this parameter, such as seed"},
+    sort_option, json_option};
+
+void print_results(const Invocation& invocation, const auto& results) {
+  if (invocation.has("json")) {
+    print(to_json(results));
+    return;
+  }
+  const SweepTable table = tabulate(results, invocation.value("sort"));
+  warn(table.warnings);
+  print(grid(table.rows, std::string::npos) + (table.text.empty() ? "" : "\n\n" + table.text));
+}
 
 int run_results(const Invocation& invocation) {
-  if (invocation.operands.size() > 1) throw InputError("results takes one folder");
   invocation.refuse_together("json", "sort");
-  const SweepReport report =
-      results(invocation.operands.empty() ? std::nullopt : std::optional(invocation.operands.front()));
-  if (invocation.has("json")) {
-    print(to_json(report));
-    return exit_yes;
+  const std::vector<std::string>& folders = invocation.operands;
+  const SweepReport report = results_of_all(folders);
+  if (!invocation.has("json")) {
+    if (folders.empty()) say("the newest sweep here is " + text::printable(report.folder));
+    if (report.stopped)
+      say(text::format("{} has stopped, with jobs left to run. Run it again to resume it",
+                       folders.size() > 1 ? "one of the sweeps" : "this sweep"));
   }
-  if (invocation.operands.empty()) say("the newest sweep here is " + text::printable(report.folder));
-  if (report.stopped) say("this sweep has stopped, with jobs left to run. Run it again to resume it");
-  const SweepTable table = tabulate(report, invocation.value("sort"));
-  print(grid(table.rows, std::string::npos) + (table.text.empty() ? "" : "\n\n" + table.text));
+  if (invocation.has("mean")) {
+    const std::string names = text::join(invocation.values("mean"), ",");
+    const std::vector<std::string_view> over = text::split(names, ',');
+    print_results(invocation, average(report, {over.begin(), over.end()}));
+  } else {
+    print_results(invocation, report);
+  }
   return exit_yes;
 }
 
@@ -204,11 +226,11 @@ constexpr Subcommand sweep_command{
 
 constexpr Subcommand results_command{
     .name = "results",
-    .synopsis = "[FOLDER] [--sort NAME | --json]",
+    .synopsis = "[FOLDER...] [--mean NAME] [--sort NAME | --json]",
     .summary = "show the parameters and results of a sweep, also while it runs",
     .description =
         "Shows a sweep's parameters and results, and then the earlier results in its folder. FOLDER defaults "
-        "to the newest sweep here.",
+        "to the newest sweep here. Several folders are shown as one table.",
     .options = results_options,
     .takes = Takes::operands,
     .run = run_results};

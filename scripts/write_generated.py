@@ -27,6 +27,7 @@ DOCUMENTS: dict[str, str | tuple[str, str]] = {
     "hold": "Hold",
     "hosts": ("hosts", "HostStatus"),
     "jobs": ("jobs", "Job"),
+    "means": "Means",
     "pick": "Decision",
     "pressure": "PressureReport",
     "snapshot": "Status",

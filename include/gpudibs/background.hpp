@@ -27,6 +27,9 @@ struct Submission {
 
   /// Called with each warning about the job, such as that the system will end it at logout.
   std::function<void(const std::string&)> on_warning{};
+
+  bool freeze = false;   ///< run a copy of the project's code as it is now, as `--freeze` does
+  std::string notify{};  ///< a shell command to run when the job ends, as `--notify` does
 };
 
 struct Job {
@@ -51,6 +54,7 @@ struct Job {
   std::string dir{};
   std::vector<ResultValue> results{};       ///< the values that the job wrote to $GPUDIBS_RESULT
   std::optional<SweepProgress> progress{};  ///< present only if the job is a whole sweep
+  std::optional<Time> starts_by{};          ///< for a waiting job, as in WaiterStatus
 };
 
 /// Queues a command to run in the caller's folder and environment, and returns the job's id. Throws

@@ -11,6 +11,7 @@
 #include "gpudibs/doctor.hpp"
 #include "gpudibs/errors.hpp"
 #include "gpudibs/features.hpp"
+#include "gpudibs/growing_sweep.hpp"
 #include "gpudibs/json.hpp"
 #include "gpudibs/machine.hpp"
 #include "gpudibs/pick.hpp"

@@ -32,6 +32,8 @@ std::string to_json(const std::vector<Finding>& findings, int indent = 2);
 std::string to_json(const PressureReport& report, int indent = 2);
 std::string to_json(const std::vector<Feature>& features, int indent = 2);
 std::string to_json(const std::vector<Job>& jobs, int indent = 2);
+std::string to_json(const Job& job, int indent = 2);
+std::string to_json(const Means& means, int indent = 2);
 
 /// A sweep's report as JSON, with each job on a line of its own.
 std::string to_json(const SweepReport& report, const JobList& jobs);

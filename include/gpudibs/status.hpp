@@ -61,6 +61,8 @@ struct WaiterStatus {
   /// Why GPUs are or aren't set aside for this request. Empty while another request of the same user is ahead
   /// of it in the queue.
   std::string reason{};
+  /// The time by which the request should start, if time limits, holds or a sweep's history tell.
+  std::optional<Time> starts_by{};
 };
 
 /// All that `gpudibs status` shows.
@@ -87,6 +89,9 @@ std::vector<HostStatus> status_of_hosts(const std::vector<std::string>& names, S
 
 /// A status as Prometheus metrics, in the format of node_exporter's text file collector.
 std::string to_prometheus(const Status& status);
+
+/// The time until a request should start, rounded up to minutes, as in `within 1h 05m`.
+std::string describe_wait(Seconds wait);
 
 std::string_view to_string(ClaimKind kind);
 

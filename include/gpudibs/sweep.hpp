@@ -110,6 +110,9 @@ struct Sweep {
   bool again = false;        ///< also run the jobs that are done, keeping their earlier results
   /// The name of a value in the jobs' $GPUDIBS_RESULT, by which to sort the summary in the sweep's log.
   std::optional<std::string> sort{};
+
+  bool freeze = false;   ///< run a copy of the project's code as it is now, as `--freeze` does
+  std::string notify{};  ///< a shell command to run when the whole sweep ends, as `--notify` does
 };
 
 enum class JobState : std::uint8_t { waiting, running, done, failed, interrupted, cancelled };
@@ -162,6 +165,7 @@ struct JobResult {
   std::string dir{};              ///< the name of the job's own folder, in the sweep's `jobs` folder
   std::optional<JobList> list{};  ///< the list from which the job's command and parameters came
   std::size_t number = 0;         ///< the job's position in `list`, from 1
+  std::string sweep{};            ///< in a report of several sweeps: the folder of the job's own
 };
 
 struct SweepReport {
@@ -172,6 +176,9 @@ struct SweepReport {
 
   /// Other results in the sweep's folder: of jobs that have since run again, and of earlier job lists.
   std::vector<JobResult> earlier{};
+
+  /// From `sweep`: what its caller should know besides the jobs' results, such as that `notify` failed.
+  std::vector<std::string> warnings{};
 
   /// How many of `jobs` are in this state.
   [[nodiscard]] std::size_t count(JobState state) const;
@@ -186,6 +193,30 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
 /// Reads the current state of the latest sweep in a folder, even while the sweep runs. With no folder, it
 /// reads the newest sweep in the working directory. Throws InputError.
 SweepReport results(const std::optional<std::string>& folder = {});
+
+/// Reads several sweeps as one report, in which each job names its `sweep`. Throws InputError.
+SweepReport results_of_all(const std::vector<std::string>& folders);
+
+/// Jobs that differ only in the parameters that their results are averaged over.
+struct JobGroup {
+  /// The parameters that the jobs share. In a report of several sweeps, `sweep` is one.
+  std::vector<std::pair<std::string, std::string>> parameters{};
+  std::size_t jobs = 0;
+  std::size_t done = 0;
+  // Each has an entry for every result that is a number. Only jobs that are done count.
+  std::vector<ResultValue> mean{};
+  std::vector<ResultValue> deviation{};  ///< the sample standard deviation; `null` for a single value
+  std::vector<ResultValue> count{};      ///< how many jobs gave the result
+};
+
+struct Means {
+  std::vector<JobGroup> groups{};
+  std::vector<std::string> warnings{};
+};
+
+/// Averages the results of `report.jobs` over some of their parameters, such as `seed`. Throws InputError if
+/// there is no such parameter.
+Means average(const SweepReport& report, const std::vector<std::string>& over);
 
 /// The last lines of the log of `report.jobs[index]`, made safe to print.
 std::vector<std::string> log_tail(const SweepReport& report, std::size_t index, std::size_t lines);
@@ -207,6 +238,9 @@ SweepTable summarize(const SweepReport& report, const std::optional<std::string>
 /// and results. `sort` names the column to sort by, highest first if the name has a leading `-`. Throws
 /// InputError if there is no such column.
 SweepTable tabulate(const SweepReport& report, const std::optional<std::string>& sort = {});
+
+/// The table of `gpudibs results --mean`: a row for each group. `sort` is as for a report.
+SweepTable tabulate(const Means& means, const std::optional<std::string>& sort = {});
 
 /// A job's state in words, with the exit status of a failure, as in `failed (137)`.
 std::string describe_state(JobState state, std::optional<int> status);

@@ -25,23 +25,29 @@ auto with_warnings(const Call& call) {
   return result;
 }
 
+int take_retries(const nb::dict& keywords) {
+  return argument<std::optional<int>>(take(keywords, "retries"), "retries must be a whole number")
+      .value_or(0);
+}
+
+/// Removes the keywords that a job and a whole sweep take alike.
 Submission take_submission(const nb::dict& keywords) {
   return {.after = nb::cast<Ids>(take(keywords, "after")),
-          .terms = take_terms(keywords),
           .after_any = nb::cast<Ids>(take(keywords, "after_any")),
-          .retries = argument<int>(take(keywords, "retries"), "retries must be a whole number")};
+          .freeze = nb::cast<bool>(take(keywords, "freeze")),
+          .notify =
+              argument<std::optional<std::string>>(take(keywords, "notify"), "notify must be a shell command")
+                  .value_or("")};
 }
 
 Sweep take_settings(const nb::dict& keywords, const Submission& job) {
-  Sweep settings{.out = take_text(keywords, "out"),
-                 .jobs = argument<std::optional<int>>(take(keywords, "jobs"), "jobs must be a whole number"),
-                 .retries = job.retries,
-                 .on = take_text(keywords, "on") == "slurm" ? Scheduler::slurm : Scheduler::local,
-                 .sbatch_args = argument<Ids>(take(keywords, "sbatch_args"), "sbatch_args must be strings"),
-                 .terms = job.terms,
-                 .again = nb::cast<bool>(take(keywords, "again"))};
-  settings.auto_memory = keywords.contains("mem") && to_text(keywords["mem"]) == "auto";
-  if (settings.auto_memory) take(keywords, "mem");
+  Sweep settings = take_local_settings(keywords);
+  settings.out = take_text(keywords, "out");
+  settings.on = take_text(keywords, "on") == "slurm" ? Scheduler::slurm : Scheduler::local;
+  settings.sbatch_args = argument<Ids>(take(keywords, "sbatch_args"), "sbatch_args must be strings");
+  settings.again = nb::cast<bool>(take(keywords, "again"));
+  settings.freeze = job.freeze;
+  settings.notify = job.notify;
   return settings;
 }
 
@@ -72,26 +78,41 @@ void bind_sweeps(nb::module_& module) {
         const JobList jobs = make_list(command, source, lines, grid);
         warn(jobs.warnings());
         if (!detach) {
-          return to_python(blocking_with_sys_path(
-              [&](const Options& options) { return sweep(request, jobs, settings, options); }));
+          const SweepReport report = blocking_with_sys_path(
+              [&](const Options& options) { return sweep(request, jobs, settings, options); });
+          warn(report.warnings);
+          return to_python(report);
         }
         return to_python(with_warnings([&](const auto& on_warning, const Options& options) {
           job.on_warning = on_warning;
           return submit(request, jobs, settings, job, options);
         }));
       });
-  define(module, "results", [](const std::optional<nb::bytes>& given) {
-    return to_python(blocking([folder = to_path(given)](const Options&) { return results(folder); }));
+  define(module, "results", [](const Words& given, const Ids& over) {
+    const SweepReport report =
+        blocking([folders = to_paths(given)](const Options&) { return results_of_all(folders); });
+    return over.empty() ? to_python(report) : to_python(average(report, over));
   });
 }
 
 }  // namespace
+
+Sweep take_local_settings(const nb::dict& keywords) {
+  Sweep settings{.jobs = argument<std::optional<int>>(take(keywords, "jobs"), "jobs must be a whole number"),
+                 .retries = take_retries(keywords),
+                 .terms = take_terms(keywords),
+                 .auto_memory = keywords.contains("mem") && to_text(keywords["mem"]) == "auto"};
+  if (settings.auto_memory) take(keywords, "mem");
+  return settings;
+}
 
 void bind_background(nb::module_& module) {
   define(module, "submit", [](const Words& command, bool first, const nb::dict& keywords) {
     Submission job = take_submission(keywords);
     job.command = to_paths(command);
     job.first = first;
+    job.terms = take_terms(keywords);
+    job.retries = take_retries(keywords);
     const Request request = to_request(keywords);
     return with_warnings([&](const auto& on_warning, const Options& options) {
       job.on_warning = on_warning;

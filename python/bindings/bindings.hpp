@@ -22,6 +22,7 @@ void bind_pick(nb::module_& module);
 void bind_policy(nb::module_& module);
 void bind_claim(nb::module_& module);
 void bind_background(nb::module_& module);
+void bind_executor(nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 void bind_build(nb::module_& module);
@@ -110,6 +111,9 @@ nb::object take(const nb::dict& keywords, const char* name);
 
 /// Removes the keywords that match fields of Terms, such as `time_limit`, and returns them as a Terms.
 Terms take_terms(const nb::dict& keywords);
+
+/// Removes the keywords that any sweep on this machine takes: its Terms, `jobs`, `retries` and `mem="auto"`.
+Sweep take_local_settings(const nb::dict& keywords);
 
 /// Returns a `Terms::on_notice` callback that hands each message to a Python thread, which logs it. The C++
 /// thread that calls the callback must not take the GIL, since `Claim::release` waits for that thread.

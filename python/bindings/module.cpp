@@ -123,6 +123,7 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's own code
   bind_policy(module);
   bind_claim(module);
   bind_background(module);
+  bind_executor(module);
   bind_runtime(module);
   bind_diagnose(module);
   bind_build(module);

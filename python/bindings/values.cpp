@@ -120,7 +120,7 @@ nb::object make_value(std::string_view class_name, const nb::dict& fields) {
 
 void bind_values(nb::module_& module) {
   module.def("value_classes",
-             classes_in<HostStatus, Hold, Job, SweepReport, Usage, MemoryPressureSnapshot, OwnMemory,
+             classes_in<HostStatus, Hold, Job, SweepReport, Means, Usage, MemoryPressureSnapshot, OwnMemory,
                         PressureReport, Feature, BuildPlan, CheckReport, Finding>);
 }
 

@@ -47,6 +47,7 @@ if TYPE_CHECKING:
         Hold,
         HostStatus,
         Job,
+        JobGroup,
         JobResult,
         Link,
         LoadReport,
@@ -56,16 +57,25 @@ if TYPE_CHECKING:
         Picked,
         Process,
         SweepProgress,
-        SweepReport,
         UserUsage,
         WaiterStatus,
     )
+    from ._executor import CallError, Executor
     from ._features import Features, feature_list
     from ._frameworks import cap_memory, select_device
     from ._keywords import ClaimKeywords, HoldKeywords
     from ._policy import DevicePolicy, device_policy, get_device_policy, resolve_device, set_device_policy
     from ._request import Request
-    from ._results import CheckReport, Decision, Feature, MemoryInfo, MemoryPressureSnapshot, Status
+    from ._results import (
+        CheckReport,
+        Decision,
+        Feature,
+        Means,
+        MemoryInfo,
+        MemoryPressureSnapshot,
+        Status,
+        SweepReport,
+    )
     from ._sweep import results, sweep
     from ._target import Target
 
@@ -78,6 +88,7 @@ _LOADED_ON_USE = {
     "_async": ("claim_async",),
     "_background": ("cancel", "clear_jobs", "jobs", "logs", "submit", "submit_again", "wait"),
     "_sweep": ("results", "sweep"),
+    "_executor": ("CallError", "Executor"),
     "_claims": ("pin",),
     "_check": ("check",),
     "_features": ("Features", "feature_list"),
@@ -118,6 +129,7 @@ def __dir__() -> list[str]:
 
 
 __all__ = [
+    "CallError",
     "CheckReport",
     "CheckedGpu",
     "Claim",
@@ -130,6 +142,7 @@ __all__ = [
     "DriverError",
     "DriverWarning",
     "Error",
+    "Executor",
     "Feature",
     "Features",
     "Finding",
@@ -139,9 +152,11 @@ __all__ = [
     "HostStatus",
     "InputError",
     "Job",
+    "JobGroup",
     "JobResult",
     "Link",
     "LoadReport",
+    "Means",
     "Memory",
     "MemoryInfo",
     "MemoryPressureSnapshot",

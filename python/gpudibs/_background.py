@@ -35,6 +35,8 @@ def submit(
     after: Names = None,
     after_any: Names = None,
     retries: int = 0,
+    freeze: bool = False,
+    notify: str | None = None,
     **request: "Unpack[HoldKeywords]",
 ) -> str:
     """Queue a command to run in this folder and environment, and return its id. It outlives this process.
@@ -43,10 +45,14 @@ def submit(
     after: wait for those jobs, and be cancelled unless all succeed.
     after_any: wait for those jobs, however they end.
     retries: run it up to so many more times if it fails.
+    freeze: run a copy of the project's code as it is now.
+    notify: a shell command to run when the job ends.
     The other keywords are those of `pick`, and `label`, `yield_`, `grace`, `time_limit` and `release_if_idle`.
     """
     waits = {"after": ids_of(after), "after_any": ids_of(after_any), "retries": retries}
-    return _core.submit(words_of(command), bool(first), {**request, **waits})
+    return _core.submit(
+        words_of(command), bool(first), {**request, **waits, "freeze": bool(freeze), "notify": notify}
+    )
 
 
 def submit_again(*jobs: Name, first: bool = False) -> list[str]:

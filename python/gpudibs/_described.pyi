@@ -135,6 +135,7 @@ class WaiterStatus(Value):
     yields: bool
     kept: list[HeldGpu]
     reason: str
+    starts_by: float | None
 
 class Decision(Value):
     picked: list[Picked]
@@ -177,6 +178,7 @@ class Job(Value):
     label: str | None
     submitted: float
     place: int | None
+    starts_by: float | None
     started: float | None
     ended: float | None
     log: str
@@ -200,7 +202,6 @@ class SweepProgress(Value):
     seconds_left: float | None
 
 class SweepReport(Value):
-    """A sweep's jobs. `earlier` has its folder's other finished jobs, such as former runs."""
     folder: str
     skipped: int
     stopped: bool
@@ -225,6 +226,20 @@ class JobResult(Value):
     results: dict[str, object]
     code: Literal['current', 'other', 'unknown'] | None
     commit: str | None
+    sweep: str
+
+class Means(Value):
+    groups: list[JobGroup]
+    warnings: list[str]
+
+class JobGroup(Value):
+    """Jobs that are averaged together. `std` is the sample standard deviation of each result."""
+    parameters: dict[str, str]
+    jobs: int
+    done: int
+    mean: dict[str, object]
+    std: dict[str, object]
+    count: dict[str, object]
 
 class UserUsage(Value):
     """One user's sums from the usage log. A share counts as its fraction of a GPU."""

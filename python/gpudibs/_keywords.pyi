@@ -23,15 +23,19 @@ class AllClaimKeywords(ClaimKeywords, total=False):
     timeout: Duration
     on_wait: Callable[[str], object] | None
 
-class SweepKeywords(HoldKeywords, total=False):
+class ExecutorKeywords(HoldKeywords, total=False):
+    jobs: int | None
+    retries: int
+
+class SweepKeywords(ExecutorKeywords, total=False):
     grid: Mapping[str, Iterable[object]] | None
     rows: str | os.PathLike[str] | None
     file: str | os.PathLike[str] | None
     lines: Iterable[str] | None
     out: str | os.PathLike[str] | None
-    jobs: int | None
-    retries: int
     again: bool
+    freeze: bool
+    notify: str | None
     on: Literal["local", "slurm"]
     sbatch_args: Sequence[str]
     after: Names

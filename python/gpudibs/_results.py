@@ -1,6 +1,10 @@
 """The results that have methods as well as fields. Their arithmetic and wording are C++'s."""
 
-from . import _core, _described
+from . import _core, _described, _load
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
 
 
 class Decision(_described.Decision):
@@ -27,12 +31,40 @@ class Decision(_described.Decision):
     def __repr__(self) -> str:
         return f"<Decision: {self.summary}>"
 
+    def _repr_html_(self) -> str:
+        return str(_load("_tables").decision_html(self))
+
 
 class Status(_described.Status):
     """What `gpudibs status` shows. Two are equal if they differ only in their `time`."""
 
     def _compared(self) -> dict[str, object]:
         return vars(self) | {"time": None}
+
+    def _repr_html_(self) -> str:
+        return str(_load("_tables").status_html(self))
+
+
+class SweepReport(_described.SweepReport):
+    """A sweep's jobs. `earlier` has its folder's other finished jobs, such as former runs."""
+
+    def to_pandas(self) -> "Any":
+        """Return a DataFrame with a row for each job, and a column for each parameter and result."""
+        return _load("_tables").report_frame(self)
+
+    def _repr_html_(self) -> str:
+        return str(_load("_tables").report_html(self))
+
+
+class Means(_described.Means):
+    """A sweep's results, averaged over some parameters."""
+
+    def to_pandas(self) -> "Any":
+        """Return a DataFrame with a row for each group, and NAME.mean, NAME.std and NAME.count for each result."""
+        return _load("_tables").means_frame(self)
+
+    def _repr_html_(self) -> str:
+        return str(_load("_tables").means_html(self))
 
 
 class CheckReport(_described.CheckReport):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal, overload
 
 from . import _core
 from ._background import Command, Names, ids_of, words_of
-from ._described import SweepReport
+from ._results import Means, SweepReport
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -44,6 +44,8 @@ def sweep(
     sbatch_args: Sequence[str] = (),
     after: Names = None,
     after_any: Names = None,
+    freeze: bool = False,
+    notify: str | None = None,
     **request: Any,
 ) -> SweepReport | str:
     """Run many jobs over the GPUs, and return their report; or with `detach`, queue them and return the id.
@@ -66,6 +68,8 @@ def sweep(
         "again": bool(again),
         "on": on,
         "sbatch_args": sbatch_args,
+        "freeze": bool(freeze),
+        "notify": notify,
     }
     return _core.sweep(
         words_of(command),
@@ -77,6 +81,17 @@ def sweep(
     )
 
 
-def results(folder: _Path | None = None) -> SweepReport:
-    """Return the sweep in this folder as it stands, or the newest one in the working directory."""
-    return _core.results(None if folder is None else os.fsencode(folder))
+@overload
+def results(folder: _Path | None = None, *others: _Path) -> SweepReport: ...
+@overload
+def results(folder: _Path | None = None, *others: _Path, mean: str | Iterable[str]) -> Means: ...
+def results(
+    folder: _Path | None = None, *others: _Path, mean: str | Iterable[str] = ()
+) -> SweepReport | Means:
+    """Return the sweep in this folder as it stands, or the newest one in the working directory.
+
+    others: more folders, whose jobs join the same report.
+    mean: parameters to average the results over, such as 'seed'.
+    """
+    folders = [os.fsencode(one) for one in (folder, *others) if one is not None]
+    return _core.results(folders, [mean] if isinstance(mean, str) else list(mean))

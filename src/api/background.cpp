@@ -3,6 +3,7 @@
 #include "background/control.hpp"
 #include "background/submit.hpp"
 #include "jobs/command.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
 #include "platform/system.hpp"
@@ -17,8 +18,14 @@ std::string submit(const Request& request, const Submission& job, const Options&
   jobs::require_runnable(job.command);
   Submission wanted = job;
   wanted.needs_gpu = background::needs_claim(request, job);
-  return background::submit_new({background::make_spec(request, wanted, options)}, job.first, {},
-                                job.on_warning, options);
+  JobSpec spec = background::make_spec(request, wanted, options);
+  if (job.freeze) spec.frozen = jobs::freeze_project(jobs::make_subfolder("frozen"), options);
+  try {
+    return background::submit_new({spec}, job.first, {}, job.on_warning, options);
+  } catch (const Error&) {
+    jobs::discard_frozen(spec.frozen);
+    throw;
+  }
 }
 
 // The checks come first, so that a sweep that is refused leaves no folder behind.
@@ -30,22 +37,14 @@ std::string submit(const Request& request, const JobList& jobs, const Sweep& set
       request, {.after = job.after, .needs_gpu = false, .after_any = job.after_any}, options);
   background::queue_key_of(checked, options);
   if (!platform::get_env("GPUDIBS_OUTER")) sweeps::make_feed(request, jobs, folder, settings, options);
-  sweeps::OpenSweep sweep = sweeps::open_sweep(folder, jobs, checked.directory, request.count);
+  sweeps::OpenSweep sweep = sweeps::open_new_sweep(folder, request, jobs, settings, options);
   const StoredJob stored{background::make_sweep_spec(request, sweep, settings, job, options),
                          {.sweep = SweepProgress{.total = jobs.size()}}};
   return background::submit_new(stored, false, std::move(sweep.lock), job.on_warning, options);
 }
 
 std::size_t clear_jobs() {
-  std::size_t cleared = 0;
-  for (const std::string& id : jobs::job_ids()) {
-    std::optional<Handle> job = Handle::open_listed(id);
-    if (!job || !job->live_records().empty()) continue;
-    jobs::remove_job(id);
-    ++cleared;
-  }
-  jobs::remove_empty_run_folders();
-  return cleared;
+  return background::clear_ended_jobs();
 }
 
 void cancel_jobs(const std::vector<std::string>& ids, const Options& options) {

@@ -1,7 +1,7 @@
 #include "gpudibs/sweep.hpp"
 
 #include "background/sweep_job.hpp"
-#include "platform/path.hpp"
+#include "base/transformed.hpp"
 #include "sweep/report.hpp"
 
 namespace gpudibs {
@@ -12,9 +12,8 @@ SweepReport sweep(const Request& request, const JobList& jobs, const Sweep& sett
   sweeps::check_sweep(request, jobs, settings);
   const std::string folder = settings.out.value_or(jobs.default_folder());
   sweeps::Feed feed = sweeps::make_feed(request, jobs, folder, settings, options);
-  return background::run_in_foreground(
-      sweeps::open_sweep(folder, jobs, platform::real_path(".").value_or(""), request.count), request,
-      std::move(feed), settings, options);
+  return background::run_in_foreground(sweeps::open_new_sweep(folder, request, jobs, settings, options),
+                                       request, std::move(feed), settings, options);
 }
 
 SweepReport results(const std::optional<std::string>& folder) {
@@ -23,6 +22,11 @@ SweepReport results(const std::optional<std::string>& folder) {
   SweepReport report = sweeps::read_report(found);
   report.stopped = !is_in_use && report.count(JobState::waiting) + report.count(JobState::interrupted) > 0;
   return report;
+}
+
+SweepReport results_of_all(const std::vector<std::string>& folders) {
+  return folders.size() > 1 ? sweeps::merge_reports(transformed(folders, results))
+                            : results(folders.empty() ? std::nullopt : std::optional(folders.front()));
 }
 
 }  // namespace gpudibs

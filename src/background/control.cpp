@@ -1,9 +1,11 @@
 #include "background/control.hpp"
 
 #include <algorithm>
+#include <map>
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "jobs/state_folder.hpp"
 #include "platform/environment.hpp"
 #include "platform/wait.hpp"
@@ -55,6 +57,27 @@ void cancel(const std::vector<std::string>& ids, const Options& options) {
            [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::mark_cancelled); });
   for_each(ids, [&] { std::ranges::for_each(job.live_records(), &jobs::JobFile::wake); });
   for_each(ids, [&] { see_cancelled(job, options); });
+}
+
+std::size_t clear_ended_jobs() {
+  std::size_t cleared = 0;
+  // Whether a job that stays runs each frozen copy. A job that was queued again shares its copy.
+  std::map<std::string, bool> is_needed;
+  for (const std::string& id : jobs::job_ids()) {
+    std::optional<Handle> job = Handle::open_listed(id);
+    if (!job) continue;
+    const bool stays = !job->live_records().empty();
+    if (const JobSpec& spec = job->stored().spec; !spec.sweep)
+      is_needed[spec.frozen] = is_needed[spec.frozen] || stays;
+    if (stays) continue;
+    jobs::remove_job(id);
+    ++cleared;
+  }
+  for (const auto& [copy, needed] : is_needed) {
+    if (!needed) jobs::discard_frozen(copy);
+  }
+  jobs::remove_empty_run_folders();
+  return cleared;
 }
 
 void move_to_front(const Handle& job) {

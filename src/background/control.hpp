@@ -18,6 +18,9 @@ Job wait_for_end(Handle& job, const Options& options);
 /// Cancels the jobs, and returns once all have ended. If an id is unknown, throws and cancels none.
 void cancel(const std::vector<std::string>& ids, const Options& options);
 
+/// Forgets the jobs that have ended, and returns how many there were.
+std::size_t clear_ended_jobs();
+
 /// Moves a waiting job ahead of its user's other waiting jobs, and waits up to a second for the move.
 void move_to_front(const Handle& job);
 

@@ -7,6 +7,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "claims/queue/user_queue.hpp"
+#include "claims/rules/forecast.hpp"
 #include "claims/store/folder_store.hpp"
 #include "jobs/result_file.hpp"
 #include "jobs/state_folder.hpp"
@@ -24,6 +25,54 @@ using jobs::JobId;
 InputError no_such_job(std::string_view id) {
   return InputError("there is no job " + text::quote(id) + " on this host", "`gpudibs jobs` lists them");
 }
+
+/// Whether a sweep that is going on may yet make another attempt at one of its jobs.
+bool may_run_again(JobState state, const sweeps::History::Job& job, const StoredJob& sweep) {
+  if (!has_ended(state) || !job.latest) return false;
+  // A sweep that has counted no job as done may still be starting, and may yet rerun a job done earlier.
+  if (state == JobState::done) return sweep.progress.sweep.value_or(SweepProgress()).done == 0;
+  const bool is_of_this_run =
+      sweep.progress.outcome.started && job.latest->outcome.ended >= sweep.progress.outcome.started;
+  return !is_of_this_run || job.latest->outcome.ending == Ending::gave_way ||
+         (state == JobState::failed && job.failures <= sweep.spec.retries);
+}
+
+struct PlaceInQueue {
+  std::size_t number;
+  std::optional<Time> starts_by;
+};
+
+/// The place in the queue of each process that waits for GPUs, by pid.
+std::map<int, PlaceInQueue> read_places(const std::optional<std::string>& saved_machine) {
+  std::map<int, PlaceInQueue> places;
+  try {
+    claims::FolderStore store(
+        ProbeResult{saved_machine ? probe_without_site({}, {.from = saved_machine}).machine : Machine()});
+    const Seconds now = platform::uptime();
+    const claims::Records waiters =
+        claims::all_waiters(store, claims::read_all(store, claims::RecordKind::claim), now);
+    const auto starts =
+        claims::forecast_starts(waiters, claims::read_all(store, claims::RecordKind::head), now);
+    for (std::size_t at = 0; at < waiters.size(); ++at) {
+      const std::optional<Seconds> start = starts[at];
+      places[waiters[at].process.value_or(ProcessId()).pid] = {
+          at + 1, start ? std::optional(platform::to_time_of_day(*start)) : std::nullopt};
+    }
+  } catch (const Error&) {
+    places.clear();  // jobs can still be listed without their places
+  }
+  return places;
+}
+
+std::size_t index_in(const JobList& list, const std::string& id) {
+  const JobId parts(id);
+  const std::size_t index = text::to_integer<std::size_t>(parts.member.substr(1)).value_or(0) - 1;
+  if (index < list.size()) return index;
+  throw InputError(text::format("there is no job {}: sweep {} has {}", text::quote(id), parts.record,
+                                text::count_of(list.size(), "job")));
+}
+
+}  // namespace
 
 Job job_of(const std::string& id, const StoredJob& stored) {
   const JobSpec& spec = stored.spec;
@@ -43,7 +92,7 @@ Job job_of(const std::string& id, const StoredJob& stored) {
           .exit_status = ended ? outcome.status : std::nullopt,
           .peak_memory = outcome.peak,
           .note = ended || stored.progress.waits_for.empty() ? note_of(outcome) : stored.progress.waits_for,
-          .log = jobs::log_path(id),
+          .log = id.empty() ? "" : jobs::log_path(id),
           .label = spec.terms.label,
           .cause = ended ? cause_of(outcome) : std::nullopt,
           .dir = spec.dir,
@@ -53,43 +102,6 @@ Job job_of(const std::string& id, const StoredJob& stored) {
     job.progress = {job.progress->total, job.progress->done, 0, job.progress->failed};
   return job;
 }
-
-/// Whether a sweep that is going on may yet make another attempt at one of its jobs.
-bool may_run_again(JobState state, const sweeps::History::Job& job, const StoredJob& sweep) {
-  if (!has_ended(state) || !job.latest) return false;
-  // A sweep that has counted no job as done may still be starting, and may yet rerun a job done earlier.
-  if (state == JobState::done) return sweep.progress.sweep.value_or(SweepProgress()).done == 0;
-  const bool is_of_this_run =
-      sweep.progress.outcome.started && job.latest->outcome.ended >= sweep.progress.outcome.started;
-  return !is_of_this_run || job.latest->outcome.ending == Ending::gave_way ||
-         (state == JobState::failed && job.failures <= sweep.spec.retries);
-}
-
-/// The place in the queue of each process that waits for GPUs, by pid.
-std::map<int, std::size_t> read_places(const std::optional<std::string>& saved_machine) {
-  std::map<int, std::size_t> places;
-  try {
-    claims::FolderStore store(
-        ProbeResult{saved_machine ? probe_without_site({}, {.from = saved_machine}).machine : Machine()});
-    std::size_t place = 0;
-    for (const claims::Record& ticket :
-         claims::all_waiters(store, claims::read_all(store, claims::RecordKind::claim), platform::uptime()))
-      places[ticket.process.value_or(ProcessId()).pid] = ++place;
-  } catch (const Error&) {
-    places.clear();  // jobs can still be listed without their places
-  }
-  return places;
-}
-
-std::size_t index_in(const JobList& list, const std::string& id) {
-  const JobId parts(id);
-  const std::size_t index = text::to_integer<std::size_t>(parts.member.substr(1)).value_or(0) - 1;
-  if (index < list.size()) return index;
-  throw InputError(text::format("there is no job {}: sweep {} has {}", text::quote(id), parts.record,
-                                text::count_of(list.size(), "job")));
-}
-
-}  // namespace
 
 Handle Handle::open(const std::string& id) {
   const JobId parts(id);
@@ -244,17 +256,21 @@ std::vector<std::string> expand_ids(const std::vector<std::string>& ids) {
 std::vector<gpudibs::Job> gpudibs::list_jobs() {
   using namespace background;
   std::vector<Job> all;
-  std::map<std::optional<std::string>, std::map<int, std::size_t>> by_machine;
+  std::map<std::optional<std::string>, std::map<int, PlaceInQueue>> by_machine;
   for (const std::string& id : jobs::job_ids()) {
     const std::optional<Handle> handle = Handle::open_listed(id);
     if (!handle) continue;
     const StoredJob& stored = handle->stored();
     Job& job = all.emplace_back(job_of(id, stored));
-    if (job.state != JobState::waiting) continue;
+    const bool is_stalled_sweep =
+        job.state == JobState::running && job.progress && job.progress->running == 0;
+    if (job.state != JobState::waiting && !is_stalled_sweep) continue;
     const auto [places, is_new] = by_machine.try_emplace(stored.spec.saved_machine);
     if (is_new) places->second = read_places(stored.spec.saved_machine);
-    if (const auto found = places->second.find(stored.progress.supervisor.pid); found != places->second.end())
-      job.place = found->second;
+    const auto found = places->second.find(stored.progress.supervisor.pid);
+    if (found == places->second.end()) continue;
+    if (!is_stalled_sweep) job.place = found->second.number;
+    job.starts_by = found->second.starts_by;
   }
   return all;
 }

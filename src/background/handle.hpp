@@ -10,6 +10,9 @@
 
 namespace gpudibs::background {
 
+/// A job's record as users see it, without its place in the queue. `id` is empty if the job has none.
+Job job_of(const std::string& id, const StoredJob& stored);
+
 /// Access to a job by its id: `7`, or `7.3` in a sweep. An open handle still reads after the job's files have
 /// been deleted.
 class Handle {

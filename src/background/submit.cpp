@@ -41,7 +41,8 @@ JobSpec make_spec(const Request& request, const Submission& job, const Options& 
                .terms = job.terms,
                .retries = job.retries,
                .submitted = std::chrono::system_clock::now(),
-               .parent = platform::get_env("GPUDIBS_JOB").value_or("")};
+               .parent = platform::get_env("GPUDIBS_JOB").value_or(""),
+               .notify = job.notify};
   for (const bool any_end : {false, true}) {
     for (const std::string& id : expand_ids(any_end ? job.after_any : job.after))
       spec.after.push_back({Handle::open(id).id(), any_end});
@@ -61,18 +62,22 @@ JobSpec make_sweep_spec(const Request& request, const sweeps::OpenSweep& sweep, 
   const JobTable& table = sweep.jobs.table();
   std::vector<std::string> command{"gpudibs", "sweep"};
   if (!table.source.empty()) command.emplace_back(platform::base_name(table.source));
-  if (!table.pattern.empty()) command.insert(command.end(), {"--out", sweep.folder.name(), "--"});
-  command.insert(command.end(), table.pattern.begin(), table.pattern.end());
+  if (!table.pattern.empty() && !table.growing) {
+    command.insert(command.end(), {"--out", sweep.folder.name(), "--"});
+    command.insert(command.end(), table.pattern.begin(), table.pattern.end());
+  }
   JobSpec spec = make_spec(request,
                            {.command = command,
                             .after = job.after,
                             .naming = settings.naming,
                             .terms = settings.terms,
                             .after_any = job.after_any,
-                            .retries = settings.retries},
+                            .retries = settings.retries,
+                            .notify = settings.notify},
                            options);
   spec.program = program_of_sweep(sweep.jobs, spec.directory);
   spec.dir = sweep.folder.path();
+  spec.frozen = sweep.frozen;
   spec.sweep = {.folder = spec.dir,
                 .list = sweep.list,
                 .salt = sweep.salt,

@@ -1,6 +1,7 @@
 #include <span>
 
 #include "background/handle.hpp"
+#include "background/notify.hpp"
 #include "background/submit.hpp"
 #include "background/sweep_job.hpp"
 #include "base/format.hpp"
@@ -8,7 +9,9 @@
 #include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "claims/rules/expiry.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "jobs/queue_launcher.hpp"
+#include "jobs/state_folder.hpp"
 #include "json/stored.hpp"
 #include "platform/channel.hpp"
 #include "platform/environment.hpp"
@@ -111,7 +114,8 @@ bool wait_for_dependencies(jobs::Assignment& assignment, const std::function<voi
   return !stop;
 }
 
-void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::function<void()>& placed) {
+/// Runs the sweep of a job's record. Only a growing sweep has a `caller`.
+void run_stored_sweep(jobs::Assignment& assignment, File lock, sweeps::Caller* caller = nullptr) {
   const JobSpec& spec = assignment.job.spec;
   const SweepSpec stored = spec.sweep.value_or(SweepSpec());
   // The sweep's folder may have been moved while the sweep waited, so it is found from the open lock file.
@@ -119,14 +123,49 @@ void run_detached_sweep(jobs::Assignment& assignment, File lock, const std::func
       sweeps::Folder::open(lock.path() ? platform::parent_of(lock.path().value_or("")) : stored.folder);
   const JobList list = folder.load_list(stored.list);
   Sweep settings = settings_of(spec);
-  settings.stop_signal = [] {
+  settings.stop_signal = [caller] {
+    if (caller != nullptr && !caller->is_alive()) return static_cast<int>(platform::terminate_signal);
     return static_cast<int>(supervisor::Inbox::stop_signal().value_or(platform::Signal{}));
   };
-  placed();
   sweeps::Feed feed = sweeps::make_feed(spec.request.value_or(Request()), list, stored.folder, settings,
-                                        assignment.options, true);
-  run_as_job({std::move(folder), std::move(lock), list, stored.list, stored.salt, assignment.id},
+                                        assignment.options, caller == nullptr);
+  run_as_job({std::move(folder), std::move(lock), list, stored.list, stored.salt, assignment.id, spec.frozen,
+              caller},
              std::move(feed), settings, assignment.file, assignment.job.progress, assignment.options);
+}
+
+void record_end(jobs::Assignment& assignment) {
+  Progress& progress = assignment.job.progress;
+  if (std::exchange(progress.phase, Phase::ended) != Phase::ended)
+    progress.outcome.ended = std::chrono::system_clock::now();
+  assignment.file.save(progress);
+  static_cast<void>(assignment.file.file().sync());
+  assignment.file.unlock();
+}
+
+void note_files_in_frozen_copy(jobs::Assignment& assignment) {
+  const std::optional<std::string> remark = jobs::remark_on_new_files(assignment.job.spec.frozen);
+  std::string& notices = assignment.job.progress.outcome.notices;
+  if (remark) notices += notices.empty() ? *remark : "; " + *remark;
+}
+
+void serve_caller(const Order& order, std::span<File> files, File channel) {
+  jobs::Assignment assignment = take_assignment(order, std::move(files[0]));
+  const auto folder = sweeps::Folder::open(assignment.job.spec.dir);
+  sweeps::Caller caller(platform::identify_process(order.pid.value_or(0)), std::move(files[2]),
+                        std::move(channel), assignment.inbox);
+  assignment.options.on_long_wait = [&](const std::string& message) { caller.tell({.text = message}); };
+  caller.tell({.state = JobState::running});
+  try {
+    run_stored_sweep(assignment, std::move(files[1]), &caller);
+  } catch (const std::exception& error) {
+    set_fault(assignment.job.progress.outcome, error);
+    caller.tell({.state = JobState::failed, .text = error.what()});
+  }
+  record_end(assignment);
+  caller.take_leave();
+  jobs::remove_job(order.id);
+  folder.discard();
 }
 
 void see_job_through(const Order& order, std::span<File> files, const std::function<void()>& placed) {
@@ -140,23 +179,25 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
     leave_enclosing_job(spec, order.options);
     const bool may_run = wait_for_dependencies(assignment, placed);
     if (may_run && spec.sweep) {
-      run_detached_sweep(assignment, std::move(files[1]), placed);
+      placed();
+      run_stored_sweep(assignment, std::move(files[1]));
     } else if (may_run) {
       jobs::QueueLauncher launcher(assignment, order, placed);
       supervisor::supervise(launcher, claims::system_clock(), {spec.terms.grace, spec.retries, true},
                             progress);
     }
   } catch (const std::exception& error) {
-    progress.outcome.ending = Ending::fault;
-    const auto* ours = dynamic_cast<const Error*>(&error);
-    progress.outcome.detail = text::printable(ours != nullptr ? ours->cause() : std::string(error.what()));
+    set_fault(progress.outcome, error);
   }
   for (File& file : files) file = File();  // unlock a sweep's folder before the sweep shows as ended
-  if (std::exchange(progress.phase, Phase::ended) != Phase::ended)
-    progress.outcome.ended = std::chrono::system_clock::now();
-  assignment.file.save(progress);
-  static_cast<void>(assignment.file.file().sync());
-  assignment.file.unlock();
+  if (!spec.sweep) note_files_in_frozen_copy(assignment);
+  record_end(assignment);
+  if (spec.notify.empty()) return;
+  placed();
+  platform::detach();  // jobs that wait for this one watch for our exit, so a slow notifier would delay them
+  const File log = File::open(jobs::log_path(order.id), File::Mode::append);
+  if (const std::optional<std::string> failure = notify(spec.notify, job_of(order.id, assignment.job), {}))
+    log.try_write(text::format("gpudibs: {}\n", *failure));
 }
 
 }  // namespace
@@ -187,6 +228,10 @@ void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
     claims::RecordFile claim(order.claim, files.subspan(2));
     jobs::Assignment trial = take_assignment(order, std::move(files[0]));
     sweeps::supervise_trial(trial, order, {std::move(files[1]), ""}, claim);
+    return;
+  }
+  if (order.task == Order::Task::grow) {
+    serve_caller(order, files, std::move(channel));
     return;
   }
   platform::detach();

@@ -1,5 +1,7 @@
 #include "background/sweep_job.hpp"
 
+#include "background/handle.hpp"
+#include "background/notify.hpp"
 #include "background/submit.hpp"
 #include "base/columns.hpp"
 #include "base/format.hpp"
@@ -22,7 +24,7 @@ class Listing {
   std::string id_;
 };
 
-void set_outcome(const SweepReport& report, const jobs::JobFile& file, Progress& progress) {
+void set_outcome(const SweepReport& report, bool is_cancelled, Progress& progress) {
   const std::size_t total = report.jobs.size();
   const std::size_t done = report.count(JobState::done);
   const std::size_t failed = report.count(JobState::failed);
@@ -30,7 +32,7 @@ void set_outcome(const SweepReport& report, const jobs::JobFile& file, Progress&
   Outcome& outcome = progress.outcome;
   outcome.status = done == total ? 0 : 1;
   if (done == total) return;
-  if (file.is_cancelled()) {
+  if (is_cancelled) {
     outcome.ending = Ending::cancelled;
   } else if (report.stopped || report.count(JobState::interrupted) > 0) {
     outcome.ending = Ending::stopped;
@@ -66,8 +68,8 @@ SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep 
     progress.sweep = now;
     if (now.running > 0) progress.waits_for.clear();
     if (sweep.folder.path() != folder) progress.moved_to = folder = sweep.folder.path();
-    const std::string news =
-        text::format("{} {} {} {} {}", now.done, now.running, now.failed, progress.waits_for, folder);
+    const std::string news = text::format("{} {} {} {} {} {}", now.total, now.done, now.running, now.failed,
+                                          progress.waits_for, folder);
     if (std::exchange(saved, news) != news) file.save(progress);
     if (show) show(now);
   };
@@ -82,7 +84,9 @@ SweepReport run_as_job(const sweeps::OpenSweep& sweep, sweeps::Feed feed, Sweep 
   file.save(progress);
 
   SweepReport report = sweeps::run_sweep(sweep, std::move(feed), settings, run_supervisor, options);
-  set_outcome(report, file, progress);
+  set_outcome(report, file.is_cancelled(), progress);
+  if (sweep.caller != nullptr) return report;
+  for (const std::string& warning : report.warnings) add_to_log("warning: " + warning);
   const SweepTable summary = summarize(report, settings.sort);
   for (const std::string& warning : summary.warnings) add_to_log("warning: " + warning);
   log.try_write(text::format("{}\n\n{}\n", text::join(text::align(summary.rows), "\n"), summary.text));
@@ -102,11 +106,30 @@ SweepReport run_in_foreground(sweeps::OpenSweep sweep, const Request& request, s
   } catch (const Error&) {
     sweep.id.clear();  // without a state folder, the sweep runs with no id
   }
-  if (!file) return sweeps::run_sweep(sweep, std::move(feed), settings, run_supervisor, options);
-  SweepReport report = run_as_job(sweep, std::move(feed), settings, *file, job.progress, options);
-  job.progress.phase = Phase::ended;
-  job.progress.outcome.ended = std::chrono::system_clock::now();
-  file->save(job.progress);  // so that a `gpudibs wait` on this sweep sees its outcome
+  Progress& progress = job.progress;
+  SweepReport report;
+  const auto conclude = [&] {
+    progress.phase = Phase::ended;
+    progress.outcome.ended = std::chrono::system_clock::now();
+    if (file) file->save(progress);  // so that a `gpudibs wait` on this sweep sees its outcome
+    if (settings.notify.empty()) return;
+    if (std::optional<std::string> failure = notify(settings.notify, job_of(sweep.id, job), options))
+      report.warnings.push_back(std::move(*failure));
+  };
+  try {
+    if (file) {
+      report = run_as_job(sweep, std::move(feed), settings, *file, progress, options);
+    } else {
+      progress.outcome.started = std::chrono::system_clock::now();
+      report = sweeps::run_sweep(sweep, std::move(feed), settings, run_supervisor, options);
+      set_outcome(report, false, progress);
+    }
+  } catch (const Error& error) {
+    set_fault(progress.outcome, error);
+    conclude();
+    throw;
+  }
+  conclude();
   return report;
 }
 

@@ -56,3 +56,8 @@ std::string command_label(const std::vector<std::string>& command) {
 }
 
 }  // namespace gpudibs::claims
+
+std::string gpudibs::describe_wait(Seconds wait) {
+  const auto minutes = std::chrono::ceil<std::chrono::minutes>(std::max(wait, Seconds(1)));
+  return "within " + (minutes.count() < 60 ? text::format("{}m", minutes.count()) : format_duration(minutes));
+}

@@ -51,6 +51,14 @@ struct Outage {
   bool operator==(const Outage&) const = default;
 };
 
+/// When a GPU should have room for a waiting request, by the ends of the claims that are on it.
+struct Opening {
+  std::string gpu{};
+  Seconds time{};  ///< 0 if no claim is in the way that won't give way
+
+  bool operator==(const Opening&) const = default;
+};
+
 struct Record {
   std::string id{};  ///< assigned when the record is published
   std::vector<Share> gpus{};
@@ -71,6 +79,8 @@ struct Record {
   Seconds grace{};
   std::optional<Seconds> deadline{};  ///< when the job's time limit runs out
   std::optional<Seconds> idle_limit{};
+  /// How long the claim should last at most: by its time limit, its length as a hold, or a sweep's history.
+  std::optional<Seconds> length{};
 
   // The next fields serve the usage log and the warning about idle claims.
   std::string usage_log{};  ///< the folder of the site's usage log; empty if there is none
@@ -93,9 +103,11 @@ struct Record {
   /// request. Used with `holds` to detect deadlocks.
   std::vector<std::string> awaits{};
   std::optional<Outage> outage{};
+  std::vector<Opening> openings{};  ///< in a `RecordKind::head`; GPUs that have no known opening are left out
 
   // The remaining fields are filled in on reading, and are not stored.
   std::string user_name{};  ///< the name to show for `user`
+  std::string queue{};      ///< for a request in a listing of all waiters: names the queue that it waits in
   /// For a claim loaded from a saved `gpudibs status`: when the status was saved.
   std::optional<Seconds> saved_at{};
   /// The claim's file is missing, so this record was rebuilt from the partial copy that its holder keeps in

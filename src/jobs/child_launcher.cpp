@@ -2,7 +2,7 @@
 
 #include "base/format.hpp"
 #include "base/unicode.hpp"
-#include "jobs/command.hpp"
+#include "jobs/frozen_command.hpp"
 #include "jobs/several_machines.hpp"
 #include "jobs/standby.hpp"
 #include "platform/environment.hpp"
@@ -92,8 +92,8 @@ void ChildLauncher::start_process(const Environment& variables) {
   const platform::File record_lock = platform::inheritable_copy(assignment_.file.file());
   const std::vector<platform::File> claim_locks =
       claim_ ? claim_->inheritable_locks() : std::vector<platform::File>();
-  progress_.process =
-      platform::identify_process(platform::start_job(runnable(spec_.command), variables, output).pid());
+  progress_.process = platform::identify_process(
+      platform::start_job(with_frozen_code(spec_.command, spec_.frozen), variables, output).pid());
   save();
 }
 

@@ -15,4 +15,8 @@ enum class Substitutions : std::uint8_t { hidden, shown };
 /// quote marks, and escapes and expansions `_`. Positions are kept. `shown` leaves `$(...)` unmasked.
 std::string syntax_of(std::string_view line, Substitutions substitutions = Substitutions::hidden);
 
+/// Quotes `value` so that the shell reads it as it is at position `at` of a line with this `syntax`, whatever
+/// quotes are open there.
+std::string quoted_at(std::string_view syntax, std::size_t at, const std::string& value);
+
 }  // namespace gpudibs::jobs

@@ -135,6 +135,8 @@ static void fields_of(JobSpec& value, const auto& field) {
   field("parent", value.parent);
   field("dir", value.dir);
   field("result", value.result);
+  field("frozen", value.frozen);
+  field("notify", value.notify);
   field("sweep", value.sweep);
   field("trial", value.trial);
 }
@@ -170,6 +172,7 @@ static void fields_of(JobTable& value, const auto& field) {
   field("size", value.size);
   field("parameters", value.parameters);
   field("pattern", value.pattern);
+  field("growing", value.growing);
   field("source", value.source);
 }
 // NOLINTEND(misc-use-anonymous-namespace)
@@ -265,8 +268,11 @@ StoredJob read_job(std::string_view progress, std::string_view spec) {
 }
 
 std::string write_list(const JobTable& table) {
-  const JobTable head{
-      .size = table.size, .parameters = table.parameters, .pattern = table.pattern, .source = table.source};
+  const JobTable head{.size = table.size,
+                      .parameters = table.parameters,
+                      .pattern = table.pattern,
+                      .growing = table.growing,
+                      .source = table.source};
   return with_version("gpudibs_list", list_version, Codec<JobTable>::encode(head)) + '\n' + table.lines;
 }
 

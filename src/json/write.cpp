@@ -125,6 +125,14 @@ std::string to_json(const std::vector<Job>& jobs, int indent) {
   return list_document("jobs", jobs, indent);
 }
 
+std::string to_json(const Job& job, int indent) {
+  return dump(encode(job), indent);
+}
+
+std::string to_json(const Means& means, int indent) {
+  return dump(encode(means), indent);
+}
+
 std::string to_json(const SweepReport& report, const JobList& jobs) {
   return sweep_document(report, &jobs);
 }

@@ -23,7 +23,8 @@ struct SweepSpec {
   std::string list{};  ///< the name under which the sweep's list of jobs is stored in `folder`/lists/
   /// Hashed into each job's identity, so one command run in two folders counts as two jobs. See Place::salt.
   std::string salt{};
-  /// The sweep runs inside the process that asked for it, so gpudibs must not send that process signals.
+  /// The sweep ends with the process that asked for it. It may run inside that process, so gpudibs must not
+  /// send it signals.
   bool foreground = false;
   std::optional<int> jobs{};
   bool on_slurm = false;
@@ -49,6 +50,9 @@ struct JobSpec {
   std::string parent{};  ///< the id of the job that submitted this one, if any
   std::string dir{};     ///< the job's own folder, $GPUDIBS_JOB_DIR
   std::string result{};  ///< the file to which the job may write its results, $GPUDIBS_RESULT
+  std::string
+      frozen{};  ///< the frozen copy of the code that the job runs; empty if it runs the project's own
+  std::string notify{};  ///< the shell command to run when the job ends, if any
 
   std::optional<SweepSpec> sweep{};
   /// Only for one of a sweep's jobs: its entry for the sweep's journal, with the outcome not yet filled in.
@@ -113,6 +117,9 @@ struct Order {
     /// Run one of a sweep's jobs. The supervisor is passed these open files: the job's state file, the
     /// sweep's folder, then the GPU claim's files.
     trial,
+    /// Run a GrowingSweep. The supervisor is passed these open files: the sweep's state file, the lock file
+    /// of its folder, then the file of its caller's orders.
+    grow,
   };
 
   Task task = Task::keep;
@@ -120,7 +127,7 @@ struct Order {
   std::vector<std::string> claim{};  ///< identifies the GPU claim that the supervisor takes over
   std::string id{};
 
-  std::optional<int> pid{};  ///< for Task::keep: the claim is released when this process ends
+  std::optional<int> pid{};  ///< for Task::keep and Task::grow: the task ends with this process
   bool has_output = false;
   /// For Task::job: the job's working folder. For Task::keep: the folder made for the command's files, which
   /// is removed if it is still empty when the command has ended.
@@ -136,6 +143,6 @@ struct Order {
 };
 
 template <>
-inline constexpr Names<Order::Task, 3> names_of<Order::Task>{"task", {"keep", "job", "trial"}};
+inline constexpr Names<Order::Task, 4> names_of<Order::Task>{"task", {"keep", "job", "trial", "grow"}};
 
 }  // namespace gpudibs

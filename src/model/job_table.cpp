@@ -82,6 +82,11 @@ std::string fill_in(std::string_view word, const ValueOf& value_of) {
 }
 
 std::vector<std::string> fill_pattern(const JobTable& table, std::size_t index, std::string_view dir) {
+  if (table.growing) {
+    std::vector<std::string> command = table.pattern;
+    command.push_back(std::to_string(index + 1));
+    return command;
+  }
   const ValueOf value_of = [&](std::string_view name) -> std::optional<std::string_view> {
     for (const JobTable::Parameter& parameter : table.parameters) {
       if (parameter.axis.name == name) return parameter.value(index);
@@ -126,6 +131,7 @@ std::string JobList::command_line(std::size_t index) const {
 }
 
 std::string JobList::label(std::size_t index) const {
+  if (table_->growing) return text::format("call {}", index + 1);
   std::vector<std::string> parts;
   for (const auto& [axis, value] : parameters(index)) parts.push_back(text::format("{}={}", axis, value));
   return as_label(parts.empty() ? command_line(index) : text::join(parts, " "));

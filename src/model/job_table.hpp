@@ -28,6 +28,8 @@ struct JobTable {
   std::size_t size = 0;
   std::vector<Parameter> parameters{};
   std::vector<std::string> pattern{};
+  /// The list of a GrowingSweep: `pattern` has no placeholders, and is followed by each job's number.
+  bool growing = false;
 
   std::string lines{};  ///< every job's shell command line, each ending with a newline
   std::vector<std::uint32_t> line_ends{};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include "base/format.hpp"
+#include "base/unicode.hpp"
+#include "gpudibs/errors.hpp"
 
 namespace gpudibs {
 
@@ -40,6 +42,12 @@ std::optional<Cause> cause_of(const Outcome& outcome) {
 
 std::string note_of(const Outcome& outcome) {
   return outcome.detail + (outcome.detail.empty() || outcome.notices.empty() ? "" : "; ") + outcome.notices;
+}
+
+void set_fault(Outcome& outcome, const std::exception& error) {
+  const auto* ours = dynamic_cast<const Error*>(&error);
+  outcome.ending = Ending::fault;
+  outcome.detail = text::printable(ours != nullptr ? ours->cause() : std::string(error.what()));
 }
 
 Ending ending_for(JobState state, std::optional<int> status) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <string>
 
@@ -61,6 +62,9 @@ std::optional<Cause> cause_of(const Outcome& outcome);
 
 /// The outcome's `detail` and `notices` as one remark, for the job's owner.
 std::string note_of(const Outcome& outcome);
+
+/// Makes an outcome say that gpudibs itself met this error.
+void set_fault(Outcome& outcome, const std::exception& error);
 
 /// The Ending that `state_of` maps to `state`. For files in format version 1, which stored only the state.
 Ending ending_for(JobState state, std::optional<int> status);

@@ -17,7 +17,7 @@ namespace gpudibs::supervisor {
 /// The version of the protocol for starting a supervisor: raise it with any change to the arguments,
 /// inherited files or Order. If the `gpudibs` program has another version, the library forks a supervisor
 /// instead.
-inline constexpr const char* protocol = "4";
+inline constexpr const char* protocol = "5";
 inline constexpr const char* ready_word = "ready";
 
 /// The supervisor's main function. It is given the two arguments of `gpudibs supervise`.

@@ -52,7 +52,8 @@ class RequestAdapter {
   Bytes whole_;
   std::map<std::size_t, Bytes> given_;  // by job: the memory of its last attempt, unless it had a whole GPU
   std::map<std::size_t, Bytes> least_;  // by job: the least memory to give it, after it has run out
-  BadGpus bad_gpus_;
+  // A growing sweep's caller has been told of a job's failure before its GPU can come under suspicion.
+  BadGpus bad_gpus_{sweep_.sweep().caller == nullptr};
   Bytes running_peak_ = 0;
   bool told_of_no_figure_ = false;
   std::vector<std::size_t> to_requeue_;

@@ -48,7 +48,7 @@ BadGpus::Verdict BadGpus::note_failure(std::size_t job, const Gpus& gpus) {
 
 void BadGpus::start_trial(Verdict& verdict) {
   const Gpus failing = suspects();
-  if (trial_ || failing.empty()) return;
+  if (trial_ || failing.empty() || !may_run_again_) return;
   const auto is_doubted = [&](const std::string& gpu) {
     return std::ranges::count(failing, gpu) + std::ranges::count(set_aside_, gpu) > 0;
   };

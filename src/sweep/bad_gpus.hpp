@@ -25,6 +25,9 @@ class BadGpus {
     std::vector<std::size_t> run_again;
   };
 
+  /// Without `may_run_again`, no job is retried. A suspect GPU then only ranks last.
+  explicit BadGpus(bool may_run_again = true) : may_run_again_(may_run_again) {}
+
   /// Notes that a job has succeeded on `gpus`, or has run there for `start_up`.
   Verdict note_success(std::size_t job, const Gpus& gpus);
 
@@ -53,6 +56,7 @@ class BadGpus {
 
   void start_trial(Verdict& verdict);
 
+  bool may_run_again_;
   std::map<std::string, std::vector<std::size_t>> failures_;  // by GPU: jobs that failed since a success
   std::map<std::string, Gpus> last_success_;                  // by GPU: all the GPUs of its last good job
   std::set<std::size_t> at_fault_;  // jobs that failed on good GPUs too, and so say nothing of a GPU

@@ -5,65 +5,17 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
-#include "jobs/syntax.hpp"
-#include "platform/capture.hpp"
+#include "jobs/frozen_command.hpp"
+#include "jobs/frozen_copy.hpp"
+#include "jobs/source_files.hpp"
 #include "platform/path.hpp"
 
 namespace gpudibs::sweeps {
 namespace {
 
-constexpr std::string_view source_types =
-    "py pyx pxd pyi sh bash zsh c cc cpp cxx h hh hpp cu cuh hip cl metal rs go jl r lua java scala js ts m "
-    "f f90 cmake mk smk nf";
-constexpr std::string_view configuration_types = "yaml yml toml json jsonnet json5 ini cfg conf gin env";
+using namespace jobs;
+
 constexpr std::size_t most_named = 32;
-
-std::string type_of(std::string_view path) {
-  const std::string name = text::lower(platform::base_name(path));
-  return text::contains(name, ".") ? name.substr(name.rfind('.') + 1) : "";
-}
-
-bool is_configuration(std::string_view path) {
-  return jobs::is_among(type_of(path), configuration_types);
-}
-
-bool has_no_ending(std::string_view path) {
-  return !text::contains(platform::base_name(path), ".");
-}
-
-bool is_code(std::string_view path) {
-  return jobs::is_among(type_of(path), source_types) || is_configuration(path) ||
-         jobs::is_among(platform::base_name(path), "Makefile CMakeLists.txt Snakefile");
-}
-
-bool is_executable(const platform::FileInfo& info) {
-  return info.type == std::filesystem::file_type::regular &&
-         (info.permissions & std::filesystem::perms::owner_exec) != std::filesystem::perms::none;
-}
-
-/// Whether a file is a script, or an ELF or Mach-O program. Data is often marked executable too.
-bool is_program(const std::string& file) {
-  if (!is_executable(platform::file_info(file).value_or(platform::FileInfo()))) return false;
-  const std::string start = platform::read_file(file, 4).value_or("");
-  return start.starts_with("#!") || start.starts_with("\177ELF") || start.starts_with("\xcf\xfa\xed\xfe");
-}
-
-/// The size above which a file is taken for data. JSON and YAML can hold data sets, and only size tells.
-std::uint64_t largest_code(std::string_view path) {
-  return is_configuration(path) ? 128_KiB : 4_MiB;
-}
-
-/// Whether the word before a path, such as `>` or `--out-file`, says that the job writes that path. An option
-/// counts only before a .json path, since a flag such as `--save-model` may just precede a script or a
-/// config.
-bool is_output(std::string_view before, std::string_view path) {
-  if (before == ">" || before == "tee") return true;
-  return path.ends_with(".json") && !text::contains(before, "/") && !is_code(before) &&
-         std::ranges::any_of(text::words(before, "-_."), [](std::string_view part) {
-           return jobs::is_among(part,
-                                 "o out output outfile save dest log result results metrics report dump");
-         });
-}
 
 /// The words in a command's arguments, which may be shell scripts, and any source path with blanks in it.
 std::vector<std::string> words_in(const platform::Command& command) {
@@ -81,18 +33,6 @@ std::vector<std::string> words_in(const platform::Command& command) {
 
 std::string relative_to(const std::string& directory, const std::string& path) {
   return (std::filesystem::path(directory) / path).lexically_normal().lexically_relative(directory).string();
-}
-
-std::optional<std::string> ask_git(const std::string& directory, const platform::Command& question) {
-  const std::optional<std::string> git = platform::find_program("git");
-  if (!git) return std::nullopt;
-  // A repository's own configuration must not make git run anything.
-  platform::Command command{*git, "-C", directory, "-c", "core.fsmonitor="};
-  command.insert(command.end(), question.begin(), question.end());
-  const Options silent;
-  platform::Deadline deadline(Seconds(60), silent);
-  platform::Output output = platform::capture(command, deadline, "git");
-  return output.status == 0 ? std::optional(std::move(output.text)) : std::nullopt;
 }
 
 /// The paths in a command that look like source or configuration, other than those that it writes.
@@ -125,11 +65,12 @@ std::vector<std::string> code_named_in(const platform::Command& command) {
 }  // namespace
 
 CodeReader::CodeReader(const std::string& directory, const std::string& sweep_folder,
-                       const std::string& job_file)
+                       const std::string& job_file, std::string frozen)
     : directory_(platform::File::open(directory, platform::File::Mode::directory)),
       path_(directory),
       sweep_folder_(relative_to(directory, sweep_folder) + '/'),
-      job_file_(relative_to(directory, job_file)) {}
+      job_file_(relative_to(directory, job_file)),
+      frozen_(std::move(frozen)) {}
 
 bool CodeReader::is_written_by_sweeps(const std::string& path) const {
   const std::string own = sweep_folder_ == "./" ? "" : sweep_folder_;
@@ -139,7 +80,8 @@ bool CodeReader::is_written_by_sweeps(const std::string& path) const {
 }
 
 std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
-  const std::string file = (std::filesystem::path(path_) / path).string();
+  const std::string file =
+      (std::filesystem::path(frozen_.empty() ? path_ : frozen_working_folder(frozen_)) / path).string();
   const std::optional<platform::FileInfo> info = platform::file_info(file);
   if (!info || info->type != std::filesystem::file_type::regular || info->size > largest_code(path))
     return std::nullopt;
@@ -150,8 +92,10 @@ std::optional<std::uint64_t> CodeReader::digest(const std::string& path) {
   // Modification times are coarse, so a file that was read just after a change may have changed again unseen.
   const bool is_settled = known.read - known.modified > std::chrono::seconds(2);
   if (known.size != info->size || known.modified != info->modified || !is_settled) {
-    known = {info->size, info->modified, std::chrono::system_clock::now(),
-             text::hash(path + '\0' + platform::read_file(file, largest_code(path)).value_or(""))};
+    const Time now = std::chrono::system_clock::now();
+    std::string content = platform::read_file(file, largest_code(path)).value_or("");
+    if (!frozen_.empty()) content = as_in_project(std::move(content), frozen_);
+    known = {info->size, info->modified, now, text::hash(path + '\0' + content)};
   }
   return known.hash;
 }
@@ -172,7 +116,7 @@ void CodeReader::look() {
     }
     std::ranges::sort(tracked);
     for (const std::string& path : tracked) tracked_hash_ += digest(path).value_or(0);
-    commit_ = text::trim(ask_git(path_, {"rev-parse", "--verify", "--quiet", "HEAD"}).value_or(""));
+    commit_ = frozen_.empty() ? commit_in(path_) : frozen_commit(frozen_);
   }
   next_look_ = platform::after((platform::SteadyClock::now() - start) * 10);
 }

@@ -17,8 +17,10 @@ namespace gpudibs::sweeps {
 /// job's command names. Paths are relative to the working folder, so the project can be moved.
 class CodeReader {
  public:
-  /// What jobs write under `sweep_folder` is not code, and nor is `job_file`.
-  CodeReader(const std::string& directory, const std::string& sweep_folder, const std::string& job_file);
+  /// What jobs write under `sweep_folder` is not code, and nor is `job_file`. If a `frozen` copy of the
+  /// code is given, the files are read from that.
+  CodeReader(const std::string& directory, const std::string& sweep_folder, const std::string& job_file,
+             std::string frozen = "");
 
   /// The code that a job is about to run with. To bound the cost, a recent scan of the repository is reused,
   /// so a job that starts just after an edit may be recorded with the code from before it.
@@ -45,6 +47,7 @@ class CodeReader {
   std::string path_;
   std::string sweep_folder_;
   std::string job_file_;
+  std::string frozen_;
   std::map<std::string, Digest> digests_;
   std::optional<std::vector<std::string>> tracked_;  // the code files in git, sorted; absent without git
   std::uint64_t tracked_hash_ = 0;

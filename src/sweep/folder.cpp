@@ -98,4 +98,21 @@ JobList Folder::load_list(const std::string& list_name) const {
   });
 }
 
+void Folder::replace_list(const std::string& list_name, const JobList& list) const {
+  const std::string file = path("/lists/" + list_name);
+  if (const std::error_code error = platform::replace_file(file, json::write_list(list.table())))
+    throw cannot_write(file, error);
+}
+
+void Folder::discard() const {
+  const std::optional<std::string> folder = directory_.path();
+  if (!folder) return;
+  std::error_code ignored;
+  for (const std::string& entry : platform::entries_of(*folder)) {
+    if (platform::base_name(entry) != "jobs") std::filesystem::remove_all(entry, ignored);
+  }
+  platform::remove_if_empty(*folder + "/jobs");
+  platform::remove_if_empty(*folder);
+}
+
 }  // namespace gpudibs::sweeps

@@ -42,6 +42,11 @@ class Folder {
   /// Stores a list of jobs in the folder, and returns the name by which `load_list` finds it. Throws Error.
   [[nodiscard]] std::string store_list(const JobList& list) const;
   [[nodiscard]] JobList load_list(const std::string& name) const;
+  /// Stores a growing list in place of its earlier self. Throws Error.
+  void replace_list(const std::string& name, const JobList& list) const;
+
+  /// Deletes the folder, apart from what jobs have left in their own folders.
+  void discard() const;
 
  private:
   platform::File directory_;

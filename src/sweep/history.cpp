@@ -87,13 +87,15 @@ const History::Job& History::of(std::uint64_t key) const {
   return found == jobs.end() ? unknown : found->second;
 }
 
+std::uint64_t key_of_command(const JobList& jobs, std::size_t index, const std::string& salt) {
+  std::vector<std::string> words = jobs.command(index);
+  if (!jobs.table().lines.empty()) words.front() = "/bin/sh";  // stored keys use this name for any shell
+  return text::hash(salt + text::join(words, {"\0", 1}));
+}
+
 std::vector<std::uint64_t> keys_of(const JobList& jobs, const std::string& salt) {
   std::vector<std::uint64_t> keys(jobs.size());
-  for (std::size_t index = 0; index < keys.size(); ++index) {
-    std::vector<std::string> words = jobs.command(index);
-    if (!jobs.table().lines.empty()) words.front() = "/bin/sh";  // stored keys use this name for any shell
-    keys[index] = text::hash(salt + text::join(words, {"\0", 1}));
-  }
+  for (std::size_t index = 0; index < keys.size(); ++index) keys[index] = key_of_command(jobs, index, salt);
   // Each repeat of a command gets its own key, from how many came before it.
   std::vector<std::uint32_t> order(keys.size());
   std::iota(order.begin(), order.end(), 0U);

@@ -44,6 +44,9 @@ bool is_cancellation(const JournalEntry& entry);
 /// editing one line of a job file changes no other job's key.
 std::vector<std::uint64_t> keys_of(const JobList& jobs, const std::string& salt);
 
+/// The key of a job whose command no earlier job of the list has.
+std::uint64_t key_of_command(const JobList& jobs, std::size_t index, const std::string& salt);
+
 /// The Place for `directory` and `gpus`, with the salt that `history` has for it, or else a new salt.
 Place find_place(const History& history, const Folder& folder, const std::string& directory, Count gpus);
 

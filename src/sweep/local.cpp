@@ -63,7 +63,7 @@ class LocalSweep {
 
   void run() {
     sweep_.finish_resuming();
-    while (!running_.empty() || (!winding_down() && sweep_.next())) {
+    while (!running_.empty() || (!winding_down() && (sweep_.next() || may_grow()))) {
       try {
         step();
       } catch (const Error& error) {
@@ -96,6 +96,8 @@ class LocalSweep {
 
   [[nodiscard]] bool winding_down() const { return stopped_ || failure_; }
 
+  [[nodiscard]] bool may_grow() const { return caller_ != nullptr && caller_->may_add_more(); }
+
   std::optional<std::size_t> startable() {
     const std::optional<int> cap = sweep_.settings().jobs;
     return winding_down() || (cap && std::cmp_greater_equal(running_.size(), *cap)) ? std::nullopt
@@ -107,12 +109,14 @@ class LocalSweep {
       stop_all(platform::Signal{signal});
       if (!running_.empty()) sweep_.notify("stopping " + text::count_of(running_.size(), "job"), true);
     }
+    if (caller_ != nullptr) caller_->take_orders(sweep_);
     if (const std::optional<std::size_t> index = due_ ? startable() : std::nullopt) try_to_start(*index);
     pause();
     reap_ended();
     if (!failure_) sweep_.read_cancellations();
     watch_running();
     adapter_.requeue();
+    if (caller_ != nullptr) caller_->tell_ends(sweep_);
     sweep_.show_progress(running_.size());
     if (options_.on_tick) options_.on_tick();
   }
@@ -140,6 +144,7 @@ class LocalSweep {
             .dir = dir,
             .result = staging_ ? text::format("{}/{}-{}.json", *staging_, entry.name, random_id())
                                : folder.result_path(entry.name),
+            .frozen = sweep_.sweep().frozen,
             .trial = entry};
   }
 
@@ -149,6 +154,7 @@ class LocalSweep {
       waiter_ = make_waiter(changes.apply_to(wanted_), options_, waiter_.queue_key());
       changes_ = changes;
     }
+    waiter_.expect_length(sweep_.longest_time());
     const std::optional<claims::Grant> grant = waiter_.attempt(true);
     due_ = grant.has_value();
     if (grant) {
@@ -195,13 +201,15 @@ class LocalSweep {
   void pause() {
     platform::Files channels;
     for (const Running& job : running_) channels.push_back(&job.channel);
+    if (caller_ != nullptr) channels.push_back(&caller_->wakes());
     if (startable()) {
       due_ = due_ || waiter_.pause(platform::Deadline::tick_period, channels);
       return;
     }
     waiter_.leave();
     due_ = true;
-    if (!running_.empty()) platform::wait_for_any(channels, platform::after(platform::Deadline::tick_period));
+    if (!running_.empty() || may_grow())
+      platform::wait_for_any(channels, platform::after(platform::Deadline::tick_period));
   }
 
   void reap_ended() {
@@ -244,6 +252,7 @@ class LocalSweep {
   }
 
   SweepState& sweep_;
+  Caller* caller_ = sweep_.sweep().caller;
   claims::ClaimRequest wanted_;  // the sweep's request for GPUs, before `adapter_` adjusts it for each job
   supervisor::Main main_;
   const Options& options_;

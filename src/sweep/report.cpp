@@ -1,8 +1,11 @@
 #include "sweep/report.hpp"
 
 #include <algorithm>
+#include <set>
 
+#include "base/strings.hpp"
 #include "base/transformed.hpp"
+#include "base/unicode.hpp"
 #include "jobs/result_file.hpp"
 #include "model/job_table.hpp"
 #include "platform/lock.hpp"
@@ -132,6 +135,20 @@ SweepReport read_report(const Folder& folder, std::vector<Attempt>* attempts) {
       attempts->emplace_back(numbers[key], std::move(outcome));
   }
   return report;
+}
+
+SweepReport merge_reports(std::vector<SweepReport> reports) {
+  SweepReport all{.folder = text::join(transformed(reports, &SweepReport::folder), ", ")};
+  std::set<std::string> seen;
+  for (SweepReport& report : reports) {
+    if (!seen.insert(platform::resolved_path(report.folder)).second)
+      throw InputError(text::printable(report.folder) + " is named twice");
+    all.stopped = all.stopped || report.stopped;
+    for (const auto jobs : {&SweepReport::jobs, &SweepReport::earlier}) {
+      for (JobResult& job : report.*jobs) (all.*jobs).emplace_back(std::move(job)).sweep = report.folder;
+    }
+  }
+  return all;
 }
 
 SweepReport write_report(const Folder& folder) {

@@ -21,6 +21,9 @@ void add_records(History& history, const Folder& folder,
 /// One job's row of a report, without `list`, `number` and `code`.
 JobResult result_of(const History::Job& job, const Folder& folder);
 
+/// One report with the jobs of all. Throws InputError if two are of the same folder.
+SweepReport merge_reports(std::vector<SweepReport> reports);
+
 /// Replaces results.csv and timeline.svg, and returns what they show. Throws Error.
 SweepReport write_report(const Folder& folder);
 

@@ -79,13 +79,15 @@ std::vector<std::string> result_names(const SweepReport& report) {
   return names;
 }
 
-std::string result_text(const JobResult& job, const std::string& name) {
-  const auto found = std::ranges::find(job.results, name, &ResultValue::name);
-  return found == job.results.end() ? "" : found->text;
+std::string text_named(const std::vector<ResultValue>& values, const std::string& name) {
+  const auto found = std::ranges::find(values, name, &ResultValue::name);
+  return found == values.end() ? "" : found->text;
 }
 
 std::vector<Column> value_columns(const SweepReport& report) {
   std::vector<Column> columns{{"job", [](const JobResult& job) { return std::to_string(job.number); }}};
+  if (!report.jobs.empty() && !report.jobs.front().sweep.empty())
+    columns.insert(columns.begin(), {"sweep", &JobResult::sweep});
   const auto add = [&](const std::string& name, const char* prefix, auto text_of) {
     const bool taken =
         std::ranges::count(columns, name, &Column::heading) + std::ranges::count(outcome_headings, name) > 0;
@@ -98,7 +100,7 @@ std::vector<Column> value_columns(const SweepReport& report) {
     // Most jobs have the same names in the same order, which saves a search for each cell.
     add(name, "result.", [at = position++](const JobResult& job, const std::string& own) {
       return at < job.results.size() && job.results[at].name == own ? job.results[at].text
-                                                                    : result_text(job, own);
+                                                                    : text_named(job.results, own);
     });
   }
   return columns;

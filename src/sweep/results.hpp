@@ -15,16 +15,16 @@ const JobList& list_of(const JobResult& job);
 /// The names of the jobs' results in order of first appearance, up to `json::most_result_names`.
 std::vector<std::string> result_names(const SweepReport& report);
 
-/// The value, as text, that a job reported under `name`. Empty if it reported none.
-std::string result_text(const JobResult& job, const std::string& name);
+/// The text of the value that has this name. Empty if there is none.
+std::string text_named(const std::vector<ResultValue>& values, const std::string& name);
 
 struct Column {
-  std::string heading;
-  std::function<std::string(const JobResult&)> cell;
+  std::string heading{};
+  std::function<std::string(const JobResult&)> cell{};
 };
 
-/// Columns for the job's number, parameters and results. A heading that would repeat another, or one of the
-/// fixed headings of results.csv, gets a prefix.
+/// Columns for the job's sweep if there are several, its number, parameters and results. A heading that would
+/// repeat another, or one of the fixed headings of results.csv, gets a prefix.
 std::vector<Column> value_columns(const SweepReport& report);
 
 /// The content of `results.csv`.

@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "jobs/command.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "jobs/masks.hpp"
 #include "model/request.hpp"
 #include "platform/path.hpp"
@@ -90,6 +91,13 @@ Feed make_feed(const Request& request, const JobList& jobs, const std::string& f
   return feed;
 }
 
+OpenSweep open_new_sweep(const std::string& folder, const Request& request, const JobList& jobs,
+                         const Sweep& settings, const Options& options) {
+  OpenSweep sweep = open_sweep(folder, jobs, platform::real_path(".").value_or(""), request.count);
+  if (settings.freeze) sweep.frozen = jobs::freeze_project(sweep.folder.path("/.frozen"), options);
+  return sweep;
+}
+
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
                       const Options& options) {
   // Slurm takes a time limit in whole minutes, and applies its own grace period.
@@ -97,14 +105,18 @@ SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervi
     settings.sbatch_args.push_back(
         text::format("--time={}", std::chrono::ceil<std::chrono::minutes>(*limit).count()));
   SweepState state(sweep, settings);
+  // A growing sweep's folder is deleted at its end, so no report is written there.
+  const bool is_kept = sweep.caller == nullptr;
   if (feed.waiter) {
     for (const std::string& warning : feed.waiter->machine().warnings)
       state.notify("warning: " + warning, true);
-    run_locally(state, std::move(*feed.waiter), main, reporting(state, options));
+    run_locally(state, std::move(*feed.waiter), main, is_kept ? reporting(state, options) : options);
   } else {
     run_on_slurm(state, feed.gres, reporting(state, options));
   }
-  SweepReport report = write_report(sweep.folder);
+  SweepReport report = is_kept ? write_report(sweep.folder) : read_report(sweep.folder);
+  if (std::optional<std::string> remark = jobs::remark_on_new_files(sweep.frozen))
+    report.warnings.push_back(std::move(*remark));
   report.skipped = state.skipped();
   report.stopped = state.stop_signal() != 0;
   return report;

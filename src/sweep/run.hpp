@@ -29,6 +29,10 @@ void check_sweep(const Request& request, const JobList& jobs, const Sweep& setti
 Feed make_feed(const Request& request, const JobList& jobs, const std::string& folder, const Sweep& settings,
                const Options& options, bool detached = false);
 
+/// Opens the folder of a sweep that starts here and now, and freezes its code if `settings` say so.
+OpenSweep open_new_sweep(const std::string& folder, const Request& request, const JobList& jobs,
+                         const Sweep& settings, const Options& options);
+
 SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervisor::Main main,
                       const Options& options);
 

@@ -45,7 +45,6 @@ platform::Command shell_command(const std::string& line) {
 
 std::string substitute(const std::string& line, const std::string& placeholder, const std::string& value) {
   const std::string syntax = jobs::syntax_of(line, jobs::Substitutions::shown);
-  const std::string quoted = text::shell_quote(value);
   std::string filled;
   for (std::size_t at = 0; at < line.size();) {
     const std::string_view rest = std::string_view(line).substr(at);
@@ -53,8 +52,7 @@ std::string substitute(const std::string& line, const std::string& placeholder, 
       filled += rest.starts_with('$') ? '$' + placeholder : placeholder;
       at += placeholder.size() + (rest.starts_with('$') ? 1 : 2);
     } else if (rest.starts_with(placeholder) && at < syntax.size()) {
-      const std::string quote = text::contains("\"'", syntax.substr(at, 1)) ? syntax.substr(at, 1) : "";
-      filled += text::format("{0}{1}{0}", quoted == value ? "" : quote, quoted);
+      filled += jobs::quoted_at(syntax, at, value);
       at += placeholder.size();
     } else {
       filled += line[at++];

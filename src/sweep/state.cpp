@@ -4,6 +4,7 @@
 
 #include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "base/unicode.hpp"
 #include "model/job_table.hpp"
 #include "platform/path.hpp"
@@ -61,8 +62,9 @@ OpenSweep open_sweep(const std::string& folder_name, const JobList& jobs, const 
 SweepState::SweepState(const OpenSweep& sweep, const Sweep& settings)
     : sweep_(sweep),
       settings_(settings),
+      jobs_(sweep.jobs),
       journal_(sweep.folder, Journal::Access::append),
-      code_(platform::resolved_path("."), sweep.folder.path(), sweep.jobs.table().source),
+      code_(platform::resolved_path("."), sweep.folder.path(), sweep.jobs.table().source, sweep.frozen),
       keys_(keys_of(sweep.jobs, sweep.salt)),
       states_(keys_.size(), JobState::waiting),
       counts_{keys_.size()} {
@@ -142,6 +144,7 @@ void SweepState::count_as_done(const Outcome& outcome) {
   peak_memory_ = std::max(peak_memory_, outcome.peak);
   ++timed_;
   total_time_ += outcome.duration();
+  longest_time_ = std::max(longest_time_, outcome.duration());
 }
 
 JournalEntry SweepState::entry_for(std::size_t index, Event event) {
@@ -151,7 +154,7 @@ JournalEntry SweepState::entry_for(std::size_t index, Event event) {
           .list = sweep_.list,
           .number = index + 1,
           .name = name == names_.end() ? job_name(index + 1, keys_[index]) : name->second,
-          .code = code_.code_of(jobs().command(index))};
+          .code = sweep_.caller != nullptr ? Code() : code_.code_of(jobs().command(index))};
 }
 
 void SweepState::note_start(std::size_t index, const JournalEntry& entry) {
@@ -171,6 +174,7 @@ void SweepState::note_end(std::size_t index, const JournalEntry& entry, std::str
   const bool again =
       state != JobState::done && (resuming_ || retry || entry.outcome.ending == Ending::gave_way);
   set_state(index, again ? JobState::waiting : state);
+  if (sweep_.caller != nullptr) ends_[index] = entry.outcome;
   if (again && index < cursor_) again_.push_back(index);
   if (resuming_) return;
   notify(text::format("job {} {}{}: {}", index + 1, describe_end(entry.outcome),
@@ -185,8 +189,35 @@ void SweepState::read_cancellations() {
       return;
     cancelled_.insert(entry.key);
     ++attempts_ended_;
-    if (states_[entry.number - 1] == JobState::waiting) set_state(entry.number - 1, JobState::cancelled);
+    skip_if_cancelled(entry.number - 1);
   });
+}
+
+void SweepState::skip_if_cancelled(std::size_t index) {
+  if (states_[index] != JobState::waiting || !is_cancelled(index)) return;
+  set_state(index, JobState::cancelled);
+  if (sweep_.caller != nullptr) ends_[index] = {.ending = Ending::cancelled};
+}
+
+void SweepState::grow(std::size_t more) {
+  JobTable table = jobs_.table();
+  table.size += more;
+  jobs_ = JobList(std::move(table));
+  while (keys_.size() < jobs_.size()) keys_.push_back(key_of_command(jobs_, keys_.size(), sweep_.salt));
+  states_.resize(keys_.size(), JobState::waiting);
+  counts_.at(static_cast<std::size_t>(JobState::waiting)) += more;
+  folder().replace_list(sweep_.list, jobs_);
+}
+
+void SweepState::cancel(const std::vector<std::size_t>& indices) {
+  journal_.append(transformed(
+      indices, [&](std::size_t index) { return cancellation(keys_.at(index), sweep_.list, index + 1); }));
+  read_cancellations();
+}
+
+std::map<std::size_t, Outcome> SweepState::take_ends() {
+  std::erase_if(ends_, [&](const auto& end) { return !has_ended(states_[end.first]); });
+  return std::exchange(ends_, {});
 }
 
 void SweepState::run_again(std::size_t index) {
@@ -197,7 +228,7 @@ void SweepState::run_again(std::size_t index) {
 
 std::optional<std::size_t> SweepState::next() {
   const auto is_due = [&](std::size_t index) {
-    if (states_[index] == JobState::waiting && is_cancelled(index)) set_state(index, JobState::cancelled);
+    skip_if_cancelled(index);
     return states_[index] == JobState::waiting;
   };
   while (!urgent_.empty() && !is_due(urgent_.front())) urgent_.pop_front();
@@ -213,6 +244,7 @@ void SweepState::notify(const std::string& line, bool notable) const {
 }
 
 void SweepState::notify_start(std::size_t index, const std::string& gpus) const {
+  if (sweep_.caller != nullptr) sweep_.caller->tell({index + 1, JobState::running});
   notify(text::format("job {} started on GPU {}: {}", index + 1, gpus, jobs().name(index)), false);
 }
 

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "platform/deadline.hpp"
+#include "sweep/caller.hpp"
 #include "sweep/code.hpp"
 #include "sweep/history.hpp"
 
@@ -24,6 +25,9 @@ struct OpenSweep {
   std::string list;  ///< the name under which `jobs` is stored
   std::string salt;
   std::string id{};  ///< the sweep's job id; empty if it is not listed among the user's jobs
+  std::string
+      frozen{};  ///< the frozen copy of the code that its jobs run; empty if they run the project's own
+  Caller* caller = nullptr;  ///< only for a growing sweep, whose `jobs` are those that it began with
 
   [[nodiscard]] std::string id_of(std::size_t number) const {
     return id.empty() ? "" : id + '.' + std::to_string(number);
@@ -41,7 +45,7 @@ class SweepState {
   SweepState(const OpenSweep& sweep, const Sweep& settings);
 
   [[nodiscard]] const OpenSweep& sweep() const { return sweep_; }
-  [[nodiscard]] const JobList& jobs() const { return sweep_.jobs; }
+  [[nodiscard]] const JobList& jobs() const { return jobs_; }
   [[nodiscard]] const Folder& folder() const { return sweep_.folder; }
   [[nodiscard]] const Sweep& settings() const { return settings_; }
 
@@ -68,12 +72,23 @@ class SweepState {
   void read_cancellations();
   [[nodiscard]] bool is_cancelled(std::size_t index) const { return cancelled_.contains(keys_[index]); }
 
+  /// Adds jobs to a growing sweep. Throws Error.
+  void grow(std::size_t more);
+  /// Keeps these jobs from starting. Throws Error.
+  void cancel(const std::vector<std::size_t>& indices);
+  /// In a growing sweep: the outcomes of the jobs that have ended for good since the last call, by index.
+  std::map<std::size_t, Outcome> take_ends();
+
   /// Makes a job that has failed or was interrupted the next to start.
   void run_again(std::size_t index);
   void restore_retries(std::size_t index) { failures_.erase(index); }
 
   /// The highest peak of GPU memory among the jobs that are done.
   [[nodiscard]] std::optional<Bytes> peak_memory() const { return peak_memory_; }
+  /// The longest time that a job took. Nothing until two are done, since one says little of the others.
+  [[nodiscard]] std::optional<Seconds> longest_time() const {
+    return timed_ >= 2 ? std::optional(longest_time_) : std::nullopt;
+  }
   [[nodiscard]] std::size_t attempts_ended() const { return attempts_ended_; }
   [[nodiscard]] std::size_t skipped() const { return skipped_; }
 
@@ -87,11 +102,13 @@ class SweepState {
     return counts_.at(static_cast<std::size_t>(state));
   }
   void set_state(std::size_t index, JobState state);
+  void skip_if_cancelled(std::size_t index);
   void count_as_done(const Outcome& outcome);
   void start_afresh(const std::vector<std::size_t>& indices, const History& history);
 
   const OpenSweep& sweep_;
   const Sweep& settings_;
+  JobList jobs_;
   Journal journal_;
   std::uint64_t offset_ = 0;
   CodeReader code_;
@@ -104,6 +121,7 @@ class SweepState {
   std::map<std::size_t, JournalEntry> slurm_tasks_;
   std::set<std::uint64_t> cancelled_;
   std::map<std::size_t, int> failures_;
+  std::map<std::size_t, Outcome> ends_;
   std::size_t cursor_ = 0;
   std::deque<std::size_t> again_;
   std::deque<std::size_t> urgent_;
@@ -114,6 +132,7 @@ class SweepState {
 
   std::size_t timed_ = 0;
   Seconds total_time_{};
+  Seconds longest_time_{};
   platform::Instant next_progress_;
 };
 

@@ -29,7 +29,10 @@ def test_each_command_that_takes_json_is_held_to_a_schema(sim):
     names = {word for word in commands if word[0].isalpha() and word.replace("-", "").isalpha()}
     with_json = {name for name in names if "--json" in sim.run("help", name, code=None).stdout}
     assert with_json == set(calls)
-    assert {path.stem for path in schemas.FOLDER.iterdir()} == with_json - set(schemas.SHARED) | {"hosts"}
+    assert {path.stem for path in schemas.FOLDER.iterdir()} == with_json - set(schemas.SHARED) | {
+        "hosts",
+        "means",
+    }
 
 
 @pytest.mark.parametrize("change", [{"index": "0"}, {"vendor": "acme"}, {"memory": {}}, {"unheard_of": 1}])

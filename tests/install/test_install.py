@@ -17,6 +17,7 @@ def test_a_build_from_source(sim, venv, wheel, tool):
     for path in ("man/man1/gpudibs.1", "bash-completion/completions/gpudibs", "zsh/site-functions/_gpudibs"):
         assert "pick" in (venv / "share" / path).read_text()
     assert list(venv.glob("lib/*/site-packages/gpudibs/py.typed"))
+    assert list(venv.glob("lib/*/site-packages/hydra_plugins/gpudibs_launcher.py"))
     assert not list(venv.rglob("libnvidia*"))
 
 

@@ -27,6 +27,7 @@ def blocks(language):
 def reader(sim):
     """A user with eight GPUs, CUDA, and something to train."""
     (sim.folder / "train.py").write_text("import os; assert os.environ['CUDA_VISIBLE_DEVICES']")
+    (sim.folder / "prepare.py").touch()
     (sim.folder / "torchrun").write_text('#!/bin/sh\nshift 2\nexec python "$@"\n')
     (sim.folder / "torchrun").chmod(0o755)
     sim.env["PATH"] += f":{Path(sys.executable).parent}:{sim.folder}"

@@ -297,3 +297,18 @@ def test_eight_ranks_get_eight_gpus(sim):
     rank = python_script("print(gpudibs.resolve_device())")
     devices = sim.execute(["srun", "--ntasks=8", sys.executable, "-c", rank]).stdout.split()
     assert sorted(devices) == [f"cuda:{n}" for n in range(8)]
+
+
+def test_frozen_code_and_a_notifier_work_on_slurm(sim):
+    project = sim.folder / "project"
+    project.mkdir()
+    (project / "train.py").write_text("import model")
+    (project / "model.py").write_text("print('old')")
+    before = sim.out("submit", "-n", "0", "--", "sh", "-c", "until [ -e go ]; do sleep 0.05; done")
+    options = ["--on", "slurm", "--detach", "--after", before, "--freeze", "--notify", "cat >../told"]
+    job = sim.out("sweep", *options, "--grid", "n=1", "--", sys.executable, "train.py", "{n}", cwd=project)
+    (project / "model.py").write_text("print('new')")
+    (sim.folder / "go").touch()
+    sim.run("wait", job)
+    assert sim.out("logs", f"{job}.1") == "old"
+    assert '"state":"done"' in "".join(eventually(lambda: lines_of(sim, "told")))

@@ -8,6 +8,7 @@ import jsonschema
 
 FOLDER = Path(__file__).resolve().parents[2] / "docs/schemas"
 SHARED = {"submit": "jobs", "wait": "jobs", "results": "sweep"}
+BY_KEY = {"hosts": "hosts", "groups": "means"}
 
 
 @functools.cache
@@ -23,5 +24,6 @@ def validator(name):
 def parse(command, output):
     """What `gpudibs COMMAND --json` printed. It raises if that does not fit the command's schema."""
     document = json.loads(output)
-    validator("hosts" if "hosts" in document else SHARED.get(command, command)).validate(document)
+    by_content = [name for key, name in BY_KEY.items() if key in document]
+    validator(by_content[0] if by_content else SHARED.get(command, command)).validate(document)
     return document

@@ -211,7 +211,9 @@ class Simulator:
     def calls(self):
         """(pid, function) for each call into the driver."""
         text = self.log.read_text() if self.log.exists() else ""
-        *lines, _unfinished = text.split("\n")  # a line that spans two pages can be read while it is half written
+        *lines, _unfinished = text.split(
+            "\n"
+        )  # a line that spans two pages can be read while it is half written
         return [(int(pid), function) for pid, function in map(str.split, lines)]
 
     def readings(self, pid):

@@ -104,8 +104,10 @@ Records all_waiters(Store& store, const Records& claims, Seconds now) {
   std::ranges::sort(names);
   std::map<std::string, Records> queues;
   for (const std::string& name : names) {
-    if (std::optional<Record> ticket = store.read(RecordKind::ticket, name))
-      queues[name.substr(0, name.find('-'))].push_back(std::move(*ticket));
+    std::optional<Record> ticket = store.read(RecordKind::ticket, name);
+    if (!ticket) continue;
+    ticket->queue = name.substr(0, name.find('-'));
+    queues[ticket->queue].push_back(std::move(*ticket));
   }
   return interleave(queues, claims, now);
 }

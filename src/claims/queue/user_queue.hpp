@@ -33,6 +33,9 @@ class UserQueue {
   /// Adds `ticket` to the queue as this waiter's entry, unless it has one already. Returns the entry's id.
   const std::string& join(const Record& ticket);
 
+  /// The id of this waiter's queue entry. Empty if it has none.
+  [[nodiscard]] std::string own_id() const { return ticket_ ? ticket_->record().id : ""; }
+
   /// Keeps this waiter's queue entry, if it has one, from expiring.
   void refresh() {
     if (ticket_) ticket_->refresh();

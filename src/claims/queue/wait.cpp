@@ -15,9 +15,11 @@ std::string place_line(const Waiter& waiter, std::size_t place) {
   return text::format("waiting for {}: place {} in the queue", describe(waiter.request()), place);
 }
 
-std::string full_report(const Waiter& waiter, std::size_t place, const std::string& obstacles) {
-  const std::optional<Outage>& outage = waiter.outage();
-  return outage ? outage->message : place_line(waiter, place) + obstacles;
+std::string full_report(Waiter& waiter, std::size_t place, const std::string& obstacles) {
+  if (const std::optional<Outage>& outage = waiter.outage()) return outage->message;
+  const std::optional<Seconds> wait = waiter.time_to_start();
+  return text::format("{}{}{}", place_line(waiter, place),
+                      wait ? ", and should start " + describe_wait(*wait) : "", obstacles);
 }
 
 }  // namespace

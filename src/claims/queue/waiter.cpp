@@ -7,6 +7,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "claims/rules/expiry.hpp"
+#include "claims/rules/forecast.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/order.hpp"
 #include "claims/rules/outage.hpp"
@@ -72,7 +73,29 @@ Waiter::Waiter(ClaimRequest wanted, MachineSource source, std::unique_ptr<Store>
       queue_key_(known_key ? *known_key : key_of_queue(wanted_, source_.machine, *store_, clock.now())),
       queue_(*store_, queue_key_, describe(wanted_.request), wanted_.first),
       machine_fresh_until_(known_key ? Seconds::min() : clock.now() + reading_lifetime),
-      poll_period_(slowest_poll) {}
+      poll_period_(slowest_poll) {
+  expect_length(std::nullopt);
+}
+
+void Waiter::expect_length(std::optional<Seconds> usual) {
+  std::optional<Seconds> limit = wanted_.during;
+  if (wanted_.time_limit && !limit) limit = *wanted_.time_limit + wanted_.draft.grace;
+  wanted_.draft.length = usual && (!limit || usual < limit) ? usual : limit;
+}
+
+std::optional<Seconds> Waiter::time_to_start() {
+  const Records heads = read_all(*store_, RecordKind::head);
+  // Listing a long queue is costly, and usually nothing is known.
+  if (std::ranges::all_of(heads, [](const Record& head) { return head.openings.empty(); }))
+    return std::nullopt;
+  const Seconds now = clock_->now();
+  const Records waiters = all_waiters(*store_, read_all(*store_, RecordKind::claim), now);
+  const auto own = std::ranges::find(waiters, queue_.own_id(), &Record::id);
+  if (own == waiters.end()) return std::nullopt;
+  const std::optional<Seconds> start =
+      forecast_starts(waiters, heads, now)[static_cast<std::size_t>(own - waiters.begin())];
+  return start ? std::optional(*start - now) : std::nullopt;
+}
 
 std::optional<Grant> Waiter::attempt(bool queueing) {
   store_->stop_watching();
@@ -339,7 +362,8 @@ void Waiter::watch_cycle(Record& head, const Records& claims, const Heads& heads
 /// Publishes `record` as this waiter's competing request, unless the one already published says the same.
 void Waiter::publish_head(const Record& record) {
   const auto news = [](const Record& head) {
-    return std::tie(head.gpus, head.evicts, head.passing, head.holds, head.awaits, head.outage);
+    return std::tie(head.gpus, head.evicts, head.passing, head.holds, head.awaits, head.outage,
+                    head.openings);
   };
   if (!head_ || news(head_->record()) != news(record)) head_ = store_->publish(RecordKind::head, record, "");
 }
@@ -362,6 +386,7 @@ void Waiter::wait_as_head(const Records& claims, const Heads& heads) {
       keep_gpus_for(context.by_gpu, heads.ahead, view);
     };
     record.evicts = evictions_.choose(wanted_, machine(), recent, keep_for_others, now);
+    record.openings = find_openings(record, wanted_, machine(), claims, now);
   }
 
   watch_cycle(record, claims, heads);

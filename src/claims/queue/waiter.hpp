@@ -45,6 +45,13 @@ class Waiter {
   /// The request's position among all waiters, where 1 is the next to be served.
   std::size_t place();
 
+  /// How long the request should have to wait at most, if the claims and requests in its way have known ends.
+  std::optional<Seconds> time_to_start();
+
+  /// Tells other waiters that claims like this one have lasted `usual` at most, unless it has a shorter
+  /// limit.
+  void expect_length(std::optional<Seconds> usual);
+
   /// Why the request still waits: a line for each GPU that it can't have, each after a line break.
   std::string obstacles();
   /// Why the request still waits, in one line. With several GPUs, it counts them by reason.

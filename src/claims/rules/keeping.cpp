@@ -7,28 +7,12 @@
 
 #include "claims/rules/eviction.hpp"
 #include "claims/rules/expiry.hpp"
+#include "claims/rules/load.hpp"
 
 namespace gpudibs::claims {
 namespace {
 
 using GpusByLoad = std::multimap<std::tuple<bool, int, int, int>, std::string>;
-
-/// The sum of some claims on one GPU, to tell whether a waiter would fit beside them.
-struct Load {
-  Bytes memory = 0;
-  bool whole = false;
-  int claims = 0;
-
-  void add(const Share& share) {
-    memory += share.memory.value_or(0);
-    whole = whole || !share.memory;
-    ++claims;
-  }
-
-  [[nodiscard]] bool leaves_room(const Share& wanted) const {
-    return claims == 0 || (!whole && wanted.spare && memory <= *wanted.spare);
-  }
-};
 
 bool holder_is_waiting(const Record& claim, const QueueView& view) {
   const Requester& requester = *view.requester;
@@ -46,10 +30,7 @@ bool will_stay(const Record& claim, const Record& head, const QueueView& view) {
 
 /// The GPUs that would have room for a waiter once the claims that end soon are gone, least loaded first.
 GpusByLoad clearing_gpus(const Record& head, const QueueView& view) {
-  std::vector<const Record*> rivals = rivals_within(head.parent, *view.claims);
-  std::erase_if(rivals, [&](const Record* claim) {
-    return claim->kind == ClaimKind::hold && head.kind != ClaimKind::hold && claim->user == head.user;
-  });
+  const std::vector<const Record*> rivals = rivals_of(head, *view.claims);
   GpusByLoad clearing;
   for (const Share& wanted : head.gpus) {
     Load staying;
@@ -74,6 +55,14 @@ GpusByLoad clearing_gpus(const Record& head, const QueueView& view) {
 }
 
 }  // namespace
+
+std::vector<const Record*> rivals_of(const Record& head, const Records& claims) {
+  std::vector<const Record*> rivals = rivals_within(head.parent, claims);
+  std::erase_if(rivals, [&](const Record* claim) {
+    return claim->kind == ClaimKind::hold && head.kind != ClaimKind::hold && claim->user == head.user;
+  });
+  return rivals;
+}
 
 Seconds youth_for(const Record& head, Seconds now) {
   using std::chrono::hours;

@@ -11,6 +11,9 @@
 // claims which of them to leave alone, so a GPU is kept from the moment that it is free.
 namespace gpudibs::claims {
 
+/// The claims that can be in a waiting request's way. A user's own hold is not in the way of their jobs.
+std::vector<const Record*> rivals_of(const Record& head, const Records& claims);
+
 /// The age below which the waiting request `head` expects a claim to end soon: an hour, or half the time that
 /// the request has waited if that is more. This limit grows until it covers every claim, so nobody starves.
 /// After a day's wait it grows half as fast, since keeping GPUs idle behind very old jobs wastes the most.

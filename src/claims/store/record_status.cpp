@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "claims/rules/forecast.hpp"
 #include "claims/rules/keeping.hpp"
 #include "claims/rules/order.hpp"
 #include "claims/store/this_process.hpp"
@@ -74,10 +75,13 @@ std::vector<WaiterStatus> queue_status(const Records& tickets, Records heads, co
   const Requester anybody;
   const std::vector<std::vector<std::string>> kept = kept_gpus(heads, {&claims, &heads, &anybody, now});
   const std::vector<const Device*> devices = candidates(machine);
+  const std::vector<std::optional<Seconds>> starts = forecast_starts(tickets, heads, now);
   std::vector<WaiterStatus> queue;
   for (const Record& ticket : tickets) {
     WaiterStatus& waiter = queue.emplace_back(WaiterStatus{
         owner_of(ticket), ticket.count, ticket.wants, platform::to_time_of_day(ticket.since), ticket.yields});
+    if (const std::optional<Seconds> start = starts[queue.size() - 1])
+      waiter.starts_by = platform::to_time_of_day(*start);
     const auto head = std::ranges::find(heads, ticket.id, &Record::ticket);
     if (head == heads.end()) continue;
     for (const std::string& gpu : kept[static_cast<std::size_t>(head - heads.begin())])

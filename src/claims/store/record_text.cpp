@@ -54,6 +54,11 @@ void read_time(Record& record, std::string_view key, std::string_view value) {
   if (key == "waited") record.waited = to_duration(value);
   if (key == "grace") record.grace = to_duration(value);
   if (key == "idle-limit") record.idle_limit = to_duration(value);
+  if (key == "length") record.length = to_duration(value);
+  if (key == "uptime-opening") {
+    const Microseconds time = to_duration(text::take_until(value, ' '));
+    record.openings.push_back({text::printable(value), time});
+  }
 }
 
 void read_figures(Record& record, std::string_view key, const std::vector<std::string_view>& words) {
@@ -150,6 +155,9 @@ std::string to_text(const Record& record) {
   if (record.grace.count() > 0) add_time("grace", record.grace);
   add_time("uptime-deadline", record.deadline);
   add_time("idle-limit", record.idle_limit);
+  add_time("length", record.length);
+  for (const auto& [gpu, time] : record.openings)
+    add("uptime-opening", text::format("{} {}", in_microseconds(time), gpu));
   add_time("uptime-idle", record.idle_since);
   add("usage-log", record.usage_log);
   if (!record.usage_log.empty()) add_time("waited", record.waited);

@@ -11,8 +11,9 @@ SweepRow row_of(const SweepReport& report, const std::vector<JobResult>& jobs, s
     job.number = index + 1;
   }
   if (list == nullptr) throw InputError("a row of the report has no list of jobs");
-  if (!job.log.empty()) job.log = report.folder + "/logs/" + job.log;
-  if (!job.dir.empty()) job.dir = report.folder + "/jobs/" + job.dir;
+  if (job.sweep.empty()) job.sweep = report.folder;
+  if (!job.log.empty()) job.log = job.sweep + "/logs/" + job.log;
+  if (!job.dir.empty()) job.dir = job.sweep + "/jobs/" + job.dir;
   return {job, list->command(job.number - 1), list->parameters(job.number - 1)};
 }
 

@@ -55,6 +55,7 @@ ValueClass list_fields(const Job& job, const auto& field) {
   field("label", unless_empty(job.label));
   field("submitted", job.submitted);
   field("place", job.place);
+  field("starts_by", job.starts_by);
   field("started", job.started);
   field("ended", job.ended);
   field("log", job.log);
@@ -73,6 +74,7 @@ ValueClass list_fields(const SweepRow& row, const auto& field) {
   list_ending(row.job, field);
   field("code", row.job.code);
   field("commit", unless_empty(row.job.commit));
+  field("sweep", row.job.sweep);
   return {"JobResult", "One of a sweep's jobs.", "number state parameters results"};
 }
 
@@ -84,6 +86,23 @@ ValueClass list_fields(const SweepReport& report, const auto& field) {
   field("earlier", rows_of(report, report.earlier));
   return {"SweepReport",
           "A sweep's jobs. `earlier` has its folder's other finished jobs, such as former runs."};
+}
+
+ValueClass list_fields(const JobGroup& group, const auto& field) {
+  field("parameters", group.parameters);
+  field("jobs", group.jobs);
+  field("done", group.done);
+  field("mean", group.mean);
+  field("std", group.deviation);
+  field("count", group.count);
+  return {"JobGroup",
+          "Jobs that are averaged together. `std` is the sample standard deviation of each result."};
+}
+
+ValueClass list_fields(const Means& means, const auto& field) {
+  field("groups", means.groups);
+  field("warnings", means.warnings);
+  return {"Means", "A sweep's results, averaged over some parameters."};
 }
 
 }  // namespace gpudibs

@@ -162,6 +162,7 @@ ValueClass list_fields(MaybeConst<WaiterStatus> auto& waiter, const auto& field)
   field("yields", waiter.yields);
   field("kept", waiter.kept);
   field("reason", waiter.reason);
+  field("starts_by", waiter.starts_by);
   return {"WaiterStatus", "A place in the queue. Nobody behind it may start on the GPUs in `kept`."};
 }
 

@@ -5,6 +5,7 @@
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
+#include "jobs/frozen_command.hpp"
 #include "platform/path.hpp"
 #include "sweep/script.hpp"
 
@@ -88,7 +89,8 @@ std::string write_script(const sweeps::SweepState& sweep, const std::string& arr
     cases +=
         text::format("{}) gpudibs_name={} GPUDIBS_JOB={} GPUDIBS_JOB_DIR={}; set --", task,
                      text::shell_quote(job.name), sweep.sweep().id_of(job.number), text::shell_quote(dir));
-    for (const std::string& word : sweeps::command_to_run(sweep.jobs(), job.number - 1, dir))
+    for (const std::string& word : jobs::with_frozen_code(
+             sweeps::command_to_run(sweep.jobs(), job.number - 1, dir), sweep.sweep().frozen))
       cases += ' ' + text::shell_quote(word);
     cases += " ;;\n";
   }
