@@ -22,7 +22,7 @@ void bind_pick(nb::module_& module);
 void bind_policy(nb::module_& module);
 void bind_claim(nb::module_& module);
 void bind_background(nb::module_& module);
-void bind_executor(nb::module_& module);
+void bind_executor(const nb::module_& module);
 void bind_runtime(nb::module_& module);
 void bind_diagnose(nb::module_& module);
 void bind_build(nb::module_& module);

@@ -4,7 +4,7 @@
 
 namespace gpudibs::python {
 
-void bind_executor(nb::module_& module) {
+void bind_executor(const nb::module_& module) {
   nb::class_<GrowingSweep>(module, "GrowingSweep")
       .def("__init__",
            [](GrowingSweep* self, const std::vector<nb::bytes>& command, const nb::bytes& name,

@@ -44,6 +44,11 @@ with contextlib.suppress(ImportError):
     _Pickler = _CloudPickler
 
 
+def own_script() -> str | None:
+    script = getattr(sys.modules.get("__main__"), "__file__", None)
+    return str(script) if script and os.path.isfile(script) else None
+
+
 def pickled(value: object) -> bytes:
     buffer = io.BytesIO()
     _Pickler(buffer, pickle.HIGHEST_PROTOCOL).dump(value)
@@ -82,7 +87,9 @@ class CallFiles:
 
     def store(self, number: int, call: bytes) -> None:
         """Small calls share a file, by hard links. It goes with the last of them, and none takes a whole block."""
-        entry = marshal.dumps((number, os.getcwd(), list(map(os.fspath, sys.path)), list(sys.argv), call))
+        entry = marshal.dumps(
+            (number, os.getcwd(), list(map(str, sys.path)), list(map(str, sys.argv)), own_script(), call)
+        )
         size, self._newest_size = (
             self._newest_size,
             0,

@@ -15,7 +15,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from . import _core, _worker
-from ._call_files import CallFiles, Output, pickled
+from ._call_files import CallFiles, Output, own_script, pickled
+from ._ctrl_c import CtrlCWatch, is_interactive
 from ._log import log_wait
 
 if TYPE_CHECKING:
@@ -47,6 +48,15 @@ def _call_error(cause: str) -> CallError:
     return error
 
 
+def _refuse_while_spawning() -> None:
+    """A process that multiprocessing spawns first imports the script, and must not start its search anew."""
+    process = sys.modules.get("multiprocessing.process")
+    if process and getattr(process.current_process(), "_inheriting", False):
+        raise RuntimeError(
+            'a spawned process is importing your script. Put its Executor under `if __name__ == "__main__":`'
+        )
+
+
 class _Call(concurrent.futures.Future[_Result]):
     def __init__(self, calls: "_Calls", number: int) -> None:
         super().__init__()
@@ -72,11 +82,12 @@ class _Calls:
     """An Executor's unfinished calls, and the thread that hears of their ends. It can outlive the Executor."""
 
     def __init__(self, keywords: Mapping[str, object]) -> None:
+        _refuse_while_spawning()
         folder = tempfile.mkdtemp(prefix="gpudibs-executor-")
         try:
             self._files = CallFiles(folder + "/calls")
             command = [os.fsencode(word) for word in (sys.executable, _worker.__file__, folder + "/calls")]
-            name = os.path.basename(getattr(sys.modules.get("__main__"), "__file__", None) or "Executor")
+            name = os.path.basename(own_script() or "Executor")
             self.sweep = _core.GrowingSweep(command, os.fsencode(name), os.fsencode(folder), dict(keywords))
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
@@ -89,6 +100,7 @@ class _Calls:
         self._is_open = True
         self._failure: str | None = None
         self._ended = threading.Event()
+        self._ctrl_c = CtrlCWatch()
         self._listener = threading.Thread(target=self._listen, name="gpudibs-executor", daemon=True)
         atexit.register(self._end_at_exit)
         self._listener.start()
@@ -156,7 +168,7 @@ class _Calls:
                 self._ended.wait()
 
     def _end_at_exit(self) -> None:
-        if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt):
+        if isinstance(getattr(sys, "last_value", None), KeyboardInterrupt) and not is_interactive():
             self.stop()
         self.close()
         self.wait()
@@ -166,7 +178,11 @@ class _Calls:
             next_output = 0.0
             while not self.sweep.has_ended:
                 if news := self.sweep.next(_OUTPUT_PERIOD):
-                    self._take_news(*news)
+                    # A callback's `sys.exit` ends only its own thread under other executors.
+                    with contextlib.suppress(SystemExit):
+                        self._take_news(*news)
+                if self._ctrl_c.was_pressed():
+                    self.stop()
                 if time.monotonic() >= next_output:
                     for number in self._outputs:
                         self._forward_output(number)
@@ -209,6 +225,7 @@ class _Calls:
 
     def _conclude(self) -> None:
         try:
+            self._ctrl_c.close()
             self.close()
             self.sweep.finish()
         finally:
@@ -223,7 +240,7 @@ class _Calls:
 def _give_answer(call: _Call[Any], name: str, value: bytes | None, traceback: str) -> None:
     try:
         loaded = pickle.loads(value) if value else None
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if not traceback:
             failure = pickle.UnpicklingError(f"the result of {name} can't be unpickled: {error!r}")
             failure.__cause__ = error

@@ -21,7 +21,7 @@ def private(path: str, flags: int) -> int:
 
 
 def take_call(stem: str, number: int) -> "Any":
-    """The call's working folder, `sys.path`, `sys.argv` and pickle. None if the call was cancelled first."""
+    """The call's working folder, `sys.path`, `sys.argv`, script and pickle. None if it was cancelled first."""
     if not os.path.exists(stem + ".taken"):
         try:
             os.rename(stem + ".call", stem + ".taken")
@@ -31,6 +31,26 @@ def take_call(stem: str, number: int) -> "Any":
         while (entry := marshal.load(calls))[0] != number:
             pass
     return entry[1:]
+
+
+def stand_in_for_main(script: str | None) -> None:
+    """Let plain pickle find what came from the caller's `__main__`, as a pool or `torch.save` in a call needs."""
+
+    def find(name: str) -> object:
+        import gc
+
+        for one in gc.get_objects():
+            is_definition = type(one) is type(find) or issubclass(type(one), type)
+            is_named = is_definition and (getattr(one, "__module__", None), one.__qualname__) == (
+                "__main__",
+                name,
+            )
+            if is_named and one is not globals().get(name):
+                return one
+        raise AttributeError(name)
+
+    main = sys.modules["__main__"] = type(sys)("__main__")
+    vars(main).update({"__getattr__": find} | ({"__file__": script} if script else {}))
 
 
 def dumps(value: object) -> bytes:
@@ -80,7 +100,8 @@ def main() -> int:
     stem = os.path.join(sys.argv[1], sys.argv[2])
     if (taken := take_call(stem, int(sys.argv[2]))) is None:
         return 0
-    folder, sys.path[:], sys.argv[:], call = taken
+    folder, sys.path[:], sys.argv[:], script, call = taken
+    stand_in_for_main(script)
 
     # The caller shows the output. The job's log gets only a traceback, from which the sweep learns the cause.
     log = os.dup(2)

@@ -143,8 +143,8 @@ void record_end(jobs::Assignment& assignment) {
   assignment.file.unlock();
 }
 
-void note_files_in_frozen_copy(jobs::Assignment& assignment) {
-  const std::optional<std::string> remark = jobs::remark_on_new_files(assignment.job.spec.frozen);
+void settle_frozen_copy(jobs::Assignment& assignment) {
+  const std::optional<std::string> remark = jobs::bring_back_files(assignment.job.spec.frozen);
   std::string& notices = assignment.job.progress.outcome.notices;
   if (remark) notices += notices.empty() ? *remark : "; " + *remark;
 }
@@ -190,7 +190,7 @@ void see_job_through(const Order& order, std::span<File> files, const std::funct
     set_fault(progress.outcome, error);
   }
   for (File& file : files) file = File();  // unlock a sweep's folder before the sweep shows as ended
-  if (!spec.sweep) note_files_in_frozen_copy(assignment);
+  if (!spec.sweep) settle_frozen_copy(assignment);
   record_end(assignment);
   if (spec.notify.empty()) return;
   placed();

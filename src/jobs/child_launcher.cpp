@@ -3,6 +3,7 @@
 #include "base/format.hpp"
 #include "base/unicode.hpp"
 #include "jobs/frozen_command.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "jobs/several_machines.hpp"
 #include "jobs/standby.hpp"
 #include "platform/environment.hpp"
@@ -40,6 +41,7 @@ void ChildLauncher::prepare_folders(Environment& variables) const {
   if (const std::error_code error = platform::make_directories(spec_.dir))
     throw cannot_write(spec_.dir, error);
   platform::remove_file(spec_.result);
+  link_new_data(spec_.frozen);
 }
 
 void ChildLauncher::launch(claims::RecordFile* claim, Environment variables, const std::string& gpus,

@@ -1,5 +1,7 @@
 #include "jobs/frozen_command.hpp"
 
+#include <set>
+
 #include "base/format.hpp"
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
@@ -29,9 +31,13 @@ std::string entry_in_script(const std::string& copy) {
 /// The frozen file to use in place of `word`, which follows the word `before` in a command run in `folder`.
 std::optional<std::string> replacement_for(std::string_view word, std::string_view before,
                                            const std::filesystem::path& folder, const std::string& copy) {
+  // What follows an option such as `--config-name` is looked up by the program, and is no path.
+  if (is_output(before, word) || (before.starts_with('-') && before.ends_with("name"))) return std::nullopt;
+  std::optional<std::string> frozen = frozen_path(copy, (folder / word).string());
+  if (frozen && platform::is_directory(*frozen))
+    return before.starts_with('-') && mentions_configuration(before) ? frozen : std::nullopt;
   // A bare word such as `train` is a subcommand or a program on PATH, even if the project has such a file.
-  if (!text::contains_any(word, {".", "/"}) || is_output(before, word)) return std::nullopt;
-  return frozen_file(copy, (folder / word).string());
+  return text::contains_any(word, {".", "/"}) ? frozen : std::nullopt;
 }
 
 std::string with_frozen_files_in_line(const std::string& line, const std::string& copy) {
@@ -41,13 +47,15 @@ std::string with_frozen_files_in_line(const std::string& line, const std::string
   std::size_t done = 0;
   std::filesystem::path folder;
   std::string_view before;
+  std::set<std::string_view> written;
   for (const std::string_view word :
        text::words(std::string_view(line).substr(0, syntax.size()), separators)) {
     const auto at = static_cast<std::size_t>(word.data() - line.data());
     const std::string_view gap = std::string_view(line).substr(done, at - done);
     if (before == "cd") folder /= word;
+    if (text::contains(gap, ">") || is_output(before, word)) written.insert(word);
     const std::optional<std::string> frozen =
-        replacement_for(word, text::contains(gap, ">") ? ">" : before, folder, copy);
+        written.contains(word) ? std::nullopt : replacement_for(word, before, folder, copy);
     changed += gap;
     changed += frozen ? quoted_at(syntax, at, *frozen) : std::string(word);
     done = at + word.size();
@@ -73,16 +81,18 @@ std::string keeping_frozen_imports(std::string script, const std::string& copy) 
   for (std::size_t at = script.find(python_path_is); at != std::string::npos;
        at = script.find(python_path_is, at)) {
     const bool is_whole_name = at == 0 || text::contains(" \t\n;&|(", script.substr(at - 1, 1));
+    const bool is_in_quotes = at >= 2 && script.substr(at - 2, 2) == " \"";
     at += python_path_is.size();
-    if (is_whole_name) script.insert(at, folder);
+    if (is_whole_name || is_in_quotes) script.insert(at, is_in_quotes ? '"' + folder + '"' : folder);
   }
   return script;
 }
 
 std::string as_in_project(std::string content, const std::string& copy) {
-  const std::string added = entry_in_script(copy);
-  for (std::size_t at = content.find(added); at != std::string::npos; at = content.find(added, at))
-    content.erase(at, added.size());
+  for (const std::string& added : {'"' + entry_in_script(copy) + '"', entry_in_script(copy)}) {
+    for (std::size_t at = content.find(added); at != std::string::npos; at = content.find(added, at))
+      content.erase(at, added.size());
+  }
   return content;
 }
 

@@ -1,6 +1,7 @@
 #include "jobs/frozen_copy.hpp"
 
 #include <map>
+#include <set>
 
 #include "base/format.hpp"
 #include "base/python_source.hpp"
@@ -18,11 +19,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// What tells a file or link that gpudibs made from one that a job has since put in its place.
-std::string stamp_of(const std::string& path) {
-  const platform::FileInfo info = platform::link_info(path).value_or(platform::FileInfo());
-  if (info.type != fs::file_type::regular) return info.type == fs::file_type::symlink ? "link" : "other";
-  return std::to_string(text::hash(platform::read_file(path, 8_MiB).value_or("")));
+constexpr Bytes largest_copied = 8_MiB;
+
+/// A copied file's line in the manifest, by which to tell whether a job has since changed it.
+std::string manifest_line(const std::string& copy, const std::string& path) {
+  const std::string content =
+      platform::read_file(text::format("{}/project/{}", copy, path), largest_copied).value_or("");
+  return text::format("{} {}", text::hash(content), path);
+}
+
+fs::file_type type_of_entry(const std::string& path) {
+  return platform::link_info(path).value_or(platform::FileInfo()).type;
+}
+
+std::string original_root(const std::string& copy) {
+  return platform::resolved_path(copy + "/original");
 }
 
 /// A path relative to `root`, if it is inside that.
@@ -37,7 +48,7 @@ void write_or_throw(const std::string& path, std::string_view content) {
 
 void copy_code(const std::string& from, const std::string& to, const std::string& copy) {
   fs::copy_file(from, to);
-  const std::string content = platform::read_file(to, 8_MiB).value_or("");
+  const std::string content = platform::read_file(to, largest_copied).value_or("");
   const std::string_view first_line = std::string_view(content).substr(0, content.find('\n'));
   const bool is_shell_script =
       from.ends_with(".sh") || (first_line.starts_with("#!") && first_line.ends_with("sh"));
@@ -46,56 +57,82 @@ void copy_code(const std::string& from, const std::string& to, const std::string
   write_or_throw(to, keeping_frozen_imports(content, copy));
 }
 
+/// A link to a folder that holds the copy would make a loop, and Python's caches would be of other code.
+bool is_left_out(const std::string& original, const std::string& copy) {
+  return within(original, copy) || platform::base_name(original) == "__pycache__";
+}
+
 /// Mirrors one folder of the project, and returns its lines for the manifest.
 std::string mirror(const ProjectCode& code, const std::string& folder, const std::string& copy) {
   const std::string project = copy + "/project/";
   fs::create_directories(project + folder);
-  std::string manifest;
+  std::string manifest = folder + '/' + '\0';
   std::error_code unreadable;
   for (const std::string& name : platform::list_directory(code.root + '/' + folder, unreadable)) {
     const std::string path = folder + name;
     const std::string original = code.root + '/' + path;
-    // A link to a folder that holds the copy would make a loop, and Python's caches would be of other code.
-    if (code.folders.contains(path + '/') || within(original, copy) || name == "__pycache__") continue;
+    if (code.folders.contains(path + '/') || is_left_out(original, copy)) continue;
     if (code.files.contains(path)) {
       copy_code(original, project + path, copy);
-    } else {
-      // One of the project's own links that leads to its code must lead to the frozen code.
-      const std::string target = within(code.root, platform::resolved_path(original)).value_or(path);
-      const bool leads_to_code = code.files.contains(target) || code.folders.contains(target + '/');
-      fs::create_symlink(leads_to_code ? project + target : original, project + path);
+      manifest += manifest_line(copy, path) + '\0';
+      continue;
     }
-    manifest += text::format("{} {}{}", stamp_of(project + path), path, '\0');
+    // One of the project's own links that leads to its code must lead to the frozen code.
+    const std::string target = within(code.root, platform::resolved_path(original)).value_or(path);
+    const bool leads_to_code = code.files.contains(target) || code.folders.contains(target + '/');
+    fs::create_symlink(leads_to_code ? project + target : original, project + path);
   }
   return manifest;
 }
 
-/// Every file and link under the copy's `project`, but for Python's caches, and whether gpudibs made it so.
-std::map<std::string, bool> review(const std::string& copy) {
-  const std::string project = copy + "/project";
+std::set<std::string> read_manifest(const std::string& copy) {
   const std::string manifest = platform::read_file(copy + "/manifest", 1_GiB).value_or("");
   const std::vector<std::string_view> lines = text::split(manifest, '\0');
-  const std::set<std::string_view> made(lines.begin(), lines.end());
-  std::map<std::string, bool> found;
+  return {lines.begin(), lines.end()};
+}
+
+/// Every file and link in the copy's `project`, by its relative path, and whether a job has written it.
+std::map<std::string, bool> review(const std::string& copy) {
+  const std::string project = copy + "/project";
+  const std::set<std::string> manifest = read_manifest(copy);
+  std::map<std::string, bool> is_written;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(project, error), end; !error && entry != end;
        entry.increment(error)) {
-    const std::string path = entry->path().string();
-    const platform::FileInfo info = platform::link_info(path).value_or(platform::FileInfo());
-    if (info.type == fs::file_type::directory) continue;
-    const bool is_cache = path.ends_with(".pyc") && text::contains(path, "/__pycache__/");
-    const bool is_ours =
-        is_cache || (info.size <= 8_MiB && made.contains(text::format("{} {}", stamp_of(path),
-                                                                      within(project, path).value_or(""))));
-    found.emplace(path, is_ours);
+    const std::string path = within(project, entry->path().string()).value_or("");
+    const fs::file_type type = type_of_entry(entry->path().string());
+    std::error_code gone;
+    if (type == fs::file_type::symlink) {
+      const std::string target = fs::read_symlink(entry->path(), gone).string();
+      is_written[path] =
+          !platform::is_absolute(target) || !(target.ends_with('/' + path) || within(project, target));
+    } else if (type == fs::file_type::regular) {
+      const bool is_cache = path.ends_with(".pyc") && text::contains(path, "__pycache__/");
+      is_written[path] = !is_cache && !manifest.contains(manifest_line(copy, path));
+    }
   }
-  return found;
+  return is_written;
+}
+
+/// Moves a file or link, also to another file system, and leaves a link to it. Throws fs::filesystem_error.
+void move_and_link(const std::string& from, const std::string& to) {
+  fs::create_directories(platform::parent_of(to));
+  std::error_code error;
+  fs::rename(from, to, error);
+  if (error) {
+    const std::string draft = to + ".gpudibs-new";
+    fs::copy(from, draft, fs::copy_options::copy_symlinks, error);
+    if (!error && type_of_entry(draft) == fs::file_type::regular) error = platform::sync_file(draft);
+    if (!error) fs::rename(draft, to, error);
+    platform::remove_file(error ? draft : from);
+  }
+  if (error) throw fs::filesystem_error("move", from, error);
+  fs::create_symlink(to, from);
 }
 
 void remove_empty_folders(const std::string& folder) {
   for (const std::string& entry : platform::entries_of(folder)) {
-    if (platform::link_info(entry).value_or(platform::FileInfo()).type == fs::file_type::directory)
-      remove_empty_folders(entry);
+    if (type_of_entry(entry) == fs::file_type::directory) remove_empty_folders(entry);
   }
   platform::remove_if_empty(folder);
 }
@@ -131,8 +168,8 @@ std::string freeze_project(const std::string& parent, const Options& options) {
 
 void discard_frozen(const std::string& copy) {
   if (copy.empty()) return;
-  for (const auto& [path, is_ours] : review(copy)) {
-    if (is_ours) platform::remove_file(path);
+  for (const auto& [path, is_written] : review(copy)) {
+    if (!is_written) platform::remove_file(text::format("{}/project/{}", copy, path));
   }
   std::error_code ignored;
   for (const char* part : {"/python", "/original", "/here", "/commit", "/manifest"})
@@ -140,26 +177,64 @@ void discard_frozen(const std::string& copy) {
   remove_empty_folders(copy);
 }
 
-std::optional<std::string> remark_on_new_files(const std::string& copy) {
-  if (copy.empty()) return std::nullopt;
-  std::map<std::string, bool> files = review(copy);
-  std::erase_if(files, [](const auto& file) { return file.second; });
-  if (files.empty()) return std::nullopt;
-  return text::format("it wrote {} beside its frozen code, such as {}", text::count_of(files.size(), "file"),
-                      text::printable(files.begin()->first));
+void link_new_data(const std::string& copy) {
+  if (copy.empty()) return;
+  const std::string root = original_root(copy);
+  for (const std::string& line : read_manifest(copy)) {
+    if (!line.ends_with('/')) continue;
+    const std::string folder = line.substr(0, line.size() - 1);
+    std::error_code ignored;  // most entries are in the copy already
+    for (const std::string& name : platform::list_directory(text::format("{}/{}", root, folder), ignored)) {
+      const std::string original = text::format("{}/{}{}", root, folder, name);
+      if (!is_left_out(original, copy) && (!is_code(name) || is_configuration(name)))
+        fs::create_symlink(original, text::format("{}/project/{}{}", copy, folder, name), ignored);
+    }
+  }
 }
 
-std::optional<std::string> frozen_file(const std::string& copy, const std::string& path) {
+std::optional<std::string> bring_back_files(const std::string& copy) {
+  const std::optional<platform::FileInfo> manifest =
+      copy.empty() ? std::nullopt : platform::file_info(copy + "/manifest");
+  if (!manifest) return std::nullopt;
+  const std::string root = original_root(copy);
+  std::vector<std::string> kept;
+  std::map<std::string, bool> written = review(copy);
+  std::erase_if(written, [](const auto& entry) { return !entry.second; });
+  // A job that renames a file of the project, to keep it, has only renamed the copy's link to it.
+  std::set<std::string> renamed;
+  for (const auto& entry : written) {
+    std::error_code is_no_link;
+    renamed.insert(fs::read_symlink(text::format("{}/project/{}", copy, entry.first), is_no_link)
+                       .lexically_normal()
+                       .string());
+  }
+  for (const auto& entry : written) {
+    const std::string& path = entry.first;
+    const std::string original = text::format("{}/{}", root, path);
+    const std::optional<platform::FileInfo> there = platform::link_info(original);
+    kept.push_back(text::format("{}/project/{}", copy, path));
+    if (there && (there->modified > manifest->modified || renamed.contains(original))) continue;
+    try {
+      move_and_link(kept.back(), original);
+      kept.pop_back();
+    } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the file is kept, and named
+    }
+  }
+  if (kept.empty()) return std::nullopt;
+  return text::format("{} that it wrote beside its frozen code could not go into the project, such as {}",
+                      text::count_of(kept.size(), "file"), text::printable(kept.front()));
+}
+
+std::optional<std::string> frozen_path(const std::string& copy, const std::string& path) {
   std::string counterpart = frozen_working_folder(copy) + '/' + path;
   if (platform::is_absolute(path)) {
-    const std::optional<std::string> inside =
-        within(platform::resolved_path(copy + "/original"), platform::in_real_folder(path));
+    const std::optional<std::string> inside = within(original_root(copy), platform::in_real_folder(path));
     if (!inside) return std::nullopt;
     counterpart = copy + "/project/" + *inside;
   }
   const std::optional<std::string> real = platform::real_path(counterpart);
-  const bool is_copied = real && !platform::is_directory(*real) && within(copy + "/project", *real);
-  return is_copied ? std::optional(platform::in_real_folder(counterpart)) : std::nullopt;
+  if (!real || !within(copy + "/project", *real)) return std::nullopt;
+  return platform::is_directory(*real) ? *real : platform::in_real_folder(counterpart);
 }
 
 std::string frozen_working_folder(const std::string& copy) {

@@ -16,11 +16,17 @@ std::string freeze_project(const std::string& parent, const Options& options);
 /// Deletes what `freeze_project` made, and keeps every file that a job has since written or changed there.
 void discard_frozen(const std::string& copy);
 
-/// A sentence that names a file that a job has written into the copy. Nothing if there is none, or no copy.
-std::optional<std::string> remark_on_new_files(const std::string& copy);
+/// Gives the copy links to the data that has appeared in the project since it was frozen, as by an earlier
+/// job. An empty `copy` does nothing.
+void link_new_data(const std::string& copy);
 
-/// The frozen file that a job's `path` stands for. Nothing if that file is not a copied one.
-std::optional<std::string> frozen_file(const std::string& copy, const std::string& path);
+/// Moves what jobs have written into the copy to where it would have gone in the project. A file stays in the
+/// copy if the project's own has changed since the freezing or is still wanted, and the result is then a
+/// sentence that says so. Call it when no job runs the copy. An empty `copy` does nothing.
+std::optional<std::string> bring_back_files(const std::string& copy);
+
+/// The frozen file or folder that a job's `path` stands for. Nothing if that is not a copied one.
+std::optional<std::string> frozen_path(const std::string& copy, const std::string& path);
 
 /// The copy's counterpart of the folder in which the project was frozen.
 std::string frozen_working_folder(const std::string& copy);

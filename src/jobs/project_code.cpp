@@ -40,14 +40,16 @@ class CodeFinder {
     const auto has = [&](const char* mark) { return platform::exists(full(folder) + mark); };
     const bool is_of_a_tool = std::ranges::any_of(std::array{"pyvenv.cfg", "conda-meta"}, has) ||
                               (has("journal") && has("lists")) || name == "__pycache__";
-    return !name.starts_with('.') && !is_of_a_tool && !ignored_.contains(folder) &&
+    return !name.starts_with('.') && !is_of_a_tool && (!ignored_.contains(folder) || has("__init__.py")) &&
            full(folder) != skipped_ + '/';
   }
 
-  /// JSON is as often data or a result as configuration, so it takes git or its name to make it code.
+  /// Jobs write JSON and YAML too. So a file that git ignores, and JSON that git does not track, count as
+  /// configuration only if their paths say so.
   [[nodiscard]] bool is_named_as_code(const std::string& path) const {
-    if (path.ends_with(".json") && !tracked_.contains(path))
-      return text::contains_any(text::lower(path), {"conf", "cfg"});
+    if (path.ends_with(".json") ? !tracked_.contains(path)
+                                : is_configuration(path) && ignored_.contains(path))
+      return mentions_configuration(path);
     return is_code(path) || path.ends_with(".ipynb") || (has_no_ending(path) && is_program(full(path)));
   }
 

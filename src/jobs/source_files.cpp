@@ -26,6 +26,10 @@ bool is_configuration(std::string_view path) {
   return jobs::is_among(type_of(path), configuration_types);
 }
 
+bool mentions_configuration(std::string_view word) {
+  return text::contains_any(text::lower(word), {"conf", "cfg"});
+}
+
 bool has_no_ending(std::string_view path) {
   return !text::contains(platform::base_name(path), ".");
 }

@@ -14,6 +14,8 @@ namespace gpudibs::jobs {
 /// Whether a file is source or configuration, by its name.
 bool is_code(std::string_view path);
 bool is_configuration(std::string_view path);
+/// Whether a path or an option says in so many letters that it is of configuration.
+bool mentions_configuration(std::string_view word);
 bool has_no_ending(std::string_view path);
 bool is_executable(const platform::FileInfo& info);
 

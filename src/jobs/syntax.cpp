@@ -78,7 +78,7 @@ std::string syntax_of(std::string_view line, Substitutions substitutions) {
 }
 
 std::string quoted_at(std::string_view syntax, std::size_t at, const std::string& value) {
-  std::string quoted = text::shell_quote(value);
+  const std::string quoted = text::shell_quote(value);
   const std::string_view open = syntax.substr(at, 1);
   return quoted == value || !text::contains("\"'", open) ? quoted : text::format("{0}{1}{0}", open, quoted);
 }

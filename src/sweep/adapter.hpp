@@ -40,6 +40,12 @@ class RequestAdapter {
   /// unless the job failed for being given too little memory.
   std::string_view review(std::size_t index, const JournalEntry& end);
 
+  /// Gives up trying job `index` on the GPUs that were known to work, since they can no longer be had.
+  void call_off_trial(std::size_t index) {
+    bad_gpus_.call_off_trial();
+    sweep_.undo_run_again(index);
+  }
+
   /// Tells the sweep which jobs must run again. Call it once the sweep has noted the ends that were reviewed.
   void requeue();
 

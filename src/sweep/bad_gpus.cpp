@@ -62,6 +62,11 @@ void BadGpus::start_trial(Verdict& verdict) {
   verdict.run_again.push_back(trial_->job);
 }
 
+void BadGpus::call_off_trial() {
+  trial_.reset();
+  last_success_.clear();
+}
+
 BadGpus::Gpus BadGpus::suspects() const {
   Gpus gpus;
   for (const auto& [gpu, jobs] : failures_) {

@@ -34,6 +34,9 @@ class BadGpus {
   /// Notes that a job has failed on `gpus` within `start_up`.
   Verdict note_failure(std::size_t job, const Gpus& gpus);
 
+  /// Ends the test of a suspected GPU, because the GPUs that were known to work no longer do.
+  void call_off_trial();
+
   /// The GPUs that no job may use: those found faulty, and a suspected one while a job that failed on it is
   /// retried elsewhere.
   [[nodiscard]] Gpus excluded() const;

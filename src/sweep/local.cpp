@@ -148,17 +148,25 @@ class LocalSweep {
             .trial = entry};
   }
 
-  void try_to_start(std::size_t index) {
-    if (const RequestAdapter::Changes changes = adapter_.changes_for(index); changes != changes_) {
+  std::optional<claims::Grant> attempt_with(const RequestAdapter::Changes& changes) {
+    if (changes != changes_) {
       waiter_.leave();
       waiter_ = make_waiter(changes.apply_to(wanted_), options_, waiter_.queue_key());
       changes_ = changes;
     }
     waiter_.expect_length(sweep_.longest_time());
-    const std::optional<claims::Grant> grant = waiter_.attempt(true);
+    return waiter_.attempt(true);
+  }
+
+  void try_to_start(std::size_t index) {
+    const RequestAdapter::Changes changes = adapter_.changes_for(index);
+    const std::optional<claims::Grant> grant = attempt_with(changes);
     due_ = grant.has_value();
     if (grant) {
       start(index, *grant);
+    } else if (waiter_.outage() && !changes.only.empty()) {
+      adapter_.call_off_trial(index);
+      due_ = true;
     } else if (running_.empty()) {
       reporter_.update(waiter_);
     }
@@ -261,7 +269,9 @@ class LocalSweep {
   // How the request in `waiter_` differs from `wanted_`; `waiter_` is rebuilt when a job needs other changes.
   RequestAdapter::Changes changes_;
   claims::WaitReporter reporter_;
-  std::string directory_ = platform::real_path(".").value_or("");
+  // Where jobs start if the working folder has gone. A growing sweep's jobs choose their own afterwards.
+  std::string directory_ =
+      caller_ != nullptr ? sweep_.folder().path() : platform::real_path(".").value_or("");
   std::optional<std::string> staging_ = staging_folder();
   std::list<Running> running_;
   std::list<platform::Child> exiting_;

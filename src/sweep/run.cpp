@@ -115,7 +115,7 @@ SweepReport run_sweep(const OpenSweep& sweep, Feed feed, Sweep settings, supervi
     run_on_slurm(state, feed.gres, reporting(state, options));
   }
   SweepReport report = is_kept ? write_report(sweep.folder) : read_report(sweep.folder);
-  if (std::optional<std::string> remark = jobs::remark_on_new_files(sweep.frozen))
+  if (std::optional<std::string> remark = jobs::bring_back_files(sweep.frozen))
     report.warnings.push_back(std::move(*remark));
   report.skipped = state.skipped();
   report.stopped = state.stop_signal() != 0;

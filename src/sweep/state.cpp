@@ -221,9 +221,15 @@ std::map<std::size_t, Outcome> SweepState::take_ends() {
 }
 
 void SweepState::run_again(std::size_t index) {
+  urgent_.emplace_back(index, states_[index]);
   if (states_[index] == JobState::failed || states_[index] == JobState::interrupted)
     set_state(index, JobState::waiting);
-  urgent_.push_back(index);
+}
+
+void SweepState::undo_run_again(std::size_t index) {
+  if (urgent_.empty() || urgent_.front().first != index) return;
+  if (has_ended(urgent_.front().second)) set_state(index, urgent_.front().second);
+  urgent_.pop_front();
 }
 
 std::optional<std::size_t> SweepState::next() {
@@ -231,8 +237,8 @@ std::optional<std::size_t> SweepState::next() {
     skip_if_cancelled(index);
     return states_[index] == JobState::waiting;
   };
-  while (!urgent_.empty() && !is_due(urgent_.front())) urgent_.pop_front();
-  if (!urgent_.empty()) return urgent_.front();
+  while (!urgent_.empty() && !is_due(urgent_.front().first)) urgent_.pop_front();
+  if (!urgent_.empty()) return urgent_.front().first;
   while (cursor_ < states_.size() && !is_due(cursor_)) ++cursor_;
   if (cursor_ < states_.size()) return cursor_;
   while (!again_.empty() && !is_due(again_.front())) again_.pop_front();

@@ -81,6 +81,8 @@ class SweepState {
 
   /// Makes a job that has failed or was interrupted the next to start.
   void run_again(std::size_t index);
+  /// Undoes `run_again` for the job that is next.
+  void undo_run_again(std::size_t index);
   void restore_retries(std::size_t index) { failures_.erase(index); }
 
   /// The highest peak of GPU memory among the jobs that are done.
@@ -124,7 +126,7 @@ class SweepState {
   std::map<std::size_t, Outcome> ends_;
   std::size_t cursor_ = 0;
   std::deque<std::size_t> again_;
-  std::deque<std::size_t> urgent_;
+  std::deque<std::pair<std::size_t, JobState>> urgent_;  // from `run_again`, each with the state that it had
   bool resuming_ = true;
   std::size_t skipped_ = 0;
   std::size_t attempts_ended_ = 0;

@@ -106,6 +106,10 @@ std::vector<std::string> summary_row(const JobResult& job, const std::vector<std
   return cells;
 }
 
+std::string name_in_remark(const JobResult& job) {
+  return text::format("Job {}{}{}", job.number, job.sweep.empty() ? "" : " of ", text::printable(job.sweep));
+}
+
 /// A line for each of the first jobs that failed or have a note.
 std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
   std::vector<std::string> remarks;
@@ -121,8 +125,7 @@ std::vector<std::string> remarks_on(const SweepReport& report, bool with_logs) {
       remarks.emplace_back("More jobs failed or have a note; --json lists them all.");
       break;
     }
-    const std::string name =
-        text::format("Job {}{}{}", job.number, job.sweep.empty() ? "" : " of ", text::printable(job.sweep));
+    const std::string name = name_in_remark(job);
     std::string& lines =
         remarks.emplace_back(failed ? text::format("{} failed{}{}", name, why.empty() ? "" : ": ", why)
                                     : text::format("{} is done, but {}", name, why));

@@ -167,8 +167,7 @@ std::optional<PlannedCommand> plan_for_rocm(bool extends_torch, const Options& o
   const packages::PythonEnvironment python(platform::find_pythons(options).front());
   if (const auto torch = extends_torch ? find_package(python, packages::Host::name) : std::nullopt) {
     if (const std::optional<Problem> lack = ask(&packages::KnownPackage::lacks_rocm, python, *torch))
-      throw NoDeviceError("the build would fail, since " + lack->cause,
-                          lack->remedy + ". For the CPU alone, set FORCE_CPU=1");
+      throw toolchain::build_would_fail(*lack);
   }
   const std::string list = text::join(targets, ";");
   // torch's extensions take FORCE_CUDA to mean ROCm too.

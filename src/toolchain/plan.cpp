@@ -192,14 +192,17 @@ BuildPlan without_cuda(BuildPlan plan, const BuildRequest& request, const Warnin
         "To build with CUDA, set FORCE_CUDA=1 or TORCH_CUDA_ARCH_LIST"};
   }
   if (request.forced) throw NoDeviceError("FORCE_CUDA=1 is set, but " + why.cause, why.remedy);
-  if (request.constraints.insists && request.wants_cuda())
-    throw NoDeviceError("the build would fail, since " + why.cause,
-                        why.remedy + ". For the CPU alone, set FORCE_CPU=1");
+  if (request.constraints.insists && request.wants_cuda()) throw build_would_fail(why);
   plan.reason = "CPU build: " + to_string(why);
   return plan;
 }
 
 }  // namespace
+
+NoDeviceError build_would_fail(const Problem& why) {
+  return NoDeviceError("the build would fail, since " + why.cause,
+                       why.remedy + ". For the CPU alone, set FORCE_CPU=1");
+}
 
 std::optional<TorchRelease> installed_torch(const Options& options) {
   const std::optional<packages::Host> host =

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "gpudibs/build.hpp"
+#include "gpudibs/errors.hpp"
 
 namespace gpudibs::toolchain {
 
@@ -18,5 +19,8 @@ BuildPlan make_plan(const Constraints& constraints, const Options& options);
 
 /// The torch of the Python that `options` names, or of the active one.
 std::optional<TorchRelease> installed_torch(const Options& options);
+
+/// The refusal of a command's build that needs a GPU's toolkit, and can't have it.
+NoDeviceError build_would_fail(const Problem& why);
 
 }  // namespace gpudibs::toolchain

@@ -66,13 +66,18 @@ def test_unclaimed_work_has_no_known_end(sim):
     assert waits(sim) == [None]
 
 
+@pytest.mark.uninstrumented
 def test_a_sweeps_history_gives_an_estimate(sim):
     sim.set([gpu()])
     sim.skip_clock(0)
-    write_jobs(sim, *(gated("started", f"gate{number}") for number in (1, 2, 3, 4)))
+    write_jobs(sim, *(gated("started", f"gate{number}") for number in range(1, 6)))
     sim.start("sweep", "jobs.txt", **user("alice"))
-    for number in (1, 2):
-        eventually(lambda number=number: len(lines_of(sim, "started")) == number and waits(sim) == [None])
+    # The third job can start just before the sweep learns of the second one's end, but the fourth can't.
+    for number in (1, 2, 3):
+        eventually(lambda number=number: len(lines_of(sim, "started")) == number)
+        if number < 3:
+            expect(sim, [None])
         sim.skip_clock(number * HOUR)
         (sim.folder / f"gate{number}").touch()
+    eventually(lambda: len(lines_of(sim, "started")) == 4)
     expect(sim, [1])

@@ -2,6 +2,7 @@
 
 import shlex
 import sys
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -23,7 +24,7 @@ FILES = {
     "pkg/layers.py": "AGE = 'old'",
     "pkg/__main__.py": "import train",
     "conf/a.yaml": "old",
-    "run.sh": f"export PYTHONPATH=.\n{PYTHON} train.py # old",
+    "run.sh": f'PYTHONPATH=.; export "PYTHONPATH=.:lib"\n{PYTHON} train.py # old',
     "data/rows.csv": "old",
 }
 
@@ -152,10 +153,65 @@ def test_only_code_is_copied(sim, project):
     assert (copy / "project/weights.pt").resolve() == project / "weights.pt"
 
 
+def test_a_job_finds_later_data_and_its_files_reach_the_project(sim, project):
+    (project / "run.sh").write_text(
+        '''cd "$(dirname "$0")"; mkdir ckpt; cat pkg/prepared.txt >ckpt/last; ln -s last ckpt/latest
+        echo 2 >draft; mv draft best.pt; echo 3 >"$1"'''
+    )
+    for name in ("best.pt", "metrics.yaml"):
+        (project / name).write_text("stale")
+    job = sim.out("submit", "--freeze", "--", "sh", "run.sh", "metrics.yaml", cwd=project)
+    (project / "pkg/prepared.txt").write_text("1\n")
+    sim.blocker.end()
+    sim.run("wait")
+    assert job_of(sim, job)["note"] is None
+    sim.run("jobs", "--clear")
+    assert copies(sim) == []
+    assert [(project / name).read_text() for name in ("ckpt/latest", "best.pt", "metrics.yaml")] == [
+        "1\n",
+        "2\n",
+        "3\n",
+    ]
+
+
+def test_a_file_that_a_job_renames_to_keep_it_is_not_replaced(sim, project):
+    (project / "run.sh").write_text('cd "$(dirname "$0")"; mv best.pt former.pt; echo 2 >best.pt')
+    (project / "best.pt").write_text("1")
+    sim.blocker.end()
+    sim.run("wait", sim.out("submit", "--freeze", "--", "sh", "run.sh", cwd=project))
+    assert (project / "former.pt").read_text() == "1"
+    assert Path(job_of(sim, "1")["note"].split("such as ")[1]).read_text() == "2\n"
+
+
+def test_files_reach_a_project_on_another_file_system(sim, project):
+    (project / "run.sh").write_text('cd "$(dirname "$0")"; echo 1 >weights; ln -s weights latest')
+    sim.blocker.end()
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as state:
+        sim.execute(
+            ["sh", "-c", "gpudibs wait $(gpudibs submit --freeze -- sh run.sh)"],
+            cwd=project,
+            env={"XDG_STATE_HOME": state},
+        )
+    assert (project / "latest").is_symlink()
+    assert (project / "latest").read_text() == "1\n"
+
+
+def test_what_is_made_for_the_job_is_not_frozen(sim, project):
+    for name, content in {"stats.yaml": "stale", "made.yaml": "stale", ".gitignore": "stats.yaml"}.items():
+        (project / name).write_text(content)
+    sim.execute(["git", "init"], cwd=project)
+    line = 'echo fresh >made.yaml; cat made.yaml stats.yaml; cat "$1/a.yaml"; echo "$3"'
+    options = ["--config-dir", "conf", "--config-name", "conf/a.yaml"]
+    job = sim.out("submit", "--freeze", "--", "sh", "-c", line, *options, cwd=project)
+    (project / "stats.yaml").write_text("fresh\n")
+    edit_and_finish(sim, project)
+    assert sim.out("logs", job) == "fresh\nfresh\noldconf/a.yaml"
+
+
 def test_clearing_keeps_what_a_job_wrote_and_what_another_still_needs(sim, project):
     (project / "save.py").write_text(
         "import pathlib\nhere = pathlib.Path(__file__).parent\n"
-        "for name in 'pkg/weights', 'model.py', 'data/cache': (here / name).write_text('saved')"
+        "for name in 'model.py', 'data/cache': (here / name).write_text('saved')"
     )
     sim.run("submit", "--freeze", "--", sys.executable, "save.py", cwd=project)
     sim.run(
@@ -168,7 +224,8 @@ def test_clearing_keeps_what_a_job_wrote_and_what_another_still_needs(sim, proje
         env={"PYTHONDONTWRITEBYTECODE": ""},
     )
     edit_and_finish(sim, project)
-    assert "it wrote 2 files beside its frozen code" in job_of(sim, "1")["note"]
+    assert "1 file that it wrote beside its frozen code could not go" in job_of(sim, "1")["note"]
+    assert "new" in (project / "model.py").read_text()
     assert job_of(sim, "2")["note"] is None
 
     sim.blocker = sim.running()
@@ -180,7 +237,7 @@ def test_clearing_keeps_what_a_job_wrote_and_what_another_still_needs(sim, proje
     sim.run("jobs", "--clear")
     (copy,) = copies(sim)
     kept = {str(path.relative_to(copy)): path.read_text() for path in copy.rglob("*") if not path.is_dir()}
-    assert kept == {"project/pkg/weights": "saved", "project/model.py": "saved"}
+    assert kept == {"project/model.py": "saved"}
     assert (project / "data/cache").read_text() == "saved"
 
 

@@ -24,7 +24,7 @@ def word(sim):
 
 def test_a_jobs_end_is_told_once_and_its_text_reaches_no_shell(sim):
     hostile = "$(touch owned) `touch owned`; '\" \x1b[2J"
-    script = 'printf "Traceback (most recent call last):\\n  File x\\nValueError: %s\\n" "$1"; exit 3'
+    script = 'printf "Traceback (most recent call last):\\n  File \\"x\\"\\nValueError: %s\\n" "$1"; exit 3'
     options = ["--notify", NOTIFIER, "--retries", "1", "--label", hostile]
     job = sim.out("submit", *options, "--", "sh", "-c", script, "sh", hostile, "--token=secret")
     outcome, line = word(sim)

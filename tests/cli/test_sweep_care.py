@@ -1,6 +1,7 @@
 """Sweeps that collect results, size their jobs, and survive bad GPUs and mishaps."""
 
 import csv
+import json
 import os
 import shutil
 import signal
@@ -8,7 +9,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from simulator import GIB, eventually, gpu, is_alive, not_under_qemu, uuid
+from simulator import GIB, LOST, eventually, gpu, is_alive, not_under_qemu, uuid
 from sweeps import gated, lines_of, states, write_jobs
 
 
@@ -143,6 +144,18 @@ def test_a_bad_gpu_is_set_aside_and_its_jobs_run_again(sim, bad):
     assert [f"GPU {index} is set aside" in result.stderr for index in "0123"] == [
         index in bad for index in "0123"
     ]
+
+
+def test_a_job_does_not_wait_to_be_tried_on_a_good_gpu_that_is_lost(sim):
+    sim.set([gpu()] * 2)
+    write_jobs(sim, gated("started", "go"), "exit 2", "exit 3", "exit 4")
+    sweep = sim.start("sweep", "--json", "--out", "out", "jobs.txt")
+    eventually(lambda: lines_of(sim, "started") and states(sim.json("results", "out")).count("failed") == 3)
+    sim.set([gpu(fail={"*": LOST}), gpu()])
+    (sim.folder / "go").touch()
+    out, errors = sweep.communicate()
+    assert "to work again" not in errors
+    assert states(json.loads(out)) == ["done", "failed", "failed", "failed"]
 
 
 def test_bad_parameters_set_no_gpu_aside(sim):

@@ -364,3 +364,79 @@ def test_without_cloudpickle_only_importable_functions_run(sim):
         "stay can't be imported by another process, so it needs cloudpickle"
         in run(sim, source, code=1).stderr
     )
+
+
+@pytest.mark.parametrize(
+    "waiting",
+    [
+        "async def main(): await asyncio.gather(*map(asyncio.wrap_future, calls))\nasyncio.run(main())",
+        "with concurrent.futures.ThreadPoolExecutor() as pool: [pool.submit(call.result) for call in calls]",
+        "try: concurrent.futures.wait(calls)\nexcept KeyboardInterrupt: sys.exit(130)",
+    ],
+    ids=["asyncio", "threads", "caught"],
+)
+def test_a_terminals_ctrl_c_leaves_nothing_however_the_program_waits(sim, temporary, waiting):
+    sim.set([gpu()] * 2)
+    source = (
+        "import asyncio\nexecutor = gpudibs.Executor()\ncalls = [executor.submit(stay) for _ in range(5)]\n"
+    )
+    caller = sim.spawn(program(sim, source + waiting))
+    started(sim, 2)
+    os.killpg(caller.pid, signal.SIGINT)
+    caller.communicate()
+    assert_nothing_is_left(sim, temporary)
+
+
+def test_at_a_prompt_ctrl_c_is_for_what_runs_at_that_moment(sim):
+    run(
+        sim,
+        """
+        import signal
+        sys.ps1 = ">>> "
+        os.setpgid(0, 0)
+        with gpudibs.Executor() as executor:
+            call = executor.submit(stay, "go")
+            until("started")
+            try:
+                os.killpg(0, signal.SIGINT)
+                time.sleep(600)
+            except KeyboardInterrupt:
+                executor.submit(os.mkdir, "go").result()
+            assert call.result()
+        """,
+    )
+
+
+@pytest.mark.parametrize("method", ["fork", "spawn"])
+def test_a_call_can_give_a_pool_a_function_of_the_script(sim, method):
+    source = f"""
+        import multiprocessing
+
+        def run(x):
+            return x * x
+
+        def main():
+            with multiprocessing.get_context("{method}").Pool(2) as pool:
+                return pool.map(run, [2, 3])
+
+        if __name__ == "__main__":
+            print(gpudibs.Executor().submit(main).result())
+    """
+    assert run(sim, source).stdout == "[4, 9]\n"
+
+
+def test_an_exit_in_a_callback_or_a_deleted_folder_disturbs_no_call(sim):
+    run(
+        sim,
+        """
+        os.mkdir("gone")
+        os.chdir("gone")
+        with gpudibs.Executor(jobs=1) as executor:
+            os.chdir("..")
+            os.rmdir("gone")
+            executor.submit(stay, "go").add_done_callback(sys.exit)
+            later = executor.submit(abs, -1)
+            os.mkdir("go")
+            assert later.result() == 1
+        """,
+    )

@@ -95,6 +95,7 @@ def test_the_extension_exports_one_symbol(sim):
 
 def test_the_stubs_match_the_extension(sim):
     stubtest = [sys.executable, "-m", "mypy.stubtest", "gpudibs._core", "--concise"]
+    stubtest += ["--mypy-config-file", ROOT / "pyproject.toml"]
     findings = sim.execute(stubtest, env={"MYPYPATH": str(ROOT / "python")}, code=1).stdout.splitlines()
     true_of_all_nanobind = (
         "metaclass differs",

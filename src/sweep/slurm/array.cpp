@@ -6,6 +6,7 @@
 #include "base/strings.hpp"
 #include "base/unicode.hpp"
 #include "jobs/frozen_command.hpp"
+#include "jobs/frozen_copy.hpp"
 #include "platform/path.hpp"
 #include "sweep/script.hpp"
 
@@ -82,6 +83,7 @@ Time time_of(std::string_view word) {
 std::string write_script(const sweeps::SweepState& sweep, const std::string& array,
                          const std::vector<JournalEntry>& tasks) {
   const std::string folder = path_of(sweep, array);
+  jobs::link_new_data(sweep.sweep().frozen);
   std::string cases = "case $SLURM_ARRAY_TASK_ID in\n";
   for (std::size_t task = 0; task < tasks.size(); ++task) {
     const JournalEntry& job = tasks[task];
