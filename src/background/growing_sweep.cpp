@@ -19,6 +19,7 @@ struct GrowingSweep::State {
   ProcessId helper_id = platform::identify_process(helper.process.pid());
   int owner = platform::own_pid();
   bool has_ended = false;
+  bool was_killed = false;
   bool is_finished = false;
 
   /// A forked child has a copy of the sweep, but no say in it.
@@ -104,6 +105,7 @@ std::optional<SweepNews> GrowingSweep::next(Seconds limit) {
       message ? sweeps::from_message(*message)
               : SweepNews{.state = JobState::failed, .text = "the process that runs the sweep was killed"};
   const bool is_last_word = news.number == 0 && news.state == JobState::done;
+  state_->was_killed = !message;
   state_->has_ended = !message || is_last_word;
   return is_last_word ? std::nullopt : std::optional(news);
 }
@@ -116,10 +118,9 @@ void GrowingSweep::finish() {
   if (!state_->is_ours() || std::exchange(state_->is_finished, true)) return;
   if (!has_ended()) stop();
   while (!has_ended()) next(Seconds::max());
-  // If the helper was killed, its jobs may still run.
-  if (jobs::is_listed(id()) && !platform::is_running(state_->helper_id)) background::cancel({id()}, {});
   platform::send(state_->helper.channel, "");
   state_->helper.process.wait();
+  if (state_->was_killed && jobs::is_listed(id())) background::cancel({id()}, {});  // its jobs may still run
   jobs::remove_job(id());
   state_->folder.discard();
   state_->helper.channel = platform::File();

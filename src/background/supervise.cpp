@@ -124,7 +124,7 @@ void run_stored_sweep(jobs::Assignment& assignment, File lock, sweeps::Caller* c
   const JobList list = folder.load_list(stored.list);
   Sweep settings = settings_of(spec);
   settings.stop_signal = [caller] {
-    if (caller != nullptr && !caller->is_alive()) return static_cast<int>(platform::terminate_signal);
+    if (caller != nullptr && !caller->is_there()) return static_cast<int>(platform::terminate_signal);
     return static_cast<int>(supervisor::Inbox::stop_signal().value_or(platform::Signal{}));
   };
   sweeps::Feed feed = sweeps::make_feed(spec.request.value_or(Request()), list, stored.folder, settings,

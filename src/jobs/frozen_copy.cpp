@@ -21,19 +21,29 @@ namespace fs = std::filesystem;
 
 constexpr Bytes largest_copied = 8_MiB;
 
-/// A copied file's line in the manifest, by which to tell whether a job has since changed it.
-std::string manifest_line(const std::string& copy, const std::string& path) {
-  const std::string content =
-      platform::read_file(text::format("{}/project/{}", copy, path), largest_copied).value_or("");
-  return text::format("{} {}", text::hash(content), path);
-}
-
 fs::file_type type_of_entry(const std::string& path) {
   return platform::link_info(path).value_or(platform::FileInfo()).type;
 }
 
+/// Where a link leads. Empty if `path` is no link.
+std::string target_of(const std::string& path) {
+  std::error_code is_no_link;
+  return fs::read_symlink(path, is_no_link).lexically_normal().string();
+}
+
 std::string original_root(const std::string& copy) {
-  return platform::resolved_path(copy + "/original");
+  return platform::parent_of(target_of(copy + "/original") + '.');
+}
+
+std::string in_copy(const std::string& copy, const std::string& path) {
+  return text::format("{}/project/{}", copy, path);
+}
+
+/// The manifest's line for a file or link of the copy, by which to tell whether a job has since changed it.
+std::string manifest_line(const std::string& copy, const std::string& path) {
+  std::string content = target_of(in_copy(copy, path));
+  if (content.empty()) content = platform::read_file(in_copy(copy, path), largest_copied).value_or("");
+  return text::format("{} {}", text::hash(content), path);
 }
 
 /// A path relative to `root`, if it is inside that.
@@ -81,6 +91,7 @@ std::string mirror(const ProjectCode& code, const std::string& folder, const std
     const std::string target = within(code.root, platform::resolved_path(original)).value_or(path);
     const bool leads_to_code = code.files.contains(target) || code.folders.contains(target + '/');
     fs::create_symlink(leads_to_code ? project + target : original, project + path);
+    if (leads_to_code) manifest += manifest_line(copy, path) + '\0';
   }
   return manifest;
 }
@@ -95,21 +106,18 @@ std::set<std::string> read_manifest(const std::string& copy) {
 std::map<std::string, bool> review(const std::string& copy) {
   const std::string project = copy + "/project";
   const std::set<std::string> manifest = read_manifest(copy);
+  const std::string root = original_root(copy);
   std::map<std::string, bool> is_written;
   std::error_code error;
   for (fs::recursive_directory_iterator entry(project, error), end; !error && entry != end;
        entry.increment(error)) {
-    const std::string path = within(project, entry->path().string()).value_or("");
-    const fs::file_type type = type_of_entry(entry->path().string());
-    std::error_code gone;
-    if (type == fs::file_type::symlink) {
-      const std::string target = fs::read_symlink(entry->path(), gone).string();
-      is_written[path] =
-          !platform::is_absolute(target) || !(target.ends_with('/' + path) || within(project, target));
-    } else if (type == fs::file_type::regular) {
-      const bool is_cache = path.ends_with(".pyc") && text::contains(path, "__pycache__/");
-      is_written[path] = !is_cache && !manifest.contains(manifest_line(copy, path));
-    }
+    const std::string full = entry->path().string();
+    const fs::file_type type = type_of_entry(full);
+    if (type != fs::file_type::symlink && type != fs::file_type::regular) continue;
+    const std::string path = within(project, full).value_or("");
+    const bool is_cache = path.ends_with(".pyc") && text::contains(path, "__pycache__/");
+    is_written[path] = !is_cache && target_of(full) != text::format("{}/{}", root, path) &&
+                       !manifest.contains(manifest_line(copy, path));
   }
   return is_written;
 }
@@ -169,7 +177,7 @@ std::string freeze_project(const std::string& parent, const Options& options) {
 void discard_frozen(const std::string& copy) {
   if (copy.empty()) return;
   for (const auto& [path, is_written] : review(copy)) {
-    if (!is_written) platform::remove_file(text::format("{}/project/{}", copy, path));
+    if (!is_written) platform::remove_file(in_copy(copy, path));
   }
   std::error_code ignored;
   for (const char* part : {"/python", "/original", "/here", "/commit", "/manifest"})
@@ -187,7 +195,7 @@ void link_new_data(const std::string& copy) {
     for (const std::string& name : platform::list_directory(text::format("{}/{}", root, folder), ignored)) {
       const std::string original = text::format("{}/{}{}", root, folder, name);
       if (!is_left_out(original, copy) && (!is_code(name) || is_configuration(name)))
-        fs::create_symlink(original, text::format("{}/project/{}{}", copy, folder, name), ignored);
+        fs::create_symlink(original, in_copy(copy, folder + name), ignored);
     }
   }
 }
@@ -202,19 +210,19 @@ std::optional<std::string> bring_back_files(const std::string& copy) {
   std::erase_if(written, [](const auto& entry) { return !entry.second; });
   // A job that renames a file of the project, to keep it, has only renamed the copy's link to it.
   std::set<std::string> renamed;
-  for (const auto& entry : written) {
-    std::error_code is_no_link;
-    renamed.insert(fs::read_symlink(text::format("{}/project/{}", copy, entry.first), is_no_link)
-                       .lexically_normal()
-                       .string());
-  }
+  for (const auto& entry : written) renamed.insert(target_of(in_copy(copy, entry.first)));
   for (const auto& entry : written) {
     const std::string& path = entry.first;
     const std::string original = text::format("{}/{}", root, path);
     const std::optional<platform::FileInfo> there = platform::link_info(original);
-    kept.push_back(text::format("{}/project/{}", copy, path));
+    kept.push_back(in_copy(copy, path));
     if (there && (there->modified > manifest->modified || renamed.contains(original))) continue;
     try {
+      // A job's link into the copy would dangle once that is cleared away.
+      if (const std::optional<std::string> target = within(copy + "/project", target_of(kept.back()))) {
+        fs::remove(kept.back());
+        fs::create_symlink(text::format("{}/{}", root, *target), kept.back());
+      }
       move_and_link(kept.back(), original);
       kept.pop_back();
     } catch (const fs::filesystem_error&) {  // NOLINT(bugprone-empty-catch): the file is kept, and named

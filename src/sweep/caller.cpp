@@ -52,8 +52,11 @@ void Caller::take_orders(SweepState& sweep) {
   sweep.cancel(cancelled);
 }
 
-bool Caller::is_alive() const {
-  return platform::is_running(process_);
+// Neither sign is enough: `exec` closes the channel and keeps the process, and a forked child keeps the
+// channel.
+bool Caller::is_there() const {
+  return platform::is_running(process_) &&
+         platform::wait_for_any({&channel_}, platform::SteadyClock::now()).empty();
 }
 
 void Caller::tell(const SweepNews& news) const {
@@ -67,8 +70,7 @@ void Caller::tell_ends(SweepState& sweep) const {
 
 void Caller::take_leave() const {
   tell({.state = JobState::done});
-  while (is_alive() && platform::wait_for_any({&channel_}, platform::after(Seconds(0.1))).empty()) {
-  }
+  while (is_there()) platform::wait_for_any({&channel_}, platform::after(platform::Deadline::tick_period));
 }
 
 }  // namespace gpudibs::sweeps

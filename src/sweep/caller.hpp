@@ -34,7 +34,8 @@ class Caller {
   /// Becomes readable when there are new orders.
   [[nodiscard]] const platform::File& wakes() const { return inbox_.wakes(); }
   [[nodiscard]] bool may_add_more() const { return is_open_; }
-  [[nodiscard]] bool is_alive() const;
+  /// False once the caller has died, or has said that it wants no more news.
+  [[nodiscard]] bool is_there() const;
 
   void tell(const SweepNews& news) const;
   /// Tells the caller of the jobs that have ended for good since the last call.

@@ -102,27 +102,11 @@ class Editable:
 sys.meta_path.append(Editable)
 """)
     script = "import installed.layers; print(installed.layers.AGE)"
-    sim.run(
-        "submit",
-        "--freeze",
-        "--",
-        sys.executable,
-        "-c",
-        script,
-        cwd=project / "data",
-        env={"PYTHONPATH": str(site)},
-    )
+    submit = ["submit", "--freeze", "--", sys.executable, "-c", script]
+    sim.env["PYTHONPATH"] = str(site)
+    sim.run(*submit, cwd=project / "data")
     sim.execute(["git", "init"], cwd=project)
-    sim.run(
-        "submit",
-        "--freeze",
-        "--",
-        sys.executable,
-        "-c",
-        script,
-        cwd=project / "data",
-        env={"PYTHONPATH": str(site)},
-    )
+    sim.run(*submit, cwd=project / "data")
     edit_and_finish(sim, project)
     assert "new" in sim.out("logs", "1")  # with no repository, the project was only the working folder
     assert sim.out("logs", "2") == "old"
@@ -151,11 +135,14 @@ def test_only_code_is_copied(sim, project):
     assert set(found) == set(FILES) - {"data/rows.csv"} | {"local.py", "tracked.json"}
     assert (copy / "project/alias.py").resolve() == copy / "project/model.py"
     assert (copy / "project/weights.pt").resolve() == project / "weights.pt"
+    sim.run("cancel", "1")
+    sim.run("jobs", "--clear")
+    assert (copies(sim), (project / "alias.py").readlink()) == ([], Path("model.py"))
 
 
 def test_a_job_finds_later_data_and_its_files_reach_the_project(sim, project):
     (project / "run.sh").write_text(
-        '''cd "$(dirname "$0")"; mkdir ckpt; cat pkg/prepared.txt >ckpt/last; ln -s last ckpt/latest
+        '''cd "$(dirname "$0")"; mkdir ckpt; cat pkg/prepared.txt >ckpt/last; ln -s "$PWD/ckpt/last" ckpt/latest
         echo 2 >draft; mv draft best.pt; echo 3 >"$1"'''
     )
     for name in ("best.pt", "metrics.yaml"):

@@ -257,6 +257,17 @@ def test_the_callers_death_leaves_nothing(sim, temporary):
     assert_nothing_is_left(sim, temporary)
 
 
+def test_a_caller_that_becomes_another_program_leaves_nothing(sim, temporary):
+    sim.spawn(
+        program(
+            sim,
+            "executor = gpudibs.Executor(); executor.submit(stay); until('started'); os.execlp('cat', 'cat')",
+        )
+    )
+    started(sim, 1)
+    assert_nothing_is_left(sim, temporary)
+
+
 def test_the_death_of_the_sweeps_process_fails_the_calls_and_leaves_nothing(sim, temporary):
     sim.set([gpu()])
     source = """
