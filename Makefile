@@ -84,7 +84,7 @@ coverage: $(VENV)/dev.installed $(VENV)/coverage.installed  ## the lines of C++ 
 test-asan: $(VENV)/dev.installed  ## the C++ and command tests under ASan and UBSan
 	$(call BUILD,asan)
 	$(call CTEST,asan)
-	GPUDIBS_BUILD=$(CURDIR)/build/asan $(PYTEST) -n $(JOBS) tests/cli -m "not uninstrumented"
+	GPUDIBS_BUILD=$(CURDIR)/build/asan $(PYTEST) -n $(JOBS) --dist worksteal tests/cli -m "not uninstrumented"
 
 test-tsan: $(VENV)/dev.installed  ## concurrent picks and claims under ThreadSanitizer
 	$(call BUILD,tsan,threads_test)

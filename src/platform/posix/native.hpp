@@ -44,6 +44,9 @@ void set_process_name(const char* name);
 
 char**& environment_block();
 
+/// This process's environment, as `NAME=value` strings. Another thread may call `set_env` meanwhile.
+std::vector<std::string> all_settings();
+
 /// Whether a file has an ACL. Its group's permission bits then also stand for the users that the ACL names.
 bool has_access_list(const std::string& path);
 

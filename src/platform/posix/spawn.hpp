@@ -24,12 +24,10 @@ inline std::vector<char*> c_strings(const std::vector<std::string>& strings) {
 
 /// This process's environment with `changes` made, as `NAME=value` strings.
 inline std::vector<std::string> environment_with(const Environment& changes) {
-  std::vector<std::string> entries;
-  for (char* const* entry = environment_block(); *entry != nullptr; ++entry) {
-    std::string_view rest = *entry;
-    if (std::ranges::count(changes, text::take_until(rest, '='), &Environment::value_type::first) == 0)
-      entries.emplace_back(*entry);
-  }
+  std::vector<std::string> entries = all_settings();
+  std::erase_if(entries, [&](std::string_view setting) {
+    return std::ranges::count(changes, text::take_until(setting, '='), &Environment::value_type::first) > 0;
+  });
   for (const auto& [name, value] : changes) entries.push_back(text::join({name, value}, "="));
   return entries;
 }

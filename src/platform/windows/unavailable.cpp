@@ -27,6 +27,7 @@ namespace {
 std::optional<std::string> writable_by_others(const std::string& /*path*/) {
   return std::nullopt;
 }
+// NOLINTNEXTLINE(modernize-use-string-view): Linux returns text that it has read
 std::string control_group(std::string_view /*controller*/) {
   return "";
 }
