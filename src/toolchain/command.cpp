@@ -37,6 +37,13 @@ bool may_extend_torch(const Command& command) {
   return !names_project;
 }
 
+/// Whether the command is `python -m build`.
+bool runs_build_module(const Command& command) {
+  return std::ranges::adjacent_find(command, [](const std::string& flag, const std::string& module) {
+           return flag == "-m" && module == "build";
+         }) != command.end();
+}
+
 /// Whether the command builds in a fresh environment, into which it fetches the build's requirements.
 bool is_isolated(const Command& command) {
   const auto has = [&](std::string_view start) {
@@ -46,11 +53,7 @@ bool is_isolated(const Command& command) {
   if (has("--no-build-isolation") || has("--no-isolation") ||
       platform::get_nonempty_env("UV_NO_BUILD_ISOLATION"))
     return false;
-  const bool is_build_module =
-      std::ranges::adjacent_find(command, [](const std::string& flag, const std::string& module) {
-        return flag == "-m" && module == "build";
-      }) != command.end();
-  return (is_build_module && !has("-n")) ||
+  return (runs_build_module(command) && !has("-n")) ||
          ((has("pip") || has("uv")) && (has("install") || has("wheel") || has("add") || has("sync")));
 }
 
@@ -208,8 +211,7 @@ PlannedCommand plan_command(const Command& command, const Options& options) {
     plan.warnings.push_back(
         text::format("this build is isolated, so if it needs torch it fetches its own, and the result may "
                      "not load with your torch {}. Add {}",
-                     torch->version,
-                     std::ranges::count(command, "build") > 0 ? "--no-isolation" : "--no-build-isolation"));
+                     torch->version, runs_build_module(command) ? "--no-isolation" : "--no-build-isolation"));
   }
   return *planned;
 }

@@ -202,6 +202,19 @@ def test_an_isolated_build_fetches_another_torch(sim, plan, options, warned):
     assert ("may not load with your torch 2.6.0" in said) == warned
 
 
+@pytest.mark.parametrize(
+    ("command", "option"),
+    [
+        (["./pip", "install", "ops", "build"], "--no-build-isolation"),
+        (["./py", "-m", "build"], "--no-isolation"),
+    ],
+)
+def test_the_option_against_isolation_is_the_commands_own(sim, plan, command, option):
+    install_torch(sim, "13.0")
+    script(sim.folder / command[0], "")
+    assert f"Add {option}" in sim.run("build-plan", "--", *command).stderr
+
+
 def test_the_hpc_sdks_libraries(sim, plan):
     release = sim.folder / "hpc_sdk/Linux_x86_64/25.9"
     for file in ("lib64/libcublas.so", "include/cublas_v2.h"):
