@@ -143,7 +143,11 @@ void write_new_record(Chosen& chosen, bool first, const Options& options) {
   // Reset a sweep's count of done jobs to 0. Other processes take 0 to mean that the sweep has not yet
   // decided which of its done jobs to run again.
   if (const auto& counts = chosen.job.progress.sweep) fresh.progress.sweep = {.total = counts->total};
-  const Order order{.id = chosen.id, .dir = spec.directory, .first = first, .queue_key = chosen.queue_key};
+  const Order order{.task = Order::Task::job,
+                    .id = chosen.id,
+                    .dir = spec.directory,
+                    .first = first,
+                    .queue_key = chosen.queue_key};
   chosen.pending =
       background::write_down(fresh, order, std::move(chosen.sweep_lock), options_for(spec, options));
 }

@@ -15,7 +15,7 @@ struct GrowingSweep::State {
   sweeps::Folder folder;
   std::string id;
   platform::File orders;
-  supervisor::Started helper;
+  platform::Helper helper;
   ProcessId helper_id = platform::identify_process(helper.process.pid());
   int owner = platform::own_pid();
   bool has_ended = false;
@@ -53,10 +53,10 @@ GrowingSweep::GrowingSweep(const Request& request, const std::vector<std::string
   const std::string id = jobs::take_next_id(options);
   try {
     background::Pending pending =
-        background::write_down(job, {.id = id, .pid = platform::own_pid()}, std::move(sweep.lock), options);
-    pending.order.task = Order::Task::grow;
-    supervisor::Started helper = supervisor::start(run_supervisor, pending.order,
-                                                   {&pending.file.file(), &pending.sweep_lock, &orders});
+        background::write_down(job, {.task = Order::Task::grow, .id = id, .pid = platform::own_pid()},
+                               std::move(sweep.lock), options);
+    platform::Helper helper = supervisor::start(run_supervisor, pending.order,
+                                                {&pending.file.file(), &pending.sweep_lock, &orders});
     platform::receive(helper.channel);  // from its first word on, it can take signals
     state_ =
         std::make_unique<State>(State{std::move(sweep.folder), id, std::move(orders), std::move(helper)});

@@ -53,8 +53,7 @@ std::optional<int> await_notifier(platform::Child notifier, const Options& optio
   return status;
 }
 
-}  // namespace
-
+/// One printable line that says how a job or a sweep ended.
 std::string message_about(const Job& job) {
   // The line may be sent anywhere, so it leaves out the command's arguments, which can hold secrets.
   std::string name = claims::command_label(jobs::without_assignments(job.command));
@@ -71,6 +70,8 @@ std::string message_about(const Job& job) {
   }
   return text::shorten(text::printable(line), 400);
 }
+
+}  // namespace
 
 std::optional<std::string> notify(const std::string& command, const Job& job, const Options& options) {
   try {

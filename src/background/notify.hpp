@@ -7,9 +7,6 @@
 
 namespace gpudibs::background {
 
-/// One printable line that says how a job or a sweep ended.
-std::string message_about(const Job& job);
-
 /// Runs the shell command of `--notify` for a job that has ended, and kills it if it takes too long. Returns
 /// what went wrong, if anything did.
 std::optional<std::string> notify(const std::string& command, const Job& job, const Options& options);

@@ -113,7 +113,6 @@ std::optional<std::string> queue_key_of(const JobSpec& spec, const Options& opti
 }
 
 Pending write_down(const StoredJob& job, Order order, platform::File sweep_lock, const Options& options) {
-  order.task = Order::Task::job;
   order.options = supervisor::options_for_child(options);
   const std::string path = jobs::record_path(order.id);
   jobs::JobFile file = jobs::JobFile::create(path, job);
@@ -144,7 +143,8 @@ std::string submit_new(StoredJob job, bool first, platform::File sweep_lock, con
   try {
     if (!job.spec.sweep) jobs::give_own_folder(job.spec, id);
     const Pending pending =
-        write_down(job, {.id = id, .first = first, .queue_key = queue_key}, std::move(sweep_lock), options);
+        write_down(job, {.task = Order::Task::job, .id = id, .first = first, .queue_key = queue_key},
+                   std::move(sweep_lock), options);
     LogoutPlan logout = plan_for_logout();
     hand_to_supervisor(pending, logout, warn);
   } catch (const Error&) {

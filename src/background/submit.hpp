@@ -42,7 +42,7 @@ struct Pending {
   platform::File sweep_lock{};
 };
 
-/// Writes and syncs the job's state file, replacing any earlier one for `order.id`. Fills in the `task` and
+/// Writes and syncs the job's state file, replacing any earlier one for `order.id`. Fills in the
 /// `options` of `order`. Throws Error.
 Pending write_down(const StoredJob& job, Order order, platform::File sweep_lock, const Options& options);
 

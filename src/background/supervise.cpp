@@ -14,7 +14,9 @@
 #include "jobs/state_folder.hpp"
 #include "json/stored.hpp"
 #include "platform/channel.hpp"
+#include "platform/contained.hpp"
 #include "platform/environment.hpp"
+#include "platform/own_helper.hpp"
 #include "platform/path.hpp"
 #include "platform/process.hpp"
 #include "platform/terminal.hpp"
@@ -209,6 +211,10 @@ void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
     serve_as_reader(arguments.back());
     return;
   }
+  if (arguments == std::vector<std::string>{platform::warden_operand}) {
+    platform::serve_as_warden();
+    return;
+  }
   if (const std::optional<std::string> report = report_on_intel(arguments)) {
     static_cast<void>(platform::write_stream(platform::Stream::out, *report));
     return;
@@ -221,7 +227,7 @@ void gpudibs::run_supervisor(const std::vector<std::string>& arguments) {
   std::vector<File> inherited = platform::inherited_files(count);
   File& channel = inherited.front();
   const std::span<File> files = std::span(inherited).subspan(1);
-  platform::send(channel, supervisor::ready_word);
+  platform::say_ready(channel);
   const auto order = json::from_line<Order>(platform::receive(channel).value_or(""));
 
   if (order.task == Order::Task::trial) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "platform/child.hpp"
+#include "platform/own_helper.hpp"
 
 namespace gpudibs::platform {
 
@@ -19,21 +19,27 @@ struct Ending {
 /// started is killed. When its time runs out it first gets SIGABRT, so that it can report where it was.
 class Contained {
  public:
-  /// Starts a program, given by its path, in `folder`. Throws std::system_error.
+  /// Starts a program, given by its path, in `folder`. Throws Error.
   Contained(const Command& command, const Environment& changes, const std::string& folder, Seconds limit);
   Contained(const Contained&) = delete;
   Contained& operator=(const Contained&) = delete;
   ~Contained();
 
   /// A file that becomes readable when the program has ended.
-  [[nodiscard]] const File& watch() const { return channel_; }
+  [[nodiscard]] const File& watch() const { return warden_.channel; }
 
   /// Blocks until the program has ended.
   [[nodiscard]] Ending ending() const;
 
  private:
-  File channel_;
-  std::optional<Child> warden_;  // the forked process that watches the program, and adopts its orphans
+  Helper warden_;  // the process that watches the program, and adopts its orphans
 };
+
+/// The operand of `gpudibs supervise` that asks for a warden. Raise its number with any change to the
+/// messages.
+inline constexpr const char* warden_operand = "warden-1";
+
+/// The main function of the process that watches a Contained program.
+void serve_as_warden();
 
 }  // namespace gpudibs::platform

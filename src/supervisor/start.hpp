@@ -6,7 +6,7 @@
 
 #include "claims/store/record_file.hpp"
 #include "model/job.hpp"
-#include "platform/child.hpp"
+#include "platform/own_helper.hpp"
 
 // Starting a supervisor: the small process that sees one claim or job to its end, even if its caller dies. It
 // runs as `gpudibs supervise PROTOCOL FILES`, or is a fork of this process if that program can't be found. It
@@ -18,20 +18,15 @@ namespace gpudibs::supervisor {
 /// inherited files or Order. If the `gpudibs` program has another version, the library forks a supervisor
 /// instead.
 inline constexpr const char* protocol = "5";
-inline constexpr const char* ready_word = "ready";
 
 /// The supervisor's main function. It is given the two arguments of `gpudibs supervise`.
 using Main = void (*)(const std::vector<std::string>&);
 
-struct Started {
-  platform::Child process;
-  platform::File channel;  ///< the supervisor closes this once its caller need wait no longer
-};
-
 /// Starts a supervisor as our child, under the command `wrapper` if one is given. It inherits `files`, and is
-/// sent `order`. Throws Error on failure, and then no child is left with `files` open.
-Started start(Main main, const Order& order, const platform::Files& files,
-              const platform::Command& wrapper = {});
+/// sent `order`. Throws Error on failure, and then no child is left with `files` open. The supervisor closes
+/// the channel once its caller need wait no longer.
+platform::Helper start(Main main, const Order& order, const platform::Files& files,
+                       const platform::Command& wrapper = {});
 
 /// Like `start`, but the supervisor detaches from this process. Returns once it has closed the channel.
 void start_detached(Main main, const Order& order, const platform::Files& files,

@@ -197,7 +197,7 @@ class LocalSweep {
                       .gpus = picked_labels(grant.decision)};
     platform::File reader = platform::File::open(path, platform::File::Mode::read);
     if (!reader) throw cannot_write(path, reader.error());
-    supervisor::Started started = supervisor::start(main_, order, files);
+    platform::Helper started = supervisor::start(main_, order, files);
     claim.set_owned(false);
     running_.push_back(
         {index, jobs::JobFile(std::move(reader)), started.process, std::move(started.channel)});

@@ -127,8 +127,8 @@ std::vector<Result> Runner::run(const std::vector<Task>& tasks, const Claim* cla
       try {
         running.emplace_back(next, command_for(tasks[next], claim), variables,
                              uses_current_folder_ ? "." : "/", limit_);
-      } catch (const std::system_error& error) {
-        results[next].not_started = "no process could be started: " + error.code().message();
+      } catch (const Error& error) {
+        results[next].not_started = "gpudibs " + error.cause();
       }
     }
     platform::Files watches;

@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import shutil
 import signal
 
 import pytest
@@ -249,6 +250,28 @@ def test_a_package_that_forks_loads_and_leaves_nothing_running(sim, site):
     site.package("forks", "1.0", FORKS + "os.fork()")
     assert site.check("forks")["load"]["verdict"] == "loads"
     assert list(map(is_alive, pids(sim))) == [False, False]
+
+
+NOTE_WATCHER = "import os; open('watcher', 'w').write(open(f'/proc/{os.getppid()}/cmdline').read())"
+
+
+def test_an_import_is_watched_by_a_fresh_process(sim, site):
+    """A fork could inherit a lock from the thread of a borrowed GPU's claim, and then hang for ever."""
+    site.package("plain", "1.0", NOTE_WATCHER)
+    assert site.check("plain")["load"]["tried"]
+    assert (sim.folder / "watcher").read_text().split("\0")[:2] == [sim.command, "supervise"]
+
+
+@pytest.mark.parametrize("impostor", [None, "#!/bin/sh\nexit 2\n"])
+def test_without_a_program_that_answers_a_fork_watches_the_import(sim, site, impostor):
+    sim.command = shutil.copy(sim.command, sim.folder / "renamed")
+    if impostor:
+        (sim.folder / "gpudibs").write_text(impostor)
+        (sim.folder / "gpudibs").chmod(0o755)
+    site.package("plain", "1.0", NOTE_WATCHER)
+    load = site.check("plain", env={"PATH": "/usr/bin:/bin"})["load"]
+    assert (load["verdict"], load["tried"]) == ("loads", True)
+    assert (sim.folder / "watcher").read_text().split("\0")[:2] == [str(sim.command), "check"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

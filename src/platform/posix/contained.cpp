@@ -5,7 +5,9 @@
 #include <array>
 #include <thread>
 
+#include "base/format.hpp"
 #include "base/strings.hpp"
+#include "base/transformed.hpp"
 #include "platform/channel.hpp"
 #include "platform/path.hpp"
 #include "platform/posix/spawn.hpp"
@@ -81,43 +83,77 @@ Ending watch_program(const Command& command, const Environment& changes, Seconds
   return {status, std::move(report.text), std::move(output.text)};
 }
 
-void run_warden(const Command& command, const Environment& changes, const std::string& folder,
-                Seconds limit) {
+/// Sends the number of strings, and then each of them.
+void send_list(const File& channel, const std::vector<std::string>& list) {
+  send(channel, std::to_string(list.size()));
+  for (const std::string& item : list) send(channel, item);
+}
+
+/// Receives what `send_list` sent. Nothing if the channel was closed before the list's end.
+std::optional<std::vector<std::string>> receive_list(const File& channel) {
+  const auto size = text::to_integer<std::size_t>(receive(channel).value_or(""));
+  std::vector<std::string> list;
+  while (size && list.size() < *size) {
+    std::optional<std::string> item = receive(channel);
+    if (!item) break;
+    list.push_back(std::move(*item));
+  }
+  return list.size() == size ? std::optional(list) : std::nullopt;
+}
+
+}  // namespace
+
+void serve_as_warden() {
   const std::vector<File> files = inherited_files(1);
+  const File& channel = files.front();
   enter_background("gpudibs-warden");
   adopt_orphans();
   const rlimit none{};
   ::setrlimit(RLIMIT_CORE, &none);
+  say_ready(channel);
+
+  const std::optional<std::string> folder = receive(channel);
+  const std::optional<double> limit = text::to_number(receive(channel).value_or(""));
+  const std::optional<std::vector<std::string>> settings = receive_list(channel);
+  const std::optional<Command> command = receive_list(channel);
+  if (!folder || !limit || !settings || !command) return;  // the caller has died
+  Environment changes;
+  for (std::string_view setting : *settings) {
+    const std::string_view name = text::take_until(setting, '=');
+    changes.emplace_back(name, setting);
+  }
+
   Ending ending;
   try {
-    if (const std::error_code error = change_directory(folder)) throw std::system_error(error);
-    ending = watch_program(command, changes, limit, files.front());
+    if (const std::error_code error = change_directory(*folder)) throw std::system_error(error);
+    ending = watch_program(*command, changes, Seconds(*limit), channel);
   } catch (const std::exception& error) {
     ending = {.status = 127, .output = error.what()};
   }
   for (const std::string& part :
        {ending.status ? std::to_string(*ending.status) : "", ending.report, ending.output})
-    send(files.front(), part);
+    send(channel, part);
 }
 
-}  // namespace
-
 Contained::Contained(const Command& command, const Environment& changes, const std::string& folder,
-                     Seconds limit) {
-  auto [ours, theirs] = make_channel();
-  warden_ = fork_helper([&] { run_warden(command, changes, folder, limit); }, {&theirs});
-  channel_ = std::move(ours);
+                     Seconds limit)
+    : warden_(start_own_helper("the process that watches it", {warden_operand}, serve_as_warden)) {
+  send(warden_.channel, folder);
+  send(warden_.channel, text::format("{}", limit.count()));
+  send_list(warden_.channel,
+            transformed(changes, [](const auto& one) { return one.first + '=' + one.second; }));
+  send_list(warden_.channel, command);
 }
 
 Contained::~Contained() {
-  if (!warden_) return;
-  send(channel_, "stop");  // closing is not enough, since a fork in another thread may have copied the file
-  channel_ = File();
-  warden_->wait();
+  // Closing is not enough, since a fork in another thread may have copied the file.
+  send(warden_.channel, "stop");
+  warden_.channel = File();
+  warden_.process.wait();
 }
 
 Ending Contained::ending() const {
-  const auto next = [&] { return receive(channel_).value_or(""); };
+  const auto next = [&] { return receive(warden_.channel).value_or(""); };
   return {text::to_integer(next()), next(), next()};
 }
 

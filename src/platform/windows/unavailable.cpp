@@ -93,9 +93,10 @@ void detach() { refuse(); }
 std::optional<Child> fork_process() { refuse(); }
 std::optional<ChildExit> peek_at_ended_child(std::optional<int>) { refuse(); }
 bool has_children() { refuse(); }
-Contained::Contained(const Command&, const Environment&, const std::string&, Seconds) { refuse(); }
+Contained::Contained(const Command&, const Environment&, const std::string&, Seconds) : warden_{Child(0), File()} { refuse(); }
 Contained::~Contained() = default;
 Ending Contained::ending() const { refuse(); }
+void serve_as_warden() { refuse(); }
 std::optional<std::string> writable_by_others_in(const std::string&, const std::function<bool(const std::string&)>&) { refuse(); }
 bool adopt_orphans() { refuse(); }
 std::optional<std::string> home_of(unsigned) { refuse(); }
