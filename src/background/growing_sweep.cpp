@@ -52,7 +52,7 @@ GrowingSweep::GrowingSweep(const Request& request, const std::vector<std::string
 
   const std::string id = jobs::take_next_id(options);
   try {
-    background::Pending pending =
+    const background::Pending pending =
         background::write_down(job, {.task = Order::Task::grow, .id = id, .pid = platform::own_pid()},
                                std::move(sweep.lock), options);
     platform::Helper helper = supervisor::start(run_supervisor, pending.order,
