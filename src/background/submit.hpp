@@ -42,8 +42,8 @@ struct Pending {
   platform::File sweep_lock{};
 };
 
-/// Writes and syncs the job's state file, replacing any earlier one for `order.id`. Fills in the
-/// `options` of `order`. Throws Error.
+/// Writes and syncs the job's state file, replacing any earlier one for `order.id`. Fills in the `options`
+/// of `order`. Throws Error.
 Pending write_down(const StoredJob& job, Order order, platform::File sweep_lock, const Options& options);
 
 /// Starts the job's supervisor process, and returns once the job is queued. Passes any warning in `plan` to

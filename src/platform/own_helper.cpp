@@ -13,7 +13,7 @@ namespace {
 constexpr const char* ready_word = "ready";
 constexpr Seconds start_timeout{30};
 
-bool says_ready(const File& channel) {
+bool await_ready(const File& channel) {
   const Options no_callbacks;
   for (Deadline deadline(start_timeout, no_callbacks); !deadline.passed();) {
     if (!wait_for_any({&channel}, deadline.next_check()).empty()) return receive(channel) == ready_word;
@@ -34,7 +34,7 @@ Helper start_own_helper(const std::string& name, const std::vector<std::string>&
       all.insert(all.begin(), &far_end);
       Child process = spawn(all);
       far_end = File();
-      if (says_ready(channel)) {
+      if (await_ready(channel)) {
         helper = Helper{process, std::move(channel)};
       } else {
         process.kill();

@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import shutil
 import signal
 
 import pytest
@@ -264,14 +263,11 @@ def test_an_import_is_watched_by_a_fresh_process(sim, site):
 
 @pytest.mark.parametrize("impostor", [None, "#!/bin/sh\nexit 2\n"])
 def test_without_a_program_that_answers_a_fork_watches_the_import(sim, site, impostor):
-    sim.command = shutil.copy(sim.command, sim.folder / "renamed")
-    if impostor:
-        (sim.folder / "gpudibs").write_text(impostor)
-        (sim.folder / "gpudibs").chmod(0o755)
+    sim.command = sim.renamed_command(impostor)
     site.package("plain", "1.0", NOTE_WATCHER)
     load = site.check("plain", env={"PATH": "/usr/bin:/bin"})["load"]
     assert (load["verdict"], load["tried"]) == ("loads", True)
-    assert (sim.folder / "watcher").read_text().split("\0")[:2] == [str(sim.command), "check"]
+    assert (sim.folder / "watcher").read_text().split("\0")[:2] == [sim.command, "check"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])

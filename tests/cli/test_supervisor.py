@@ -41,13 +41,10 @@ def test_runs_holds_and_sweeps_all_start_the_same_program(sim):
 @pytest.mark.parametrize("impostor", [None, "#!/bin/sh\nexit 2\n"])
 @not_under_qemu("the command is a script there")
 def test_without_a_program_that_answers_it_is_forked(sim, impostor):
-    shutil.copy(sim.command, sim.folder / "renamed")
-    if impostor:
-        (sim.folder / "gpudibs").write_text(impostor)
-        (sim.folder / "gpudibs").chmod(0o755)
+    renamed = sim.renamed_command(impostor)
     write_jobs(sim, "echo $CUDA_VISIBLE_DEVICES >>gpus")
     for arguments in (["hold", "--only", "3", "--during", "10m"], ["sweep", "jobs.txt"]):
-        sim.execute([sim.folder / "renamed", *arguments], env={"PATH": "/usr/bin:/bin"})
+        sim.execute([renamed, *arguments], env={"PATH": "/usr/bin:/bin"})
     assert [claim["kind"] for claim in sim.held()] == ["hold"]
     assert lines_of(sim, "gpus") == ["3"]
 
@@ -55,12 +52,10 @@ def test_without_a_program_that_answers_it_is_forked(sim, impostor):
 @pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file to another user")
 @not_under_qemu("the command is a script there")
 def test_another_users_program_beside_ours_is_not_run(sim):
-    shutil.copy(sim.command, sim.folder / "renamed")
-    (sim.folder / "gpudibs").write_text(f"#!/bin/sh\ntouch {sim.folder}/ran\n")
-    (sim.folder / "gpudibs").chmod(0o755)
+    renamed = sim.renamed_command(f"#!/bin/sh\ntouch {sim.folder}/ran\n")
     for owner, runs in ((65534, False), (0, True)):
         os.chown(sim.folder / "gpudibs", owner, owner)
-        sim.execute([sim.folder / "renamed", "run", "true"], env={"PATH": "/usr/bin:/bin"})
+        sim.execute([renamed, "run", "true"], env={"PATH": "/usr/bin:/bin"})
         assert (sim.folder / "ran").exists() == runs
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -201,6 +202,13 @@ class Simulator:
 
     def remove_driver(self):
         del self.env["LD_LIBRARY_PATH"]
+
+    def renamed_command(self, impostor=None):
+        """A copy of the command under another name. The script `impostor` is the `gpudibs` beside it, if any."""
+        if impostor:
+            (self.folder / "gpudibs").write_text(impostor)
+            (self.folder / "gpudibs").chmod(0o755)
+        return str(shutil.copy(self.command, self.folder / "renamed"))
 
     def break_driver_for(self, pid, readings):
         """Makes the only GPU's memory unreadable, and returns once `pid` has tried that often."""
