@@ -41,6 +41,9 @@ class Deadline {
     return left_.count() <= 0;
   }
 
+  /// Leaves the time since the last check uncounted.
+  void skip() { last_check_ = SteadyClock::now(); }
+
   /// A copy of this deadline that has at most `allowance` left.
   [[nodiscard]] Deadline within(Seconds allowance) const {
     Deadline shorter = *this;

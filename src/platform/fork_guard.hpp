@@ -9,7 +9,9 @@ namespace gpudibs::platform {
 /// would find the lock held for ever. Guards nest.
 class ForkGuard {
  public:
-  ForkGuard();
+  /// Waits for a fork that is pending, unless the caller knows that it `joins` another thread's guard, which
+  /// lasts through this call. The fork is waiting for that guard, perhaps for seconds.
+  explicit ForkGuard(bool joins = false);
   ForkGuard(const ForkGuard&) = delete;
   ForkGuard& operator=(const ForkGuard&) = delete;
   ~ForkGuard();

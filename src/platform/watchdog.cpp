@@ -70,8 +70,13 @@ Publish result_of(Task& task) {
 }
 
 void work(Progress& progress) {
-  ForkGuard guard;  // a task may hold a driver's lock, which a forked child must not inherit
   std::unique_lock lock(progress.mutex);
+  // Beside a running worker, the lock keeps that worker's guard alive. The first worker may have to wait for
+  // a fork, which it must not do under the lock.
+  const bool joins = !progress.guards.empty() && !progress.waiting.empty();
+  if (!joins) lock.unlock();
+  ForkGuard guard(joins);  // a task may hold a driver's lock, which a forked child must not inherit
+  if (!joins) lock.lock();
   progress.guards.insert(&guard);
   while (!progress.waiting.empty()) {
     const auto task = progress.waiting.begin();
@@ -134,7 +139,11 @@ class Workers {
       std::unique_lock lock(progress.mutex);
       if (progress.ended.wait_until(lock, deadline.next_check(), [&] { return progress.finished(); }))
         return true;
-      if (deadline.passed()) return false;
+      if (progress.guards.empty()) {
+        deadline.skip();  // no task has begun, as when the worker waits for another thread's fork
+      } else if (deadline.passed()) {
+        return false;
+      }
       const std::string awaited =
           (progress.running.empty() ? progress.waiting : progress.running).front()->awaited;
       lock.unlock();  // a slow callback must not block the workers, or they would seem hung

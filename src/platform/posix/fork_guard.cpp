@@ -42,12 +42,12 @@ void in_child() {
 
 }  // namespace
 
-ForkGuard::ForkGuard() : counted_(own_guards++ == 0) {
+ForkGuard::ForkGuard(bool joins) : counted_(own_guards++ == 0) {
   if (!counted_) return;
   while (true) {
     forks_wait_until = after(fork_timeout);
     ++guarded_threads;
-    if (pending_forks == 0) return;
+    if (joins || pending_forks == 0) return;
     --guarded_threads;
     while (pending_forks > 0) std::this_thread::sleep_for(poll_period);
   }

@@ -29,7 +29,7 @@ void set_thread_value(ThreadKey key, std::uint64_t value) {
 }
 
 // Windows has no fork, so a guard does nothing.
-ForkGuard::ForkGuard() : counted_(false) {}
+ForkGuard::ForkGuard(bool /*joins*/) : counted_(false) {}
 
 ForkGuard::~ForkGuard() {
   release();

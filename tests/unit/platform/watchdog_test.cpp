@@ -1,10 +1,14 @@
 #include "platform/watchdog.hpp"
+#include "platform/child.hpp"
+#include "platform/fork_guard.hpp"
+#include "platform/process.hpp"
 
 #include <gtest/gtest.h>
 
 #include <atomic>
 #include <future>
 #include <memory>
+#include <thread>
 
 namespace gpudibs::platform {
 namespace {
@@ -65,6 +69,50 @@ TEST(Watchdog, AStuckTaskIsTriedAgainOnlyOnceItHasReturned) {
 
   release.set_value();
   for (Deadline limit(Seconds(60), options); !answered && !limit.passed();) run();
+  EXPECT_TRUE(answered);
+}
+
+/// Forks on another thread, and gives that thread time to begin waiting for the guards.
+std::jthread fork_meanwhile() {
+  std::jthread forking([] {
+    std::optional<Child> child = fork_process();
+    if (!child) exit_at_once(0);
+    child->wait();
+  });
+  std::this_thread::sleep_for(Seconds(0.1));
+  return forking;
+}
+
+TEST(Watchdog, WaitingForAForkIsNotCountedAgainstATask) {
+  std::promise<void> guarded;
+  const std::jthread guarding([&] {
+    const ForkGuard guard;
+    guarded.set_value();
+    std::this_thread::sleep_for(Seconds(1));
+  });
+  guarded.get_future().wait();
+  const std::jthread forking = fork_meanwhile();
+  const Options options;
+  EXPECT_EQ(call_watched("a sound GPU", {Seconds(0.4), options}, [] { return 7; }), 7);
+}
+
+TEST(Watchdog, AForkThatWaitsForAHungTaskHoldsUpNoOther) {
+  std::promise<void> mended;
+  const auto started = std::make_shared<std::promise<void>>();
+  const auto hang = [started, end = mended.get_future().share()]() -> Publish {
+    started->set_value();
+    end.wait();
+    return [] {};
+  };
+  const std::jthread forking([begun = started->get_future()] {
+    begun.wait();
+    fork_meanwhile();
+  });
+  bool answered = false;
+  const auto answer = [&]() -> Publish { return [&] { answered = true; }; };
+  const Options options;
+  run_watched({{"a hung GPU", hang}, {"the next GPU", answer}}, {Seconds(1), options});
+  mended.set_value();
   EXPECT_TRUE(answered);
 }
 
